@@ -1,0 +1,43 @@
+//! Lines that end in LF, CR LF or CR, wherever the reads are cut.
+
+use crate::search::find_either;
+
+#[derive(Default)]
+pub(crate) struct Lines {
+    /// The start of a line whose end has not come.
+    partial: Vec<u8>,
+    /// The last line ended in CR, so an LF that follows belongs to it.
+    after_cr: bool,
+}
+
+impl Lines {
+    pub fn push(&mut self, bytes: &[u8], line: &mut dyn FnMut(&[u8])) {
+        let mut start = 0;
+        while let Some(end) = find_either(bytes, start, b'\n', b'\r') {
+            let (text, is_cr) = (bytes.get(start..end).unwrap_or_default(), bytes.get(end) == Some(&b'\r'));
+            if !self.partial.is_empty() {
+                self.partial.extend_from_slice(text);
+                self.close(line);
+            } else if is_cr || !self.after_cr || !text.is_empty() {
+                line(text);
+            }
+            self.after_cr = is_cr;
+            start = end + 1;
+        }
+        if let Some(rest @ [_, ..]) = bytes.get(start..) {
+            self.partial.extend_from_slice(rest);
+        }
+    }
+
+    /// Gives out the line that has begun, if any.
+    pub fn close(&mut self, line: &mut dyn FnMut(&[u8])) {
+        if !self.partial.is_empty() {
+            line(&self.partial);
+            self.partial.clear();
+        }
+    }
+
+    pub fn gathered(&self) -> usize {
+        self.partial.len()
+    }
+}

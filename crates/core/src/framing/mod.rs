@@ -1,0 +1,87 @@
+//! Cuts a stream of bytes into wire events. The framing is recognised from the first bytes, because
+//! content types are weak: `application/json` and `text/plain` can both be streams.
+
+mod lines;
+mod sse;
+mod values;
+
+use lines::Lines;
+use sse::Sse;
+use values::Values;
+
+/// The largest event. Inline images reach several megabytes.
+const MAX_EVENT_BYTES: usize = 8 << 20;
+
+/// Takes an event's name (empty if it has none) and its data.
+pub(crate) type Emit<'a> = &'a mut dyn FnMut(&[u8], &[u8]);
+
+pub(crate) enum Framing {
+    /// Too few bytes to tell so far.
+    Unknown(Vec<u8>),
+    Sse(Lines, Sse),
+    Values(Values),
+    /// No framing that we know.
+    None,
+}
+
+impl Default for Framing {
+    fn default() -> Self {
+        Self::Unknown(Vec::new())
+    }
+}
+
+impl Framing {
+    pub fn push(&mut self, bytes: &[u8], emit: Emit) {
+        match self {
+            Self::Unknown(opening) => {
+                opening.extend_from_slice(bytes);
+                let opening = std::mem::take(opening);
+                let start = opening.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&opening).trim_ascii_start();
+                match recognise(start) {
+                    Some(framing) => {
+                        *self = framing;
+                        self.push(start, emit);
+                    }
+                    // White space is dropped, so that keep-alive newlines cannot pile up.
+                    None => *self = Self::Unknown(start.to_vec()),
+                }
+            }
+            Self::Sse(lines, sse) => lines.push(bytes, &mut |line| sse.line(line, emit)),
+            Self::Values(values) => values.push(bytes, emit),
+            Self::None => {}
+        }
+    }
+
+    /// Gives out a last event that lacks its terminator. It may have been cut.
+    pub fn close(&mut self, emit: Emit) {
+        if let Self::Sse(lines, sse) = self {
+            lines.close(&mut |line| sse.line(line, emit));
+            sse.line(b"", emit);
+        }
+    }
+
+    /// Whether the event that is being gathered has outgrown the limit.
+    pub fn is_overfull(&self) -> bool {
+        let gathered = match self {
+            Self::Sse(lines, sse) => lines.gathered() + sse.gathered(),
+            Self::Values(values) => values.gathered(),
+            Self::Unknown(_) | Self::None => 0,
+        };
+        gathered > MAX_EVENT_BYTES
+    }
+}
+
+const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
+
+fn recognise(start: &[u8]) -> Option<Framing> {
+    const SSE_OPENINGS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
+    Some(match start {
+        _ if SSE_OPENINGS.iter().any(|opening| start.starts_with(opening)) => {
+            Framing::Sse(Lines::default(), Sse::default())
+        }
+        _ if SSE_OPENINGS.iter().any(|opening| opening.starts_with(start)) => return None,
+        _ if BYTE_ORDER_MARK.starts_with(start) => return None,
+        [b'{' | b'[', ..] => Framing::Values(Values::default()),
+        _ => Framing::None,
+    })
+}

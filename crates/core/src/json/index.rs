@@ -1,0 +1,122 @@
+//! The one pass over an event's bytes.
+
+use super::Document;
+use crate::search::find_either;
+
+/// How deeply an event may nest.
+const MAX_DEPTH: usize = 128;
+
+/// How many values an event may hold. This bounds the index at 10 MB.
+const MAX_VALUES: usize = 500_000;
+
+/// Where one value lies. Values are listed in the order in which they start.
+#[derive(Clone, Copy)]
+pub(super) struct Node {
+    pub key_start: u32,
+    pub key_end: u32,
+    pub start: u32,
+    pub end: u32,
+    /// The first node after this one and its children. While a container is open: its parent.
+    pub next: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Problem {
+    NotJson,
+    TooDeep,
+    TooLarge,
+}
+
+#[derive(Default)]
+pub(crate) struct Index {
+    nodes: Vec<Node>,
+}
+
+const NO_PARENT: u32 = u32::MAX;
+
+impl Index {
+    /// Indexes one complete JSON value. After a failure the document is empty.
+    ///
+    /// Brackets and strings are checked, which tells a whole event from a cut one. Commas and the
+    /// spelling of numbers are not: nothing here depends on them.
+    pub fn scan(&mut self, bytes: &[u8]) -> Result<(), Problem> {
+        self.nodes.clear();
+        let result = self.fill(bytes);
+        if result.is_err() {
+            self.nodes.clear();
+        }
+        result
+    }
+
+    /// The bytes that were last scanned, with their index.
+    pub fn document<'a>(&'a self, bytes: &'a [u8]) -> Document<'a> {
+        Document { bytes, nodes: &self.nodes }
+    }
+
+    fn fill(&mut self, bytes: &[u8]) -> Result<(), Problem> {
+        let nodes = &mut self.nodes;
+        let (mut at, mut depth, mut open) = (0, 0, NO_PARENT);
+        let (mut key_start, mut key_end) = (0, 0);
+        let mut in_object = false;
+        while let Some(&byte) = bytes.get(at) {
+            let start = at;
+            at += 1;
+            let mut next = nodes.len() as u32 + 1;
+            match byte {
+                b'"' => {
+                    at = string_end(bytes, at).ok_or(Problem::NotJson)?;
+                    if in_object && key_end == 0 {
+                        (key_start, key_end) = (start as u32 + 1, at as u32 - 1);
+                        at += usize::from(bytes.get(at) == Some(&b':'));
+                        continue;
+                    }
+                }
+                b',' | b':' | b' ' | b'\t' | b'\r' | b'\n' => continue,
+                b'{' | b'[' => {
+                    depth += 1;
+                    if depth > MAX_DEPTH {
+                        return Err(Problem::TooDeep);
+                    }
+                    in_object = byte == b'{';
+                    (next, open) = (open, next - 1);
+                }
+                b'}' | b']' => {
+                    let node = nodes.get_mut(open as usize).filter(|_| in_object == (byte == b'}') && key_end == 0);
+                    let node = node.ok_or(Problem::NotJson)?;
+                    (open, node.next, node.end) = (node.next, next - 1, at as u32);
+                    depth -= 1;
+                    let parent = nodes.get(open as usize);
+                    in_object = parent.is_some_and(|parent| bytes.get(parent.start as usize) == Some(&b'{'));
+                    continue;
+                }
+                // Python writes NaN and Infinity into JSON, such as in log-probabilities.
+                b'-' | b'0'..=b'9' | b't' | b'f' | b'n' | b'N' | b'I' => {
+                    while bytes.get(at).is_some_and(|&byte| byte > b' ' && !matches!(byte, b',' | b'}' | b']')) {
+                        at += 1;
+                    }
+                }
+                _ => return Err(Problem::NotJson),
+            }
+            if nodes.len() >= MAX_VALUES {
+                return Err(Problem::TooLarge);
+            }
+            nodes.push(Node { key_start, key_end, start: start as u32, end: at as u32, next });
+            key_end = 0;
+            at += usize::from(bytes.get(at) == Some(&b','));
+        }
+        let is_one_value = depth == 0 && nodes.first().is_some_and(|root| root.next as usize == nodes.len());
+        if is_one_value { Ok(()) } else { Err(Problem::NotJson) }
+    }
+}
+
+/// The index after the closing quote of a string whose text starts at `from`.
+#[inline(always)]
+fn string_end(bytes: &[u8], mut from: usize) -> Option<usize> {
+    loop {
+        let at = find_either(bytes, from, b'"', b'\\')?;
+        if bytes.get(at) == Some(&b'"') {
+            return Some(at + 1);
+        }
+        from = at + 2;
+    }
+}

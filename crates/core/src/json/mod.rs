@@ -1,0 +1,149 @@
+//! Picks fields out of JSON without decoding the rest.
+//!
+//! `serde_json` would add 13 KB to the kit and be no faster than `JSON.parse`. Here one pass notes
+//! where each value starts and ends, in a list that is reused from event to event. Only the few
+//! values that a dialect asks for are ever decoded.
+
+mod index;
+mod scalar;
+
+pub(crate) use index::{Index, Problem};
+pub(crate) use scalar::parse_number;
+
+/// A value in an indexed document, or the absence of one: a look-up that finds nothing gives a
+/// value that is null, so paths need no checks on the way.
+#[derive(Clone, Copy)]
+pub(crate) struct Json<'a> {
+    document: &'a Document<'a>,
+    at: u32,
+}
+
+/// Some bytes and their index.
+pub(crate) struct Document<'a> {
+    bytes: &'a [u8],
+    nodes: &'a [index::Node],
+}
+
+const ABSENT: u32 = u32::MAX;
+
+impl<'a> Document<'a> {
+    pub fn root(&'a self) -> Json<'a> {
+        Json { document: self, at: 0 }
+    }
+}
+
+impl<'a> Json<'a> {
+    #[inline(always)]
+    fn node(self) -> Option<&'a index::Node> {
+        self.document.nodes.get(self.at as usize)
+    }
+
+    #[inline(always)]
+    fn slice(self, start: u32, end: u32) -> &'a [u8] {
+        self.document.bytes.get(start as usize..end as usize).unwrap_or_default()
+    }
+
+    /// The value as it was written.
+    fn source(self) -> &'a [u8] {
+        self.node().map_or(&[], |node| self.slice(node.start, node.end))
+    }
+
+    /// The name under which the value stands in its object.
+    #[inline(always)]
+    pub fn key(self) -> &'a [u8] {
+        self.node().map_or(&[], |node| self.slice(node.key_start, node.key_end))
+    }
+
+    /// The members of an object or the items of an array.
+    pub fn children(self) -> Children<'a> {
+        Children { next: Self { at: self.at.wrapping_add(1), ..self }, end: self.node().map_or(0, |node| node.next) }
+    }
+
+    /// A member of an object.
+    pub fn get(self, key: &str) -> Self {
+        self.children().find(|child| child.key() == key.as_bytes()).unwrap_or(Self { at: ABSENT, ..self })
+    }
+
+    /// Follows a path such as `usage.details.cached` or `choices.0.text`. Of several paths joined
+    /// by `|`, the first that leads to a value counts. The empty path leads nowhere.
+    pub fn at(self, paths: &str) -> Self {
+        let absent = Self { at: ABSENT, ..self };
+        for path in paths.as_bytes().split(|&byte| byte == b'|') {
+            let mut value = self;
+            for step in path.split(|&byte| byte == b'.') {
+                let mut children = value.children();
+                value = match step {
+                    [] => None,
+                    &[digit @ b'0'..=b'9'] if value.is_array() => children.nth(usize::from(digit - b'0')),
+                    key => children.find(|child| child.key() == key),
+                }
+                .unwrap_or(absent);
+            }
+            if !value.is_null() {
+                return value;
+            }
+        }
+        absent
+    }
+
+    /// Whether any of these paths leads to a value.
+    pub fn has(self, paths: &str) -> bool {
+        !self.at(paths).is_null()
+    }
+
+    pub fn is_null(self) -> bool {
+        matches!(self.source(), [] | [b'n', ..])
+    }
+
+    pub fn is_array(self) -> bool {
+        matches!(self.source(), [b'[', ..])
+    }
+
+    /// Whether there is something in the value: not null, false, or an empty string, list or object.
+    pub fn is_filled(self) -> bool {
+        match self.source() {
+            [] | [b'n' | b'f', ..] | b"\"\"" => false,
+            [b'[' | b'{', ..] => self.children().next().is_some(),
+            _ => true,
+        }
+    }
+
+    /// A string as it was written, for comparing with plain ASCII. Empty for any other value.
+    pub fn word(self) -> &'a [u8] {
+        match self.source() {
+            [b'"', inner @ .., b'"'] => inner,
+            _ => &[],
+        }
+    }
+
+    /// Appends a string, decoded. Any other value appends nothing.
+    pub fn append_to(self, text: &mut String) {
+        scalar::unescape(self.word(), text);
+    }
+
+    pub fn number(self) -> Option<f64> {
+        parse_number(self.source())
+    }
+}
+
+pub(crate) struct Children<'a> {
+    next: Json<'a>,
+    end: u32,
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Json<'a>;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Json<'a>> {
+        let child = self.next;
+        if child.at >= self.end {
+            return None;
+        }
+        self.next.at = child.node()?.next;
+        Some(child)
+    }
+}
+
+#[cfg(test)]
+mod tests;

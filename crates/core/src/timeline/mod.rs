@@ -1,0 +1,237 @@
+//! The timeline of one answer: feed it stamped reads, get a record.
+
+mod gaps;
+mod rhythm;
+mod tally;
+
+pub use rhythm::MAX_BEATS;
+use tally::Tally;
+
+use crate::decoder::Decoder;
+use crate::{FORMAT_VERSION, Field, Outcome, Pace, Record};
+
+/// Milliseconds from the start of the request.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct Millis(pub f64);
+
+/// How a stream stopped, as its transport saw it. The record's outcome also depends on the bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// The server closed it.
+    Closed,
+    /// The connection failed.
+    Failed,
+    /// The app cancelled it.
+    Aborted,
+    /// Nobody is looking any more. Also stands for "still open" in a snapshot.
+    Abandoned,
+}
+
+/// The two kinds of text that a model streams.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    /// Thinking, or a summary of it.
+    Reasoning,
+    /// The answer.
+    Content,
+}
+
+/// Settings of a [`Timeline`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// A gap above this is a stall.
+    pub stall_ms: f64,
+    /// How fast the reader reads.
+    pub pace: Pace,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { stall_ms: 1000.0, pace: Pace::default() }
+    }
+}
+
+/// Follows one answer. Its memory does not grow with the answer's length, and it keeps no text
+/// beyond the current read.
+pub struct Timeline {
+    options: Options,
+    decoder: Decoder,
+    tally: Tally,
+    status: Option<u16>,
+    first_chunk_ms: Option<f64>,
+    /// The latest stamp. Later ones are not allowed to be earlier.
+    now_ms: f64,
+    is_by_hand: bool,
+}
+
+impl Timeline {
+    /// Starts the timeline of a request that has just been sent.
+    pub fn new(options: Options) -> Self {
+        Self {
+            options,
+            decoder: Decoder::default(),
+            tally: Tally::default(),
+            status: None,
+            first_chunk_ms: None,
+            now_ms: 0.0,
+            is_by_hand: false,
+        }
+    }
+
+    /// The HTTP status of the response.
+    pub fn status(&mut self, status: u16) {
+        self.status = Some(status);
+    }
+
+    /// One read of the response body, cut anywhere.
+    pub fn chunk(&mut self, at: Millis, bytes: &[u8]) {
+        self.begin_read();
+        if !bytes.is_empty() {
+            self.stamp(at);
+            self.decoder.push(bytes);
+            self.count();
+        }
+    }
+
+    /// One read whose text the caller has already decoded.
+    pub fn text(&mut self, at: Millis, channel: Channel, text: &str) {
+        self.begin_read();
+        self.stamp(at);
+        self.is_by_hand = true;
+        let events = &mut self.decoder.events;
+        events.with_output = 1;
+        match channel {
+            Channel::Reasoning => events.output.reasoning.push_str(text),
+            Channel::Content => events.output.content.push_str(text),
+        }
+        self.count();
+    }
+
+    /// Token counts that the caller knows, in the four token fields of `counts`. They replace the
+    /// stream's own.
+    pub fn usage(&mut self, counts: &Record) {
+        self.decoder.events.output.usage.replace_with(counts);
+    }
+
+    /// Reads no further, because a limit of the caller's is reached. What is unknown then has
+    /// `reason` in `missing`.
+    pub fn give_up(&mut self, reason: &'static str) {
+        self.decoder.events.limit = Some(reason);
+    }
+
+    /// Takes in what is left when no more bytes will come, such as a last event without its blank
+    /// line. That counts as part of the last read.
+    pub fn close(&mut self) {
+        self.begin_read();
+        self.decoder.close();
+        self.count();
+    }
+
+    /// The text that the latest read carried.
+    pub fn latest(&self, channel: Channel) -> &str {
+        let output = &self.decoder.events.output;
+        match channel {
+            Channel::Reasoning => &output.reasoning,
+            Channel::Content => &output.content,
+        }
+    }
+
+    /// Whether the stream has shown that it is a model's.
+    pub fn is_model(&self) -> bool {
+        self.is_by_hand || self.decoder.events.dialect.is_some()
+    }
+
+    /// Whether more bytes could tell us nothing: the stream is of no dialect, or has broken a limit.
+    pub fn has_given_up(&self) -> bool {
+        self.decoder.events.limit.is_some() || (self.decoder.is_foreign() && !self.is_by_hand)
+    }
+
+    /// Whether the dialect's end or an error has come.
+    pub fn has_ended(&self) -> bool {
+        let output = &self.decoder.events.output;
+        output.ended || output.failed
+    }
+
+    /// Closes the stream and gives its record.
+    pub fn finish(mut self, at: Millis, ending: Ending) -> Record {
+        self.close();
+        self.record(at, ending)
+    }
+
+    /// The record as it would be if the stream stopped now.
+    pub fn record(&self, at: Millis, ending: Ending) -> Record {
+        let events = &self.decoder.events;
+        let total_ms = at.0.max(self.now_ms);
+        let outcome = self.outcome(ending);
+        let mut record = events.output.facts.clone();
+        record.set_number(Field::V, FORMAT_VERSION.into());
+        record.set_text(Field::Dialect, events.dialect.map_or("", |dialect| dialect.name));
+        record.set_text(Field::Outcome, outcome.name());
+        record.measure(Field::Status, self.status.map(f64::from));
+        record.measure(Field::FirstChunkMs, self.first_chunk_ms);
+        record.measure(Field::TotalMs, Some(total_ms));
+        events.output.usage.write_to(&mut record);
+        if record.get(Field::ErrorType).is_none() {
+            record.set_text(Field::ErrorType, self.error_type(outcome, ending));
+        }
+        match events.limit {
+            Some(limit) => self.tally.write_start_to(&mut record, limit),
+            None if self.is_model() => {
+                let cut_off_at_ms = (outcome != Outcome::Completed).then_some(total_ms);
+                self.tally.write_to(&mut record, cut_off_at_ms, events.output.summarised, &self.options);
+            }
+            None if outcome == Outcome::Completed => record.set_missing(Field::FirstTokenMs, "unknown_dialect"),
+            None => {}
+        }
+        record
+    }
+
+    fn outcome(&self, ending: Ending) -> Outcome {
+        let events = &self.decoder.events;
+        let awaits_its_end = events.limit.is_none() && events.dialect.is_some_and(|dialect| dialect.marks_its_end);
+        match ending {
+            _ if self.is_refused() || events.output.failed => Outcome::Error,
+            _ if events.output.ended => Outcome::Completed,
+            Ending::Aborted => Outcome::Aborted,
+            Ending::Abandoned => Outcome::Abandoned,
+            Ending::Failed if self.status.is_none() && self.first_chunk_ms.is_none() => Outcome::Error,
+            // WebKit reports a cut connection as a clean close, so both must mean the same.
+            Ending::Failed => Outcome::Truncated,
+            Ending::Closed if awaits_its_end => Outcome::Truncated,
+            Ending::Closed => Outcome::Completed,
+        }
+    }
+
+    fn error_type(&self, outcome: Outcome, ending: Ending) -> &'static str {
+        match outcome {
+            Outcome::Error if self.is_refused() => "http",
+            Outcome::Error if self.decoder.events.output.failed => "stream",
+            Outcome::Error | Outcome::Truncated if ending == Ending::Failed => "network",
+            _ => "",
+        }
+    }
+
+    fn is_refused(&self) -> bool {
+        self.status.is_some_and(|status| status >= 400)
+    }
+
+    fn begin_read(&mut self) {
+        let events = &mut self.decoder.events;
+        events.with_output = 0;
+        events.output.reasoning.clear();
+        events.output.content.clear();
+        events.output.tool_parts = 0;
+    }
+
+    fn stamp(&mut self, at: Millis) {
+        self.now_ms = self.now_ms.max(at.0);
+        self.first_chunk_ms.get_or_insert(self.now_ms);
+    }
+
+    fn count(&mut self) {
+        let events = &self.decoder.events;
+        self.tally.add(self.now_ms, &events.output, events.with_output, &self.options);
+    }
+}

@@ -1,0 +1,90 @@
+//! The shape of an answer without its text, in bounded memory.
+
+use crate::Beat;
+use crate::record::tenths;
+
+/// The most entries in `rhythm`.
+pub const MAX_BEATS: usize = 200;
+
+/// This many of the longest gaps are never merged away.
+const KEPT_GAPS: usize = 20;
+
+#[derive(Default)]
+pub(super) struct Rhythm {
+    beats: Vec<Beat>,
+    /// The time and the character counts that `beats` adds up to.
+    at_ms: f64,
+    reasoning_chars: u32,
+    content_chars: u32,
+}
+
+impl Rhythm {
+    /// One more read. The counts are running totals.
+    pub fn add(&mut self, at_ms: f64, reasoning_chars: u32, content_chars: u32) {
+        // Rounding the stamps, not the gaps, keeps the error from adding up.
+        let at_ms = tenths(at_ms);
+        self.beats.push(Beat {
+            gap_ms: at_ms - self.at_ms,
+            reasoning_chars: reasoning_chars - self.reasoning_chars,
+            content_chars: content_chars - self.content_chars,
+            reads: 1,
+            span_ms: 0.0,
+        });
+        (self.at_ms, self.reasoning_chars, self.content_chars) = (at_ms, reasoning_chars, content_chars);
+        if self.beats.len() >= 4 * MAX_BEATS {
+            shorten(&mut self.beats);
+        }
+    }
+
+    pub fn beats(&self) -> Vec<Beat> {
+        let mut beats = self.beats.clone();
+        shorten(&mut beats);
+        for beat in &mut beats {
+            (beat.gap_ms, beat.span_ms) = (tenths(beat.gap_ms), tenths(beat.span_ms));
+        }
+        beats
+    }
+}
+
+/// Merges neighbours into runs of about equal numbers of reads, until [`MAX_BEATS`] are left.
+fn shorten(beats: &mut Vec<Beat>) {
+    let reads = beats.iter().fold(0, |reads, beat| beat.reads.saturating_add(reads));
+    let mut most_reads = reads / MAX_BEATS as u32;
+    while beats.len() > MAX_BEATS {
+        most_reads = most_reads.saturating_add(1 + most_reads / 4);
+        let (shortest_kept_ms, mut ties) = shortest_kept_gap(beats);
+        let mut has_content = beats.first().is_some_and(|first| first.content_chars > 0);
+        beats.dedup_by(|beat, run| {
+            let is_tie = beat.gap_ms == shortest_kept_ms && ties > 0;
+            ties -= usize::from(is_tie);
+            let is_first_content = !has_content && beat.content_chars > 0;
+            has_content |= is_first_content;
+            let reads = run.reads.saturating_add(beat.reads);
+            if is_first_content || is_tie || beat.gap_ms > shortest_kept_ms || reads > most_reads {
+                return false;
+            }
+            run.reads = reads;
+            run.span_ms += beat.gap_ms + beat.span_ms;
+            run.reasoning_chars += beat.reasoning_chars;
+            run.content_chars += beat.content_chars;
+            true
+        });
+    }
+}
+
+/// The shortest of the gaps that are kept, and how many of those are exactly as long.
+fn shortest_kept_gap(beats: &[Beat]) -> (f64, usize) {
+    let mut longest = [0.0; KEPT_GAPS];
+    for beat in beats.iter().skip(1) {
+        let mut gap_ms = beat.gap_ms;
+        if gap_ms > longest[KEPT_GAPS - 1] {
+            for slot in &mut longest {
+                if gap_ms > *slot {
+                    std::mem::swap(slot, &mut gap_ms);
+                }
+            }
+        }
+    }
+    let shortest = longest[KEPT_GAPS - 1];
+    (shortest, longest.iter().filter(|&&gap_ms| gap_ms == shortest).count())
+}
