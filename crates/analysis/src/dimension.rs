@@ -1,0 +1,102 @@
+//! What a report groups by.
+
+use std::fmt;
+use std::str::FromStr;
+
+use firstink_core::{Field, Kind, Record};
+use jiff::Timestamp;
+
+use crate::{InvalidQuery, start_ms};
+
+/// A label of the record, one of its tags, or a class worked out from its figures.
+#[derive(Clone, Debug)]
+pub struct Dimension {
+    name: String,
+    source: Source,
+}
+
+type Derive = fn(&Record) -> Option<String>;
+
+#[derive(Clone, Debug)]
+enum Source {
+    Field(Field),
+    Tag(String),
+    Derived(Derive),
+}
+
+const DERIVED: &[(&str, Derive)] = &[
+    ("input_bucket", input_bucket),
+    ("cache", |record| Some(cache(record).into())),
+    ("retried", |record| Some(record.number(Field::Retries).is_some_and(|retries| retries > 0.0).to_string())),
+    ("hour", |record| period(record, "%Y-%m-%dT%H:00Z")),
+    ("day", |record| period(record, "%Y-%m-%d")),
+    ("week", |record| period(record, "%G-W%V")),
+];
+
+/// Numbers that name a setting or a state, not a measurement.
+const NUMERIC_LABELS: &[Field] =
+    &[Field::Status, Field::Step, Field::ReasoningBudget, Field::Concurrency, Field::TargetTokens, Field::Retries];
+
+impl Dimension {
+    /// Reads names separated by commas.
+    pub fn parse_list(names: &str) -> Result<Vec<Self>, InvalidQuery> {
+        names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::parse).collect()
+    }
+
+    pub(crate) fn of(&self, record: &Record) -> Option<String> {
+        match &self.source {
+            Source::Field(field) if field.is_numeric() => record.number(*field).map(|number| number.to_string()),
+            Source::Field(field) => record.text(*field).map(str::to_owned),
+            Source::Tag(name) => record.entry(Field::Tags, name).map(str::to_owned),
+            Source::Derived(derive) => derive(record),
+        }
+    }
+}
+
+impl fmt::Display for Dimension {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
+    }
+}
+
+impl FromStr for Dimension {
+    type Err = InvalidQuery;
+
+    fn from_str(name: &str) -> Result<Self, InvalidQuery> {
+        let is_label = |field: &Field| field.kind() == Kind::Text || NUMERIC_LABELS.contains(field);
+        let source = Field::named(name)
+            .filter(is_label)
+            .map(Source::Field)
+            .or_else(|| name.strip_prefix("tags.").filter(|tag| !tag.is_empty()).map(|tag| Source::Tag(tag.into())))
+            .or_else(|| DERIVED.iter().find(|(other, _)| *other == name).map(|(_, derive)| Source::Derived(*derive)));
+        source.map(|source| Self { name: name.into(), source }).ok_or_else(|| {
+            let labels = Field::ALL.iter().copied().filter(is_label).map(Field::name);
+            let names: Vec<_> = labels.chain(DERIVED.iter().map(|(name, _)| *name)).collect();
+            InvalidQuery(format!("{name:?} is not a label; use tags.NAME or one of {}", names.join(", ")))
+        })
+    }
+}
+
+fn input_bucket(record: &Record) -> Option<String> {
+    let bucket = match record.number(Field::InputTokens)? {
+        ..2_000.0 => "0-2k",
+        ..10_000.0 => "2-10k",
+        ..50_000.0 => "10-50k",
+        _ => "50k+",
+    };
+    Some(bucket.into())
+}
+
+fn cache(record: &Record) -> &'static str {
+    let input = record.number(Field::InputTokens).filter(|&input| input > 0.0);
+    match record.number(Field::CachedTokens).zip(input).map(|(cached, input)| cached / input) {
+        None => "unknown",
+        Some(..0.1) => "miss",
+        Some(..0.5) => "partial",
+        Some(_) => "hit",
+    }
+}
+
+fn period(record: &Record, format: &str) -> Option<String> {
+    Some(Timestamp::from_millisecond(start_ms(record)? as i64).ok()?.strftime(format).to_string())
+}

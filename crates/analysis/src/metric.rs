@@ -1,0 +1,55 @@
+//! What a report measures, and which records count for it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use firstink_core::{Field, Outcome, Record};
+
+use crate::InvalidQuery;
+
+/// A numeric field of the record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Metric(Field);
+
+impl Metric {
+    /// The record's value, if its outcome lets it count. An error can be fast, and a cut answer is
+    /// short, so either would flatter the figures.
+    pub(crate) fn of(self, record: &Record) -> Option<f64> {
+        use Field::{FreezeMaxMs, GapMaxMs, GapP50Ms, GapP95Ms, PaintGapMaxMs, StalledMs, Stalls, WaitMs};
+        let outcome = record.outcome().unwrap_or(Outcome::Completed);
+        let counts = match self.0 {
+            GapP50Ms | GapP95Ms | GapMaxMs | Stalls | StalledMs | PaintGapMaxMs | FreezeMaxMs => true,
+            field if field == WaitMs || field.name().starts_with("first_") => outcome != Outcome::Error,
+            _ => outcome == Outcome::Completed,
+        };
+        record.number(self.0).filter(|_| counts)
+    }
+}
+
+impl Default for Metric {
+    /// What the person waited.
+    fn default() -> Self {
+        Self(Field::WaitMs)
+    }
+}
+
+impl fmt::Display for Metric {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.name())
+    }
+}
+
+impl FromStr for Metric {
+    type Err = InvalidQuery;
+
+    fn from_str(name: &str) -> Result<Self, InvalidQuery> {
+        let is_metric = |field: &Field| {
+            field.is_numeric()
+                && !matches!(field, Field::V | Field::Time | Field::Received | Field::SampleRate | Field::Status)
+        };
+        Field::named(name).filter(is_metric).map(Self).ok_or_else(|| {
+            let names: Vec<_> = Field::ALL.iter().copied().filter(is_metric).map(Field::name).collect();
+            InvalidQuery(format!("{name:?} is not a metric; use one of {}", names.join(", ")))
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! Percentiles of weighted values.
+
+/// Sorted values. One of weight 3 stands for three equal values, counted in units of the smallest
+/// weight, so that equal weights give the ordinary, linearly interpolated percentiles.
+pub(crate) struct Sample {
+    /// Each value with the last rank that it fills, from 0.
+    ranked: Vec<(f64, f64)>,
+    /// How many unweighted values would be as informative (Kish's effective size).
+    effective_n: f64,
+}
+
+impl Sample {
+    /// Takes `(value, weight)` pairs.
+    pub fn new(mut values: Vec<(f64, f64)>) -> Self {
+        values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let unit = values.iter().map(|(_, weight)| *weight).fold(f64::INFINITY, f64::min);
+        let (mut total, mut squares) = (0.0, 0.0);
+        for (_, weight) in &mut values {
+            let share = *weight / unit;
+            total += share;
+            squares += share * share;
+            *weight = total - 1.0;
+        }
+        Self { ranked: values, effective_n: total * total / squares }
+    }
+
+    /// The value below which `share` of the sample lies.
+    pub fn percentile(&self, share: f64) -> Option<f64> {
+        let rank = share * self.ranked.last()?.1;
+        let index = self.ranked.partition_point(|(_, last_rank)| *last_rank < rank);
+        let (high, _) = *self.ranked.get(index)?;
+        let value = match index.checked_sub(1).map(|index| self.ranked[index]) {
+            Some((low, low_rank)) => low + (high - low) * (rank - low_rank).min(1.0),
+            None => high,
+        };
+        // Enough digits for any clock, without the noise of the arithmetic.
+        Some((value * 1e6).round() / 1e6)
+    }
+
+    /// A 95% interval for the median that assumes no distribution: the number of values below the
+    /// true median is binomial. Under six values, not even the whole range gives 95%.
+    pub fn median_interval(&self) -> Option<(f64, f64)> {
+        let n = Some(self.effective_n).filter(|&n| n >= 6.0)?;
+        let rank = ((n - 1.0) / 2.0 - 0.98 * n.sqrt()).floor().max(0.0);
+        self.percentile(rank / (n - 1.0)).zip(self.percentile(1.0 - rank / (n - 1.0)))
+    }
+}
