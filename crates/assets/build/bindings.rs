@@ -1,0 +1,41 @@
+//! wasm-bindgen, as a library, so that no command-line tool has to be kept in step.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use wasm_bindgen_cli_support::Bindgen;
+
+use crate::shrink;
+
+/// Takes the place of wasm-bindgen's two ways to start, which the minifier then drops.
+const INSTANTIATE: &str = "
+export async function instantiate(bytes) {
+    const { instance, module } = await WebAssembly.instantiate(bytes, __wbg_get_imports());
+    __wbg_finalize_init(instance, module);
+}
+";
+
+/// Writes the glue and its snippets to `dir`. Returns the glue's path and the final wasm.
+pub fn generate(wasm: &Path, dir: &Path, is_kit: bool) -> Result<(PathBuf, Vec<u8>)> {
+    let mut output = Bindgen::new()
+        .input_path(wasm)
+        .out_name("glue")
+        .web(true)?
+        .omit_default_module_path(true)
+        .remove_producers_section(true)
+        .generate_output()
+        .with_context(|| format!("wasm-bindgen failed on {}", wasm.display()))?;
+    output.emit(dir)?;
+
+    let path = dir.join("glue.js");
+    let mut glue = fs::read_to_string(&path)? + INSTANTIATE;
+    let module = output.wasm_mut();
+    if is_kit {
+        shrink::drop_panic_messages(module);
+        glue = shrink::shorten_names(module, glue);
+    }
+    fs::write(&path, glue)?;
+    // `glue_bg.wasm` keeps its function names, for a size profile.
+    Ok((path, shrink::without_names(module)?))
+}

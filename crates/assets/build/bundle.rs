@@ -1,0 +1,93 @@
+//! Joins ES modules into one and minifies it. Our modules import by plain name and share one scope
+//! afterwards, so a name that is declared twice is an error here.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use oxc_allocator::Allocator;
+use oxc_ast::ast::ImportDeclarationSpecifier::ImportNamespaceSpecifier;
+use oxc_ast::ast::{Program, Statement};
+use oxc_codegen::{Codegen, CodegenOptions};
+use oxc_minifier::{CompressOptions, MangleOptions, Minifier, MinifierOptions};
+use oxc_parser::Parser;
+use oxc_semantic::SemanticBuilder;
+use oxc_span::{GetSpan, SourceType};
+
+pub struct Bundler {
+    /// What `./glue.js` stands for.
+    glue: PathBuf,
+    included: Vec<PathBuf>,
+    code: String,
+}
+
+impl Bundler {
+    pub fn with_glue(glue: &Path) -> Self {
+        Self { glue: glue.into(), included: Vec::new(), code: String::new() }
+    }
+
+    /// The entry keeps its exports. Dynamic imports are left as they are.
+    pub fn bundle(mut self, entry: &Path) -> Result<String> {
+        self.include(entry, true).and_then(|()| minify(&self.code)).with_context(|| format!("in {}", entry.display()))
+    }
+
+    fn include(&mut self, path: &Path, is_entry: bool) -> Result<()> {
+        let path = path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?;
+        if self.included.contains(&path) {
+            return Ok(());
+        }
+        self.included.push(path.clone());
+        let (source, allocator) = (fs::read_to_string(&path)?, Allocator::default());
+        for statement in &parse(&allocator, &source)?.body {
+            let text = statement.span().source_text(&source);
+            let kept = match statement {
+                Statement::ImportDeclaration(import) => {
+                    let name = import.source.value.as_str();
+                    let imported =
+                        if name == "./glue.js" { self.glue.clone() } else { path.with_file_name("").join(name) };
+                    self.include(&imported, false)?;
+                    if let Some(ImportNamespaceSpecifier(all)) =
+                        import.specifiers.as_ref().and_then(|list| list.first())
+                    {
+                        self.code += &format!("const {} = {{{}}};", all.local.name, exported_functions(&imported)?);
+                    }
+                    ""
+                }
+                _ if is_entry || !statement.is_module_declaration() => text,
+                _ if text.starts_with("export {") => "",
+                _ => text.trim_start_matches("export "),
+            };
+            self.code.extend([kept, "\n"]);
+        }
+        Ok(())
+    }
+}
+
+/// wasm-bindgen imports a snippet as a namespace, of which it only calls functions.
+fn exported_functions(path: &Path) -> Result<String> {
+    let source = fs::read_to_string(path)?;
+    let names = source.lines().filter_map(|line| line.strip_prefix("export function ")?.split('(').next());
+    Ok(names.collect::<Vec<_>>().join(","))
+}
+
+fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<Program<'a>> {
+    let parsed = Parser::new(allocator, source, SourceType::mjs()).parse();
+    if let Some(error) = parsed.diagnostics.first() {
+        bail!("{error}");
+    }
+    Ok(parsed.program)
+}
+
+fn minify(source: &str) -> Result<String> {
+    let allocator = Allocator::default();
+    let mut program = parse(&allocator, source)?;
+    let problems = SemanticBuilder::new().with_check_syntax_error(true).build(&program).diagnostics;
+    ensure!(problems.is_empty(), "{problems:?}");
+    let options = MinifierOptions {
+        mangle: Some(MangleOptions::default()),
+        compress: Some(CompressOptions::smallest()),
+        ..MinifierOptions::default()
+    };
+    let scoping = Minifier::new(options).minify(&allocator, &mut program).scoping;
+    Ok(Codegen::new().with_options(CodegenOptions::minify()).with_scoping(scoping).build(&program).code)
+}

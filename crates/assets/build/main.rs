@@ -1,0 +1,68 @@
+//! Builds the kit and the app for wasm, with nothing but a Rust toolchain.
+
+mod bindings;
+mod bundle;
+mod cargo;
+mod embed;
+mod shrink;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use bundle::Bundler;
+use embed::File;
+
+const SOURCES: &[&str] =
+    &["Cargo.lock", "Cargo.toml", "crates/core/Cargo.toml", "crates/core/src", "crates/web", "pkg/src", "www"];
+
+fn main() -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+    let out = PathBuf::from(std::env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed=../../{source}");
+    }
+    let built = cargo::build_for_wasm(&root, &out)?;
+    let (kit, package) = kit(&root.join("pkg/src"), &built.join("firstink-module.wasm"), &out)?;
+    embed::write(&out, "kit", &kit, embed::SMALLEST)?;
+    embed::write(&out, "package", &package, embed::QUICKEST)?;
+    embed::write(&out, "app", &app(&root.join("www"), &built.join("firstink-www.wasm"), &out)?, embed::GOOD)
+}
+
+/// The files of the script tag, and those of the npm package.
+fn kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)> {
+    let (glue, wasm) = bindings::generate(wasm, &out.join("module"), true)?;
+    let bundle = |name: &str| Bundler::with_glue(&glue).bundle(&source.join(name));
+    let (module, script) = (bundle("module.js")?, bundle("script.js")?);
+    let script = format!("(()=>{{\"use strict\";{}}})()", script.trim_end());
+
+    // A pasted loader must find the module of a later collector, so `kit/v1/module.js` keeps its
+    // name. The wasm must match that file's glue, so its name holds its hash.
+    let hashed = File::hashed("kit/v1/firstink", "wasm", wasm.clone());
+    let kit = vec![
+        File::new("firstink.js", script),
+        File::new("kit/v1/module.js", module.replace("firstink.wasm", hashed.name())),
+        hashed,
+    ];
+    let package = vec![
+        File::new("index.js", bundle("index.js")?),
+        File::new("module.js", module),
+        File::new("firstink.wasm", wasm),
+    ];
+    Ok((kit, package))
+}
+
+fn app(source: &Path, wasm: &Path, out: &Path) -> Result<Vec<File>> {
+    let (glue, wasm) = bindings::generate(wasm, &out.join("www"), false)?;
+    let wasm = File::hashed("app/app", "wasm", wasm);
+    let script = Bundler::with_glue(&glue).bundle(&source.join("start.js"))?.replace("app.wasm", wasm.name());
+    let script = File::hashed("app/app", "js", script);
+
+    let mut sheets = fs::read_dir(source.join("styles"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    sheets.sort();
+    let styles = File::hashed("app/app", "css", sheets.iter().map(fs::read_to_string).collect::<Result<String, _>>()?);
+
+    let page = fs::read_to_string(source.join("index.html"))?;
+    let page = page.replace("app/app.js", &script.path).replace("app/app.css", &styles.path);
+    Ok(vec![File::new("index.html", page), script, styles, wasm])
+}

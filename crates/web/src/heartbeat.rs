@@ -1,0 +1,87 @@
+//! Notices when the page's own time cannot be trusted. A blocked main thread stamps chunks late,
+//! which looks like a stall of the server; a sleeping laptop makes durations meaningless.
+
+/// How often the timer should beat.
+pub const BEAT_MS: f64 = 20.0;
+
+/// A longer silence was a long task.
+const BLOCKED_MS: f64 = 55.0;
+
+/// A longer one was sleep. Hidden tabs may get one timer a minute.
+const ASLEEP_MS: f64 = 30_000.0;
+const ASLEEP_WHILE_HIDDEN_MS: f64 = 90_000.0;
+
+/// The wall clock may drift this far from the page's between two beats.
+const DRIFT_MS: f64 = 2_000.0;
+
+#[derive(Debug, PartialEq)]
+pub enum Trouble {
+    Blocked {
+        ms: f64,
+    },
+    /// Nothing measured after `since` can be believed.
+    ClockJumped {
+        since: f64,
+    },
+}
+
+pub struct Heartbeat {
+    last_at: f64,
+    wall_offset_ms: f64,
+    /// Timers of a hidden page are slowed down, so their lateness means nothing.
+    was_hidden: bool,
+}
+
+impl Heartbeat {
+    pub fn new(now: f64, wall_offset_ms: f64, is_hidden: bool) -> Self {
+        Self { last_at: now, wall_offset_ms, was_hidden: is_hidden }
+    }
+
+    /// Any sign of life. A chunk can run before the timer that a block has delayed.
+    #[inline]
+    pub fn pulse(&mut self, now: f64) -> Option<Trouble> {
+        let (since, silence_ms) = (self.last_at, now - self.last_at);
+        self.last_at = since.max(now);
+        if silence_ms <= BLOCKED_MS {
+            None
+        } else if silence_ms > if self.was_hidden { ASLEEP_WHILE_HIDDEN_MS } else { ASLEEP_MS } {
+            Some(Trouble::ClockJumped { since })
+        } else {
+            (!self.was_hidden).then_some(Trouble::Blocked { ms: silence_ms - BEAT_MS / 2.0 })
+        }
+    }
+
+    /// The timer's beat. Some systems stop the page's clock during sleep; only the wall clock tells.
+    pub fn beat(&mut self, now: f64, wall_offset_ms: f64, is_hidden: bool) -> Option<Trouble> {
+        let since = self.last_at - BEAT_MS;
+        let drift_ms = wall_offset_ms - std::mem::replace(&mut self.wall_offset_ms, wall_offset_ms);
+        let trouble = self.pulse(now);
+        self.was_hidden = is_hidden;
+        if drift_ms.abs() > DRIFT_MS { Some(Trouble::ClockJumped { since }) } else { trouble }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Heartbeat, Trouble};
+
+    #[test]
+    fn a_block_is_reported_once_by_whatever_runs_first() {
+        let mut heartbeat = Heartbeat::new(0.0, 0.0, false);
+        assert_eq!(heartbeat.beat(25.0, 0.0, false), None);
+        assert_eq!(heartbeat.pulse(335.0), Some(Trouble::Blocked { ms: 300.0 }));
+        assert_eq!(heartbeat.beat(336.0, 0.0, false), None);
+    }
+
+    #[test]
+    fn slow_timers_of_a_hidden_page_are_no_block() {
+        assert_eq!(Heartbeat::new(0.0, 0.0, true).beat(60_000.0, 0.0, false), None);
+    }
+
+    #[test]
+    fn sleep_shows_in_either_clock() {
+        let jumped = |since| Some(Trouble::ClockJumped { since });
+        assert_eq!(Heartbeat::new(100.0, 0.0, false).beat(3_600_000.0, 0.0, false), jumped(100.0));
+        assert_eq!(Heartbeat::new(100.0, 0.0, false).beat(120.0, 3_600_000.0, false), jumped(80.0));
+    }
+}

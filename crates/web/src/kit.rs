@@ -1,0 +1,111 @@
+//! The kit for Rust front ends: the same tap and the same engine, with no loader between them.
+
+use std::rc::Rc;
+
+use firstink_core::Record;
+use wasm_bindgen::prelude::*;
+
+use crate::engine;
+use crate::message::{CONFIGURE, START, STOP, receive, receive_from_tap};
+use crate::platform::js::{self, Js};
+use crate::platform::now;
+
+#[wasm_bindgen(module = "/js/tap.js")]
+extern "C" {
+    fn listen(listener: &JsValue) -> JsValue;
+}
+
+/// Settings of a [`Kit`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Options {
+    endpoint: Option<String>,
+    target: Option<String>,
+    matches: Vec<String>,
+    labels: Vec<(String, String)>,
+    sample_rate: Option<f64>,
+}
+
+impl Options {
+    /// The collector's URL. Without one, no beacon is sent.
+    pub fn endpoint(self, url: &str) -> Self {
+        Self { endpoint: Some(url.into()), ..self }
+    }
+
+    /// A selector for where answers appear. By default the whole page is watched.
+    pub fn target(self, selector: &str) -> Self {
+        Self { target: Some(selector.into()), ..self }
+    }
+
+    /// Measures requests whose URL contains this text, whatever they answer.
+    pub fn matching(mut self, text: &str) -> Self {
+        self.matches.push(text.into());
+        self
+    }
+
+    /// Sets a label, such as `surface` or `variant`, on every record.
+    pub fn label(mut self, name: &str, value: &str) -> Self {
+        self.labels.push((name.into(), value.into()));
+        self
+    }
+
+    /// The share of turns that make a record, from 0 to 1.
+    pub fn sample_rate(self, rate: f64) -> Self {
+        Self { sample_rate: Some(rate), ..self }
+    }
+
+    fn to_js(&self) -> JsValue {
+        let labels = js::object(&[]);
+        self.labels.iter().for_each(|(name, value)| labels.put(name, &value.into()));
+        js::object(&[
+            ("endpoint", &self.endpoint.as_deref().into()),
+            ("target", &self.target.as_deref().into()),
+            ("sampleRate", &self.sample_rate.into()),
+            ("labels", &labels),
+        ])
+    }
+}
+
+type Tap = Closure<dyn Fn(u32, u32, f64, JsValue) -> bool>;
+
+/// Measures the model streams that the page fetches. Keep one for the life of the app.
+#[must_use = "measuring stops, and `fetch` is restored, when this is dropped"]
+pub struct Kit {
+    unlisten: JsValue,
+    _tap: Tap,
+}
+
+impl Kit {
+    /// Taps `fetch`. Call it before anything else takes a reference to that function.
+    pub fn install(options: Options) -> Self {
+        receive(CONFIGURE, 0, now(), &options.to_js());
+        let tap = Tap::new(move |kind, id, at, data: JsValue| {
+            if kind == START && options.matches.iter().any(|text| data.text("url").contains(text)) {
+                data.put("matched", &JsValue::TRUE);
+            }
+            receive_from_tap(kind, id, at, &data)
+        });
+        Self { unlisten: listen(tap.as_ref()), _tap: tap }
+    }
+
+    /// Calls `callback` with each finished record, in place of any earlier callback.
+    pub fn on_record(&self, callback: impl Fn(&Record) + 'static) {
+        let callback: engine::OnRecord = Rc::new(callback);
+        engine::with(&mut |engine| engine.on_record = Some(callback.clone()));
+    }
+
+    /// The records of the answers under way, oldest first, as they stand now. One whose stream is
+    /// still open has no outcome.
+    pub fn under_way(&self) -> Vec<Record> {
+        let mut records = Vec::new();
+        engine::with(&mut |engine| records = engine.under_way());
+        records
+    }
+}
+
+impl Drop for Kit {
+    fn drop(&mut self) {
+        js::apply(&self.unlisten, &JsValue::UNDEFINED, &[]);
+        receive(STOP, 0, now(), &JsValue::UNDEFINED);
+    }
+}

@@ -1,0 +1,99 @@
+//! JavaScript values by name, for paths that run a few times per answer. A `web-sys` binding for
+//! each would cost an import and a shim, and much of what is read here comes from the app and may be
+//! anything. Nothing throws: what is absent or fails is `undefined`.
+
+use js_sys::{Array, Object, Reflect};
+use wasm_bindgen::prelude::*;
+
+pub trait Js {
+    fn field(&self, name: &str) -> JsValue;
+    fn put(&self, name: &str, value: &JsValue);
+    fn invoke(&self, method: &str, arguments: &[&JsValue]) -> JsValue;
+
+    fn number(&self, name: &str) -> Option<f64> {
+        self.field(name).as_f64()
+    }
+
+    /// Empty if the field is not a string.
+    fn text(&self, name: &str) -> String {
+        self.field(name).as_string().unwrap_or_default()
+    }
+
+    fn flag(&self, name: &str) -> bool {
+        self.field(name).is_truthy()
+    }
+
+    /// Calls a method that takes one string.
+    fn ask(&self, method: &str, argument: &str) -> JsValue {
+        self.invoke(method, &[&argument.into()])
+    }
+}
+
+impl Js for JsValue {
+    fn field(&self, name: &str) -> JsValue {
+        if self.is_null_or_undefined() {
+            JsValue::UNDEFINED
+        } else {
+            Reflect::get(self, &name.into()).unwrap_or_default()
+        }
+    }
+
+    fn put(&self, name: &str, value: &JsValue) {
+        // A frozen object of the app's stays as it is.
+        let _ = Reflect::set(self, &name.into(), value);
+    }
+
+    fn invoke(&self, method: &str, arguments: &[&JsValue]) -> JsValue {
+        apply(&self.field(method), self, arguments)
+    }
+}
+
+pub fn apply(function: &JsValue, this: &JsValue, arguments: &[&JsValue]) -> JsValue {
+    if !function.is_function() {
+        return JsValue::UNDEFINED;
+    }
+    Reflect::apply(function.unchecked_ref::<js_sys::Function>(), this, array(arguments).unchecked_ref())
+        .unwrap_or_default()
+}
+
+pub fn array(items: &[&JsValue]) -> JsValue {
+    let array = Array::new();
+    for item in items {
+        array.push(item);
+    }
+    array.into()
+}
+
+pub fn object(fields: &[(&str, &JsValue)]) -> JsValue {
+    let object = JsValue::from(Object::new());
+    for (name, value) in fields {
+        object.put(name, value);
+    }
+    object
+}
+
+/// Parses JSON. For fixed options it is also the smallest way to build them.
+pub fn parse(json: &str) -> JsValue {
+    super::global("JSON").ask("parse", json)
+}
+
+/// The items of an array or of anything like one.
+pub fn items(list: &JsValue) -> impl DoubleEndedIterator<Item = JsValue> + '_ {
+    (0..length(list)).map(|index| item(list, index))
+}
+
+/// Calls `visit` with each key and value of an object.
+pub fn each_entry(object: &JsValue, visit: &mut dyn FnMut(&str, JsValue)) {
+    for key in items(&super::global("Object").invoke("keys", &[object])) {
+        let key = key.as_string().unwrap_or_default();
+        visit(&key, object.field(&key));
+    }
+}
+
+fn length(list: &JsValue) -> u32 {
+    if list.is_object() { list.unchecked_ref::<Array>().length() } else { 0 }
+}
+
+fn item(list: &JsValue, index: u32) -> JsValue {
+    list.unchecked_ref::<Array>().get(index)
+}

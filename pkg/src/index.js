@@ -1,0 +1,29 @@
+// `import { init } from "firstink"`.
+
+import { install } from "./loader.js";
+
+/** @import { Ink, Options } from "../types/index.js" */
+
+const ignore = () => {};
+
+/**
+ * On a server there is nobody to wait, and its `fetch` is not ours to wrap.
+ * @type {Ink}
+ */
+const idle = {
+  ready: Promise.resolve(),
+  start: () => ({ chunk: ignore, reasoning: ignore, content: ignore, end: ignore }),
+  label: ignore,
+  consent: ignore,
+  flush: async () => {},
+  stop: ignore,
+};
+
+/**
+ * @param {Options} [options]
+ * @returns {Ink}
+ */
+export function init(options = {}) {
+  const isBrowser = typeof document == "object" || typeof importScripts == "function";
+  return isBrowser ? install(options, async () => (await import("./module.js")).connect()) : idle;
+}

@@ -1,0 +1,38 @@
+// Fetches and starts the wasm module. The build puts wasm-bindgen's glue into this file.
+
+import { CHUNK } from "../../crates/web/js/tap.js";
+import { instantiate, receive, receive_chunk } from "./glue.js";
+
+/** @import { Listener } from "../../crates/web/js/tap.js" */
+
+/** @type {Promise<void> | undefined} */
+let started;
+
+/** Not `instantiateStreaming`: it fails on a wrong MIME type, and saves nothing at this size. */
+async function start() {
+  const response = await fetch(new URL("./firstink.wasm", import.meta.url));
+  if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
+  await instantiate(await response.arrayBuffer());
+}
+
+/** @type {(data: Uint8Array | ArrayBuffer | ArrayBufferView | string) => Uint8Array} */
+function toBytes(data) {
+  if (data instanceof Uint8Array) return data;
+  if (typeof data == "string") return new TextEncoder().encode(data);
+  return ArrayBuffer.isView(data)
+    ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+    : new Uint8Array(data);
+}
+
+/** @returns {Promise<Listener>} */
+export async function connect() {
+  await (started ??= start());
+  return (kind, id, at, data) => {
+    try {
+      return kind == CHUNK ? receive_chunk(id, at, toBytes(data)) : receive(kind, id, at, data);
+    } catch {
+      // The chat comes first.
+      return false;
+    }
+  };
+}
