@@ -1,0 +1,63 @@
+//! A record in words and figures.
+
+use firstink_core::{Field, Outcome, Record};
+
+pub const UNKNOWN: &str = "–";
+
+pub fn duration(ms: Option<f64>) -> String {
+    match ms {
+        None => UNKNOWN.into(),
+        Some(ms) if ms < 999.5 => format!("{ms:.0} ms"),
+        Some(ms) => format!("{:.2} s", ms / 1000.0),
+    }
+}
+
+/// A mark of the record, counted from the click, as the timeline draws it.
+pub fn since_click(record: &Record, mark: Field) -> Option<f64> {
+    Some(record.number(mark)? + record.number(Field::LeadMs).unwrap_or(0.0))
+}
+
+/// The large figure, and the sentence beside it.
+pub fn headline(record: &Record) -> (String, &'static str) {
+    let so_far = duration(since_click(record, Field::TotalMs));
+    match (record.number(Field::WaitMs), record.outcome()) {
+        (wait @ Some(..1_000.0), _) => (duration(wait), "until the answer was on screen. That feels instant."),
+        (wait @ Some(..3_000.0), _) => (duration(wait), "until the answer was on screen. That feels fast."),
+        (wait @ Some(_), _) => (duration(wait), "until the answer was on screen. That feels slow."),
+        _ if record.entry(Field::Missing, "first_paint_ms") == Some("hidden") => {
+            (UNKNOWN.into(), "This tab was hidden, so nothing was painted.")
+        }
+        (None, None) => (so_far, "and still waiting."),
+        (None, Some(Outcome::Error | Outcome::Truncated)) => (so_far, "until the request failed."),
+        (None, Some(Outcome::Aborted)) => (so_far, "until you gave up."),
+        (None, Some(_)) => (so_far, "and no answer was shown."),
+    }
+}
+
+/// A figure's label, its value, and the field that it comes from.
+pub type Figure = (&'static str, String, &'static str);
+
+pub fn waiting(record: &Record) -> Vec<Figure> {
+    let marks = [
+        ("First feedback", Field::FirstFeedbackMs),
+        ("First chunk", Field::FirstChunkMs),
+        ("First token", Field::FirstTokenMs),
+        ("First answer text", Field::FirstContentMs),
+        ("First paint", Field::FirstPaintMs),
+    ];
+    marks.map(|(label, field)| (label, duration(since_click(record, field)), field.name())).into()
+}
+
+pub fn reading(record: &Record) -> Vec<Figure> {
+    let time = |label, field: Field| (label, duration(record.number(field)), field.name());
+    let amount = |label, field: Field, unit| {
+        (label, record.number(field).map_or(UNKNOWN.into(), |amount| format!("{amount:.0}{unit}")), field.name())
+    };
+    vec![
+        time("Nothing left to read", Field::PaintStarvedMs),
+        time("Longest gap", Field::GapMaxMs),
+        amount("Stalls", Field::Stalls, ""),
+        amount("Pace", Field::TokensPerS, " tokens/s"),
+        amount("Shift from skeleton", Field::ShiftPx, " px"),
+    ]
+}
