@@ -1,0 +1,75 @@
+// The built binary, as a person at a terminal meets it.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { after, before, test } from "node:test";
+import { run, startFirstink } from "./support/firstink.js";
+
+let collector;
+const beacon = (body) => fetch(`${collector.url}/v1/beacon`, { method: "POST", body });
+
+before(async () => {
+  collector = await startFirstink();
+  const records = [100, 200, 300, 400].map((ms) => ({ id: `a${ms}`, model: "a", outcome: "completed", wait_ms: ms }));
+  records.push({ id: "b", model: "=1+1\u001b[2J", outcome: "error", first_feedback_ms: -5, tags: { plan: 'p,"q"' } });
+  assert.equal((await beacon(JSON.stringify(records))).status, 200);
+});
+after(() => collector.stop());
+
+test("a malformed beacon gets a 400 that names the cause, and the collector keeps serving", async () => {
+  const response = await beacon('[{"id":"x","wait_ms":"soon"}]');
+  assert.equal(response.status, 400);
+  assert.deepEqual(await response.json(), { error: "record 0: `wait_ms` must be a number, 0 or more" });
+  assert.equal((await beacon("[{")).status, 400);
+  assert.equal((await beacon('[{"id":"a100"}]')).status, 200);
+  assert.equal(collector.stored().length, 5);
+});
+
+test("report prints the same rows as the HTTP route", async () => {
+  const rows = JSON.parse(run("report", "--db", collector.db, "--by", "model", "--format", "json").stdout);
+  assert.deepEqual(rows[1], {
+    ...{ group: { model: "a" }, vantage: "browser", n: 4, errors: 0, gave_up: 0, missing: 0 },
+    ...{ p50: 250, p90: 370, p95: 385, p99: 397, p999: 399.7, max: 400, p50_low: null, p50_high: null, tail_ok: false },
+  });
+  assert.deepEqual(await (await fetch(`${collector.url}/v1/report?by=model`)).json(), rows);
+});
+
+test("a label stays text in the terminal and in a spreadsheet", () => {
+  const table = run("report", "--db", collector.db, "--by", "model").stdout;
+  assert.match(table, /a +\*4 +0 +0 +0 +250\.0/);
+  assert.ok(table.includes("\\u{1b}[2J") && !table.includes("\u001b"));
+
+  const last = run("export", "--db", collector.db, "--format", "csv").stdout.trim().split("\n").at(-1);
+  for (const cell of [",'=1+1", ",-5,", ',"{""plan"":""p,\\""q\\""""}",'])
+    assert.ok(last.includes(cell), `${cell} in ${last}`);
+});
+
+test("--since leaves out older records", () => {
+  assert.equal(run("export", "--db", collector.db, "--since", "1h").stdout.trim().split("\n").length, 5);
+  assert.equal(run("export", "--db", collector.db, "--since", "2999-01-01").stdout, "");
+});
+
+test("bad usage exits 2 and names the cause", () => {
+  const db = ["--db", collector.db];
+  for (const [args, cause] of [
+    [["report", "--db", `${collector.db}.typo`], /typo: there is no such database/],
+    [["report", ...db, "--metric", "speed"], /"speed" is not a metric; use one of .*wait_ms/],
+    [["report", ...db, "--by", "colour"], /"colour" is not a label/],
+    [["export", ...db, "--since", "lately"], /"lately" is not a time/],
+    [["serve", ...db, "--listen", "0.0.0.0:0"], /not on loopback/],
+    [["serve", ...db, "--listen", new URL(collector.url).host], /cannot listen on .* in use/],
+    [["demo", ...db, "--listen", "127.0.0.1:0", "--upstream", "localhost:1"], /http or https URL/],
+  ]) {
+    const { status, stderr } = run(...args);
+    assert.equal(status, 2, stderr);
+    assert.match(stderr, cause);
+  }
+});
+
+test("a record that was acknowledged outlives a kill", async () => {
+  const doomed = await startFirstink();
+  await fetch(`${doomed.url}/v1/beacon`, { method: "POST", body: '[{"id":"kept"}]' });
+  doomed.child.kill("SIGKILL");
+  await once(doomed.child, "exit");
+  assert.equal(doomed.stored()[0].id, "kept");
+});
