@@ -37,10 +37,13 @@ const matches = (patterns, url) =>
             : pattern(url)),
     );
 
+const randomHex = (/** @type {number} */ bytes) =>
+  crypto.getRandomValues(new Uint8Array(bytes)).reduce((hex, byte) => hex + (256 + byte).toString(16).slice(1), "");
+
 /**
  * Starts the kit, or gives the options to the one that is running.
  * @param {Options} first
- * @param {() => Promise<Listener>} load fetches the module
+ * @param {(configure: (more: Options) => void) => Promise<Listener>} load fetches the module
  * @returns {Ink}
  */
 export function install(first, load) {
@@ -64,6 +67,7 @@ export function install(first, load) {
     if (kind == START) {
       if (matches(options.ignore, data.url)) return;
       data.matched ||= matches(options.match, data.url);
+      if (data.method && matches(options.traceparent, data.url)) data.traceparent = `00-${randomHex(16)}-${randomHex(8)}-01`;
     }
     if (module) return module(kind, id, at, data);
     if (room > 0) {
@@ -77,10 +81,12 @@ export function install(first, load) {
   /** Without consent nothing is measured, but the tap stays: a client may capture `fetch` only once. */
   const configure = (/** @type {Options} */ more) => {
     options = { ...options, ...more, labels: { ...options.labels, ...more.labels } };
-    isOn = hub.join == configure && options.consent != false;
+    if (hub.join != configure) return ink;
+    for (const transport of more.transports ?? []) if (!taps.has(transport)) taps.set(transport, transport());
+    isOn = options.consent != false;
     if (isOn) {
       send(CONFIGURE, 0, 0, options);
-      ink.ready = loading ??= load()
+      ink.ready = loading ??= load(configure)
         .then((loaded) => {
           module = loaded;
           // The last options again, in case the queue was too full to take them.
@@ -99,7 +105,11 @@ export function install(first, load) {
     return ink;
   };
 
-  const unlisten = listen(send);
+  /**
+   * Each tap, and the function that removes it.
+   * @type {Map<unknown, () => void>}
+   */
+  const taps = new Map([[fetch, listen(send)]]);
 
   const ink = {
     ready: Promise.resolve(),
@@ -119,7 +129,7 @@ export function install(first, load) {
       if (hub.join != configure) return;
       hub.join = isOn = undefined;
       queue = [];
-      unlisten();
+      taps.forEach((remove) => remove());
       module?.(STOP, 0, 0);
       module = undefined;
     },

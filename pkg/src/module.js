@@ -1,6 +1,7 @@
 // Fetches and starts the wasm module. The build puts wasm-bindgen's glue into this file.
 
-import { CHUNK } from "../../crates/web/js/tap.js";
+import { CHUNK, CONFIGURE, START, STOP } from "../../crates/web/js/tap.js";
+import { createExtras } from "./extras.js";
 import { instantiate, receive, receive_chunk } from "./glue.js";
 
 /** @import { Listener } from "../../crates/web/js/tap.js" */
@@ -27,9 +28,13 @@ function toBytes(data) {
 /** @returns {Promise<Listener>} */
 export async function connect() {
   await (started ??= start());
+  const extras = createExtras();
   return (kind, id, at, data) => {
     try {
-      return kind == CHUNK ? receive_chunk(id, at, toBytes(data)) : receive(kind, id, at, data);
+      if (kind == CHUNK) return receive_chunk(id, at, toBytes(data));
+      if (kind == START) extras.note(data.url);
+      if (kind == STOP) extras.configure({});
+      return receive(kind, id, at, kind == CONFIGURE ? extras.configure(data) : data);
     } catch {
       // The chat comes first.
       return false;

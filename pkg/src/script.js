@@ -13,9 +13,23 @@ const fetchPart = (/** @type {string} */ name) => {
   return src && dataset.endpoint ? import(new URL(path, src).href).catch(fromCollector) : fromCollector();
 };
 
-Object.assign(window, {
-  firstink: install(
-    { ...dataset, endpoint, labels: { ...dataset }, debug: isSet("debug"), consent: dataset.consent != "false" },
-    async () => (await fetchPart("module")).connect(),
-  ),
-});
+/** @type {Parameters<typeof install>[1]} */
+async function load(configure) {
+  const names = dataset.transports?.toLowerCase().match(/xhr|eventsource|websocket/g) ?? [];
+  const taps = names.map(async (name) => configure({ transports: [(await fetchPart(name))[name]] }));
+  const [module] = await Promise.all([fetchPart("module").then((part) => part.connect()), ...taps]);
+  return module;
+}
+
+window.firstink = install(
+  {
+    ...dataset,
+    endpoint,
+    transports: [],
+    labels: { ...dataset },
+    debug: isSet("debug"),
+    overlay: isSet("overlay"),
+    consent: dataset.consent != "false",
+  },
+  load,
+);

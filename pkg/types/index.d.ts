@@ -33,6 +33,17 @@ export type Labels = {
   ]?: InkRecord[Name] | undefined;
 };
 
+/** A tap for something other than fetch, from `firstink/xhr`, `firstink/eventsource` or `firstink/websocket`. */
+export type Transport = () => () => void;
+
+/**
+ * An app's own JSON events. A place is a path such as `data.0.text`, optionally followed by ` if `
+ * and a condition such as `kind=token`. `tool`, `end` and `error` take a condition alone.
+ */
+export type Dialect = { name?: string } & {
+  [What in "content" | "reasoning" | "tool" | "end" | "error" | "id" | "model"]?: string | string[];
+} & { [Count in "input_tokens" | "cached_tokens" | "output_tokens" | "reasoning_tokens"]?: string };
+
 export interface Options {
   /** The collector's URL. Without one, no beacon is sent. */
   endpoint?: string | undefined;
@@ -40,6 +51,10 @@ export interface Options {
   match?: UrlPattern | UrlPattern[] | undefined;
   /** Requests that are never measured. */
   ignore?: UrlPattern | UrlPattern[] | undefined;
+  /** Requests that get a `traceparent` header, unless they have one. Their servers must allow it. */
+  traceparent?: UrlPattern | UrlPattern[] | undefined;
+  transports?: Transport[] | undefined;
+  dialect?: Dialect | undefined;
   /** Where answers appear: a selector or an element. By default the whole page. */
   target?: string | Element | undefined;
   labels?: Labels | undefined;
@@ -51,6 +66,8 @@ export interface Options {
   consent?: boolean | undefined;
   /** Says in the console why a request made no record. */
   debug?: boolean | undefined;
+  /** Shows the last answer's timeline in a corner of the page. */
+  overlay?: boolean | undefined;
   /** Gets each record before it is sent. Change it, return another, or return `null` or `false` to drop it. */
   onRecord?: ((record: InkRecord) => unknown) | undefined;
 }

@@ -16,6 +16,9 @@ use embed::File;
 const SOURCES: &[&str] =
     &["Cargo.lock", "Cargo.toml", "crates/core/Cargo.toml", "crates/core/src", "crates/web", "pkg/src", "www"];
 
+/// The parts of the kit that only some pages load.
+const ON_DEMAND: &[&str] = &["xhr.js", "eventsource.js", "websocket.js", "debug.js", "overlay.js"];
+
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let out = PathBuf::from(std::env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
@@ -39,16 +42,21 @@ fn kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)>
     // A pasted loader must find the module of a later collector, so `kit/v1/module.js` keeps its
     // name. The wasm must match that file's glue, so its name holds its hash.
     let hashed = File::hashed("kit/v1/firstink", "wasm", wasm.clone());
-    let kit = vec![
+    let mut kit = vec![
         File::new("firstink.js", script),
         File::new("kit/v1/module.js", module.replace("firstink.wasm", hashed.name())),
         hashed,
     ];
-    let package = vec![
+    let mut package = vec![
         File::new("index.js", bundle("index.js")?),
         File::new("module.js", module),
         File::new("firstink.wasm", wasm),
     ];
+    for name in ON_DEMAND {
+        let code = bundle(name)?;
+        kit.push(File::new(&format!("kit/v1/{name}"), code.clone()));
+        package.push(File::new(name, code));
+    }
     Ok((kit, package))
 }
 

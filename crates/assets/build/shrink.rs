@@ -5,18 +5,20 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use walrus::{FunctionKind, Module, ModuleConfig};
 
-/// Functions that format a message and abort. Nobody would read it: the kit keeps its failures to itself.
+/// Functions that format a message and abort. Nobody would read it: the kit keeps its failures to
+/// itself. The kit formats nothing else, and must not start to: `format!` would trap.
 const PANICS: &[&str] = &[
-    "core::panicking::",
-    "std::panicking::",
-    "core::cell::panic_",
-    "std::thread::local::panic_",
-    "core::option::expect_failed",
-    "core::result::unwrap_failed",
-    "core::str::slice_error_fail",
-    "core::slice::index::slice_index_fail",
-    "alloc::alloc::handle_alloc_error",
-    "alloc::raw_vec::capacity_overflow",
+    "::fmt::",
+    "::panicking::",
+    "::cell::panic_",
+    "::local::panic_",
+    "::expect_failed",
+    "::unwrap_failed",
+    "::slice_error_fail",
+    "::slice_index_fail",
+    "::handle_alloc_error",
+    "::raw_vec::handle_error",
+    "::capacity_overflow",
     "::assert_failed",
     "::len_mismatch_fail",
 ];

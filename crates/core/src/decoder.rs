@@ -1,11 +1,35 @@
 //! Joins framing and dialect: bytes in, output out.
 
-use crate::dialect::{self, Dialect, Event, Output};
+use crate::dialect::{self, CustomDialect, Dialect, Event, Output};
 use crate::framing::Framing;
 use crate::json::{Index, Problem};
 
 /// A stream in which this many events are of no dialect is not a model's.
 const MAX_UNKNOWN_EVENTS: u32 = 32;
+
+/// The SSE events whose data may be plain text, and the data that is not.
+const TEXT_EVENTS: &str = "$event=|message|token|chunk|delta|text|content";
+const NOT_TEXT: [&[u8]; 3] = [b"[DONE]", b"ping", b"keepalive"];
+
+/// When a stream of no dialect is the answer itself.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum PlainText {
+    #[default]
+    Never,
+    UnlessJson,
+    /// Its content type says so. An answer may well begin with a bracket.
+    Always,
+}
+
+#[derive(Clone, Copy, Default)]
+enum Format {
+    #[default]
+    Unknown,
+    /// Taken for plain text until a dialect shows. Waiting to be sure would stamp it late.
+    Text,
+    Known(&'static Dialect),
+    Custom,
+}
 
 #[derive(Default)]
 pub(crate) struct Decoder {
@@ -17,10 +41,16 @@ pub(crate) struct Decoder {
 #[derive(Default)]
 pub(crate) struct Events {
     index: Index,
-    pub dialect: Option<&'static Dialect>,
+    format: Format,
+    pub custom: Option<CustomDialect>,
+    pub plain_text: PlainText,
     pub output: Output,
     /// Events of the current read that carried output.
     pub with_output: u32,
+    /// The current read has shown that what came before was not plain text after all.
+    pub has_restarted: bool,
+    /// The bytes themselves have been taken for the answer.
+    is_raw: bool,
     unknown: u32,
     /// The limit that made us give up on the stream.
     pub limit: Option<&'static str>,
@@ -34,6 +64,23 @@ impl Decoder {
         }
         if self.events.limit.is_some() {
             self.framing = Framing::None;
+        } else if self.events.is_undecided() {
+            self.take_as_text(bytes);
+        }
+    }
+
+    fn take_as_text(&mut self, bytes: &[u8]) {
+        let events = &mut self.events;
+        let is_raw = match self.framing {
+            Framing::Unknown(_) | Framing::None => events.plain_text != PlainText::Never,
+            Framing::Values(_) | Framing::Prefixed(_) => events.plain_text == PlainText::Always,
+            Framing::Sse(..) | Framing::Frames(_) => false,
+        };
+        if is_raw {
+            (events.format, events.is_raw, events.with_output) = (Format::Text, true, 1);
+            events.output.add_plain(bytes);
+        } else if events.is_raw {
+            events.restart();
         }
     }
 
@@ -47,32 +94,88 @@ impl Decoder {
     /// Whether the stream has shown that it is of no dialect.
     pub fn is_foreign(&self) -> bool {
         let has_had_its_chance = self.events.unknown >= MAX_UNKNOWN_EVENTS || matches!(self.framing, Framing::None);
-        self.events.dialect.is_none() && has_had_its_chance
+        matches!(self.events.format, Format::Unknown) && has_had_its_chance
     }
 }
 
 impl Events {
+    /// The dialect's name, and whether it marks its end.
+    pub fn dialect(&self) -> Option<(&str, bool)> {
+        match self.format {
+            Format::Unknown => None,
+            Format::Text => Some(("text", false)),
+            Format::Known(dialect) => Some((dialect.name, dialect.marks_its_end)),
+            Format::Custom => self.custom.as_ref().map(|custom| (custom.name(), custom.marks_its_end())),
+        }
+    }
+
+    fn is_undecided(&self) -> bool {
+        matches!(self.format, Format::Unknown | Format::Text)
+    }
+
     fn read(&mut self, name: &[u8], data: &[u8]) {
-        match self.index.scan(data) {
+        let mut index = std::mem::take(&mut self.index);
+        match index.scan(data) {
             _ if self.limit.is_some() => return,
             Err(Problem::TooDeep) => return self.limit = Some("event_too_deep"),
             Err(Problem::TooLarge) => return self.limit = Some("event_too_large"),
             Err(Problem::NotJson) => self.output.ended |= data.trim_ascii() == b"[DONE]",
             Ok(()) => {}
         }
-        let document = self.index.document(data);
-        let event = Event { name, json: document.root() };
-        if self.dialect.is_none() {
-            self.dialect = dialect::ALL.iter().find(|dialect| (dialect.recognises)(&event));
+        let document = index.document(data);
+        let event = Event { name, data, json: document.root() };
+        if self.is_undecided() {
+            self.decide(&event);
         }
         let before = self.output.amount();
-        match self.dialect {
-            Some(dialect) => (dialect.read)(&event, &mut self.output),
-            None => {
-                self.unknown = self.unknown.saturating_add(1);
-                self.output.check_for_error(&event);
-            }
+        match (self.format, &self.custom) {
+            (Format::Known(dialect), _) => (dialect.read)(&event, &mut self.output),
+            (Format::Custom, Some(custom)) => custom.read(&event, &mut self.output),
+            _ => self.read_unknown(&event),
         }
         self.with_output += u32::from(self.output.amount() > before);
+        self.index = index;
+    }
+
+    /// The app's own description goes first, and fits once it finds output.
+    fn decide(&mut self, event: &Event) {
+        let mut trial = Output::default();
+        trial.think_tags.pass_over();
+        if let Some(custom) = &self.custom {
+            custom.read(event, &mut trial);
+        }
+        let format =
+            if trial.amount() > 0 { Some(Format::Custom) } else { dialect::recognise(event).map(Format::Known) };
+        if let Some(format) = format {
+            self.restart();
+            self.format = format;
+        }
+    }
+
+    fn read_unknown(&mut self, event: &Event) {
+        self.unknown = self.unknown.saturating_add(1);
+        dialect::read_unknown(event, &mut self.output);
+        if let Some(custom) = &self.custom {
+            custom.read(event, &mut self.output);
+        }
+        let is_text = !event.json.is_container() && event.meets(TEXT_EVENTS) && !NOT_TEXT.contains(&event.data);
+        if is_text && self.plain_text != PlainText::Never {
+            if self.is_raw {
+                self.restart();
+            }
+            self.format = Format::Text;
+            if event.json.word().is_empty() {
+                self.output.add_plain(event.data)
+            } else {
+                self.output.add_content(event.json)
+            }
+        }
+    }
+
+    fn restart(&mut self) {
+        if matches!(self.format, Format::Text) {
+            self.output.forget_text();
+            (self.format, self.is_raw, self.with_output, self.has_restarted) = (Format::Unknown, false, 0, true);
+        }
     }
 }

@@ -26,6 +26,7 @@ mod search;
 mod server_timing;
 mod timeline;
 
+pub use dialect::CustomDialect;
 pub use reader::{Pace, Reader};
 pub use record::{Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, Value};
 #[cfg(feature = "serde")]

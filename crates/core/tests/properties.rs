@@ -51,6 +51,12 @@ fn nearly_a_stream() -> impl Strategy<Value = Vec<u8>> {
         "\"error\":",
         "data: {\"choices\":[{\"delta\":{\"content\":\"",
         "\"}}]}\n\n",
+        "0:\"",
+        "\0\0\0",
+        "event: messages/partial\ndata: [{\"type\":\"ai\",\"content\":\"",
+        "{\"candidates\":[{\"content\":{\"parts\":[{\"text\":\"",
+        "\"}]}}]}",
+        "\"}]\n\n",
     ];
     let piece = prop_oneof![
         9 => prop::sample::select(PIECES).prop_map(|piece| piece.as_bytes().to_vec()),

@@ -23,12 +23,14 @@ export const STOP = 13;
  * @typedef {object} Exchange
  * @property {string} url absolute
  * @property {string} method in upper case
- * @property {boolean} [known] the path is a well-known model path
+ * @property {boolean} [known] the path is a well-known model path, or the response is the AI SDK's
  * @property {boolean} [matched] the app wants it measured, whatever it answers
  * @property {boolean} [streams] the response's headers announce a stream
+ * @property {string} [traceparent] a header to add, or the one that the request has
+ * @property {number} [socket] which WebSocket it was sent on
  * @property {number} [status]
  * @property {string} [type] the response's type, such as `cors`
- * @property {{ get(name: string): string | null }} [headers]
+ * @property {{ get(name: string): string | null | undefined }} [headers]
  */
 
 /**
@@ -47,6 +49,7 @@ export const STOP = 13;
 export const MODEL_PATH =
   /(\/completions|\/v1\/(responses|messages|chat)|\/v2\/chat|\/api\/(chat|generate)|streamGenerateContent|(converse|response)-stream|\/runs\/stream)$/;
 
+const TRACEPARENT = "traceparent";
 const GESTURES = ["click", "keydown", "submit"];
 
 /** @type {any} */
@@ -73,13 +76,13 @@ export const post = (kind, id, data, at = performance.now()) => {
 
 /**
  * Announces a request, and returns its id with what is known of it.
- * @type {(url: string | URL, method?: string) => [number, Exchange]}
+ * @type {(url: string | URL, method?: string, more?: Partial<Exchange>) => [number, Exchange]}
  */
-export const begin = (url, method = "GET") => {
+export const begin = (url, method = "GET", more) => {
   const { href, pathname } = new URL(url, globalThis.document?.baseURI ?? location);
   const id = ++hub.lastId;
   method = method.toUpperCase();
-  const exchange = { url: href, method, known: method == "POST" && MODEL_PATH.test(pathname) };
+  const exchange = { url: href, method, known: method == "POST" && MODEL_PATH.test(pathname), ...more };
   post(START, id, exchange);
   return [id, exchange];
 };
@@ -89,9 +92,8 @@ export const begin = (url, method = "GET") => {
  * @type {(id: number, exchange: Exchange, response: Pick<Exchange, "status" | "type" | "headers">) => unknown}
  */
 export const head = (id, exchange, { status, type, headers }) => {
-  const streams =
-    /event-?stream|ndjson|jsonl|stream\+json/i.test(`${headers?.get("content-type")}`) ||
-    !!(headers?.get("x-vercel-ai-data-stream") || headers?.get("x-vercel-ai-ui-message-stream"));
+  const streams = /event-?stream|ndjson|jsonl|stream\+json/i.test(`${headers?.get("content-type")}`);
+  exchange.known ||= !!(headers?.get("x-vercel-ai-data-stream") || headers?.get("x-vercel-ai-ui-message-stream"));
   return post(HEAD, id, Object.assign(exchange, { status, type, headers, streams }));
 };
 
@@ -179,10 +181,15 @@ const tapFetch = (original) =>
     const [input, init] = /** @type {[Request, RequestInit?]} */ (args);
     const send = () => original.apply(this, args);
     let id = 0;
-    /** @type {Exchange} */
-    let exchange;
+    let exchange = /** @type {Exchange} */ ({});
     try {
       if (hub.listeners.size) [id, exchange] = begin(input.url ?? input, init?.method ?? input.method);
+      // A Request as `init` cannot be copied.
+      if (exchange.traceparent && !(init instanceof Request)) {
+        const headers = new Headers(init?.headers ?? input.headers);
+        headers.set(TRACEPARENT, (exchange.traceparent = headers.get(TRACEPARENT) ?? exchange.traceparent));
+        args[1] = { ...init, headers };
+      }
     } catch {
       // Bad arguments get the browser's own error.
     }

@@ -35,6 +35,9 @@ pub struct Answer {
     pub turn: Turn,
     /// When the stream stopped, and how.
     pub end: Option<(f64, Ending)>,
+    pub last_read_at: f64,
+    /// The number of the WebSocket that the request was sent on.
+    pub socket: Option<f64>,
     /// How long nothing has happened since then.
     pub quiet_ms: f64,
     pub was_sent_as_abandoned: bool,
@@ -70,6 +73,11 @@ impl Answer {
         if name.is_some() {
             turns.expect_follow_up(&key, at, turn, false, false);
         }
+        let mut timeline = Timeline::new(settings.timeline());
+        // An answer by hand has no head.
+        if !exchange.flag("url") {
+            timeline.accept_plain_text("");
+        }
         let target =
             Some(exchange.field("target")).filter(JsValue::is_truthy).unwrap_or_else(|| settings.0.field("target"));
         Self {
@@ -81,11 +89,13 @@ impl Answer {
                 () if exchange.flag("known") => Standing::Known,
                 () => Standing::Unknown,
             },
-            timeline: Timeline::new(settings.timeline()),
+            timeline,
             view: View::new(target, ready_at),
             turn,
             sample_rate: settings.sample_rate(),
             end: None,
+            last_read_at: at,
+            socket: exchange.number("socket"),
             quiet_ms: 0.0,
             was_sent_as_abandoned: false,
             lost_to: None,
@@ -115,7 +125,10 @@ impl Answer {
 
     /// The response's headers are in `exchange` now. Returns whether the body is worth reading.
     pub fn head(&mut self, at: f64, turns: &mut Turns) -> bool {
-        self.headers_at = Some(at);
+        self.headers_at = self.socket.is_none().then_some(at);
+        if self.exchange.flag("known") && self.standing == Standing::Unknown {
+            self.standing = Standing::Known;
+        }
         let status = self.exchange.number("status").unwrap_or(0.0) as u16;
         if status > 0 {
             self.timeline.status(status);
@@ -123,12 +136,22 @@ impl Answer {
         // A client may retry before the body of the refusal has been read.
         if status >= 400 {
             self.expect_follow_up(at, Ending::Closed, turns);
+        } else {
+            // A model's path that answers with a page has sent the person to a login, say.
+            let content_type = response::header(&self.exchange, "content-type");
+            let could_be_text = ["text/plain", "text/event-stream"].iter().any(|kind| content_type.starts_with(kind));
+            if self.standing == Standing::Matched || (self.standing == Standing::Known && could_be_text) {
+                self.timeline.accept_plain_text(&content_type);
+            }
         }
         self.standing > Standing::Unknown || self.exchange.flag("streams")
     }
 
     /// Passes the latest read's text to the view.
     pub fn after_read(&mut self, at: f64) {
+        if self.timeline.has_restarted() {
+            self.view.restart();
+        }
         for channel in [Channel::Reasoning, Channel::Content] {
             self.view.arrive(channel, at, self.timeline.latest(channel));
         }
@@ -183,7 +206,10 @@ impl Answer {
     pub fn suffer(&mut self, trouble: &Trouble, now: f64) {
         match *trouble {
             _ if self.end.is_some() => {}
-            Trouble::Blocked { ms } => self.blocked_ms = self.blocked_ms.map(|sum| sum + ms.min(now - self.start_at)),
+            Trouble::Blocked { ms } => {
+                self.blocked_ms = self.blocked_ms.map(|sum| sum + ms.min(now - self.start_at));
+                self.timeline.was_blocked_until(self.since_start(now));
+            }
             Trouble::ClockJumped { since } => self.untrusted_since = self.untrusted_since.or(Some(since)),
         }
     }

@@ -1,11 +1,16 @@
 //! Hands a finished record to the page. This runs the app's code, so the engine is not borrowed.
 
-use firstink_core::{Field, Record, Value};
-use wasm_bindgen::JsValue;
+use firstink_core::{Record, Value};
+use wasm_bindgen::prelude::*;
 
 use crate::platform::js::{self, Js};
-use crate::platform::{call, construct, global};
 use crate::settings::Settings;
+
+#[wasm_bindgen(module = "/js/deliver.js")]
+extern "C" {
+    #[wasm_bindgen(catch, js_name = handOver)]
+    fn hand_over(options: &JsValue, record: &JsValue, start_at: f64, is_final: bool) -> Result<JsValue, JsValue>;
+}
 
 pub struct Delivery {
     pub record: Record,
@@ -18,57 +23,7 @@ pub struct Delivery {
 impl Delivery {
     /// Returns the JSON for the beacon, unless the app has dropped the record.
     pub fn hand_over(&self, settings: &Settings) -> Option<String> {
-        let mut record = to_js(&self.record);
-        let verdict = settings.0.invoke("onRecord", &[&record]);
-        if verdict.is_null() || verdict.as_bool() == Some(false) {
-            return None;
-        }
-        // `records.push(record)` and the like return something too, but nothing with an id.
-        if verdict.flag("id") {
-            record = verdict;
-        }
-        let json = global("JSON").invoke("stringify", &[&record]).as_string();
-        if self.is_final {
-            self.show_in_devtools();
-            call(
-                "dispatchEvent",
-                &[&construct("CustomEvent", &[&"firstink:record".into(), &js::object(&[("detail", &record)])])],
-            );
-        }
-        json
-    }
-
-    /// Only the last answer's entries stay in the page's buffer, which has no limit of its own.
-    fn show_in_devtools(&self) {
-        let performance = global("performance");
-        let at = |field| self.record.number(field).map(|ms| self.start_at + ms);
-        let click = self.start_at - self.record.number(Field::LeadMs).unwrap_or(0.0);
-        let shown = at(Field::FirstPaintMs).or(at(Field::FirstContentMs));
-        for (name, start, end) in [
-            ("firstink:waiting", Some(click), shown.or(at(Field::TotalMs))),
-            ("firstink:thinking", at(Field::FirstReasoningMs), at(Field::FirstContentMs)),
-            ("firstink:reading", shown, at(Field::LastPaintMs).or(at(Field::LastTokenMs))),
-        ] {
-            performance.ask("clearMeasures", name);
-            if let (Some(start), Some(end)) = (start, end) {
-                performance
-                    .invoke("measure", &[&name.into(), &js::object(&[("start", &start.into()), ("end", &end.into())])]);
-            }
-        }
-        for field in [
-            Field::FirstChunkMs,
-            Field::FirstTokenMs,
-            Field::FirstContentMs,
-            Field::FirstFeedbackMs,
-            Field::FirstPaintMs,
-        ] {
-            let mut name = String::from("firstink:");
-            name.push_str(field.name().strip_suffix("_ms").unwrap_or_default());
-            performance.ask("clearMarks", &name);
-            if let Some(at) = at(field) {
-                performance.invoke("mark", &[&name.into(), &js::object(&[("startTime", &at.into())])]);
-            }
-        }
+        hand_over(&settings.0, &to_js(&self.record), self.start_at, self.is_final).ok()?.as_string()
     }
 }
 

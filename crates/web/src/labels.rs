@@ -39,9 +39,7 @@ pub fn read(object: &JsValue, fields: &[Field], record: &mut Record) {
     js::each_entry(object, &mut |key, value| {
         let Some(&field) = fields.iter().find(|field| is_spelled(field.name(), key)) else { return };
         if field == Field::Tags {
-            // An attribute holds them as JSON.
-            let tags = value.as_string().map_or(value, |json| js::parse(&json));
-            js::each_entry(&tags, &mut |name, value| {
+            js::each_entry(&js::unless_json(value), &mut |name, value| {
                 if let Some(value) = text(&value) {
                     record.set_entry(field, name, &value);
                 }

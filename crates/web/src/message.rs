@@ -55,14 +55,22 @@ pub fn receive(kind: u32, id: u32, at: f64, data: &JsValue) -> bool {
 /// Takes one read of a body. Returns whether more are wanted.
 pub fn receive_chunk(id: u32, at: f64, bytes: &[u8]) -> bool {
     let mut is_wanted = false;
-    engine::with(&mut |engine| is_wanted = engine.read(id, at, &|timeline, at| timeline.chunk(at, bytes)));
+    engine::with(&mut |engine| {
+        is_wanted = if bytes.is_empty() {
+            engine.is_reading(id)
+        } else {
+            engine.read(id, at, &|timeline, at| timeline.chunk(at, bytes))
+        };
+    });
     is_wanted
 }
 
 /// Takes any message as the tap sends it.
 pub fn receive_from_tap(kind: u32, id: u32, at: f64, data: &JsValue) -> bool {
     match kind {
-        CHUNK => receive_chunk(id, at, &data.unchecked_ref::<Uint8Array>().to_vec()),
+        CHUNK => {
+            receive_chunk(id, at, &data.as_string().map_or_else(|| Uint8Array::new(data).to_vec(), String::into_bytes))
+        }
         _ => receive(kind, id, at, data),
     }
 }

@@ -6,7 +6,7 @@ use wasm_bindgen::JsValue;
 
 use crate::platform::handles::{Callback, Handler, Interval};
 use crate::platform::js::{self, Js};
-use crate::platform::{call, now};
+use crate::platform::{call, seed};
 
 /// The most records that wait. Beyond it the oldest is dropped.
 const MAX_WAITING: usize = 100;
@@ -106,7 +106,7 @@ impl Outbox {
                 self.waiting = batch;
             }
             // Up to a quarter more, so that all pages do not return at once.
-            self.pause = Some(Interval::new(pause_ms * (1.0 + now() % 25.0 / 100.0), self.on_pause_over));
+            self.pause = Some(Interval::new(pause_ms * (1.0 + f64::from(seed()[0]) / 1024.0), self.on_pause_over));
         } else {
             self.failures = 0;
             self.send();

@@ -13,12 +13,13 @@ pub fn header(exchange: &JsValue, name: &str) -> String {
     exchange.field("headers").ask("get", name).as_string().unwrap_or_default()
 }
 
-/// Adds the request's id and the server's timings to a record.
+/// Adds the request's ids and the server's timings to a record.
 pub fn describe(exchange: &JsValue, record: &mut Record) {
     let timing = header(exchange, "server-timing");
     read_server_timing(&timing, record);
     let id = ID_HEADERS.split_ascii_whitespace().map(|name| header(exchange, name)).find(|id| !id.is_empty());
     record.set_text(Field::RequestId, &id.unwrap_or_default());
+    record.set_text(Field::TraceId, exchange.text("traceparent").get(3..35).unwrap_or_default());
     // Across origins a page reads only the headers that are exposed, so these may well be there.
     if exchange.text("type") == "cors" {
         if record.get(Field::RequestId).is_none() {

@@ -1,8 +1,9 @@
 //! The options of `init`, as the engine needs them.
 
+use firstink_core::CustomDialect;
 use wasm_bindgen::JsValue;
 
-use crate::platform::js::Js;
+use crate::platform::js::{self, Js};
 use crate::platform::{construct, global};
 
 #[derive(Clone, Default)]
@@ -35,7 +36,26 @@ impl Settings {
     pub fn timeline(&self) -> firstink_core::Options {
         let mut options = firstink_core::Options::default();
         options.stall_ms = self.positive("stallMs").unwrap_or(options.stall_ms);
+        options.dialect = self.0.flag("dialect").then(|| self.dialect());
         options
+    }
+
+    fn dialect(&self) -> CustomDialect {
+        let mut dialect = CustomDialect::default();
+        js::each_entry(&js::unless_json(self.0.field("dialect")), &mut |what, places| {
+            // One place, or a list of them.
+            for place in js::items(&js::array(&[&places]).invoke("flat", &[])) {
+                if !dialect.describe(what, &place.as_string().unwrap_or_default()) {
+                    self.explain("bad_dialect", &what.into());
+                }
+            }
+        });
+        dialect
+    }
+
+    /// Tells debug mode, if it is on, why something was not measured or not sent.
+    pub fn explain(&self, reason: &str, subject: &JsValue) {
+        self.0.invoke("explain", &[&reason.into(), subject]);
     }
 
     /// A number, or a string that holds one, as an attribute does.

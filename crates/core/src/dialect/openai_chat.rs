@@ -4,13 +4,12 @@ use super::{Dialect, Event, Output};
 use crate::Field;
 use crate::json::Json;
 
-pub(super) const DIALECT: Dialect = Dialect { name: "openai-chat", recognises, read, marks_its_end: true };
-
-fn recognises(event: &Event) -> bool {
-    // Azure opens with no choice at all.
-    event.json.has("choices.0.delta|choices.0.message|prompt_filter_results")
-        || event.json.get("object").word() == b"chat.completion.chunk"
-}
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "openai-chat",
+    signs: &["choices.0.delta={*", "choices.0.message", "object=chat.completion.chunk", "choices=[]&id&model"],
+    read,
+    marks_its_end: true,
+};
 
 fn read(event: &Event, out: &mut Output) {
     read_chunk(event, out, read_choice);
@@ -27,8 +26,7 @@ pub(super) fn read_chunk(event: &Event, out: &mut Output, read_choice: fn(Json, 
             b"id" => out.set_id(member),
             b"model" => out.set_model(member),
             b"choices" => {
-                // With n > 1 the choices interleave. Only the first one counts.
-                for choice in member.children().filter(|choice| choice.get("index").number().unwrap_or(0.0) == 0.0) {
+                for choice in member.children().filter(|choice| choice.is_first_choice()) {
                     read_choice(choice, out);
                     let reason = choice.get("finish_reason");
                     out.ended |= reason.is_filled();

@@ -1,9 +1,10 @@
 //! What a dialect has found in a stream so far.
 
 use super::Event;
+use super::langgraph::Counted;
 use super::think_tags::ThinkTags;
 use super::usage::Usage;
-use crate::json::Json;
+use crate::json::{Json, append_utf8};
 use crate::{Field, Record};
 
 #[derive(Default)]
@@ -26,6 +27,9 @@ pub(crate) struct Output {
     /// Fields that the stream states outright: ids, the model, server timings, the error's type.
     pub facts: Record,
     pub think_tags: ThinkTags,
+    pub messages: Vec<Counted>,
+    /// The start of a character whose end is in the next read of plain text.
+    cut_character: Vec<u8>,
     has_id: bool,
     has_model: bool,
 }
@@ -41,8 +45,24 @@ impl Output {
         self.sort_content(from);
     }
 
+    /// Answer text that is not JSON.
+    pub fn add_plain(&mut self, bytes: &[u8]) {
+        let from = self.content.len();
+        self.cut_character.extend_from_slice(bytes);
+        self.cut_character = append_utf8(&self.cut_character, &mut self.content).into();
+        self.sort_content(from);
+    }
+
+    /// What was taken for plain text was something else.
+    pub fn forget_text(&mut self) {
+        self.reasoning.clear();
+        self.content.clear();
+        self.cut_character.clear();
+        self.think_tags = ThinkTags::default();
+    }
+
     /// Moves what lies within `<think>` tags out of the answer text that was added at `from`.
-    pub fn sort_content(&mut self, from: usize) {
+    fn sort_content(&mut self, from: usize) {
         self.think_tags.sort(from, &mut self.content, &mut self.reasoning);
     }
 

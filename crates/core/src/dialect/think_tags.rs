@@ -45,6 +45,11 @@ impl ThinkTags {
         }
     }
 
+    /// Takes all that follows for the answer.
+    pub fn pass_over(&mut self) {
+        self.place = Place::Answer;
+    }
+
     /// Gives back what looked like the start of a tag.
     pub fn release(&mut self, content: &mut String, reasoning: &mut String) {
         let text = if self.place == Place::Inside { reasoning } else { content };

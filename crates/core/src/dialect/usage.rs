@@ -23,10 +23,17 @@ impl Usage {
     /// `paths` says where they stand, separated by spaces: input, cached, output, reasoning and
     /// cache writes. `-` stands for a count that the provider lacks.
     pub fn read(&mut self, report: Json, paths: &str) {
-        let counts = [&mut self.input, &mut self.cached, &mut self.output, &mut self.reasoning, &mut self.cache_writes];
-        for (count, path) in counts.into_iter().zip(paths.split_ascii_whitespace()) {
+        self.read_paths(report, &mut paths.split_ascii_whitespace());
+    }
+
+    pub fn read_paths(&mut self, report: Json, paths: &mut dyn Iterator<Item = &str>) {
+        for (count, path) in self.counts().into_iter().zip(paths) {
             *count = report.at(path).number().or(*count);
         }
+    }
+
+    pub fn counts(&mut self) -> [&mut Option<f64>; 5] {
+        [&mut self.input, &mut self.cached, &mut self.output, &mut self.reasoning, &mut self.cache_writes]
     }
 
     /// Takes counts that already follow the record's rules.

@@ -17,7 +17,8 @@ impl Lines {
             let (text, is_cr) = (bytes.get(start..end).unwrap_or_default(), bytes.get(end) == Some(&b'\r'));
             if !self.partial.is_empty() {
                 self.partial.extend_from_slice(text);
-                self.close(line);
+                line(&self.partial);
+                self.partial.clear();
             } else if is_cr || !self.after_cr || !text.is_empty() {
                 line(text);
             }
@@ -26,14 +27,6 @@ impl Lines {
         }
         if let Some(rest @ [_, ..]) = bytes.get(start..) {
             self.partial.extend_from_slice(rest);
-        }
-    }
-
-    /// Gives out the line that has begun, if any.
-    pub fn close(&mut self, line: &mut dyn FnMut(&[u8])) {
-        if !self.partial.is_empty() {
-            line(&self.partial);
-            self.partial.clear();
         }
     }
 

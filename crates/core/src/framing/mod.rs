@@ -1,10 +1,12 @@
 //! Cuts a stream of bytes into wire events. The framing is recognised from the first bytes, because
 //! content types are weak: `application/json` and `text/plain` can both be streams.
 
+mod frames;
 mod lines;
 mod sse;
 mod values;
 
+use frames::Frames;
 use lines::Lines;
 use sse::Sse;
 use values::Values;
@@ -20,6 +22,9 @@ pub(crate) enum Framing {
     Unknown(Vec<u8>),
     Sse(Lines, Sse),
     Values(Values),
+    /// Lines such as `0:"text"`. An event's name is the prefix with its colon.
+    Prefixed(Lines),
+    Frames(Frames),
     /// No framing that we know.
     None,
 }
@@ -48,15 +53,16 @@ impl Framing {
             }
             Self::Sse(lines, sse) => lines.push(bytes, &mut |line| sse.line(line, emit)),
             Self::Values(values) => values.push(bytes, emit),
+            Self::Prefixed(lines) => lines.push(bytes, &mut |line| prefixed(line, emit)),
+            Self::Frames(frames) => frames.push(bytes, emit),
             Self::None => {}
         }
     }
 
     /// Gives out a last event that lacks its terminator. It may have been cut.
     pub fn close(&mut self, emit: Emit) {
-        if let Self::Sse(lines, sse) = self {
-            lines.close(&mut |line| sse.line(line, emit));
-            sse.line(b"", emit);
+        if matches!(self, Self::Sse(..) | Self::Prefixed(_)) {
+            self.push(b"\r\r", emit);
         }
     }
 
@@ -65,6 +71,8 @@ impl Framing {
         let gathered = match self {
             Self::Sse(lines, sse) => lines.gathered() + sse.gathered(),
             Self::Values(values) => values.gathered(),
+            Self::Prefixed(lines) => lines.gathered(),
+            Self::Frames(frames) => frames.gathered(),
             Self::Unknown(_) | Self::None => 0,
         };
         gathered > MAX_EVENT_BYTES
@@ -82,6 +90,15 @@ fn recognise(start: &[u8]) -> Option<Framing> {
         _ if SSE_OPENINGS.iter().any(|opening| opening.starts_with(start)) => return None,
         _ if BYTE_ORDER_MARK.starts_with(start) => return None,
         [b'{' | b'[', ..] => Framing::Values(Values::default()),
+        [0, ..] if frames::prelude(start)?.is_some() => Framing::Frames(Frames::default()),
+        [b'0'..=b'9' | b'a'..=b'k'] | [b'0'..=b'9' | b'a'..=b'k', b':'] => return None,
+        [b'0'..=b'9' | b'a'..=b'k', b':', b'"' | b'{' | b'[', ..] => Framing::Prefixed(Lines::default()),
         _ => Framing::None,
     })
+}
+
+fn prefixed(line: &[u8], emit: Emit) {
+    if let Some((name @ [_, b':'], data)) = line.split_at_checked(2) {
+        emit(name, data);
+    }
 }

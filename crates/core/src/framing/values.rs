@@ -1,5 +1,5 @@
 //! JSON objects one after another: JSON lines, the elements of one streamed array, or a whole
-//! document. An object is complete at its closing brace; the comma may come much later.
+//! document. Each is an event named `json`. An object is complete at its closing brace; the comma may come much later.
 
 use super::Emit;
 
@@ -29,7 +29,7 @@ impl Values {
                 b'}' => {
                     self.depth -= 1;
                     if self.depth == 0 {
-                        emit(b"", &self.object);
+                        emit(b"json", &self.object);
                         self.object.clear();
                     }
                 }

@@ -8,7 +8,7 @@ mod index;
 mod scalar;
 
 pub(crate) use index::{Index, Problem};
-pub(crate) use scalar::parse_number;
+pub(crate) use scalar::{append_utf8, parse_number};
 
 /// A value in an indexed document, or the absence of one: a look-up that finds nothing gives a
 /// value that is null, so paths need no checks on the way.
@@ -65,15 +65,21 @@ impl<'a> Json<'a> {
     }
 
     /// Follows a path such as `usage.details.cached` or `choices.0.text`. Of several paths joined
-    /// by `|`, the first that leads to a value counts. The empty path leads nowhere.
+    /// by `|`, the first that leads to a value counts. `$` is this value; the empty path leads nowhere.
     pub fn at(self, paths: &str) -> Self {
+        self.follow(paths.as_bytes())
+    }
+
+    /// The same, for a path that was cut out of a longer text.
+    pub fn follow(self, paths: &[u8]) -> Self {
         let absent = Self { at: ABSENT, ..self };
-        for path in paths.as_bytes().split(|&byte| byte == b'|') {
+        for path in paths.split(|&byte| byte == b'|') {
             let mut value = self;
             for step in path.split(|&byte| byte == b'.') {
                 let mut children = value.children();
                 value = match step {
                     [] => None,
+                    b"$" => Some(value),
                     &[digit @ b'0'..=b'9'] if value.is_array() => children.nth(usize::from(digit - b'0')),
                     key => children.find(|child| child.key() == key),
                 }
@@ -99,6 +105,15 @@ impl<'a> Json<'a> {
         matches!(self.source(), [b'[', ..])
     }
 
+    pub fn is_container(self) -> bool {
+        matches!(self.source(), [b'[' | b'{', ..])
+    }
+
+    /// Where several answers were asked for, they interleave. Only the first one counts.
+    pub fn is_first_choice(self) -> bool {
+        matches!(self.get("index").literal(), b"" | b"0")
+    }
+
     /// Whether there is something in the value: not null, false, or an empty string, list or object.
     pub fn is_filled(self) -> bool {
         match self.source() {
@@ -113,6 +128,14 @@ impl<'a> Json<'a> {
         match self.source() {
             [b'"', inner @ .., b'"'] => inner,
             _ => &[],
+        }
+    }
+
+    /// Any value as it was written, a string without its quotes. Empty for null.
+    pub fn literal(self) -> &'a [u8] {
+        match self.source() {
+            [b'n', ..] => &[],
+            [b'"', inner @ .., b'"'] | inner => inner,
         }
     }
 

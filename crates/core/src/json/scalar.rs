@@ -5,11 +5,8 @@ pub(super) fn unescape(mut source: &[u8], text: &mut String) {
     while !source.is_empty() {
         let plain = source.iter().position(|&byte| byte == b'\\').unwrap_or(source.len());
         let (run, rest) = source.split_at(plain);
-        for part in run.utf8_chunks() {
-            text.push_str(part.valid());
-            if !part.invalid().is_empty() {
-                text.push(char::REPLACEMENT_CHARACTER);
-            }
+        if !append_utf8(run, text).is_empty() {
+            text.push(char::REPLACEMENT_CHARACTER);
         }
         let [_, escape, rest @ ..] = rest else { return };
         source = rest;
@@ -25,6 +22,24 @@ pub(super) fn unescape(mut source: &[u8], text: &mut String) {
             },
             &other => other.into(),
         });
+    }
+}
+
+/// Appends UTF-8, and returns the end of it if that is a character cut short.
+pub(crate) fn append_utf8<'a>(mut bytes: &'a [u8], text: &mut String) -> &'a [u8] {
+    loop {
+        let error = match str::from_utf8(bytes) {
+            Ok(valid) => {
+                text.push_str(valid);
+                return &[];
+            }
+            Err(error) => error,
+        };
+        let (valid, rest) = bytes.split_at_checked(error.valid_up_to()).unwrap_or_default();
+        text.push_str(str::from_utf8(valid).unwrap_or_default());
+        let Some(invalid) = error.error_len() else { return rest };
+        text.push(char::REPLACEMENT_CHARACTER);
+        bytes = rest.get(invalid..).unwrap_or_default();
     }
 }
 

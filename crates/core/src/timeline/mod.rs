@@ -1,14 +1,16 @@
 //! The timeline of one answer: feed it stamped reads, get a record.
 
 mod gaps;
+mod lumps;
 mod rhythm;
 mod tally;
 
+use lumps::Lumps;
 pub use rhythm::MAX_BEATS;
 use tally::Tally;
 
-use crate::decoder::Decoder;
-use crate::{FORMAT_VERSION, Field, Outcome, Pace, Record};
+use crate::decoder::{Decoder, PlainText};
+use crate::{CustomDialect, FORMAT_VERSION, Field, Outcome, Pace, Record};
 
 /// Milliseconds from the start of the request.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
@@ -38,18 +40,19 @@ pub enum Channel {
 }
 
 /// Settings of a [`Timeline`].
-#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
     /// A gap above this is a stall.
     pub stall_ms: f64,
     /// How fast the reader reads.
     pub pace: Pace,
+    /// The app's own events. They are tried before the dialects that firstink knows.
+    pub dialect: Option<CustomDialect>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { stall_ms: 1000.0, pace: Pace::default() }
+        Self { stall_ms: 1000.0, pace: Pace::default(), dialect: None }
     }
 }
 
@@ -59,6 +62,7 @@ pub struct Timeline {
     options: Options,
     decoder: Decoder,
     tally: Tally,
+    lumps: Lumps,
     status: Option<u16>,
     first_chunk_ms: Option<f64>,
     /// The latest stamp. Later ones are not allowed to be earlier.
@@ -68,10 +72,13 @@ pub struct Timeline {
 
 impl Timeline {
     /// Starts the timeline of a request that has just been sent.
-    pub fn new(options: Options) -> Self {
+    pub fn new(mut options: Options) -> Self {
+        let mut decoder = Decoder::default();
+        decoder.events.custom = options.dialect.take();
         Self {
             options,
-            decoder: Decoder::default(),
+            decoder,
+            lumps: Lumps::default(),
             tally: Tally::default(),
             status: None,
             first_chunk_ms: None,
@@ -85,6 +92,19 @@ impl Timeline {
         self.status = Some(status);
     }
 
+    /// Says that this request is known to be a model's, so that a body of no dialect is taken for the
+    /// answer itself. `content_type` may be empty.
+    pub fn accept_plain_text(&mut self, content_type: &str) {
+        let is_text = content_type.starts_with("text/plain");
+        self.decoder.events.plain_text = if is_text { PlainText::Always } else { PlainText::UnlessJson };
+    }
+
+    /// Says that the caller could not read until now. What has piled up meanwhile was not held back
+    /// by anything on the way.
+    pub fn was_blocked_until(&mut self, at: Millis) {
+        self.lumps.blocked_until_ms = Some(at.0);
+    }
+
     /// One read of the response body, cut anywhere.
     pub fn chunk(&mut self, at: Millis, bytes: &[u8]) {
         self.begin_read();
@@ -92,6 +112,7 @@ impl Timeline {
             self.stamp(at);
             self.decoder.push(bytes);
             self.count();
+            self.lumps.add(self.now_ms, bytes.len(), self.decoder.events.with_output);
         }
     }
 
@@ -138,9 +159,14 @@ impl Timeline {
         }
     }
 
+    /// Whether the latest read has shown that the text before it was no plain text, and is void.
+    pub fn has_restarted(&self) -> bool {
+        self.decoder.events.has_restarted
+    }
+
     /// Whether the stream has shown that it is a model's.
     pub fn is_model(&self) -> bool {
-        self.is_by_hand || self.decoder.events.dialect.is_some()
+        self.is_by_hand || self.decoder.events.dialect().is_some()
     }
 
     /// Whether more bytes could tell us nothing: the stream is of no dialect, or has broken a limit.
@@ -167,7 +193,7 @@ impl Timeline {
         let outcome = self.outcome(ending);
         let mut record = events.output.facts.clone();
         record.set_number(Field::V, FORMAT_VERSION.into());
-        record.set_text(Field::Dialect, events.dialect.map_or("", |dialect| dialect.name));
+        record.set_text(Field::Dialect, events.dialect().map_or("", |(name, _)| name));
         record.set_text(Field::Outcome, outcome.name());
         record.measure(Field::Status, self.status.map(f64::from));
         record.measure(Field::FirstChunkMs, self.first_chunk_ms);
@@ -181,6 +207,7 @@ impl Timeline {
             None if self.is_model() => {
                 let cut_off_at_ms = (outcome != Outcome::Completed).then_some(total_ms);
                 self.tally.write_to(&mut record, cut_off_at_ms, events.output.summarised, &self.options);
+                record.set_text(Field::Buffered, self.lumps.verdict());
             }
             None if outcome == Outcome::Completed => record.set_missing(Field::FirstTokenMs, "unknown_dialect"),
             None => {}
@@ -190,7 +217,7 @@ impl Timeline {
 
     fn outcome(&self, ending: Ending) -> Outcome {
         let events = &self.decoder.events;
-        let awaits_its_end = events.limit.is_none() && events.dialect.is_some_and(|dialect| dialect.marks_its_end);
+        let awaits_its_end = events.limit.is_none() && events.dialect().is_some_and(|(_, marks_its_end)| marks_its_end);
         match ending {
             _ if self.is_refused() || events.output.failed => Outcome::Error,
             _ if events.output.ended => Outcome::Completed,
@@ -219,7 +246,7 @@ impl Timeline {
 
     fn begin_read(&mut self) {
         let events = &mut self.decoder.events;
-        events.with_output = 0;
+        (events.with_output, events.has_restarted) = (0, false);
         events.output.reasoning.clear();
         events.output.content.clear();
         events.output.tool_parts = 0;
@@ -232,6 +259,9 @@ impl Timeline {
 
     fn count(&mut self) {
         let events = &self.decoder.events;
+        if events.has_restarted {
+            self.tally = Tally::default();
+        }
         self.tally.add(self.now_ms, &events.output, events.with_output, &self.options);
     }
 }

@@ -29,6 +29,7 @@ pub fn usage(usage: Value) -> String {
 pub fn play_until(reads: &[(f64, impl AsRef<[u8]>)], end_ms: f64, ending: Ending) -> Record {
     let mut timeline = Timeline::new(Options::default());
     timeline.status(200);
+    timeline.accept_plain_text("");
     for (at_ms, bytes) in reads {
         timeline.chunk(Millis(*at_ms), bytes.as_ref());
     }

@@ -1,4 +1,5 @@
 //! The wasm module that the loader fetches. `pkg/src/module.js` calls these two functions.
+#![no_main]
 
 use wasm_bindgen::prelude::*;
 
@@ -18,5 +19,3 @@ pub fn receive(kind: u32, id: u32, at: f64, data: JsValue) -> bool {
 pub fn receive_chunk(id: u32, at: f64, bytes: &[u8]) -> bool {
     firstink_web::receive_chunk(id, at, bytes)
 }
-
-fn main() {}

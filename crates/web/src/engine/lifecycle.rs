@@ -92,6 +92,7 @@ impl Engine {
     fn tick(&mut self) {
         let now = now();
         self.beat(now);
+        self.end_socket_answers(now);
         let Some(watch) = &mut self.watch else { return };
         // A blocked thread could not paint, so most of a block does not count as quiet.
         let passed_ms = now - std::mem::replace(&mut watch.last_tick_at, now);

@@ -3,6 +3,7 @@
 mod lifecycle;
 mod requests;
 mod results;
+mod sockets;
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -14,7 +15,6 @@ use crate::answer::Answer;
 use crate::deliver::Delivery;
 use crate::outbox::Outbox;
 use crate::platform::handles::Listener;
-use crate::platform::js::Js;
 use crate::settings::Settings;
 use crate::turn::Turns;
 use lifecycle::Watch;
@@ -105,10 +105,5 @@ impl Engine {
         self.settings = Settings(options.clone());
         self.outbox.url = self.settings.beacon_url();
         self.listen();
-    }
-
-    /// Tells debug mode, if it is on, why something was not measured or not sent.
-    fn explain(&self, reason: &str, subject: &JsValue) {
-        self.settings.0.invoke("explain", &[&reason.into(), subject]);
     }
 }

@@ -52,6 +52,9 @@ impl Engine {
         if answer.standing == Standing::Unknown && self.model_routes.contains(&route_key(exchange)) {
             answer.standing = Standing::Known;
         }
+        if !self.admit_to_socket(&answer) {
+            return self.settings.explain("mid_answer", exchange);
+        }
         if !answer.is_sampled() {
             answer.view.blind("sampled_out");
         }
@@ -75,6 +78,7 @@ impl Engine {
         let (was_model, since_start) = (answer.timeline.is_model(), answer.since_start(at));
         feed(&mut answer.timeline, since_start);
         answer.after_read(at);
+        answer.last_read_at = at;
         // A client starts the next step when it reads the end marker, not when the stream closes.
         if answer.timeline.has_ended() {
             answer.expect_follow_up(at, Ending::Closed, &mut self.turns);
@@ -96,7 +100,7 @@ impl Engine {
 
     /// `by_hand` is the argument of `turn.end`.
     pub fn end(&mut self, id: u32, at: f64, ending: Ending, by_hand: &JsValue) {
-        self.beat(at);
+        self.beat(crate::platform::now());
         let Some(answer) = open(&mut self.answers, id) else { return };
         let outcome = Outcome::named(&by_hand.text("outcome"));
         let ending = match outcome {
@@ -123,7 +127,7 @@ impl Engine {
     pub fn dismiss(&mut self, id: u32, reason: &str) {
         if let Some(index) = self.answers.iter().position(|answer| answer.id == id) {
             let answer = self.answers.remove(index);
-            self.explain(reason, &answer.exchange);
+            self.settings.explain(reason, &answer.exchange);
         }
     }
 

@@ -40,7 +40,7 @@ impl Engine {
         if answer.is_sampled() {
             self.deliveries.push(Delivery { record, start_at: answer.start_at, is_final: true });
         } else {
-            self.explain("sampled_out", &answer.exchange);
+            self.settings.explain("sampled_out", &answer.exchange);
         }
     }
 
@@ -79,7 +79,7 @@ impl Engine {
 
     pub(super) fn on_beacon_reply(&mut self, reply: &JsValue) {
         if !self.outbox.reply(reply) {
-            self.explain("beacon_failed", reply);
+            self.settings.explain("beacon_failed", reply);
         }
     }
 
@@ -109,8 +109,8 @@ pub(super) fn deliver() {
         }
         let mut json = delivery.hand_over(&settings);
         borrow(&mut |engine| match json.take().map(|json| engine.outbox.add(json)) {
-            None => engine.explain("dropped", &JsValue::UNDEFINED),
-            Some(false) => engine.explain("outbox_full", &JsValue::UNDEFINED),
+            None => engine.settings.explain("dropped", &JsValue::UNDEFINED),
+            Some(false) => engine.settings.explain("outbox_full", &JsValue::UNDEFINED),
             Some(true) => {}
         });
     }

@@ -77,6 +77,11 @@ pub fn parse(json: &str) -> JsValue {
     super::global("JSON").ask("parse", json)
 }
 
+/// An option that takes an object also takes it as JSON, which is all that an attribute can hold.
+pub fn unless_json(option: JsValue) -> JsValue {
+    option.as_string().map_or(option, |json| parse(&json))
+}
+
 /// The items of an array or of anything like one.
 pub fn items(list: &JsValue) -> impl DoubleEndedIterator<Item = JsValue> + '_ {
     (0..length(list)).map(|index| item(list, index))

@@ -56,6 +56,15 @@ impl View {
         }
     }
 
+    /// The text so far was no answer after all.
+    pub fn restart(&mut self) {
+        for follower in [&mut self.reasoning, &mut self.content] {
+            let blinded_by = follower.blinded_by;
+            *follower = Follower::default();
+            follower.blinded_by = blinded_by;
+        }
+    }
+
     /// A hidden page paints nothing, and would report minutes when it is shown again.
     pub fn set_hidden(&mut self, is_hidden: bool) {
         self.is_hidden = is_hidden;

@@ -1,0 +1,34 @@
+//! Anthropic's Messages API.
+
+use super::rules::Role::*;
+use super::rules::Rule;
+use super::{Dialect, Event, Output};
+
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "anthropic",
+    signs: &["type=message_start&message.role|message.id|message.model", "type=content_block_*"],
+    read,
+    marks_its_end: true,
+};
+
+const RULES: &[Rule] = &[
+    Rule(Content, "delta.text|content_block.text", ""),
+    Rule(Summary, "delta.thinking|content_block.thinking", ""),
+    Rule(Tool, "", "content_block.type=*tool_use"),
+    Rule(Tool, "", "delta.partial_json"),
+    Rule(Id, "message.id", ""),
+    Rule(Model, "message.model", ""),
+    Rule(End, "", "type=message_stop"),
+    Rule(End, "", "delta.stop_reason"),
+];
+
+/// The output count of the opening event is a placeholder, so it is not read.
+const USAGE: &str = "usage.input_tokens|message.usage.input_tokens \
+    usage.cache_read_input_tokens|message.usage.cache_read_input_tokens \
+    usage.output_tokens usage.output_tokens_details.thinking_tokens \
+    usage.cache_creation_input_tokens|message.usage.cache_creation_input_tokens";
+
+pub(super) fn read(event: &Event, out: &mut Output) {
+    out.usage.cache_is_beside = true;
+    out.read_by(RULES, USAGE, event);
+}

@@ -1,0 +1,39 @@
+//! Amazon Bedrock: Converse, and InvokeModel around each model's own format. The framing has put a
+//! colon before each event's name, and has unwrapped InvokeModel's chunks.
+
+use super::rules::Role::*;
+use super::rules::Rule;
+use super::{Dialect, Event, Output};
+use super::{anthropic, openai_chat};
+
+pub(super) const DIALECT: Dialect = Dialect { name: "bedrock", signs: &["$event=:*"], read, marks_its_end: true };
+
+/// Converse, whose events Nova wraps in their names; then Llama, Titan, older Claude and Mistral.
+const RULES: &[Rule] = &[
+    Rule(Reasoning, "delta.reasoningContent.text|contentBlockDelta.delta.reasoningContent.text", ""),
+    Rule(Content, "delta.text|contentBlockDelta.delta.text|generation|outputText|completion|outputs.0.text", ""),
+    Rule(Tool, "", "start.toolUse|delta.toolUse|contentBlockStart.start.toolUse|contentBlockDelta.delta.toolUse"),
+    Rule(End, "", "$event=:messageStop"),
+    Rule(End, "", "messageStop|stop_reason|completionReason|amazon-bedrock-invocationMetrics"),
+    Rule(End, "", "amazon-bedrock-guardrailAction=INTERVENED"),
+];
+
+const USAGE: &str = "usage.inputTokens|metadata.usage.inputTokens|amazon-bedrock-invocationMetrics.inputTokenCount \
+    usage.cacheReadInputTokens|usage.cacheReadInputTokenCount|metadata.usage.cacheReadInputTokenCount \
+    usage.outputTokens|metadata.usage.outputTokens|amazon-bedrock-invocationMetrics.outputTokenCount - \
+    usage.cacheWriteInputTokens|usage.cacheWriteInputTokenCount|metadata.usage.cacheWriteInputTokenCount";
+
+fn read(event: &Event, out: &mut Output) {
+    let is_chunk = event.name == b":chunk";
+    if let [b':', b'!', code @ ..] = event.name {
+        out.fail_with(code);
+    } else if is_chunk && event.meets("type=message_*|content_block_*|error") {
+        anthropic::read(event, out);
+    } else if is_chunk && event.json.has("choices") {
+        out.usage.read(event.json, USAGE);
+        (openai_chat::DIALECT.read)(event, out);
+    } else {
+        out.usage.cache_is_beside = true;
+        out.read_by(RULES, USAGE, event);
+    }
+}

@@ -1,0 +1,4 @@
+import type { Transport } from "./index.js";
+
+/** Taps EventSource: `init({ transports: [eventsource] })`. */
+export const eventsource: Transport;
