@@ -17,7 +17,11 @@ export function createExtras() {
   /** @type {(name: string, isWanted: unknown, start: () => Promise<() => void>) => void} */
   const toggle = (name, isWanted, start) => {
     if (isWanted) {
-      if (!running.has(name)) running.set(name, start().catch(() => {}));
+      if (!running.has(name))
+        running.set(
+          name,
+          start().catch(() => {}),
+        );
     } else {
       running.get(name)?.then((end) => end?.());
       running.delete(name);
@@ -25,7 +29,11 @@ export function createExtras() {
   };
 
   /** @type {(reason: string, subject: unknown) => void} */
-  const explain = (reason, subject) => void import("./debug.js").then((debug) => debug.explain(reason, subject), () => {});
+  const explain = (reason, subject) =>
+    void import("./debug.js").then(
+      (debug) => debug.explain(reason, subject),
+      () => {},
+    );
 
   return {
     /** @type {(options: Options) => Options} returns them as the module needs them */

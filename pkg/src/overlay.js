@@ -43,11 +43,16 @@ function describe(record) {
   /** @type {(className: string, from: number, to: number) => HTMLElement} */
   const bar = (className, from, to) => {
     const made = Object.assign(element("i"), { className });
-    Object.assign(made.style, { left: `${(100 * (lead + from)) / (lead + end)}%`, width: `${(100 * (to - from)) / (lead + end)}%` });
+    Object.assign(made.style, {
+      left: `${(100 * (lead + from)) / (lead + end)}%`,
+      width: `${(100 * (to - from)) / (lead + end)}%`,
+    });
     return made;
   };
   let at = 0;
-  const reads = (record.rhythm ?? []).map(([gap, , answer, , span]) => bar(answer ? "reading" : "thinking", (at += gap), (at += span)));
+  const reads = (record.rhythm ?? []).map(([gap, , answer, , span]) =>
+    bar(answer ? "reading" : "thinking", (at += gap), (at += span)),
+  );
   const figures = {
     "First feedback": sinceClick(record.first_feedback_ms),
     "First token": sinceClick(record.first_token_ms),

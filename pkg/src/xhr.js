@@ -36,7 +36,8 @@ export const xhr = () => {
       request.hasHead = true;
       // Asking for a header that is not exposed would log an error, so only those listed are read.
       const lines = this.getAllResponseHeaders().split("\r\n");
-      const get = (/** @type {string} */ name) => lines.find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2) ?? null;
+      const get = (/** @type {string} */ name) =>
+        lines.find((line) => line.startsWith(`${name}: `))?.slice(name.length + 2) ?? null;
       const type = new URL(exchange.url).origin == location.origin ? "basic" : "cors";
       if (!head(id, exchange, { status: this.status, type, headers: { get } })) return void (request.begun = undefined);
       // Only text can be read while it streams.

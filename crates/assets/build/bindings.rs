@@ -32,10 +32,11 @@ pub fn generate(wasm: &Path, dir: &Path, is_kit: bool) -> Result<(PathBuf, Vec<u
     let mut glue = fs::read_to_string(&path)? + INSTANTIATE;
     let module = output.wasm_mut();
     if is_kit {
-        shrink::drop_panic_messages(module);
+        shrink::drop_dead_weight(module);
         glue = shrink::shorten_names(module, glue);
     }
     fs::write(&path, glue)?;
-    // `glue_bg.wasm` keeps its function names, for a size profile.
+    // For a size profile with twiggy.
+    fs::write(dir.join("named.wasm"), module.emit_wasm())?;
     Ok((path, shrink::without_names(module)?))
 }

@@ -21,7 +21,8 @@ function showInDevTools(record, startAt) {
   })) {
     const name = `firstink:${phase}`;
     performance.clearMeasures(name);
-    if (from != null && to != null) performance.measure(name, { start: Math.max(0, startAt + from), end: startAt + to });
+    if (from != null && to != null)
+      performance.measure(name, { start: Math.max(0, startAt + from), end: startAt + to });
   }
 }
 

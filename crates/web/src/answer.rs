@@ -3,13 +3,13 @@
 use firstink_core::{Channel, Ending, Field, Millis, Outcome, Record, Timeline, Value};
 use wasm_bindgen::JsValue;
 
+use crate::facts::{add_exchange, add_labels, header, route_of};
 use crate::heartbeat::Trouble;
 use crate::platform::js::Js;
 use crate::platform::{self, global};
 use crate::screen::View;
 use crate::settings::Settings;
 use crate::turn::{Claim, Turn, Turns};
-use crate::{labels, response};
 
 /// An unknown request is watched for this long before its stream shows what it is.
 const BENEFIT_OF_DOUBT_MS: f64 = 10_000.0;
@@ -62,10 +62,10 @@ impl Answer {
     pub fn new(id: u32, at: f64, exchange: &JsValue, settings: &Settings, turns: &mut Turns, ready_at: f64) -> Self {
         let mut facts = Record::default();
         facts.set_number(Field::Time, (at + platform::wall_offset_ms()).floor());
-        facts.set_text(Field::Route, &labels::path_of(&exchange.field("url")));
-        facts.set_text(Field::Page, &labels::path_of(&global("location")));
-        labels::read(&settings.0.field("labels"), labels::OF_THE_APP, &mut facts);
-        labels::read(&exchange.field("labels"), labels::OF_THE_APP, &mut facts);
+        facts.set_text(Field::Route, &route_of(&exchange.field("url")));
+        facts.set_text(Field::Page, &route_of(&global("location")));
+        add_labels(&settings.0, "labels", &mut facts);
+        add_labels(exchange, "labels", &mut facts);
 
         let name = facts.text(Field::TurnId);
         let key = name.map_or_else(|| exchange.text("url"), str::to_owned);
@@ -138,7 +138,7 @@ impl Answer {
             self.expect_follow_up(at, Ending::Closed, turns);
         } else {
             // A model's path that answers with a page has sent the person to a login, say.
-            let content_type = response::header(&self.exchange, "content-type");
+            let content_type = header(&self.exchange, "content-type");
             let could_be_text = ["text/plain", "text/event-stream"].iter().any(|kind| content_type.starts_with(kind));
             if self.standing == Standing::Matched || (self.standing == Standing::Known && could_be_text) {
                 self.timeline.accept_plain_text(&content_type);
@@ -231,8 +231,7 @@ impl Answer {
         let mut record = self.timeline.record(self.since_start(end_at), ending);
         record.set_text(Field::Vantage, "browser");
         record.set_text(Field::Id, &self.record_id());
-        labels::describe_browser(&mut record);
-        response::describe(&self.exchange, &mut record);
+        add_exchange(&self.exchange, &mut record);
         self.write_headers_time(&mut record);
         record.measure(Field::BlockedMs, self.blocked_ms);
         if self.sample_rate < 1.0 {

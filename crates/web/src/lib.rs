@@ -13,13 +13,12 @@
 mod answer;
 mod deliver;
 mod engine;
+mod facts;
 mod heartbeat;
 mod kit;
-mod labels;
 mod message;
 mod outbox;
 mod platform;
-mod response;
 mod screen;
 mod settings;
 mod turn;

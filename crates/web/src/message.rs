@@ -5,6 +5,7 @@ use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 use crate::engine;
+use crate::platform::js;
 
 const GESTURE: u32 = 0;
 pub const START: u32 = 1;
@@ -34,7 +35,7 @@ pub fn receive(kind: u32, id: u32, at: f64, data: &JsValue) -> bool {
             HEAD => engine.head(id, at),
             REASONING | CONTENT => {
                 let channel = if kind == CONTENT { Channel::Content } else { Channel::Reasoning };
-                let text = data.as_string().unwrap_or_default();
+                let text = js::string(data);
                 engine.read(id, at, &|timeline, at: Millis| timeline.text(at, channel, &text));
             }
             CLOSED => engine.end(id, at, Ending::Closed, data),

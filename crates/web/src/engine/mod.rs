@@ -13,8 +13,10 @@ use wasm_bindgen::JsValue;
 
 use crate::answer::Answer;
 use crate::deliver::Delivery;
+use crate::facts;
 use crate::outbox::Outbox;
 use crate::platform::handles::Listener;
+use crate::platform::js;
 use crate::settings::Settings;
 use crate::turn::Turns;
 use lifecycle::Watch;
@@ -103,7 +105,7 @@ impl Engine {
 
     pub fn configure(&mut self, options: &JsValue) {
         self.settings = Settings(options.clone());
-        self.outbox.url = self.settings.beacon_url();
+        self.outbox.url = js::string(&facts::beacon_url(options));
         self.listen();
     }
 }

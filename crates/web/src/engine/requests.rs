@@ -5,9 +5,9 @@ use wasm_bindgen::JsValue;
 
 use super::Engine;
 use crate::answer::{Answer, Standing};
-use crate::labels;
+use crate::facts;
 use crate::platform::js::Js;
-use crate::screen;
+use crate::screen::Likeness;
 use crate::turn::{LEAD_WINDOW_MS, SHORT_WINDOW_MS};
 
 /// The most requests that are followed at once.
@@ -16,20 +16,15 @@ const MAX_ANSWERS: usize = 128;
 /// The most routes that are remembered as a model's.
 const MAX_ROUTES: usize = 64;
 
-const CONTROLS: &str = "button,a,input,[role],[onclick],[tabindex]";
-
-/// What an app may say when it ends an answer by hand.
-const USAGE: &[Field] = &[Field::InputTokens, Field::CachedTokens, Field::OutputTokens, Field::ReasoningTokens];
-
 impl Engine {
     pub fn gesture(&mut self, at: f64, event: &JsValue) {
         let (kind, target) = (event.text("type"), event.field("target"));
         let is_click = kind == "click";
         // Placing the caret is part of typing ahead.
-        if is_click && screen::is_editable(&target) {
+        if is_click && Likeness::Editable.is_around(&target) {
             return;
         }
-        let is_idle_click = is_click && !target.ask("closest", CONTROLS).is_truthy();
+        let is_idle_click = is_click && !Likeness::Control.is_around(&target);
         let is_echo = kind == "submit" || (is_click && !event.flag("detail"));
         if self.turns.gesture(at, if is_idle_click { SHORT_WINDOW_MS } else { LEAD_WINDOW_MS }, is_echo) {
             let (composer, is_live) = (self.composer.clone(), at >= self.ready_at);
@@ -112,7 +107,7 @@ impl Engine {
             answer.timeline.status(status as u16);
         }
         answer.facts.set_text(Field::Outcome, outcome.map_or("", Outcome::name));
-        labels::read(&by_hand.field("usage"), USAGE, &mut answer.facts);
+        facts::add_labels(by_hand, "usage", &mut answer.facts);
         answer.timeline.usage(&answer.facts);
         answer.finish_stream(at, ending, &mut self.turns);
         if answer.counts(ending) {
@@ -160,6 +155,6 @@ fn route_key(exchange: &JsValue) -> String {
     let url = exchange.field("url");
     let mut key = exchange.text("method");
     key.push_str(&crate::platform::construct("URL", &[&url]).text("host"));
-    key.push_str(&labels::path_of(&url));
+    key.push_str(&facts::route_of(&url));
     key
 }

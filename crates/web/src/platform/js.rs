@@ -16,7 +16,7 @@ pub trait Js {
 
     /// Empty if the field is not a string.
     fn text(&self, name: &str) -> String {
-        self.field(name).as_string().unwrap_or_default()
+        string(&self.field(name))
     }
 
     fn flag(&self, name: &str) -> bool {
@@ -48,6 +48,11 @@ impl Js for JsValue {
     }
 }
 
+/// Empty if the value is not a string.
+pub fn string(value: &JsValue) -> String {
+    value.as_string().unwrap_or_default()
+}
+
 pub fn apply(function: &JsValue, this: &JsValue, arguments: &[&JsValue]) -> JsValue {
     if !function.is_function() {
         return JsValue::UNDEFINED;
@@ -77,28 +82,15 @@ pub fn parse(json: &str) -> JsValue {
     super::global("JSON").ask("parse", json)
 }
 
-/// An option that takes an object also takes it as JSON, which is all that an attribute can hold.
-pub fn unless_json(option: JsValue) -> JsValue {
-    option.as_string().map_or(option, |json| parse(&json))
-}
-
 /// The items of an array or of anything like one.
-pub fn items(list: &JsValue) -> impl DoubleEndedIterator<Item = JsValue> + '_ {
+pub fn items(list: &JsValue) -> impl Iterator<Item = JsValue> + '_ {
     (0..length(list)).map(|index| item(list, index))
 }
 
-/// Calls `visit` with each key and value of an object.
-pub fn each_entry(object: &JsValue, visit: &mut dyn FnMut(&str, JsValue)) {
-    for key in items(&super::global("Object").invoke("keys", &[object])) {
-        let key = key.as_string().unwrap_or_default();
-        visit(&key, object.field(&key));
-    }
-}
-
-fn length(list: &JsValue) -> u32 {
+pub fn length(list: &JsValue) -> u32 {
     if list.is_object() { list.unchecked_ref::<Array>().length() } else { 0 }
 }
 
-fn item(list: &JsValue, index: u32) -> JsValue {
+pub fn item(list: &JsValue, index: u32) -> JsValue {
     list.unchecked_ref::<Array>().get(index)
 }

@@ -2,9 +2,8 @@
 //! of ours can. It needs an attribute on that block, the only change that the kit makes to a page.
 
 use wasm_bindgen::JsValue;
-use web_sys::Node;
 
-use super::layout;
+use super::page;
 use crate::platform::handles::has_entry_type;
 use crate::platform::js::Js;
 
@@ -13,15 +12,15 @@ const IDENTIFIER: &str = "firstink";
 
 #[must_use = "the attribute is removed when this is dropped"]
 pub struct ElementTiming {
-    block: Node,
+    block: JsValue,
     /// The attribute is not the app's own.
     is_ours: bool,
 }
 
 impl ElementTiming {
     /// Must run between layout and paint. No entry comes if the block has shown text before.
-    pub fn request(text: &Node) -> Option<Self> {
-        let block = has_entry_type("element").then(|| layout::block_of(text))??;
+    pub fn request(text: &JsValue) -> Option<Self> {
+        let block = has_entry_type("element").then(|| page::block_of(text)).filter(JsValue::is_truthy)?;
         let is_ours = !block.ask("hasAttribute", ATTRIBUTE).is_truthy();
         if is_ours {
             block.invoke("setAttribute", &[&ATTRIBUTE.into(), &IDENTIFIER.into()]);
@@ -33,9 +32,10 @@ impl ElementTiming {
     pub fn time_in(&self, entry: &JsValue, frame_at: f64) -> Option<f64> {
         let element = entry.field("element");
         // An app that renders Markdown may have replaced the block by now.
-        let is_replaced = element.is_null() && !self.block.is_connected() && entry.text("identifier") == IDENTIFIER;
+        let is_replaced =
+            element.is_null() && !page::is_connected(&self.block) && entry.text("identifier") == IDENTIFIER;
         let at = entry.number("renderTime").filter(|at| (-20.0..250.0).contains(&(at - frame_at)));
-        at.filter(|_| is_replaced || element == JsValue::from(&self.block))
+        at.filter(|_| is_replaced || element == self.block)
     }
 }
 

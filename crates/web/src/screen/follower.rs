@@ -2,16 +2,13 @@
 
 use js_sys::JsString;
 use wasm_bindgen::{JsCast, JsValue};
-use web_sys::Node;
 
-use super::changes::{Changes, Edit};
-use super::dom::{self, excerpt, text_of};
-use super::layout::{self, Area};
+use super::page::{self, Changes, Edit, excerpt};
 use super::shown::Shown;
 use super::track::{Found, Keys, Tail, Track};
 
 /// How many edits of a frame are tried as the text's next part.
-const MAX_TRIED: usize = 24;
+const MAX_TRIED: u32 = 24;
 
 /// How many places are remembered where the text is, but cannot be seen.
 const MAX_SIGHTINGS: usize = 8;
@@ -26,7 +23,7 @@ const EAGER_MS: [f64; 2] = [3_000.0, 500.0];
 
 /// The text, found on the page.
 struct Sighting {
-    node: Node,
+    node: JsValue,
     offset: u32,
     /// How far the text goes there.
     end: usize,
@@ -38,11 +35,12 @@ pub struct Follower {
     pub shown: Shown,
     /// Why the text is followed no further.
     pub blinded_by: Option<&'static str>,
+    is_found: bool,
     /// Where it began to show.
-    pub first_line: Option<Area>,
+    pub start: JsValue,
     /// The node in which it was last seen, and what the app changed to put it there.
-    pub node: Option<Node>,
-    scope: Option<Node>,
+    pub node: JsValue,
+    scope: JsValue,
     sightings: Vec<Sighting>,
     /// The reading time of what the frame under way adds.
     painting_ms: Option<f64>,
@@ -71,7 +69,7 @@ impl Follower {
     }
 
     pub fn is_found(&self) -> bool {
-        self.first_line.is_some()
+        self.is_found
     }
 
     pub fn is_mostly_unseen(&self) -> bool {
@@ -84,66 +82,69 @@ impl Follower {
 
     /// Looks for the text's next part: among the edits in its own place, or among the others.
     /// `may_skip` allows a long match further on, as after a part that the app does not render.
-    pub fn follow(&mut self, changes: &mut Changes, target: &JsValue, in_own_place: bool, may_skip: bool) {
-        if !self.is_found() || !self.is_waiting() || self.painting_ms.is_some() {
+    pub fn follow(&mut self, changes: &Changes, target: &JsValue, in_own_place: bool, may_skip: bool) {
+        if !self.is_found || !self.is_waiting() || self.is_painting() {
             return;
         }
-        for edit in changes.edits.iter_mut().filter(|edit| !edit.is_taken).take(MAX_TRIED) {
-            let is_own = self.scope.as_ref() == Some(&edit.scope) || self.node.as_ref() == Some(&edit.node);
+        for index in 0..changes.len().min(MAX_TRIED) {
+            let Some(edit) = changes.edit(index) else { continue };
+            let is_own = self.scope == edit.scope || self.node == edit.node;
             let is_believable =
                 |found: &Found| (found.is_long && may_skip) || (found.is_next && (is_own || found.is_sure));
             if is_own == in_own_place
-                && let Some(found) = self.find(&edit.node, changes.growth).filter(is_believable)
+                && let Some(found) = self.find(&edit, changes.growth).filter(is_believable)
                 && (is_own
-                    || (dom::is_within(&edit.node, target) && layout::visible_area(&edit.node, 0, false).is_some()))
+                    || (page::is_within(&edit.node, target) && page::visible_area(&edit.node, 0, false).is_truthy()))
             {
-                edit.is_taken = true;
-                (self.node, self.scope) = (Some(edit.node.clone()), Some(edit.scope.clone()));
+                changes.take(index);
+                (self.node, self.scope) = (edit.node, edit.scope);
                 return self.painting_ms = Some(self.track.show(found.end));
             }
         }
     }
 
     /// Looks for the text's beginning. Returns the node that shows it, in the frame that first does.
-    /// `prompt` is a text that is about to be echoed.
-    pub fn search(&mut self, changes: &mut Changes, target: &JsValue, prompt: &JsValue) -> Option<Node> {
-        if self.is_found() || !self.is_waiting() {
+    /// `echo` is a prompt that the page is about to repeat.
+    pub fn search(&mut self, changes: &Changes, target: &JsValue, mut echo: Option<&JsValue>) -> Option<JsValue> {
+        if self.is_found || !self.is_waiting() {
             return None;
         }
         // A hidden copy that is replaced by the same text may have been revealed that way.
-        let was_hidden = self.sightings.iter().any(|sighting| !sighting.node.is_connected());
-        self.sightings.retain(|sighting| sighting.node.is_connected());
-        let mut echoes = u8::from(prompt.is_truthy());
+        let was_hidden = self.sightings.iter().any(|sighting| !page::is_connected(&sighting.node));
         // Oldest first: an echo comes before the answer, and the beginning before the rest.
-        for index in (0..changes.edits.len()).rev() {
-            let edit = &changes.edits[index];
-            let text = text_of(&edit.node);
-            if echoes > 0 && JsValue::from(text.trim()) == *prompt {
-                echoes = 0;
-            } else if !edit.is_taken
-                && let Some(sighting) = self.sight(edit, &text, index < MAX_TRIED, changes.growth)
-                && dom::is_within(&edit.node, target)
-                && (changes.is_new(&text) || was_hidden)
+        for index in (0..changes.len()).rev() {
+            let Some(edit) = changes.edit(index) else { continue };
+            if echo.is_some_and(|prompt| JsValue::from(edit.text.trim()) == *prompt) {
+                echo = None;
+            } else if let Some((offset, end)) = self.sight(&edit, index < MAX_TRIED, changes.growth)
+                && page::is_within(&edit.node, target)
+                && (was_hidden || changes.is_new(&edit.text))
             {
-                self.remember(sighting);
-                self.scope = Some(edit.scope.clone());
-                changes.edits[index].is_taken = true;
-                // Two answers can begin alike. Unless this copy is hidden, leave the next to the other.
-                if self.track.waiting() == self.sightings.last().map_or(0, |sighting| sighting.end)
-                    && self.visible().next().is_some()
-                {
+                changes.take(index);
+                // Two answers can begin alike. Unless this copy is hidden, the next is the other's.
+                let is_done = end == self.track.waiting() && page::visible_area(&edit.node, offset, true).is_truthy();
+                self.scope = edit.scope;
+                self.remember(Sighting { node: edit.node, offset, end });
+                if is_done {
                     break;
                 }
             }
         }
-        let (first, area) = self.visible().next().map(|(sighting, area)| (sighting.node.clone(), area))?;
-        let (furthest, end) =
-            self.visible().map(|(sighting, _)| (sighting.node.clone(), sighting.end)).max_by_key(|(_, end)| *end)?;
-        self.first_line = Some(layout::line_of(&first, area));
-        self.node = Some(furthest);
-        self.sightings.clear();
-        self.painting_ms = Some(self.track.show(end));
-        Some(first)
+        let (mut first, mut furthest) = (None, 0);
+        for Sighting { node, offset, end } in &self.sightings {
+            let area = page::visible_area(node, *offset, true);
+            if area.is_truthy() && *end > furthest {
+                if first.is_none() {
+                    (first, self.start) = (Some(node.clone()), page::start_of_text(node, &area));
+                }
+                (furthest, self.node) = (*end, node.clone());
+            }
+        }
+        if first.is_some() {
+            self.sightings.clear();
+            (self.is_found, self.painting_ms) = (true, Some(self.track.show(furthest)));
+        }
+        first
     }
 
     /// The frame is on the screen. Returns whether it added any of this text.
@@ -155,48 +156,45 @@ impl Follower {
         self.painting_ms.is_some()
     }
 
-    fn visible(&self) -> impl Iterator<Item = (&Sighting, Area)> {
-        self.sightings
-            .iter()
-            .filter_map(|sighting| Some((sighting, layout::visible_area(&sighting.node, sighting.offset, true)?)))
-    }
-
     fn remember(&mut self, sighting: Sighting) {
-        if let Some(known) = self.sightings.iter_mut().find(|known| known.node == sighting.node) {
-            return known.end = sighting.end;
+        let is_full = self.sightings.len() >= MAX_SIGHTINGS;
+        let is_stale = |known: &Sighting| known.node == sighting.node || !page::is_connected(&known.node);
+        let index = self.sightings.iter().position(is_stale).or(is_full.then_some(MAX_SIGHTINGS - 1));
+        match index.and_then(|index| self.sightings.get_mut(index)) {
+            Some(known) => *known = sighting,
+            None => self.sightings.push(sighting),
         }
-        self.sightings.truncate(MAX_SIGHTINGS - 1);
-        self.sightings.push(sighting);
     }
 
-    /// The text may start with the node, after what the node held before, or after a label such as
-    /// "Assistant:". Failing that, a long stretch of it will do: its start may not be rendered.
-    fn sight(&self, edit: &Edit, text: &JsString, is_recent: bool, growth: f64) -> Option<Sighting> {
-        let after_old = Some(edit.old.unchecked_ref::<JsString>()).filter(|_| edit.old.is_string()).and_then(|old| {
-            let (length, kept) = (old.length(), text.substring(0, old.length()));
+    /// Where in an edit the text begins, and how far it goes. It may start with the node, after what
+    /// the node held before, or after a label such as "Assistant:". Failing that, a long stretch of
+    /// it will do: its start may not be rendered.
+    fn sight(&self, edit: &Edit, is_recent: bool, growth: f64) -> Option<(u32, usize)> {
+        let old = Some(edit.old.unchecked_ref::<JsString>()).filter(|_| edit.old.is_string());
+        let after_old = old.map_or(0, |old| {
+            let length = old.length();
             let ends_a_word =
                 !excerpt(old, length.saturating_sub(1), length).bytes().any(|byte| byte.is_ascii_alphanumeric());
-            (kept == *old && ends_a_word).then_some(length)
+            if ends_a_word && JsValue::from(edit.text.substring(0, length)) == edit.old { length } else { 0 }
         });
-        let after_label = u32::try_from(text.substring(0, 24).index_of(":", 0)).ok().map(|colon| colon + 1);
-        let beginning = [Some(0), after_old, after_label].into_iter().flatten().find_map(|offset| {
-            Some((offset, self.track.begins_with(&Keys::of(&excerpt(text, offset, offset + EXCERPT)))?))
+        let after_label = (edit.text.substring(0, 24).index_of(":", 0) + 1) as u32;
+        let beginning = [0, after_old, after_label].iter().find_map(|&offset| {
+            Some((offset, self.track.begins_with(&Keys::of(&excerpt(&edit.text, offset, offset + EXCERPT)))?))
         });
-        let found = if is_recent || beginning.is_some() { self.find(&edit.node, growth) } else { None };
-        let stretch = found.filter(|found| found.is_long || beginning.is_some()).map(|found| found.end);
-        let (offset, end) = beginning.or(stretch.map(|end| (0, end)))?;
-        Some(Sighting { node: edit.node.clone(), offset, end: end.max(stretch.unwrap_or(0)) })
+        let found = if is_recent || beginning.is_some() { self.find(edit, growth) } else { None };
+        match (beginning, found) {
+            (Some((offset, end)), Some(found)) => Some((offset, end.max(found.end))),
+            (None, Some(found)) if found.is_long => Some((0, found.end)),
+            _ => beginning,
+        }
     }
 
-    fn find(&self, node: &Node, growth: f64) -> Option<Found> {
-        let text = text_of(node);
-        let own = excerpt(&text, text.length().saturating_sub(EXCERPT), u32::MAX);
-        let own_keys = Keys::of(&own).len();
-        if own_keys == 0 {
-            return None;
-        }
-        let mut keys =
-            Keys::of(&if text.length() < EXCERPT / 2 { dom::text_before(node, EXCERPT / 2) } else { String::new() });
+    fn find(&self, edit: &Edit, growth: f64) -> Option<Found> {
+        let length = edit.text.length();
+        let own = excerpt(&edit.text, length.saturating_sub(EXCERPT), length);
+        let own_keys = Some(Keys::of(&own).len()).filter(|&count| count > 0)?;
+        let context = page::text_before(&edit.node, if length < EXCERPT / 2 { EXCERPT / 2 } else { 0 });
+        let mut keys = Keys::of(&excerpt(&context, 0, u32::MAX));
         keys.push(&own);
         self.track.find(&Tail { keys, own: own_keys, growth })
     }

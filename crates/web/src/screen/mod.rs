@@ -1,47 +1,48 @@
 //! Watches the page for answers. The kit knows how an answer begins, so it recognises that text
 //! wherever it appears. Changes are only gathered as they happen; they are looked at once a frame.
 
-mod changes;
-mod dom;
 mod element_timing;
 mod follower;
 mod frames;
-mod layout;
+mod page;
 mod reactions;
 mod shown;
 mod skeletons;
 mod track;
 mod view;
 
-pub use dom::is_editable;
+pub use page::Likeness;
 pub use view::View;
 use wasm_bindgen::JsValue;
-use web_sys::Node;
 
 use crate::answer::Answer;
 use crate::platform::handles::Observer;
 use crate::platform::js::{self, Js};
 use crate::platform::{global, now};
-use changes::Changes;
 use element_timing::ElementTiming;
 use frames::Frames;
+use page::Changes;
 use reactions::Reactions;
 use skeletons::Skeletons;
 
-/// The most batches of changes that wait for a frame. A hidden page has no frames.
-const MAX_BATCHES: usize = 200;
+/// The most mutation records that wait for a frame. A hidden page has no frames.
+const MAX_RECORDS: f64 = 500.0;
+
+/// The most nodes that are looked at in a frame: while an answer is sought, and once its end is all
+/// that matters.
+const MAX_NODES: [u32; 2] = [1_000, 100];
 
 /// The most shadow roots that are watched, and elements that are searched for them.
 const MAX_ROOTS: usize = 500;
-const MAX_SEARCHED: usize = 20_000;
+const MAX_SEARCHED: u32 = 20_000;
 
 const OBSERVED: &str = r#"{"subtree":true,"childList":true,"characterDataOldValue":true,"attributeFilter":["class","style","hidden","open"]}"#;
 
 pub struct Screen {
     mutations: Observer,
-    batches: Vec<JsValue>,
+    records: JsValue,
     /// The document and the shadow roots that are observed.
-    roots: Vec<Node>,
+    roots: Vec<JsValue>,
     /// Whether the page is yet to be searched for shadow roots; `None` until a request needs it.
     awaits_search: Option<bool>,
     frames: Frames,
@@ -54,12 +55,12 @@ pub struct Screen {
 impl Screen {
     /// `None` in a worker.
     pub fn new() -> Option<Self> {
-        let document = Node::from(Some(global("document")).filter(JsValue::is_truthy)?);
+        let document = Some(global("document")).filter(JsValue::is_truthy)?;
         let mut screen = Self {
             mutations: Observer::new("MutationObserver", |engine, batch| {
                 engine.screen().into_iter().for_each(|(screen, _)| screen.gather(batch));
             }),
-            batches: Vec::new(),
+            records: js::array(&[]),
             roots: Vec::new(),
             awaits_search: None,
             frames: Frames::new(
@@ -82,7 +83,7 @@ impl Screen {
         self.reactions.gesture(at, target, last_typed_in);
         let mut root = target.invoke("getRootNode", &[]);
         while root.flag("host") {
-            self.observe(root.clone().into());
+            self.observe(root.clone());
             root = root.field("host").invoke("getRootNode", &[]);
         }
         self.frames.request();
@@ -115,34 +116,15 @@ impl Screen {
     }
 
     fn gather(&mut self, batch: &JsValue) {
-        if self.batches.len() >= MAX_BATCHES {
-            self.batches.remove(0);
-        }
-        self.batches.push(batch.clone());
+        self.records = self.records.invoke("concat", &[batch]).invoke("slice", &[&(-MAX_RECORDS).into()]);
         self.frames.request();
     }
 
     /// A mutation observer does not see into shadow roots by itself.
-    fn observe(&mut self, root: Node) {
-        if self.roots.len() >= MAX_ROOTS {
-            self.roots.retain(Node::is_connected);
-        }
+    fn observe(&mut self, root: JsValue) {
         if self.roots.len() < MAX_ROOTS && !self.roots.contains(&root) {
             self.mutations.observe(&[&root, &js::parse(OBSERVED)]);
             self.roots.push(root);
-        }
-    }
-
-    fn search_for_shadow_roots(&mut self) {
-        let (mut searched, mut budget) = (0, MAX_SEARCHED);
-        while let Some(root) = self.roots.get(searched) {
-            searched += 1;
-            for element in js::items(&root.ask("querySelectorAll", "*")).take(budget) {
-                budget -= 1;
-                if let Some(root) = dom::shadow_root_of(&element.into()) {
-                    self.observe(root);
-                }
-            }
         }
     }
 
@@ -152,23 +134,22 @@ impl Screen {
         let now = now();
         if self.awaits_search == Some(true) {
             self.awaits_search = Some(false);
-            self.search_for_shadow_roots();
+            js::items(&page::find_roots(MAX_SEARCHED)).for_each(|root| self.observe(root));
         }
         let is_unfound = |answer: &Answer| answer.needs_watching(now) && !answer.view.content.is_found();
         let is_served =
             |answer: &Answer| answer.view.content.is_found() && answer.asked_at() >= self.reactions.gesture_at;
         let is_searching =
             (self.reactions.is_fresh(now) && !answers.iter().any(is_served)) || answers.iter().any(is_unfound);
-        let mut changes = Changes::of(&std::mem::take(&mut self.batches), is_searching);
-        for root in std::mem::take(&mut changes.shadow_roots) {
-            self.observe(root);
-        }
-        self.follow(answers, &mut changes);
+        let changes =
+            Changes::of(&std::mem::replace(&mut self.records, js::array(&[])), MAX_NODES[usize::from(!is_searching)]);
+        js::items(&changes.all.field("roots")).for_each(|root| self.observe(root));
+        self.follow(answers, &changes);
         let mut shows_news =
             answers.iter().any(|answer| answer.view.content.is_painting() || answer.view.reasoning.is_painting());
         if is_searching {
             shows_news |= self.reactions.note(&changes, now);
-            self.skeletons.note(&self.roots, now);
+            self.roots.iter().for_each(|root| self.skeletons.note(root, now));
         }
         if shows_news && !self.frames.await_paint() {
             self.painted(answers);
@@ -182,7 +163,7 @@ impl Screen {
     /// Each edit goes to one text, and the better evidence goes first: a text that continues in its
     /// own place, then reasoning that goes on elsewhere (it often drafts the answer's very words),
     /// then beginnings, and last an answer that goes on in a new place.
-    fn follow(&mut self, answers: &mut [Answer], changes: &mut Changes) {
+    fn follow(&mut self, answers: &mut [Answer], changes: &Changes) {
         for Answer { view, .. } in answers.iter_mut() {
             view.content.follow(changes, &view.target, true, true);
             view.reasoning.follow(changes, &JsValue::UNDEFINED, true, false);
@@ -191,12 +172,12 @@ impl Screen {
         let echo = self.reactions.expected_echo();
         for answer in answers.iter_mut() {
             let (since, view) = (answer.asked_at(), &mut answer.view);
-            if let Some((text, line)) = view.content.search(changes, &view.target, &echo).zip(view.content.first_line) {
+            if let Some(text) = view.content.search(changes, &view.target, echo) {
                 view.element_timing = ElementTiming::request(&text);
-                view.shift_px = self.skeletons.shift_px(&text, &line, since, &view.target);
+                view.shift_px = self.skeletons.shift_px(&view.content.start, since, &view.target);
             }
             // The thinking panel may lie outside the target.
-            view.reasoning.search(changes, &JsValue::UNDEFINED, &echo);
+            view.reasoning.search(changes, &JsValue::UNDEFINED, echo);
         }
         for Answer { view, .. } in answers {
             view.content.follow(changes, &view.target, false, true);

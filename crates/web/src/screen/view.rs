@@ -148,7 +148,7 @@ impl View {
         let lead_ms = record.number(Field::LeadMs);
         // `lead_ms` is rounded.
         let since = start_at - lead_ms.unwrap_or(0.0) + 0.1;
-        let texts = [&self.reasoning, &self.content].map(|follower| follower.first_line.zip(follower.node.as_ref()));
+        let texts = [&self.reasoning, &self.content];
         let place = Place { target: &self.target, texts, was_asked_for: lead_ms.is_some() };
         let reaction_ms = screen.reactions.first(&place, since).map(|at| at - start_at);
         let text_ms = [Field::FirstReasoningPaintMs, Field::FirstPaintMs].map(|field| record.number(field));
