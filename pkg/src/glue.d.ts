@@ -1,5 +1,5 @@
 // wasm-bindgen's glue for `crates/web/src/bin/module.rs`. It exists only inside the build.
 
-export function instantiate(wasm: ArrayBuffer): Promise<void>;
+export function instantiate(wasm: BufferSource): Promise<void>;
 export function receive(kind: number, id: number, at: number, data: unknown): boolean;
 export function receive_chunk(id: number, at: number, bytes: Uint8Array): boolean;

@@ -19,11 +19,13 @@ const idle = {
   stop: ignore,
 };
 
+const load = async () => (await import("./module.js")).connect(() => import("./wasm.js"));
+
 /**
  * @param {Options} [options]
  * @returns {Ink}
  */
 export function init(options = {}) {
   const isBrowser = typeof document == "object" || typeof importScripts == "function";
-  return isBrowser ? install(options, async () => (await import("./module.js")).connect()) : idle;
+  return isBrowser ? install(options, load) : idle;
 }

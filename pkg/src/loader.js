@@ -14,7 +14,6 @@ import {
   STOP,
   hub,
   listen,
-  post,
 } from "../../crates/web/js/tap.js";
 
 /** @import { Listener } from "../../crates/web/js/tap.js" */
@@ -116,8 +115,9 @@ export function install(first, load) {
     ready: Promise.resolve(),
     start: (/** @type {Parameters<Ink["start"]>[0]} */ details) => {
       const id = ++hub.lastId;
-      const poster = (/** @type {number} */ kind) => (/** @type {unknown} */ data) => void post(kind, id, data);
-      post(START, id, { ...details, url: "", matched: true });
+      const poster = (/** @type {number} */ kind) => (/** @type {unknown} */ data) =>
+        void send(kind, id, performance.now(), data);
+      poster(START)({ ...details, url: "", matched: true });
       return { chunk: poster(CHUNK), reasoning: poster(REASONING), content: poster(CONTENT), end: poster(CLOSED) };
     },
     label: (/** @type {Options["labels"]} */ labels) => void configure({ labels }),

@@ -25,9 +25,16 @@ function toBytes(data) {
     : new Uint8Array(data);
 }
 
-/** @returns {Promise<Listener>} */
-export async function connect() {
-  await (started ??= start());
+/**
+ * @param {() => Promise<{ default: string }>} [loadBase64] the wasm in another form, for a bundler that
+ *   does not copy the file that `new URL` names
+ * @returns {Promise<Listener>}
+ */
+export async function connect(loadBase64) {
+  await (started ??= start().catch(async (error) => {
+    if (!loadBase64) throw error;
+    await instantiate(Uint8Array.from(atob((await loadBase64()).default), (byte) => byte.charCodeAt(0)));
+  }));
   const extras = createExtras();
   return (kind, id, at, data) => {
     try {

@@ -18,6 +18,7 @@ export const words = (text, everyMs = 30, event = content) =>
 
 const TYPES = {
   ".js": "text/javascript",
+  ".mjs": "text/javascript",
   ".wasm": "application/wasm",
   ".html": "text/html; charset=utf-8",
   ".css": "text/css",
@@ -75,6 +76,7 @@ export async function startSite() {
   const routes = new Map();
   const requests = [];
   const server = http.createServer({ noDelay: true }, async (request, response) => {
+    request.at = performance.now();
     request.path = new URL(request.url, "http://site").pathname;
     request.body = Buffer.concat(await request.toArray().catch(() => []));
     response.on("close", () => (request.wasCut = !response.writableEnded));

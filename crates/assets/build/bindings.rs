@@ -4,7 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use wasm_bindgen_cli_support::Bindgen;
+use walrus::Module;
+use wasm_bindgen_cli_support::{Bindgen, EncodeInto};
 
 use crate::shrink;
 
@@ -16,12 +17,25 @@ export async function instantiate(bytes) {
 }
 ";
 
+/// The kit names properties by constant strings, some in every frame. This decodes each of them once.
+fn remember_constants(module: &Module) -> Result<String> {
+    let (id, start) = shrink::constants(module).context("the module has no constants")?;
+    let end = start + module.data.get(id).value.len();
+    Ok(format!(
+        "const constants = {{}}, decodeString = getStringFromWasm0;
+        getStringFromWasm0 = (at, length) => at >= {start} && at < {end}
+            ? constants[(at - {start}) * 1024 + length] ??= decodeString(at, length)
+            : decodeString(at, length);"
+    ))
+}
+
 /// Writes the glue and its snippets to `dir`. Returns the glue's path and the final wasm.
 pub fn generate(wasm: &Path, dir: &Path, is_kit: bool) -> Result<(PathBuf, Vec<u8>)> {
     let mut output = Bindgen::new()
         .input_path(wasm)
         .out_name("glue")
         .web(true)?
+        .encode_into(EncodeInto::Always)
         .omit_default_module_path(true)
         .remove_producers_section(true)
         .generate_output()
@@ -33,7 +47,7 @@ pub fn generate(wasm: &Path, dir: &Path, is_kit: bool) -> Result<(PathBuf, Vec<u
     let module = output.wasm_mut();
     if is_kit {
         shrink::drop_dead_weight(module);
-        glue = shrink::shorten_names(module, glue);
+        glue = shrink::shorten_names(module, glue) + &remember_constants(module)?;
     }
     fs::write(&path, glue)?;
     // For a size profile with twiggy.

@@ -10,6 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use bundle::Bundler;
 use embed::File;
 
@@ -50,6 +51,7 @@ fn kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)>
     let mut package = vec![
         File::new("index.js", bundle("index.js")?),
         File::new("module.js", module),
+        File::new("wasm.js", format!("export default {:?};", BASE64_STANDARD.encode(&wasm))),
         File::new("firstink.wasm", wasm),
     ];
     for name in ON_DEMAND {

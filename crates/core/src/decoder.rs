@@ -1,7 +1,7 @@
 //! Joins framing and dialect: bytes in, output out.
 
 use crate::dialect::{self, CustomDialect, Dialect, Event, Output};
-use crate::framing::Framing;
+use crate::framing::{Framing, MAX_EVENT_BYTES};
 use crate::json::{Index, Problem};
 
 /// A stream in which this many events are of no dialect is not a model's.
@@ -115,7 +115,7 @@ impl Events {
 
     fn read(&mut self, name: &[u8], data: &[u8]) {
         let mut index = std::mem::take(&mut self.index);
-        match index.scan(data) {
+        match if data.len() > MAX_EVENT_BYTES { Err(Problem::TooLarge) } else { index.scan(data) } {
             _ if self.limit.is_some() => return,
             Err(Problem::TooDeep) => return self.limit = Some("event_too_deep"),
             Err(Problem::TooLarge) => return self.limit = Some("event_too_large"),

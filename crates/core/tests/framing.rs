@@ -47,6 +47,7 @@ fn past_a_limit_the_start_is_kept_and_the_rest_is_missing_with_the_reason() {
     let cases = [
         ("event_too_large", format!("data: \"{}", "A".repeat(9 << 20))),
         ("event_too_large", format!("data: [{}0]\n\n", "0,".repeat(600_000))),
+        ("event_too_large", content(&"A".repeat(9 << 20))),
         ("event_too_deep", format!("data: {}\n\n", "[".repeat(129))),
     ];
     for (reason, event) in cases {

@@ -27,26 +27,32 @@ function showInDevTools(record, startAt) {
 }
 
 /**
- * Returns the JSON for the beacon, unless the app has dropped the record.
- * @param {Options} options
+ * Runs the app's code in a microtask, because that code may call the kit. The outbox waits for it.
+ * @param {Options & { onFinal?: (json: string) => void }} options `onFinal` is a Rust front end's
  * @param {InkRecord} record
  * @param {number} startAt when the request started, on the page's clock
  * @param {boolean} isFinal otherwise it is a stand-in, sent in case the page never comes back
- * @returns {string | undefined}
+ * @param {{ add(json?: string): void }} outbox
  */
-export function handOver(options, record, startAt, isFinal) {
-  /** @type {any} */
-  let verdict;
-  try {
-    if (isFinal) showInDevTools(record, startAt);
-    verdict = options.onRecord?.(record);
-  } catch (error) {
-    if (options.debug) console.warn("firstink: onRecord failed", error);
-  }
-  if (verdict === null || verdict === false) return;
-  // `records.push(record)` and the like return something too, but nothing with an id.
-  const detail = verdict?.id ? verdict : record;
-  const json = JSON.stringify(detail);
-  if (isFinal) dispatchEvent(new CustomEvent("firstink:record", { detail }));
-  return json;
+export function handOver(options, record, startAt, isFinal, outbox) {
+  /** @type {(work: () => unknown) => any} */
+  const attempt = (work) => {
+    try {
+      return work();
+    } catch (error) {
+      if (options.debug) console.warn("firstink:", error);
+    }
+  };
+  queueMicrotask(() => {
+    const verdict = attempt(() => options.onRecord?.(record));
+    // `records.push(record)` and the like return something too, but nothing with an id.
+    const detail = verdict?.id ? verdict : record;
+    const json = verdict === null || verdict === false ? undefined : attempt(() => JSON.stringify(detail));
+    outbox.add(json);
+    if (json && isFinal) {
+      attempt(() => showInDevTools(record, startAt));
+      options.onFinal?.(json);
+      dispatchEvent(new CustomEvent("firstink:record", { detail }));
+    }
+  });
 }

@@ -21,7 +21,9 @@ const ID_HEADERS =
  */
 const entriesOf = (option) => {
   try {
-    return Object.entries(typeof option == "string" ? JSON.parse(option) : option).filter(([, value]) => value != null);
+    return Object.entries(typeof option == "string" ? JSON.parse(option) : (option ?? {})).filter(
+      ([, value]) => value != null,
+    );
   } catch {
     return [];
   }
@@ -56,11 +58,18 @@ export function dialectFacts({ dialect }) {
 }
 
 /**
- * @param {Exchange} exchange
- * @param {{ userAgent: string, maxTouchPoints?: number, connection?: { effectiveType?: string } }} browser
+ * @param {Exchange & { recordId?: string }} exchange
  * @returns {Fact[]}
  */
-export function exchangeFacts({ headers, traceparent }, { userAgent, maxTouchPoints = 0, connection }) {
+export function exchangeFacts(exchange) {
+  const { headers, traceparent } = exchange;
+  /** @type {Navigator & { connection?: { effectiveType?: string } }} */
+  const { userAgent, maxTouchPoints, connection } = navigator;
+  // `crypto.randomUUID` would need a secure context. The id is kept on the exchange, so that two
+  // kits on one page make one stored record.
+  exchange.recordId ??= crypto
+    .getRandomValues(new Uint32Array(3))
+    .reduce((id, word) => id + word.toString(16).padStart(8, "0"), "");
   const has = (/** @type {string} */ sign) => userAgent.includes(sign);
   // Each browser also names those after it. All browsers on iOS are WebKit, whatever their name.
   const family = has("Firefox/")
@@ -76,6 +85,7 @@ export function exchangeFacts({ headers, traceparent }, { userAgent, maxTouchPoi
   const isTablet = has("iPad") || (has("Macintosh") && maxTouchPoints > 1) || (has("Android") && !has("Mobi"));
   const requestId = ID_HEADERS.split(" ").reduce((id, name) => id || (headers?.get(name) ?? ""), "");
   return [
+    ["id", exchange.recordId],
     ["browser", family],
     ["device", isTablet ? "tablet" : has("Mobi") ? "phone" : "desktop"],
     ["connection", connection?.effectiveType ?? ""],
@@ -85,21 +95,17 @@ export function exchangeFacts({ headers, traceparent }, { userAgent, maxTouchPoi
 }
 
 /**
- * Where beacons go; empty if nowhere. `endpoint` is the collector, or its beacon route.
- * @param {Options} options
- */
-export function beaconUrl({ endpoint }) {
-  try {
-    return endpoint ? new URL(endpoint, location.href).href.replace(/(\/v1\/beacon|\/)?(?=\?|$)/, "/v1/beacon") : "";
-  } catch {
-    return "";
-  }
-}
-
-/**
  * A URL's path; empty for `blob:` and `data:`, whose path is their content.
  * @param {string | Location} url
  */
 export function pathOf(url) {
   return /^(?:http|ws|file)s?:\/\/[^/]*([^?#]*)/.exec(`${url}`)?.[1] ?? "";
+}
+
+/**
+ * A turn's id, from the random number that decided whether it is sampled.
+ * @param {number} draw
+ */
+export function turnName(draw) {
+  return draw.toString(16).slice(2);
 }

@@ -36,11 +36,6 @@ export function includesPlace(elements, place) {
   }
 }
 
-/** @param {Node} node */
-export function blockOf(node) {
-  return boxAround(node, /^(inline|contents)$/);
-}
-
 /**
  * Where a node is, if a person could see it by scrolling at most.
  * @param {Node} node
@@ -109,4 +104,33 @@ export function drawsSomething(node) {
     !!node.textContent?.trim() ||
     (node instanceof Element && [node, ...node.querySelectorAll("*")].slice(0, 12).some(draws))
   );
+}
+
+/**
+ * Asks Chromium when a text's block reaches the display, which no callback of ours can tell. That
+ * needs an attribute, the only change that the kit makes to a page. No entry comes if the block has
+ * shown text before.
+ * @param {Node} text
+ * @returns {{ at?: number } | undefined} gets its time within a few frames
+ */
+export function timePresentation(text) {
+  const block = boxAround(text, /^(inline|contents)$/);
+  if (!block || !PerformanceObserver.supportedEntryTypes.includes("element")) return;
+  /** @type {{ at?: number }} */
+  const result = {};
+  const [frameAt, isOurs] = [performance.now(), !block.hasAttribute("elementtiming")];
+  const observer = new PerformanceObserver((list) => {
+    for (const { element, identifier, renderTime } of /** @type {any[]} */ (list.getEntries())) {
+      // An app that renders Markdown may have replaced the block by now.
+      const isAboutBlock = element ? element == block : identifier == "firstink" && !block.isConnected;
+      if (isAboutBlock && renderTime > frameAt - 20) result.at ??= renderTime;
+    }
+  });
+  observer.observe({ type: "element" });
+  if (isOurs) block.setAttribute("elementtiming", "firstink");
+  setTimeout(() => {
+    observer.disconnect();
+    if (isOurs) block.removeAttribute("elementtiming");
+  }, 500);
+  return result;
 }

@@ -3,9 +3,9 @@
 use firstink_core::{Channel, Ending, Field, Millis, Outcome, Record, Timeline, Value};
 use wasm_bindgen::JsValue;
 
-use crate::facts::{add_exchange, add_labels, header, route_of};
+use crate::facts::{add_exchange, add_labels, header, route_of, turn_name};
 use crate::heartbeat::Trouble;
-use crate::platform::js::Js;
+use crate::platform::js::{self, Js};
 use crate::platform::{self, global};
 use crate::screen::View;
 use crate::settings::Settings;
@@ -69,7 +69,7 @@ impl Answer {
 
         let name = facts.text(Field::TurnId);
         let key = name.map_or_else(|| exchange.text("url"), str::to_owned);
-        let turn = turns.begin(id, at, &key, name.is_some(), platform::seed());
+        let turn = turns.begin(id, at, &key, name.is_some(), js_sys::Math::random());
         if name.is_some() {
             turns.expect_follow_up(&key, at, turn, false, false);
         }
@@ -120,7 +120,7 @@ impl Answer {
     }
 
     pub fn is_sampled(&self) -> bool {
-        self.turn.is_sampled(self.sample_rate)
+        self.turn.draw < self.sample_rate
     }
 
     /// The response's headers are in `exchange` now. Returns whether the body is worth reading.
@@ -230,7 +230,6 @@ impl Answer {
         let (end_at, ending) = self.end.unwrap_or((now, Ending::Abandoned));
         let mut record = self.timeline.record(self.since_start(end_at), ending);
         record.set_text(Field::Vantage, "browser");
-        record.set_text(Field::Id, &self.record_id());
         add_exchange(&self.exchange, &mut record);
         self.write_headers_time(&mut record);
         record.measure(Field::BlockedMs, self.blocked_ms);
@@ -241,7 +240,7 @@ impl Answer {
         record.set_number(Field::Retries, turn.retries.into());
         record.measure(Field::LeadMs, turn.gesture_at.filter(|_| has_gesture).map(|at| (self.start_at - at).max(0.0)));
         if turn.steps_before > 0 || record.get(Field::FirstToolMs).or(self.facts.get(Field::TurnId)).is_some() {
-            record.set_text(Field::TurnId, &platform::hex(turn.seed));
+            record.set_text(Field::TurnId, &js::string(&turn_name(turn.draw)));
             record.set_number(Field::Step, (turn.steps_before + 1).into());
         }
         record.merge(&self.facts);
@@ -269,14 +268,6 @@ impl Answer {
                 record.set_missing(field, "clock");
             }
         }
-    }
-
-    /// The id is kept on the exchange, so that two kits on one page make one stored record.
-    fn record_id(&self) -> String {
-        if !self.exchange.flag("recordId") {
-            self.exchange.put("recordId", &platform::hex(platform::seed()).into());
-        }
-        self.exchange.text("recordId")
     }
 
     fn write_headers_time(&self, record: &mut Record) {

@@ -1,4 +1,4 @@
-//! Hands a finished record to the page. This runs the app's code, so the engine is not borrowed.
+//! Hands finished records to the page and to the collector.
 
 use firstink_core::{Record, Value};
 use wasm_bindgen::prelude::*;
@@ -8,22 +8,49 @@ use crate::settings::Settings;
 
 #[wasm_bindgen(module = "/js/deliver.js")]
 extern "C" {
-    #[wasm_bindgen(catch, js_name = handOver)]
-    fn hand_over(options: &JsValue, record: &JsValue, start_at: f64, is_final: bool) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(js_name = handOver)]
+    fn hand_over(options: &JsValue, record: &JsValue, start_at: f64, is_final: bool, outbox: &JsValue);
 }
 
-pub struct Delivery {
-    pub record: Record,
-    /// When the request started, on the page's clock.
-    pub start_at: f64,
-    /// Otherwise it is a stand-in, sent in case the page never comes back.
-    pub is_final: bool,
+#[wasm_bindgen(module = "/js/outbox.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = createOutbox)]
+    fn create_outbox() -> JsValue;
 }
 
-impl Delivery {
-    /// Returns the JSON for the beacon, unless the app has dropped the record.
-    pub fn hand_over(&self, settings: &Settings) -> Option<String> {
-        hand_over(&settings.0, &to_js(&self.record), self.start_at, self.is_final).ok()?.as_string()
+pub struct Outbox {
+    inner: JsValue,
+    /// Where beacons go.
+    pub url: JsValue,
+}
+
+impl Outbox {
+    pub fn new() -> Self {
+        Self { inner: create_outbox(), url: JsValue::UNDEFINED }
+    }
+
+    pub fn configure(&mut self, settings: &Settings) {
+        self.url = self.inner.invoke("configure", &[&settings.0]);
+    }
+
+    /// `start_at` is on the page's clock. A record that is not final is sent in case the page never
+    /// comes back.
+    pub fn deliver(&self, settings: &Settings, record: &Record, start_at: f64, is_final: bool) {
+        hand_over(&settings.0, &to_js(record), start_at, is_final, &self.inner);
+    }
+
+    /// Sends all that waits at once, because the page may be about to go.
+    pub fn send_all(&self) {
+        self.inner.invoke("sendAll", &[]);
+    }
+
+    /// Calls `done` after one attempt to send all that waits.
+    pub fn flush(&self, done: &JsValue) {
+        self.inner.invoke("flush", &[done]);
+    }
+
+    pub fn clear(&self) {
+        self.inner.invoke("clear", &[]);
     }
 }
 

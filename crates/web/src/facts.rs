@@ -3,7 +3,6 @@
 use firstink_core::{Field, Record, collapse_ids, read_server_timing};
 use wasm_bindgen::prelude::*;
 
-use crate::platform::global;
 use crate::platform::js::{self, Js};
 
 #[wasm_bindgen(module = "/js/facts.js")]
@@ -12,14 +11,14 @@ extern "C" {
     fn label_facts(labels: &JsValue) -> JsValue;
 
     #[wasm_bindgen(js_name = exchangeFacts)]
-    fn exchange_facts(exchange: &JsValue, navigator: &JsValue) -> JsValue;
+    fn exchange_facts(exchange: &JsValue) -> JsValue;
 
     /// Pairs of what is described and where it is found.
     #[wasm_bindgen(js_name = dialectFacts)]
     pub fn dialect_facts(options: &JsValue) -> JsValue;
 
-    #[wasm_bindgen(js_name = beaconUrl)]
-    pub fn beacon_url(options: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = turnName)]
+    pub fn turn_name(draw: f64) -> JsValue;
 
     #[wasm_bindgen(js_name = pathOf)]
     fn path_of(url: &JsValue) -> JsValue;
@@ -51,11 +50,11 @@ pub fn header(exchange: &JsValue, name: &str) -> String {
     js::string(&exchange.field("headers").ask("get", name))
 }
 
-/// Adds the browser, the request's ids and the server's timings.
+/// Adds the record's id, the browser, the request's ids and the server's timings.
 pub fn add_exchange(exchange: &JsValue, record: &mut Record) {
     let timing = header(exchange, "server-timing");
     read_server_timing(&timing, record);
-    add(&exchange_facts(exchange, &global("navigator")), record);
+    add(&exchange_facts(exchange), record);
     // Across origins a page reads only the headers that are exposed, so these may well be there.
     if exchange.text("type") == "cors" {
         if record.get(Field::RequestId).is_none() {

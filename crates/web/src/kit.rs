@@ -1,7 +1,5 @@
 //! The kit for Rust front ends: the same tap and the same engine, with no loader between them.
 
-use std::rc::Rc;
-
 use firstink_core::Record;
 use wasm_bindgen::prelude::*;
 
@@ -72,26 +70,33 @@ type Tap = Closure<dyn Fn(u32, u32, f64, JsValue) -> bool>;
 #[must_use = "measuring stops, and `fetch` is restored, when this is dropped"]
 pub struct Kit {
     unlisten: JsValue,
+    options: JsValue,
+    on_final: Option<Closure<dyn Fn(String)>>,
     _tap: Tap,
 }
 
 impl Kit {
     /// Taps `fetch`. Call it before anything else takes a reference to that function.
     pub fn install(options: Options) -> Self {
-        receive(CONFIGURE, 0, now(), &options.to_js());
+        let js_options = options.to_js();
+        receive(CONFIGURE, 0, now(), &js_options);
         let tap = Tap::new(move |kind, id, at, data: JsValue| {
             if kind == START && options.matches.iter().any(|text| data.text("url").contains(text)) {
                 data.put("matched", &JsValue::TRUE);
             }
             receive_from_tap(kind, id, at, &data)
         });
-        Self { unlisten: listen(tap.as_ref()), _tap: tap }
+        Self { unlisten: listen(tap.as_ref()), options: js_options, on_final: None, _tap: tap }
     }
 
     /// Calls `callback` with each finished record, in place of any earlier callback.
-    pub fn on_record(&self, callback: impl Fn(&Record) + 'static) {
-        let callback: engine::OnRecord = Rc::new(callback);
-        engine::with(&mut |engine| engine.on_record = Some(callback.clone()));
+    pub fn on_record(&mut self, callback: impl Fn(&Record) + 'static) {
+        let on_final = self.on_final.insert(Closure::new(move |json: String| {
+            if let Some(record) = serde_json::from_str(&json).ok().and_then(|json| Record::from_json(&json).ok()) {
+                callback(&record);
+            }
+        }));
+        self.options.put("onFinal", on_final.as_ref());
     }
 
     /// The records of the answers under way, oldest first, as they stand now. One whose stream is
@@ -105,7 +110,8 @@ impl Kit {
 
 impl Drop for Kit {
     fn drop(&mut self) {
-        js::apply(&self.unlisten, &JsValue::UNDEFINED, &[]);
+        self.options.put("onFinal", &JsValue::UNDEFINED);
+        self.unlisten.invoke("call", &[]);
         receive(STOP, 0, now(), &JsValue::UNDEFINED);
     }
 }

@@ -6,7 +6,7 @@
 //! use firstink_core::Field;
 //! use firstink_web::{Kit, Options};
 //!
-//! let kit = Kit::install(Options::default().endpoint("http://127.0.0.1:4747").label("surface", "chat"));
+//! let mut kit = Kit::install(Options::default().endpoint("http://127.0.0.1:4747").label("surface", "chat"));
 //! kit.on_record(|record| println!("waited {:?} ms", record.number(Field::WaitMs)));
 //! ```
 
@@ -17,7 +17,6 @@ mod facts;
 mod heartbeat;
 mod kit;
 mod message;
-mod outbox;
 mod platform;
 mod screen;
 mod settings;

@@ -1,8 +1,6 @@
 //! Which gesture caused a request, and which requests belong to one turn. A page cannot see causes,
 //! so this goes by order and by time. All times are on the page's clock.
 
-use crate::platform::Seed;
-
 /// A request can be caused by Enter, a submit or a click on a control this long before it.
 pub const LEAD_WINDOW_MS: f64 = 5_000.0;
 
@@ -18,8 +16,8 @@ const REMEMBERED: usize = 16;
 /// A request's place in its turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Turn {
-    /// Names the turn, and decides whether it is sampled.
-    pub seed: Seed,
+    /// A random number below 1. It decides whether the turn is sampled, and names it.
+    pub draw: f64,
     /// The id of the turn's first request. Ids rise with time.
     pub origin: u32,
     pub gesture_at: Option<f64>,
@@ -27,13 +25,6 @@ pub struct Turn {
     pub retries: u32,
     /// An earlier step has answered, so the person is no longer waiting.
     pub is_answered: bool,
-}
-
-impl Turn {
-    pub fn is_sampled(&self, rate: f64) -> bool {
-        let [a, b, c, d, ..] = self.seed;
-        f64::from(u32::from_le_bytes([a, b, c, d])) < rate * 4_294_967_296.0
-    }
 }
 
 /// What became of an answer's text.
@@ -107,7 +98,7 @@ impl Turns {
     }
 
     /// Places a new request. `key` is the turn's id where the app gives one, else the request's URL.
-    pub fn begin(&mut self, id: u32, at: f64, key: &str, is_named: bool, seed: Seed) -> Turn {
+    pub fn begin(&mut self, id: u32, at: f64, key: &str, is_named: bool, draw: f64) -> Turn {
         let gesture_at = self.live_gesture_at(at);
         if let Some(gesture) = &mut self.gesture {
             gesture.is_followed = true;
@@ -117,7 +108,7 @@ impl Turns {
             |since| gesture_at.is_some_and(|gesture_at| gesture_at > since && at - gesture_at < SHORT_WINDOW_MS);
         let follow_up =
             self.take(key).filter(|next| is_named || (at - next.at < FOLLOW_UP_WINDOW_MS && !is_asked_anew(next.at)));
-        follow_up.map_or(Turn { seed, origin: id, gesture_at, ..Turn::default() }, |next| next.turn)
+        follow_up.map_or(Turn { draw, origin: id, gesture_at, ..Turn::default() }, |next| next.turn)
     }
 
     /// The next request with this key is a retry of this one, or else the turn's next step.
@@ -164,7 +155,7 @@ mod tests {
     }
 
     fn begin(turns: &mut Turns, at: f64, url: &str) -> Turn {
-        turns.begin(at as u32, at, url, false, Seed::default())
+        turns.begin(at as u32, at, url, false, 0.5)
     }
 
     #[test]

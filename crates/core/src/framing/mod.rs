@@ -12,7 +12,7 @@ use sse::Sse;
 use values::Values;
 
 /// The largest event. Inline images reach several megabytes.
-const MAX_EVENT_BYTES: usize = 8 << 20;
+pub(crate) const MAX_EVENT_BYTES: usize = 8 << 20;
 
 /// Takes an event's name (empty if it has none) and its data.
 pub(crate) type Emit<'a> = &'a mut dyn FnMut(&[u8], &[u8]);

@@ -23,7 +23,7 @@ pub(super) struct Watch {
     pub screen: Option<Screen>,
     last_tick_at: f64,
     _timer: Interval,
-    _entries: Observer,
+    _resources: Observer,
 }
 
 impl Engine {
@@ -46,7 +46,7 @@ impl Engine {
             screen: Screen::new(),
             last_tick_at: now(),
             _timer: Interval::new(BEAT_MS, |engine, _| engine.tick()),
-            _entries: Observer::of_performance(&["resource", "element"], Self::on_entries),
+            _resources: resources(),
         });
         watch.screen.as_mut()
     }
@@ -109,14 +109,7 @@ impl Engine {
             screen
                 .forget_before(answers.iter().fold(gesture_at.unwrap_or(now), |at, answer| at.min(answer.asked_at())));
         }
-    }
-
-    fn on_entries(&mut self, list: &JsValue) {
-        for entry in js::items(&list.invoke("getEntries", &[])) {
-            self.answers
-                .iter_mut()
-                .any(|answer| answer.view.take_element_timing(&entry) || answer.take_resource(&entry));
-        }
+        self.end_flushes(now);
     }
 
     /// A hidden page may never run again, so all that is known is sent now.
@@ -139,7 +132,6 @@ impl Engine {
     /// Stops measuring. Unless `discards`, what is known is sent first.
     pub fn stop(&mut self, discards: bool) {
         if discards {
-            self.deliveries.clear();
             self.outbox.clear();
         } else {
             self.wind_up(now(), true);
@@ -148,5 +140,17 @@ impl Engine {
         self.listeners.clear();
         self.watch = None;
         self.composer = JsValue::UNDEFINED;
+        self.end_flushes(0.0);
     }
+}
+
+/// The page's own buffer of resource entries may be full.
+fn resources() -> Observer {
+    let observer = Observer::new("PerformanceObserver", |engine, list| {
+        for entry in js::items(&list.invoke("getEntries", &[])) {
+            engine.answers.iter_mut().any(|answer| answer.take_resource(&entry));
+        }
+    });
+    observer.observe(&[&js::parse(r#"{"type":"resource"}"#)]);
+    observer
 }

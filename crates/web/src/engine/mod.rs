@@ -6,17 +6,12 @@ mod results;
 mod sockets;
 
 use std::cell::RefCell;
-use std::rc::Rc;
 
-use firstink_core::Record;
 use wasm_bindgen::JsValue;
 
 use crate::answer::Answer;
-use crate::deliver::Delivery;
-use crate::facts;
-use crate::outbox::Outbox;
+use crate::deliver::Outbox;
 use crate::platform::handles::Listener;
-use crate::platform::js;
 use crate::settings::Settings;
 use crate::turn::Turns;
 use lifecycle::Watch;
@@ -24,9 +19,6 @@ use lifecycle::Watch;
 thread_local! {
     static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) };
 }
-
-/// A Rust front end's callback.
-pub type OnRecord = Rc<dyn Fn(&Record)>;
 
 pub struct Engine {
     settings: Settings,
@@ -43,14 +35,10 @@ pub struct Engine {
     listeners: Vec<Listener>,
     /// The field that was last typed in: the prompt is probably there.
     composer: JsValue,
-    deliveries: Vec<Delivery>,
-    /// The page may be about to go, so the next deliveries cannot wait their turn.
-    is_leaving: bool,
     /// Functions to call once all that has ended is sent.
     flushes: Vec<JsValue>,
     flushed_at: f64,
     outbox: Outbox,
-    pub on_record: Option<OnRecord>,
 }
 
 /// Creates the engine if there is none.
@@ -62,20 +50,8 @@ pub fn start() {
     });
 }
 
-/// Runs `work` on the engine, then hands over the records that it finished.
+/// Runs `work` on the engine. After a panic the cell stays borrowed, which switches the kit off for good.
 pub fn with(work: &mut dyn FnMut(&mut Engine)) {
-    let mut has_errands = false;
-    borrow(&mut |engine| {
-        work(engine);
-        has_errands = !engine.deliveries.is_empty() || engine.is_leaving || !engine.flushes.is_empty();
-    });
-    if has_errands {
-        results::deliver();
-    }
-}
-
-/// After a panic the cell stays borrowed, which switches the kit off for good.
-fn borrow(work: &mut dyn FnMut(&mut Engine)) {
     ENGINE.with(|cell| {
         if let Ok(Some(engine)) = cell.try_borrow_mut().as_deref_mut() {
             work(engine);
@@ -94,18 +70,15 @@ impl Engine {
             watch: None,
             listeners: Vec::new(),
             composer: JsValue::UNDEFINED,
-            deliveries: Vec::new(),
-            is_leaving: false,
             flushes: Vec::new(),
             flushed_at: 0.0,
-            outbox: Outbox::new(Self::on_beacon_reply, |engine, _| engine.outbox.resume()),
-            on_record: None,
+            outbox: Outbox::new(),
         }
     }
 
     pub fn configure(&mut self, options: &JsValue) {
         self.settings = Settings(options.clone());
-        self.outbox.url = js::string(&facts::beacon_url(options));
+        self.outbox.configure(&self.settings);
         self.listen();
     }
 }

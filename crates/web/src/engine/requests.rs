@@ -35,8 +35,8 @@ impl Engine {
     }
 
     pub fn begin(&mut self, id: u32, at: f64, exchange: &JsValue) {
-        let url = exchange.text("url");
-        let is_our_own = (!url.is_empty() && url == self.outbox.url) || url.ends_with(".wasm");
+        let is_beacon = self.outbox.url.is_truthy() && exchange.field("url") == self.outbox.url;
+        let is_our_own = is_beacon || exchange.field("url").ask("endsWith", ".wasm").is_truthy();
         if is_our_own || self.listeners.is_empty() {
             return;
         }
@@ -152,9 +152,7 @@ fn open(answers: &mut [Answer], id: u32) -> Option<&mut Answer> {
 }
 
 fn route_key(exchange: &JsValue) -> String {
-    let url = exchange.field("url");
-    let mut key = exchange.text("method");
-    key.push_str(&crate::platform::construct("URL", &[&url]).text("host"));
-    key.push_str(&facts::route_of(&url));
+    let mut key = facts::route_of(&exchange.field("url"));
+    key.push_str(&exchange.text("method"));
     key
 }

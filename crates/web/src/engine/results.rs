@@ -3,10 +3,9 @@
 use firstink_core::{Ending, Field, Record};
 use wasm_bindgen::JsValue;
 
-use super::{Engine, borrow};
+use super::Engine;
 use crate::answer::Answer;
-use crate::deliver::Delivery;
-use crate::platform::{js, now};
+use crate::platform::now;
 
 /// In Firefox an app that calls `text()` can have the end of a body this long before the tap does.
 const CATCH_UP_MS: f64 = 50.0;
@@ -15,7 +14,16 @@ impl Engine {
     pub fn flush(&mut self, done: &JsValue) {
         self.flushes.push(done.clone());
         self.flushed_at = now();
-        self.outbox.resume();
+        self.end_flushes(self.flushed_at);
+    }
+
+    /// Passes the waiting flushes on to the outbox, once every answer that has ended is there.
+    pub(super) fn end_flushes(&mut self, now: f64) {
+        let has_caught_up =
+            now - self.flushed_at > CATCH_UP_MS && self.answers.iter().all(|answer| answer.end.is_none());
+        while let Some(done) = self.flushes.pop_if(|_| has_caught_up || self.watch.is_none()) {
+            self.outbox.flush(&done);
+        }
     }
 
     pub fn under_way(&self) -> Vec<Record> {
@@ -30,7 +38,7 @@ impl Engine {
         answers.map(as_it_stands).collect()
     }
 
-    /// Takes an answer out and queues its record.
+    /// Takes an answer out and delivers its record.
     pub(super) fn finish(&mut self, index: usize, now: f64) {
         let answer = self.answers.remove(index);
         let record = self.record(&answer, now);
@@ -38,7 +46,7 @@ impl Engine {
             self.turns.settle(claim);
         }
         if answer.is_sampled() {
-            self.deliveries.push(Delivery { record, start_at: answer.start_at, is_final: true });
+            self.outbox.deliver(&self.settings, &record, answer.start_at, true);
         } else {
             self.settings.explain("sampled_out", &answer.exchange);
         }
@@ -70,17 +78,11 @@ impl Engine {
             if answer.counts(Ending::Abandoned) && !answer.was_sent_as_abandoned && answer.is_sampled() {
                 let mut record = self.record(answer, now);
                 record.set_text(Field::Outcome, "abandoned");
-                self.deliveries.push(Delivery { record, start_at: answer.start_at, is_final: false });
+                self.outbox.deliver(&self.settings, &record, answer.start_at, false);
                 self.answers[index].was_sent_as_abandoned = true;
             }
         }
-        self.is_leaving = true;
-    }
-
-    pub(super) fn on_beacon_reply(&mut self, reply: &JsValue) {
-        if !self.outbox.reply(reply) {
-            self.settings.explain("beacon_failed", reply);
-        }
+        self.outbox.send_all();
     }
 
     fn record(&self, answer: &Answer, now: f64) -> Record {
@@ -93,38 +95,4 @@ impl Engine {
         answer.conclude(&mut record);
         record
     }
-}
-
-/// Hands the queued records to the app, then to the outbox. The app's code may call the kit, so the
-/// engine is borrowed only between those calls.
-pub(super) fn deliver() {
-    let mut errand = None;
-    borrow(&mut |engine| {
-        errand = Some((std::mem::take(&mut engine.deliveries), engine.settings.clone(), engine.on_record.clone()))
-    });
-    let Some((deliveries, settings, on_record)) = errand else { return };
-    for delivery in deliveries {
-        if let Some(on_record) = on_record.as_ref().filter(|_| delivery.is_final) {
-            on_record(&delivery.record);
-        }
-        let mut json = delivery.hand_over(&settings);
-        borrow(&mut |engine| match json.take().map(|json| engine.outbox.add(json)) {
-            None => engine.settings.explain("dropped", &JsValue::UNDEFINED),
-            Some(false) => engine.settings.explain("outbox_full", &JsValue::UNDEFINED),
-            Some(true) => {}
-        });
-    }
-    borrow(&mut |engine| {
-        if std::mem::take(&mut engine.is_leaving) {
-            engine.outbox.send_all()
-        } else {
-            engine.outbox.send()
-        }
-        let has_caught_up = engine.watch.is_none() || now() - engine.flushed_at > CATCH_UP_MS;
-        if has_caught_up && !engine.outbox.is_sending() && engine.answers.iter().all(|answer| answer.end.is_none()) {
-            while let Some(resolve) = engine.flushes.pop() {
-                js::apply(&resolve, &JsValue::UNDEFINED, &[]);
-            }
-        }
-    });
 }

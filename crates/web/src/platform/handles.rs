@@ -3,10 +3,10 @@
 use wasm_bindgen::prelude::*;
 
 use super::js::Js;
-use super::{call, construct, global};
+use super::{call, construct};
 use crate::engine::{self, Engine};
 
-#[wasm_bindgen(module = "/js/guard.js")]
+#[wasm_bindgen(module = "/js/values.js")]
 extern "C" {
     fn guarded(callback: &JsValue) -> JsValue;
 }
@@ -85,15 +85,6 @@ impl Observer {
         Self { inner: construct(class, &[&callback.function]), _callback: callback }
     }
 
-    /// Observes those of the entry types that the browser has. Asking for others logs a warning.
-    pub fn of_performance(types: &[&str], handler: Handler) -> Self {
-        let observer = Self::new("PerformanceObserver", handler);
-        for name in types.iter().filter(|name| has_entry_type(name)) {
-            observer.observe(&[&super::js::object(&[("type", &(*name).into())])]);
-        }
-        observer
-    }
-
     pub fn observe(&self, arguments: &[&JsValue]) {
         self.inner.invoke("observe", arguments);
     }
@@ -107,8 +98,4 @@ impl Drop for Observer {
     fn drop(&mut self) {
         self.disconnect();
     }
-}
-
-pub fn has_entry_type(name: &str) -> bool {
-    global("PerformanceObserver").field("supportedEntryTypes").ask("includes", name).is_truthy()
 }

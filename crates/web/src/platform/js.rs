@@ -1,9 +1,15 @@
-//! JavaScript values by name, for paths that run a few times per answer. A `web-sys` binding for
+//! JavaScript values by name. A `web-sys` binding for
 //! each would cost an import and a shim, and much of what is read here comes from the app and may be
 //! anything. Nothing throws: what is absent or fails is `undefined`.
 
-use js_sys::{Array, Object, Reflect};
+use js_sys::{Array, Object};
 use wasm_bindgen::prelude::*;
+
+#[wasm_bindgen(module = "/js/values.js")]
+extern "C" {
+    fn field(object: &JsValue, name: &str) -> JsValue;
+    fn invoke(object: &JsValue, method: &str, arguments: &JsValue) -> JsValue;
+}
 
 pub trait Js {
     fn field(&self, name: &str) -> JsValue;
@@ -31,34 +37,21 @@ pub trait Js {
 
 impl Js for JsValue {
     fn field(&self, name: &str) -> JsValue {
-        if self.is_null_or_undefined() {
-            JsValue::UNDEFINED
-        } else {
-            Reflect::get(self, &name.into()).unwrap_or_default()
-        }
+        field(self, name)
     }
 
     fn put(&self, name: &str, value: &JsValue) {
-        // A frozen object of the app's stays as it is.
-        let _ = Reflect::set(self, &name.into(), value);
+        super::global("Reflect").invoke("set", &[self, &name.into(), value]);
     }
 
     fn invoke(&self, method: &str, arguments: &[&JsValue]) -> JsValue {
-        apply(&self.field(method), self, arguments)
+        invoke(self, method, &array(arguments))
     }
 }
 
 /// Empty if the value is not a string.
 pub fn string(value: &JsValue) -> String {
     value.as_string().unwrap_or_default()
-}
-
-pub fn apply(function: &JsValue, this: &JsValue, arguments: &[&JsValue]) -> JsValue {
-    if !function.is_function() {
-        return JsValue::UNDEFINED;
-    }
-    Reflect::apply(function.unchecked_ref::<js_sys::Function>(), this, array(arguments).unchecked_ref())
-        .unwrap_or_default()
 }
 
 pub fn array(items: &[&JsValue]) -> JsValue {

@@ -1,7 +1,6 @@
 //! Watches the page for answers. The kit knows how an answer begins, so it recognises that text
 //! wherever it appears. Changes are only gathered as they happen; they are looked at once a frame.
 
-mod element_timing;
 mod follower;
 mod frames;
 mod page;
@@ -19,7 +18,6 @@ use crate::answer::Answer;
 use crate::platform::handles::Observer;
 use crate::platform::js::{self, Js};
 use crate::platform::{global, now};
-use element_timing::ElementTiming;
 use frames::Frames;
 use page::Changes;
 use reactions::Reactions;
@@ -173,7 +171,7 @@ impl Screen {
         for answer in answers.iter_mut() {
             let (since, view) = (answer.asked_at(), &mut answer.view);
             if let Some(text) = view.content.search(changes, &view.target, echo) {
-                view.element_timing = ElementTiming::request(&text);
+                view.presentation = page::time_presentation(&text);
                 view.shift_px = self.skeletons.shift_px(&view.content.start, since, &view.target);
             }
             // The thinking panel may lie outside the target.

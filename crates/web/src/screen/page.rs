@@ -18,8 +18,8 @@ extern "C" {
     #[wasm_bindgen(js_name = includesPlace)]
     pub fn includes_place(elements: &JsValue, place: &JsValue) -> bool;
 
-    #[wasm_bindgen(js_name = blockOf)]
-    pub fn block_of(node: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = timePresentation)]
+    pub fn time_presentation(text: &JsValue) -> JsValue;
 
     /// Falsy if the node cannot be seen.
     #[wasm_bindgen(js_name = visibleArea)]

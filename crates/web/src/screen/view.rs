@@ -4,9 +4,9 @@ use firstink_core::{Channel, Field, Outcome, Record};
 use wasm_bindgen::JsValue;
 
 use super::Screen;
-use super::element_timing::ElementTiming;
 use super::follower::Follower;
 use super::reactions::Place;
+use crate::platform::js::Js;
 use crate::platform::{global, is_hidden};
 use crate::turn::Sight;
 
@@ -16,8 +16,8 @@ pub struct View {
     /// An element or a selector; `undefined` for the whole page.
     pub(super) target: JsValue,
     pub(super) shift_px: Option<f64>,
-    pub(super) element_timing: Option<ElementTiming>,
-    presented_at: Option<f64>,
+    /// Gets the time of the first paint from Element Timing, where that applies.
+    pub(super) presentation: JsValue,
     /// When the module arrived.
     pub(super) ready_at: f64,
     is_hidden: bool,
@@ -31,8 +31,7 @@ impl View {
             content: Follower::default(),
             target,
             shift_px: None,
-            element_timing: None,
-            presented_at: None,
+            presentation: JsValue::UNDEFINED,
             ready_at,
             is_hidden: false,
             first_hidden_at: None,
@@ -92,18 +91,9 @@ impl View {
         }
     }
 
-    /// Takes an Element Timing entry if it is about this answer's first paint.
-    pub fn take_element_timing(&mut self, entry: &JsValue) -> bool {
-        let frame_at = self.content.shown.first_at.unwrap_or_else(crate::platform::now);
-        let Some(at) = self.element_timing.as_ref().and_then(|timing| timing.time_in(entry, frame_at)) else {
-            return false;
-        };
-        (self.presented_at, self.element_timing) = (Some(at), None);
-        true
-    }
-
     pub fn write_to(&self, record: &mut Record, start_at: f64, screen: Option<&Screen>) {
-        let first_paint_at = self.presented_at.or(self.content.shown.first_at);
+        let presented_at = self.presentation.number("at");
+        let first_paint_at = presented_at.or(self.content.shown.first_at);
         for (follower, at, arrival, paint) in [
             (&self.reasoning, self.reasoning.shown.first_at, Field::FirstReasoningMs, Field::FirstReasoningPaintMs),
             (&self.content, first_paint_at, Field::FirstContentMs, Field::FirstPaintMs),
@@ -118,7 +108,7 @@ impl View {
         if first_paint_at.is_some() {
             record.set_text(
                 Field::PaintMethod,
-                if self.presented_at.is_some() { "element_timing" } else { super::frames::method() },
+                if presented_at.is_some() { "element_timing" } else { super::frames::method() },
             );
             record.measure(Field::ShiftPx, self.shift_px);
             self.write_pauses_to(record, start_at);
