@@ -2,4 +2,6 @@
 
 export function instantiate(wasm: BufferSource): Promise<void>;
 export function receive(kind: number, id: number, at: number, data: unknown): boolean;
-export function receive_chunk(id: number, at: number, bytes: Uint8Array): boolean;
+export function memoryBytes(): Uint8Array;
+export function inbox(length: number): number;
+export function receive_chunk(id: number, at: number, length: number): boolean;

@@ -124,7 +124,8 @@ export function install(first, load) {
     consent: (/** @type {boolean} */ consent) => void configure({ consent: !!consent }),
     flush: async () => {
       await ink.ready;
-      if (isOn) await new Promise((resolve) => send(FLUSH, 0, 0, resolve));
+      // A module that has failed takes no message, and would never call back.
+      await new Promise((resolve) => (module && send(FLUSH, 0, 0, resolve)) || resolve(0));
     },
     stop: () => {
       if (hub.join != configure) return;

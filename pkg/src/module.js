@@ -2,7 +2,7 @@
 
 import { CHUNK, CONFIGURE, START, STOP } from "../../crates/web/js/tap.js";
 import { createExtras } from "./extras.js";
-import { instantiate, receive, receive_chunk } from "./glue.js";
+import { inbox, instantiate, memoryBytes, receive, receive_chunk } from "./glue.js";
 
 /** @import { Listener } from "../../crates/web/js/tap.js" */
 
@@ -25,6 +25,15 @@ function toBytes(data) {
     : new Uint8Array(data);
 }
 
+let [inboxAt, inboxLength] = [0, 0];
+
+/** @type {(id: number, at: number, bytes: Uint8Array) => boolean} */
+function passChunk(id, at, bytes) {
+  if (bytes.length > inboxLength) inboxAt = inbox((inboxLength = bytes.length));
+  memoryBytes().set(bytes, inboxAt);
+  return receive_chunk(id, at, bytes.length);
+}
+
 /**
  * @param {() => Promise<{ default: string }>} [loadBase64] the wasm in another form, for a bundler that
  *   does not copy the file that `new URL` names
@@ -38,7 +47,7 @@ export async function connect(loadBase64) {
   const extras = createExtras();
   return (kind, id, at, data) => {
     try {
-      if (kind == CHUNK) return receive_chunk(id, at, toBytes(data));
+      if (kind == CHUNK) return passChunk(id, at, toBytes(data));
       if (kind == START) extras.note(data.url);
       if (kind == STOP) extras.configure({});
       return receive(kind, id, at, kind == CONFIGURE ? extras.configure(data) : data);

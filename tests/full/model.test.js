@@ -3,10 +3,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ENTER } from "../support/browser.js";
+import { copyExample, startVite } from "../support/examples.js";
 import { startFirstink } from "../support/firstink.js";
 import { withRealModel } from "../support/model.js";
-import { until } from "../support/processes.js";
+import { sleep, until } from "../support/processes.js";
 import { assertFields, assertRising, inBrowsers } from "../support/rig.js";
+import { proxy, reply } from "../support/site.js";
 
 const model = withRealModel();
 const MARKS = ["first_chunk_ms", "first_token_ms", "first_content_ms", "first_paint_ms"];
@@ -58,6 +60,52 @@ inBrowsers(
       assertRising(record, "prefill_ms", ...MARKS);
       assert.ok(await rig.run(() => document.querySelector(".answer").textContent));
     });
+
+    test("llama.cpp's own web UI needs only the script tag", async (context) => {
+      const page = await (await fetch(model.url)).text();
+      rig.site.route("/", (request, response, rest) =>
+        (rest ? proxy(model.url) : reply(page.replace("<head>", `<head>${rig.tag('data-surface="llama.cpp"')}`)))(
+          request,
+          response,
+          rest,
+        ),
+      );
+      await rig.browser.goto(rig.site.url);
+      await until(
+        "the UI",
+        () => rig.run(() => firstink.ready.then(() => !!document.querySelector("textarea:enabled"))),
+        30_000,
+      );
+      await sleep(1000);
+      await rig.browser.type("textarea", `In one word, what is the capital of France?${ENTER}`);
+      await assertMeasured(context, "llama.cpp");
+    });
+
+    test("and so does the AI SDK's useChat", async (context) => {
+      const vite = await startVite(copyExample("ai-sdk", rig.collector.url), { MODEL_URL: `${model.url}/v1` });
+      context.after(vite.stop);
+      await rig.browser.goto(vite.url);
+      await until("the UI", () => rig.run(() => firstink.ready.then(() => !!document.querySelector("input"))), 30_000);
+      await rig.browser.type("input", `In one word, what is the capital of France?${ENTER}`);
+      await assertMeasured(context, "ai-sdk");
+    });
+
+    async function assertMeasured(context, name) {
+      const record = await until(
+        "the answer",
+        () => rig.collector.stored().find(({ surface }) => surface === name),
+        120_000,
+      );
+      context.diagnostic(
+        `${describe(record)}, lead_ms ${record.lead_ms}, first_feedback_ms ${record.first_feedback_ms}`,
+      );
+      assertFields(record, {
+        outcome: "completed",
+        lead_ms: [0, 5000],
+        first_feedback_ms: [-5000, record.first_content_ms],
+      });
+      assertRising(record, ...MARKS, "last_paint_ms");
+    }
   },
   { engines: ["chromium"] },
 );

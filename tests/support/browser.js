@@ -109,7 +109,7 @@ export async function launch(engine, { width = 1024, height = 768, args = [] } =
   try {
     await until(`${engine}'s driver`, () => request("GET", "/status"));
     session = await request("POST", "/session", {
-      capabilities: { alwaysMatch: { ...capabilities, timeouts: { script: 240_000 } } },
+      capabilities: { alwaysMatch: { ...capabilities, timeouts: { script: 90_000 } } },
     });
   } catch (error) {
     await end();

@@ -15,6 +15,9 @@ export async function instantiate(bytes) {
     const { instance, module } = await WebAssembly.instantiate(bytes, __wbg_get_imports());
     __wbg_finalize_init(instance, module);
 }
+export function memoryBytes() {
+    return getUint8ArrayMemory0();
+}
 ";
 
 /// The kit names properties by constant strings, some in every frame. This decodes each of them once.
@@ -47,7 +50,7 @@ pub fn generate(wasm: &Path, dir: &Path, is_kit: bool) -> Result<(PathBuf, Vec<u
     let module = output.wasm_mut();
     if is_kit {
         shrink::drop_dead_weight(module);
-        glue = shrink::shorten_names(module, glue) + &remember_constants(module)?;
+        glue = shrink::shorten_names(module, &glue) + &remember_constants(module)?;
     }
     fs::write(&path, glue)?;
     // For a size profile with twiggy.

@@ -47,7 +47,7 @@ export function createOutbox() {
 
   const takeBatch = () => {
     let bytes = 0;
-    const overflow = waiting.findIndex((json) => (bytes += new Blob([json]).size) > MAX_BATCH_BYTES);
+    const overflow = waiting.findIndex((json) => (bytes += new TextEncoder().encode(json).length) > MAX_BATCH_BYTES);
     return waiting.splice(0, overflow < 0 ? Infinity : overflow || 1);
   };
 

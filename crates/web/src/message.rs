@@ -22,7 +22,8 @@ const OVERFLOW: u32 = 11;
 const FLUSH: u32 = 12;
 pub const STOP: u32 = 13;
 
-/// Takes one message, stamped with `performance.now()`. Returns whether more of that answer is wanted.
+/// Takes one message, stamped with `performance.now()`. Returns whether more of that answer is wanted,
+/// or that a flush was taken.
 pub fn receive(kind: u32, id: u32, at: f64, data: &JsValue) -> bool {
     if kind == CONFIGURE {
         engine::start();
@@ -48,7 +49,7 @@ pub fn receive(kind: u32, id: u32, at: f64, data: &JsValue) -> bool {
             STOP => engine.stop(data.is_truthy()),
             _ => {}
         }
-        is_wanted = engine.is_reading(id);
+        is_wanted = kind == FLUSH || engine.is_reading(id);
     });
     is_wanted
 }

@@ -30,6 +30,10 @@ pub(crate) enum Problem {
 #[derive(Default)]
 pub(crate) struct Index {
     nodes: Vec<Node>,
+    /// How the last event began, up to its first member that is a list or an object. Most servers
+    /// repeat that part, more than half of each event, so its nodes are kept.
+    opening: Vec<u8>,
+    opening_nodes: usize,
 }
 
 const NO_PARENT: u32 = u32::MAX;
@@ -40,12 +44,32 @@ impl Index {
     /// Brackets and strings are checked, which tells a whole event from a cut one. Commas and the
     /// spelling of numbers are not: nothing here depends on them.
     pub fn scan(&mut self, bytes: &[u8]) -> Result<(), Problem> {
-        self.nodes.clear();
+        let is_repeated = self.opening_nodes > 0 && begins_with(bytes, &self.opening);
+        if !is_repeated {
+            self.opening_nodes = 0;
+        }
+        self.nodes.truncate(self.opening_nodes);
         let result = self.fill(bytes);
         if result.is_err() {
             self.nodes.clear();
+            self.opening_nodes = 0;
+        } else if !is_repeated {
+            self.keep_opening(bytes);
         }
         result
+    }
+
+    fn keep_opening(&mut self, bytes: &[u8]) {
+        let starts_with = |node: &Node, byte| bytes.get(node.start as usize) == Some(&byte);
+        let first_nested = self.nodes.iter().skip(1).position(|node| starts_with(node, b'{') || starts_with(node, b'['));
+        let Some(members) = first_nested.filter(|_| bytes.first() == Some(&b'{')) else { return };
+        // Up to the quote of that member's key, so that a number before it cannot go on.
+        let length = self.nodes.get(members + 1).map_or(0, |node| node.key_start.saturating_sub(1));
+        if let Some(opening @ [_, ..]) = bytes.get(..length as usize) {
+            self.opening.clear();
+            self.opening.extend_from_slice(opening);
+            self.opening_nodes = members + 1;
+        }
     }
 
     /// The bytes that were last scanned, with their index.
@@ -58,6 +82,9 @@ impl Index {
         let (mut at, mut depth, mut open) = (0, 0, NO_PARENT);
         let (mut key_start, mut key_end) = (0, 0);
         let mut in_object = false;
+        if let Some(root) = nodes.first_mut() {
+            (at, depth, open, in_object, root.next) = (self.opening.len(), 1, 0, true, NO_PARENT);
+        }
         while let Some(&byte) = bytes.get(at) {
             let start = at;
             at += 1;
@@ -107,6 +134,13 @@ impl Index {
         let is_one_value = depth == 0 && nodes.first().is_some_and(|root| root.next as usize == nodes.len());
         if is_one_value { Ok(()) } else { Err(Problem::NotJson) }
     }
+}
+
+/// Eight bytes at a time: in wasm, `starts_with` compares them one by one.
+fn begins_with(bytes: &[u8], opening: &[u8]) -> bool {
+    let Some(start) = bytes.get(..opening.len()) else { return false };
+    let ((words, rest), (expected, expected_rest)) = (start.as_chunks(), opening.as_chunks());
+    words.iter().zip(expected).all(|(a, b)| u64::from_ne_bytes(*a) == u64::from_ne_bytes(*b)) && rest == expected_rest
 }
 
 /// The index after the closing quote of a string whose text starts at `from`.

@@ -48,6 +48,18 @@ proptest! {
     }
 
     #[test]
+    fn what_an_earlier_event_left_in_the_index_does_not_show(events in prop::collection::vec((0..12, any_json()), 1..6)) {
+        let mut index = Index::default();
+        for (number, value) in events {
+            let event = serde_json::json!({"a": "same", "b": number % 2 * 10 + 1, "c": value, "d": [number]});
+            let source = event.to_string().into_bytes();
+            prop_assert_eq!(index.scan(&source[..source.len() - usize::from(number == 0)]).is_ok(), number != 0);
+            index.scan(&source).unwrap();
+            prop_assert_eq!(rebuild(index.document(&source).root()), event);
+        }
+    }
+
+    #[test]
     fn a_cut_object_is_never_whole(value in any_json(), cut: prop::sample::Index) {
         let source = format!("{{\"a\":{value}}}").into_bytes();
         prop_assert_eq!(Index::default().scan(&source[..cut.index(source.len())]), Err(Problem::NotJson));

@@ -1,5 +1,7 @@
-//! The wasm module that the loader fetches. `pkg/src/module.js` calls these two functions.
+//! The wasm module that the loader fetches. `pkg/src/module.js` calls these functions.
 #![no_main]
+
+use std::cell::RefCell;
 
 use wasm_bindgen::prelude::*;
 
@@ -14,8 +16,22 @@ pub fn receive(kind: u32, id: u32, at: f64, data: JsValue) -> bool {
     firstink_web::receive(kind, id, at, &data)
 }
 
-/// A chunk, by the shortest way.
+thread_local! {
+    /// JavaScript writes each chunk here, which spares an allocation for each.
+    static INBOX: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Makes room for a chunk of this length, and returns where to write it.
 #[wasm_bindgen]
-pub fn receive_chunk(id: u32, at: f64, bytes: &[u8]) -> bool {
-    firstink_web::receive_chunk(id, at, bytes)
+pub fn inbox(length: usize) -> *mut u8 {
+    INBOX.with_borrow_mut(|inbox| {
+        inbox.resize(length, 0);
+        inbox.as_mut_ptr()
+    })
+}
+
+/// The chunk that is in the inbox.
+#[wasm_bindgen]
+pub fn receive_chunk(id: u32, at: f64, length: usize) -> bool {
+    INBOX.with_borrow(|inbox| firstink_web::receive_chunk(id, at, inbox.get(..length).unwrap_or_default()))
 }

@@ -1,0 +1,33 @@
+// The kit's size, as the collector sends it. A commit may raise a figure in size.json, with its reason.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import fs from "node:fs";
+import http from "node:http";
+import { test } from "node:test";
+import { startFirstink } from "./support/firstink.js";
+
+const COMMITTED = JSON.parse(fs.readFileSync(new URL("size.json", import.meta.url)));
+
+/** What no commit may raise a figure past. */
+const BUDGETS = { "firstink.js": 3000, "script tag in all": 45_000 };
+
+async function compressedSize(url) {
+  const [response] = await once(http.get(url, { headers: { "accept-encoding": "br" } }), "response");
+  assert.equal(response.headers["content-encoding"], "br", url);
+  return Buffer.concat(await response.toArray()).length;
+}
+
+test("the kit has not grown", async (context) => {
+  const collector = await startFirstink();
+  context.after(collector.stop);
+  const part = (name) => compressedSize(`${collector.url}/${name === "firstink.js" ? "" : "kit/v1/"}${name}`);
+  const [wasm] = /firstink-\w+\.wasm/.exec(await (await fetch(`${collector.url}/kit/v1/module.js`)).text());
+  const inAll = async () => (await part("firstink.js")) + (await part("module.js")) + (await part(wasm));
+
+  for (const [name, most] of Object.entries(COMMITTED)) {
+    const size = await (name.endsWith(".js") ? part(name) : inAll());
+    context.diagnostic(`${name}: ${size} bytes`);
+    assert.ok(size <= most && most <= (BUDGETS[name] ?? most), `${name} is ${size} bytes; size.json allows ${most}`);
+  }
+});
