@@ -25,10 +25,16 @@ function toBytes(data) {
     : new Uint8Array(data);
 }
 
+/** Wasm memory never shrinks, so a longer read counts as several. Firefox hands over tens of megabytes. */
+const MAX_READ_BYTES = 1 << 18;
+
 let [inboxAt, inboxLength] = [0, 0];
 
 /** @type {(id: number, at: number, bytes: Uint8Array) => boolean} */
 function passChunk(id, at, bytes) {
+  for (; bytes.length > MAX_READ_BYTES; bytes = bytes.subarray(MAX_READ_BYTES)) {
+    passChunk(id, at, bytes.subarray(0, MAX_READ_BYTES));
+  }
   if (bytes.length > inboxLength) inboxAt = inbox((inboxLength = bytes.length));
   memoryBytes().set(bytes, inboxAt);
   return receive_chunk(id, at, bytes.length);

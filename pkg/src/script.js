@@ -15,6 +15,13 @@ const fetchPart = (/** @type {string} */ name) => {
 
 /** @type {Parameters<typeof install>[1]} */
 async function load(configure) {
+  // Firefox ignores an import map that comes after an import, so ours wait until the page is parsed or in use.
+  if (document.readyState == "loading") {
+    await new Promise((go) => {
+      for (const type of ["readystatechange", "pointerdown", "keydown"])
+        document.addEventListener(type, go, { once: true });
+    });
+  }
   const names = dataset.transports?.toLowerCase().match(/xhr|eventsource|websocket/g) ?? [];
   const taps = names.map(async (name) => configure({ transports: [(await fetchPart(name))[name]] }));
   const [module] = await Promise.all([fetchPart("module").then((part) => part.connect()), ...taps]);

@@ -44,7 +44,9 @@ inBrowsers("the fetch tap", (rig) => {
     // WebKit cannot iterate a stream, with the tap or without.
     if (name === "leaving for await" && rig.engine === "webkit") continue;
     test(`${name} closes the connection, and the outcome is aborted`, async () => {
-      rig.script(CHAT, [content("Never ending"), gate()]);
+      // Firefox acts on a cancel when the next bytes come, with the tap or without.
+      const pings = rig.engine === "firefox" ? Array(20).fill([300, ": ping\n\n"]).flat() : [];
+      rig.script(CHAT, [content("Never ending"), ...pings, gate()]);
       await rig.open();
       const script = `async (url, controller = new AbortController()) => (${cancel})(await chat.post(url, { signal: controller.signal }), controller)`;
       await rig.run(script, CHAT);

@@ -91,7 +91,8 @@ inBrowsers("the page's life and the beacon", (rig) => {
     const bare = await wasRestored();
 
     await openWithOwnCollector();
-    await rig.send();
+    // No click: after one from its driver, Firefox caches no page at all.
+    await rig.run((url) => chat.ask(url), CHAT);
     await rig.flushed();
     assert.deepEqual(await wasRestored(), bare);
     assert.ok(bare.persisted || rig.engine === "webkit", "the browser under test has no back/forward cache");

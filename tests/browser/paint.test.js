@@ -132,6 +132,38 @@ inBrowsers("paint", (rig) => {
     });
   }
 
+  test("among the comments that frameworks leave", async () => {
+    const record = await measure(words(ANSWER, 10), async (url) => {
+      const marker = document.querySelector("#log").appendChild(new Comment("v-if"));
+      await chat.sleep(50);
+      marker.data = "/v-if";
+      await chat.ask(url);
+    });
+    assertRising(record, "first_feedback_ms", "first_content_ms", "first_paint_ms");
+  });
+
+  test("in each of several targets that show the same text, and reasoning only where it is shown", async () => {
+    await rig.open();
+    await rig.send(async (text) => {
+      const panes = [0, 1, 2].map(() => chat.add("<div><p></p><p></p></div>"));
+      const turns = panes.map((target, step) => firstink.start({ target, labels: { turn_id: "one", step } }));
+      turns.forEach((turn) => turn.reasoning("Let me think about that."));
+      panes[2].firstChild.textContent = "Let me think about that.";
+      await chat.sleep(150);
+      turns.forEach((turn) => (turn.content(text), turn.end()));
+      for (const pane of panes.reverse()) await chat.sleep(250, (pane.lastChild.textContent = text));
+    }, ANSWER);
+    const [last, middle, first] = (await rig.flushed()).sort((a, b) => a.step - b.step);
+    assert.deepEqual(
+      [last, middle, first].map((record) => "first_reasoning_paint_ms" in record),
+      [false, false, true],
+    );
+    assertFields(middle, {
+      first_paint_ms: [first.first_paint_ms + 100, last.first_paint_ms - 100],
+      lead_ms: [0, 500],
+    });
+  });
+
   test("not in a copy for screen readers, and not outside the target", async () => {
     const record = await measure(
       words(ANSWER, 5),

@@ -84,10 +84,17 @@ inBrowsers("shipping", (rig) => {
     assertRising(await rig.record(), "first_content_ms", "first_paint_ms");
   });
 
+  test("the page's import map still holds", async () => {
+    const app = `<script type="importmap">{"imports":{"answer":"data:text/javascript,export default 42"}}</script>
+      <script type="module">import answer from "answer"; window.answer = answer;</script>`;
+    await rig.open({ head: rig.tag() + app });
+    assert.equal(await rig.run(() => window.answer), 42);
+  });
+
   test("a content security policy without wasm-unsafe-eval switches the kit off and nothing else", async () => {
     const policy = (more) => ({ "content-security-policy": `script-src 'self' ${rig.collector.url} ${more}` });
     assert.deepEqual(await chatWith({ headers: policy("") }), []);
-    assert.ok(await rig.run(() => fetch === window.nativeFetch));
+    assert.ok(await rig.run(() => window.fetch === window.nativeFetch));
     assert.equal((await chatWith({ headers: policy("'wasm-unsafe-eval'") })).length, 1);
   });
 

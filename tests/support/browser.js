@@ -135,8 +135,10 @@ export async function launch(engine, { width = 1024, height = 768, args = [] } =
 
     /** Calls a function in the page. Arguments and result travel as JSON. */
     async run(action, ...values) {
+      // Firefox's driver gives a script a Date and a Math of its own, unless the page evaluates it.
+      const inPage = `(() => { try { return window.eval(${JSON.stringify(`(${action})`)}); } catch { return (${action}); } })()`;
       const script = `const [values, done] = arguments;
-        Promise.resolve().then(() => (${action})(...JSON.parse(values))).then(
+        Promise.resolve().then(() => (${engine === "firefox" ? inPage : action})(...JSON.parse(values))).then(
           (value) => done(JSON.stringify({ value })),
           (error) => done(JSON.stringify({ thrown: error + "\\n" + (error?.stack ?? "") })));`;
       const { value, thrown } = JSON.parse(

@@ -1,14 +1,13 @@
 //! The firstink app: a chat that measures itself and shows waiting against reading.
 
-mod chart;
-mod components;
-mod figures;
+mod app;
+mod chat;
 mod http;
-mod source;
-mod use_chat;
-mod use_measurements;
+mod records;
+mod timers;
+mod words;
 
 fn main() {
     console_error_panic_hook::set_once();
-    leptos::mount::mount_to_body(components::App);
+    leptos::mount::mount_to_body(app::App);
 }

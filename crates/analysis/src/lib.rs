@@ -5,11 +5,13 @@ mod dimension;
 mod metric;
 mod report;
 mod sample;
+mod sheet;
 mod time;
 
 pub use dimension::Dimension;
 pub use metric::Metric;
 pub use report::{Query, Report, Row};
+pub use sheet::{InvalidSheet, SheetRow, decode_text, read_sheet, text_cell};
 pub use time::{parse_since, start_ms};
 
 /// Why a query cannot be run. The message says what would be accepted.

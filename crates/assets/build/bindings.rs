@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use walrus::Module;
 use wasm_bindgen_cli_support::{Bindgen, EncodeInto};
 
@@ -20,16 +20,22 @@ export function memoryBytes() {
 }
 ";
 
-/// The kit names properties by constant strings, some in every frame. This decodes each of them once.
-fn remember_constants(module: &Module) -> Result<String> {
+/// Puts `helpers.js` in the place of wasm-bindgen's helpers, and takes out the import that only
+/// panics used.
+fn with_own_helpers(glue: &str, module: &Module) -> Result<String> {
     let (id, start) = shrink::constants(module).context("the module has no constants")?;
     let end = start + module.data.get(id).value.len();
-    Ok(format!(
-        "const constants = {{}}, decodeString = getStringFromWasm0;
-        getStringFromWasm0 = (at, length) => at >= {start} && at < {end}
-            ? constants[(at - {start}) * 1024 + length] ??= decodeString(at, length)
-            : decodeString(at, length);"
-    ))
+    let ours = include_str!("helpers.js");
+    let ours = ours.replace("CONSTANTS_START", &start.to_string()).replace("CONSTANTS_END", &end.to_string());
+    let changed = || "wasm-bindgen's glue has changed; see crates/assets/build/helpers.js";
+    let (before, rest) = glue.split_once("const CLOSURE_DTORS").with_context(changed)?;
+    let (theirs, after) = rest.split_once("let wasmModule").with_context(changed)?;
+    for name in theirs.lines().filter_map(|line| line.strip_prefix("function ")?.split('(').next()) {
+        ensure!(ours.contains(name) || !before.contains(name), "helpers.js lacks {name}");
+    }
+    let (head, rest) = before.split_once("__wbg___wbindgen_throw_").with_context(changed)?;
+    let (_, tail) = rest.split_once("},\n").with_context(changed)?;
+    Ok(format!("{head}{tail}{ours}let wasmModule{after}"))
 }
 
 /// Writes the glue and its snippets to `dir`. Returns the glue's path and the final wasm.
@@ -50,7 +56,8 @@ pub fn generate(wasm: &Path, dir: &Path, is_kit: bool) -> Result<(PathBuf, Vec<u
     let module = output.wasm_mut();
     if is_kit {
         shrink::drop_dead_weight(module);
-        glue = shrink::shorten_names(module, &glue) + &remember_constants(module)?;
+        glue = with_own_helpers(&glue, module)?;
+        glue = shrink::shorten_names(module, &glue);
     }
     fs::write(&path, glue)?;
     // For a size profile with twiggy.

@@ -1,6 +1,7 @@
 //! The `firstink` command: arguments, output and wiring.
 
 mod commands;
+mod folder;
 mod server;
 mod spreadsheet;
 
@@ -8,7 +9,7 @@ use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{demo, export, kit, report, serve};
+use commands::{demo, export, kit, lab, report, serve};
 
 /// Measures how a streamed model answer reaches a person: the wait, then the reading.
 #[derive(Parser)]
@@ -19,6 +20,7 @@ enum Command {
     Report(report::Args),
     Export(export::Args),
     Kit(kit::Args),
+    Lab(lab::Args),
 }
 
 /// The exit status for bad usage or unreadable input, as clap has it.
@@ -32,6 +34,7 @@ fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::Export(args) => export::run(args),
         Command::Kit(args) => kit::run(args),
+        Command::Lab(args) => lab::run(args),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -48,12 +48,13 @@ export function flatten(records, maxNodes) {
   };
   const length = (/** @type {Node} */ node) => node.textContent?.length ?? 0;
 
-  for (const { type, target: scope, addedNodes, removedNodes, oldValue } of records.reverse()) {
+  for (const { type, target: scope, addedNodes, removedNodes, oldValue } of [...records].reverse()) {
     const old = removedNodes.length == 1 ? removedNodes[0].nodeValue : oldValue;
     if (type == "attributes") restyled.push(scope);
     for (const node of type == "characterData" ? [scope] : [...addedNodes].reverse()) {
       if (node != scope) growth += length(node);
-      if (node.isConnected) added.push(node);
+      // Frameworks mark their places with comments, which have no box.
+      if (node.isConnected && node.nodeType < 4) added.push(node);
       // We go back in time, so an earlier state replaces a later one.
       walk(node, (node) => edited.set(node, { node, scope, old }));
     }

@@ -36,16 +36,19 @@ export function within(node, likeness) {
 
 /**
  * What a gesture probably sends: the text in the box, or the words of a suggestion that was clicked.
- * @param {Element} target
- * @param {Element | undefined} lastTypedIn
+ * @param {HTMLButtonElement} target or any other element
+ * @param {HTMLInputElement | undefined} lastTypedIn
  * @returns {string | undefined}
  */
 export function promptOf(target, lastTypedIn) {
   const words = (/** @type {any} */ source) => `${source?.value || source?.textContent || ""}`.trim();
   const suggestion = words(target?.closest?.("button,a,[role=button]"));
-  const box = lastTypedIn?.isConnected ? lastTypedIn : document.querySelector(EDITABLE);
+  const box = lastTypedIn?.isConnected
+    ? lastTypedIn
+    : /** @type {typeof lastTypedIn} */ (document.querySelector(EDITABLE));
+  const isInAnotherForm = box?.form && target?.form && box.form != target.form;
   // A short label is "Send".
-  return words(box) || (suggestion.length > 8 ? suggestion : undefined);
+  return words(!isInAnotherForm && box) || (suggestion.length > 8 ? suggestion : undefined);
 }
 
 /**

@@ -37,6 +37,19 @@ export function includesPlace(elements, place) {
 }
 
 /**
+ * The mutation records that concern one answer: all but those in the places of other answers.
+ * @param {MutationRecord[]} records
+ * @param {Element | string | undefined} own
+ * @param {(Element | string | undefined)[]} places
+ */
+export function recordsFor(records, own, places) {
+  return records.filter(({ target }) => {
+    const holds = (/** @type {typeof own} */ place) => place && includesPlace(outwards(target), place);
+    return holds(own) || !places.some(holds);
+  });
+}
+
+/**
  * Where a node is, if a person could see it by scrolling at most.
  * @param {Node} node
  * @param {number} offset of a text node, the first line from this character on is meant

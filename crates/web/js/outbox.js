@@ -103,7 +103,10 @@ export function createOutbox() {
     /** @type {(json?: string) => void} nothing stands for a record that the app has dropped */
     add(json) {
       if (!json) return options.explain?.("dropped");
-      if (url && waiting.push(json) > MAX_WAITING) options.explain?.("outbox_full", waiting.shift());
+      if (url && waiting.push(json) > MAX_WAITING) {
+        waiting.shift();
+        options.explain?.("outbox_full");
+      }
       if (!pause) sending ??= drain();
     },
 

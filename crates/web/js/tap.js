@@ -59,7 +59,7 @@ const scope = globalThis;
  * Every copy of this file on a page shares one hub, so fetch is wrapped once.
  * @type {Hub}
  */
-export const hub = (scope[Symbol.for("firstink.v1")] ??= { listeners: new Set(), lastId: 0 });
+export const hub = /* @__PURE__ */ (() => (scope[Symbol.for("firstink.v1")] ??= { listeners: new Set(), lastId: 0 }))();
 
 /** @type {(kind: number, id: number, data?: unknown, at?: number) => unknown} */
 export const post = (kind, id, data, at = performance.now()) => {
@@ -238,6 +238,11 @@ const wrapPage = () => {
     }
   };
 };
+
+/** The id for an answer that a Rust front end reports by hand. */
+export function nextId() {
+  return ++hub.lastId;
+}
 
 /**
  * Sends every message to `listener` until the returned function is called.

@@ -3,6 +3,7 @@
 use firstink_core::Record;
 use wasm_bindgen::prelude::*;
 
+use crate::by_hand::Turn;
 use crate::engine;
 use crate::message::{CONFIGURE, START, STOP, receive, receive_from_tap};
 use crate::platform::js::{self, Js};
@@ -11,6 +12,9 @@ use crate::platform::now;
 #[wasm_bindgen(module = "/js/tap.js")]
 extern "C" {
     fn listen(listener: &JsValue) -> JsValue;
+
+    #[wasm_bindgen(js_name = nextId)]
+    fn next_id() -> u32;
 }
 
 /// Settings of a [`Kit`].
@@ -20,6 +24,7 @@ pub struct Options {
     endpoint: Option<String>,
     target: Option<String>,
     matches: Vec<String>,
+    ignored: Vec<String>,
     labels: Vec<(String, String)>,
     sample_rate: Option<f64>,
 }
@@ -38,6 +43,12 @@ impl Options {
     /// Measures requests whose URL contains this text, whatever they answer.
     pub fn matching(mut self, text: &str) -> Self {
         self.matches.push(text.into());
+        self
+    }
+
+    /// Passes over requests whose URL contains this text, such as those that are reported by hand.
+    pub fn ignoring(mut self, text: &str) -> Self {
+        self.ignored.push(text.into());
         self
     }
 
@@ -81,7 +92,12 @@ impl Kit {
         let js_options = options.to_js();
         receive(CONFIGURE, 0, now(), &js_options);
         let tap = Tap::new(move |kind, id, at, data: JsValue| {
-            if kind == START && options.matches.iter().any(|text| data.text("url").contains(text)) {
+            let starts_any_of =
+                |texts: &[String]| kind == START && texts.iter().any(|text| data.text("url").contains(text));
+            if starts_any_of(&options.ignored) {
+                return false;
+            }
+            if starts_any_of(&options.matches) {
                 data.put("matched", &JsValue::TRUE);
             }
             receive_from_tap(kind, id, at, &data)
@@ -97,6 +113,12 @@ impl Kit {
             }
         }));
         self.options.put("onFinal", on_final.as_ref());
+    }
+
+    /// Begins an answer that does not come through `fetch`. `target` is a selector for where it will
+    /// appear. Answers that are given one `turn_id` share a click.
+    pub fn start(&self, target: &str, labels: &[(&str, &str)]) -> Turn {
+        Turn::start(next_id(), target, labels)
     }
 
     /// The records of the answers under way, oldest first, as they stand now. One whose stream is

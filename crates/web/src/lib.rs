@@ -11,6 +11,7 @@
 //! ```
 
 mod answer;
+mod by_hand;
 mod deliver;
 mod engine;
 mod facts;
@@ -22,6 +23,7 @@ mod screen;
 mod settings;
 mod turn;
 
+pub use by_hand::Turn;
 pub use kit::{Kit, Options};
 #[doc(hidden)]
 pub use message::{receive, receive_chunk};

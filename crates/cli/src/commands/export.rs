@@ -5,7 +5,8 @@ use firstink_core::{Field, Record, Value};
 use firstink_store::Store;
 
 use super::{Database, Since};
-use crate::spreadsheet::{text_cell, write_row};
+use crate::spreadsheet::write_row;
+use firstink_analysis::text_cell;
 
 /// Print the stored records, oldest first
 #[derive(clap::Args)]

@@ -1,8 +1,9 @@
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use firstink_assets::{File, KIT, PACKAGE};
+use firstink_assets::{KIT, PACKAGE};
+
+use crate::folder::write;
 
 /// Write the browser kit to a folder, to host it yourself
 #[derive(clap::Args)]
@@ -30,14 +31,5 @@ pub fn run(args: Args) -> Result<()> {
         loader.integrity,
         crate::server::DEFAULT_ADDRESS,
     );
-    Ok(())
-}
-
-fn write(files: &[File], dir: &Path) -> Result<()> {
-    for file in files {
-        let path = dir.join(file.path);
-        let written = fs::create_dir_all(path.parent().unwrap_or(dir)).and_then(|()| fs::write(&path, file.bytes));
-        written.with_context(|| format!("cannot write {}", path.display()))?;
-    }
     Ok(())
 }

@@ -3,6 +3,7 @@
 pub mod demo;
 pub mod export;
 pub mod kit;
+pub mod lab;
 pub mod report;
 pub mod serve;
 

@@ -61,7 +61,8 @@ impl Index {
 
     fn keep_opening(&mut self, bytes: &[u8]) {
         let starts_with = |node: &Node, byte| bytes.get(node.start as usize) == Some(&byte);
-        let first_nested = self.nodes.iter().skip(1).position(|node| starts_with(node, b'{') || starts_with(node, b'['));
+        let first_nested =
+            self.nodes.iter().skip(1).position(|node| starts_with(node, b'{') || starts_with(node, b'['));
         let Some(members) = first_nested.filter(|_| bytes.first() == Some(&b'{')) else { return };
         // Up to the quote of that member's key, so that a number before it cannot go on.
         let length = self.nodes.get(members + 1).map_or(0, |node| node.key_start.saturating_sub(1));

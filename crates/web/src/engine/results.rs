@@ -13,6 +13,8 @@ const CATCH_UP_MS: f64 = 50.0;
 impl Engine {
     pub fn flush(&mut self, done: &JsValue) {
         self.flushes.push(done.clone());
+        // The app may just have shown text that no frame has painted yet.
+        self.answers.iter_mut().for_each(|answer| answer.quiet_ms = 0.0);
         self.flushed_at = now();
         self.end_flushes(self.flushed_at);
     }

@@ -139,10 +139,21 @@ impl Screen {
             |answer: &Answer| answer.view.content.is_found() && answer.asked_at() >= self.reactions.gesture_at;
         let is_searching =
             (self.reactions.is_fresh(now) && !answers.iter().any(is_served)) || answers.iter().any(is_unfound);
-        let changes =
-            Changes::of(&std::mem::replace(&mut self.records, js::array(&[])), MAX_NODES[usize::from(!is_searching)]);
+        let (records, max_nodes) =
+            (std::mem::replace(&mut self.records, js::array(&[])), MAX_NODES[usize::from(!is_searching)]);
+        let changes = Changes::of(&records, max_nodes);
         js::items(&changes.all.field("roots")).for_each(|root| self.observe(root));
-        self.follow(answers, &changes);
+        // Answers side by side, each with its own target, may show the very same text.
+        let (count, targets) = (answers.len(), js::array(&[]));
+        for answer in answers.iter() {
+            targets.invoke("push", &[&answer.view.target]);
+        }
+        for group in answers.chunk_by_mut(|a, b| a.view.target == b.view.target) {
+            let own = group.first().filter(|_| group.len() < count);
+            let own =
+                own.map(|first| Changes::of(&page::records_for(&records, &first.view.target, &targets), max_nodes));
+            self.follow(group, own.as_ref().unwrap_or(&changes));
+        }
         let mut shows_news =
             answers.iter().any(|answer| answer.view.content.is_painting() || answer.view.reasoning.is_painting());
         if is_searching {

@@ -18,6 +18,9 @@ extern "C" {
     #[wasm_bindgen(js_name = includesPlace)]
     pub fn includes_place(elements: &JsValue, place: &JsValue) -> bool;
 
+    #[wasm_bindgen(js_name = recordsFor)]
+    pub fn records_for(records: &JsValue, own: &JsValue, places: &JsValue) -> JsValue;
+
     #[wasm_bindgen(js_name = timePresentation)]
     pub fn time_presentation(text: &JsValue) -> JsValue;
 

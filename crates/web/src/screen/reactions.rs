@@ -8,7 +8,7 @@ use super::page::{self, Changes, Likeness};
 use crate::platform::js::{self, Js};
 use crate::turn::LEAD_WINDOW_MS;
 
-const MAX_REACTIONS: usize = 64;
+const MAX_REACTIONS: usize = 200;
 const MAX_PER_FRAME: usize = 24;
 
 /// How long something that was added out of sight, as in a fade-in, is looked at in each frame.

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
-use crate::figures::duration;
-use crate::use_measurements::{Stored, use_stored};
+use super::use_stored::{Stored, use_stored};
+use crate::words::duration;
 
 const COLUMNS: [&str; 7] = ["Model", "Median wait", "p95", "n", "Errors", "Gave up", "Missing"];
 

@@ -1,7 +1,7 @@
 use leptos::html::Article;
 use leptos::prelude::*;
 
-use crate::use_chat::Exchange;
+use crate::chat::use_chat::Exchange;
 
 /// A prompt and its answer: a skeleton first, a thinking panel if the model reasons, then the text.
 #[component]

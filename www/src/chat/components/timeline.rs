@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use crate::chart::{Chart, Stretch};
+use crate::chat::chart::{Chart, Stretch};
 
 const LEGEND: [(&str, &str); 5] = [
     ("waiting", "Waiting"),

@@ -2,7 +2,7 @@
 
 use firstink_core::{Field, Pace, Reader, Record};
 
-use crate::figures::since_click;
+use crate::chat::figures::since_click;
 
 /// As in the kit.
 const STALL_MS: f64 = 1_000.0;

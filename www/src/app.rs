@@ -1,9 +1,9 @@
 use leptos::prelude::*;
 use serde::Deserialize;
 
-use super::demo::Demo;
-use super::welcome::Welcome;
+use crate::chat::ChatPage;
 use crate::http;
+use crate::records::Welcome;
 
 /// What `firstink demo` offers. `firstink serve` has no such route.
 #[derive(Clone, Deserialize)]
@@ -22,7 +22,7 @@ pub fn App() -> impl IntoView {
         </header>
         {move || {
             sources.get().map(|sources| match sources {
-                Some(Sources { model }) => view! { <Demo model /> }.into_any(),
+                Some(Sources { model }) => view! { <ChatPage model /> }.into_any(),
                 None => view! { <Welcome /> }.into_any(),
             })
         }}

@@ -2,14 +2,15 @@ use firstink_core::Record;
 use leptos::prelude::*;
 
 use super::timeline::Timeline;
-use crate::chart::Chart;
-use crate::figures::{self, Figure};
+use crate::chat::chart::Chart;
+use crate::chat::figures::{self, Figure};
+use crate::words::UNKNOWN;
 
 /// What the kit measured of the latest answer.
 #[component]
 pub fn Measurement(record: Signal<Option<Record>>) -> impl IntoView {
     let headline = Memo::new(move |_| {
-        record.read().as_ref().map_or((figures::UNKNOWN.into(), "Nothing is measured yet."), figures::headline)
+        record.read().as_ref().map_or((UNKNOWN.into(), "Nothing is measured yet.".into()), figures::headline)
     });
     let chart = Memo::new(move |_| Chart::of(&record.get().unwrap_or_default()));
     let list = move |figures: fn(&Record) -> Vec<Figure>| {

@@ -2,15 +2,7 @@
 
 use firstink_core::{Field, Outcome, Record};
 
-pub const UNKNOWN: &str = "–";
-
-pub fn duration(ms: Option<f64>) -> String {
-    match ms {
-        None => UNKNOWN.into(),
-        Some(ms) if ms < 999.5 => format!("{ms:.0} ms"),
-        Some(ms) => format!("{:.2} s", ms / 1000.0),
-    }
-}
+use crate::words::{UNKNOWN, duration, feel};
 
 /// A mark of the record, counted from the click, as the timeline draws it.
 pub fn since_click(record: &Record, mark: Field) -> Option<f64> {
@@ -18,12 +10,12 @@ pub fn since_click(record: &Record, mark: Field) -> Option<f64> {
 }
 
 /// The large figure, and the sentence beside it.
-pub fn headline(record: &Record) -> (String, &'static str) {
+pub fn headline(record: &Record) -> (String, String) {
     let so_far = duration(since_click(record, Field::TotalMs));
-    match (record.number(Field::WaitMs), record.outcome()) {
-        (wait @ Some(..1_000.0), _) => (duration(wait), "until the answer was on screen. That feels instant."),
-        (wait @ Some(..3_000.0), _) => (duration(wait), "until the answer was on screen. That feels fast."),
-        (wait @ Some(_), _) => (duration(wait), "until the answer was on screen. That feels slow."),
+    let (figure, sentence) = match (record.number(Field::WaitMs), record.outcome()) {
+        (Some(wait), _) => {
+            return (duration(Some(wait)), format!("until the answer was on screen. That feels {}.", feel(wait)));
+        }
         _ if record.entry(Field::Missing, "first_paint_ms") == Some("hidden") => {
             (UNKNOWN.into(), "This tab was hidden, so nothing was painted.")
         }
@@ -31,7 +23,8 @@ pub fn headline(record: &Record) -> (String, &'static str) {
         (None, Some(Outcome::Error | Outcome::Truncated)) => (so_far, "until the request failed."),
         (None, Some(Outcome::Aborted)) => (so_far, "until you gave up."),
         (None, Some(_)) => (so_far, "and no answer was shown."),
-    }
+    };
+    (figure, sentence.into())
 }
 
 /// A figure's label, its value, and the field that it comes from.

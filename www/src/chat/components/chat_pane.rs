@@ -2,7 +2,7 @@ use leptos::prelude::*;
 
 use super::composer::Composer;
 use super::message::Message;
-use crate::use_chat::Chat;
+use crate::chat::use_chat::Chat;
 
 /// The conversation and the box to type in.
 #[component]

@@ -6,8 +6,8 @@ use leptos::task::spawn_local;
 use serde_json::{Value, json};
 use web_sys::{AbortController, AbortSignal};
 
+use crate::chat::source::Source;
 use crate::http;
-use crate::source::Source;
 
 /// A prompt and its answer.
 #[derive(Clone)]

@@ -1,7 +1,7 @@
 use leptos::ev::SubmitEvent;
 use leptos::prelude::*;
 
-use crate::use_chat::Chat;
+use crate::chat::use_chat::Chat;
 
 /// Sent when the box is empty, so that one click is enough to see something.
 const EXAMPLE: &str = "Why does a slow start feel worse than a slow stream?";

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use crate::source::{PRESETS, SETTINGS, Source};
+use crate::chat::source::{PRESETS, SETTINGS, Source};
 
 /// Chooses between the real model and the simulation, and adjusts the simulation.
 #[component]

@@ -1,0 +1,101 @@
+//! CSV as people and their spreadsheets save it.
+
+use std::borrow::Cow;
+
+use csv::{ReaderBuilder, StringRecord};
+
+/// The header is looked for among this many rows, since titles and notes may stand above it.
+const MAX_ROWS_ABOVE_HEADER: usize = 30;
+
+/// Why a file is no sheet with the wanted columns.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct InvalidSheet(String);
+
+/// One row under the header.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SheetRow {
+    /// Where in the file it starts, from 1.
+    pub line: usize,
+    /// The wanted columns, in the order in which they were asked for. An absent cell is empty.
+    pub cells: Vec<String>,
+}
+
+/// Decodes UTF-8 or UTF-16, with a byte-order mark or without. Anything else is taken for Latin-1.
+pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let units: Vec<_> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
+        String::from_utf16_lossy(&units).trim_start_matches('\u{feff}').to_owned().into()
+    };
+    match bytes {
+        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
+        _ => match str::from_utf8(bytes) {
+            Ok(text) => text.trim_start_matches('\u{feff}').into(),
+            Err(_) => bytes.iter().map(|&byte| char::from(byte)).collect(),
+        },
+    }
+}
+
+/// Reads the columns `required` and then `optional`. The delimiter, the header's place, case and
+/// spacing, empty rows and repeated headers make no difference.
+pub fn read_sheet(text: &str, required: &[&str], optional: &[&str]) -> Result<Vec<SheetRow>, InvalidSheet> {
+    let mut fewest_lacking = required.to_vec();
+    for delimiter in *b",;\t|" {
+        let mut rows = rows(text, delimiter);
+        let header = rows.by_ref().take(MAX_ROWS_ABOVE_HEADER).find_map(|(_, row)| {
+            let lacking: Vec<_> = required.iter().copied().filter(|name| column(&row, name).is_none()).collect();
+            if lacking.len() < fewest_lacking.len() {
+                fewest_lacking = lacking;
+            }
+            fewest_lacking.is_empty().then_some(row)
+        });
+        let Some(header) = header else { continue };
+        let columns: Vec<_> = required.iter().chain(optional).map(|name| column(&header, name)).collect();
+        let is_header = |row: &StringRecord| required.iter().zip(&columns).all(|(name, &at)| column(row, name) == at);
+        let pick = |(line, row): (usize, StringRecord)| {
+            let cells = columns.iter().map(|at| at.and_then(|at| row.get(at)).map_or("", plain_cell).to_owned());
+            SheetRow { line, cells: cells.collect() }
+        };
+        return Ok(rows.filter(|(_, row)| !is_header(row)).map(pick).collect());
+    }
+    Err(InvalidSheet(format!("no header row has the columns {}", fewest_lacking.join(", "))))
+}
+
+/// The rows that are not empty, each with its line.
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)> {
+    let bytes = text.as_bytes();
+    let reader = ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(bytes);
+    let (mut line, mut counted) = (1, 0);
+    // Text in memory, in rows of any length, cannot fail to be read.
+    reader.into_records().flatten().filter(|row| row.iter().any(|cell| !cell.trim().is_empty())).map(move |row| {
+        // The reader's own count goes wrong after CR and after empty lines.
+        let start = row.position().map_or(counted, |position| position.byte() as usize);
+        while counted < start || matches!(bytes.get(counted), Some(b'\r' | b'\n')) {
+            line += usize::from(
+                matches!(bytes[counted..], [b'\n', ..] | [b'\r', ..]) && !bytes[counted..].starts_with(b"\r\n"),
+            );
+            counted += 1;
+        }
+        (line, row)
+    })
+}
+
+fn column(header: &StringRecord, name: &str) -> Option<usize> {
+    fn letters(text: &str) -> impl Iterator<Item = char> {
+        text.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase())
+    }
+    header.iter().position(|cell| letters(cell).eq(letters(name)))
+}
+
+/// Puts an apostrophe before text that a spreadsheet would run as a formula. Text that starts with
+/// an apostrophe gets one too, so that removing the first one always gives the text back.
+pub fn text_cell(text: &str) -> String {
+    let is_risky = text.starts_with(['\t', '\r', '\'']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    format!("{}{text}", if is_risky { "'" } else { "" })
+}
+
+fn plain_cell(cell: &str) -> &str {
+    cell.strip_prefix('\'').unwrap_or_else(|| cell.trim())
+}

@@ -1,0 +1,10 @@
+//! A chat that measures itself and shows waiting against reading.
+
+mod chart;
+mod components;
+mod figures;
+mod source;
+mod use_chat;
+mod use_latest_record;
+
+pub use components::ChatPage;

@@ -1,0 +1,28 @@
+//! The kit's view of the latest answer.
+
+use std::time::Duration;
+
+use firstink_core::Record;
+use firstink_web::{Kit, Options};
+use leptos::prelude::*;
+
+use crate::timers::every;
+
+/// How often the live timeline is drawn.
+const LIVE_EVERY: Duration = Duration::from_millis(80);
+
+/// Installs the kit for as long as the calling component lives. Gives the latest answer's record,
+/// live while the answer streams.
+pub fn use_latest_record() -> Signal<Option<Record>> {
+    let latest = RwSignal::new(None);
+    let mut kit = Kit::install(Options::default().endpoint(".").target(".messages").label("surface", "demo"));
+    kit.on_record(move |record| latest.set(Some(record.clone())));
+    let kit = StoredValue::new_local(kit);
+    every(LIVE_EVERY, move || {
+        let newest = kit.with_value(Kit::under_way).pop();
+        if newest.is_some() && newest != *latest.read_untracked() {
+            latest.set(newest);
+        }
+    });
+    latest.into()
+}

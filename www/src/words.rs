@@ -1,0 +1,20 @@
+//! Figures as people read them.
+
+pub const UNKNOWN: &str = "–";
+
+pub fn duration(ms: Option<f64>) -> String {
+    match ms {
+        None => UNKNOWN.into(),
+        Some(ms) if ms < 999.5 => format!("{ms:.0} ms"),
+        Some(ms) => format!("{:.2} s", ms / 1000.0),
+    }
+}
+
+/// How a wait feels.
+pub fn feel(ms: f64) -> &'static str {
+    match ms {
+        ..1_000.0 => "instant",
+        ..=3_000.0 => "fast",
+        _ => "slow",
+    }
+}
