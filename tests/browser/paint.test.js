@@ -42,6 +42,10 @@ inBrowsers("paint", (rig) => {
     );
     followedToTheEnd(record);
     assertFields(record, { paint_gap_max_ms: [20, 450], paint_starved_ms: [0, 100] });
+  });
+
+  test("the record names the engine's best method", async () => {
+    const record = await measure([content(ANSWER)], (url) => chat.ask(url, (answer) => (chat.add().textContent = answer)));
     assert.equal(
       record.paint_method,
       { chromium: "element_timing", firefox: "post_task", webkit: "resize_observer" }[rig.engine],

@@ -120,11 +120,12 @@ inBrowsers("streams", (rig) => {
   });
 
   test("real nginx sets buffered when it holds the stream back, and only then", async (context) => {
-    rig.script("/", [...STEADY, DONE]);
     const nginx = await startNginx(rig.site.url);
     context.after(nginx.stop);
     for (const [route, buffered] of Object.entries({ healthy: undefined, lumps: "lumps", held: "whole" })) {
-      assertFields(await measure(`${nginx.url}/${route}`), { outcome: "completed", events: 100, buffered });
+      const steps = route === "held" ? words("word ".repeat(500), 3) : STEADY;
+      rig.script("/", [...steps, DONE]);
+      assertFields(await measure(`${nginx.url}/${route}`), { outcome: "completed", events: steps.length / 2, buffered });
     }
   });
 

@@ -3,7 +3,11 @@ use serde::Deserialize;
 
 use crate::chat::ChatPage;
 use crate::http;
+use crate::lab::{LabPage, VotePage, WhatIfPage, use_linked_setup};
+use crate::masthead::Masthead;
 use crate::records::Welcome;
+use crate::route::Page::{self, Chat, Lab, Records, Vote, WhatIf};
+use crate::route::use_route;
 
 /// What `firstink demo` offers. `firstink serve` has no such route.
 #[derive(Clone, Deserialize)]
@@ -11,20 +15,46 @@ struct Sources {
     model: Option<String>,
 }
 
-/// The whole page.
+/// The whole page. What it offers depends on what serves it.
 #[component]
 pub fn App() -> impl IntoView {
-    let sources = LocalResource::new(|| http::get_json::<Sources>("demo/sources"));
+    let site = LocalResource::new(|| async {
+        if document().document_element().is_some_and(|root| root.has_attribute("data-firstink-static")) {
+            return (&[Lab, Vote, WhatIf][..], None);
+        }
+        match http::get_json::<Sources>("demo/sources").await {
+            Some(Sources { model }) => (&[Lab, Vote, WhatIf, Chat], model),
+            None => (&[Records, Lab, Vote, WhatIf], None),
+        }
+    });
+    move || site.get().map(|(pages, model)| view! { <Site pages model /> })
+}
+
+#[component]
+fn Site(
+    pages: &'static [Page],
+    /// The name of the real model, if there is one.
+    model: Option<String>,
+) -> impl IntoView {
+    let route = use_route(pages);
+    let page = Memo::new(move |_| route.read().page);
+    let (setup, problem) = use_linked_setup(route, model.is_some());
+    let content = move || {
+        let (page, model) = (page.get(), model.clone());
+        document().set_title(&format!("{} · firstink", page.title()));
+        match page {
+            Lab => view! { <LabPage setup model /> }.into_any(),
+            Vote => view! { <VotePage setup /> }.into_any(),
+            WhatIf => view! { <WhatIfPage setup /> }.into_any(),
+            Chat => view! { <ChatPage model /> }.into_any(),
+            Records => view! { <Welcome /> }.into_any(),
+        }
+    };
     view! {
-        <header class="masthead">
-            <h1>"firstink"</h1>
-            <p>"First you wait, then you read. Both are measured here, in your browser."</p>
-        </header>
-        {move || {
-            sources.get().map(|sources| match sources {
-                Some(Sources { model }) => view! { <ChatPage model /> }.into_any(),
-                None => view! { <Welcome /> }.into_any(),
-            })
-        }}
+        <Masthead pages page />
+        <main>
+            {move || problem.get().map(|problem| view! { <p class="notice" role="alert">{problem}</p> })}
+            {content}
+        </main>
     }
 }

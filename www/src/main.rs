@@ -1,9 +1,17 @@
-//! The firstink app: a chat that measures itself and shows waiting against reading.
+//! The firstink app: the lab, a chat that measures itself, and what the collector has stored.
 
 mod app;
 mod chat;
+mod controls;
 mod http;
+mod knob;
+mod lab;
+mod masthead;
+mod model;
+mod page;
 mod records;
+mod route;
+mod timeline;
 mod timers;
 mod words;
 

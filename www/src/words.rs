@@ -18,3 +18,7 @@ pub fn feel(ms: f64) -> &'static str {
         _ => "slow",
     }
 }
+
+pub fn count(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}

@@ -56,3 +56,9 @@ fn a_blocked_reader_is_not() {
         assert_eq!(timeline.finish(Millis(0.0), Ending::Closed).text(Field::Buffered), None);
     }
 }
+
+#[test]
+fn a_held_answer_is_whole_even_if_the_browser_hands_it_over_in_two_reads() {
+    let all = written(100, 200, 30.0).into_iter().map(|(_, event)| event).collect::<String>();
+    assert_eq!(verdict(&[(3200.0, &all[..8000]), (3212.0, &all[8000..])]).as_deref(), Some("whole"));
+}

@@ -26,9 +26,10 @@
  * renders thousands of nodes must not pay for it twice.
  * @param {MutationRecord[]} records
  * @param {number} maxNodes
+ * @param {(node: Node) => boolean} [concerns] leaves out the changes of other nodes
  * @returns {Changes}
  */
-export function flatten(records, maxNodes) {
+export function flatten(records, maxNodes, concerns = () => true) {
   /** @type {Map<Node, Edit>} */
   const edited = new Map();
   /** @type {Node[][]} */
@@ -49,6 +50,7 @@ export function flatten(records, maxNodes) {
   const length = (/** @type {Node} */ node) => node.textContent?.length ?? 0;
 
   for (const { type, target: scope, addedNodes, removedNodes, oldValue } of [...records].reverse()) {
+    if (!concerns(scope)) continue;
     const old = removedNodes.length == 1 ? removedNodes[0].nodeValue : oldValue;
     if (type == "attributes") restyled.push(scope);
     for (const node of type == "characterData" ? [scope] : [...addedNodes].reverse()) {
@@ -60,7 +62,7 @@ export function flatten(records, maxNodes) {
     }
     for (const node of [...removedNodes].reverse()) growth -= length((removals[removals.length] = node));
   }
-  const edits = [...edited.values()].filter(({ node }) => node.isConnected);
+  const edits = [...edited.values()].filter(({ node }) => node.isConnected && concerns(node));
   for (const { node, scope, old } of edits) if (node == scope) growth += node.length - (old?.length ?? 0);
 
   const isNew = (/** @type {string} */ text) => {

@@ -37,16 +37,16 @@ export function includesPlace(elements, place) {
 }
 
 /**
- * The mutation records that concern one answer: all but those in the places of other answers.
- * @param {MutationRecord[]} records
+ * A test of whether a node concerns one answer: all do but those in the places of other answers.
  * @param {Element | string | undefined} own
  * @param {(Element | string | undefined)[]} places
+ * @returns {(node: Node) => boolean}
  */
-export function recordsFor(records, own, places) {
-  return records.filter(({ target }) => {
-    const holds = (/** @type {typeof own} */ place) => place && includesPlace(outwards(target), place);
+export function concerning(own, places) {
+  return (node) => {
+    const holds = (/** @type {typeof own} */ place) => place && includesPlace(outwards(node), place);
     return holds(own) || !places.some(holds);
-  });
+  };
 }
 
 /**

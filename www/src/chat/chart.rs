@@ -2,44 +2,28 @@
 
 use firstink_core::{Field, Pace, Reader, Record};
 
-use crate::chat::figures::since_click;
-
-/// As in the kit.
-const STALL_MS: f64 = 1_000.0;
+use crate::timeline::{Axis, STALL_MS, Stretch, phases, since_click};
 
 /// More reads than this in one entry are drawn no denser.
 const MAX_TICKS_PER_BEAT: u32 = 8;
 
-/// A stretch of time, and the CSS class that says what it is.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stretch {
-    pub kind: &'static str,
-    pub from_ms: f64,
-    pub to_ms: f64,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Chart {
     /// Waiting, thinking, reading, and the stretches with nothing left to read.
     pub person: Vec<Stretch>,
     /// Reads, which have no length, and stalls.
     pub stream: Vec<Stretch>,
-    pub width_ms: f64,
+    pub axis: Axis,
 }
 
 impl Chart {
     pub fn of(record: &Record) -> Self {
         let mark = |field| since_click(record, field);
         let end_ms = mark(Field::TotalMs).unwrap_or(0.0).max(mark(Field::LastPaintMs).unwrap_or(0.0));
-        let reading_ms = mark(Field::FirstPaintMs).or(mark(Field::FirstContentMs)).unwrap_or(end_ms);
+        let reading_ms = mark(Field::FirstPaintMs).or(mark(Field::FirstContentMs));
         let thinking_ms = mark(Field::FirstReasoningPaintMs).or(mark(Field::FirstReasoningMs));
-        let thinking_ms = thinking_ms.unwrap_or(reading_ms).min(reading_ms);
-        let mut chart = Self { width_ms: end_ms.max(1_000.0), ..Self::default() };
-        for (kind, from_ms, to_ms) in
-            [("waiting", 0.0, thinking_ms), ("thinking", thinking_ms, reading_ms), ("reading", reading_ms, end_ms)]
-        {
-            chart.person.extend((to_ms > from_ms).then_some(Stretch { kind, from_ms, to_ms }));
-        }
+        let mut chart =
+            Self { person: phases(thinking_ms, reading_ms, end_ms), stream: Vec::new(), axis: Axis::up_to(end_ms) };
         chart.add_rhythm(record, end_ms);
         chart
     }
@@ -76,19 +60,6 @@ impl Chart {
             self.person.push(Stretch { kind: "starved", from_ms: to_ms - starved_ms, to_ms });
         }
     }
-
-    /// The CSS that places a stretch in its lane.
-    pub fn place(&self, from_ms: f64, to_ms: f64) -> String {
-        format!("left:{:.2}%;width:{:.2}%", from_ms * 100.0 / self.width_ms, (to_ms - from_ms) * 100.0 / self.width_ms)
-    }
-
-    /// Round times for the axis, each with its label.
-    pub fn axis(&self) -> Vec<(f64, String)> {
-        let steps = (2..8).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
-        let step_ms = steps.into_iter().find(|step_ms| self.width_ms / step_ms <= 7.0).unwrap_or(self.width_ms);
-        let times = (0..).map(|index| f64::from(index) * step_ms).take_while(|ms| *ms <= self.width_ms * 0.96);
-        times.map(|ms| (ms, if ms == 0.0 { "click".into() } else { format!("{} s", ms / 1000.0) })).collect()
-    }
 }
 
 #[cfg(test)]
@@ -122,6 +93,6 @@ mod tests {
             plain(&chart.stream),
             [("reasoning", 1500, 1500), ("content", 2000, 2000), ("stall", 2000, 5000), ("content", 5000, 5000)]
         );
-        assert_eq!(chart.axis().last(), Some(&(4000.0, "4 s".into())));
+        assert_eq!(chart.axis.ticks().last(), Some(&(4000.0, "4 s".into())));
     }
 }

@@ -2,12 +2,8 @@
 
 use firstink_core::{Field, Outcome, Record};
 
+use crate::timeline::since_click;
 use crate::words::{UNKNOWN, duration, feel};
-
-/// A mark of the record, counted from the click, as the timeline draws it.
-pub fn since_click(record: &Record, mark: Field) -> Option<f64> {
-    Some(record.number(mark)? + record.number(Field::LeadMs).unwrap_or(0.0))
-}
 
 /// The large figure, and the sentence beside it.
 pub fn headline(record: &Record) -> (String, String) {

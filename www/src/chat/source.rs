@@ -2,33 +2,40 @@
 
 use leptos::prelude::*;
 
-/// One adjustable figure of the simulation.
-pub struct Setting {
-    pub parameter: &'static str,
-    pub label: &'static str,
-    pub unit: &'static str,
-    pub min: u32,
-    pub max: u32,
-    pub step: u32,
+use crate::knob::{Knob, knob};
+use crate::model;
+
+/// The parameters of the demo's simulated model.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Simulation {
+    ttft_ms: u32,
+    reasoning_tokens: u32,
+    tokens_per_s: u32,
+    stall_ms: u32,
+    burst_tokens: u32,
 }
 
-pub const SETTINGS: [Setting; 5] = [
-    Setting { parameter: "ttft_ms", label: "Time to first token", unit: "ms", min: 0, max: 10_000, step: 50 },
-    Setting { parameter: "reasoning_tokens", label: "Reasoning", unit: "tokens", min: 0, max: 600, step: 1 },
-    Setting { parameter: "tokens_per_s", label: "Pace", unit: "tokens/s", min: 1, max: 200, step: 1 },
-    Setting { parameter: "stall_ms", label: "Stall", unit: "ms", min: 0, max: 10_000, step: 100 },
-    Setting { parameter: "burst_tokens", label: "Tokens in a burst", unit: "", min: 1, max: 50, step: 1 },
-];
+impl Simulation {
+    pub const KNOBS: &[Knob<Self>] = &[
+        knob!(ttft_ms, "Time to first token", "ms", 0..=10_000, slider 10_000, step 50),
+        knob!(reasoning_tokens, "Reasoning", "tokens", 0..=600, slider 600, step 1),
+        knob!(tokens_per_s, "Pace", "tokens/s", 1..=200, slider 200, step 1),
+        knob!(stall_ms, "Stall", "ms", 0..=10_000, slider 10_000, step 100),
+        knob!(burst_tokens, "Bursts of", "tokens", 1..=50, slider 50, step 1),
+    ];
 
-/// A value for each of [`SETTINGS`].
-pub type Scenario = [u32; SETTINGS.len()];
+    const USUAL: Self = Self { ttft_ms: 500, reasoning_tokens: 0, tokens_per_s: 60, stall_ms: 0, burst_tokens: 1 };
+}
 
-pub const PRESETS: [(&str, Scenario); 5] = [
-    ("Thinks, then stalls", [800, 47, 40, 2_500, 1]),
-    ("Fast", [250, 0, 90, 0, 1]),
-    ("Long thinking", [500, 400, 60, 0, 1]),
-    ("Bursty", [500, 0, 60, 0, 20]),
-    ("Slow", [1_500, 0, 3, 0, 1]),
+pub const PRESETS: [(Simulation, &str); 5] = [
+    (
+        Simulation { ttft_ms: 800, reasoning_tokens: 47, tokens_per_s: 40, stall_ms: 2_500, burst_tokens: 1 },
+        "Thinks, then stalls",
+    ),
+    (Simulation { ttft_ms: 250, tokens_per_s: 90, ..Simulation::USUAL }, "Fast"),
+    (Simulation { reasoning_tokens: 400, ..Simulation::USUAL }, "Long thinking"),
+    (Simulation { burst_tokens: 20, ..Simulation::USUAL }, "Bursty"),
+    (Simulation { ttft_ms: 1_500, tokens_per_s: 3, ..Simulation::USUAL }, "Slow"),
 ];
 
 #[derive(Clone, Copy)]
@@ -36,7 +43,7 @@ pub struct Source {
     /// The name of the real model, if the demo has one.
     pub model: StoredValue<Option<String>>,
     pub is_simulated: RwSignal<bool>,
-    pub scenario: RwSignal<Scenario>,
+    pub simulation: RwSignal<Simulation>,
 }
 
 impl Source {
@@ -44,7 +51,7 @@ impl Source {
         Self {
             is_simulated: RwSignal::new(model.is_none()),
             model: StoredValue::new(model),
-            scenario: RwSignal::new(PRESETS[0].1),
+            simulation: RwSignal::new(PRESETS[0].0),
         }
     }
 
@@ -54,12 +61,11 @@ impl Source {
 
     pub fn url(&self) -> String {
         if !self.is_simulated.get_untracked() {
-            return "demo/model/chat/completions".into();
+            return model::RELAY.into();
         }
-        let pairs = SETTINGS
-            .iter()
-            .zip(self.scenario.get_untracked())
-            .map(|(setting, value)| format!("{}={value}", setting.parameter));
+        let mut simulation = self.simulation.get_untracked();
+        let pairs =
+            Simulation::KNOBS.iter().map(|knob| format!("{}={}", knob.scale.name, (knob.field)(&mut simulation)));
         format!("demo/simulated/chat/completions?{}", pairs.collect::<Vec<_>>().join("&"))
     }
 }

@@ -1,13 +1,12 @@
 //! An ordinary streaming chat. It tells the kit nothing: the kit taps its `fetch` and watches its page.
 
-use firstink_core::{Channel, Ending, Field, Millis, Options, Outcome, Timeline};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde_json::{Value, json};
-use web_sys::{AbortController, AbortSignal};
+use web_sys::AbortController;
 
 use crate::chat::source::Source;
-use crate::http;
+use crate::model;
 
 /// A prompt and its answer.
 #[derive(Clone)]
@@ -32,7 +31,9 @@ pub struct Chat {
 }
 
 pub fn use_chat(source: Source) -> Chat {
-    Chat { exchanges: RwSignal::default(), controller: RwSignal::new_local(None), source }
+    let chat = Chat { exchanges: RwSignal::default(), controller: RwSignal::new_local(None), source };
+    on_cleanup(move || chat.stop());
+    chat
 }
 
 impl Chat {
@@ -56,12 +57,19 @@ impl Chat {
             is_open: RwSignal::new(true),
             problem: RwSignal::default(),
         };
-        let (url, body, signal) =
-            (self.source.url(), json!({"messages": self.messages(&exchange)}), controller.signal());
+        let (url, messages, signal) = (self.source.url(), self.messages(&exchange), controller.signal());
         self.exchanges.write().push(exchange.clone());
         self.controller.set(Some(controller));
         spawn_local(async move {
-            let result = receive(&url, &body, &signal, &exchange).await;
+            let show = |reasoning: &str, answer: &str| {
+                append(exchange.reasoning, reasoning);
+                append(exchange.answer, answer);
+            };
+            let result = model::ask(&url, &messages, &signal, show).await;
+            // The chat's page has been left.
+            if self.controller.is_disposed() {
+                return;
+            }
             exchange
                 .problem
                 .set(result.err().map(|problem| if signal.aborted() { "Stopped.".into() } else { problem }));
@@ -81,46 +89,10 @@ impl Chat {
     }
 }
 
-async fn receive(url: &str, body: &Value, signal: &AbortSignal, exchange: &Exchange) -> Result<(), String> {
-    let response = http::post_json(url, body, signal)
-        .await
-        .map_err(|_| "The demo's server did not answer. Is it still running?")?;
-    if !response.ok() {
-        let reply: Value =
-            http::text(&response).await.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-        return Err(format!(
-            "HTTP {}: {}",
-            response.status(),
-            reply["error"]["message"].as_str().unwrap_or("the request failed")
-        ));
-    }
-    // The core serves as the chat's parser here. Its times are not used.
-    let mut parser = Timeline::new(Options::default());
-    let show = |parser: &Timeline| {
-        append(exchange.reasoning, parser.latest(Channel::Reasoning));
-        append(exchange.answer, parser.latest(Channel::Content));
-    };
-    let reading = http::read_body(&response, |bytes| {
-        parser.chunk(Millis(0.0), bytes);
-        show(&parser);
-    });
-    let ending = if reading.await.is_ok() { Ending::Closed } else { Ending::Failed };
-    parser.close();
-    show(&parser);
-    let record = parser.finish(Millis(0.0), ending);
-    match record.outcome() {
-        Some(Outcome::Completed) if record.text(Field::Dialect).is_some() => Ok(()),
-        Some(Outcome::Completed) => Err("The upstream did not answer with a model's stream. Check its URL.".into()),
-        Some(Outcome::Error) => {
-            Err(format!("The model reported an error ({}).", record.text(Field::ErrorType).unwrap_or_default()))
-        }
-        _ => Err("The stream broke off.".into()),
-    }
-}
-
 fn append(text: RwSignal<String>, more: &str) {
-    let more = if text.read_untracked().is_empty() { more.trim_start() } else { more };
-    if !more.is_empty() {
-        text.write().push_str(more);
-    }
+    text.try_maybe_update(|text| {
+        let more = if text.is_empty() { more.trim_start() } else { more };
+        text.push_str(more);
+        (!more.is_empty(), ())
+    });
 }

@@ -7,7 +7,7 @@ use super::stored_table::StoredTable;
 pub fn Welcome() -> impl IntoView {
     let tag = format!("<script src=\"{}/firstink.js\"></script>", location().origin().unwrap_or_default());
     view! {
-        <main class="welcome">
+        <div class="welcome">
             <section class="card">
                 <h2>"Measure your app"</h2>
                 <p>"Put this line first in its " <code>"<head>"</code> ", then ask it something."</p>
@@ -15,6 +15,6 @@ pub fn Welcome() -> impl IntoView {
                 <p class="hint">"No app at hand? " <code>"firstink demo"</code> " brings a chat of its own."</p>
             </section>
             <StoredTable />
-        </main>
+        </div>
     }
 }

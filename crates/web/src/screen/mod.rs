@@ -141,7 +141,7 @@ impl Screen {
             (self.reactions.is_fresh(now) && !answers.iter().any(is_served)) || answers.iter().any(is_unfound);
         let (records, max_nodes) =
             (std::mem::replace(&mut self.records, js::array(&[])), MAX_NODES[usize::from(!is_searching)]);
-        let changes = Changes::of(&records, max_nodes);
+        let changes = Changes::of(&records, max_nodes, &JsValue::UNDEFINED);
         js::items(&changes.all.field("roots")).for_each(|root| self.observe(root));
         // Answers side by side, each with its own target, may show the very same text.
         let (count, targets) = (answers.len(), js::array(&[]));
@@ -151,7 +151,7 @@ impl Screen {
         for group in answers.chunk_by_mut(|a, b| a.view.target == b.view.target) {
             let own = group.first().filter(|_| group.len() < count);
             let own =
-                own.map(|first| Changes::of(&page::records_for(&records, &first.view.target, &targets), max_nodes));
+                own.map(|first| Changes::of(&records, max_nodes, &page::concerning(&first.view.target, &targets)));
             self.follow(group, own.as_ref().unwrap_or(&changes));
         }
         let mut shows_news =

@@ -18,8 +18,7 @@ extern "C" {
     #[wasm_bindgen(js_name = includesPlace)]
     pub fn includes_place(elements: &JsValue, place: &JsValue) -> bool;
 
-    #[wasm_bindgen(js_name = recordsFor)]
-    pub fn records_for(records: &JsValue, own: &JsValue, places: &JsValue) -> JsValue;
+    pub fn concerning(own: &JsValue, places: &JsValue) -> JsValue;
 
     #[wasm_bindgen(js_name = timePresentation)]
     pub fn time_presentation(text: &JsValue) -> JsValue;
@@ -37,7 +36,7 @@ extern "C" {
 
 #[wasm_bindgen(module = "/js/changes.js")]
 extern "C" {
-    fn flatten(records: &JsValue, max_nodes: u32) -> JsValue;
+    fn flatten(records: &JsValue, max_nodes: u32, concerns: &JsValue) -> JsValue;
 
     #[wasm_bindgen(js_name = textBefore)]
     pub fn text_before(node: &JsValue, length: u32) -> JsString;
@@ -129,8 +128,9 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub fn of(records: &JsValue, max_nodes: u32) -> Self {
-        let all = flatten(records, max_nodes);
+    /// `concerns` comes from [`concerning`], or is `undefined` for all changes.
+    pub fn of(records: &JsValue, max_nodes: u32, concerns: &JsValue) -> Self {
+        let all = flatten(records, max_nodes, concerns);
         Self { edits: all.field("edits"), growth: all.number("growth").unwrap_or(0.0), all }
     }
 

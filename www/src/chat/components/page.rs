@@ -17,13 +17,13 @@ pub fn ChatPage(
     let source = Source::new(model);
     let record = use_latest_record();
     view! {
-        <main class="demo">
+        <div class="demo">
             <ChatPane chat=use_chat(source) />
             <div class="instruments">
                 <Measurement record />
                 <SourcePanel source />
                 <StoredTable />
             </div>
-        </main>
+        </div>
     }
 }

@@ -1,0 +1,134 @@
+// Uses the lab as a designer would.
+
+import zlib from "node:zlib";
+import { until } from "./processes.js";
+
+/** Links, written and read from their description in docs/lab.md. */
+export const encode = (setup) => `1.${zlib.deflateSync(JSON.stringify(setup)).toString("base64url")}`;
+export const decode = (link) => JSON.parse(zlib.inflateSync(Buffer.from(link.split("s=1.")[1], "base64url")));
+
+export const pane = (strategy, settings) => ({
+  ...{ strategy, reveal: "raw", smooth_ms: 400, delay_ms: 0, is_warm: false, offset_px: 20 },
+  ...{ promise: "text, list 3, text", is_summary: false, is_first_turn: true, quick_ms: 400, ...settings },
+});
+
+let defaults;
+
+export class Lab {
+  constructor(browser, url) {
+    Object.assign(this, { browser, url });
+  }
+
+  run(action, ...values) {
+    return this.browser.run(action, ...values);
+  }
+
+  /** Loads the app anew, and waits until it draws frames at an even pace. */
+  async goto(hash = "#/lab", selector = ".stage") {
+    await this.browser.goto("about:blank");
+    await this.browser.goto(`${this.url}/${hash}`);
+    await this.shown(selector);
+    await this.run(async () => {
+      [window.pageErrors, window.records] = [[], []];
+      addEventListener("error", (event) => window.pageErrors.push(event.message));
+      addEventListener("unhandledrejection", (event) => window.pageErrors.push(`${event.reason}`));
+      addEventListener("firstink:record", (event) => records.push(event.detail));
+      const frame = () => new Promise((resolve) => requestAnimationFrame(() => resolve(performance.now())));
+      for (let even = 0, last = await frame(), now; even < 8; last = now) even = (now = await frame()) - last < 60 ? even + 1 : 0;
+    });
+  }
+
+  /** Opens a link to the default set-up with these changes. */
+  async open({ scenario, texts, look, ...rest } = {}, page = "#/lab", selector) {
+    if (!defaults) {
+      await this.goto();
+      defaults = decode(await this.copied(".actions .copy button"));
+    }
+    const setup = {
+      ...{ ...defaults, ...rest, scenario: { ...defaults.scenario, reasoning_tokens: 0, ...scenario } },
+      ...{ texts: { ...defaults.texts, ...texts }, look: { ...defaults.look, ...look } },
+    };
+    await this.goto(`${page}?s=${encode(setup)}`, selector);
+    return setup;
+  }
+
+  shown(selector) {
+    return until(selector, () => this.run((selector) => document.querySelector(selector)?.getClientRects().length, selector));
+  }
+
+  /** The visible text of each match. */
+  texts(selector) {
+    return this.run((selector) => [...document.querySelectorAll(selector)].map((it) => it.innerText.trim()), selector);
+  }
+
+  async text(selector) {
+    return (await this.texts(selector))[0];
+  }
+
+  says(selector, pattern) {
+    return until(`${pattern} in ${selector}`, async () => (await this.texts(selector)).some((text) => pattern.test(text)));
+  }
+
+  /** Sets a control, or chooses the option with these words. */
+  set(selector, value) {
+    const set = (selector, value) => {
+      const control = document.querySelector(selector);
+      control.value = [...(control.options ?? [])].find(({ text }) => text === value)?.value ?? value;
+      for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
+    };
+    return this.run(set, selector, value);
+  }
+
+  /** What a click on a button puts on the clipboard. */
+  async copied(selector) {
+    await this.run(() => void (navigator.clipboard.writeText = async (text) => void (window.copied = text)));
+    await this.browser.click(selector);
+    return this.run(() => window.copied);
+  }
+
+  /** The file that a click on a button saves. */
+  async saved(selector) {
+    await this.run(() => {
+      URL.createObjectURL = (blob) => ((window.saved = blob), "");
+      HTMLAnchorElement.prototype.click = () => {};
+    });
+    await this.browser.click(selector);
+    return this.run(() => window.saved.text());
+  }
+
+  /** Drops files, given as names and their texts. */
+  drop(files) {
+    return this.run((files) => {
+      const dataTransfer = new DataTransfer();
+      for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }, files);
+  }
+
+  /** Clicks a button that starts a run, and returns the kit's record of each pane that played. */
+  async play(button = ".play", count) {
+    await this.run(() => void (records.length = 0));
+    await this.browser.click(button);
+    return this.records(count);
+  }
+
+  async records(count) {
+    const all = await this.run(async (count) => {
+      count ??= document.querySelectorAll(".stage:has(.ink-turn)").length;
+      while (records.length < count) await new Promise((resolve) => addEventListener("firstink:record", resolve, { once: true }));
+      return records;
+    }, count ?? undefined);
+    return all.sort((a, b) => a.surface.localeCompare(b.surface, "en", { numeric: true }));
+  }
+
+  /** For each pane, its figures as they are shown: milliseconds or pixels, or else the words. */
+  async figures() {
+    const shown = await this.run(() =>
+      [...document.querySelectorAll(".measured")].map((pane) =>
+        [...pane.querySelectorAll("[data-field]")].map((it) => [it.dataset.field, it.querySelector("strong, dd").textContent]),
+      ),
+    );
+    const value = (text) => (/^\d/.test(text) ? Math.round(parseFloat(text) * (text.endsWith(" s") ? 1000 : 1)) : text);
+    return shown.map((pane) => Object.fromEntries(pane.map(([field, text]) => [field, value(text)])));
+  }
+}

@@ -1,0 +1,66 @@
+use js_sys::Uint8Array;
+use leptos::ev::{self, DragEvent};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{File, FileList, HtmlInputElement};
+
+const MAX_MEGABYTES: f64 = 64.0;
+
+/// Takes files that are chosen, or dropped anywhere on the page, and says what came of each.
+#[component]
+pub fn FileDrop(
+    label: &'static str,
+    /// Gets a file's bytes. Returns what it did with them, or why it could not.
+    take: Callback<Vec<u8>, Result<String, String>>,
+) -> impl IntoView {
+    let results = RwSignal::new(Vec::new());
+    let open = move |list: Option<FileList>| {
+        let files: Vec<_> = (0..).map_while(|index| list.as_ref()?.get(index)).collect();
+        results.set(Vec::new());
+        spawn_local(async move {
+            for file in files {
+                let result = match read(&file).await.and_then(|bytes| take.try_run(bytes).unwrap_or(Ok(String::new())))
+                {
+                    Ok(report) => ("hint", format!("{}: {report}", file.name())),
+                    Err(cause) => ("problem", format!("{} cannot be used: {cause}.", file.name())),
+                };
+                results.try_update(|results| results.push(result));
+            }
+        });
+    };
+    let has_files =
+        |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
+    let over = window_event_listener(ev::dragover, move |event| {
+        if has_files(&event) {
+            event.prevent_default();
+        }
+    });
+    let dropped = window_event_listener(ev::drop, move |event| {
+        if has_files(&event) {
+            event.prevent_default();
+            open(event.data_transfer().and_then(|data| data.files()));
+        }
+    });
+    on_cleanup(move || [over, dropped].into_iter().for_each(WindowListenerHandle::remove));
+    let chosen = move |event| {
+        let input: HtmlInputElement = event_target(&event);
+        open(input.files());
+        // So that the same file can be chosen again.
+        input.set_value("");
+    };
+    view! {
+        <label class="drop">{label}<input class="for-readers" type="file" multiple on:change=chosen /></label>
+        <div class="dropped" role="status">
+            {move || results.get().into_iter().map(|(class, words)| view! { <p class=class>{words}</p> }).collect_view()}
+        </div>
+    }
+}
+
+async fn read(file: &File) -> Result<Vec<u8>, String> {
+    if file.size() > MAX_MEGABYTES * 1e6 {
+        return Err(format!("it is larger than {MAX_MEGABYTES} MB"));
+    }
+    let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| "the browser could not read it")?;
+    Ok(Uint8Array::new(&buffer).to_vec())
+}

@@ -1,0 +1,19 @@
+//! Controls that any page can use, one in each file.
+
+mod binding;
+mod check;
+mod choice;
+mod copy_button;
+mod file_drop;
+mod select;
+mod slider;
+mod text_field;
+
+pub use binding::Binding;
+pub use check::Check;
+pub use choice::Choice;
+pub use copy_button::CopyButton;
+pub use file_drop::FileDrop;
+pub use select::Select;
+pub use slider::{Slider, sliders};
+pub use text_field::TextField;

@@ -1,0 +1,23 @@
+//! One component in each file.
+
+mod announcer;
+mod export_dialog;
+mod inspector;
+mod look_tab;
+mod page;
+mod pane_card;
+mod pane_figures;
+mod pane_settings;
+mod sources;
+mod stage;
+mod stream_tab;
+mod text_tab;
+mod timeline;
+mod transport;
+
+pub use announcer::Announcer;
+pub use page::LabPage;
+pub use stage::{Stage, StrategyStyles};
+
+/// What a pane is called.
+pub const LETTERS: [&str; super::setup::MAX_PANES] = ["A", "B", "C", "D"];

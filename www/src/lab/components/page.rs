@@ -1,0 +1,47 @@
+use leptos::prelude::*;
+
+use super::export_dialog::ExportDialog;
+use super::inspector::Inspector;
+use super::pane_card::PaneCard;
+use super::sources::Sources;
+use super::timeline::Timeline;
+use super::transport::Transport;
+use super::{Announcer, StrategyStyles};
+use crate::lab::play::Player;
+use crate::lab::setup::Setup;
+
+/// The panes, their timeline and all settings.
+#[component]
+pub fn LabPage(
+    setup: RwSignal<Setup>,
+    /// The name of the real model, if there is one.
+    model: Option<String>,
+) -> impl IntoView {
+    let player = Player::new(setup.into());
+    let count = Memo::new(move |_| setup.read().panes.len());
+    let exported = RwSignal::new(None);
+    view! {
+        <StrategyStyles />
+        <div class="lab">
+            <div class="bench">
+                <Transport setup player />
+                <Sources setup model />
+                {move || player.problem.get().map(|problem| view! { <p class="notice">{problem}</p> })}
+                <div
+                    class="panes"
+                    class:sized=move || setup.read().look.width_px != 0
+                    data-count=count
+                    style=move || setup.read().look.declarations().concat()
+                >
+                    <For each=move || 0..count.get() key=|index| *index let:index>
+                        <PaneCard setup player index exported />
+                    </For>
+                </div>
+                <Timeline setup player />
+            </div>
+            <Inspector setup />
+        </div>
+        <Announcer setup player />
+        <ExportDialog setup exported />
+    }
+}

@@ -1,0 +1,80 @@
+use leptos::prelude::*;
+
+use crate::controls::{Binding, Slider};
+use crate::lab::play::Player;
+use crate::lab::plot::{Plot, phases_of};
+use crate::lab::setup::Setup;
+use crate::timeline::{Axis, Lane, Legend, Ruler};
+use crate::words::duration;
+
+/// A live stream's axis grows by this much at a time.
+const LIVE_STEP_MS: f64 = 5_000.0;
+
+/// The stream over time, with a playhead to drag.
+#[component]
+pub fn Timeline(setup: RwSignal<Setup>, player: Player) -> impl IntoView {
+    let pace = Binding::to(setup).part(Setup::PACE.field);
+    let axis = Memo::new(move |_| match player.streams.read().shared().end {
+        Some(end) => Axis::up_to(end.at_ms.max(player.length_ms.get()) * 1.02),
+        None => Axis::up_to((player.at_ms.get() / LIVE_STEP_MS + 1.0).floor() * LIVE_STEP_MS),
+    });
+    let plot = Memo::new(move |_| Plot::of(player.streams.read().shared(), axis.get(), pace.get()));
+    let lanes = move || {
+        let lane = |(index, (name, script)): (usize, &(&'static str, _))| {
+            let starved = if index == 0 { plot.read().starved.clone() } else { Vec::new() };
+            view! { <Lane name=*name class="person" axis stretches=[phases_of(script), starved].concat() /> }
+        };
+        player.streams.read().lanes.iter().enumerate().map(lane).collect_view()
+    };
+    let verdict = move || match plot.read().starved_ms() {
+        _ if player.streams.read().shared().answer.is_empty() => String::new(),
+        ..1.0 => "At this pace, the text stays ahead of the reader.".into(),
+        ms => format!("At this pace, the reader runs out of text for {}.", duration(Some(ms))),
+    };
+    view! {
+        <section class="card stream-card">
+            <header>
+                <h2>"The stream"</h2>
+                <p class="hint verdict">{verdict}</p>
+                <Slider scale=Setup::PACE.scale value=pace />
+            </header>
+            <div class="timeline">
+                <div class="tracks">
+                    {lanes}
+                    <Lane name="Chunks" class="stream" axis stretches=Signal::derive(move || plot.read().stalls.clone())>
+                        <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
+                            <path class="thinking-ticks" d=move || plot.read().ticks[0].clone() />
+                            <path class="reading-ticks" d=move || plot.read().ticks[1].clone() />
+                        </svg>
+                    </Lane>
+                    <Lane name="Text" class="curve" axis stretches=Signal::derive(move || plot.read().starved.clone())>
+                        <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
+                            <path class="arrived" d=move || plot.read().arrived.clone() />
+                            <path class="read" d=move || plot.read().read.clone() />
+                        </svg>
+                    </Lane>
+                    <Playhead player axis />
+                </div>
+                <Ruler axis />
+                <Legend more=&[("arrived", "Text arrived"), ("read", "Text read")] />
+            </div>
+        </section>
+    }
+}
+
+/// A slider that lies unseen over all lanes, and the line that shows where it is.
+#[component]
+fn Playhead(player: Player, axis: Memo<Axis>) -> impl IntoView {
+    let share = move || axis.get().percent(player.at_ms.get()).min(100.0);
+    let time = Memo::new(move |_| format!("{:.1} s", player.at_ms.get() / 1000.0));
+    // A screen reader would read out every change of a slider that has the focus.
+    let spoken = Memo::new(move |_| if player.is_playing() { "playing".into() } else { time.get() });
+    let scrub =
+        move |event| player.seek(event_target_value(&event).parse().unwrap_or(0.0) * axis.get().width_ms / 100.0);
+    view! {
+        <div class="playhead">
+            <input type="range" name="position" aria-label="Position" aria-valuetext=spoken step="0.25" prop:value=share on:input=scrub />
+            <i aria-hidden="true" style:translate=move || format!("{:.2}%", share())><span>{time}</span></i>
+        </div>
+    }
+}

@@ -1,0 +1,15 @@
+//! Markdown that is still being written. Nothing in an answer becomes HTML: elements are made one
+//! by one from a fixed list, and all else is text.
+
+mod heal;
+mod shape;
+mod tree;
+mod view;
+
+pub use shape::{Shape, broken_promise, promised};
+pub use view::MarkdownView;
+
+/// The words of a text without its marks, as a screen reader should hear them.
+pub fn spoken(text: &str) -> String {
+    tree::parse(text).iter().map(|(_, block)| block.text()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,55 @@
+//! The scrolling part of a pane.
+
+use leptos::prelude::document;
+use wasm_bindgen::JsValue;
+use web_sys::Element;
+
+use super::take::Take;
+
+/// Scroll positions are rounded.
+const SLACK_PX: i32 = 3;
+
+pub struct Stage {
+    pub root: Element,
+    prompt: Element,
+    /// A second one is "the deeper one".
+    pub takes: Vec<Take>,
+    /// The scroll position at which the end of the text was in view, when we last looked.
+    end_px: i32,
+}
+
+impl Stage {
+    pub fn new() -> Result<Self, JsValue> {
+        let (root, prompt) = (document().create_element("div")?, document().create_element("p")?);
+        for (name, value) in [("class", "stage"), ("role", "region"), ("tabindex", "0")] {
+            root.set_attribute(name, value)?;
+        }
+        prompt.set_class_name("prompt");
+        root.append_child(&prompt)?;
+        Ok(Self { root, prompt, takes: Vec::new(), end_px: 0 })
+    }
+
+    pub fn clear(&mut self, prompt: &str) {
+        self.takes.clear();
+        if self.prompt.text_content().as_deref() != Some(prompt) {
+            self.prompt.set_text_content(Some(prompt));
+        }
+        self.end_px = 0;
+    }
+
+    pub fn add(&mut self, take: Take) -> Result<&mut Take, JsValue> {
+        self.root.append_child(&take.view.root)?;
+        Ok(self.takes.push_mut(take))
+    }
+
+    /// Keeps the end of the text in view, but only for a reader who was at the end. While playing, a
+    /// lump of text does not push its own start out of view.
+    pub fn follow(&mut self, is_playing: bool) {
+        let (top_px, height_px) = (self.root.scroll_top(), self.root.client_height());
+        let end_px = self.root.scroll_height() - height_px;
+        let was_at_end = top_px >= std::mem::replace(&mut self.end_px, end_px) - SLACK_PX;
+        if was_at_end && end_px > top_px && !(is_playing && end_px - top_px > height_px / 2) {
+            self.root.set_scroll_top(end_px);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The words: what is asked and answered, and the copy of the placeholders.
+
+use serde::{Deserialize, Serialize};
+
+pub const MAX_TEXT_CHARS: usize = 20_000;
+
+/// A name, a prompt and its answer.
+pub const SAMPLES: &[(&str, &str, &str)] = &[
+    ("Prose and a list", "How do I keep a sourdough starter alive while I travel?", include_str!("../samples/list.md")),
+    ("Code and a table", "How do I retry a request that failed?", include_str!("../samples/code.md")),
+    ("中文 · 日本語", "怎样泡好一杯绿茶？", include_str!("../samples/cjk.md")),
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Texts {
+    pub prompt: String,
+    /// Markdown.
+    pub answer: String,
+    pub reasoning: String,
+    /// Markdown.
+    pub quick_answer: String,
+    pub waiting: String,
+    pub placeholder: String,
+    pub thinking: String,
+    pub thought: String,
+    pub deeper: String,
+    pub background: String,
+    pub ready: String,
+    pub error: String,
+}
+
+impl Default for Texts {
+    fn default() -> Self {
+        Self {
+            prompt: SAMPLES[0].1.into(),
+            answer: SAMPLES[0].2.into(),
+            reasoning: include_str!("../samples/reasoning.md").into(),
+            quick_answer: "Feed it, then put it in the fridge. It keeps there for about two weeks.".into(),
+            waiting: "Working on it".into(),
+            placeholder: "Good question. Let me look into that…".into(),
+            thinking: "Thinking…".into(),
+            thought: "Thought process".into(),
+            deeper: "Get the deeper one".into(),
+            background: "This runs in the background. You will get a notice when it is done.".into(),
+            ready: "Your answer is ready".into(),
+            error: "The answer broke off. Please try again.".into(),
+        }
+    }
+}
+
+/// The name of a text in a link, its label, and where it is.
+pub type TextField = (&'static str, &'static str, fn(&mut Texts) -> &mut String);
+
+impl Texts {
+    pub const STREAMED: &[TextField] = &[
+        ("answer", "Answer (Markdown)", |it| &mut it.answer),
+        ("reasoning", "Reasoning", |it| &mut it.reasoning),
+        ("quick_answer", "Fast answer (Markdown)", |it| &mut it.quick_answer),
+    ];
+
+    pub const COPY: &[TextField] = &[
+        ("waiting", "Beside the spinner", |it| &mut it.waiting),
+        ("placeholder", "Streamed placeholder", |it| &mut it.placeholder),
+        ("thinking", "While thinking", |it| &mut it.thinking),
+        ("thought", "After thinking", |it| &mut it.thought),
+        ("deeper", "Button under a fast answer", |it| &mut it.deeper),
+        ("background", "In the background", |it| &mut it.background),
+        ("ready", "Notice when done", |it| &mut it.ready),
+        ("error", "After an error", |it| &mut it.error),
+    ];
+
+    pub const PROMPT: TextField = ("prompt", "Prompt", |it| &mut it.prompt);
+
+    pub(super) fn check(&self) -> Result<(), String> {
+        let mut texts = self.clone();
+        let mut fields = Self::STREAMED.iter().chain(Self::COPY).chain([&Self::PROMPT]);
+        match fields.find(|(.., field)| field(&mut texts).chars().count() > MAX_TEXT_CHARS) {
+            Some((name, ..)) => Err(format!("the text `{name}` is longer than {MAX_TEXT_CHARS} characters")),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Ways to fill a wait. Each is HTML and CSS, so that the lab plays the very thing that it hands over.
+//!
+//! Attributes in the markup say what a player does with it. The lab's is `play/turn_view.rs`, and the
+//! one that goes with a copy is `js/turn.js`.
+//!
+//! | attribute | meaning |
+//! |---|---|
+//! | `data-show` | Shown during any of these: `waiting`, `open`, `reasoning`, `after`, `done`, `failed`. |
+//! | `data-slot` | Gets the `answer`, the `reasoning` or its `summary`. |
+//! | `data-promise` | One child is hidden for each block of the answer. |
+//! | `data-action="deeper"` | Asks again, of the slower model. |
+
+mod background;
+mod blank;
+mod flow;
+mod outline;
+mod placeholder;
+mod quick;
+mod skeleton;
+mod spinner;
+mod thinking;
+
+use html_escape::encode_text;
+
+use super::setup::{Pane, Texts};
+
+pub struct Strategy {
+    /// As in a link and in the `variant` label.
+    pub name: &'static str,
+    pub title: &'static str,
+    pub summary: &'static str,
+    pub css: &'static str,
+    markup: fn(&Pane, &Texts) -> String,
+}
+
+pub const STRATEGIES: &[Strategy] = &[
+    blank::STRATEGY,
+    spinner::STRATEGY,
+    skeleton::STRATEGY,
+    flow::STRATEGY,
+    outline::STRATEGY,
+    placeholder::STRATEGY,
+    thinking::STRATEGY,
+    quick::STRATEGY,
+    background::STRATEGY,
+];
+
+/// What all strategies share.
+pub const COMMON_CSS: &str = concat!(include_str!("common.css"), "\n", include_str!("answer.css"));
+
+const ANSWER: &str = r#"<div class="ink-answer" data-slot="answer"></div>"#;
+
+/// The HTML of one answer and its wait.
+pub fn markup(pane: &Pane, texts: &Texts) -> String {
+    let strategy = pane.strategy();
+    let error = format!(r#"<p class="ink-error" data-show="failed" hidden>{}</p>"#, encode_text(&texts.error));
+    let inner = format!("{}\n{error}", (strategy.markup)(pane, texts));
+    format!("<div class=\"ink-turn ink-{}\">\n  {}\n</div>", strategy.name, inner.replace('\n', "\n  "))
+}
+
+/// A ring and its words, shown during `cue`.
+fn ring(cue: &str, words: &str) -> String {
+    format!(r#"<p class="ink-ring" data-show="{cue}" aria-busy="true" hidden>{}</p>"#, encode_text(words))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn edited_copy_stays_text_in_every_strategy() {
+        let mut texts = Texts::default();
+        Texts::COPY.iter().for_each(|(.., field)| *field(&mut texts) = "</template><img src=x>".into());
+        for strategy in STRATEGIES {
+            let html = markup(&Pane { promise: "<img>".into(), ..Pane::with(strategy.name) }, &texts);
+            assert!(html.contains("&lt;img") && !html.contains("<img") && html.contains(ANSWER), "{html}");
+        }
+    }
+}

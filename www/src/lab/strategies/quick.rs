@@ -1,0 +1,18 @@
+use html_escape::encode_text;
+
+use super::{ANSWER, Strategy, ring};
+
+pub const STRATEGY: Strategy = Strategy {
+    name: "quick",
+    title: "Fast answer first",
+    summary: "A small model answers at once, and the slow one only on request.",
+    css: include_str!("quick.css"),
+    markup: |_, texts| {
+        let (ring, deeper) = (ring("waiting", &texts.waiting), encode_text(&texts.deeper));
+        format!(
+            r#"{ring}
+{ANSWER}
+<button type="button" data-show="done" data-action="deeper" hidden>{deeper}</button>"#
+        )
+    },
+};

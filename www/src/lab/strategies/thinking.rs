@@ -1,0 +1,25 @@
+use html_escape::encode_text;
+
+use super::{ANSWER, Strategy};
+
+pub const STRATEGY: Strategy = Strategy {
+    name: "thinking",
+    title: "Rendered thinking",
+    summary: "Shows the model's reasoning while it lasts: open on the first turn, collapsed afterwards.",
+    css: include_str!("thinking.css"),
+    markup: |pane, texts| {
+        let open = if pane.is_first_turn { " open" } else { "" };
+        let slot = if pane.is_summary { "summary" } else { "reasoning" };
+        let (thinking, thought) = (encode_text(&texts.thinking), encode_text(&texts.thought));
+        format!(
+            r#"<details data-show="waiting reasoning"{open} hidden>
+  <summary>
+    <span data-show="waiting" aria-busy="true" hidden>{thinking}</span>
+    <span data-show="after" hidden>{thought}</span>
+  </summary>
+  <div class="ink-thoughts" data-show="reasoning" tabindex="0" hidden><div data-slot="{slot}"></div></div>
+</details>
+{ANSWER}"#
+        )
+    },
+};

@@ -1,0 +1,120 @@
+//! A real answer's rhythm, played again with stand-in text.
+
+use firstink_core::{Field, Outcome, Record};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::script::{End, Script};
+use super::tokens::repeatable;
+use crate::lab::setup::Texts;
+use crate::words::duration;
+
+/// All that a link gets of a record: no id, tenant, route or tag.
+const KEPT: &[Field] =
+    &[Field::Model, Field::Outcome, Field::FirstContentMs, Field::TotalMs, Field::GapMaxMs, Field::Rhythm];
+
+const MAX_READS: f64 = 100_000.0;
+const MAX_CHARS: f64 = 500_000.0;
+const MAX_MS: f64 = 3_600_000.0;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Value")]
+pub struct Replay(Record);
+
+impl TryFrom<Value> for Replay {
+    type Error = String;
+
+    fn try_from(json: Value) -> Result<Self, String> {
+        let whole = Record::from_json(&json).map_err(|error| error.to_string())?;
+        let sum = |of: fn([f64; 5]) -> f64| whole.rhythm().iter().map(|beat| of(beat.to_array())).sum::<f64>();
+        if whole.rhythm().is_empty() {
+            return Err("the record has no `rhythm`".into());
+        }
+        if sum(|beat| beat[3]) > MAX_READS || sum(|beat| beat[1] + beat[2]) > MAX_CHARS {
+            return Err(format!("the `rhythm` has over {MAX_READS} reads or {MAX_CHARS} characters"));
+        }
+        if sum(|beat| beat[0] + beat[4]).max(whole.number(Field::TotalMs).unwrap_or(0.0)) > MAX_MS {
+            return Err("the answer took over an hour".into());
+        }
+        let mut record = Record::default();
+        whole
+            .iter()
+            .filter(|(field, _)| KEPT.contains(field))
+            .for_each(|(field, value)| record.set(field, value.clone()));
+        Ok(Self(record))
+    }
+}
+
+impl Replay {
+    pub fn describe(&self) -> String {
+        let [first, gap] = [Field::FirstContentMs, Field::GapMaxMs].map(|field| duration(self.0.number(field)));
+        format!("{}: first text {first}, longest gap {gap}", self.0.text(Field::Model).unwrap_or("An answer"))
+    }
+
+    pub fn script(&self, texts: &Texts) -> Script {
+        let (reasoning, answer) = (repeatable(&texts.reasoning), repeatable(&texts.answer));
+        let (mut reasoning, mut answer) = (reasoning.chars().cycle(), answer.chars().cycle());
+        let (mut script, mut at_ms) = (Script::default(), 0.0);
+        for beat in self.0.rhythm() {
+            at_ms += beat.gap_ms;
+            let reads = beat.reads.max(1);
+            for read in 0..reads {
+                // Rounding up gives an entry's first read some of its text.
+                let share = |chars: u32| {
+                    let up_to = |read: u32| (u64::from(chars) * u64::from(read)).div_ceil(reads.into());
+                    (up_to(read + 1) - up_to(read)) as usize
+                };
+                script.push(
+                    at_ms + beat.span_ms * f64::from(read) / f64::from((reads - 1).max(1)),
+                    &reasoning.by_ref().take(share(beat.reasoning_chars)).collect::<String>(),
+                    &answer.by_ref().take(share(beat.content_chars)).collect::<String>(),
+                );
+            }
+            at_ms += beat.span_ms;
+        }
+        let has_failed = self.0.outcome().is_some_and(|outcome| outcome != Outcome::Completed);
+        script.end = Some(End { at_ms: self.0.number(Field::TotalMs).unwrap_or(0.0).max(at_ms), has_failed });
+        script
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn four_thousand_uneven_chunks_come_back_with_their_marks_and_longest_gap() {
+        for has_failed in [false, true] {
+            let (mut script, mut at_ms) = (Script::default(), 700.0);
+            for n in 0..4000_u32 {
+                at_ms += f64::from(1 + n * 7919 % 23 + if n == 2500 { 1234 } else { 0 });
+                let (reasoning, answer) = [("hm ", ""), ("", ""), ("", "word ")][(n as usize / 333).min(2)];
+                script.push(at_ms, reasoning, answer);
+            }
+            script.end = Some(End { at_ms: at_ms + 2000.0, has_failed });
+            let recorded = script.record();
+            let replay = Replay::try_from(serde_json::to_value(&recorded).unwrap()).unwrap();
+            let replayed = replay.script(&Texts::default()).record();
+            for field in
+                [Field::FirstTokenMs, Field::FirstContentMs, Field::GapMaxMs, Field::Chunks, Field::ContentChars]
+            {
+                assert_eq!(replayed.number(field), recorded.number(field), "{field:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn labels_stay_out_of_the_link() {
+        let replay = Replay::try_from(json!({"id": "x", "tenant": "acme", "rhythm": [[1, 0, 1, 1, 0]]})).unwrap();
+        assert_eq!(serde_json::to_value(replay).unwrap(), json!({"rhythm": [[1, 0, 1, 1, 0]]}));
+    }
+
+    #[test]
+    fn a_rhythm_that_would_hang_the_page_is_refused() {
+        for beat in [json!([1, 0, 1, 4e9, 0]), json!([1, 0, 4e9, 1, 0]), json!([1e12, 0, 1, 1, 0])] {
+            assert!(Replay::try_from(json!({"rhythm": [beat]})).is_err());
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Keeps the set-up and the address bar in step.
+
+use firstink_core::Record;
+use leptos::prelude::*;
+use wasm_bindgen::JsValue;
+
+use super::setup::{Setup, Source, link};
+use super::stream::{Replay, read_records};
+use crate::route::{Page, Route};
+use crate::timers::Alarm;
+
+/// Browsers limit how often a page may change its address.
+const SETTLE_MS: f64 = 400.0;
+
+/// The set-up, and what is wrong with the link that was opened.
+pub fn use_linked_setup(route: ReadSignal<Route>, has_model: bool) -> (RwSignal<Setup>, Memo<Option<String>>) {
+    let (setup, trouble) = (RwSignal::new(Setup::default()), RwSignal::new(None));
+    let open = move |query: &str| {
+        let Some(result) = read(query) else { return };
+        let (opened, problem) = match result {
+            Ok(opened) if opened.source == Source::Live && !has_model => (
+                Setup { source: Source::Simulated, ..opened },
+                Some("This link uses a live model, and there is none here. Its stream is simulated instead.".into()),
+            ),
+            Ok(opened) => (opened, None),
+            Err(cause) => {
+                (Setup::default(), Some(format!("This link cannot be opened: {cause}. These are the defaults.")))
+            }
+        };
+        trouble.set(problem.map(|problem: String| (problem, opened.clone())));
+        setup.set(opened);
+    };
+    open(&route.read_untracked().query);
+    Effect::watch(move || route.get(), move |route, _, _| open(&route.query), false);
+
+    // The message and the faulty link both stay until something is changed.
+    let problem =
+        Memo::new(move |_| trouble.get().filter(|(_, then)| *then == *setup.read()).map(|(problem, _)| problem));
+    let alarm = StoredValue::new_local(Alarm::default());
+    Effect::new(move || {
+        let (page, setup) = (route.read().page, setup.get());
+        let is_due = matches!(page, Page::Lab | Page::Vote) && problem.read().is_none();
+        alarm.write_value().after(is_due.then_some(SETTLE_MS), move || {
+            let url = if setup == Setup::default() { page.path().into() } else { link_to(page, &setup) };
+            let _ =
+                window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&url)));
+        });
+    });
+    (setup, problem)
+}
+
+/// `None` if the query asks for no set-up.
+fn read(query: &str) -> Option<Result<Setup, String>> {
+    if query.is_empty() {
+        return None;
+    }
+    let Some(json) = query.strip_prefix("record=") else {
+        return Some(link::decode(query.strip_prefix("s=").unwrap_or_default().split('&').next()?));
+    };
+    let json = js_sys::decode_uri_component(json).map_or_else(|_| json.into(), String::from);
+    Some(read_records(json.as_bytes()).map(|mut offer| with_replay(offer.replays.remove(0))))
+}
+
+fn with_replay(replay: Replay) -> Setup {
+    let mut setup = Setup::default();
+    setup.play_back(replay);
+    setup
+}
+
+/// A whole URL.
+pub fn link_to(page: Page, setup: &Setup) -> String {
+    let here = location().href().unwrap_or_default();
+    format!("{}{}?s={}", here.split('#').next().unwrap_or_default(), page.path(), link::encode(setup))
+}
+
+/// A link that replays a record, if it has a rhythm.
+pub fn replay_link(record: &Record) -> Option<String> {
+    Some(link_to(Page::Lab, &with_replay(Replay::try_from(serde_json::to_value(record).ok()?).ok()?)))
+}

@@ -1,0 +1,38 @@
+use leptos::prelude::*;
+
+use crate::page::{recall, remember};
+use crate::route::Page;
+
+const THEME_KEY: &str = "firstink.theme";
+
+/// The name, the pages and the switch for the theme.
+#[component]
+pub fn Masthead(pages: &'static [Page], page: Memo<Page>) -> impl IntoView {
+    let link = move |&to: &Page| {
+        view! { <a href=to.path() aria-current=move || (page.get() == to).then_some("page")>{to.title()}</a> }
+    };
+    view! {
+        <header class="masthead">
+            <h1>"firstink"</h1>
+            <nav aria-label="Pages">{pages.iter().map(link).collect_view()}</nav>
+            <button class="theme" aria-label="Switch between light and dark" title="Light or dark" on:click=use_theme()></button>
+        </header>
+    }
+}
+
+/// Applies the theme that was chosen, if any, and returns what switches it.
+fn use_theme<E>() -> impl Fn(E) {
+    let chosen = RwSignal::new(recall(THEME_KEY));
+    Effect::new(move || {
+        if let Some((theme, root)) = chosen.get().zip(document().document_element()) {
+            let _ = root.set_attribute("data-theme", &theme);
+        }
+    });
+    move |_| {
+        let prefers_dark =
+            window().match_media("(prefers-color-scheme: dark)").ok().flatten().is_some_and(|it| it.matches());
+        let other = if chosen.get().map_or(prefers_dark, |theme| theme == "dark") { "light" } else { "dark" };
+        remember(THEME_KEY, other);
+        chosen.set(Some(other.into()));
+    }
+}

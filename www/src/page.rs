@@ -1,0 +1,34 @@
+//! Small services of the browser.
+
+use js_sys::Promise;
+use leptos::prelude::window;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::Element;
+
+#[wasm_bindgen(module = "/js/page.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = holdAnimations)]
+    pub fn hold_animations(element: &Element, ms: f64);
+
+    #[wasm_bindgen(js_name = saveFile)]
+    pub fn save_file(name: &str, text: &str);
+
+    #[wasm_bindgen(js_name = copyText)]
+    fn copy_text(text: &str) -> Promise;
+}
+
+/// Starts at once, while the click still counts, and tells whether it worked.
+pub fn copy(text: &str) -> impl Future<Output = bool> + use<> {
+    let copying = JsFuture::from(copy_text(text));
+    async { copying.await.is_ok_and(|is_copied| is_copied.is_truthy()) }
+}
+
+pub fn recall(key: &str) -> Option<String> {
+    window().local_storage().ok()??.get_item(key).ok()?
+}
+
+/// Returns whether the browser has kept it. Storage can be full or forbidden.
+pub fn remember(key: &str, text: &str) -> bool {
+    window().local_storage().ok().flatten().is_some_and(|storage| storage.set_item(key, text).is_ok())
+}
