@@ -53,8 +53,7 @@ const VIEWS = {
 
 const [dir, ...chosen] = process.argv.slice(2);
 const [demo, browser] = [await startFirstink("demo"), await launch("chromium", { width: 1500, height: 1100 })];
-/** @type {(cmd: string, params: object) => Promise<{ data: string }>} */
-const devtools = (cmd, params) => browser.command("POST", "/goog/cdp/execute", { cmd, params });
+const { devtools } = browser;
 try {
   fs.mkdirSync(dir, { recursive: true });
   for (const [width, height] of [[1440, 900], [390, 844]]) {

@@ -1,11 +1,12 @@
-// The kit's size, as the collector sends it. A commit may raise a figure in size.json, with its reason.
+// The sizes of the kit and the app, as the collector sends them. A commit may raise a figure in size.json, with its reason.
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
 import { test } from "node:test";
-import { startFirstink } from "./support/firstink.js";
+import { run, startFirstink } from "./support/firstink.js";
+import { scratch } from "./support/processes.js";
 
 const COMMITTED = JSON.parse(fs.readFileSync(new URL("size.json", import.meta.url)));
 
@@ -30,4 +31,16 @@ test("the kit has not grown", async (context) => {
     context.diagnostic(`${name}: ${size} bytes`);
     assert.ok(size <= most && most <= (BUDGETS[name] ?? most), `${name} is ${size} bytes; size.json allows ${most}`);
   }
+});
+
+test("the app is within 600 KB", async (context) => {
+  const [collector, site] = [await startFirstink(), scratch()];
+  context.after(collector.stop);
+  run("lab", "--out", site);
+  const paths = ["", ...fs.readdirSync(`${site}/app`).map((name) => `app/${name}`)];
+  assert.ok(paths.some((path) => path.endsWith(".wasm")));
+  const sizes = await Promise.all(paths.map((path) => compressedSize(`${collector.url}/${path}`)));
+  const size = sizes.reduce((sum, size) => sum + size);
+  context.diagnostic(`the app: ${size} bytes`);
+  assert.ok(size <= 600_000, `the app is ${size} bytes`);
 });

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ENTER } from "../support/browser.js";
 import { startFirstink } from "../support/firstink.js";
+import { Lab } from "../support/lab.js";
 import { until } from "../support/processes.js";
 import { CHAT, assertFields, assertRising, inBrowsers } from "../support/rig.js";
 import { DONE, content, gate, reply, words } from "../support/site.js";
@@ -16,8 +17,7 @@ inBrowsers("the demo", (rig) => {
   async function openDemo(context, ...args) {
     const demo = await startFirstink("demo", args, { env: { MODEL_ACCESS_KEY: "sk-secret" } });
     context.after(demo.stop);
-    await rig.browser.goto(demo.url);
-    await shown(".send");
+    await new Lab(rig.browser, demo.url).goto("#/chat", ".send");
     return demo;
   }
 
@@ -31,7 +31,7 @@ inBrowsers("the demo", (rig) => {
     await rig.run(() => {
       for (const [name, value] of Object.entries({ ttft_ms: 600, reasoning_tokens: 50, tokens_per_s: 100 })) {
         Object.assign(document.querySelector(`[name=${name}]`), { value }).dispatchEvent(
-          new Event("input", { bubbles: true }),
+          new Event("change", { bubbles: true }),
         );
       }
     });
@@ -45,7 +45,6 @@ inBrowsers("the demo", (rig) => {
         outcome: "completed",
         stalls: 1,
         reasoning_tokens: 50,
-        shift_px: [0, 1],
       },
       ...{
         first_token_ms: [595, 900],
@@ -71,7 +70,7 @@ inBrowsers("the demo", (rig) => {
     await until("a live headline", async () => (await text(".headline span")).includes("still waiting"));
     start.open();
 
-    assertFields(await demo.find(), { model: "scripted", outcome: "completed", lead_ms: [0, 500] });
+    assertFields(await demo.find(), { model: "scripted", outcome: "completed", lead_ms: [0, 500], shift_px: [0, 1] });
     assert.deepEqual([await text(".prompt"), await text(".answer")], ["<i>Hello</i>", "<b>Bold</b> stays text."]);
     const [request] = rig.site.requests(CHAT);
     assert.equal(request.headers.authorization, "Bearer sk-secret");

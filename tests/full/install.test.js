@@ -20,7 +20,7 @@ inBrowsers(
     test("runs the demo from another directory, with nothing on PATH", async (context) => {
       const demo = await startFirstink("demo", [], { binary: path.join(root, "bin/firstink"), env: { PATH: "" } });
       context.after(demo.stop);
-      await rig.browser.goto(demo.url);
+      await rig.browser.goto(`${demo.url}/#/chat`);
       await until("the app", () => rig.browser.click(".send").then(() => true));
       assertFields(await until("a record", () => demo.stored()[0], 30_000), {
         model: "simulated",

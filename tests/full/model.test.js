@@ -51,7 +51,7 @@ inBrowsers(
     test("the demo relays it with --upstream", async (context) => {
       const demo = await startFirstink("demo", ["--upstream", model.url]);
       context.after(demo.stop);
-      await rig.browser.goto(demo.url);
+      await rig.browser.goto(`${demo.url}/#/chat`);
       await until("the app", () => rig.run(() => !!document.querySelector(".send")));
       await rig.browser.type(".composer input", `In one word, what is the capital of France?${ENTER}`);
       const record = await until("the answer", () => demo.stored()[0], 240_000);

@@ -131,6 +131,13 @@ export async function launch(engine, { width = 1024, height = 768, args = [] } =
     click: async (selector) => command("POST", `${await element(selector)}/click`),
     /** Trusted key presses. */
     type: async (selector, text) => command("POST", `${await element(selector)}/value`, { text }),
+    /** Trusted key presses, for whatever has the focus. */
+    press(keys) {
+      const actions = [...keys].flatMap((value) => ["keyDown", "keyUp"].map((type) => ({ type, value })));
+      return command("POST", "/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
+    },
+    /** Chromium only. */
+    devtools: (cmd, params = {}) => command("POST", "/goog/cdp/execute", { cmd, params }),
     screenshot: async (file) => fs.writeFileSync(file, await command("GET", "/screenshot"), "base64"),
 
     /** Calls a function in the page. Arguments and result travel as JSON. */

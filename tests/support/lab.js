@@ -1,16 +1,29 @@
 // Uses the lab as a designer would.
 
+import { beforeEach } from "node:test";
 import zlib from "node:zlib";
 import { until } from "./processes.js";
+import { inBrowsers } from "./rig.js";
 
 /** Links, written and read from their description in docs/lab.md. */
 export const encode = (setup) => `1.${zlib.deflateSync(JSON.stringify(setup)).toString("base64url")}`;
 export const decode = (link) => JSON.parse(zlib.inflateSync(Buffer.from(link.split("s=1.")[1], "base64url")));
 
+export const SHORT = { answer: "Keep it cold, and feed it well when you are back home again." };
+
 export const pane = (strategy, settings) => ({
   ...{ strategy, reveal: "raw", smooth_ms: 400, delay_ms: 0, is_warm: false, offset_px: 20 },
   ...{ promise: "text, list 3, text", is_summary: false, is_first_turn: true, quick_ms: 400, ...settings },
 });
+
+/** As `inBrowsers`, and `define` also gets the lab that the rig's collector serves. */
+export function inLab(title, define, options) {
+  inBrowsers(title, (rig) => {
+    const lab = new Lab();
+    beforeEach(() => void Object.assign(lab, { browser: rig.browser, url: rig.collector.url }));
+    define(lab, rig);
+  }, { width: 1440, height: 1000, ...options });
+}
 
 let defaults;
 

@@ -12,14 +12,14 @@ import { folder, reply, startSite, stream } from "./site.js";
 export const CHAT = "/v1/chat/completions";
 export const OTHER = "/backend/ask";
 
-/** Declares the tests of `define` once for each engine. */
-export function inBrowsers(title, define, { engines = ENGINES, args } = {}) {
+/** Declares the tests of `define` once for each engine. The other options are those of `launch`. */
+export function inBrowsers(title, define, { engines = ENGINES, ...window } = {}) {
   for (const engine of engines.filter((engine) => ENGINES.includes(engine))) {
     describe(`${title} (${engine})`, () => {
       const rig = new Rig(engine);
       before(async () => {
         rig.collector = await startFirstink();
-        rig.browser = await launch(engine, { args });
+        rig.browser = await launch(engine, window);
       });
       beforeEach(async () => {
         rig.site = await startSite();
