@@ -4,7 +4,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { inLab, pane } from "../tests/support/lab.js";
 
-const PANES = [pane("flow"), pane("thinking", { reveal: "words" }), pane("outline", { reveal: "smoothed" }), pane("background")];
+const PANES = [
+  pane("flow"),
+  pane("thinking", { reveal: "words" }),
+  pane("outline", { reveal: "smoothed" }),
+  pane("background"),
+];
 
 /** @type {[string, string, object][]} */
 const RUNS = [
@@ -13,25 +18,36 @@ const RUNS = [
   ["CJK, all in one lump", "中文 · 日本語", { tokens_per_s: 2000, held_tokens: 30_000 }],
 ];
 
-inLab("four panes, 4,000 tokens", (lab) => {
-  for (const [name, sample, scenario] of RUNS) {
-    test(`${name}: no task over 50 ms`, async (context) => {
-      await lab.open({ scenario: { answer_tokens: 4000, reasoning_tokens: 100, ...scenario }, panes: PANES });
-      await lab.browser.click("[value=Text]");
-      await lab.browser.click(`[value="${sample}"]`);
-      await lab.run(async () => {
-        await new Promise((resolve) => setTimeout(resolve, 500));
-        const seen = Object.assign(window, { tasks: /** @type {number[]} */ ([]), frames_ms: /** @type {number[]} */ ([]) });
-        new PerformanceObserver((list) => seen.tasks.push(...list.getEntries().map((task) => task.duration))).observe({ type: "longtask" });
-        const frame = (/** @type {number} */ at) => (seen.frames_ms.push(at), requestAnimationFrame(frame));
-        requestAnimationFrame(frame);
+inLab(
+  "four panes, 4,000 tokens",
+  (lab) => {
+    for (const [name, sample, scenario] of RUNS) {
+      test(`${name}: no task over 50 ms`, async (context) => {
+        await lab.open({ scenario: { answer_tokens: 4000, reasoning_tokens: 100, ...scenario }, panes: PANES });
+        await lab.browser.click("[value=Text]");
+        await lab.browser.click(`[value="${sample}"]`);
+        await lab.run(async () => {
+          await new Promise((resolve) => setTimeout(resolve, 500));
+          const seen = Object.assign(window, {
+            tasks: /** @type {number[]} */ ([]),
+            frames_ms: /** @type {number[]} */ ([]),
+          });
+          new PerformanceObserver((list) => seen.tasks.push(...list.getEntries().map((task) => task.duration))).observe(
+            { type: "longtask" },
+          );
+          const frame = (/** @type {number} */ at) => (seen.frames_ms.push(at), requestAnimationFrame(frame));
+          requestAnimationFrame(frame);
+        });
+        const records = await lab.play();
+        const [tasks, frames] = await lab.run(() => ["tasks", "frames_ms"].map((name) => Reflect.get(window, name)));
+        const perSecond = (1000 * frames.length) / (frames.at(-1) - frames[0]);
+        context.diagnostic(
+          `${name}: ${tasks.length} tasks over 50 ms [${tasks}]; ${perSecond.toFixed(0)} frames a second; ${records[0].content_chars} characters`,
+        );
+        assert.deepEqual(tasks, []);
+        assert.ok(records.every((/** @type {{ last_paint_ms?: number }} */ record) => record.last_paint_ms));
       });
-      const records = await lab.play();
-      const [tasks, frames] = await lab.run(() => ["tasks", "frames_ms"].map((name) => Reflect.get(window, name)));
-      const perSecond = (1000 * frames.length) / (frames.at(-1) - frames[0]);
-      context.diagnostic(`${name}: ${tasks.length} tasks over 50 ms [${tasks}]; ${perSecond.toFixed(0)} frames a second; ${records[0].content_chars} characters`);
-      assert.deepEqual(tasks, []);
-      assert.ok(records.every((/** @type {{ last_paint_ms?: number }} */ record) => record.last_paint_ms));
-    });
-  }
-}, { engines: ["chromium"] });
+    }
+  },
+  { engines: ["chromium"] },
+);

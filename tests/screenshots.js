@@ -14,7 +14,10 @@ import { Lab, pane } from "./support/lab.js";
 const VIEWS = {
   first: (lab) => lab.goto(),
   async lab(lab) {
-    await lab.open({ scenario: { reasoning_tokens: 200, stall_ms: 2500 }, panes: ["spinner", "flow", "thinking"].map((name) => pane(name)) });
+    await lab.open({
+      scenario: { reasoning_tokens: 200, stall_ms: 2500 },
+      panes: ["spinner", "flow", "thinking"].map((name) => pane(name)),
+    });
     await lab.play();
     await lab.set("[name=position]", 55);
   },
@@ -26,7 +29,10 @@ const VIEWS = {
     await lab.play();
   },
   async waiting(lab) {
-    await lab.open({ scenario: { prompt_tokens: 120_000 }, panes: [pane("skeleton"), pane("outline"), pane("placeholder"), pane("spinner", { is_warm: true })] });
+    await lab.open({
+      scenario: { prompt_tokens: 120_000 },
+      panes: [pane("skeleton"), pane("outline"), pane("placeholder"), pane("spinner", { is_warm: true })],
+    });
     await lab.browser.click("[value=Text]");
     await lab.browser.click("[value^='中文']");
   },
@@ -37,7 +43,10 @@ const VIEWS = {
   },
   async vote(lab) {
     await lab.goto("#/vote", ".ballot");
-    const rows = Array.from({ length: 20 }, (_, n) => `v${n},,p${n},t1,spinner,flow,${"ab"[n % 2]},${n < 5 ? "a" : "b"}`);
+    const rows = Array.from(
+      { length: 20 },
+      (_, n) => `v${n},,p${n},t1,spinner,flow,${"ab"[n % 2]},${n < 5 ? "a" : "b"}`,
+    );
     await lab.drop({ "votes.csv": ["id,time,voter,test,a,b,shown_first,felt_faster", ...rows].join("\n") });
     await lab.browser.click(".play");
     await lab.says(".play", /second/);
@@ -56,7 +65,10 @@ const [demo, browser] = [await startFirstink("demo"), await launch("chromium", {
 const { devtools } = browser;
 try {
   fs.mkdirSync(dir, { recursive: true });
-  for (const [width, height] of [[1440, 900], [390, 844]]) {
+  for (const [width, height] of [
+    [1440, 900],
+    [390, 844],
+  ]) {
     await devtools("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
     await devtools("Emulation.setScrollbarsHidden", { hidden: true });
     for (const view of chosen.length ? chosen : Object.keys(VIEWS)) {
@@ -64,7 +76,13 @@ try {
       await browser.run(() => (scrollTo(0, 0), /** @type {HTMLElement} */ (document.activeElement).blur()));
       for (const value of ["light", "dark"]) {
         await devtools("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] });
-        const clip = { x: 0, y: 0, width, height: await browser.run(() => document.documentElement.scrollHeight), scale: 1 };
+        const clip = {
+          x: 0,
+          y: 0,
+          width,
+          height: await browser.run(() => document.documentElement.scrollHeight),
+          scale: 1,
+        };
         const { data } = await devtools("Page.captureScreenshot", { clip, captureBeyondViewport: true });
         fs.writeFileSync(path.join(dir, `${view}-${width}-${value}.png`), data, "base64");
       }

@@ -11,120 +11,178 @@ import { sleep, until } from "../support/processes.js";
 
 const AXE = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const [TAB, ESCAPE, END, RIGHT, DOWN] = ["\uE004", "\uE00C", "\uE010", "\uE014", "\uE015"];
-const STRATEGIES = [["blank", "spinner", "skeleton", "flow"], ["outline", "placeholder", "thinking", "quick"], ["background"]];
+const STRATEGIES = [
+  ["blank", "spinner", "skeleton", "flow"],
+  ["outline", "placeholder", "thinking", "quick"],
+  ["background"],
+];
 
-inLab("access to the lab", (lab) => {
-  const emulate = (name, value) => lab.browser.devtools("Emulation.setEmulatedMedia", { features: [{ name, value }] });
+inLab(
+  "access to the lab",
+  (lab) => {
+    const emulate = (name, value) =>
+      lab.browser.devtools("Emulation.setEmulatedMedia", { features: [{ name, value }] });
 
-  async function assertNoViolation(state) {
-    await lab.run((source) => void (window.axe ?? window.eval(source)), AXE);
-    for (const theme of ["light", "dark"]) {
-      await emulate("prefers-color-scheme", theme);
-      const found = await lab.run(async () => (await window.axe.run()).violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}`)));
-      assert.deepEqual(found, [], `${state}, ${theme}`);
-    }
-  }
-
-  test("axe-core finds no violation in any strategy, waiting or done", async () => {
-    for (const names of STRATEGIES) {
-      const answer = "# Title\n\n- [a link](https://example.org)\n\n| a |\n|---|\n| `b` |";
-      await lab.open({ scenario: { ttft_ms: 200, reasoning_tokens: 60, tokens_per_s: 200 }, texts: { answer }, panes: names.map((name) => pane(name)) });
-      await assertNoViolation(`${names} waiting`);
-      await lab.play();
-      await assertNoViolation(`${names} done`);
-    }
-  });
-
-  test("nor in the settings, the dialog, the other pages or on a phone", async (context) => {
-    const demo = await startFirstink("demo");
-    context.after(demo.stop);
-    await lab.goto("#/lab?s=damaged");
-    for (const button of ["[value=Panes]", "[value=Text]", "[value=Look]", "[name=has_own_colours]", ".export"]) {
-      await lab.browser.click(button);
-      await assertNoViolation(button);
-    }
-    await lab.goto("#/records", ".welcome");
-    await assertNoViolation("records");
-    lab.url = demo.url;
-    await lab.browser.devtools("Emulation.setDeviceMetricsOverride", { width: 390, height: 844, deviceScaleFactor: 1, mobile: false });
-    context.after(() => lab.browser.devtools("Emulation.clearDeviceMetricsOverride"));
-    for (const [page, selector] of Object.entries({ lab: ".stage", vote: ".ballot", "what-if": ".what-if", chat: ".send" })) {
-      await lab.goto(`#/${page}`, selector);
-      if (page === "vote") {
-        await lab.drop({ "votes.csv": "id,time,voter,test,a,b,shown_first,felt_faster\nv,,p,t,x,y,a,a" });
-        await lab.shown(".tally");
+    async function assertNoViolation(state) {
+      await lab.run((source) => void (window.axe ?? window.eval(source)), AXE);
+      for (const theme of ["light", "dark"]) {
+        await emulate("prefers-color-scheme", theme);
+        const found = await lab.run(async () =>
+          (await window.axe.run()).violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}`)),
+        );
+        assert.deepEqual(found, [], `${state}, ${theme}`);
       }
-      await assertNoViolation(page);
-      assert.ok(await lab.run(() => document.documentElement.scrollWidth <= innerWidth), `${page} scrolls sideways`);
     }
-  });
 
-  test("Tab reaches every control, and the keys work them", async () => {
-    const tabTo = async (selector) => {
-      for (let presses = 0; !(await lab.run((selector) => document.activeElement.matches(selector), selector)); presses++) {
-        assert.ok(presses < 100, `Tab does not reach ${selector}`);
-        await lab.browser.press(TAB);
+    test("axe-core finds no violation in any strategy, waiting or done", async () => {
+      for (const names of STRATEGIES) {
+        const answer = "# Title\n\n- [a link](https://example.org)\n\n| a |\n|---|\n| `b` |";
+        await lab.open({
+          scenario: { ttft_ms: 200, reasoning_tokens: 60, tokens_per_s: 200 },
+          texts: { answer },
+          panes: names.map((name) => pane(name)),
+        });
+        await assertNoViolation(`${names} waiting`);
+        await lab.play();
+        await assertNoViolation(`${names} done`);
       }
-    };
-    await lab.open({ texts: SHORT, panes: [pane("spinner")] });
-    const count = await lab.run(() => {
-      window.unreached = new Set([...document.querySelectorAll("a, button, input, select, textarea, summary, .stage")].filter((it) => it.checkVisibility()));
-      addEventListener("focusin", ({ target }) => window.unreached.delete(target));
-      return window.unreached.size;
     });
-    await lab.browser.press(TAB.repeat(count));
-    assert.deepEqual(await lab.run(() => [...window.unreached].map((it) => it.outerHTML)), []);
 
-    await tabTo("[name=strategy]");
-    await lab.browser.press(DOWN);
-    await tabTo(".solo");
-    await lab.browser.press(ENTER);
-    assert.equal((await lab.records(1))[0].variant, "skeleton");
-    await lab.browser.press(TAB + " ");
-    await lab.shown("dialog pre");
-    await lab.browser.press(ESCAPE);
-    assert.equal(await lab.run(() => document.activeElement.className), "export");
-    await tabTo("[name=position]");
-    await lab.browser.press(END);
-    await lab.says(".pause", /Resume/);
-    await tabTo("[aria-label^='Time to first token']");
-    await lab.browser.press(RIGHT);
-    assert.equal(await lab.run(() => document.querySelector("[name=ttft_ms]").value), "550");
-  });
+    test("nor in the settings, the dialog, the other pages or on a phone", async (context) => {
+      const demo = await startFirstink("demo");
+      context.after(demo.stop);
+      await lab.goto("#/lab?s=damaged");
+      for (const button of ["[value=Panes]", "[value=Text]", "[value=Look]", "[name=has_own_colours]", ".export"]) {
+        await lab.browser.click(button);
+        await assertNoViolation(button);
+      }
+      await lab.goto("#/records", ".welcome");
+      await assertNoViolation("records");
+      lab.url = demo.url;
+      await lab.browser.devtools("Emulation.setDeviceMetricsOverride", {
+        width: 390,
+        height: 844,
+        deviceScaleFactor: 1,
+        mobile: false,
+      });
+      context.after(() => lab.browser.devtools("Emulation.clearDeviceMetricsOverride"));
+      for (const [page, selector] of Object.entries({
+        lab: ".stage",
+        vote: ".ballot",
+        "what-if": ".what-if",
+        chat: ".send",
+      })) {
+        await lab.goto(`#/${page}`, selector);
+        if (page === "vote") {
+          await lab.drop({ "votes.csv": "id,time,voter,test,a,b,shown_first,felt_faster\nv,,p,t,x,y,a,a" });
+          await lab.shown(".tally");
+        }
+        await assertNoViolation(page);
+        assert.ok(await lab.run(() => document.documentElement.scrollWidth <= innerWidth), `${page} scrolls sideways`);
+      }
+    });
 
-  test("with reduced motion, no placeholder moves", async () => {
-    for (const [preference, moves] of [["no-preference", true], ["reduce", false]]) {
-      await emulate("prefers-reduced-motion", preference);
-      await lab.open({ scenario: { ttft_ms: 60_000 }, panes: ["spinner", "flow", "placeholder", "thinking"].map((name) => pane(name)) });
-      await lab.browser.click(".play");
-      const moving = await lab.run(() => [...document.querySelectorAll(".stage")].map((it) => it.getAnimations({ subtree: true }).length > 0));
-      assert.deepEqual(moving, Array(4).fill(moves));
-    }
-  });
-
-  test("a screen reader hears each state and the finished answer, once", async () => {
-    await lab.open({ scenario: { reasoning_tokens: 30 }, texts: { answer: "One **bold** answer that comes in many tokens, one after the other." } });
-    await lab.run(() => {
-      window.heard = [];
-      const listen = (changes) => {
-        const regions = changes.map(({ target }) => (target.closest ? target : target.parentElement)?.closest("[aria-live], [role=status], [role=alert], [role=log], output"));
-        for (const region of new Set(regions)) if (region?.textContent) window.heard.push(region.textContent.trim());
+    test("Tab reaches every control, and the keys work them", async () => {
+      const tabTo = async (selector) => {
+        for (
+          let presses = 0;
+          !(await lab.run((selector) => document.activeElement.matches(selector), selector));
+          presses++
+        ) {
+          assert.ok(presses < 100, `Tab does not reach ${selector}`);
+          await lab.browser.press(TAB);
+        }
       };
-      new MutationObserver(listen).observe(document.body, { subtree: true, childList: true, characterData: true });
+      await lab.open({ texts: SHORT, panes: [pane("spinner")] });
+      const count = await lab.run(() => {
+        window.unreached = new Set(
+          [...document.querySelectorAll("a, button, input, select, textarea, summary, .stage")].filter((it) =>
+            it.checkVisibility(),
+          ),
+        );
+        addEventListener("focusin", ({ target }) => window.unreached.delete(target));
+        return window.unreached.size;
+      });
+      await lab.browser.press(TAB.repeat(count));
+      assert.deepEqual(await lab.run(() => [...window.unreached].map((it) => it.outerHTML)), []);
+
+      await tabTo("[name=strategy]");
+      await lab.browser.press(DOWN);
+      await tabTo(".solo");
+      await lab.browser.press(ENTER);
+      assert.equal((await lab.records(1))[0].variant, "skeleton");
+      await lab.browser.press(TAB + " ");
+      await lab.shown("dialog pre");
+      await lab.browser.press(ESCAPE);
+      assert.equal(await lab.run(() => document.activeElement.className), "export");
+      await tabTo("[name=position]");
+      await lab.browser.press(END);
+      await lab.says(".pause", /Resume/);
+      await tabTo("[aria-label^='Time to first token']");
+      await lab.browser.press(RIGHT);
+      assert.equal(await lab.run(() => document.querySelector("[name=ttft_ms]").value), "550");
     });
-    await lab.play();
-    assert.deepEqual(await lab.run(() => window.heard), ["Waiting for the answer", "Thinking", "Answering", "Finished. One bold answer that comes in many tokens, one after the other."]);
-  });
-}, { engines: ["chromium"] });
+
+    test("with reduced motion, no placeholder moves", async () => {
+      for (const [preference, moves] of [
+        ["no-preference", true],
+        ["reduce", false],
+      ]) {
+        await emulate("prefers-reduced-motion", preference);
+        await lab.open({
+          scenario: { ttft_ms: 60_000 },
+          panes: ["spinner", "flow", "placeholder", "thinking"].map((name) => pane(name)),
+        });
+        await lab.browser.click(".play");
+        const moving = await lab.run(() =>
+          [...document.querySelectorAll(".stage")].map((it) => it.getAnimations({ subtree: true }).length > 0),
+        );
+        assert.deepEqual(moving, Array(4).fill(moves));
+      }
+    });
+
+    test("a screen reader hears each state and the finished answer, once", async () => {
+      await lab.open({
+        scenario: { reasoning_tokens: 30 },
+        texts: { answer: "One **bold** answer that comes in many tokens, one after the other." },
+      });
+      await lab.run(() => {
+        window.heard = [];
+        const listen = (changes) => {
+          const regions = changes.map(({ target }) =>
+            (target.closest ? target : target.parentElement)?.closest(
+              "[aria-live], [role=status], [role=alert], [role=log], output",
+            ),
+          );
+          for (const region of new Set(regions)) if (region?.textContent) window.heard.push(region.textContent.trim());
+        };
+        new MutationObserver(listen).observe(document.body, { subtree: true, childList: true, characterData: true });
+      });
+      await lab.play();
+      assert.deepEqual(await lab.run(() => window.heard), [
+        "Waiting for the answer",
+        "Thinking",
+        "Answering",
+        "Finished. One bold answer that comes in many tokens, one after the other.",
+      ]);
+    });
+  },
+  { engines: ["chromium"] },
+);
 
 inLab("the lab's auto-scroll", (lab) => {
   test("follows the text, yields to the reader, and follows again from the end", async () => {
-    const stage = () => lab.run(() => {
-      const { scrollTop, scrollHeight, clientHeight } = document.querySelector(".stage");
-      return { top: scrollTop, end: scrollHeight - clientHeight };
-    });
+    const stage = () =>
+      lab.run(() => {
+        const { scrollTop, scrollHeight, clientHeight } = document.querySelector(".stage");
+        return { top: scrollTop, end: scrollHeight - clientHeight };
+      });
     const scrollTo = (top) => lab.run((top) => void (document.querySelector(".stage").scrollTop = top), top);
-    await lab.open({ scenario: { ttft_ms: 0, answer_tokens: 8000, tokens_per_s: 200 }, look: { width_px: 300 }, panes: [pane("blank")] });
+    await lab.open({
+      scenario: { ttft_ms: 0, answer_tokens: 8000, tokens_per_s: 200 },
+      look: { width_px: 300 },
+      panes: [pane("blank")],
+    });
     await lab.browser.click(".play");
     await until("it to follow", async () => (await stage()).top > 100);
     await scrollTo(40);

@@ -8,7 +8,12 @@ import { assertFields } from "../support/rig.js";
 
 inLab("the lab's figures", (lab) => {
   test("a continuous skeleton does not shift, and a mismatched one shifts by its offset", async () => {
-    const panes = [pane("flow"), pane("skeleton", { offset_px: 37 }), pane("skeleton", { offset_px: 0 }), pane("blank")];
+    const panes = [
+      pane("flow"),
+      pane("skeleton", { offset_px: 37 }),
+      pane("skeleton", { offset_px: 0 }),
+      pane("blank"),
+    ];
     await lab.open({ texts: SHORT, panes });
     const [flow, off, on, blank] = await lab.play();
     assertFields(flow, { variant: "flow", shift_px: [0, 1], first_feedback_ms: [-100, 350] });
@@ -38,13 +43,19 @@ inLab("the lab's figures", (lab) => {
   });
 
   test("on the reasoning preset, rendered thinking shows text long before the spinner", async () => {
-    const panes = [pane("spinner"), pane("thinking"), pane("thinking", { is_summary: true }), pane("thinking", { is_first_turn: false })];
+    const panes = [
+      pane("spinner"),
+      pane("thinking"),
+      pane("thinking", { is_summary: true }),
+      pane("thinking", { is_first_turn: false }),
+    ];
     await lab.open({ texts: SHORT, panes });
     await lab.browser.click("[value='Reasoning model']");
     await lab.play();
     const [spinner, raw, summary, collapsed] = await lab.figures();
     assertFields(spinner, { wait_ms: [3800, 4500], first_reasoning_paint_ms: "not shown" });
-    for (const open of [raw, summary]) assertFields(open, { wait_ms: [3800, 4500], first_reasoning_paint_ms: [495, 1000] });
+    for (const open of [raw, summary])
+      assertFields(open, { wait_ms: [3800, 4500], first_reasoning_paint_ms: [495, 1000] });
     assertFields(collapsed, { first_reasoning_paint_ms: "not shown", first_feedback_ms: [0, 400] });
   });
 
@@ -53,7 +64,8 @@ inLab("the lab's figures", (lab) => {
     await lab.open({ scenario: { ttft_ms: 1000, tokens_per_s: 20 }, texts: SHORT, panes });
     await lab.play();
     const [placeholder, outline, delayed, background] = await lab.figures();
-    for (const early of [placeholder, outline]) assertFields(early, { first_feedback_ms: [0, 400], wait_ms: [995, 1400] });
+    for (const early of [placeholder, outline])
+      assertFields(early, { first_feedback_ms: [0, 400], wait_ms: [995, 1400] });
     assertFields(delayed, { first_feedback_ms: [495, 900] });
     assertFields(background, { first_feedback_ms: [0, 400], wait_ms: [placeholder.wait_ms + 300, 3000] });
     assert.equal(await lab.text(".ink-notice"), "Your answer is ready");
@@ -69,9 +81,13 @@ inLab("the lab's figures", (lab) => {
   });
 
   test("a pane plays alone; a pause or slow motion yields no figures", async () => {
-    await lab.open({ scenario: { stall_ms: 1200, stall_after: 2 }, texts: SHORT, panes: [pane("flow"), pane("spinner")] });
+    await lab.open({
+      scenario: { stall_ms: 1200, stall_after: 2 },
+      texts: SHORT,
+      panes: [pane("flow"), pane("spinner")],
+    });
     await lab.play("#pane-B .solo");
-    assert.deepEqual(await lab.texts(".wait span:first-of-type"), ["Play at 1× to measure", "to answer text, alone"]);
+    assert.deepEqual(await lab.texts(".wait span:first-of-type"), ["Play at 1× to measure", "to answer, alone"]);
     const before = await lab.figures();
     assertFields(before[1], { paint_gap_max_ms: [1100, 1600], paint_starved_ms: [500, 1500] });
 
@@ -89,7 +105,14 @@ inLab("the lab's figures", (lab) => {
   });
 
   test("a record's rhythm is replayed from a dropped file and from a link", async () => {
-    const record = { model: "m", tenant: "acme", rhythm: [[700, 0, 30, 5, 100], [900, 0, 30, 5, 100]] };
+    const record = {
+      model: "m",
+      tenant: "acme",
+      rhythm: [
+        [700, 0, 30, 5, 100],
+        [900, 0, 30, 5, 100],
+      ],
+    };
     await lab.open({ panes: [pane("blank")] });
     await lab.drop({ "records.jsonl": JSON.stringify(record), "notes.txt": "hello" });
     await lab.says(".dropped", /records.jsonl: 1 to replay.*notes.txt cannot be used: it is not JSON/s);
@@ -101,47 +124,58 @@ inLab("the lab's figures", (lab) => {
   });
 });
 
-inLab("the lab's panes", (lab) => {
-  test("Markdown is rendered, and HTML and script links stay text", async () => {
-    const answer = `# 茶\n\n1. **one**\n2. \`two\`\n\n| a | b |\n|---|---|\n| 中 | 文 |\n\n\`\`\`js\n<b>x</b>\n\`\`\`\n
+inLab(
+  "the lab's panes",
+  (lab) => {
+    test("Markdown is rendered, and HTML and script links stay text", async () => {
+      const answer = `# 茶\n\n1. **one**\n2. \`two\`\n\n| a | b |\n|---|---|\n| 中 | 文 |\n\n\`\`\`js\n<b>x</b>\n\`\`\`\n
 <img src=x onerror="throw 1"> and [a link](javascript:alert(1)) and ![a picture](/picture.png)`;
-    await lab.open({ scenario: { tokens_per_s: 200 }, texts: { prompt: "<i>Hi</i>", answer }, panes: [pane("outline", { promise: "heading, list 2, table, code, text" })] });
-    assertFields((await lab.play())[0], { first_paint_ms: [495, 900] });
-    const parts = await lab.texts(".stage :is(.prompt, h3, ol strong, ol code, td, pre)");
-    assert.deepEqual(parts, ["<i>Hi</i>", "茶", "one", "two", "中", "文", "<b>x</b>"]);
-    assert.match(await lab.text(".ink-answer"), /<img src=x onerror="throw 1">/);
-    assert.deepEqual(await lab.texts(".stage :is(img, b, [href^=javascript]), .flag"), []);
-  });
+      await lab.open({
+        scenario: { tokens_per_s: 200 },
+        texts: { prompt: "<i>Hi</i>", answer },
+        panes: [pane("outline", { promise: "heading, list 2, table, code, text" })],
+      });
+      assertFields((await lab.play())[0], { first_paint_ms: [495, 900] });
+      const parts = await lab.texts(".stage :is(.prompt, h3, ol strong, ol code, td, pre)");
+      assert.deepEqual(parts, ["<i>Hi</i>", "茶", "one", "two", "中", "文", "<b>x</b>"]);
+      assert.match(await lab.text(".ink-answer"), /<img src=x onerror="throw 1">/);
+      assert.deepEqual(await lab.texts(".stage :is(img, b, [href^=javascript]), .flag"), []);
+    });
 
-  test("the presets that go wrong say so", async () => {
-    await lab.open({ texts: SHORT, panes: [pane("spinner")] });
-    await lab.browser.click("[value='Error midway']");
-    assertFields((await lab.play())[0], { outcome: "error" });
-    assert.deepEqual(await lab.texts(".ink-error, .announcer"), Array(2).fill("The answer broke off. Please try again."));
+    test("the presets that go wrong say so", async () => {
+      await lab.open({ texts: SHORT, panes: [pane("spinner")] });
+      await lab.browser.click("[value='Error midway']");
+      assertFields((await lab.play())[0], { outcome: "error" });
+      assert.deepEqual(
+        await lab.texts(".ink-error, .announcer"),
+        Array(2).fill("The answer broke off. Please try again."),
+      );
 
-    await lab.browser.click("[value='3 s stall']");
-    await lab.says(".verdict", /runs out of text/);
-    assert.equal((await lab.texts(".tracks .stall")).length, 1);
-    await lab.set("[name=words_per_minute]", 60);
-    await lab.says(".verdict", /stays ahead/);
-  });
+      await lab.browser.click("[value='3 s stall']");
+      await lab.says(".verdict", /runs out of text/);
+      assert.equal((await lab.texts(".tracks .stall")).length, 1);
+      await lab.set("[name=words_per_minute]", 60);
+      await lab.says(".verdict", /stays ahead/);
+    });
 
-  test("a warm prompt answers before a cold one", async () => {
-    await lab.open({ texts: SHORT, panes: [pane("spinner"), pane("spinner")] });
-    await lab.browser.click("[value='120k cold and warm']");
-    await lab.set("[name=prefill_per_s]", 100_000);
-    const [cold, warm] = await lab.play();
-    assertFields({ cold, warm }, { "cold.first_paint_ms": [1545, 1900], "warm.first_paint_ms": [405, 800] });
-  });
+    test("a warm prompt answers before a cold one", async () => {
+      await lab.open({ texts: SHORT, panes: [pane("spinner"), pane("spinner")] });
+      await lab.browser.click("[value='120k cold and warm']");
+      await lab.set("[name=prefill_per_s]", 100_000);
+      const [cold, warm] = await lab.play();
+      assertFields({ cold, warm }, { "cold.first_paint_ms": [1545, 1900], "warm.first_paint_ms": [405, 800] });
+    });
 
-  test("the what-if does its sums, and opens in the lab", async () => {
-    await lab.goto("#/what-if", ".what-if");
-    assert.deepEqual(await lab.texts(".headline strong"), ["25.5 s", "82 s"]);
-    assert.match(await lab.text("#agent .share"), /^3% /);
-    await lab.set("#reasoning [name=tokens]", 600);
-    await lab.says("#reasoning .headline", /^10\.5 s/);
-    await lab.browser.click("#reasoning .button");
-    await lab.shown(".stage");
-    assert.equal(await lab.run(() => document.querySelector("[name=reasoning_tokens]").value), "600");
-  });
-}, { engines: ["chromium"] });
+    test("the what-if does its sums, and opens in the lab", async () => {
+      await lab.goto("#/what-if", ".what-if");
+      assert.deepEqual(await lab.texts(".headline strong"), ["25.5 s", "82 s"]);
+      assert.match(await lab.text("#agent .share"), /^3% /);
+      await lab.set("#reasoning [name=tokens]", 600);
+      await lab.says("#reasoning .headline", /^10\.5 s/);
+      await lab.browser.click("#reasoning .button");
+      await lab.shown(".stage");
+      assert.equal(await lab.run(() => document.querySelector("[name=reasoning_tokens]").value), "600");
+    });
+  },
+  { engines: ["chromium"] },
+);

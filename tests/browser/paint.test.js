@@ -45,7 +45,9 @@ inBrowsers("paint", (rig) => {
   });
 
   test("the record names the engine's best method", async () => {
-    const record = await measure([content(ANSWER)], (url) => chat.ask(url, (answer) => (chat.add().textContent = answer)));
+    const record = await measure([content(ANSWER)], (url) =>
+      chat.ask(url, (answer) => (chat.add().textContent = answer)),
+    );
     assert.equal(
       record.paint_method,
       { chromium: "element_timing", firefox: "post_task", webkit: "resize_observer" }[rig.engine],

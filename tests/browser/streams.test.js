@@ -125,7 +125,11 @@ inBrowsers("streams", (rig) => {
     for (const [route, buffered] of Object.entries({ healthy: undefined, lumps: "lumps", held: "whole" })) {
       const steps = route === "held" ? words("word ".repeat(500), 3) : STEADY;
       rig.script("/", [...steps, DONE]);
-      assertFields(await measure(`${nginx.url}/${route}`), { outcome: "completed", events: steps.length / 2, buffered });
+      assertFields(await measure(`${nginx.url}/${route}`), {
+        outcome: "completed",
+        events: steps.length / 2,
+        buffered,
+      });
     }
   });
 

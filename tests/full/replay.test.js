@@ -11,7 +11,11 @@ inLab("a replay", (lab, rig) => {
     test(`of ${chunks} chunks has the record's first content and longest gap, within 20 ms`, async (context) => {
       // The server waits for the page to have read each chunk, so that no two become one read.
       let reached;
-      const step = (n) => [content("word "), () => new Promise((resolve) => (reached = resolve)), n === chunks * 0.6 ? 1234 : n % 5];
+      const step = (n) => [
+        content("word "),
+        () => new Promise((resolve) => (reached = resolve)),
+        n === chunks * 0.6 ? 1234 : n % 5,
+      ];
       rig.site.route("/read", (_request, response) => (reached(), response.end()));
       rig.script(CHAT, [777, ...Array.from({ length: chunks }, (_, n) => step(n)).flat(), DONE]);
       await rig.open({ attributes: `data-surface="of-${chunks}"` });
@@ -28,7 +32,10 @@ inLab("a replay", (lab, rig) => {
       const [replayed] = await lab.play();
       for (const field of ["first_content_ms", "gap_max_ms"]) {
         context.diagnostic(`${rig.engine}: ${field} ${record[field]} recorded, ${replayed[field]} replayed`);
-        assertFields(replayed, { [field]: [record[field] - 20, record[field] + 20], content_chars: record.content_chars });
+        assertFields(replayed, {
+          [field]: [record[field] - 20, record[field] + 20],
+          content_chars: record.content_chars,
+        });
       }
     });
   }

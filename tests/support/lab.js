@@ -18,11 +18,15 @@ export const pane = (strategy, settings) => ({
 
 /** As `inBrowsers`, and `define` also gets the lab that the rig's collector serves. */
 export function inLab(title, define, options) {
-  inBrowsers(title, (rig) => {
-    const lab = new Lab();
-    beforeEach(() => void Object.assign(lab, { browser: rig.browser, url: rig.collector.url }));
-    define(lab, rig);
-  }, { width: 1440, height: 1000, ...options });
+  inBrowsers(
+    title,
+    (rig) => {
+      const lab = new Lab();
+      beforeEach(() => void Object.assign(lab, { browser: rig.browser, url: rig.collector.url }));
+      define(lab, rig);
+    },
+    { width: 1440, height: 1000, ...options },
+  );
 }
 
 let defaults;
@@ -47,7 +51,8 @@ export class Lab {
       addEventListener("unhandledrejection", (event) => window.pageErrors.push(`${event.reason}`));
       addEventListener("firstink:record", (event) => records.push(event.detail));
       const frame = () => new Promise((resolve) => requestAnimationFrame(() => resolve(performance.now())));
-      for (let even = 0, last = await frame(), now; even < 8; last = now) even = (now = await frame()) - last < 60 ? even + 1 : 0;
+      for (let even = 0, last = await frame(), now; even < 8; last = now)
+        even = (now = await frame()) - last < 60 ? even + 1 : 0;
     });
   }
 
@@ -66,7 +71,9 @@ export class Lab {
   }
 
   shown(selector) {
-    return until(selector, () => this.run((selector) => document.querySelector(selector)?.getClientRects().length, selector));
+    return until(selector, () =>
+      this.run((selector) => document.querySelector(selector)?.getClientRects().length, selector),
+    );
   }
 
   /** The visible text of each match. */
@@ -79,7 +86,9 @@ export class Lab {
   }
 
   says(selector, pattern) {
-    return until(`${pattern} in ${selector}`, async () => (await this.texts(selector)).some((text) => pattern.test(text)));
+    return until(`${pattern} in ${selector}`, async () =>
+      (await this.texts(selector)).some((text) => pattern.test(text)),
+    );
   }
 
   /** Sets a control, or chooses the option with these words. */
@@ -128,7 +137,8 @@ export class Lab {
   async records(count) {
     const all = await this.run(async (count) => {
       count ??= document.querySelectorAll(".stage:has(.ink-turn)").length;
-      while (records.length < count) await new Promise((resolve) => addEventListener("firstink:record", resolve, { once: true }));
+      while (records.length < count)
+        await new Promise((resolve) => addEventListener("firstink:record", resolve, { once: true }));
       return records;
     }, count ?? undefined);
     return all.sort((a, b) => a.surface.localeCompare(b.surface, "en", { numeric: true }));
@@ -138,7 +148,10 @@ export class Lab {
   async figures() {
     const shown = await this.run(() =>
       [...document.querySelectorAll(".measured")].map((pane) =>
-        [...pane.querySelectorAll("[data-field]")].map((it) => [it.dataset.field, it.querySelector("strong, dd").textContent]),
+        [...pane.querySelectorAll("[data-field]")].map((it) => [
+          it.dataset.field,
+          it.querySelector("strong, dd").textContent,
+        ]),
       ),
     );
     const value = (text) => (/^\d/.test(text) ? Math.round(parseFloat(text) * (text.endsWith(" s") ? 1000 : 1)) : text);

@@ -31,9 +31,21 @@ export function startTurn(template, parent, render = paragraphs) {
     const [isDue, isAfter] = [performance.now() >= dueAt, isOver || !!texts.answer.trim()];
     const hasReasoning = !!thoughts.trim() && !!root.querySelector(".ink-thoughts");
     /** @type {Record<string, boolean>} */
-    const cues = { waiting: (isDue || hasReasoning) && !isAfter, open: isDue && !isOver, reasoning: hasReasoning, after: isAfter, [outcome]: isOver };
+    const cues = {
+      waiting: (isDue || hasReasoning) && !isAfter,
+      open: isDue && !isOver,
+      reasoning: hasReasoning,
+      after: isAfter,
+      [outcome]: isOver,
+    };
     for (const element of all("[data-show]")) {
-      element.toggleAttribute("hidden", !element.getAttribute("data-show")?.split(" ").some((cue) => cues[cue]));
+      element.toggleAttribute(
+        "hidden",
+        !element
+          .getAttribute("data-show")
+          ?.split(" ")
+          .some((cue) => cues[cue]),
+      );
     }
     const blocks = all("[data-slot=answer] > *").length;
     all("[data-promise] > *").forEach((part, index) => part.toggleAttribute("hidden", index < blocks));
@@ -98,5 +110,8 @@ function paragraphs(element, text) {
 
 /** @type {(text: string) => string} */
 function firstSentences(text) {
-  return text.split("\n\n").flatMap((paragraph) => /^.+?(?:。|\.(?= )|$)/m.exec(paragraph.trim()) ?? []).join("\n\n");
+  return text
+    .split("\n\n")
+    .flatMap((paragraph) => /^.+?(?:。|\.(?= )|$)/m.exec(paragraph.trim()) ?? [])
+    .join("\n\n");
 }

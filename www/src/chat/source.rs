@@ -29,7 +29,7 @@ impl Simulation {
 
 pub const PRESETS: [(Simulation, &str); 5] = [
     (
-        Simulation { ttft_ms: 800, reasoning_tokens: 47, tokens_per_s: 40, stall_ms: 2_500, burst_tokens: 1 },
+        Simulation { ttft_ms: 800, reasoning_tokens: 48, tokens_per_s: 40, stall_ms: 2_500, burst_tokens: 1 },
         "Thinks, then stalls",
     ),
     (Simulation { ttft_ms: 250, tokens_per_s: 90, ..Simulation::USUAL }, "Fast"),

@@ -7,10 +7,11 @@ use wasm_bindgen::JsValue;
 use super::setup::{Setup, Source, link};
 use super::stream::{Replay, read_records};
 use crate::route::{Page, Route};
-use crate::timers::Alarm;
+use crate::timers::{Alarm, now};
 
-/// Browsers limit how often a page may change its address.
-const SETTLE_MS: f64 = 400.0;
+/// Browsers limit how often a page may change its address. A single edit changes it at once, since that
+/// is work for the browser which should not fall into the next run.
+const APART_MS: f64 = 400.0;
 
 /// The set-up, and what is wrong with the link that was opened.
 pub fn use_linked_setup(route: ReadSignal<Route>, has_model: bool) -> (RwSignal<Setup>, Memo<Option<String>>) {
@@ -36,11 +37,12 @@ pub fn use_linked_setup(route: ReadSignal<Route>, has_model: bool) -> (RwSignal<
     // The message and the faulty link both stay until something is changed.
     let problem =
         Memo::new(move |_| trouble.get().filter(|(_, then)| *then == *setup.read()).map(|(problem, _)| problem));
-    let alarm = StoredValue::new_local(Alarm::default());
+    let (alarm, free_at_ms) = (StoredValue::new_local(Alarm::default()), StoredValue::new(0.0));
     Effect::new(move || {
         let (page, setup) = (route.read().page, setup.get());
         let is_due = matches!(page, Page::Lab | Page::Vote) && problem.read().is_none();
-        alarm.write_value().after(is_due.then_some(SETTLE_MS), move || {
+        alarm.write_value().after(is_due.then(|| (free_at_ms.get_value() - now()).max(0.0)), move || {
+            free_at_ms.set_value(now() + APART_MS);
             let url = if setup == Setup::default() { page.path().into() } else { link_to(page, &setup) };
             let _ =
                 window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&url)));

@@ -8,7 +8,7 @@ use crate::server;
 /// The variable that holds the upstream's key, unless `--key-env` names another.
 const KEY_VARIABLE: &str = "MODEL_ACCESS_KEY";
 
-/// Run a chat that measures itself, with nothing to set up
+/// Run the lab and a chat that measures itself, with nothing to set up
 #[derive(clap::Args)]
 pub struct Args {
     /// A loopback address [default: 127.0.0.1:4747, or a free port if that one is taken]

@@ -21,8 +21,8 @@ pub fn PaneFigures(player: Player, index: usize) -> impl IntoView {
     let caption = Memo::new(move |_| match &*reading.read() {
         reading if was_hidden(reading.record()) => "The tab was hidden. Play again.",
         reading if reading.record().is_none() => "Play at 1× to measure",
-        reading if reading.is_final() && reading.was_alone => "to answer text, alone",
-        _ => "to answer text",
+        reading if reading.is_final() && reading.was_alone => "to answer, alone",
+        _ => "to answer",
     });
     view! {
         <div class="measured" data-final=move || reading.read().is_final()>

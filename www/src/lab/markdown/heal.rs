@@ -75,7 +75,7 @@ mod tests {
 
     #[test]
     fn no_beginning_of_a_sample_shows_a_mark() {
-        for (.., text) in SAMPLES {
+        for (_, [.., text]) in SAMPLES {
             for (end, _) in text.char_indices() {
                 let shown = outline(&heal(&text[..end])).replace("2 *", "").replace("500 *", "").replace(" * n", "");
                 assert!(!shown.contains(['`', '|', '#']) && !shown.contains("**"), "{shown}");

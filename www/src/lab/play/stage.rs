@@ -1,13 +1,18 @@
 //! The scrolling part of a pane.
 
 use leptos::prelude::document;
-use wasm_bindgen::JsValue;
-use web_sys::Element;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{Element, HtmlElement};
 
 use super::take::Take;
 
 /// Scroll positions are rounded.
 const SLACK_PX: i32 = 3;
+
+/// Room under the last line.
+const MARGIN_PX: i32 = 14;
+
+const NO_SKELETON: &str = ".ink-turn > :not([data-firstink-skeleton])";
 
 pub struct Stage {
     pub root: Element,
@@ -46,10 +51,17 @@ impl Stage {
     /// lump of text does not push its own start out of view.
     pub fn follow(&mut self, is_playing: bool) {
         let (top_px, height_px) = (self.root.scroll_top(), self.root.client_height());
-        let end_px = self.root.scroll_height() - height_px;
+        let end_px = (self.text_end_px() - height_px).min(self.root.scroll_height() - height_px);
         let was_at_end = top_px >= std::mem::replace(&mut self.end_px, end_px) - SLACK_PX;
         if was_at_end && end_px > top_px && !(is_playing && end_px - top_px > height_px / 2) {
             self.root.set_scroll_top(end_px);
         }
+    }
+
+    /// A skeleton may reach further down. Scrolling for it would move the text.
+    fn text_end_px(&self) -> i32 {
+        let parts = self.takes.last().and_then(|take| take.view.root.query_selector_all(NO_SKELETON).ok());
+        let parts = (0..).map_while(|index| Some(parts.as_ref()?.item(index)?.unchecked_into::<HtmlElement>()));
+        parts.map(|part| part.offset_top() + part.offset_height() + MARGIN_PX).max().unwrap_or(0)
     }
 }

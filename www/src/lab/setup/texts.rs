@@ -4,11 +4,25 @@ use serde::{Deserialize, Serialize};
 
 pub const MAX_TEXT_CHARS: usize = 20_000;
 
-/// A name, a prompt and its answer.
-pub const SAMPLES: &[(&str, &str, &str)] = &[
-    ("Prose and a list", "How do I keep a sourdough starter alive while I travel?", include_str!("../samples/list.md")),
-    ("Code and a table", "How do I retry a request that failed?", include_str!("../samples/code.md")),
-    ("中文 · 日本語", "怎样泡好一杯绿茶？", include_str!("../samples/cjk.md")),
+/// A name, and then a prompt, its fast answer and its full one.
+pub const SAMPLES: &[(&str, [&str; 3])] = &[
+    (
+        "Prose and a list",
+        [
+            "How do I keep a sourdough starter alive while I travel?",
+            "Feed it, then put it in the fridge. It keeps there for about two weeks.",
+            include_str!("../samples/list.md"),
+        ],
+    ),
+    (
+        "Code and a table",
+        [
+            "How do I retry a request that failed?",
+            "Try again a few times, and double the pause before each try.",
+            include_str!("../samples/code.md"),
+        ],
+    ),
+    ("中文 · 日本語", ["怎样泡好一杯绿茶？", "用八十度的水，泡两分钟。", include_str!("../samples/cjk.md")]),
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,11 +45,12 @@ pub struct Texts {
 
 impl Default for Texts {
     fn default() -> Self {
+        let [prompt, quick_answer, answer] = SAMPLES[0].1.map(String::from);
         Self {
-            prompt: SAMPLES[0].1.into(),
-            answer: SAMPLES[0].2.into(),
+            prompt,
+            answer,
             reasoning: include_str!("../samples/reasoning.md").into(),
-            quick_answer: "Feed it, then put it in the fridge. It keeps there for about two weeks.".into(),
+            quick_answer,
             waiting: "Working on it".into(),
             placeholder: "Good question. Let me look into that…".into(),
             thinking: "Thinking…".into(),

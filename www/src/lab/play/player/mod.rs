@@ -121,6 +121,7 @@ impl Player {
             (0..MAX_PANES).for_each(|pane| self.meter.clear(pane, 0));
         }
         self.set_stages(solo);
+        self.at_ms.set(0.0);
         self.machinery.update_value(|machinery| {
             let mut run = None;
             for (pane, stage) in machinery.stages.iter_mut().enumerate() {
