@@ -21,9 +21,8 @@ pub struct Tally {
 /// One for each test, the latest first.
 pub fn tallies(votes: &[Vote]) -> Vec<Tally> {
     let mut sorted: Vec<_> = votes.iter().enumerate().collect();
-    sorted.sort_by_key(|(_, vote)| (&vote.test, &vote.variants));
-    let mut tests: Vec<_> =
-        sorted.chunk_by(|(_, a), (_, b)| (&a.test, &a.variants) == (&b.test, &b.variants)).collect();
+    sorted.sort_by_key(|(_, vote)| &vote.test);
+    let mut tests: Vec<_> = sorted.chunk_by(|(_, a), (_, b)| a.test == b.test).collect();
     tests.sort_by_key(|test| test.last().map(|(index, _)| votes.len() - index));
     let tally = |test: &[(usize, &Vote)]| Tally {
         test: test[0].1.test.clone(),
