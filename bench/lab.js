@@ -45,7 +45,7 @@ inLab(
           `${name}: ${tasks.length} tasks over 50 ms [${tasks}]; ${perSecond.toFixed(0)} frames a second; ${records[0].content_chars} characters`,
         );
         assert.deepEqual(tasks, []);
-        assert.ok(records.every((/** @type {{ last_paint_ms?: number }} */ record) => record.last_paint_ms));
+        for (const { variant, missing } of records) assert.equal(missing?.last_paint_ms, undefined, variant);
       });
     }
   },

@@ -44,6 +44,21 @@ inBrowsers("paint", (rig) => {
     assertFields(record, { paint_gap_max_ms: [20, 450], paint_starved_ms: [0, 100] });
   });
 
+  test("a lump that finishes one paragraph and adds others is seen whole", async () => {
+    const rest =
+      "re.\n\nThe second paragraph is a good deal longer than the first.\n\nAnd the third one ends the whole answer.";
+    const record = await measure([content("Hello "), 150, content("the"), 150, content(rest)], (url) => {
+      const bubble = chat.add("<div></div>");
+      return chat.ask(url, (answer) =>
+        answer.split("\n\n").forEach((text, index) => {
+          const paragraph = bubble.children[index] ?? chat.add("<p> </p>", bubble);
+          paragraph.firstChild.data = text;
+        }),
+      );
+    });
+    followedToTheEnd(record);
+  });
+
   test("the record names the engine's best method", async () => {
     const record = await measure([content(ANSWER)], (url) =>
       chat.ask(url, (answer) => (chat.add().textContent = answer)),

@@ -77,7 +77,11 @@ inBrowsers(
         30_000,
       );
       await sleep(1000);
-      await rig.browser.type("textarea", `In one word, what is the capital of France?${ENTER}`);
+      // A prompt that is not cached, so that the UI has time for a frame before the answer.
+      await rig.browser.type(
+        "textarea",
+        `${"I am planning a trip by train. ".repeat(15)}In one word, what is the capital of Italy?${ENTER}`,
+      );
       await assertMeasured(context, "llama.cpp");
     });
 

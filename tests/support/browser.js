@@ -177,6 +177,13 @@ export async function launch(engine, { width = 1024, height = 768, args = [] } =
   };
 }
 
+/** Runs in a page, until it draws frames at an even pace. A new WebKit's first ones are up to a second late. */
+export async function evenFrames(count) {
+  const frame = () => new Promise((resolve) => requestAnimationFrame(() => resolve(performance.now())));
+  for (let even = 0, last = await frame(), now; even < count; last = now)
+    even = (now = await frame()) - last < 60 ? even + 1 : 0;
+}
+
 async function webdriver(method, url, body = {}) {
   const init = method === "POST" ? { headers: { "content-type": "application/json" }, body: JSON.stringify(body) } : {};
   const response = await fetch(url, { method, ...init });

@@ -2,6 +2,7 @@
 
 import { beforeEach } from "node:test";
 import zlib from "node:zlib";
+import { evenFrames } from "./browser.js";
 import { until } from "./processes.js";
 import { inBrowsers } from "./rig.js";
 
@@ -45,15 +46,13 @@ export class Lab {
     await this.browser.goto("about:blank");
     await this.browser.goto(`${this.url}/${hash}`);
     await this.shown(selector);
-    await this.run(async () => {
+    await this.run(() => {
       [window.pageErrors, window.records] = [[], []];
       addEventListener("error", (event) => window.pageErrors.push(event.message));
       addEventListener("unhandledrejection", (event) => window.pageErrors.push(`${event.reason}`));
       addEventListener("firstink:record", (event) => records.push(event.detail));
-      const frame = () => new Promise((resolve) => requestAnimationFrame(() => resolve(performance.now())));
-      for (let even = 0, last = await frame(), now; even < 8; last = now)
-        even = (now = await frame()) - last < 60 ? even + 1 : 0;
     });
+    await this.run(evenFrames, 8);
   }
 
   /** Opens a link to the default set-up with these changes. */

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { after, afterEach, before, beforeEach, describe } from "node:test";
-import { ENGINES, launch } from "./browser.js";
+import { ENGINES, evenFrames, launch } from "./browser.js";
 import { startFirstink } from "./firstink.js";
 import { ROOT, until } from "./processes.js";
 import { folder, reply, startSite, stream } from "./site.js";
@@ -68,6 +68,7 @@ class Rig {
     this.site.route(new URL(route, this.site.url).pathname, reply(page, { headers }));
     await this.browser.goto(this.site.url + route);
     if (ready) await this.run(() => firstink.ready);
+    if (ready && this.engine === "webkit") await this.run(evenFrames, 4);
   }
 
   /** Clicks Send. The page then calls `action`, by default an ordinary request to `CHAT`. */

@@ -35,7 +35,10 @@ fn with_own_helpers(glue: &str, module: &Module) -> Result<String> {
     }
     let (head, rest) = before.split_once("__wbg___wbindgen_throw_").with_context(changed)?;
     let (_, tail) = rest.split_once("},\n").with_context(changed)?;
-    Ok(format!("{head}{tail}{ours}let wasmModule{after}"))
+    // What the minifier has to keep, and the kit does not need: its memory stays far below 2 GB.
+    let shorter = [("__proto__: null,", ""), (": function(", "("), ("(arg0 >>> 0) +", "arg0 +")];
+    let imports = shorter.iter().fold(format!("{head}{tail}"), |glue, (long, short)| glue.replace(long, short));
+    Ok(format!("{imports}{ours}let wasmModule{after}"))
 }
 
 /// Writes the glue and its snippets to `dir`. Returns the glue's path and the final wasm.

@@ -83,22 +83,29 @@ impl Follower {
     /// Looks for the text's next part: among the edits in its own place, or among the others.
     /// `may_skip` allows a long match further on, as after a part that the app does not render.
     pub fn follow(&mut self, changes: &Changes, target: &JsValue, in_own_place: bool, may_skip: bool) {
-        if !self.is_found || !self.is_waiting() || self.is_painting() {
+        if !self.is_found || !self.is_waiting() {
             return;
         }
+        // One frame can finish a paragraph and add the next ones, which are the later edits.
+        let growth = if self.is_painting() { 0.0 } else { changes.growth };
         for index in 0..changes.len().min(MAX_TRIED) {
-            let Some(edit) = changes.edit(index) else { continue };
+            let Some(edit) = changes.edit(index) else {
+                if self.is_painting() {
+                    return;
+                }
+                continue;
+            };
             let is_own = self.scope == edit.scope || self.node == edit.node;
             let is_believable =
                 |found: &Found| (found.is_long && may_skip) || (found.is_next && (is_own || found.is_sure));
             if is_own == in_own_place
-                && let Some(found) = self.find(&edit, changes.growth).filter(is_believable)
+                && let Some(found) = self.find(&edit, growth).filter(is_believable)
                 && (is_own
                     || (page::is_within(&edit.node, target) && page::visible_area(&edit.node, 0, false).is_truthy()))
             {
                 changes.take(index);
                 (self.node, self.scope) = (edit.node, edit.scope);
-                return self.painting_ms = Some(self.track.show(found.end));
+                return self.painting_ms = Some(self.painting_ms.unwrap_or(0.0) + self.track.show(found.end));
             }
         }
     }

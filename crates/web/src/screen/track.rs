@@ -166,7 +166,7 @@ impl Track {
             if length > best_length || (length == best_length && miss.abs() < best_miss.abs()) {
                 (best, best_length, best_miss) = (end, length, miss);
             }
-            if best_length == COMPARED && miss >= 0.0 {
+            if best_length == COMPARED && miss >= best_miss.abs() {
                 break;
             }
         }
@@ -250,6 +250,11 @@ mod tests {
         let end = track.find(&tail("", &page, 10.0)).unwrap().end;
         assert_eq!(track.show(end).round(), 417.0);
         assert_eq!(track.waiting(), 192);
+        assert_eq!(
+            track.find(&tail("", &page, 9.0)).map(|found| found.end),
+            Some(56),
+            "the nearest, not the last before"
+        );
     }
 
     #[test]
