@@ -20,10 +20,12 @@ inBrowsers("the kit's speed", (rig) => {
     });
     const times = await rig.run(async () => (await window.parse).compare());
     const [peer, kit] = [median(times.peer), median(times.kit)];
+    // Round by round, because a shared machine changes its speed from second to second.
+    const ratio = median(times.peer.map((ns, round) => ns / times.kit[round]));
     context.diagnostic(
-      `${rig.engine}: ${kit.toFixed(0)} ns a chunk against ${peer.toFixed(0)}: ${(peer / kit).toFixed(2)} times as fast`,
+      `${rig.engine}: ${kit.toFixed(0)} ns a chunk against ${peer.toFixed(0)}: ${ratio.toFixed(2)} times as fast`,
     );
-    if (rig.engine === "chromium") assert.ok(peer / kit >= 2);
+    if (rig.engine === "chromium") assert.ok(ratio >= 2);
   });
 
   test("from calling fetch to reading the first chunk, with the tap and without", async (context) => {
@@ -53,7 +55,7 @@ inBrowsers("the kit's speed", (rig) => {
   if (rig.engine !== "chromium") return;
 
   test("main-thread time of a page that renders 1,000 chunks, with the kit and without", async (context) => {
-    const devtools = (cmd, params = {}) => rig.browser.command("POST", "/goog/cdp/execute", { cmd, params });
+    const { devtools } = rig.browser;
     const busyMs = async () =>
       (await devtools("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value * 1000;
     rig.script(CHAT, [...Array.from({ length: 1000 }, (_, n) => [content(`word${n % 97} `), 10]).flat(), DONE]);

@@ -4,7 +4,7 @@ import { createParser } from "/node_modules/eventsource-parser/dist/index.js";
 
 const CHUNKS = 1000;
 const ANSWERS = 30;
-const ROUNDS = 15;
+const ROUNDS = 41;
 
 const WORDS =
   'When a model streams an answer , a person first waits and then reads . \n\n It\'s "fast" — café 等待'.split(" ");

@@ -114,9 +114,10 @@ export function install(first, load) {
   const ink = {
     ready: Promise.resolve(),
     start: (/** @type {Parameters<Ink["start"]>[0]} */ details) => {
-      const id = ++hub.lastId;
+      // Looking `performance` up on the window costs Chromium about as much as scanning a chunk.
+      const [id, clock] = [++hub.lastId, performance];
       const poster = (/** @type {number} */ kind) => (/** @type {unknown} */ data) =>
-        void send(kind, id, performance.now(), data);
+        void send(kind, id, clock.now(), data);
       poster(START)({ ...details, url: "", matched: true });
       return { chunk: poster(CHUNK), reasoning: poster(REASONING), content: poster(CONTENT), end: poster(CLOSED) };
     },

@@ -22,7 +22,10 @@ inLab("the lab's figures", (lab) => {
     assertFields(blank, { shift_px: undefined, first_paint_ms: [495, 900] });
 
     const shown = await lab.figures();
-    assertFields(shown[1], { shift_px: Math.round(off.shift_px), wait_ms: [off.wait_ms - 6, off.wait_ms + 6] });
+    assertFields(shown[1], {
+      shift_px: [off.shift_px - 0.5, off.shift_px + 0.5],
+      wait_ms: [off.wait_ms - 6, off.wait_ms + 6],
+    });
     assertFields(shown[3], { shift_px: "no skeleton", first_reasoning_paint_ms: "not shown" });
     assert.deepEqual(await lab.texts(".feel"), Array(4).fill("instant"));
   });

@@ -8,7 +8,7 @@ use super::reveal::summary;
 use crate::lab::markdown::MarkdownView;
 
 /// More new text than this is spread over several steps, so that none blocks the page.
-const MAX_STEP_BYTES: usize = 1_200;
+const MAX_STEP_BYTES: usize = 600;
 
 /// What there is to show at one moment.
 pub struct Moment<'a> {
