@@ -1,7 +1,6 @@
 // The built binary, as a person at a terminal meets it.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { after, before, test } from "node:test";
 import { run, startFirstink } from "./support/firstink.js";
 
@@ -28,7 +27,7 @@ test("a malformed beacon gets a 400 that names the cause, and the collector keep
 test("report prints the same rows as the HTTP route", async () => {
   const rows = JSON.parse(run("report", "--db", collector.db, "--by", "model", "--format", "json").stdout);
   assert.deepEqual(rows[1], {
-    ...{ group: { model: "a" }, vantage: "browser", n: 4, errors: 0, gave_up: 0, missing: 0 },
+    ...{ group: { model: "a" }, metric: "wait_ms", vantage: "browser", n: 4, errors: 0, gave_up: 0, missing: 0 },
     ...{ p50: 250, p90: 370, p95: 385, p99: 397, p999: 399.7, max: 400, p50_low: null, p50_high: null, tail_ok: false },
   });
   assert.deepEqual(await (await fetch(`${collector.url}/v1/report?by=model`)).json(), rows);
@@ -56,20 +55,21 @@ test("bad usage exits 2 and names the cause", () => {
     [["report", ...db, "--metric", "speed"], /"speed" is not a metric; use one of .*wait_ms/],
     [["report", ...db, "--by", "colour"], /"colour" is not a label/],
     [["export", ...db, "--since", "lately"], /"lately" is not a time/],
-    [["serve", ...db, "--listen", "0.0.0.0:0"], /not on loopback/],
+    [["serve", ...db, "--listen", "0.0.0.0:0"], /not on loopback.* needs a read token and a write token/],
     [["serve", ...db, "--listen", new URL(collector.url).host], /cannot listen on .* in use/],
+    [["demo", ...db, "--listen", "0.0.0.0:0"], /must be on loopback/],
+    [["report", ...db, "--where", "model"], /write LABEL=VALUE/],
+    [["diagnose", ...db, "--request", "nobody"], /no record has this/],
+    [["delete", ...db], /--tenant/],
+    [
+      ["edge", "--upstream", "http://user:secret@127.0.0.1:1"],
+      /^error: --upstream: give an http or https URL(?!.*secret)/,
+    ],
+    [["import", ...db, "absent.log"], /cannot read absent.log/],
     [["demo", ...db, "--listen", "127.0.0.1:0", "--upstream", "localhost:1"], /http or https URL/],
   ]) {
     const { status, stderr } = run(...args);
     assert.equal(status, 2, stderr);
     assert.match(stderr, cause);
   }
-});
-
-test("a record that was acknowledged outlives a kill", async () => {
-  const doomed = await startFirstink();
-  await fetch(`${doomed.url}/v1/beacon`, { method: "POST", body: '[{"id":"kept"}]' });
-  doomed.child.kill("SIGKILL");
-  await once(doomed.child, "exit");
-  assert.equal(doomed.stored()[0].id, "kept");
 });

@@ -6,6 +6,7 @@ import path from "node:path";
 import { launch } from "./support/browser.js";
 import { startFirstink } from "./support/firstink.js";
 import { Lab, pane } from "./support/lab.js";
+import { sleep } from "./support/processes.js";
 
 /**
  * Each brings the page into the state to look at.
@@ -52,6 +53,17 @@ const VIEWS = {
     await lab.says(".play", /second/);
   },
   "what-if": (lab) => lab.goto("#/what-if", ".what-if"),
+  async dashboard(lab) {
+    await lab.goto("#/dashboard", ".sample");
+    if (!(await lab.run(() => document.querySelector(".summary")))) await sleep(25_000);
+    await lab.shown(".slowest");
+  },
+  groups: (lab) => lab.goto("#/dashboard?by=cache&where=surface%3Dsample", ".groups"),
+  async waterfall(lab) {
+    await lab.goto("#/dashboard", ".slowest");
+    await lab.browser.click(".slowest a");
+    await lab.shown(".waterfall .dominant");
+  },
   async chat(lab) {
     await lab.goto("#/chat", ".send");
     await lab.browser.click(".send");

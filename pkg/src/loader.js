@@ -66,7 +66,8 @@ export function install(first, load) {
     if (kind == START) {
       if (matches(options.ignore, data.url)) return;
       data.matched ||= matches(options.match, data.url);
-      if (data.method && matches(options.traceparent, data.url))
+      // With that header, the kit's own requests would need a preflight.
+      if (data.method && matches(options.traceparent, data.url) && !/\.wasm$|\/v1\/beacon/.test(data.url))
         data.traceparent = `00-${randomHex(16)}-${randomHex(8)}-01`;
     }
     if (module) return module(kind, id, at, data);

@@ -13,6 +13,7 @@ export interface InkRecord {
   vantage?: "browser" | "edge" | "server" | "probe";
   hop?: string;
   request_id?: string;
+  upstream_id?: string;
   response_id?: string;
   trace_id?: string;
   dialect?: string;

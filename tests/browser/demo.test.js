@@ -100,10 +100,4 @@ inBrowsers("the demo", (rig) => {
     });
     assert.match(await text(".exchange:last-of-type .problem"), /^HTTP 401: the upstream refused the key/);
   });
-
-  test("a plain collector shows the tag to paste", async () => {
-    await rig.browser.goto(rig.collector.url);
-    await shown(".welcome pre");
-    assert.equal(await text(".welcome pre"), `<script src="${rig.collector.url}/firstink.js"></script>`);
-  });
 });

@@ -1,15 +1,13 @@
 // The lab without a mouse, without motion and without sight.
 
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import { createRequire } from "node:module";
 import { test } from "node:test";
+import { assertNoViolation } from "../support/axe.js";
 import { ENTER } from "../support/browser.js";
 import { startFirstink } from "../support/firstink.js";
 import { SHORT, inLab, pane } from "../support/lab.js";
 import { sleep, until } from "../support/processes.js";
 
-const AXE = fs.readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 const [TAB, ESCAPE, END, RIGHT, DOWN] = ["\uE004", "\uE00C", "\uE010", "\uE014", "\uE015"];
 const STRATEGIES = [
   ["blank", "spinner", "skeleton", "flow"],
@@ -20,20 +18,6 @@ const STRATEGIES = [
 inLab(
   "access to the lab",
   (lab) => {
-    const emulate = (name, value) =>
-      lab.browser.devtools("Emulation.setEmulatedMedia", { features: [{ name, value }] });
-
-    async function assertNoViolation(state) {
-      await lab.run((source) => void (window.axe ?? window.eval(source)), AXE);
-      for (const theme of ["light", "dark"]) {
-        await emulate("prefers-color-scheme", theme);
-        const found = await lab.run(async () =>
-          (await window.axe.run()).violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.target}`)),
-        );
-        assert.deepEqual(found, [], `${state}, ${theme}`);
-      }
-    }
-
     test("axe-core finds no violation in any strategy, waiting or done", async () => {
       for (const names of STRATEGIES) {
         const answer = "# Title\n\n- [a link](https://example.org)\n\n| a |\n|---|\n| `b` |";
@@ -42,9 +26,9 @@ inLab(
           texts: { answer },
           panes: names.map((name) => pane(name)),
         });
-        await assertNoViolation(`${names} waiting`);
+        await assertNoViolation(lab, `${names} waiting`);
         await lab.play();
-        await assertNoViolation(`${names} done`);
+        await assertNoViolation(lab, `${names} done`);
       }
     });
 
@@ -54,10 +38,10 @@ inLab(
       await lab.goto("#/lab?s=damaged");
       for (const button of ["[value=Panes]", "[value=Text]", "[value=Look]", "[name=has_own_colours]", ".export"]) {
         await lab.browser.click(button);
-        await assertNoViolation(button);
+        await assertNoViolation(lab, button);
       }
-      await lab.goto("#/records", ".welcome");
-      await assertNoViolation("records");
+      await lab.goto("#/dashboard", ".welcome");
+      await assertNoViolation(lab, "records");
       lab.url = demo.url;
       await lab.browser.devtools("Emulation.setDeviceMetricsOverride", {
         width: 390,
@@ -77,7 +61,7 @@ inLab(
           await lab.drop({ "votes.csv": "id,time,voter,test,a,b,shown_first,felt_faster\nv,,p,t,x,y,a,a" });
           await lab.shown(".tally");
         }
-        await assertNoViolation(page);
+        await assertNoViolation(lab, page);
         assert.ok(await lab.run(() => document.documentElement.scrollWidth <= innerWidth), `${page} scrolls sideways`);
       }
     });
@@ -128,7 +112,7 @@ inLab(
         ["no-preference", true],
         ["reduce", false],
       ]) {
-        await emulate("prefers-reduced-motion", preference);
+        await lab.emulate("prefers-reduced-motion", preference);
         await lab.open({
           scenario: { ttft_ms: 60_000 },
           panes: ["spinner", "flow", "placeholder", "thinking"].map((name) => pane(name)),

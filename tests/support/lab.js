@@ -69,6 +69,11 @@ export class Lab {
     return setup;
   }
 
+  /** Sets a media feature, in Chromium. */
+  emulate(name, value) {
+    return this.browser.devtools("Emulation.setEmulatedMedia", { features: [{ name, value }] });
+  }
+
   shown(selector) {
     return until(selector, () =>
       this.run((selector) => document.querySelector(selector)?.getClientRects().length, selector),

@@ -2,16 +2,25 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { freePort, scratch, start, stop, until, which } from "./processes.js";
+import { ROOT, freePort, scratch, start, stop, until, which } from "./processes.js";
 
+/** What the docs tell people to put in `http`: the request id, and the log. */
+const FROM_DOCS = /```nginx\n(.*?)\nserver/s.exec(fs.readFileSync(path.join(ROOT, "docs/sources.md"), "utf8"))[1];
+
+/** Under `/held/` and `/passed/`, the upstream gets the rest of the path. */
 export async function startNginx(upstream) {
   const [dir, port] = [scratch(), await freePort()];
+  const log = path.join(dir, "access.log");
   const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${dir};`);
   fs.writeFileSync(
     path.join(dir, "nginx.conf"),
-    `daemon off; master_process off; pid ${dir}/pid; events {}
-    http { access_log off; ${temporary.join(" ")}
-      server { listen 127.0.0.1:${port}; add_header Access-Control-Allow-Origin * always;
+    `daemon off; master_process off; pid ${dir}/pid; worker_rlimit_nofile 20000; events { worker_connections 8192; }
+    http { ${FROM_DOCS} access_log ${log} firstink; proxy_set_header X-Request-Id $rid; ${temporary.join(" ")}
+      server { listen 127.0.0.1:${port} backlog=4096; location = / { access_log off; return 200; } add_header Access-Control-Allow-Origin * always; add_header X-Request-Id $rid always;
+        proxy_hide_header X-Request-Id; proxy_hide_header Access-Control-Allow-Origin;
+        location /pages/  { proxy_pass ${upstream}; access_log off; }
+        location /passed/ { proxy_pass ${upstream}/; proxy_http_version 1.1; proxy_buffering off; }
+        location /held/   { proxy_pass ${upstream}/; gzip on; gzip_types text/event-stream; }
         location /healthy { proxy_pass ${upstream}; proxy_http_version 1.1; proxy_buffering off; }
         location /lumps   { proxy_pass ${upstream}; proxy_http_version 1.0; }
         location /held    { proxy_pass ${upstream}; gzip on; gzip_types text/event-stream; } } }`,
@@ -19,5 +28,5 @@ export async function startNginx(upstream) {
   const server = await start(which("nginx"), ["-e", "stderr", "-c", path.join(dir, "nginx.conf")]);
   const url = `http://127.0.0.1:${port}`;
   await until("nginx", () => fetch(url));
-  return { url, stop: () => stop(server) };
+  return { url, log, process: server, stop: () => stop(server) };
 }

@@ -2,11 +2,11 @@ use leptos::prelude::*;
 use serde::Deserialize;
 
 use crate::chat::ChatPage;
+use crate::dashboard::DashboardPage;
 use crate::http;
 use crate::lab::{LabPage, VotePage, WhatIfPage, use_linked_setup};
 use crate::masthead::Masthead;
-use crate::records::Welcome;
-use crate::route::Page::{self, Chat, Lab, Records, Vote, WhatIf};
+use crate::route::Page::{self, Chat, Dashboard, Lab, Vote, WhatIf};
 use crate::route::use_route;
 
 /// What `firstink demo` offers. `firstink serve` has no such route.
@@ -23,8 +23,8 @@ pub fn App() -> impl IntoView {
             return (&[Lab, Vote, WhatIf][..], None);
         }
         match http::get_json::<Sources>("demo/sources").await {
-            Some(Sources { model }) => (&[Lab, Vote, WhatIf, Chat], model),
-            None => (&[Records, Lab, Vote, WhatIf], None),
+            Some(Sources { model }) => (&[Lab, Vote, WhatIf, Chat, Dashboard], model),
+            None => (&[Dashboard, Lab, Vote, WhatIf], None),
         }
     });
     move || site.get().map(|(pages, model)| view! { <Site pages model /> })
@@ -47,7 +47,7 @@ fn Site(
             Vote => view! { <VotePage setup /> }.into_any(),
             WhatIf => view! { <WhatIfPage setup /> }.into_any(),
             Chat => view! { <ChatPage model /> }.into_any(),
-            Records => view! { <Welcome /> }.into_any(),
+            Dashboard => view! { <DashboardPage route is_demo=pages.contains(&Chat) /> }.into_any(),
         }
     };
     view! {

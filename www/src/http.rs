@@ -9,8 +9,36 @@ use web_sys::{AbortSignal, Headers, ReadableStreamDefaultReader, ReadableStreamR
 
 /// `None` if the request fails or the reply is not the JSON that was expected.
 pub async fn get_json<T: DeserializeOwned>(url: &str) -> Option<T> {
-    let response: Response = JsFuture::from(window().fetch_with_str(url)).await.ok()?.into();
-    serde_json::from_str(&text(&response).await.filter(|_| response.ok())?).ok()
+    query(url, "").await.ok()
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Failure {
+    NeedsToken,
+    /// The cause, in the collector's words if it gave any.
+    Other(String),
+}
+
+/// Asks the collector, with a read token unless that is empty.
+pub async fn query<T: DeserializeOwned>(url: &str, token: &str) -> Result<T, Failure> {
+    let (request, headers) = (RequestInit::new(), Headers::new().map_err(|_| Failure::NeedsToken)?);
+    if !token.is_empty() {
+        headers.set("authorization", &format!("Bearer {token}")).map_err(|_| Failure::NeedsToken)?;
+    }
+    request.set_headers(&headers);
+    let silence = || Failure::Other("the collector does not answer".into());
+    let response: Response =
+        JsFuture::from(window().fetch_with_str_and_init(url, &request)).await.map_err(|_| silence())?.into();
+    let body = text(&response).await.ok_or_else(silence)?;
+    match response.status() {
+        200 => serde_json::from_str(&body)
+            .map_err(|_| Failure::Other("the collector has been updated; reload this page".into())),
+        401 => Err(Failure::NeedsToken),
+        _ => {
+            let reply: serde_json::Value = serde_json::from_str(&body).unwrap_or_default();
+            Err(reply["error"].as_str().map_or_else(silence, |cause| Failure::Other(cause.into())))
+        }
+    }
 }
 
 pub async fn post_json(url: &str, body: &serde_json::Value, signal: &AbortSignal) -> Result<Response, JsValue> {

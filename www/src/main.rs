@@ -1,15 +1,15 @@
-//! The firstink app: the lab, a chat that measures itself, and what the collector has stored.
+//! The firstink app: the lab, a chat that measures itself, and the dashboard.
 
 mod app;
 mod chat;
 mod controls;
+mod dashboard;
 mod http;
 mod knob;
 mod lab;
 mod masthead;
 mod model;
 mod page;
-mod records;
 mod route;
 mod timeline;
 mod timers;

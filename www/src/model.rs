@@ -9,9 +9,23 @@ use crate::http;
 /// Passes a request on to the model of `firstink demo --upstream`.
 pub const RELAY: &str = "demo/model/chat/completions";
 
+/// The demo's built-in source.
+pub const SIMULATION: &str = "demo/simulated/chat/completions";
+
 /// Calls `take` with the reasoning and the answer text of each read that has any. The error is a
 /// sentence for the person who asked.
 pub async fn ask(url: &str, messages: &[Value], signal: &AbortSignal, take: impl Fn(&str, &str)) -> Result<(), String> {
+    ask_and_see(url, messages, signal, |_| {}, take).await
+}
+
+/// As [`ask`], and `see` gets the bytes of each read first.
+pub async fn ask_and_see(
+    url: &str,
+    messages: &[Value],
+    signal: &AbortSignal,
+    see: impl Fn(&[u8]),
+    take: impl Fn(&str, &str),
+) -> Result<(), String> {
     let response = http::post_json(url, &json!({ "messages": messages }), signal)
         .await
         .map_err(|_| "The demo's server did not answer. Is it still running?")?;
@@ -29,6 +43,7 @@ pub async fn ask(url: &str, messages: &[Value], signal: &AbortSignal, take: impl
         [reasoning, answer] => take(reasoning, answer),
     };
     let reading = http::read_body(&response, |bytes| {
+        see(bytes);
         parser.chunk(Millis(0.0), bytes);
         pass_on(&parser);
     });

@@ -10,16 +10,16 @@ pub enum Page {
     Vote,
     WhatIf,
     Chat,
-    Records,
+    Dashboard,
 }
 
 impl Page {
     pub fn path(self) -> &'static str {
-        ["#/lab", "#/vote", "#/what-if", "#/chat", "#/records"][self as usize]
+        ["#/lab", "#/vote", "#/what-if", "#/chat", "#/dashboard"][self as usize]
     }
 
     pub fn title(self) -> &'static str {
-        ["Lab", "A/B vote", "What if", "Chat", "Records"][self as usize]
+        ["Lab", "A/B vote", "What if", "Chat", "Dashboard"][self as usize]
     }
 
     pub fn open(self) {

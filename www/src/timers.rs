@@ -12,6 +12,13 @@ pub fn every(period: Duration, work: impl Fn() + 'static) {
     }
 }
 
+pub async fn sleep(ms: u64) {
+    let promise =
+        js_sys::Promise::new(&mut |wake, _| set_timeout(move || drop(wake.call0(&wake)), Duration::from_millis(ms)));
+    // It is never rejected.
+    let _ = wasm_bindgen_futures::JsFuture::from(promise).await;
+}
+
 pub fn now() -> f64 {
     window().performance().map_or(0.0, |performance| performance.now())
 }

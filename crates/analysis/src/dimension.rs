@@ -3,10 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use firstink_core::{Field, Kind, Record};
+use firstink_core::{Field, Kind};
 use jiff::Timestamp;
 
-use crate::{InvalidQuery, start_ms};
+use crate::InvalidQuery;
+use crate::request::View;
 
 /// A label of the record, one of its tags, or a class worked out from its figures.
 #[derive(Clone, Debug)]
@@ -15,7 +16,7 @@ pub struct Dimension {
     source: Source,
 }
 
-type Derive = fn(&Record) -> Option<String>;
+type Derive = fn(View) -> Option<String>;
 
 #[derive(Clone, Debug)]
 enum Source {
@@ -38,16 +39,27 @@ const NUMERIC_LABELS: &[Field] =
     &[Field::Status, Field::Step, Field::ReasoningBudget, Field::Concurrency, Field::TargetTokens, Field::Retries];
 
 impl Dimension {
+    pub(crate) const DERIVED_FROM: &[Field] = &[Field::InputTokens, Field::CachedTokens, Field::Retries];
+
     /// Reads names separated by commas.
     pub fn parse_list(names: &str) -> Result<Vec<Self>, InvalidQuery> {
         names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::parse).collect()
     }
 
-    pub(crate) fn of(&self, record: &Record) -> Option<String> {
+    /// The field that has to be read for it, beside those of [`Self::DERIVED_FROM`].
+    pub(crate) fn field(&self) -> Option<Field> {
+        match self.source {
+            Source::Field(field) => Some(field),
+            Source::Tag(_) => Some(Field::Tags),
+            Source::Derived(_) => None,
+        }
+    }
+
+    pub(crate) fn of(&self, record: View) -> Option<String> {
         match &self.source {
             Source::Field(field) if field.is_numeric() => record.number(*field).map(|number| number.to_string()),
             Source::Field(field) => record.text(*field).map(str::to_owned),
-            Source::Tag(name) => record.entry(Field::Tags, name).map(str::to_owned),
+            Source::Tag(name) => record.tag(name).map(str::to_owned),
             Source::Derived(derive) => derive(record),
         }
     }
@@ -77,7 +89,7 @@ impl FromStr for Dimension {
     }
 }
 
-fn input_bucket(record: &Record) -> Option<String> {
+fn input_bucket(record: View) -> Option<String> {
     let bucket = match record.number(Field::InputTokens)? {
         ..2_000.0 => "0-2k",
         ..10_000.0 => "2-10k",
@@ -87,7 +99,7 @@ fn input_bucket(record: &Record) -> Option<String> {
     Some(bucket.into())
 }
 
-fn cache(record: &Record) -> &'static str {
+fn cache(record: View) -> &'static str {
     let input = record.number(Field::InputTokens).filter(|&input| input > 0.0);
     match record.number(Field::CachedTokens).zip(input).map(|(cached, input)| cached / input) {
         None => "unknown",
@@ -97,6 +109,6 @@ fn cache(record: &Record) -> &'static str {
     }
 }
 
-fn period(record: &Record, format: &str) -> Option<String> {
-    Some(Timestamp::from_millisecond(start_ms(record)? as i64).ok()?.strftime(format).to_string())
+fn period(record: View, format: &str) -> Option<String> {
+    Some(Timestamp::from_millisecond(record.request.start_ms()? as i64).ok()?.strftime(format).to_string())
 }

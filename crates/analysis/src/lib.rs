@@ -1,18 +1,33 @@
 //! Records in, answers out. There is no I/O here, so the same code runs in the CLI, in the
 //! collector and in a page.
 
+mod diagnosis;
 mod dimension;
+mod import;
+mod join;
 mod metric;
+pub mod overview;
+mod point;
+mod query;
 mod report;
+mod request;
 mod sample;
 mod sheet;
 mod time;
+mod waterfall;
 
+pub use diagnosis::{Diagnosis, Slow, diagnose};
 pub use dimension::Dimension;
+pub use import::{Entry, read_file, read_log_line};
+pub use join::{JOIN_KEYS, Joined, Unjoined, join};
 pub use metric::Metric;
-pub use report::{Query, Report, Row};
+pub use point::{Point, SIDE_SPAN_HOP, Vantage};
+pub use query::Query;
+pub use report::{Figures, Row, report};
+pub use request::{NotOne, Request, one_request};
 pub use sheet::{InvalidSheet, SheetRow, decode_text, read_sheet, text_cell};
-pub use time::{parse_since, start_ms};
+pub use time::{parse_moment, start_ms};
+pub use waterfall::{Segment, Waterfall, is_stage};
 
 /// Why a query cannot be run. The message says what would be accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

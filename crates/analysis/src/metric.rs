@@ -3,33 +3,45 @@
 use std::fmt;
 use std::str::FromStr;
 
-use firstink_core::{Field, Outcome, Record};
+use firstink_core::{Field, Outcome};
 
-use crate::InvalidQuery;
+use crate::request::View;
+use crate::{InvalidQuery, Vantage};
 
 /// A numeric field of the record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Metric(Field);
+pub struct Metric(pub(crate) Field);
 
 impl Metric {
+    /// The wait, as far as a vantage point can see it.
+    pub(crate) fn usual_at(vantage: Vantage) -> Self {
+        Self(match vantage {
+            Vantage::Browser => Field::WaitMs,
+            Vantage::Edge | Vantage::Probe => Field::FirstTokenMs,
+            Vantage::Server => Field::ServerFirstTokenMs,
+        })
+    }
+
     /// The record's value, if its outcome lets it count. An error can be fast, and a cut answer is
     /// short, so either would flatter the figures.
-    pub(crate) fn of(self, record: &Record) -> Option<f64> {
+    pub(crate) fn of(self, record: View) -> Option<f64> {
         use Field::{FreezeMaxMs, GapMaxMs, GapP50Ms, GapP95Ms, PaintGapMaxMs, StalledMs, Stalls, WaitMs};
-        let outcome = record.outcome().unwrap_or(Outcome::Completed);
+        let outcome = record.own.outcome().unwrap_or(Outcome::Completed);
         let counts = match self.0 {
             GapP50Ms | GapP95Ms | GapMaxMs | Stalls | StalledMs | PaintGapMaxMs | FreezeMaxMs => true,
-            field if field == WaitMs || field.name().starts_with("first_") => outcome != Outcome::Error,
+            field if field == WaitMs || field.name().starts_with("first_") || field == Field::ServerFirstTokenMs => {
+                outcome != Outcome::Error
+            }
             _ => outcome == Outcome::Completed,
         };
         record.number(self.0).filter(|_| counts)
     }
-}
 
-impl Default for Metric {
-    /// What the person waited.
-    fn default() -> Self {
-        Self(Field::WaitMs)
+    /// Those that have a value, with it, from the lowest up.
+    pub(crate) fn ranked<'a>(self, views: &[View<'a>]) -> Vec<(f64, View<'a>)> {
+        let mut ranked: Vec<_> = views.iter().filter_map(|&view| Some((self.of(view)?, view))).collect();
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        ranked
     }
 }
 

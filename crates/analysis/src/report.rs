@@ -2,44 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use firstink_core::{Field, Outcome, Record};
-use serde::{Serialize, Serializer};
+use firstink_core::Outcome;
+use serde::{Deserialize, Serialize, Serializer};
 
+use crate::request::View;
 use crate::sample::Sample;
-use crate::{Dimension, InvalidQuery, Metric};
-
-/// From the person inwards. A probe stands apart, so it comes last.
-const VANTAGES: [&str; 4] = ["browser", "edge", "server", "probe"];
+use crate::{Dimension, Metric, Point, Query, Request};
 
 /// Fewer values than this say little about p95 and beyond.
 const TAIL_N: usize = 100;
-
-/// What to report.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Query {
-    /// The figure whose percentiles are taken.
-    pub metric: Metric,
-    /// One row for each combination of these.
-    pub by: Vec<Dimension>,
-    /// Index into `VANTAGES`.
-    vantage: Option<usize>,
-}
-
-impl Query {
-    /// A query of one vantage point, so that a request counts once. By default it is the outermost
-    /// one that has records.
-    pub fn new(metric: Metric, by: Vec<Dimension>, vantage: Option<&str>) -> Result<Self, InvalidQuery> {
-        let unknown =
-            |name| InvalidQuery(format!("{name:?} is not a vantage point; use one of {}", VANTAGES.join(", ")));
-        let vantage = vantage.map(|name| depth(name).ok_or_else(|| unknown(name))).transpose()?;
-        Ok(Self { metric, by, vantage })
-    }
-}
-
-fn depth(vantage: &str) -> Option<usize> {
-    VANTAGES.iter().position(|other| *other == vantage)
-}
 
 /// The figures of one group.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -48,8 +19,20 @@ pub struct Row {
     /// Each dimension's name and its value, in the order of the query.
     #[serde(serialize_with = "as_map")]
     pub group: Vec<(String, Option<String>)>,
+    /// The field whose percentiles these are.
+    pub metric: String,
     /// The vantage point whose records were read.
-    pub vantage: &'static str,
+    #[serde(flatten)]
+    pub point: Point,
+    /// What they say.
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+/// The distribution of a metric.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Figures {
     /// Records whose value counted, unweighted.
     pub n: usize,
     /// Records with the outcome `error`.
@@ -82,61 +65,51 @@ fn as_map<S: Serializer>(pairs: &[(String, Option<String>)], serializer: S) -> R
     serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
-#[derive(Default)]
-struct Group {
-    values: Vec<(f64, f64)>,
-    errors: usize,
-    gave_up: usize,
-    missing: usize,
+/// One row for each group, sorted by its labels.
+pub fn report(query: &Query, requests: &[Request]) -> Vec<Row> {
+    let Some(selection) = query.select(requests) else { return Vec::new() };
+    let groups =
+        group(&selection.views, |view| query.by.iter().map(|dimension| dimension.of(view)).collect::<Vec<_>>());
+    let row = |(key, views): (Vec<_>, Vec<_>)| Row {
+        group: query.by.iter().map(Dimension::to_string).zip(key).collect(),
+        metric: selection.metric.to_string(),
+        point: selection.point.clone(),
+        figures: Figures::of(selection.metric, &views),
+    };
+    groups.into_iter().map(row).collect()
 }
 
-/// A report in the making. It keeps one number of each record that it is given.
-pub struct Report {
-    query: Query,
-    groups: [BTreeMap<Vec<Option<String>>, Group>; VANTAGES.len()],
+pub(crate) fn group<'a, K: Ord>(views: &[View<'a>], key: impl Fn(View<'a>) -> K) -> BTreeMap<K, Vec<View<'a>>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    views.iter().for_each(|&view| groups.entry(key(view)).or_default().push(view));
+    groups
 }
 
-impl Report {
-    /// An empty report.
-    pub fn new(query: Query) -> Self {
-        Self { query, groups: Default::default() }
-    }
-
-    /// Counts one record.
-    pub fn add(&mut self, record: &Record) {
-        let vantage = record.text(Field::Vantage).and_then(depth).unwrap_or(0);
-        if self.query.vantage.is_some_and(|wanted| wanted != vantage) {
-            return;
+impl Figures {
+    pub(crate) fn of(metric: Metric, views: &[View]) -> Self {
+        let (mut values, mut errors, mut gave_up, mut missing) = (Vec::new(), 0, 0, 0);
+        for &view in views {
+            let outcome = view.own.outcome();
+            errors += usize::from(outcome == Some(Outcome::Error));
+            match (metric.of(view), outcome) {
+                (Some(value), _) => values.push((value, view.weight())),
+                (None, Some(Outcome::Error)) => {}
+                (None, Some(Outcome::Aborted | Outcome::Abandoned)) => gave_up += 1,
+                (None, _) => missing += 1,
+            }
         }
-        let key = self.query.by.iter().map(|dimension| dimension.of(record)).collect();
-        let group = self.groups[vantage].entry(key).or_default();
-        let outcome = record.outcome();
-        group.errors += usize::from(outcome == Some(Outcome::Error));
-        match (self.query.metric.of(record), outcome) {
-            (Some(value), _) => group.values.push((value, 1.0 / record.number(Field::SampleRate).unwrap_or(1.0))),
-            (None, Some(Outcome::Error)) => {}
-            (None, Some(Outcome::Aborted | Outcome::Abandoned)) => group.gave_up += 1,
-            (None, _) => group.missing += 1,
-        }
-    }
-
-    /// One row for each group, sorted by its labels.
-    pub fn rows(self) -> Vec<Row> {
-        let names: Vec<_> = self.query.by.iter().map(Dimension::to_string).collect();
-        let outermost = VANTAGES.into_iter().zip(self.groups).find(|(_, groups)| !groups.is_empty());
-        let Some((vantage, groups)) = outermost else { return Vec::new() };
-        groups.into_iter().map(|(key, group)| group.row(names.iter().cloned().zip(key).collect(), vantage)).collect()
-    }
-}
-
-impl Group {
-    fn row(self, group: Vec<(String, Option<String>)>, vantage: &'static str) -> Row {
-        let n = self.values.len();
-        let sample = Sample::new(self.values);
+        let n = values.len();
+        let sample = Sample::new(values);
         let [p50, p90, p95, p99, p999, max] = [0.5, 0.9, 0.95, 0.99, 0.999, 1.0].map(|share| sample.percentile(share));
         let (p50_low, p50_high) = sample.median_interval().unzip();
-        let Self { errors, gave_up, missing, .. } = self;
-        let tail_ok = n >= TAIL_N;
-        Row { group, vantage, n, errors, gave_up, missing, p50, p90, p95, p99, p999, max, p50_low, p50_high, tail_ok }
+        Self { n, errors, gave_up, missing, p50, p90, p95, p99, p999, max, p50_low, p50_high, tail_ok: n >= TAIL_N }
+    }
+
+    /// This median less that of `base`, between the ends of a 95% interval. The two medians' own
+    /// intervals are added in quadrature, side by side, which allows for their being lopsided.
+    pub fn against(&self, base: &Self) -> Option<[f64; 3]> {
+        let reach = |it: &Self| Some((it.p50? - it.p50_low?, it.p50_high? - it.p50?));
+        let (difference, (down, up), (base_down, base_up)) = (self.p50? - base.p50?, reach(self)?, reach(base)?);
+        Some([difference - down.hypot(base_up), difference, difference + up.hypot(base_down)])
     }
 }

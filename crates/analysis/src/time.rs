@@ -20,8 +20,8 @@ pub fn start_ms(record: &Record) -> Option<f64> {
     if is_from_a_page && is_off { received } else { time.or(received) }
 }
 
-/// Reads a `--since` value as Unix ms: a duration before `now`, a date in UTC, or a moment.
-pub fn parse_since(text: &str, now: Timestamp) -> Result<f64, InvalidQuery> {
+/// Reads a `--since` or `--until` value as Unix ms: a duration before `now`, a date in UTC, or a moment.
+pub fn parse_moment(text: &str, now: Timestamp) -> Result<f64, InvalidQuery> {
     let ago = || {
         let span = text.parse::<Span>().ok()?.abs();
         let ms = span.total((Unit::Millisecond, SpanRelativeTo::days_are_24_hours())).ok()?;

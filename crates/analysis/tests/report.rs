@@ -1,19 +1,26 @@
 //! Reports on records given as JSON.
 
-use firstink_analysis::{Dimension, Metric, Query, Report, Row, parse_since, start_ms};
+mod common;
+
+use common::requests;
+use firstink_analysis::{Dimension, Figures, Metric, Query, Row, parse_moment, start_ms};
 use firstink_core::Record;
 use serde_json::{Value, json};
 
-fn report(metric: &str, by: &str, records: impl IntoIterator<Item = Value>) -> Vec<Row> {
-    let mut report =
-        Report::new(Query::new(metric.parse().unwrap(), Dimension::parse_list(by).unwrap(), None).unwrap());
-    records.into_iter().for_each(|json| report.add(&Record::from_json(&json).unwrap()));
-    report.rows()
+fn rows(pairs: &[(&str, &str)], records: impl IntoIterator<Item = Value>) -> Vec<Row> {
+    firstink_analysis::report(
+        &Query::parse(pairs.iter().copied(), jiff::Timestamp::UNIX_EPOCH).unwrap(),
+        &requests(records),
+    )
+}
+
+fn figures(metric: &str, records: impl IntoIterator<Item = Value>) -> Figures {
+    rows(&[("metric", metric)], records).remove(0).figures
 }
 
 #[test]
 fn percentiles_interpolate_linearly() {
-    let row = &report("wait_ms", "", [40, 10, 30, 20].map(|ms| json!({"wait_ms": ms})))[0];
+    let row = figures("wait_ms", [40, 10, 30, 20].map(|ms| json!({"wait_ms": ms})));
     assert_eq!((row.n, row.p50, row.p90, row.p999, row.max), (4, Some(25.0), Some(37.0), Some(39.97), Some(40.0)));
     assert_eq!((row.p50_low, row.tail_ok), (None, false));
 }
@@ -21,7 +28,7 @@ fn percentiles_interpolate_linearly() {
 #[test]
 fn the_interval_of_the_median_matches_the_binomial_table() {
     for (n, low, high) in [(6, 1.0, 6.0), (10, 2.0, 9.0), (20, 6.0, 15.0), (100, 40.0, 61.0)] {
-        let row = &report("wait_ms", "", (1..=n).map(|ms| json!({"wait_ms": ms})))[0];
+        let row = figures("wait_ms", (1..=n).map(|ms| json!({"wait_ms": ms})));
         assert_eq!((row.p50_low, row.p50_high, row.tail_ok), (Some(low), Some(high), n == 100));
     }
 }
@@ -29,9 +36,9 @@ fn the_interval_of_the_median_matches_the_binomial_table() {
 #[test]
 fn a_sampled_record_weighs_more_but_n_stays_raw() {
     let sampled = |ms: u32, rate: f64| json!({"wait_ms": ms, "sample_rate": rate});
-    let mixed = &report("wait_ms", "", [sampled(10, 1.0), sampled(20, 1.0), sampled(90, 0.25)])[0];
+    let mixed = figures("wait_ms", [sampled(10, 1.0), sampled(20, 1.0), sampled(90, 0.25)]);
     assert_eq!((mixed.n, mixed.p50), (3, Some(90.0)));
-    assert_eq!(report("wait_ms", "", [sampled(10, 0.1), sampled(20, 0.1)])[0].p90, Some(19.0));
+    assert_eq!(figures("wait_ms", [sampled(10, 0.1), sampled(20, 0.1)]).p90, Some(19.0));
 }
 
 #[test]
@@ -46,7 +53,7 @@ fn which_outcomes_count_depends_on_the_metric() {
     ];
     for (metric, counts) in [("first_token_ms", (2, 1, 1, 1)), ("gap_max_ms", (3, 1, 1, 1)), ("total_ms", (1, 1, 2, 1))]
     {
-        let row = &report(metric, "", records.clone())[0];
+        let row = figures(metric, records.clone());
         assert_eq!((row.n, row.errors, row.gave_up, row.missing), counts, "{metric}");
     }
 }
@@ -55,7 +62,7 @@ fn which_outcomes_count_depends_on_the_metric() {
 fn groups_come_from_labels_tags_and_derived_classes() {
     let record = json!({"model": "m", "tags": {"plan": "pro"}, "status": 200, "input_tokens": 2000,
         "cached_tokens": 1000, "retries": 1, "time": 1_767_229_200_000u64});
-    let rows = report("wait_ms", "model,tags.plan,status,tenant,input_bucket,cache,retried,hour,day,week", [record]);
+    let rows = rows(&[("by", "model,tags.plan,status,tenant,input_bucket,cache,retried,hour,day,week")], [record]);
     assert_eq!(
         json!(rows[0])["group"],
         json!({"model": "m", "tags.plan": "pro", "status": "200", "tenant": null, "input_bucket": "2-10k",
@@ -63,10 +70,56 @@ fn groups_come_from_labels_tags_and_derived_classes() {
     );
 }
 
+/// One request through two edges, whose names sort against their order.
+fn chain() -> [Value; 4] {
+    [
+        json!({"vantage": "edge", "hop": "app", "request_id": "r", "first_token_ms": 120, "route": "/inner"}),
+        json!({"vantage": "edge", "hop": "cdn", "request_id": "r", "first_token_ms": 150, "route": "/outer", "time": 5}),
+        json!({"vantage": "server", "hop": "nginx", "request_id": "r", "headers_ms": 1}),
+        json!({"vantage": "server", "request_id": "r", "server_first_token_ms": 100, "node": "n1", "input_tokens": 10, "cached_tokens": 9}),
+    ]
+}
+
 #[test]
-fn only_the_outermost_vantage_point_is_read() {
-    let rows = report("total_ms", "", ["server", "edge"].map(|vantage| json!({"vantage": vantage, "total_ms": 5})));
-    assert_eq!((rows.len(), rows[0].vantage, rows[0].n), (1, "edge", 1));
+fn a_request_counts_once_at_the_outermost_point_or_the_one_that_is_named() {
+    for (pairs, expected) in [
+        (&[][..], ("edge cdn", 150.0)),
+        (&[("hop", "app")], ("edge app", 120.0)),
+        (&[("vantage", "server")], ("the server", 100.0)),
+        (&[("hop", "nginx"), ("metric", "headers_ms")], ("nginx", 1.0)),
+    ] {
+        let [row] = &rows(pairs, chain())[..] else { panic!("{pairs:?}") };
+        assert_eq!((&row.point.to_string()[..], row.figures.p50.unwrap(), row.figures.n), (expected.0, expected.1, 1));
+    }
+}
+
+#[test]
+fn each_label_comes_from_the_outermost_record_that_has_it() {
+    let found = rows(
+        &[("by", "route,node,cache"), ("vantage", "server"), ("where", "route=/outer"), ("where", "tenant=")],
+        chain(),
+    );
+    assert_eq!(json!(found[0])["group"], json!({"route": "/outer", "node": "n1", "cache": "hit"}));
+    for pair in [("where", "route=/inner"), ("since", "1970-01-01T00:00:01Z"), ("until", "1970-01-01T00:00:00Z")] {
+        assert_eq!(rows(&[pair], chain()), []);
+    }
+}
+
+#[test]
+fn the_interval_of_a_difference_covers_the_truth_about_as_often_as_it_says() {
+    let mut state = 1_u64;
+    let mut group = |shift: f64| {
+        let mut draw = |_| {
+            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            json!({"wait_ms": shift - 300.0 * (((state >> 40) as f64 + 1.0) / f64::from(1 << 24)).ln()})
+        };
+        figures("wait_ms", (0..60).map(&mut draw))
+    };
+    let covered = (0..400)
+        .filter_map(|_| group(50.0).against(&group(0.0)))
+        .filter(|[low, _, high]| (low..=high).contains(&&50.0))
+        .count();
+    assert!((372..=398).contains(&covered), "{covered} of 400");
 }
 
 #[test]
@@ -90,9 +143,9 @@ fn arrival_stands_in_for_a_clock_that_is_off() {
 fn since_takes_a_duration_a_date_or_a_moment() {
     let now = "1970-01-09T00:00Z".parse().unwrap();
     for text in ["7d", "1w", "168h", "1970-01-02", "1970-01-02T01:00+01:00"] {
-        assert_eq!(parse_since(text, now), Ok(86_400_000.0), "{text}");
+        assert_eq!(parse_moment(text, now), Ok(86_400_000.0), "{text}");
     }
     for text in ["yesterday", "01/02/1970", "1970-01-02T01:00"] {
-        assert!(parse_since(text, now).is_err(), "{text}");
+        assert!(parse_moment(text, now).is_err(), "{text}");
     }
 }

@@ -35,8 +35,8 @@ fn with_own_helpers(glue: &str, module: &Module) -> Result<String> {
     }
     let (head, rest) = before.split_once("__wbg___wbindgen_throw_").with_context(changed)?;
     let (_, tail) = rest.split_once("},\n").with_context(changed)?;
-    // What the minifier has to keep, and the kit does not need: its memory stays far below 2 GB.
-    let shorter = [("__proto__: null,", ""), (": function(", "("), ("(arg0 >>> 0) +", "arg0 +")];
+    // What the minifier has to keep, and the kit does not need: no number that it passes reaches 2^31.
+    let shorter = [("__proto__: null,", ""), (": function(", "("), (" >>> 0", "")];
     let imports = shorter.iter().fold(format!("{head}{tail}"), |glue, (long, short)| glue.replace(long, short));
     Ok(format!("{imports}{ours}let wasmModule{after}"))
 }

@@ -1,5 +1,7 @@
 //! The kit and the app, built for wasm by this crate's build script and embedded in the binary.
 
+mod respond;
+
 /// One built file.
 #[non_exhaustive]
 pub struct File {

@@ -2,14 +2,16 @@
 
 mod commands;
 mod folder;
+mod follow;
 mod server;
 mod spreadsheet;
+mod terminal;
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{demo, export, kit, lab, report, serve};
+use commands::{backup, delete, demo, diagnose, edge, export, import, kit, lab, report, serve};
 
 /// Measures how a streamed model answer reaches a person: the wait, then the reading.
 #[derive(Parser)]
@@ -17,8 +19,13 @@ use commands::{demo, export, kit, lab, report, serve};
 enum Command {
     Demo(demo::Args),
     Serve(serve::Args),
+    Edge(edge::Args),
     Report(report::Args),
+    Diagnose(diagnose::Args),
+    Import(import::Args),
     Export(export::Args),
+    Delete(delete::Args),
+    Backup(backup::Args),
     Kit(kit::Args),
     Lab(lab::Args),
 }
@@ -27,12 +34,23 @@ enum Command {
 const CANNOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
-    tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(false).init();
+    // A log that cannot be written, as on a full disk, must not take the process down.
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(false).log_internal_errors(false);
+    if io::stderr().is_terminal() {
+        log.init()
+    } else {
+        log.json().flatten_event(true).init()
+    }
     let result = match Command::parse() {
         Command::Demo(args) => demo::run(args),
         Command::Serve(args) => serve::run(args),
         Command::Report(args) => report::run(args),
         Command::Export(args) => export::run(args),
+        Command::Edge(args) => edge::run(args),
+        Command::Diagnose(args) => diagnose::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Delete(args) => delete::run(args),
+        Command::Backup(args) => backup::run(args),
         Command::Kit(args) => kit::run(args),
         Command::Lab(args) => lab::run(args),
     };

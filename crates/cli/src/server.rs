@@ -1,47 +1,61 @@
-//! Listens and serves until the process is told to stop.
+//! Listens, and waits for the signal to stop.
 
+use std::io;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
-use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use axum::Router;
-use axum::serve::ListenerExt;
-use tokio::signal;
+use firstink_net::Lifetime;
+use tokio::net::TcpSocket;
+use tower::ServiceExt;
 
 /// Where the collector listens unless it is told otherwise.
 pub const DEFAULT_ADDRESS: &str = "127.0.0.1:4747";
 
-/// How long open requests get to finish after a signal.
-const GRACE: Duration = Duration::from_secs(2);
+/// Connections that may wait to be accepted. The usual 128 drops some of a burst.
+const BACKLOG: u32 = 4096;
 
 pub fn bind(address: &str) -> Result<TcpListener> {
-    let addresses: Vec<SocketAddr> = address
-        .to_socket_addrs()
-        .with_context(|| format!("--listen {address:?} is not a host and a port, such as {DEFAULT_ADDRESS}"))?
-        .collect();
-    ensure!(
-        addresses.iter().all(|address| address.ip().is_loopback()),
-        "--listen {address} is not on loopback. The collector has no access control, so it serves its own machine only"
-    );
-    TcpListener::bind(&addresses[..]).with_context(|| format!("cannot listen on {address}; choose another --listen"))
+    // Each stream takes two descriptors, and the soft limit is often 1,024. If it stays there, the log says so in time.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
+    let addresses = address.to_socket_addrs();
+    let addresses = addresses
+        .with_context(|| format!("--listen {address:?} is not a host and a port, such as {DEFAULT_ADDRESS}"))?;
+    let listen = |address: SocketAddr| {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG)?.into_std()
+    };
+    let listener = addresses
+        .fold(Err(io::ErrorKind::AddrNotAvailable.into()), |so_far, address| so_far.or_else(|_| listen(address)));
+    listener.with_context(|| format!("cannot listen on {address}; choose another --listen"))
 }
 
-pub async fn serve(listener: TcpListener, router: Router) -> Result<()> {
-    listener.set_nonblocking(true)?;
-    // Nagle's algorithm would hold tokens back and merge them. Failing to turn it off costs only that.
-    let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-    tokio::select! {
-        result = axum::serve(listener, router).with_graceful_shutdown(stop_signal()) => Ok(result?),
-        () = async { stop_signal().await; tokio::time::sleep(GRACE).await } => Ok(()),
-    }
+pub fn is_on_loopback(listener: &TcpListener) -> io::Result<bool> {
+    Ok(listener.local_addr()?.ip().is_loopback())
 }
 
-async fn stop_signal() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = signal::unix::signal(signal::unix::SignalKind::terminate()) {
-        return tokio::select! { _ = signal::ctrl_c() => {}, _ = terminate.recv() => {} };
-    }
-    if signal::ctrl_c().await.is_err() {
-        std::future::pending().await
-    }
+/// Serves in the background until `lifetime` is drained.
+pub fn start(listener: TcpListener, router: Router, lifetime: &Lifetime) {
+    let serving = firstink_net::serve(listener, lifetime.clone(), move |request| {
+        let response = router.clone().oneshot(request);
+        async { response.await.unwrap_or_else(|never| match never {}) }
+    });
+    tokio::spawn(async { serving.await.inspect_err(|error| tracing::error!(%error, "cannot serve")) });
+}
+
+/// SIGTERM or Ctrl-C, from this call on.
+#[cfg(unix)]
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+    })
+}
+
+#[cfg(not(unix))]
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }

@@ -1,44 +1,70 @@
-//! The HTTP service: it takes beacons, answers queries, and serves the kit and the app.
+//! The HTTP service: it takes records, answers queries, and serves the kit and the app.
 
 mod access;
-mod beacon;
+mod config;
 mod error;
 mod files;
-mod report;
+mod ingest;
+mod otlp;
+mod queries;
+mod retention;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
-use axum::middleware::from_fn;
+use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
-use firstink_store::Store;
-
+pub use config::{Config, Limits};
 use error::Refusal;
+use firstink_store::Store;
+use tokio::sync::Semaphore;
 
-/// The collector's routes, and `more` under the same rules of access. Serve it on loopback only:
-/// it asks for no token.
-pub fn router(store: Store, more: Router) -> Router {
-    Router::new()
-        .route("/v1/beacon", post(beacon::take).options(beacon::preflight))
-        .layer(DefaultBodyLimit::max(beacon::MAX_BODY_BYTES))
-        .layer(from_fn(access::share_with_page))
-        .route("/v1/report", get(report::run))
-        .route("/healthz", get("ok\n"))
-        .with_state(Arc::new(store))
-        .merge(more)
-        .layer(from_fn(access::require_loopback_origin))
-        .merge(files::router())
-        .layer(from_fn(access::require_loopback_host))
+/// What all requests share.
+struct Collector {
+    config: Config,
+    /// It can be reached from other machines.
+    is_public: bool,
+    store: Arc<Store>,
+    writer: ingest::Writer,
+    /// Pages and servers have their own allowances, so that no page can crowd a server out.
+    pages: ingest::Intake,
+    servers: ingest::Intake,
+    query_slots: Arc<Semaphore>,
 }
 
-/// Runs work on the store off the threads that serve requests.
-async fn with_store<T: Send + 'static>(
-    store: Arc<Store>,
-    work: impl FnOnce(&Store) -> Result<T, firstink_store::Error> + Send + 'static,
-) -> Result<T, Refusal> {
-    match tokio::task::spawn_blocking(move || work(&store)).await {
-        Ok(result) => result.map_err(Refusal::unavailable),
-        Err(panic) => Err(Refusal::unavailable(panic)),
+type Shared = axum::extract::State<Arc<Collector>>;
+
+/// The collector's routes, and `more` for loopback pages. `config` must have passed [`Config::check`]
+/// with the same `is_on_loopback`. Call it within a Tokio runtime.
+pub fn router(store: Store, config: Config, is_on_loopback: bool, more: Router) -> Router {
+    let (store, is_public) = (Arc::new(store), config.is_public(is_on_loopback));
+    if let Some(age) = config.retention {
+        tokio::spawn(retention::keep(store.clone(), age));
     }
+    let collector = Arc::new(Collector {
+        writer: ingest::Writer::start(store.clone()),
+        pages: ingest::Intake::for_pages(&config.limits, is_public),
+        servers: ingest::Intake::for_servers(&config.limits),
+        query_slots: Arc::new(Semaphore::new(queries::AT_ONCE)),
+        config,
+        is_public,
+        store,
+    });
+    let pages = Router::new().route("/v1/beacon", post(ingest::beacon).options(access::preflight));
+    let servers = Router::new().route("/v1/records", post(ingest::records)).route("/v1/traces", post(otlp::traces));
+    let people = Router::new()
+        .route("/v1/report", get(queries::report))
+        .route("/v1/diagnosis", get(queries::diagnosis))
+        .route("/v1/requests/{*id}", get(queries::request))
+        .route("/app/overview", get(queries::overview));
+    Router::new()
+        .merge(pages.route_layer(from_fn_with_state(collector.clone(), access::pages)))
+        .merge(servers.route_layer(from_fn_with_state(collector.clone(), access::servers)))
+        .merge(people.route_layer(from_fn_with_state(collector.clone(), access::people)))
+        .with_state(collector.clone())
+        .merge(more.layer(axum::middleware::from_fn(access::loopback_pages)))
+        .merge(files::router())
+        .layer(from_fn_with_state(collector, access::host))
+        // A load balancer asks by address.
+        .route("/healthz", get("ok\n"))
 }

@@ -1,6 +1,7 @@
 //! Where the demo's answers come from: a simulation with adjustable timing, or a relay to a real
 //! model. Both are real HTTP streams in OpenAI's chat dialect.
 
+mod account;
 mod scenario;
 mod simulation;
 mod text;
@@ -12,16 +13,19 @@ use axum::middleware::{Next, from_fn};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
+use firstink_net::Outbox;
 use serde_json::json;
 
 pub use upstream::{Upstream, UpstreamError};
 
 /// The demo's routes. They are for the app and the examples, and no part of the public interface.
-pub fn router(upstream: Option<Upstream>) -> Router {
+/// The simulation sends its own record of each answer to `outbox`, as a model server would.
+pub fn router(upstream: Option<Upstream>, outbox: Outbox) -> Router {
     let sources = Json(json!({"model": upstream.as_ref().map(Upstream::model)}));
-    let router = Router::new()
-        .route("/demo/sources", get(sources))
-        .route("/demo/simulated/chat/completions", post(simulation::stream).options("").layer(from_fn(share)));
+    let router = Router::new().route("/demo/sources", get(sources)).route(
+        "/demo/simulated/chat/completions",
+        post(simulation::stream).options("").layer(from_fn(share)).with_state(outbox),
+    );
     match upstream {
         Some(upstream) => router.route("/demo/model/chat/completions", post(upstream::relay).with_state(upstream)),
         None => router,

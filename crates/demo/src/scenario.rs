@@ -8,6 +8,11 @@ use crate::text;
 #[serde(default, deny_unknown_fields)]
 pub struct Scenario {
     pub ttft_ms: u32,
+    /// The part of `ttft_ms` that is spent in a queue. The rest is prefill.
+    pub queue_ms: u32,
+    /// What the usage says of the prompt.
+    pub input_tokens: u32,
+    pub cached_tokens: u32,
     pub reasoning_tokens: u32,
     pub answer_tokens: u32,
     pub tokens_per_s: u32,
@@ -20,7 +25,17 @@ pub struct Scenario {
 impl Default for Scenario {
     fn default() -> Self {
         let answer_tokens = text::length(text::ANSWER);
-        Self { ttft_ms: 600, reasoning_tokens: 0, answer_tokens, tokens_per_s: 40, stall_ms: 0, burst_tokens: 1 }
+        Self {
+            ttft_ms: 600,
+            queue_ms: 0,
+            input_tokens: 0,
+            cached_tokens: 0,
+            reasoning_tokens: 0,
+            answer_tokens,
+            tokens_per_s: 40,
+            stall_ms: 0,
+            burst_tokens: 1,
+        }
     }
 }
 
@@ -32,6 +47,8 @@ impl Scenario {
     pub fn check(&self) -> Result<(), String> {
         for (name, value, range) in [
             ("ttft_ms", self.ttft_ms, 0..=300_000),
+            ("queue_ms", self.queue_ms, 0..=self.ttft_ms),
+            ("cached_tokens", self.cached_tokens, 0..=self.input_tokens),
             ("reasoning_tokens", self.reasoning_tokens, 0..=10_000),
             ("answer_tokens", self.answer_tokens, 1..=10_000),
             ("tokens_per_s", self.tokens_per_s, 1..=5_000),
@@ -67,6 +84,9 @@ mod tests {
 
     const STEADY: Scenario = Scenario {
         ttft_ms: 100,
+        queue_ms: 0,
+        input_tokens: 0,
+        cached_tokens: 0,
         reasoning_tokens: 0,
         answer_tokens: 8,
         tokens_per_s: 100,

@@ -4,27 +4,34 @@ use std::convert::Infallible;
 use std::time::Duration;
 
 use axum::body::Body;
-use axum::extract::Query;
 use axum::extract::rejection::QueryRejection;
+use axum::extract::{Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use firstink_net::Outbox;
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tokio::time::{Instant, sleep_until};
 
+use crate::account::Account;
 use crate::scenario::Scenario;
 use crate::{error, text};
 
-pub async fn stream(scenario: Result<Query<Scenario>, QueryRejection>) -> Response {
+pub async fn stream(State(outbox): State<Outbox>, scenario: Result<Query<Scenario>, QueryRejection>) -> Response {
     let start = Instant::now();
     let scenario =
         scenario.map_err(|rejection| rejection.body_text()).and_then(|query| query.check().map(|()| query.0));
-    let writes = match scenario {
-        Ok(scenario) => writes(&scenario),
+    let scenario = match scenario {
+        Ok(scenario) => scenario,
         Err(message) => return error(StatusCode::BAD_REQUEST, "invalid_scenario", &message),
     };
-    let body = stream::iter(writes).then(move |(due_ms, bytes)| async move {
+    let mut account = Account::open(outbox, scenario);
+    let on_time = stream::iter(writes(&scenario, &account.id)).then(move |(due_ms, bytes)| async move {
         sleep_until(start + Duration::from_secs_f64(due_ms / 1000.0)).await;
+        (due_ms, bytes)
+    });
+    let body = on_time.map(move |(due_ms, bytes)| {
+        account.sent(due_ms);
         Ok::<_, Infallible>(bytes)
     });
     ([(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-store")], Body::from_stream(body))
@@ -32,11 +39,14 @@ pub async fn stream(scenario: Result<Query<Scenario>, QueryRejection>) -> Respon
 }
 
 /// What is written, and when. Events that are due together share a write.
-fn writes(scenario: &Scenario) -> Vec<(f64, String)> {
+fn writes(scenario: &Scenario, id: &str) -> Vec<(f64, String)> {
+    let event = |delta, usage| event(id, delta, usage);
     let reasoning =
         text::tokens(text::REASONING, scenario.reasoning_tokens).map(|text| json!({"reasoning_content": text}));
     let answer = text::tokens(text::ANSWER, scenario.answer_tokens).map(|text| json!({"content": text}));
     let usage = json!({
+        "prompt_tokens": (scenario.input_tokens > 0).then_some(scenario.input_tokens),
+        "prompt_tokens_details": {"cached_tokens": (scenario.input_tokens > 0).then_some(scenario.cached_tokens)},
         "completion_tokens": scenario.tokens(),
         "completion_tokens_details": {"reasoning_tokens": scenario.reasoning_tokens},
     });
@@ -53,9 +63,10 @@ fn writes(scenario: &Scenario) -> Vec<(f64, String)> {
 }
 
 /// The event with the usage is the last one.
-fn event(delta: Value, usage: Option<Value>) -> String {
+fn event(id: &str, delta: Value, usage: Option<Value>) -> String {
     let choice = json!({"index": 0, "delta": delta, "finish_reason": usage.as_ref().map(|_| "stop")});
-    let chunk = json!({"object": "chat.completion.chunk", "model": "simulated", "choices": [choice], "usage": usage});
+    let chunk =
+        json!({"id": id, "object": "chat.completion.chunk", "model": "simulated", "choices": [choice], "usage": usage});
     format!("data: {chunk}\n\n")
 }
 
@@ -70,7 +81,7 @@ mod tests {
         let scenario =
             Scenario { ttft_ms: 500, reasoning_tokens: 40, answer_tokens: 90, stall_ms: 2000, ..Scenario::default() };
         let mut timeline = Timeline::new(Options::default());
-        writes(&scenario).iter().for_each(|(at_ms, bytes)| timeline.chunk(Millis(*at_ms), bytes.as_bytes()));
+        writes(&scenario, "a").iter().for_each(|(at_ms, bytes)| timeline.chunk(Millis(*at_ms), bytes.as_bytes()));
         let record = timeline.finish(Millis(0.0), Ending::Closed);
 
         let found = [Field::FirstTokenMs, Field::FirstContentMs, Field::GapMaxMs, Field::OutputTokens]

@@ -1,13 +1,14 @@
 //! Keeps records in SQLite, one column for each field.
 
+mod read;
 mod row;
 mod schema;
+mod upkeep;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use firstink_analysis::{Query, Report, Row};
 use firstink_core::Record;
 use rusqlite::{Connection, OpenFlags, TransactionBehavior, params_from_iter};
 
@@ -21,7 +22,7 @@ pub struct Error {
 
 #[derive(Debug, thiserror::Error)]
 enum Problem {
-    #[error("there is no such database; `firstink serve` and `firstink demo` create one")]
+    #[error("there is no such database; `firstink serve`, `demo` and `import` create one")]
     Absent,
     #[error("this is not a firstink database, and was left as it is")]
     Foreign,
@@ -29,18 +30,22 @@ enum Problem {
     Newer(u32),
     #[error("row {0} is damaged: {1}")]
     Damaged(i64, String),
+    #[error("a file with this name is there already; a backup replaces none")]
+    Taken,
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
     #[error(transparent)]
     Sqlite(#[from] rusqlite::Error),
 }
 
-/// A database of records. Reading does not hold up writing.
+/// A database of records. Reading does not hold up writing, and other processes may use it too.
 pub struct Store {
     path: PathBuf,
-    connection: Mutex<Connection>,
+    writer: Mutex<Connection>,
 }
 
 impl Store {
-    /// Opens a database for writing, and creates it if it is not there.
+    /// Opens a database, and creates it if it is not there.
     pub fn create(path: &Path) -> Result<Self, Error> {
         Self::with(path, || {
             let mut connection = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
@@ -55,55 +60,31 @@ impl Store {
     }
 
     fn with(path: &Path, open: impl FnOnce() -> Result<Connection, Problem>) -> Result<Self, Error> {
-        let connection = Mutex::new(open().map_err(|problem| Error { path: path.into(), problem })?);
-        Ok(Self { path: path.into(), connection })
+        let writer = Mutex::new(open().map_err(|problem| Error { path: path.into(), problem })?);
+        Ok(Self { path: path.into(), writer })
     }
 
-    /// Stores records, all or none, and returns how many were new. They are on disk by then.
+    /// Stores records, all or none, and says of each whether it was new. They are on disk by then.
     ///
     /// The first record with an id wins, except that an `abandoned` one yields to its final record.
-    pub fn insert(&self, records: &[Record]) -> Result<usize, Error> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut insert = || {
+    pub fn insert<'a>(&self, records: impl IntoIterator<Item = &'a Record>) -> Result<Vec<bool>, Error> {
+        self.write(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let mut stored = 0;
-            for record in records {
-                stored += transaction.prepare_cached(&schema::INSERT)?.execute(params_from_iter(row::write(record)))?;
-            }
+            let mut statement = transaction.prepare_cached(&schema::INSERT)?;
+            let insert = |record| Ok(statement.execute(params_from_iter(row::write(record)))? > 0);
+            let are_new = records.into_iter().map(insert).collect::<Result<_, Problem>>()?;
+            drop(statement);
             transaction.commit()?;
-            Ok(stored)
-        };
-        insert().map_err(|problem| self.error(problem))
+            Ok(are_new)
+        })
     }
 
-    /// Hands over each record from `since_ms` (Unix time) on, oldest first, until `visit` fails.
-    pub fn scan<E: From<Error>>(
-        &self,
-        since_ms: Option<f64>,
-        mut visit: impl FnMut(Record) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let mut scan = || {
-            let connection = existing(&self.path)?;
-            let mut statement = connection.prepare(&schema::select(since_ms.is_some()))?;
-            let mut rows = statement.query(params_from_iter(since_ms))?;
-            while let Some(row) = rows.next()? {
-                if let Err(error) = visit(row::read(row)?) {
-                    return Ok(Err(error));
-                }
-            }
-            Ok(Ok(()))
-        };
-        scan().map_err(|problem| self.error(problem))?
+    fn write<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Problem>) -> Result<T, Error> {
+        work(&mut self.writer.lock().unwrap_or_else(PoisonError::into_inner)).map_err(|problem| self.error(problem))
     }
 
-    /// Runs a report on the records from `since_ms` (Unix time) on.
-    pub fn report(&self, query: Query, since_ms: Option<f64>) -> Result<Vec<Row>, Error> {
-        let mut report = Report::new(query);
-        self.scan(since_ms, |record| {
-            report.add(&record);
-            Ok::<_, Error>(())
-        })?;
-        Ok(report.rows())
+    fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Problem>) -> Result<T, Error> {
+        existing(&self.path).and_then(|connection| work(&connection)).map_err(|problem| self.error(problem))
     }
 
     fn error(&self, problem: Problem) -> Error {
@@ -117,6 +98,7 @@ fn existing(path: &Path) -> Result<Connection, Problem> {
     }
     let connection = connect(path, OpenFlags::empty())?;
     schema::version(&connection)?.ok_or(Problem::Foreign)?;
+    schema::configure(&connection)?;
     Ok(connection)
 }
 

@@ -18,17 +18,17 @@ pub fn write(record: &Record) -> impl Iterator<Item = Cell> {
     cells.chain([start_ms(record).into()])
 }
 
-/// Takes one cell for each field, then the row's number.
-pub fn read(row: &Row) -> Result<Record, Problem> {
+/// Takes one cell for each of these fields, then the row's number.
+pub fn read(row: &Row, fields: &[Field]) -> Result<Record, Problem> {
     let mut record = Record::default();
-    for (index, &field) in Field::ALL.iter().enumerate() {
+    for (index, &field) in fields.iter().enumerate() {
         let value = match row.get(index)? {
             Cell::Null | Cell::Blob(_) => continue,
             Cell::Integer(number) => Value::Number(number as f64),
             Cell::Real(number) => Value::Number(number),
             Cell::Text(text) if field.kind() == Kind::Text => Value::Text(text),
             Cell::Text(text) => {
-                let row_number = row.get(Field::ALL.len())?;
+                let row_number = row.get(fields.len())?;
                 Value::from_json(field, &serde_json::from_str(&text).unwrap_or_default())
                     .map_err(|error| Problem::Damaged(row_number, error.to_string()))?
             }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use firstink_analysis::JOIN_KEYS;
 use firstink_core::{Field, Kind};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
@@ -27,12 +28,19 @@ pub fn version(connection: &Connection) -> Result<Option<u32>, Problem> {
     }
 }
 
+/// Settings that last only as long as the connection.
+pub fn configure(connection: &Connection) -> Result<(), Problem> {
+    // In WAL mode only FULL syncs at each commit, and a 2xx promises that.
+    connection.pragma_update(None, "synchronous", "FULL")?;
+    // What was deleted for a tenant must not stay readable in free pages.
+    Ok(connection.pragma_update(None, "secure_delete", "ON")?)
+}
+
 /// Makes a connection ready for writing, and creates the table in an empty database.
 pub fn prepare(connection: &mut Connection) -> Result<(), Problem> {
     version(connection)?;
     connection.pragma_update(None, "journal_mode", "WAL")?;
-    // In WAL mode only FULL syncs at each commit, and a 2xx promises that.
-    connection.pragma_update(None, "synchronous", "FULL")?;
+    configure(connection)?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     if version(&transaction)?.is_none() {
         let columns = each_field(|field| format!("\"{}\" {}", field.name(), column_type(field)));
@@ -42,6 +50,10 @@ pub fn prepare(connection: &mut Connection) -> Result<(), Problem> {
              PRAGMA application_id = {APPLICATION_ID};
              PRAGMA user_version = {VERSION};"
         ))?;
+        for key in JOIN_KEYS.iter().map(|field| field.name()) {
+            transaction
+                .execute_batch(&format!("CREATE INDEX records_by_{key} ON records ({key}) WHERE {key} IS NOT NULL"))?;
+        }
     }
     Ok(transaction.commit()?)
 }
@@ -57,7 +69,7 @@ fn column_type(field: Field) -> &'static str {
 
 /// Takes the values of `row::write`.
 pub static INSERT: LazyLock<String> = LazyLock::new(|| {
-    let (columns, values) = (columns(), each_field(|_| "?".into()));
+    let (columns, values) = (columns(Field::ALL), each_field(|_| "?".into()));
     let replace = each_field(|field| format!("\"{0}\" = excluded.\"{0}\"", field.name()));
     format!(
         "INSERT INTO records ({columns}, start_ms) VALUES ({values}, ?)
@@ -67,13 +79,12 @@ pub static INSERT: LazyLock<String> = LazyLock::new(|| {
 });
 
 /// Gives the rows that `row::read` takes.
-pub fn select(has_since: bool) -> String {
-    let filter = if has_since { "WHERE start_ms >= ?" } else { "" };
-    format!("SELECT {}, rowid FROM records {filter} ORDER BY start_ms, rowid", columns())
+pub fn select(fields: &[Field], rest: &str) -> String {
+    format!("SELECT {}, rowid FROM records {rest}", columns(fields))
 }
 
-fn columns() -> String {
-    each_field(|field| format!("\"{}\"", field.name()))
+fn columns(fields: &[Field]) -> String {
+    fields.iter().map(|field| format!("\"{}\"", field.name())).collect::<Vec<_>>().join(", ")
 }
 
 fn each_field(write: impl Fn(Field) -> String) -> String {

@@ -13,7 +13,7 @@ fn fresh() -> (TempDir, Store) {
 }
 
 fn insert(store: &Store, json: Value) -> usize {
-    store.insert(&[Record::from_json(&json).unwrap()]).unwrap()
+    store.insert([&Record::from_json(&json).unwrap()]).unwrap()[0].into()
 }
 
 fn all(store: &Store, since_ms: Option<f64>) -> Value {
@@ -79,7 +79,7 @@ fn the_database_is_in_wal_mode_and_has_the_columns_of_its_version() {
     let query = "SELECT journal_mode, user_version, (SELECT count(*) FROM pragma_table_info('records'))
                  FROM pragma_journal_mode, pragma_user_version";
     let found = Connection::open(dir.path().join("a.db")).unwrap().query_row(query, [], |row| row.try_into());
-    assert_eq!(found, Ok((String::from("wal"), 1, 85)), "a new field needs a new schema version and a migration");
+    assert_eq!(found, Ok((String::from("wal"), 1, 86)), "a new field needs a new schema version and a migration");
 }
 
 #[test]
@@ -97,4 +97,62 @@ fn files_that_are_not_ours_to_write_are_refused_untouched() {
         assert_eq!(std::fs::read(path(name)).unwrap(), before);
     }
     assert!(Store::open(&path("typo.db")).is_err() && !path("typo.db").exists());
+}
+
+fn ids(store: &Store) -> Vec<String> {
+    all(store, None).as_array().unwrap().iter().map(|record| record["id"].as_str().unwrap().to_owned()).collect()
+}
+
+/// Two tenants' requests, each with a record from further in that has no tenant.
+fn two_tenants() -> (TempDir, Store) {
+    let (dir, store) = fresh();
+    for (time, name) in [(10, "acme"), (20, "zeta")] {
+        insert(
+            &store,
+            json!({"id": format!("b-{name}"), "time": time, "tenant": name, "request_id": format!("r-{name}")}),
+        );
+        let edge = json!({"id": format!("e-{name}"), "time": time, "vantage": "edge", "request_id": format!("r-{name}"), "response_id": format!("c-{name}")});
+        insert(&store, edge);
+        insert(
+            &store,
+            json!({"id": format!("s-{name}"), "time": time, "vantage": "server", "response_id": format!("c-{name}")}),
+        );
+    }
+    (dir, store)
+}
+
+#[test]
+fn a_request_is_found_by_any_of_its_ids() {
+    let (_dir, store) = two_tenants();
+    for id in ["b-acme", "s-acme", "r-acme", "c-acme"] {
+        let request = firstink_analysis::one_request(store.requests_around(id).unwrap(), id).unwrap();
+        assert_eq!((request.records().len(), request.label(Field::Tenant)), (3, Some("acme")), "{id}");
+    }
+}
+
+#[test]
+fn a_tenant_is_deleted_with_its_joined_records_and_leaves_no_bytes_behind() {
+    let (dir, store) = two_tenants();
+    assert_eq!(store.delete_tenant("acme").unwrap(), 3);
+    assert_eq!(ids(&store), ["b-zeta", "e-zeta", "s-zeta"]);
+    for file in std::fs::read_dir(dir.path()).unwrap() {
+        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("acme"));
+    }
+    assert_eq!(store.delete_tenant("' OR 1 --").unwrap(), 0);
+}
+
+#[test]
+fn deleting_by_id_takes_the_whole_request_and_by_age_only_the_old() {
+    let (_dir, store) = two_tenants();
+    assert_eq!((store.delete_id("s-zeta").unwrap(), store.delete_before(10.0).unwrap()), (3, 0));
+    assert_eq!((store.delete_before(11.0).unwrap(), store.is_empty().unwrap()), (3, true));
+}
+
+#[test]
+fn a_backup_opens_whole_and_replaces_nothing() {
+    let (dir, store) = two_tenants();
+    let copy = dir.path().join("it's a copy.db");
+    store.back_up(&copy).unwrap();
+    assert_eq!(all(&Store::create(&copy).unwrap(), None), all(&store, None));
+    assert!(store.back_up(&copy).unwrap_err().to_string().contains("there already"));
 }

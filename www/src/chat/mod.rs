@@ -6,5 +6,6 @@ mod figures;
 mod source;
 mod use_chat;
 mod use_latest_record;
+mod use_stored;
 
 pub use components::ChatPage;

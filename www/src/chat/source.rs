@@ -66,6 +66,6 @@ impl Source {
         let mut simulation = self.simulation.get_untracked();
         let pairs =
             Simulation::KNOBS.iter().map(|knob| format!("{}={}", knob.scale.name, (knob.field)(&mut simulation)));
-        format!("demo/simulated/chat/completions?{}", pairs.collect::<Vec<_>>().join("&"))
+        format!("{}?{}", model::SIMULATION, pairs.collect::<Vec<_>>().join("&"))
     }
 }

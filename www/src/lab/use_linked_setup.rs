@@ -16,8 +16,12 @@ const APART_MS: f64 = 400.0;
 /// The set-up, and what is wrong with the link that was opened.
 pub fn use_linked_setup(route: ReadSignal<Route>, has_model: bool) -> (RwSignal<Setup>, Memo<Option<String>>) {
     let (setup, trouble) = (RwSignal::new(Setup::default()), RwSignal::new(None));
-    let open = move |query: &str| {
-        let Some(result) = read(query) else { return };
+    let open = move |route: &Route| {
+        let Some(result) =
+            Some(route).filter(|route| route.page != Page::Dashboard).and_then(|route| read(&route.query))
+        else {
+            return;
+        };
         let (opened, problem) = match result {
             Ok(opened) if opened.source == Source::Live && !has_model => (
                 Setup { source: Source::Simulated, ..opened },
@@ -31,8 +35,8 @@ pub fn use_linked_setup(route: ReadSignal<Route>, has_model: bool) -> (RwSignal<
         trouble.set(problem.map(|problem: String| (problem, opened.clone())));
         setup.set(opened);
     };
-    open(&route.read_untracked().query);
-    Effect::watch(move || route.get(), move |route, _, _| open(&route.query), false);
+    open(&route.read_untracked());
+    Effect::watch(move || route.get(), move |route, _, _| open(route), false);
 
     // The message and the faulty link both stay until something is changed.
     let problem =

@@ -1,14 +1,21 @@
-use anyhow::{Context, Result};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use firstink_collector::Config;
 use firstink_demo::Upstream;
+use firstink_net::{BaseUrl, Collector, Lifetime, Outbox};
 use firstink_store::Store;
 
-use super::Database;
+use super::{Database, secret};
 use crate::server;
 
 /// The variable that holds the upstream's key, unless `--key-env` names another.
 const KEY_VARIABLE: &str = "MODEL_ACCESS_KEY";
 
-/// Run the lab and a chat that measures itself, with nothing to set up
+/// How long each part gets to finish after Ctrl-C.
+const GRACE: Duration = Duration::from_millis(500);
+
+/// Run the lab, a chat and its dashboard, with nothing to set up
 #[derive(clap::Args)]
 pub struct Args {
     /// A loopback address [default: 127.0.0.1:4747, or a free port if that one is taken]
@@ -33,25 +40,41 @@ pub async fn run(args: Args) -> Result<()> {
         Some(address) => server::bind(address)?,
         None => server::bind(server::DEFAULT_ADDRESS).or_else(|_| server::bind("127.0.0.1:0"))?,
     };
+    ensure!(server::is_on_loopback(&listener)?, "the demo has no access control, so --listen must be on loopback");
     let upstream = match &args.upstream {
         Some(url) => Some(Upstream::connect(url, key(args.key_env)?.as_deref(), args.model).await?),
         None => None,
     };
     let store = Store::create(&args.db.path)?;
+    let stop_signal = server::stop_signal()?;
     println!("Open http://{}", listener.local_addr()?);
     match &upstream {
         Some(upstream) => println!("Answers come from {}.", upstream.model()),
         None => println!("Answers are simulated; --upstream URL adds a real model."),
     }
     println!("Records go to {}; `firstink report` sums them up. Ctrl-C stops.", args.db.path.display());
-    server::serve(listener, firstink_collector::router(store, firstink_demo::router(upstream))).await
+
+    // The browser talks to an edge, and that to the collector and the source of the answers.
+    let inner = server::bind("127.0.0.1:0")?;
+    let inner_url: BaseUrl = format!("http://{}", inner.local_addr()?).parse()?;
+    let collector = Collector::new(inner_url.clone(), None)?;
+    let (outbox, lifetimes) = (Outbox::start(collector.clone()), [Lifetime::default(), Lifetime::default()]);
+    let router =
+        firstink_collector::router(store, Config::default(), true, firstink_demo::router(upstream, outbox.clone()));
+    server::start(inner, router, &lifetimes[0]);
+    let settings = firstink_edge::Settings::new(inner_url, "demo");
+    firstink_edge::start(listener, settings, collector, outbox.clone(), lifetimes[1].clone())?;
+    stop_signal.await;
+    lifetimes[1].drain(GRACE).await;
+    outbox.flush(GRACE).await;
+    lifetimes[0].drain(GRACE).await;
+    Ok(())
 }
 
 fn key(variable: Option<String>) -> Result<Option<String>> {
-    let read = |name: &str| std::env::var(name).ok().filter(|key| !key.is_empty());
     match variable {
         // The name is not repeated, in case somebody gave the key itself.
-        Some(name) => read(&name).map(Some).context("the environment variable that --key-env names is not set"),
-        None => Ok(read(KEY_VARIABLE)),
+        Some(name) => secret(&name).map(Some).context("the environment variable that --key-env names is not set"),
+        None => Ok(secret(KEY_VARIABLE)),
     }
 }

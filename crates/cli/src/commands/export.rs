@@ -1,20 +1,21 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
+use firstink_analysis::text_cell;
 use firstink_core::{Field, Record, Value};
 use firstink_store::Store;
 
-use super::{Database, Since};
+use super::{Database, moment};
 use crate::spreadsheet::write_row;
-use firstink_analysis::text_cell;
 
 /// Print the stored records, oldest first
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     db: Database,
-    #[command(flatten)]
-    since: Since,
+    /// Only records since then: 30m, 24h, 7d, 2026-01-31 (UTC) or 2026-01-31T09:00Z
+    #[arg(long, value_name = "WHEN", value_parser = moment)]
+    since: Option<f64>,
     #[arg(long, value_enum, default_value_t = Format::Jsonl)]
     format: Format,
 }
@@ -32,12 +33,12 @@ pub fn run(args: Args) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
     match args.format {
         Format::Jsonl => {
-            store.scan(args.since.ms, |record| anyhow::Ok(writeln!(out, "{}", serde_json::to_string(&record)?)?))?;
+            store.scan(args.since, |record| anyhow::Ok(writeln!(out, "{}", serde_json::to_string(&record)?)?))?;
         }
         Format::Csv => {
             let mut csv = csv::Writer::from_writer(&mut out);
             write_row(&mut csv, Field::ALL.iter().map(|field| field.name().into()))?;
-            store.scan(args.since.ms, |record| anyhow::Ok(write_row(&mut csv, cells(&record))?))?;
+            store.scan(args.since, |record| anyhow::Ok(write_row(&mut csv, cells(&record))?))?;
             csv.flush()?;
         }
     }

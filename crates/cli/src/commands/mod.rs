@@ -1,7 +1,12 @@
 //! One file for each command, and the arguments that several share.
 
+pub mod backup;
+pub mod delete;
 pub mod demo;
+pub mod diagnose;
+pub mod edge;
 pub mod export;
+pub mod import;
 pub mod kit;
 pub mod lab;
 pub mod report;
@@ -10,21 +15,60 @@ pub mod serve;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use firstink_analysis::{InvalidQuery, parse_since};
+use firstink_analysis::{InvalidQuery, Query, parse_moment};
+use firstink_net::{BaseUrl, Collector};
 use jiff::Timestamp;
+
+const DEFAULT_DB: &str = "firstink.db";
+
+/// Tokens are never flags, since any user of a machine can list its processes.
+const WRITE_TOKEN: &str = "FIRSTINK_WRITE_TOKEN";
 
 #[derive(clap::Args)]
 pub struct Database {
     /// The SQLite file that holds the records
-    #[arg(long = "db", value_name = "PATH", default_value = "firstink.db", value_parser = database)]
+    #[arg(long = "db", value_name = "PATH", env = "FIRSTINK_DB", default_value = DEFAULT_DB, value_parser = database)]
     pub path: PathBuf,
 }
 
 #[derive(clap::Args)]
-pub struct Since {
+pub struct Selection {
+    /// A numeric field of the record, such as first_paint_ms [default: the wait that the vantage point sees]
+    #[arg(long)]
+    metric: Option<String>,
+    /// Only requests with this label, such as model=gpt-4o. May be repeated
+    #[arg(long = "where", value_name = "LABEL=VALUE")]
+    filters: Vec<String>,
+    /// Whose records to read: browser, edge, server or probe [default: the outermost present]
+    #[arg(long, value_name = "NAME")]
+    vantage: Option<String>,
+    /// Which edge's, or which log's
+    #[arg(long, value_name = "NAME")]
+    hop: Option<String>,
     /// Only requests since then: 30m, 24h, 7d, 2026-01-31 (UTC) or 2026-01-31T09:00Z
-    #[arg(long = "since", value_name = "WHEN", value_parser = since)]
-    pub ms: Option<f64>,
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+    /// Only requests before then
+    #[arg(long, value_name = "WHEN")]
+    until: Option<String>,
+}
+
+impl Selection {
+    fn query(&self, by: &[String]) -> Result<Query, InvalidQuery> {
+        let given = [
+            ("metric", self.metric.as_slice()),
+            ("where", &self.filters),
+            ("vantage", self.vantage.as_slice()),
+            ("hop", self.hop.as_slice()),
+            ("since", self.since.as_slice()),
+            ("until", self.until.as_slice()),
+            ("by", by),
+        ];
+        Query::parse(
+            given.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))),
+            Timestamp::now(),
+        )
+    }
 }
 
 fn database(path: &str) -> Result<PathBuf> {
@@ -32,6 +76,21 @@ fn database(path: &str) -> Result<PathBuf> {
     Ok(path.into())
 }
 
-fn since(text: &str) -> Result<f64, InvalidQuery> {
-    parse_since(text, Timestamp::now())
+fn moment(text: &str) -> Result<f64, InvalidQuery> {
+    parse_moment(text, Timestamp::now())
+}
+
+fn secret(variable: &str) -> Option<String> {
+    std::env::var(variable).ok().filter(|value| !value.is_empty())
+}
+
+/// Takes the URL as text, because clap would quote a faulty one with its password.
+fn base_url(flag: &str, text: &str) -> Result<BaseUrl> {
+    text.parse().map_err(|error| anyhow::anyhow!("{flag}: {error}"))
+}
+
+fn collector(url: &str) -> Result<Collector> {
+    // A collector may have several tokens in the same variable. One will do.
+    let tokens = secret(WRITE_TOKEN);
+    Ok(Collector::new(base_url("--collector", url)?, tokens.as_deref().and_then(|tokens| tokens.split(',').next()))?)
 }

@@ -1,26 +1,103 @@
-use anyhow::Result;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
 use axum::Router;
+use firstink_analysis::decode_text;
+use firstink_collector::Config;
+use firstink_net::Lifetime;
 use firstink_store::Store;
 
-use super::Database;
+use super::{DEFAULT_DB, WRITE_TOKEN, database, secret};
 use crate::server;
 
-/// Run the collector: serve the kit and store its beacons
+/// How long open requests get to finish after a signal.
+const GRACE: Duration = Duration::from_secs(10);
+
+/// Run the collector: take records, answer queries, and serve the dashboard and the kit
+///
+/// A flag goes before its environment variable, and that before the file. Off loopback it needs
+/// FIRSTINK_READ_TOKEN and FIRSTINK_WRITE_TOKEN, or tokens in the file.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A loopback address; port 0 picks a free one
-    #[arg(long, value_name = "ADDR", default_value = server::DEFAULT_ADDRESS)]
-    listen: String,
-    #[command(flatten)]
-    db: Database,
+    /// A TOML file with the settings
+    #[arg(long, value_name = "FILE", env = "FIRSTINK_CONFIG")]
+    config: Option<PathBuf>,
+    /// The address; port 0 picks a free one [default: 127.0.0.1:4747]
+    #[arg(long, value_name = "ADDR", env = "FIRSTINK_LISTEN")]
+    listen: Option<String>,
+    /// The SQLite file that holds the records [default: firstink.db]
+    #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", value_parser = database)]
+    db: Option<PathBuf>,
+    /// The sites whose pages may send beacons, such as https://app.example.com
+    #[arg(long, value_name = "A,B", env = "FIRSTINK_ORIGINS", value_delimiter = ',')]
+    origins: Option<Vec<String>>,
+    /// The names under which the collector is reached, beside localhost
+    #[arg(long, value_name = "A,B", env = "FIRSTINK_HOSTS", value_delimiter = ',')]
+    hosts: Option<Vec<String>>,
+    /// Delete records older than this, such as 30d [default: keep them]
+    #[arg(long, value_name = "AGE", env = "FIRSTINK_RETENTION", value_parser = Config::parse_duration)]
+    retention: Option<Duration>,
 }
 
 #[tokio::main]
 pub async fn run(args: Args) -> Result<()> {
-    let listener = server::bind(&args.listen)?;
-    let store = Store::create(&args.db.path)?;
-    let url = format!("http://{}", listener.local_addr()?);
-    println!("firstink is collecting at {url}, into {}", args.db.path.display());
-    println!("Put this first in your page's <head>:\n  <script src=\"{url}/firstink.js\"></script>");
-    server::serve(listener, firstink_collector::router(store, Router::new())).await
+    let config = args.settle()?;
+    let listener = server::bind(config.listen.as_deref().unwrap_or(server::DEFAULT_ADDRESS))?;
+    let (address, is_on_loopback) = (listener.local_addr()?, server::is_on_loopback(&listener)?);
+    config.check(is_on_loopback).map_err(|cause| anyhow!(cause))?;
+    let db = config.db.clone().unwrap_or_else(|| DEFAULT_DB.into());
+    let (store, stop_signal, lifetime) = (Store::create(&db)?, server::stop_signal()?, Lifetime::default());
+
+    println!("firstink is collecting at http://{address}, into {}", db.display());
+    if is_on_loopback && config.hosts.is_empty() {
+        println!("Put this first in your page's <head>:\n  <script src=\"http://{address}/firstink.js\"></script>");
+    } else if config.origins.is_empty() {
+        tracing::warn!("no page may send beacons until `origins` names its site, except through an edge");
+    }
+    tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "the collector has started");
+    server::start(listener, firstink_collector::router(store, config, is_on_loopback, Router::new()), &lifetime);
+    stop_signal.await;
+    let cut = lifetime.drain(GRACE).await;
+    tracing::info!(cut, "the collector has stopped");
+    Ok(())
+}
+
+impl Args {
+    fn settle(self) -> Result<Config> {
+        let mut config = self.config.as_deref().map(read).transpose()?.unwrap_or_default();
+        let tidy = |list: Vec<String>| {
+            list.iter().map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect()
+        };
+        let tokens = |variable| secret(variable).map(|list| list.split(',').map(str::to_owned).collect());
+        config.listen = self.listen.or(config.listen);
+        config.db = self.db.or(config.db);
+        config.retention = self.retention.or(config.retention);
+        config.origins = self.origins.map_or(config.origins, tidy);
+        config.hosts = self.hosts.map_or(config.hosts, tidy);
+        config.read_tokens = tokens("FIRSTINK_READ_TOKEN").map_or(config.read_tokens, tidy);
+        config.write_tokens = tokens(WRITE_TOKEN).map_or(config.write_tokens, tidy);
+        Ok(config)
+    }
+}
+
+/// A path in the file counts from the file's folder.
+fn read(path: &Path) -> Result<Config> {
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = decode_text(&bytes);
+    let mut config: Config = toml::from_str(&text).map_err(|error| {
+        // The parser's own message quotes the line, which may hold a token.
+        let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+        let is_secret = text.lines().nth(line - 1).is_some_and(|line| line.contains("_tokens"));
+        let cause = if is_secret { "tokens are written as a list: read_tokens = [\"…\"]" } else { error.message() };
+        anyhow!("{}, line {line}: {cause}", path.display())
+    })?;
+    let db = config
+        .db
+        .map(|db| database(&db.to_string_lossy()))
+        .transpose()
+        .with_context(|| format!("{}: db", path.display()))?;
+    config.db = db.map(|db| path.parent().unwrap_or(path).join(db));
+    Ok(config)
 }

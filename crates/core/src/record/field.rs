@@ -70,6 +70,7 @@ fields! {
     Vantage "vantage" Text,
     Hop "hop" Text,
     RequestId "request_id" Text,
+    UpstreamId "upstream_id" Text,
     ResponseId "response_id" Text,
     TraceId "trace_id" Text,
     Dialect "dialect" Text,

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde::de::{Deserialize, Deserializer, Error};
 use serde::ser::{Serialize, Serializer};
 use serde_json::Value as Json;
 
@@ -152,6 +153,12 @@ impl Serialize for Value {
             Self::Rhythm(beats) => serializer.collect_seq(beats.iter().map(|beat| beat.to_array().map(Plain))),
             Self::Spans(spans) => spans.serialize(serializer),
         }
+    }
+}
+
+impl<'de> Deserialize<'de> for Record {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_json(&Json::deserialize(deserializer)?).map_err(Error::custom)
     }
 }
 

@@ -201,7 +201,7 @@ impl Follower {
         let own = excerpt(&edit.text, length.saturating_sub(EXCERPT), length);
         let own_keys = Some(Keys::of(&own).len()).filter(|&count| count > 0)?;
         let context = page::text_before(&edit.node, if length < EXCERPT / 2 { EXCERPT / 2 } else { 0 });
-        let mut keys = Keys::of(&excerpt(&context, 0, u32::MAX));
+        let mut keys = Keys::of(&excerpt(&context, 0, context.length()));
         keys.push(&own);
         self.track.find(&Tail { keys, own: own_keys, growth })
     }

@@ -6,6 +6,7 @@ mod measurement;
 mod message;
 mod page;
 mod source_panel;
+mod stored_table;
 mod timeline;
 
 pub use page::ChatPage;

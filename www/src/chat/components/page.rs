@@ -3,10 +3,10 @@ use leptos::prelude::*;
 use super::chat_pane::ChatPane;
 use super::measurement::Measurement;
 use super::source_panel::SourcePanel;
+use super::stored_table::StoredTable;
 use crate::chat::source::Source;
 use crate::chat::use_chat::use_chat;
 use crate::chat::use_latest_record::use_latest_record;
-use crate::records::StoredTable;
 
 /// The chat, its source and its measurements.
 #[component]

@@ -1,6 +1,7 @@
 use leptos::prelude::*;
 
-use super::use_stored::{Stored, use_stored};
+use crate::chat::use_stored::{Stored, use_stored};
+use crate::route::Page;
 use crate::words::duration;
 
 const COLUMNS: [&str; 7] = ["Model", "Median wait", "p95", "n", "Errors", "Gave up", "Missing"];
@@ -26,6 +27,7 @@ pub fn StoredTable() -> impl IntoView {
         <section class="card stored">
             <h2>"Stored in the last 24 hours"</h2>
             {content}
+            <a class="hint" href=Page::Dashboard.path()>"Open the dashboard"</a>
         </section>
     }
 }

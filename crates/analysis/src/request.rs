@@ -1,0 +1,134 @@
+//! One request, with its record from each vantage point.
+
+use firstink_core::{Field, Kind, Record};
+
+use crate::join::{JOIN_KEYS, Unjoined};
+use crate::point::{Point, depth, first_token_ms};
+use crate::start_ms;
+
+/// Texts that say what one vantage point saw. All others are labels of the whole request.
+const OWN_TEXTS: &[Field] = &[
+    Field::Id,
+    Field::Vantage,
+    Field::Hop,
+    Field::Dialect,
+    Field::Outcome,
+    Field::ErrorType,
+    Field::Buffered,
+    Field::PaintMethod,
+];
+
+/// Records that [`join`](crate::join()) found to be of one request.
+#[derive(Clone, Debug)]
+pub struct Request {
+    records: Vec<Record>,
+    pub(crate) side_spans: Vec<Record>,
+    pub(crate) unjoined: Option<Unjoined>,
+}
+
+impl Request {
+    pub(crate) fn new(mut records: Vec<Record>, unjoined: Option<Unjoined>) -> Self {
+        // Of two edges, the outer one waited longer. That needs no common clock.
+        let waited = |record: &Record| first_token_ms(record).or(record.number(Field::TotalMs)).unwrap_or(0.0);
+        records.sort_by(|a, b| {
+            depth(a)
+                .cmp(&depth(b))
+                .then(waited(b).total_cmp(&waited(a)))
+                .then(a.text(Field::Hop).cmp(&b.text(Field::Hop)))
+        });
+        Self { records, side_spans: Vec::new(), unjoined }
+    }
+
+    /// One for each vantage point, from the outermost inwards. There is at least one.
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    /// Its records, and the single spans that belong to it.
+    pub fn parts(&self) -> impl Iterator<Item = &Record> {
+        self.records.iter().chain(&self.side_spans)
+    }
+
+    /// A label, from the outermost record that has it.
+    pub fn label(&self, field: Field) -> Option<&str> {
+        self.records.iter().find_map(|record| record.text(field))
+    }
+
+    pub(crate) fn start_ms(&self) -> Option<f64> {
+        self.records.iter().find_map(start_ms)
+    }
+
+    pub(crate) fn outermost(&self) -> View<'_> {
+        View { request: self, own: &self.records[0] }
+    }
+
+    pub(crate) fn at(&self, point: &Point) -> Option<View<'_>> {
+        Some(View { request: self, own: self.records.iter().find(|record| point.made(record))? })
+    }
+
+    /// What the innermost record that has this figure says.
+    pub(crate) fn innermost(&self, field: Field) -> Option<f64> {
+        self.records.iter().rev().find_map(|record| record.number(field))
+    }
+}
+
+/// Why an id leads to no single request.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NotOne {
+    /// No record has it.
+    #[error("no record has this as its id, request id, response id or trace id")]
+    Unknown,
+    /// Several requests have it. Here is a record's id for some of them.
+    #[error("several requests share this id; ask for one of their records: {}", .0.join(", "))]
+    Shared(Vec<String>),
+}
+
+/// The request that has `id` as a record's id, or else as a key. Where one request caused several
+/// further in, that one is meant.
+pub fn one_request(mut requests: Vec<Request>, id: &str) -> Result<Request, NotOne> {
+    let has = |request: &Request, fields: &[Field]| {
+        request.records.iter().any(|record| fields.iter().any(|&field| record.text(field) == Some(id)))
+    };
+    let fields = if requests.iter().any(|request| has(request, &[Field::Id])) { &[Field::Id] } else { JOIN_KEYS };
+    requests.retain(|request| has(request, fields));
+    let outermost = requests.iter().map(|request| depth(&request.records[0])).min().ok_or(NotOne::Unknown)?;
+    requests.retain(|request| depth(&request.records[0]) == outermost);
+    if requests.len() > 1 {
+        let ids = requests.iter().take(10).filter_map(|request| request.label(Field::Id));
+        return Err(NotOne::Shared(ids.map(str::to_owned).collect()));
+    }
+    Ok(requests.remove(0))
+}
+
+/// A request as one vantage point saw it, with what the others know of the request itself.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub request: &'a Request,
+    pub own: &'a Record,
+}
+
+impl<'a> View<'a> {
+    pub fn text(self, field: Field) -> Option<&'a str> {
+        if OWN_TEXTS.contains(&field) { self.own.text(field) } else { self.request.label(field) }
+    }
+
+    pub fn tag(self, name: &str) -> Option<&'a str> {
+        self.request.records.iter().find_map(|record| record.entry(Field::Tags, name))
+    }
+
+    pub fn number(self, field: Field) -> Option<f64> {
+        use Field::{FlushMs, InputTokens, PredictedMs, ReasoningBudget, Retries, ServerFirstTokenMs, TargetTokens};
+        let is_of_request = (InputTokens..=FlushMs).contains(&field)
+            || (Retries..=PredictedMs).contains(&field)
+            || ((ReasoningBudget..=TargetTokens).contains(&field) && field.kind() == Kind::Count);
+        let as_server = || first_token_ms(self.own).filter(|_| field == ServerFirstTokenMs && depth(self.own) == 3);
+        let of_others = || self.request.innermost(field).filter(|_| is_of_request);
+        self.own.number(field).or_else(as_server).or_else(of_others)
+    }
+
+    /// How many requests it stands for.
+    pub fn weight(self) -> f64 {
+        1.0 / self.own.number(Field::SampleRate).unwrap_or(1.0)
+    }
+}

@@ -1,0 +1,103 @@
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use firstink_collector::Config;
+use firstink_core::Field;
+use firstink_edge::Settings;
+use firstink_net::{Lifetime, Outbox};
+
+use super::{base_url, collector};
+use crate::server;
+
+/// How long the last records get to reach the collector.
+const FLUSH_WITHIN: Duration = Duration::from_secs(5);
+
+const LABELS: [Field; 7] =
+    [Field::Surface, Field::Tenant, Field::Channel, Field::Variant, Field::Release, Field::Region, Field::Node];
+
+/// Run a reverse proxy that times the model streams passing through it
+///
+/// If the collector needs a write token, put it in FIRSTINK_WRITE_TOKEN.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The address; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", env = "FIRSTINK_EDGE_LISTEN", default_value = "127.0.0.1:4748")]
+    listen: String,
+    /// The one server that requests go to. A path in it is put before each request's
+    #[arg(long, value_name = "URL", env = "FIRSTINK_UPSTREAM", hide_env_values = true)]
+    upstream: String,
+    /// Where records go
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "FIRSTINK_COLLECTOR",
+        hide_env_values = true,
+        default_value = "http://127.0.0.1:4747"
+    )]
+    collector: String,
+    /// This edge's name in records and waterfalls. Edges in one chain need different names
+    #[arg(long, value_name = "NAME", env = "FIRSTINK_HOP", default_value = "edge", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    hop: String,
+    /// A label for every record, such as region=eu or tags.pool=a. May be repeated
+    #[arg(long, value_name = "LABEL=VALUE", value_parser = pair)]
+    label: Vec<(String, String)>,
+    /// Also measure paths that contain this, whatever they answer. May be repeated
+    #[arg(long = "match", value_name = "TEXT")]
+    matches: Vec<String>,
+    /// Put the kit into HTML pages, and relay its beacons
+    #[arg(long)]
+    inject: bool,
+    /// A data- attribute for the kit's tag, such as surface=chat or transports=xhr. May be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = pair, requires = "inject")]
+    kit_option: Vec<(String, String)>,
+    /// The Host header that the upstream gets [default: client for an http upstream, upstream for https]
+    #[arg(long, value_name = "WHOSE", value_parser = ["client", "upstream"])]
+    host_header: Option<String>,
+    /// The longest silence of the upstream, before its headers or in its body
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = Config::parse_duration)]
+    timeout: Duration,
+    /// How long open streams get to finish after SIGTERM or Ctrl-C
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = Config::parse_duration)]
+    drain: Duration,
+}
+
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(args: Args) -> Result<()> {
+    let mut settings = Settings::new(base_url("--upstream", &args.upstream)?, &args.hop);
+    for (name, value) in &args.label {
+        match (name.strip_prefix("tags."), LABELS.iter().find(|field| field.name() == name)) {
+            (Some(tag), _) => settings.labels.set_entry(Field::Tags, tag, value),
+            (_, Some(field)) => settings.labels.set_text(*field, value),
+            _ => bail!("--label {name}: use tags.NAME or one of {}", LABELS.map(Field::name).join(", ")),
+        }
+    }
+    settings.keeps_host = args.host_header.map_or(settings.keeps_host, |whose| whose == "client");
+    (settings.matches, settings.timeout, settings.inject) =
+        (args.matches, args.timeout, args.inject.then_some(args.kit_option));
+    let (collector, listener, stop_signal) =
+        (collector(&args.collector)?, server::bind(&args.listen)?, server::stop_signal()?);
+    let (outbox, lifetime, address) = (Outbox::start(collector.clone()), Lifetime::default(), listener.local_addr()?);
+    let upstream = settings.upstream.to_string();
+    firstink_edge::start(listener, settings, collector, outbox.clone(), lifetime.clone())
+        .context("cannot start the edge")?;
+    println!("firstink's edge is at http://{address}, in front of {upstream}");
+    tracing::info!(%address, hop = args.hop, version = env!("CARGO_PKG_VERSION"), "the edge has started");
+
+    stop_signal.await;
+    tracing::info!("the edge takes no new connections and waits for open ones; a second signal cuts them");
+    let cut = tokio::select! {
+        cut = lifetime.drain(args.drain) => cut,
+        () = server::stop_signal()? => lifetime.drain(Duration::ZERO).await,
+    };
+    let unsent = outbox.flush(FLUSH_WITHIN).await;
+    tracing::info!(cut, unsent, "the edge has stopped");
+    Ok(())
+}
+
+fn pair(text: &str) -> Result<(String, String)> {
+    let (name, value) = text.split_once('=').context("write NAME=VALUE")?;
+    let is_plain =
+        !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+    ensure!(is_plain, "a name has only letters, digits, `-`, `_` and `.`");
+    Ok((name.into(), value.into()))
+}

@@ -1,0 +1,146 @@
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use firstink_analysis::{read_file, read_log_line};
+use firstink_core::Record;
+use firstink_net::{Collector, Receipt, SendError};
+use firstink_store::Store;
+use tokio::time::sleep;
+
+use super::{Database, collector};
+use crate::follow::Log;
+use crate::terminal::printable;
+
+const BATCH: usize = 1_000;
+const MAX_FAULTS_SHOWN: usize = 10;
+const LOOK_EVERY: Duration = Duration::from_millis(250);
+const RETRY_AFTER: Duration = Duration::from_secs(2);
+
+/// Store the records in files: JSON, JSON Lines, or nginx's JSON access log
+///
+/// Importing a file twice adds nothing. Rows that cannot be read are named, and the others are stored.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The files; - is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    db: Database,
+    /// Send the records to this collector instead, with FIRSTINK_WRITE_TOKEN if it needs one
+    #[arg(long, value_name = "URL")]
+    collector: Option<String>,
+    /// Go on reading as the files grow, also across rotation
+    #[arg(long)]
+    follow: bool,
+}
+
+enum Sink {
+    Store(Store),
+    Collector(Box<Collector>),
+}
+
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(args: Args) -> Result<()> {
+    // Before the database is created, so that a mistyped name leaves nothing behind.
+    for path in args.files.iter().filter(|path| args.follow || *path != Path::new("-")) {
+        fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    let sink = match &args.collector {
+        Some(url) => Sink::Collector(Box::new(collector(url)?)),
+        None => Sink::Store(Store::create(&args.db.path)?),
+    };
+    if args.follow {
+        return follow(&args.files, &sink).await;
+    }
+    let mut left_out = 0;
+    for path in &args.files {
+        left_out += import(path, &sink).await.with_context(|| format!("cannot import {}", path.display()))?;
+    }
+    ensure!(left_out == 0, "rows left out: {left_out}. Any others are stored");
+    Ok(())
+}
+
+/// Returns how many rows were left out.
+async fn import(path: &Path, sink: &Sink) -> Result<usize> {
+    let mut bytes = Vec::new();
+    if path == Path::new("-") {
+        io::stdin().read_to_end(&mut bytes)
+    } else {
+        fs::File::open(path)?.read_to_end(&mut bytes)
+    }?;
+    ensure!(!bytes.starts_with(b"\x1f\x8b"), "it is compressed; use zcat FILE | firstink import -");
+    let (mut places, mut records, mut faults) = (Vec::new(), Vec::new(), Vec::new());
+    for entry in read_file(&bytes) {
+        match entry.record {
+            Ok(record) => drop((places.push(entry.place), records.push(record))),
+            Err(cause) => faults.push(format!("{}: {cause}", entry.place)),
+        }
+    }
+    let (mut stored, mut duplicates) = (0, 0);
+    for (batch, places) in records.chunks(BATCH).zip(places.chunks(BATCH)) {
+        let receipt = sink.take(batch).await?;
+        (stored, duplicates) = (stored + receipt.stored, duplicates + receipt.duplicates);
+        faults
+            .extend(receipt.rejected.iter().filter_map(|it| Some(format!("{}: {}", places.get(it.index)?, it.error))));
+    }
+    println!("{}: {stored} stored, {duplicates} there already, {} left out", path.display(), faults.len());
+    faults.iter().take(MAX_FAULTS_SHOWN).for_each(|fault| eprintln!("{}, {}", path.display(), printable(fault)));
+    Ok(faults.len())
+}
+
+/// Starts at each file's beginning, so a restart loses nothing that is still in it.
+async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
+    let mut logs = paths
+        .iter()
+        .map(|path| Log::open(path).with_context(|| format!("cannot read {}", path.display())))
+        .collect::<Result<Vec<_>>>()?;
+    loop {
+        let mut is_idle = true;
+        for (log, path) in logs.iter_mut().zip(paths) {
+            let lines = log.new_lines().with_context(|| format!("cannot read {}", path.display()))?;
+            let read = lines.iter().filter(|line| !line.trim_ascii().is_empty()).map(|line| read_log_line(line));
+            let (records, faults): (Vec<_>, Vec<_>) = read.partition(Result::is_ok);
+            let mut faults: Vec<_> = faults.into_iter().filter_map(Result::err).collect();
+            faults.extend(insist(sink, &records.into_iter().flatten().collect::<Vec<_>>()).await);
+            if let Some(error) = faults.first() {
+                tracing::warn!(file = %path.display(), left_out = faults.len(), error, "lines cannot be stored");
+            }
+            is_idle &= lines.is_empty();
+        }
+        if is_idle {
+            sleep(LOOK_EVERY).await;
+        }
+    }
+}
+
+/// Tries until the records are stored or rejected, and returns the causes of the rejections. The log is the queue meanwhile.
+async fn insist(sink: &Sink, records: &[Record]) -> Vec<String> {
+    while !records.is_empty() {
+        match sink.take(records).await {
+            Ok(receipt) => return receipt.rejected.into_iter().map(|rejected| rejected.error).collect(),
+            Err(error) if error.downcast_ref().is_some_and(SendError::is_final) => {
+                return vec![error.to_string(); records.len()];
+            }
+            Err(error) => tracing::warn!(%error, "lines wait to be stored"),
+        }
+        sleep(RETRY_AFTER).await;
+    }
+    Vec::new()
+}
+
+impl Sink {
+    async fn take(&self, records: &[Record]) -> Result<Receipt> {
+        match self {
+            Self::Store(store) => {
+                let stored = store.insert(records)?.into_iter().filter(|&is_new| is_new).count();
+                Ok(Receipt { stored, duplicates: records.len() - stored, rejected: Vec::new() })
+            }
+            Self::Collector(collector) => {
+                Ok(collector.send(&records.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?).await?)
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! The allowances of pages, or of servers.
+
+use std::net::IpAddr;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use axum::extract::Request;
+use axum::http::StatusCode;
+use firstink_net::Peer;
+use governor::{DefaultKeyedRateLimiter, Quota};
+use tokio::task::spawn_blocking;
+
+use super::body::{Backlog, Room};
+use super::labels::Labels;
+use super::too_large;
+use crate::{Limits, Refusal};
+
+/// What holds for a public collector unless it is set. Many people can share one address.
+const PUBLIC_PAGE_RATE: NonZeroU32 = NonZeroU32::new(200).unwrap();
+
+/// A sender may use up the allowance of this many seconds at once.
+const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(10).unwrap();
+
+/// After this many batches, the addresses that are within their allowance are forgotten.
+const FORGET_EVERY: usize = 4096;
+
+/// A larger body is parsed off the threads that serve requests.
+const QUICK_BYTES: usize = 64 << 10;
+
+pub struct Intake {
+    /// The settings of the bytes, of the records and of the rate, for the messages.
+    names: [&'static str; 3],
+    bytes: usize,
+    records: usize,
+    rate: Option<(NonZeroU32, DefaultKeyedRateLimiter<Option<IpAddr>>)>,
+    batches: AtomicUsize,
+    backlog: Arc<Backlog>,
+    pub(super) labels: Labels,
+}
+
+impl Intake {
+    pub fn for_pages(limits: &Limits, is_public: bool) -> Self {
+        let rate = limits.page_rate.or(is_public.then_some(PUBLIC_PAGE_RATE));
+        Self::new(
+            limits,
+            ["beacon_bytes", "beacon_records", "page_rate"],
+            limits.beacon_bytes,
+            limits.beacon_records,
+            rate,
+        )
+    }
+
+    pub fn for_servers(limits: &Limits) -> Self {
+        Self::new(
+            limits,
+            ["batch_bytes", "batch_records", "server_rate"],
+            limits.batch_bytes,
+            limits.batch_records,
+            limits.server_rate,
+        )
+    }
+
+    fn new(limits: &Limits, names: [&'static str; 3], bytes: usize, records: usize, rate: Option<NonZeroU32>) -> Self {
+        let limiter = |rate| {
+            DefaultKeyedRateLimiter::keyed(Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS)))
+        };
+        Self {
+            names,
+            bytes,
+            records,
+            rate: rate.map(|rate| (rate, limiter(rate))),
+            batches: AtomicUsize::new(0),
+            backlog: Backlog::new(limits.backlog_bytes),
+            labels: Labels::new(limits.label_values),
+        }
+    }
+
+    /// Reads and parses a body. Keep the room that it takes until it is stored.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        request: Request,
+        parse: impl FnOnce(&[u8]) -> Result<T, Refusal> + Send + 'static,
+    ) -> Result<(T, Room), Refusal> {
+        let mut room = self.backlog.enter()?;
+        let body = super::body::read(request, self.bytes, self.names[0], &mut room).await?;
+        let parsed = if body.len() <= QUICK_BYTES {
+            parse(&body)
+        } else {
+            spawn_blocking(move || parse(&body)).await.map_err(Refusal::unavailable)?
+        };
+        Ok((parsed?, room))
+    }
+
+    pub(super) fn admit(&self, sender: Option<IpAddr>, count: usize) -> Result<(), Refusal> {
+        let [_, records_name, rate_name] = self.names;
+        if count > self.records {
+            return Err(too_large(format!(
+                "the batch has {count} records, and limits.{records_name} is {}",
+                self.records
+            )));
+        }
+        let Some((rate, limiter)) = &self.rate else { return Ok(()) };
+        if self.batches.fetch_add(1, Ordering::Relaxed).is_multiple_of(FORGET_EVERY) {
+            limiter.retain_recent();
+        }
+        // A batch larger than the burst takes the whole burst, or it could never pass.
+        let cost = NonZeroU32::new(count as u32).unwrap_or(NonZeroU32::MIN).min(rate.saturating_mul(BURST_SECONDS));
+        if limiter.check_key_n(&sender, cost).is_ok_and(|verdict| verdict.is_ok()) {
+            return Ok(());
+        }
+        Err(Refusal(
+            StatusCode::TOO_MANY_REQUESTS,
+            format!("this address is over limits.{rate_name}, {rate} records a second"),
+        ))
+    }
+}
+
+/// Whom a request's rate counts against. The address stays in memory, and only for seconds.
+pub fn address(request: &Request, proxies: usize) -> Option<IpAddr> {
+    let lines = request.headers().get_all("x-forwarded-for").iter().filter_map(|line| line.to_str().ok());
+    let forwarded =
+        lines.flat_map(|line| line.split(',')).rev().take(proxies).last().and_then(|text| text.trim().parse().ok());
+    Some(match forwarded.or(request.extensions().get().map(|peer: &Peer| peer.0))? {
+        // One household has a whole /64.
+        IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 64 << 64).into()),
+        address => address,
+    })
+}

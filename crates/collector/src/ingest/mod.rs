@@ -1,0 +1,107 @@
+//! `POST /v1/beacon` and `POST /v1/records`: a JSON array of records.
+
+mod body;
+mod intake;
+mod labels;
+mod writer;
+
+use std::net::IpAddr;
+
+use axum::Json;
+use axum::extract::{Request, State};
+use axum::http::StatusCode;
+use firstink_core::{FORMAT_VERSION, Field, Record};
+use firstink_net::{Receipt, Rejected};
+pub use intake::{Intake, address};
+use jiff::Timestamp;
+use serde_json::Value;
+pub use writer::Writer;
+
+use crate::{Collector, Refusal, Shared};
+
+/// With these a page could pass for a part of the back end, or date its records as it likes.
+const NOT_FROM_PAGES: [Field; 4] = [Field::Received, Field::Hop, Field::UpstreamId, Field::Spans];
+
+pub async fn beacon(State(collector): Shared, request: Request) -> Result<Json<Receipt>, Refusal> {
+    take(&collector, &collector.pages, request, |record| {
+        NOT_FROM_PAGES.iter().for_each(|&field| drop(record.remove(field)));
+        match record.text(Field::Vantage) {
+            None | Some("browser") => Ok("browser"),
+            Some(_) => Err("`vantage` must be browser on this route; servers write to /v1/records"),
+        }
+    })
+    .await
+}
+
+pub async fn records(State(collector): Shared, request: Request) -> Result<Json<Receipt>, Refusal> {
+    take(&collector, &collector.servers, request, |_| Ok("server")).await
+}
+
+/// One bad record does not sink its batch. A batch of nothing but bad records is a bad request.
+/// `admit` gives the vantage of a record that names none.
+async fn take(
+    collector: &Collector,
+    intake: &Intake,
+    request: Request,
+    admit: fn(&mut Record) -> Result<&'static str, &'static str>,
+) -> Result<Json<Receipt>, Refusal> {
+    let sender = address(&request, collector.config.proxies);
+    let read = move |json: &Value| {
+        let mut record = Record::from_json(json).map_err(|error| error.to_string())?;
+        if record.text(Field::Id).is_none_or(str::is_empty) {
+            return Err("`id` is missing; each record needs a unique string".to_owned());
+        }
+        let vantage = admit(&mut record)?;
+        if record.get(Field::Vantage).is_none() {
+            record.set_text(Field::Vantage, vantage);
+        }
+        Ok(record)
+    };
+    let (found, _room) = intake.read(request, move |body| Ok(batch(body)?.iter().map(read).collect())).await?;
+    let receipt = store(collector, intake, sender, found).await?;
+    match receipt.rejected.first() {
+        Some(Rejected { index, error }) if receipt.stored + receipt.duplicates == 0 => {
+            Err(Refusal::bad_request(format!("record {index}: {error}")))
+        }
+        _ => Ok(Json(receipt)),
+    }
+}
+
+/// Holds records to the limits, and returns once those that pass are on disk.
+pub async fn store(
+    collector: &Collector,
+    intake: &Intake,
+    sender: Option<IpAddr>,
+    found: Vec<Result<Record, String>>,
+) -> Result<Receipt, Refusal> {
+    intake.admit(sender, found.len())?;
+    let (received, mut records, mut rejected) = (Timestamp::now().as_millisecond() as f64, Vec::new(), Vec::new());
+    for (index, record) in found.into_iter().enumerate() {
+        match record.and_then(|record| intake.labels.admit(&record, received).map(|()| record)) {
+            Ok(mut record) => {
+                record.set_number(Field::V, record.number(Field::V).unwrap_or(FORMAT_VERSION.into()));
+                record.set_number(Field::Received, record.number(Field::Received).unwrap_or(received));
+                records.push(record);
+            }
+            Err(error) => rejected.push(Rejected { index, error }),
+        }
+    }
+    let valid = records.len();
+    let stored = collector.writer.insert(records).await?;
+    Ok(Receipt { stored, duplicates: valid - stored, rejected })
+}
+
+fn batch(body: &[u8]) -> Result<Vec<Value>, Refusal> {
+    if body.starts_with(b"\xff\xfe") || body.starts_with(b"\xfe\xff") {
+        return Err(Refusal::bad_request("the body is UTF-16; send UTF-8"));
+    }
+    match serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)) {
+        Ok(Value::Array(batch)) => Ok(batch),
+        Ok(_) => Err(Refusal::bad_request("the body must be a JSON array of records, even for one record")),
+        Err(error) => Err(Refusal::bad_request(format!("the body is not JSON: {error}"))),
+    }
+}
+
+fn too_large(cause: String) -> Refusal {
+    Refusal(StatusCode::PAYLOAD_TOO_LARGE, format!("{cause}; send smaller batches"))
+}

@@ -1,0 +1,60 @@
+//! One thread writes. Batches that arrive during a commit share the next one, and so its sync.
+
+use std::sync::{Arc, mpsc};
+use std::thread;
+
+use firstink_core::Record;
+use firstink_store::Store;
+use tokio::sync::oneshot;
+
+use crate::Refusal;
+
+/// A commit takes no further batch once it has this many records.
+const ENOUGH: usize = 5_000;
+
+struct Batch {
+    records: Vec<Record>,
+    reply: oneshot::Sender<Result<usize, String>>,
+}
+
+/// The queue needs no bound of its own: each batch in it holds room in a backlog.
+pub struct Writer(mpsc::Sender<Batch>);
+
+impl Writer {
+    pub fn start(store: Arc<Store>) -> Self {
+        let (sender, waiting) = mpsc::channel::<Batch>();
+        thread::spawn(move || {
+            while let Ok(first) = waiting.recv() {
+                let (mut count, mut batches) = (first.records.len(), vec![first]);
+                while count < ENOUGH
+                    && let Ok(next) = waiting.try_recv()
+                {
+                    count += next.records.len();
+                    batches.push(next);
+                }
+                commit(&store, batches);
+            }
+        });
+        Self(sender)
+    }
+
+    /// Returns how many were new, once all are on disk.
+    pub async fn insert(&self, records: Vec<Record>) -> Result<usize, Refusal> {
+        if records.is_empty() {
+            return Ok(0);
+        }
+        let (reply, result) = oneshot::channel();
+        self.0.send(Batch { records, reply }).map_err(Refusal::unavailable)?;
+        result.await.map_err(Refusal::unavailable)?.map_err(Refusal::unavailable)
+    }
+}
+
+fn commit(store: &Store, batches: Vec<Batch>) {
+    let result = store.insert(batches.iter().flat_map(|batch| &batch.records));
+    let mut are_new = result.map(Vec::into_iter).map_err(|error| error.to_string());
+    for Batch { records, reply } in batches {
+        let stored = are_new.as_mut().map(|are_new| are_new.take(records.len()).filter(|&is_new| is_new).count());
+        // A sender that has left will send the batch again.
+        let _ = reply.send(stored.map_err(|error| error.clone()));
+    }
+}

@@ -1,0 +1,52 @@
+//! OTLP's JSON encoding. Senders differ in whether they quote numbers and name enums, so both are read.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::{Attributes, Span};
+
+pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
+    let json: Value = serde_json::from_slice(body).map_err(|error| error.to_string())?;
+    if !json["resourceSpans"].is_array() && json.as_object().is_none_or(|members| !members.is_empty()) {
+        return Err("it has no list `resourceSpans`".into());
+    }
+    let text = |json: &Value| json.as_str().unwrap_or_default().to_owned();
+    let nanos =
+        |json: &Value| json.as_u64().or(json.as_f64().map(|ns| ns as u64)).or_else(|| json.as_str()?.parse().ok());
+    let mut spans = Vec::new();
+    for source in items(&json["resourceSpans"]) {
+        let resource = Arc::new(attributes(&source["resource"]));
+        for scoped in items(&source["scopeSpans"]) {
+            spans.extend(items(&scoped["spans"]).map(|span| Span {
+                trace_id: text(&span["traceId"]).to_ascii_lowercase(),
+                id: text(&span["spanId"]).to_ascii_lowercase(),
+                parent_id: text(&span["parentSpanId"]).to_ascii_lowercase(),
+                name: text(&span["name"]),
+                is_server: span["kind"] == 2 || span["kind"] == "SPAN_KIND_SERVER",
+                has_failed: span["status"]["code"] == 2 || span["status"]["code"] == "STATUS_CODE_ERROR",
+                start_ns: nanos(&span["startTimeUnixNano"]).unwrap_or(0),
+                end_ns: nanos(&span["endTimeUnixNano"]).unwrap_or(0),
+                attributes: attributes(span),
+                resource: resource.clone(),
+                scope: text(&scoped["scope"]["name"]),
+            }));
+        }
+    }
+    Ok(spans)
+}
+
+fn items(json: &Value) -> impl Iterator<Item = &Value> {
+    json.as_array().into_iter().flatten()
+}
+
+fn attributes(holder: &Value) -> Attributes {
+    items(&holder["attributes"])
+        .filter_map(|pair| Some((pair["key"].as_str()?.into(), plain(&pair["value"])?)))
+        .collect()
+}
+
+fn plain(any: &Value) -> Option<Value> {
+    let own = ["stringValue", "intValue", "doubleValue"].iter().find_map(|kind| any.get(kind)).cloned();
+    own.or_else(|| plain(any["arrayValue"]["values"].get(0)?))
+}

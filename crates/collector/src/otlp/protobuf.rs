@@ -1,0 +1,61 @@
+//! OTLP's binary encoding.
+
+use std::sync::Arc;
+
+use opentelemetry_proto::tonic::collector::trace::v1::{
+    ExportTracePartialSuccess, ExportTraceServiceRequest, ExportTraceServiceResponse,
+};
+use opentelemetry_proto::tonic::common::v1::any_value::Value as Any;
+use opentelemetry_proto::tonic::common::v1::{AnyValue, KeyValue};
+use opentelemetry_proto::tonic::trace::v1::span::SpanKind;
+use opentelemetry_proto::tonic::trace::v1::status::StatusCode;
+use prost::Message;
+use serde_json::Value;
+
+use super::{Attributes, Span};
+
+pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
+    let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+    let mut spans = Vec::new();
+    for source in ExportTraceServiceRequest::decode(body).map_err(|error| error.to_string())?.resource_spans {
+        let resource = Arc::new(attributes(source.resource.unwrap_or_default().attributes));
+        for scoped in source.scope_spans {
+            let scope = scoped.scope.unwrap_or_default().name;
+            spans.extend(scoped.spans.into_iter().map(|span| Span {
+                trace_id: hex(&span.trace_id),
+                id: hex(&span.span_id),
+                parent_id: hex(&span.parent_span_id),
+                is_server: span.kind() == SpanKind::Server,
+                has_failed: span.status.is_some_and(|status| status.code() == StatusCode::Error),
+                name: span.name,
+                start_ns: span.start_time_unix_nano,
+                end_ns: span.end_time_unix_nano,
+                attributes: attributes(span.attributes),
+                resource: resource.clone(),
+                scope: scope.clone(),
+            }));
+        }
+    }
+    Ok(spans)
+}
+
+fn attributes(pairs: Vec<KeyValue>) -> Attributes {
+    pairs.into_iter().filter_map(|pair| Some((pair.key, plain(pair.value?)?))).collect()
+}
+
+fn plain(any: AnyValue) -> Option<Value> {
+    match any.value? {
+        Any::StringValue(text) => Some(text.into()),
+        Any::IntValue(number) => Some(number.into()),
+        Any::DoubleValue(number) => Some(number.into()),
+        Any::ArrayValue(list) => plain(list.values.into_iter().next()?),
+        _ => None,
+    }
+}
+
+/// `partial` is how many spans were rejected, and why the first was.
+pub fn reply(partial: Option<(i64, String)>) -> Vec<u8> {
+    let partial_success =
+        partial.map(|(rejected_spans, error_message)| ExportTracePartialSuccess { rejected_spans, error_message });
+    ExportTraceServiceResponse { partial_success }.encode_to_vec()
+}

@@ -1,0 +1,96 @@
+//! The upstream's body on its way to the client. Dropping it closes the upstream's connection, which
+//! is how a cancel is passed on.
+
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use bytes::Bytes;
+use firstink_core::Ending;
+use hyper::body::{Body, Frame, Incoming, SizeHint};
+use tokio::time::{Instant, Sleep, sleep};
+
+use crate::Error;
+use crate::watch::Watch;
+
+pub struct Relay {
+    body: Incoming,
+    watch: Option<Watch>,
+    patience: Duration,
+    last_read: Instant,
+    /// Set anew only when it fires, which is cheaper than at each read.
+    alarm: Pin<Box<Sleep>>,
+    failure: Option<Error>,
+}
+
+impl Relay {
+    pub fn new(body: Incoming, watch: Option<Watch>, patience: Duration) -> Self {
+        let mut relay =
+            Self { body, watch, patience, last_read: Instant::now(), alarm: Box::pin(sleep(patience)), failure: None };
+        if relay.body.is_end_stream() {
+            relay.end(Ending::Closed);
+        }
+        relay
+    }
+
+    fn end(&mut self, ending: Ending) {
+        if let Some(watch) = self.watch.take() {
+            watch.end(ending);
+        }
+    }
+
+    fn poll_silence(&mut self, context: &mut Context) -> Poll<Error> {
+        loop {
+            ready!(self.alarm.as_mut().poll(context));
+            let deadline = self.last_read + self.patience;
+            if deadline <= Instant::now() {
+                tracing::warn!(timeout = ?self.patience, "the upstream fell silent, so its response was cut");
+                return Poll::Ready("the upstream fell silent".into());
+            }
+            self.alarm.as_mut().reset(deadline);
+        }
+    }
+}
+
+impl Body for Relay {
+    type Data = Bytes;
+    type Error = Error;
+
+    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
+        if let Some(failure) = self.failure.take() {
+            return Poll::Ready(Some(Err(failure)));
+        }
+        let failure = match Pin::new(&mut self.body).poll_frame(context) {
+            Poll::Ready(Some(Ok(frame))) => {
+                let now = Instant::now();
+                self.last_read = now;
+                if let Some(bytes) = frame.data_ref() {
+                    self.watch = self.watch.take().and_then(|watch| watch.read(now.into(), bytes));
+                }
+                if self.body.is_end_stream() {
+                    self.end(Ending::Closed);
+                }
+                return Poll::Ready(Some(Ok(frame)));
+            }
+            Poll::Ready(None) => {
+                self.end(Ending::Closed);
+                return Poll::Ready(None);
+            }
+            Poll::Ready(Some(Err(error))) => error.into(),
+            Poll::Pending => ready!(self.poll_silence(context)),
+        };
+        // hyper drops what it has not written when a body fails, so it gets one turn to write first.
+        self.end(Ending::Failed);
+        self.failure = Some(failure);
+        context.waker().wake_by_ref();
+        Poll::Pending
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.failure.is_none() && self.body.is_end_stream()
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.body.size_hint()
+    }
+}

@@ -1,0 +1,96 @@
+//! A collector, as those who write to it see it.
+
+use std::io;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
+use http_body_util::{BodyExt, Full, Limited};
+use serde::{Deserialize, Serialize};
+use tokio::time::timeout;
+
+use crate::{BaseUrl, Client, causes, client};
+
+const REPLY_WITHIN: Duration = Duration::from_secs(30);
+const MAX_REPLY_BYTES: usize = 1 << 20;
+
+/// What became of a batch.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Receipt {
+    /// Records that are new.
+    pub stored: usize,
+    /// Records that were there already.
+    pub duplicates: usize,
+    /// The others.
+    pub rejected: Vec<Rejected>,
+}
+
+/// A record that was not taken.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rejected {
+    /// Its place in the batch, from 0.
+    pub index: usize,
+    /// Why.
+    pub error: String,
+}
+
+/// Why a batch was not stored.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SendError {
+    /// No reply came.
+    #[error("the collector did not answer ({0})")]
+    Unreachable(String),
+    /// The status, and the cause that came with it.
+    #[error("the collector answered {0}: {1}")]
+    Refused(StatusCode, String),
+}
+
+impl SendError {
+    /// Whether the fault is in the batch, so that sending it again is no use.
+    pub fn is_final(&self) -> bool {
+        matches!(self, Self::Refused(StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE, _))
+    }
+}
+
+/// Where records go.
+#[derive(Clone)]
+pub struct Collector {
+    url: BaseUrl,
+    authorization: Option<HeaderValue>,
+    client: Client<Full<Bytes>>,
+}
+
+impl Collector {
+    /// `token` is one of the collector's write tokens.
+    pub fn new(url: BaseUrl, token: Option<&str>) -> io::Result<Self> {
+        let authorization = token.map(|token| HeaderValue::try_from(format!("Bearer {}", token.trim()))).transpose();
+        let authorization =
+            authorization.map_err(|_| io::Error::other("the token has characters that a header cannot hold"))?;
+        Ok(Self { client: client(&url)?, url, authorization })
+    }
+
+    /// Sends records, each as JSON.
+    pub async fn send(&self, records: &[String]) -> Result<Receipt, SendError> {
+        let reply = self.post("/v1/records", HeaderMap::new(), format!("[{}]", records.join(",")).into()).await?;
+        serde_json::from_slice(reply.body()).ok().filter(|_| reply.status().is_success()).ok_or_else(|| {
+            let json: serde_json::Value = serde_json::from_slice(reply.body()).unwrap_or_default();
+            SendError::Refused(reply.status(), json["error"].as_str().unwrap_or("this is no collector's reply").into())
+        })
+    }
+
+    /// Posts JSON, and returns whatever the reply is.
+    pub async fn post(&self, path: &str, mut headers: HeaderMap, body: Bytes) -> Result<Response<Bytes>, SendError> {
+        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        headers.extend(self.authorization.clone().map(|value| (header::AUTHORIZATION, value)));
+        let exchange = async {
+            let mut request = Request::post(self.url.join(path)?).body(Full::new(body))?;
+            *request.headers_mut() = headers;
+            let (head, body) = self.client.request(request).await?.into_parts();
+            let body = Limited::new(body, MAX_REPLY_BYTES).collect().await?.to_bytes();
+            Ok::<_, Box<dyn std::error::Error + Send + Sync>>(Response::from_parts(head, body))
+        };
+        let reply = timeout(REPLY_WITHIN, exchange).await.map_err(|_| SendError::Unreachable("timed out".into()))?;
+        reply.map_err(|error| SendError::Unreachable(causes(&*error)))
+    }
+}

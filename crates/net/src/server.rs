@@ -1,0 +1,115 @@
+//! Accepts connections, and lets them finish when it is time to stop.
+
+use std::convert::Infallible;
+use std::error::Error;
+use std::io;
+use std::net::{IpAddr, TcpListener};
+use std::pin::pin;
+use std::time::Duration;
+
+use http::{Request, Response};
+use hyper::body::{Body, Incoming};
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::{TokioIo, TokioTimer};
+use socket2::{SockRef, TcpKeepalive};
+use tokio::net::TcpStream;
+use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+/// For a request's head, and so for an idle connection. nginx keeps one to an upstream for 60 s.
+const HEAD_WITHIN: Duration = Duration::from_secs(75);
+
+/// A client that takes no bytes for this long, or has vanished, is dropped.
+const STUCK_AFTER: Duration = Duration::from_secs(120);
+
+/// The address that a request came from, in its extensions.
+#[derive(Clone, Copy)]
+pub struct Peer(pub IpAddr);
+
+/// Counts what is under way, on any number of threads, and ends it.
+#[derive(Clone, Default)]
+pub struct Lifetime {
+    stopping: CancellationToken,
+    cut_off: CancellationToken,
+    tasks: TaskTracker,
+}
+
+impl Lifetime {
+    /// Runs work that [`Self::drain`] waits for.
+    pub fn spawn(&self, work: impl Future<Output: Send> + Send + 'static) {
+        self.tasks.spawn(self.cut_off.clone().run_until_cancelled_owned(work));
+    }
+
+    /// Takes no more connections, gives the open ones `grace` to finish, and returns how many were cut.
+    pub async fn drain(&self, grace: Duration) -> usize {
+        self.stopping.cancel();
+        self.tasks.close();
+        let left = timeout(grace, self.tasks.wait()).await.map_or(self.tasks.len(), |()| 0);
+        self.cut_off.cancel();
+        self.tasks.wait().await;
+        left
+    }
+
+    /// Whether what is being dropped now is dropped because its time is up.
+    pub fn is_cut_off(&self) -> bool {
+        self.cut_off.is_cancelled()
+    }
+}
+
+/// Answers each request with `handle`, until `lifetime` has been drained.
+pub async fn serve<F, B>(
+    listener: TcpListener,
+    lifetime: Lifetime,
+    handle: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static,
+) -> io::Result<()>
+where
+    F: Future<Output = Response<B>> + Send + 'static,
+    B: Body<Data: Send, Error: Into<Box<dyn Error + Send + Sync>>> + Send + 'static,
+{
+    listener.set_nonblocking(true)?;
+    let listener = tokio::net::TcpListener::from_std(listener)?;
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(HEAD_WITHIN).preserve_header_case(true);
+    while let Some(accepted) = lifetime.stopping.run_until_cancelled(listener.accept()).await {
+        let (stream, address) = match accepted {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                // Most likely there are no file descriptors left, which passes.
+                tracing::error!(%error, "cannot accept a connection");
+                sleep(Duration::from_millis(200)).await;
+                continue;
+            }
+        };
+        // The connection works without these.
+        let _ = tune(&stream);
+        let (handle, stopping) = (handle.clone(), lifetime.stopping.clone());
+        let service = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(Peer(address.ip().to_canonical()));
+            let response = handle(request);
+            async { Ok::<_, Infallible>(response.await) }
+        });
+        let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+        lifetime.spawn(async move {
+            let mut connection = pin!(connection);
+            if stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
+                connection.as_mut().graceful_shutdown();
+                // An error here is a client that went away.
+                let _ = connection.await;
+            }
+        });
+    }
+    drop(listener);
+    lifetime.tasks.wait().await;
+    Ok(())
+}
+
+fn tune(stream: &TcpStream) -> io::Result<()> {
+    // Nagle's algorithm would hold tokens back and merge them.
+    stream.set_nodelay(true)?;
+    let socket = SockRef::from(stream);
+    #[cfg(target_os = "linux")]
+    socket.set_tcp_user_timeout(Some(STUCK_AFTER))?;
+    socket.set_tcp_keepalive(&TcpKeepalive::new().with_time(STUCK_AFTER / 2))
+}

@@ -1,0 +1,103 @@
+//! Deleting and backing up. Both work while a collector runs.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::thread::sleep;
+use std::time::Duration;
+
+use firstink_analysis::{Request, join};
+use firstink_core::Field;
+use rusqlite::TransactionBehavior;
+
+use crate::read::{related, select};
+use crate::{Error, Problem, Store};
+
+/// Records are deleted this many at a time, with a pause in which others can write.
+const AT_ONCE: usize = 1_000;
+const PAUSE: Duration = Duration::from_millis(20);
+
+impl Store {
+    /// Deletes the records that start before this Unix time, and returns how many there were.
+    pub fn delete_before(&self, ms: f64) -> Result<usize, Error> {
+        let sql = format!(
+            "DELETE FROM records WHERE rowid IN (SELECT rowid FROM records WHERE start_ms < ? LIMIT {AT_ONCE})"
+        );
+        self.delete_in_steps(|| self.write(|connection| Ok(connection.execute(&sql, [ms])?)))
+    }
+
+    /// Deletes a tenant's requests, with the records from other vantage points that lack the label.
+    pub fn delete_tenant(&self, tenant: &str) -> Result<usize, Error> {
+        let records = self.read(|connection| select(connection, &[Field::Id], "WHERE tenant = ?", [tenant]))?;
+        let mut steps = records.chunks(AT_ONCE / 4);
+        let is_theirs = |request: &Request| request.parts().any(|record| record.text(Field::Tenant) == Some(tenant));
+        let mut count = 0;
+        self.delete_in_steps(|| {
+            let Some(step) = steps.next() else { return Ok(0) };
+            let requests = self.read(|connection| {
+                let around =
+                    step.iter().filter_map(|record| record.text(Field::Id)).map(|id| related(connection, id).map(join));
+                around.collect::<Result<Vec<_>, _>>()
+            })?;
+            let parts = requests.iter().flatten().filter(|request| is_theirs(request)).flat_map(Request::parts);
+            let not_anothers = parts.filter(|record| record.text(Field::Tenant).is_none_or(|theirs| theirs == tenant));
+            count += self.delete_ids(not_anothers.chain(step).filter_map(|record| record.text(Field::Id)))?;
+            Ok(step.len())
+        })?;
+        Ok(count)
+    }
+
+    /// Deletes every request that has this as a record's id or as a key, with all its records.
+    pub fn delete_id(&self, id: &str) -> Result<usize, Error> {
+        self.delete_in_steps(|| {
+            let records = self.read(|connection| related(connection, id))?;
+            let has_it = |record: &&firstink_core::Record| {
+                [Field::Id].iter().chain(firstink_analysis::JOIN_KEYS).any(|&field| record.text(field) == Some(id))
+            };
+            let requests = join(records.clone());
+            let parts = requests
+                .iter()
+                .filter(|request| request.parts().any(|record| has_it(&record)))
+                .flat_map(Request::parts);
+            self.delete_ids(parts.chain(records.iter().filter(has_it)).filter_map(|record| record.text(Field::Id)))
+        })
+    }
+
+    /// Writes a copy of the database as it is at one moment. A file with that name is whole.
+    pub fn back_up(&self, to: &Path) -> Result<(), Error> {
+        let fail = |problem| Error { path: to.into(), problem };
+        if to.exists() {
+            return Err(fail(Problem::Taken));
+        }
+        let unfinished = Path::new(".").join(to).with_added_extension(format!("{}.part", std::process::id()));
+        let copied = self.read(|connection| Ok(connection.execute("VACUUM INTO ?", [unfinished.to_string_lossy()])?));
+        let finish = |_| Ok(File::open(&unfinished)?.sync_all().and_then(|()| fs::rename(&unfinished, to))?);
+        let result = copied.map_err(|error| error.problem).and_then(finish);
+        // Nothing is left of it after a success.
+        let _ = fs::remove_file(&unfinished);
+        result.map_err(fail)
+    }
+
+    fn delete_ids<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<usize, Error> {
+        self.write(|connection| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let delete = |id| transaction.prepare_cached("DELETE FROM records WHERE id = ?")?.execute([id]);
+            let count = ids.map(delete).sum::<Result<usize, _>>()?;
+            transaction.commit()?;
+            Ok(count)
+        })
+    }
+
+    /// Repeats `step` until it returns 0, and returns the sum.
+    fn delete_in_steps(&self, mut step: impl FnMut() -> Result<usize, Error>) -> Result<usize, Error> {
+        let mut total = 0;
+        while let count @ 1.. = step()? {
+            total += count;
+            sleep(PAUSE);
+        }
+        if total > 0 {
+            // The log still holds what was deleted.
+            self.write(|connection| Ok(connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?))?;
+        }
+        Ok(total)
+    }
+}

@@ -1,0 +1,107 @@
+//! The dashboard's figures and names as people read them.
+
+use firstink_analysis::Point;
+use js_sys::Date;
+
+use crate::words::{UNKNOWN, duration};
+
+/// The metrics on offer. The address may name any other.
+pub const METRICS: &[(&str, &str)] = &[
+    ("wait_ms", "Wait: click to paint"),
+    ("first_feedback_ms", "First feedback"),
+    ("first_token_ms", "First token"),
+    ("first_content_ms", "First answer text"),
+    ("first_paint_ms", "First paint"),
+    ("server_first_token_ms", "Server's first token"),
+    ("queue_ms", "Queue"),
+    ("prefill_ms", "Prefill"),
+    ("headers_ms", "Headers"),
+    ("gap_max_ms", "Longest gap"),
+    ("paint_starved_ms", "Nothing to read"),
+    ("freeze_max_ms", "Longest freeze"),
+    ("tokens_per_s", "Tokens a second"),
+    ("total_ms", "Whole answer"),
+    ("shift_px", "Shift from skeleton"),
+];
+
+pub fn metric_name(metric: &str) -> String {
+    METRICS.iter().find(|(name, _)| *name == metric).map_or(metric, |(_, words)| words).into()
+}
+
+/// How a metric's values are written.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Unit {
+    is_time: bool,
+}
+
+impl Unit {
+    pub const TIME: Self = Self { is_time: true };
+
+    pub fn of(metric: &str) -> Self {
+        Self { is_time: metric.ends_with("_ms") }
+    }
+
+    pub fn write(self, value: Option<f64>) -> String {
+        if self.is_time {
+            duration(value)
+        } else {
+            value.map_or(UNKNOWN.into(), |value| format!("{}", (value * 10.0).round() / 10.0))
+        }
+    }
+
+    /// For an axis, where values are round.
+    pub fn short(self, value: f64) -> String {
+        let trim = |value: f64| (value * 1000.0).round() / 1000.0;
+        match value {
+            _ if !self.is_time || value == 0.0 => trim(value).to_string(),
+            1000.0.. => format!("{} s", trim(value / 1000.0)),
+            _ => format!("{} ms", trim(value)),
+        }
+    }
+
+    pub fn signed(self, value: f64) -> String {
+        format!("{}{}", if value < 0.0 { "−" } else { "+" }, self.write(Some(value.abs())))
+    }
+}
+
+pub fn group_name(key: &[Option<String>]) -> String {
+    key.iter().map(|value| value.as_deref().unwrap_or("(none)")).collect::<Vec<_>>().join(" · ")
+}
+
+pub fn point_name(point: &Point) -> String {
+    [point.vantage.name()].into_iter().chain(point.hop.as_deref()).collect::<Vec<_>>().join(" · ")
+}
+
+/// In the browser's time zone, and no finer than `step_ms` calls for.
+pub fn moment(ms: f64, step_ms: f64) -> String {
+    let (date, today) = (Date::new(&ms.into()), Date::new_0());
+    let day = |date: &Date| format!("{}-{:02}-{:02}", date.get_full_year(), date.get_month() + 1, date.get_date());
+    let seconds = if step_ms < 60_000.0 { format!(":{:02}", date.get_seconds()) } else { String::new() };
+    let clock = format!("{:02}:{:02}{seconds}", date.get_hours(), date.get_minutes());
+    match step_ms {
+        86_400_000.0.. => day(&date),
+        _ if day(&date) == day(&today) => clock,
+        _ => format!("{} {clock}", &day(&date)[5..]),
+    }
+}
+
+/// What a segment stands for.
+pub fn meaning(segment: &str) -> &'static str {
+    match segment.split(':').next().unwrap_or_default() {
+        "lead" => "In the page, from the click to the request",
+        "network" => "Between the browser and the outermost edge",
+        "transit" => "Between browser and server: network, proxies and back end",
+        "hop" => "Between this edge and the next vantage point inwards",
+        "span" => "Other work that the answer waited for",
+        "queue" => "Waiting for the model server to take it on",
+        "tokenize" => "Preparing the prompt",
+        "prefill" => "Reading the prompt",
+        "kv_ready" => "Waiting for the KV cache, beyond the forward pass",
+        "first_decode" => "Computing the first token",
+        "flush" => "Sending the first token",
+        "server" => "In the model server, not broken down",
+        "reasoning" => "From the first token to the first answer text",
+        "render" => "In the page, from the first answer text to its paint",
+        _ => "No source accounts for this time",
+    }
+}
