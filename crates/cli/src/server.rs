@@ -27,8 +27,10 @@ pub fn bind(address: &str) -> Result<TcpListener> {
         socket.bind(address)?;
         socket.listen(BACKLOG)?.into_std()
     };
-    let listener = addresses
-        .fold(Err(io::ErrorKind::AddrNotAvailable.into()), |so_far, address| so_far.or_else(|_| listen(address)));
+    // A name can have several addresses, of which the first that works is taken.
+    let mut tries = addresses.map(listen);
+    let first = tries.next().unwrap_or(Err(io::ErrorKind::AddrNotAvailable.into()));
+    let listener = first.or_else(|error| tries.find_map(Result::ok).ok_or(error));
     listener.with_context(|| format!("cannot listen on {address}; choose another --listen"))
 }
 
