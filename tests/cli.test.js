@@ -1,8 +1,11 @@
 // The built binary, as a person at a terminal meets it.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { after, before, test } from "node:test";
 import { run, startFirstink } from "./support/firstink.js";
+import { scratch } from "./support/processes.js";
+import { assertFields } from "./support/rig.js";
 
 let collector;
 const beacon = (body) => fetch(`${collector.url}/v1/beacon`, { method: "POST", body });
@@ -72,4 +75,33 @@ test("bad usage exits 2 and names the cause", () => {
     assert.equal(status, 2, stderr);
     assert.match(stderr, cause);
   }
+});
+
+test("report, diagnose and check read a sheet directly, and its export as CSV reads back the same", () => {
+  const dir = scratch();
+  fs.writeFileSync(
+    `${dir}/runs.csv`,
+    `Model;Latency\n${Array.from({ length: 21 }, (_, n) => `=m;1,${10 + n}`).join("\n")}`,
+  );
+  const sheet = [`${dir}/runs.csv`, "--map", "first_token_ms=Latency:s"];
+  const report = (...source) =>
+    JSON.parse(run("report", ...source, "--by", "model,tags.file", "--format", "json").stdout);
+  assertFields(report(...sheet)[0], {
+    group: { model: "=m", "tags.file": "runs" },
+    vantage: "probe",
+    n: 21,
+    p50: 1200,
+  });
+  assert.match(
+    run("diagnose", ...sheet).stdout,
+    /^Scope\n.*\n\nEvidence\n {2}The median itself.*Conclusion.*Next steps/s,
+  );
+  assert.match(run("diagnose", ...sheet, "--budget-ms", "2000").stdout, /Conclusion\n {2}Healthy/);
+  const check = (limit) => run("check", ...sheet, "--budget", `first_token_ms:${limit}`).status;
+  assert.deepEqual(["p95<=1300", "p95<=1200", "p99<=1300", "fast"].map(check), [0, 1, 3, 2]);
+
+  const imported = () => run("import", ...sheet, "--db", `${dir}/a.db`).stdout;
+  assert.match(imported() + imported(), /21 stored, 0 there already.*0 stored, 21 there already/s);
+  fs.writeFileSync(`${dir}/export.csv`, run("export", "--db", `${dir}/a.db`, "--format", "csv").stdout);
+  assert.deepEqual(report(`${dir}/export.csv`), report(...sheet));
 });

@@ -143,6 +143,15 @@ test("a cancel reaches the upstream, before the headers and after", async (conte
   assertFields(await collector.find(({ hop, status }) => hop === "cancel" && !status, "edge"), { outcome: "aborted" });
 });
 
+test("a client that leaves during its upload is no failure of the upstream's", async (context) => {
+  const edge = await edgeFor(context, "--hop", "upload");
+  const request = http.request(edge.url + CHAT, { method: "POST", headers: { "content-length": 1000 } });
+  request.on("error", () => {}).write("{");
+  await once(site.server, "request");
+  request.destroy();
+  assertFields(await collector.find(({ hop }) => hop === "upload", "edge"), { outcome: "aborted" });
+});
+
 test("an upstream that breaks off, falls silent or is absent looks so to the client", async (context) => {
   const edge = await edgeFor(context, "--timeout", "400ms");
   for (const last of [(response) => response.socket.destroySoon(), gate()]) {

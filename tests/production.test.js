@@ -68,6 +68,15 @@ test("overloaded by pages, it tells them to come back, and servers still get thr
   assert.equal((await collector.post("/v1/beacon", [])).status, 200);
 });
 
+test("a sender splits its batches to the collector's limits, and waits out its rate", async (context) => {
+  const [collector, file] = [
+    await serve(context, "limits = { batch_records = 50, server_rate = 20 }"),
+    `${scratch()}/records.jsonl`,
+  ];
+  fs.writeFileSync(file, '{"vantage":"probe","total_ms":5}\n'.repeat(230));
+  assert.match(run("import", file, "--collector", collector.url).stdout, /: 230 stored/);
+});
+
 test("a flag goes before the environment, and that before the file", async (context) => {
   const toml = 'origins = ["https://file.example"]\nread_tokens = ["file-0123456789abcdef"]';
   const env = { FIRSTINK_ORIGINS: "https://env.example" };

@@ -94,6 +94,7 @@ inLab("the dashboard", (lab, { engine }) => {
     assert.match(await lab.text(".variants .verdict"), /^b against a: \+505 ms/);
     assert.match((await rows(".joins"))[0], /^browser\|104\|97%\|3 with no request, response or trace id/);
     assert.equal((await rows(".slowest")).length, 20);
+    assert.match(await lab.text(".conclusion"), /^Slow requests lose their time in queue/);
 
     await lab.set("[name=by]", "model");
     await lab.shown(".groups");
@@ -155,13 +156,7 @@ inLab("the dashboard", (lab, { engine }) => {
     await lab.browser.type("[name=token]", `f${ENTER}`);
     await lab.shown(".groups");
     await assertNoViolation(lab, "dashboard");
-    await lab.browser.devtools("Emulation.setDeviceMetricsOverride", {
-      width: 390,
-      height: 844,
-      deviceScaleFactor: 1,
-      mobile: false,
-    });
-    context.after(() => lab.browser.devtools("Emulation.clearDeviceMetricsOverride"));
+    await lab.onPhone(context);
     assert.ok(await lab.run(() => document.documentElement.scrollWidth <= innerWidth), "it scrolls sideways");
     await lab.browser.click(".slowest a");
     await lab.shown(".waterfall .dominant");

@@ -43,13 +43,7 @@ inLab(
       await lab.goto("#/dashboard", ".welcome");
       await assertNoViolation(lab, "records");
       lab.url = demo.url;
-      await lab.browser.devtools("Emulation.setDeviceMetricsOverride", {
-        width: 390,
-        height: 844,
-        deviceScaleFactor: 1,
-        mobile: false,
-      });
-      context.after(() => lab.browser.devtools("Emulation.clearDeviceMetricsOverride"));
+      await lab.onPhone(context);
       for (const [page, selector] of Object.entries({
         lab: ".stage",
         vote: ".ballot",

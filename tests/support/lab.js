@@ -74,6 +74,17 @@ export class Lab {
     return this.browser.devtools("Emulation.setEmulatedMedia", { features: [{ name, value }] });
   }
 
+  /** Makes the page as narrow as a phone's for the rest of a test, in Chromium. */
+  onPhone(context) {
+    context.after(() => this.browser.devtools("Emulation.clearDeviceMetricsOverride"));
+    return this.browser.devtools("Emulation.setDeviceMetricsOverride", {
+      width: 390,
+      height: 844,
+      deviceScaleFactor: 1,
+      mobile: false,
+    });
+  }
+
   shown(selector) {
     return until(selector, () =>
       this.run((selector) => document.querySelector(selector)?.getClientRects().length, selector),

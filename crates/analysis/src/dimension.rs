@@ -1,9 +1,10 @@
 //! What a report groups by.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-use firstink_core::{Field, Kind};
+use firstink_core::{Field, Kind, Value};
 use jiff::Timestamp;
 
 use crate::InvalidQuery;
@@ -44,6 +45,22 @@ impl Dimension {
     /// Reads names separated by commas.
     pub fn parse_list(names: &str) -> Result<Vec<Self>, InvalidQuery> {
         names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::parse).collect()
+    }
+
+    /// These of ours, and then the tags that the requests have, up to a hundred.
+    pub(crate) fn with_tags(names: &str, views: &[View]) -> Vec<Self> {
+        let maps = views.iter().flat_map(|view| view.request.records()).filter_map(|record| {
+            match record.get(Field::Tags)? {
+                Value::Map(tags) => Some(tags),
+                _ => None,
+            }
+        });
+        let tags: BTreeSet<_> = maps.flatten().map(|(name, _)| name).collect();
+        let tags = tags
+            .into_iter()
+            .take(100)
+            .map(|tag| Self { name: format!("tags.{tag}"), source: Source::Tag(tag.clone()) });
+        Self::parse_list(names).into_iter().flatten().chain(tags).collect()
     }
 
     /// The field that has to be read for it, beside those of [`Self::DERIVED_FROM`].

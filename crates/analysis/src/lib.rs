@@ -1,6 +1,7 @@
 //! Records in, answers out. There is no I/O here, so the same code runs in the CLI, in the
 //! collector and in a page.
 
+mod budget;
 mod diagnosis;
 mod dimension;
 mod import;
@@ -16,9 +17,10 @@ mod sheet;
 mod time;
 mod waterfall;
 
-pub use diagnosis::{Diagnosis, Slow, diagnose};
+pub use budget::{Budget, Checked, Standing};
+pub use diagnosis::{Concentration, Diagnosis, Shape, Slow, Verdict, diagnose};
 pub use dimension::Dimension;
-pub use import::{Entry, read_file, read_log_line};
+pub use import::{Entry, LogReader, Mapping, read_file};
 pub use join::{JOIN_KEYS, Joined, Unjoined, join};
 pub use metric::Metric;
 pub use point::{Point, SIDE_SPAN_HOP, Vantage};

@@ -13,25 +13,29 @@ use crate::{InvalidQuery, Vantage};
 pub struct Metric(pub(crate) Field);
 
 impl Metric {
-    /// The wait, as far as a vantage point can see it.
-    pub(crate) fn usual_at(vantage: Vantage) -> Self {
-        Self(match vantage {
-            Vantage::Browser => Field::WaitMs,
-            Vantage::Edge | Vantage::Probe => Field::FirstTokenMs,
-            Vantage::Server => Field::ServerFirstTokenMs,
-        })
+    /// The latest mark that most of these requests have.
+    pub(crate) fn latest_of(views: &[View], vantage: Vantage) -> Self {
+        use Field::{FirstContentMs, FirstPaintMs, FirstTokenMs, ServerFirstTokenMs, WaitMs};
+        let marks = [WaitMs, FirstPaintMs, FirstContentMs, FirstTokenMs, ServerFirstTokenMs].map(Self);
+        let marks = &marks[[0, 2, 4, 2][vantage as usize]..];
+        let count = |mark: &Self| views.iter().filter(|&&view| mark.of(view).is_some()).count();
+        let most = marks.iter().map(count).max().unwrap_or(0);
+        *marks.iter().find(|mark| count(mark) * 2 > most).unwrap_or(&marks[0])
+    }
+
+    /// Whether it is a time at which a wait ends.
+    pub(crate) fn is_first_mark(self) -> bool {
+        [Field::WaitMs, Field::ServerFirstTokenMs].contains(&self.0) || self.0.name().starts_with("first_")
     }
 
     /// The record's value, if its outcome lets it count. An error can be fast, and a cut answer is
     /// short, so either would flatter the figures.
     pub(crate) fn of(self, record: View) -> Option<f64> {
-        use Field::{FreezeMaxMs, GapMaxMs, GapP50Ms, GapP95Ms, PaintGapMaxMs, StalledMs, Stalls, WaitMs};
+        use Field::{FreezeMaxMs, GapMaxMs, GapP50Ms, GapP95Ms, PaintGapMaxMs, StalledMs, Stalls};
         let outcome = record.own.outcome().unwrap_or(Outcome::Completed);
         let counts = match self.0 {
             GapP50Ms | GapP95Ms | GapMaxMs | Stalls | StalledMs | PaintGapMaxMs | FreezeMaxMs => true,
-            field if field == WaitMs || field.name().starts_with("first_") || field == Field::ServerFirstTokenMs => {
-                outcome != Outcome::Error
-            }
+            _ if self.is_first_mark() => outcome != Outcome::Error,
             _ => outcome == Outcome::Completed,
         };
         record.number(self.0).filter(|_| counts)

@@ -18,6 +18,7 @@ const ALWAYS_READ: &[Field] = &[
     Field::Outcome,
     Field::FirstTokenMs,
     Field::FirstContentMs,
+    Field::FirstPaintMs,
     Field::WaitMs,
     Field::TotalMs,
     Field::ServerFirstTokenMs,
@@ -34,10 +35,11 @@ pub struct Query {
     filters: Vec<(Dimension, String)>,
     /// Unix ms, from the first on and before the second.
     period: [Option<f64>; 2],
+    budget_ms: Option<f64>,
 }
 
 impl Query {
-    /// Reads `metric`, `by`, `vantage`, `hop`, `since`, `until` and any number of `where`.
+    /// Reads `metric`, `by`, `vantage`, `hop`, `since`, `until`, `budget-ms` and any number of `where`.
     ///
     /// ```
     /// let pairs = [("metric", "first_paint_ms"), ("by", "model,route"), ("where", "tenant=acme"), ("since", "24h")];
@@ -56,6 +58,11 @@ impl Query {
                 ("hop", name) => query.hop = Some(name.into()),
                 ("since", text) => query.period[0] = Some(parse_moment(text, now)?),
                 ("until", text) => query.period[1] = Some(parse_moment(text, now)?),
+                ("budget-ms" | "budget_ms", text) => {
+                    let ms = text.parse().ok().filter(|ms: &f64| ms.is_finite() && *ms >= 0.0);
+                    query.budget_ms =
+                        Some(ms.ok_or_else(|| InvalidQuery(format!("{text:?} is not a number of milliseconds")))?);
+                }
                 ("where", filter) => {
                     let (label, value) = filter
                         .split_once('=')
@@ -63,7 +70,7 @@ impl Query {
                     query.filters.push((label.parse()?, value.into()));
                 }
                 (name, _) => {
-                    let known = "metric, by, where, vantage, hop, since or until";
+                    let known = "metric, by, where, vantage, hop, since, until or budget-ms";
                     return Err(InvalidQuery(format!("{name:?} is not a parameter; use {known}")));
                 }
             }
@@ -74,6 +81,11 @@ impl Query {
     /// When the requests start, in Unix ms: from the first on, and before the second.
     pub fn period(&self) -> [Option<f64>; 2] {
         self.period
+    }
+
+    /// Above this a request is slow.
+    pub(crate) fn budget_ms(&self) -> f64 {
+        self.budget_ms.unwrap_or(1_000.0)
     }
 
     /// Whether a [`report`](crate::report()) needs this field of the records.
@@ -94,8 +106,13 @@ impl Query {
         let requests: Vec<_> = requests.filter(has_match).collect();
         let joined = summarise(&requests);
         let point = self.choose(&joined)?;
-        let views = requests.iter().filter_map(|request| request.at(&point)).filter(is_match).collect();
-        Some(Selection { metric: self.metric.unwrap_or(Metric::usual_at(point.vantage)), point, views, joined })
+        let views: Vec<_> = requests.iter().filter_map(|request| request.at(&point)).filter(is_match).collect();
+        Some(Selection {
+            metric: self.metric.unwrap_or_else(|| Metric::latest_of(&views, point.vantage)),
+            point,
+            views,
+            joined,
+        })
     }
 
     fn covers(&self, start_ms: Option<f64>) -> bool {

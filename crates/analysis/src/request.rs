@@ -1,6 +1,6 @@
 //! One request, with its record from each vantage point.
 
-use firstink_core::{Field, Kind, Record};
+use firstink_core::{Field, Kind, Outcome, Record};
 
 use crate::join::{JOIN_KEYS, Unjoined};
 use crate::point::{Point, depth, first_token_ms};
@@ -30,9 +30,13 @@ impl Request {
     pub(crate) fn new(mut records: Vec<Record>, unjoined: Option<Unjoined>) -> Self {
         // Of two edges, the outer one waited longer. That needs no common clock.
         let waited = |record: &Record| first_token_ms(record).or(record.number(Field::TotalMs)).unwrap_or(0.0);
+        // And a token travels outwards, so one that ended without any lies outside those that had it.
+        let has_had_it = |record: &Record| {
+            first_token_ms(record).is_some() || record.outcome().is_none_or(|it| it == Outcome::Completed)
+        };
         records.sort_by(|a, b| {
-            depth(a)
-                .cmp(&depth(b))
+            (depth(a), has_had_it(a))
+                .cmp(&(depth(b), has_had_it(b)))
                 .then(waited(b).total_cmp(&waited(a)))
                 .then(a.text(Field::Hop).cmp(&b.text(Field::Hop)))
         });

@@ -7,6 +7,8 @@ use csv::{ReaderBuilder, StringRecord};
 /// The header is looked for among this many rows, since titles and notes may stand above it.
 const MAX_ROWS_ABOVE_HEADER: usize = 30;
 
+const DELIMITERS: [u8; 4] = *b",;\t|";
+
 /// Why a file is no sheet with the wanted columns.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -42,7 +44,7 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
 /// spacing, empty rows and repeated headers make no difference.
 pub fn read_sheet(text: &str, required: &[&str], optional: &[&str]) -> Result<Vec<SheetRow>, InvalidSheet> {
     let mut fewest_lacking = required.to_vec();
-    for delimiter in *b",;\t|" {
+    for delimiter in DELIMITERS {
         let mut rows = rows(text, delimiter);
         let header = rows.by_ref().take(MAX_ROWS_ABOVE_HEADER).find_map(|(_, row)| {
             let lacking: Vec<_> = required.iter().copied().filter(|name| column(&row, name).is_none()).collect();
@@ -53,7 +55,12 @@ pub fn read_sheet(text: &str, required: &[&str], optional: &[&str]) -> Result<Ve
         });
         let Some(header) = header else { continue };
         let columns: Vec<_> = required.iter().chain(optional).map(|name| column(&header, name)).collect();
-        let is_header = |row: &StringRecord| required.iter().zip(&columns).all(|(name, &at)| column(row, name) == at);
+        let is_header = |row: &StringRecord| {
+            required
+                .iter()
+                .zip(&columns)
+                .all(|(name, at)| at.and_then(|at| row.get(at)).is_some_and(|cell| letters(cell) == letters(name)))
+        };
         let pick = |(line, row): (usize, StringRecord)| {
             let cells = columns.iter().map(|at| at.and_then(|at| row.get(at)).map_or("", plain_cell).to_owned());
             SheetRow { line, cells: cells.collect() }
@@ -83,10 +90,22 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)
 }
 
 fn column(header: &StringRecord, name: &str) -> Option<usize> {
-    fn letters(text: &str) -> impl Iterator<Item = char> {
-        text.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase())
-    }
-    header.iter().position(|cell| letters(cell).eq(letters(name)))
+    let name = letters(name);
+    header.iter().position(|cell| letters(cell) == name)
+}
+
+/// What is left of a column's name without its case, spaces and marks.
+pub(crate) fn letters(name: &str) -> String {
+    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// The known columns of the first row that has most of them, whatever the delimiter.
+pub(crate) fn best_header(text: &str, is_known: impl Fn(&str) -> bool) -> Vec<String> {
+    let candidates = DELIMITERS.iter().flat_map(|&delimiter| rows(text, delimiter).take(MAX_ROWS_ABOVE_HEADER));
+    let known = candidates.map(|(_, row)| {
+        row.iter().filter(|cell| is_known(cell)).map(|cell| cell.trim().to_owned()).collect::<Vec<_>>()
+    });
+    known.min_by_key(|columns| usize::MAX - columns.len()).unwrap_or_default()
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. Text that starts with

@@ -36,3 +36,12 @@ pub fn parse_moment(text: &str, now: Timestamp) -> Result<f64, InvalidQuery> {
         ))
     })
 }
+
+/// A duration in a sentence.
+pub(crate) fn written(ms: f64) -> String {
+    match ms {
+        ..999.5 => format!("{ms:.0} ms"),
+        ..9_995.0 => format!("{:.2} s", ms / 1000.0),
+        _ => format!("{:.0} s", ms / 1000.0),
+    }
+}

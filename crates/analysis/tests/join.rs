@@ -68,6 +68,19 @@ fn the_halves_of_two_calls_of_a_trace_do_not_join_while_the_rest_is_on_its_way()
 }
 
 #[test]
+fn a_short_response_id_may_have_come_up_twice() {
+    let pair = |id: &str, key: &str, values: [Value; 2]| {
+        joined(
+            &[("b", &values[0]), ("s", &values[1])]
+                .map(|(name, value)| record(name, json!({"response_id": id, key: value}))),
+        )
+    };
+    assert_eq!(pair("chatcmpl-417", "request_id", [json!("aa"), json!("bb")]), "b s");
+    assert_eq!(pair("chatcmpl-417", "time", [json!(1e9), json!(2e9)]), "b s");
+    assert_eq!(pair("chatcmpl-dLryZAvQFxuo", "request_id", [json!("aa"), json!("bb")]), "b+s");
+}
+
+#[test]
 fn a_request_that_causes_two_calls_is_one_up_to_there() {
     let with = |id: &str, total_ms: u32| record(id, json!({"request_id": "r", "total_ms": total_ms}));
     let records = [with("b", 900), with("ea", 890), with("eb1", 300), with("eb2", 400), with("s1", 290)];

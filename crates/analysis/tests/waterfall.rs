@@ -142,8 +142,61 @@ fn stripped_reasoning_a_give_up_and_a_contradiction_are_said() {
     );
     says(&[browser, server(6000, &[])], "1.00 s more");
     let gave_up = [json!({"outcome": "aborted", "total_ms": 800}), json!({"vantage": "server", "queue_ms": 700})];
-    says(&gave_up, "aborted before any token");
+    says(&gave_up, "aborted with no first token seen");
     assert_eq!(segments(gave_up), "queue 700, unexplained 100");
+}
+
+#[test]
+fn a_give_up_on_a_held_stream_names_the_hop_that_held_it() {
+    let aborted =
+        |hop: &str, total_ms: u32| json!({"vantage": "edge", "hop": hop, "outcome": "aborted", "total_ms": total_ms});
+    let records = [json!({"outcome": "aborted", "total_ms": 1500}), aborted("outer", 1490), edge("inner", 200)];
+    assert_eq!(segments(records.clone()), "network 10, hop:outer 1290, unexplained 200");
+    assert!(
+        waterfall(records).notes[1]
+            .starts_with("The first token left edge inner, and 1.29 s later it had not reached edge outer")
+    );
+    assert_eq!(
+        segments([edge("inner", 1500), aborted("outer", 1000)]),
+        "unexplained 1000",
+        "the outer one timed out first"
+    );
+}
+
+#[test]
+fn decoding_does_not_decide_between_branches_and_a_later_branch_keeps_the_one_before_it() {
+    let ranks = [
+        ("prefill", 0, 300, Some("0")),
+        ("decode", 300, 5000, Some("0")),
+        ("prefill", 0, 950, Some("1")),
+        ("decode", 950, 5000, Some("1")),
+    ];
+    assert_eq!(segments([server(1000, &ranks)]), "prefill 950, first_decode 50");
+    let apart =
+        [("prefill", 0, 800, Some("p")), ("kv_transfer", 700, 900, Some("d")), ("first_decode", 900, 1000, Some("d"))];
+    assert_eq!(segments([server(1000, &apart)]), "prefill 800, kv_ready 100, first_decode 100");
+}
+
+#[test]
+fn a_back_ends_work_lies_outside_the_server_and_within_the_request() {
+    let app = json!({"vantage": "server", "hop": "app", "first_token_ms": 1900, "spans": [{"name": "retrieval", "start_ms": 0, "end_ms": 1500}]});
+    let long_ago = json!({"vantage": "server", "hop": "span", "time": 1, "spans": [{"name": "tool", "start_ms": 0, "end_ms": 1700}]});
+    let records = [json!({"first_token_ms": 2000}), app, server(300, &[]), long_ago];
+    assert_eq!(segments(records.clone()), "transit 100, hop:app 100, span:retrieval 1500, server 300");
+    assert_eq!(waterfall(records[1..].to_vec()).total_ms, 1900.0);
+}
+
+#[test]
+fn a_record_without_a_first_token_is_split_up_to_what_it_has() {
+    for (record, until, total_ms) in [
+        (json!({"wait_ms": 900, "lead_ms": 50}), "first_paint_ms", 900.0),
+        (json!({"vantage": "server", "hop": "nginx", "total_ms": 509}), "total_ms", 509.0),
+        (json!({"vantage": "server", "outcome": "error", "total_ms": 30_000, "queue_ms": 100}), "total_ms", 30_000.0),
+        (json!({"vantage": "server", "total_ms": 30_000, "queue_ms": 100}), "server_first_token_ms", 100.0),
+    ] {
+        let found = waterfall([record]);
+        assert_eq!((&found.until[..], found.total_ms), (until, total_ms));
+    }
 }
 
 proptest! {

@@ -3,6 +3,7 @@
 mod commands;
 mod folder;
 mod follow;
+mod input;
 mod server;
 mod spreadsheet;
 mod terminal;
@@ -11,7 +12,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{backup, delete, demo, diagnose, edge, export, import, kit, lab, report, serve};
+use commands::{backup, check, delete, demo, diagnose, edge, export, import, kit, lab, report, serve};
 
 /// Measures how a streamed model answer reaches a person: the wait, then the reading.
 #[derive(Parser)]
@@ -22,6 +23,7 @@ enum Command {
     Edge(edge::Args),
     Report(report::Args),
     Diagnose(diagnose::Args),
+    Check(check::Args),
     Import(import::Args),
     Export(export::Args),
     Delete(delete::Args),
@@ -48,6 +50,10 @@ fn main() -> ExitCode {
         Command::Export(args) => export::run(args),
         Command::Edge(args) => edge::run(args),
         Command::Diagnose(args) => diagnose::run(args),
+        Command::Check(args) => match check::run(args) {
+            Ok(status) => return status,
+            Err(error) => Err(error),
+        },
         Command::Import(args) => import::run(args),
         Command::Delete(args) => delete::run(args),
         Command::Backup(args) => backup::run(args),

@@ -1,5 +1,6 @@
 //! One request, there and back.
 
+use std::error::Error;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
@@ -43,6 +44,9 @@ pub async fn handle(edge: Arc<Edge>, upstream: Client<Incoming>, mut request: Re
 
     let failure = match timeout(settings.timeout, upstream.request(request)).await {
         Ok(Ok(response)) => Ok(response),
+        Ok(Err(error)) if is_the_clients(&error) => {
+            return refusal(StatusCode::BAD_REQUEST, "bad_body", "the request's body broke off");
+        }
         Ok(Err(error)) => Err((StatusCode::BAD_GATEWAY, "upstream_unreachable", causes(&error))),
         Err(_) => {
             Err((StatusCode::GATEWAY_TIMEOUT, "upstream_timeout", format!("no headers within {:?}", settings.timeout)))
@@ -79,6 +83,11 @@ pub async fn handle(edge: Arc<Edge>, upstream: Client<Incoming>, mut request: Re
 fn stays_within(target: &str) -> bool {
     let path = target.split('?').next().unwrap_or_default();
     path.starts_with('/') && !path.to_ascii_lowercase().replace("%2e", ".").split('/').any(|segment| segment == "..")
+}
+
+/// hyper calls an error in the body that it was given to send the user's.
+fn is_the_clients(error: &dyn Error) -> bool {
+    error.source().and_then(|cause| cause.downcast_ref()).is_some_and(hyper::Error::is_user)
 }
 
 async fn tunnel(client_side: OnUpgrade, upstream_side: OnUpgrade) {

@@ -7,11 +7,12 @@ use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, Full, Limited};
 use serde::{Deserialize, Serialize};
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use crate::{BaseUrl, Client, causes, client};
 
 const REPLY_WITHIN: Duration = Duration::from_secs(30);
+const OVER_RATE_PAUSE: Duration = Duration::from_secs(1);
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
 /// What became of a batch.
@@ -46,13 +47,6 @@ pub enum SendError {
     Refused(StatusCode, String),
 }
 
-impl SendError {
-    /// Whether the fault is in the batch, so that sending it again is no use.
-    pub fn is_final(&self) -> bool {
-        matches!(self, Self::Refused(StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE, _))
-    }
-}
-
 /// Where records go.
 #[derive(Clone)]
 pub struct Collector {
@@ -70,8 +64,34 @@ impl Collector {
         Ok(Self { client: client(&url)?, url, authorization })
     }
 
-    /// Sends records, each as JSON.
+    /// Sends records, each as JSON, in as many parts as the collector's limits call for.
     pub async fn send(&self, records: &[String]) -> Result<Receipt, SendError> {
+        let (mut all, mut from, mut most) = (Receipt::default(), 0, records.len());
+        while let part @ [_, ..] = &records[from..records.len().min(from + most)] {
+            let receipt = match self.send_at_once(part).await {
+                Err(SendError::Refused(StatusCode::PAYLOAD_TOO_LARGE, _)) if part.len() > 1 => {
+                    most = part.len() / 2;
+                    continue;
+                }
+                // The fault is in the records, so sending them again is no use.
+                Err(SendError::Refused(StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE, error)) => {
+                    let rejected = (0..part.len()).map(|index| Rejected { index, error: error.clone() }).collect();
+                    Receipt { rejected, ..Receipt::default() }
+                }
+                Err(SendError::Refused(StatusCode::TOO_MANY_REQUESTS, _)) => {
+                    sleep(OVER_RATE_PAUSE).await;
+                    continue;
+                }
+                other => other?,
+            };
+            (all.stored, all.duplicates) = (all.stored + receipt.stored, all.duplicates + receipt.duplicates);
+            all.rejected.extend(receipt.rejected.into_iter().map(|it| Rejected { index: from + it.index, ..it }));
+            from += part.len();
+        }
+        Ok(all)
+    }
+
+    async fn send_at_once(&self, records: &[String]) -> Result<Receipt, SendError> {
         let reply = self.post("/v1/records", HeaderMap::new(), format!("[{}]", records.join(",")).into()).await?;
         serde_json::from_slice(reply.body()).ok().filter(|_| reply.status().is_success()).ok_or_else(|| {
             let json: serde_json::Value = serde_json::from_slice(reply.body()).unwrap_or_default();

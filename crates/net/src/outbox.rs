@@ -125,12 +125,9 @@ impl Outbox {
                     "the collector rejected records"
                 );
             }),
-            Err(error) if error.is_final() => {
-                tracing::error!(rejected = batch.len(), %error, "the collector rejected records")
-            }
             Err(error) => tracing::warn!(waiting = waiting + batch.len(), %error, "records wait for the collector"),
         }
-        result.err().is_none_or(|error| error.is_final())
+        result.is_ok()
     }
 
     fn queue(&self) -> MutexGuard<'_, Queue> {

@@ -1,12 +1,13 @@
 //! Deleting and backing up. Both work while a collector runs.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::path::Path;
 use std::thread::sleep;
 use std::time::Duration;
 
 use firstink_analysis::{Request, join};
-use firstink_core::Field;
+use firstink_core::{Field, Record};
 use rusqlite::TransactionBehavior;
 
 use crate::read::{related, select};
@@ -29,18 +30,15 @@ impl Store {
     pub fn delete_tenant(&self, tenant: &str) -> Result<usize, Error> {
         let records = self.read(|connection| select(connection, &[Field::Id], "WHERE tenant = ?", [tenant]))?;
         let mut steps = records.chunks(AT_ONCE / 4);
-        let is_theirs = |request: &Request| request.parts().any(|record| record.text(Field::Tenant) == Some(tenant));
         let mut count = 0;
         self.delete_in_steps(|| {
             let Some(step) = steps.next() else { return Ok(0) };
-            let requests = self.read(|connection| {
-                let around =
-                    step.iter().filter_map(|record| record.text(Field::Id)).map(|id| related(connection, id).map(join));
-                around.collect::<Result<Vec<_>, _>>()
+            let ids = step.iter().filter_map(|record| record.text(Field::Id));
+            let theirs = self.read(|connection| {
+                ids.map(|id| Ok(of_tenant(related(connection, id)?, tenant))).collect::<Result<Vec<_>, _>>()
             })?;
-            let parts = requests.iter().flatten().filter(|request| is_theirs(request)).flat_map(Request::parts);
-            let not_anothers = parts.filter(|record| record.text(Field::Tenant).is_none_or(|theirs| theirs == tenant));
-            count += self.delete_ids(not_anothers.chain(step).filter_map(|record| record.text(Field::Id)))?;
+            count +=
+                self.delete_ids(theirs.iter().flatten().chain(step).filter_map(|record| record.text(Field::Id)))?;
             Ok(step.len())
         })?;
         Ok(count)
@@ -50,7 +48,7 @@ impl Store {
     pub fn delete_id(&self, id: &str) -> Result<usize, Error> {
         self.delete_in_steps(|| {
             let records = self.read(|connection| related(connection, id))?;
-            let has_it = |record: &&firstink_core::Record| {
+            let has_it = |record: &&Record| {
                 [Field::Id].iter().chain(firstink_analysis::JOIN_KEYS).any(|&field| record.text(field) == Some(id))
             };
             let requests = join(records.clone());
@@ -69,7 +67,11 @@ impl Store {
             return Err(fail(Problem::Taken));
         }
         let unfinished = Path::new(".").join(to).with_added_extension(format!("{}.part", std::process::id()));
-        let copied = self.read(|connection| Ok(connection.execute("VACUUM INTO ?", [unfinished.to_string_lossy()])?));
+        let copied = self.read(|connection| {
+            // Nobody may read the copy who may not read the database.
+            File::create(&unfinished)?.set_permissions(fs::metadata(&self.path)?.permissions())?;
+            Ok(connection.execute("VACUUM INTO ?", [unfinished.to_string_lossy()])?)
+        });
         let finish = |_| Ok(File::open(&unfinished)?.sync_all().and_then(|()| fs::rename(&unfinished, to))?);
         let result = copied.map_err(|error| error.problem).and_then(finish);
         // Nothing is left of it after a success.
@@ -100,4 +102,21 @@ impl Store {
         }
         Ok(total)
     }
+}
+
+/// Those of the tenant's requests, and retries and further calls under a request id that is the tenant's alone.
+fn of_tenant(records: Vec<Record>, tenant: &str) -> Vec<Record> {
+    let requests = join(records);
+    let has = |request: &Request, is_theirs: bool| {
+        request.parts().filter_map(|it| it.text(Field::Tenant)).any(|it| (it == tenant) == is_theirs)
+    };
+    let ids = |is_theirs| -> HashSet<_> {
+        let parts = requests.iter().filter(|request| has(request, is_theirs)).flat_map(Request::parts);
+        parts.filter_map(|record| record.text(Field::RequestId)).collect()
+    };
+    let own_ids = &ids(true) - &ids(false);
+    let has_own_id =
+        |request: &Request| request.parts().filter_map(|it| it.text(Field::RequestId)).any(|id| own_ids.contains(id));
+    let parts = requests.iter().filter(|request| has(request, true) || has_own_id(request)).flat_map(Request::parts);
+    parts.filter(|record| record.text(Field::Tenant).is_none_or(|other| other == tenant)).cloned().collect()
 }

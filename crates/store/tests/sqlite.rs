@@ -133,7 +133,8 @@ fn a_request_is_found_by_any_of_its_ids() {
 #[test]
 fn a_tenant_is_deleted_with_its_joined_records_and_leaves_no_bytes_behind() {
     let (dir, store) = two_tenants();
-    assert_eq!(store.delete_tenant("acme").unwrap(), 3);
+    insert(&store, json!({"id": "retry", "vantage": "edge", "request_id": "r-acme", "response_id": "other"}));
+    assert_eq!(store.delete_tenant("acme").unwrap(), 4);
     assert_eq!(ids(&store), ["b-zeta", "e-zeta", "s-zeta"]);
     for file in std::fs::read_dir(dir.path()).unwrap() {
         assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains("acme"));

@@ -57,14 +57,6 @@ impl Line<'_> {
             &collapse_ids(target.split(' ').find(|part| part.starts_with('/')).unwrap_or_default()),
         );
         record.set_text(Field::Node, &self.text(&["hostname"]).unwrap_or_default());
-
-        // A log grows, so an id from the file's hash would store its lines again at each import.
-        if id.is_some() {
-            record.set_text(
-                Field::Id,
-                &format!("nginx-{}", super::digest(serde_json::json!(record).to_string().as_bytes())),
-            );
-        }
         Ok(record)
     }
 

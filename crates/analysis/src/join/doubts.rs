@@ -5,6 +5,7 @@ use firstink_core::{Field, Outcome, Record};
 
 use super::Key;
 use crate::point::{depth, first_token_ms};
+use crate::start_ms;
 
 /// How much later than an answer's end its first token may be said to be, by a machine further in.
 const SLACK_MS: f64 = 250.0;
@@ -15,9 +16,12 @@ const MAX_SETS: usize = 32;
 /// Each list holds records that are known to belong together.
 pub fn contradict(sets: &[Vec<&Record>], key: Key) -> bool {
     let pair_contradicts = |a: &[&Record], b: &[&Record]| {
-        let are_other_calls =
-            key == Key::Trace && [Key::Request, Key::Response].into_iter().any(|key| differ(a, b, key));
-        are_other_calls || a.iter().any(|a| b.iter().any(|b| ended_too_early(a, b) || ended_too_early(b, a)))
+        let is_weak = key == Key::Response && a.iter().flat_map(|record| key.of(record)).any(is_short);
+        let others = if is_weak { [Key::Request, Key::Trace] } else { [Key::Request, Key::Response] };
+        let cannot_be =
+            |a: &Record, b: &Record| ended_too_early(a, b) || ended_too_early(b, a) || (is_weak && are_far_apart(a, b));
+        ((is_weak || key == Key::Trace) && others.into_iter().any(|key| differ(a, b, key)))
+            || a.iter().any(|a| b.iter().any(|b| cannot_be(a, b)))
     };
     let mut pairs = sets.iter().enumerate().flat_map(|(index, a)| sets[..index].iter().map(move |b| (a, b)));
     key != Key::Request && (sets.len() > MAX_SETS || pairs.any(|(a, b)| pair_contradicts(a, b)))
@@ -39,4 +43,15 @@ fn ended_too_early(outer: &Record, inner: &Record) -> bool {
     let ended_ms = outer.number(Field::TotalMs).filter(|_| outer.outcome() == Some(Outcome::Completed));
     depth(outer) < depth(inner)
         && ended_ms.zip(first_token_ms(inner)).is_some_and(|(ended, first)| first > ended + SLACK_MS)
+}
+
+/// Such as Ollama's `chatcmpl-417`.
+fn is_short(id: &str) -> bool {
+    id.len() - look(id).map_or(0, str::len) < 8
+}
+
+/// By both the times that they give and the ones that stand in for a wrong clock.
+fn are_far_apart(a: &Record, b: &Record) -> bool {
+    let is_far = |a: Option<f64>, b: Option<f64>| a.zip(b).is_some_and(|(a, b)| (a - b).abs() > 3_600_000.0);
+    is_far(a.number(Field::Time), b.number(Field::Time)) && is_far(start_ms(a), start_ms(b))
 }

@@ -29,7 +29,9 @@ impl Unjoined {
             Self::HiddenId => {
                 "whose request id was not readable across origins. Add it to Access-Control-Expose-Headers."
             }
-            Self::SharedId => "with an id that several requests share, as in one trace with several calls.",
+            Self::SharedId => {
+                "with an id that several requests share: one trace with several calls, or two edges with one --hop."
+            }
             Self::NoMatch => {
                 "whose ids no other vantage point has: not measured there, sampled out, or still on the way."
             }

@@ -116,7 +116,7 @@ pub fn overview(query: &Query, requests: &[Request]) -> Option<Overview> {
         caches: by("cache"),
         variants: by("variant"),
         labels: labels(views),
-        diagnosis: Diagnosis::of(&selection),
+        diagnosis: Diagnosis::of(&selection, query.budget_ms()),
         bins,
     })
 }
@@ -174,19 +174,10 @@ fn mean_segments(ranked: &[(f64, View)]) -> Vec<Segment> {
 fn labels(views: &[View]) -> Vec<(String, Vec<String>)> {
     // The latest requests are enough to learn what there is.
     let views = &views[views.len().saturating_sub(2000)..];
-    let mut names: Vec<_> = OFFERED.split(',').map(str::to_owned).collect();
-    for record in views.iter().flat_map(|view| view.request.records()) {
-        if let Some(firstink_core::Value::Map(tags)) = record.get(Field::Tags) {
-            let new: Vec<_> =
-                tags.iter().map(|(name, _)| format!("tags.{name}")).filter(|name| !names.contains(name)).collect();
-            names.extend(new.into_iter().take(100_usize.saturating_sub(names.len())));
-        }
-    }
-    let values = |name: String| {
-        let label: Dimension = name.parse().ok()?;
+    let values = |label: Dimension| {
         let values: Vec<_> =
             largest_first(views, |view| label.of(view)).into_iter().take(MAX_LISTED).map(|(value, _)| value).collect();
-        (!values.is_empty()).then_some((name, values))
+        (!values.is_empty()).then(|| (label.to_string(), values))
     };
-    names.into_iter().filter_map(values).collect()
+    Dimension::with_tags(OFFERED, views).into_iter().filter_map(values).collect()
 }

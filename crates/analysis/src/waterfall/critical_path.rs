@@ -62,22 +62,25 @@ pub fn critical_path(spans: &[Span], end_ms: f64, ends_at_first_token: bool) -> 
     segments
 }
 
-/// The branch that ends last, then any that was over before it began and did other work, and so on.
+/// The branch that ends last, then any that began before it and did other work, and so on.
 fn slowest_branches<'a>(spans: &[&'a Span], end_ms: f64) -> Vec<&'a str> {
     let of = |branch: &'a str| spans.iter().filter(move |span| span.branch.as_deref() == Some(branch));
     let mut names: Vec<_> = spans.iter().filter_map(|span| span.branch.as_deref()).collect();
     names.sort_unstable();
     names.dedup();
     let extent = |name| {
+        // Decoding runs on past the first token in every branch, and so tells none from another.
+        let has_more = of(name).any(|span| !span.name.eq_ignore_ascii_case(DECODE));
         of(name)
+            .filter(|span| !has_more || !span.name.eq_ignore_ascii_case(DECODE))
             .fold((f64::MAX, f64::MIN), |(from, to), span| (from.min(span.start_ms), to.max(span.end_ms.min(end_ms))))
     };
     let mut branches: Vec<_> = names.into_iter().map(|name| (name, extent(name))).collect();
     branches.sort_by(|(_, a), (_, b)| b.1.total_cmp(&a.1).then(a.0.total_cmp(&b.0)));
     let (mut kept, mut from_ms) = (Vec::new(), f64::MAX);
-    for (name, (start_ms, end_ms)) in branches {
+    for (name, (start_ms, _)) in branches {
         let does_the_same = |other: &&'a str| of(other).any(|theirs| of(name).any(|ours| ours.name == theirs.name));
-        if end_ms <= from_ms && !kept.iter().any(does_the_same) {
+        if start_ms < from_ms && !kept.iter().any(does_the_same) {
             kept.push(name);
             from_ms = start_ms;
         }

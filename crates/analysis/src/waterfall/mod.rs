@@ -4,13 +4,14 @@
 mod critical_path;
 mod notes;
 mod server;
+mod split;
 
 pub use critical_path::is_stage;
-use firstink_core::{Field, Record};
+use firstink_core::Record;
 use serde::{Deserialize, Serialize};
+use split::Split;
 
-use crate::point::{depth, first_token_ms};
-use crate::{Request, Vantage};
+use crate::Request;
 
 const UNEXPLAINED: &str = "unexplained";
 
@@ -101,95 +102,4 @@ impl Segments {
 fn tenths(ms: f64) -> f64 {
     // Adding zero turns -0 into 0.
     (ms * 10.0).round() / 10.0 + 0.0
-}
-
-struct Split<'a> {
-    segments: Segments,
-    until: Field,
-    /// The records that saw the stream pass, outermost first.
-    chain: Vec<&'a Record>,
-    /// The server's time to first token, by its own account.
-    server_ms: Option<f64>,
-    /// By how much what lies further in claims to have taken longer than what holds it.
-    excess_ms: f64,
-}
-
-impl<'a> Split<'a> {
-    fn of(request: &'a Request) -> Self {
-        let outermost = &request.records()[0];
-        let is_link = |record: &&Record| std::ptr::eq(*record, outermost) || first_token_ms(record).is_some();
-        let chain: Vec<_> = request.records().iter().filter(|record| depth(record) < 2).filter(is_link).collect();
-        let server_ms = server::own_account_ms(request).map(tenths);
-        let mut split =
-            Self { segments: Segments::default(), until: Field::FirstTokenMs, chain, server_ms, excess_ms: 0.0 };
-        if let Some(lead_ms) = outermost.number(Field::LeadMs) {
-            split.segments.add("lead", lead_ms);
-        }
-        match split.chain.first().map(|record| (*record, first_token_ms(record))) {
-            Some((record, Some(first_ms))) => {
-                split.up_to_first_token(request, tenths(first_ms));
-                split.after_first_token(record, tenths(first_ms));
-            }
-            Some((record, None)) => split.without_first_token(request, record),
-            None => {
-                let (inside, excess_ms) = server::split(request, server_ms, server_ms);
-                (split.segments.0, split.excess_ms) = ([split.segments.0, inside.0].concat(), excess_ms);
-                split.until = Field::ServerFirstTokenMs;
-                if let Some((record, server_ms)) = request.records().last().zip(server_ms) {
-                    split.after_first_token(record, server_ms);
-                }
-            }
-        }
-        split
-    }
-
-    fn up_to_first_token(&mut self, request: &Request, mut left_ms: f64) {
-        let mut outside = Segments::default();
-        for (index, outer) in self.chain.iter().enumerate() {
-            let inner = self.chain.get(index + 1);
-            let Some(inner_ms) = inner.map_or(self.server_ms, |inner| first_token_ms(inner).map(tenths)) else { break };
-            let name = match (Vantage::of(outer), inner) {
-                (Vantage::Edge, _) => format!("hop:{}", outer.text(Field::Hop).unwrap_or("edge")),
-                (_, Some(_)) => "network".into(),
-                (_, None) => "transit".into(),
-            };
-            outside.add(&name, (left_ms - inner_ms).max(0.0));
-            self.excess_ms = self.excess_ms.max(inner_ms - left_ms);
-            left_ms = left_ms.min(inner_ms);
-        }
-        let (inside, excess_ms) = server::split(request, self.server_ms, Some(left_ms));
-        self.excess_ms = self.excess_ms.max(excess_ms);
-
-        // Work before the model call, such as a retrieval, lies in the longest stretch that could hold it.
-        let (mut before, count) = (server::work_before(request), outside.0.len());
-        let mut all = [outside.0, inside.0].concat();
-        let may_hold = |(index, segment): &(usize, &mut Segment)| {
-            (*index < count && segment.name != "network") || (self.server_ms.is_none() && segment.name == UNEXPLAINED)
-        };
-        if let Some((_, holder)) = all.iter_mut().enumerate().filter(may_hold).max_by(|a, b| a.1.ms.total_cmp(&b.1.ms))
-        {
-            before.shrink_to(holder.ms);
-            holder.ms -= before.total_ms();
-            all.splice(count..count, before.0);
-        }
-        all.iter().for_each(|segment| self.segments.add(&segment.name, segment.ms));
-    }
-
-    fn after_first_token(&mut self, record: &Record, mut at_ms: f64) {
-        for (name, mark) in [("reasoning", Field::FirstContentMs), ("render", Field::FirstPaintMs)] {
-            if let Some(ms) = record.number(mark).map(|ms| tenths(ms).max(at_ms)) {
-                self.segments.add_if_any(name, ms - at_ms);
-                (at_ms, self.until) = (ms, mark);
-            }
-        }
-    }
-
-    /// An error or a give-up. The stages that a server reports may still say what was waited for.
-    fn without_first_token(&mut self, request: &Request, record: &Record) {
-        let marks = [Field::FirstPaintMs, Field::TotalMs].map(|mark| Some(mark).zip(record.number(mark)));
-        let (until, whole_ms) = marks.into_iter().flatten().next().unwrap_or((Field::TotalMs, 0.0));
-        (self.until, self.server_ms) = (until, None);
-        let (inside, _) = server::split(request, None, Some(tenths(whole_ms)));
-        self.segments.0.extend(inside.0);
-    }
 }

@@ -4,6 +4,7 @@ use firstink_core::{Field, Outcome, Record};
 
 use super::{Split, UNEXPLAINED};
 use crate::point::{depth, first_token_ms};
+use crate::time::written;
 use crate::{Point, Request};
 
 /// A shorter time is not worth a sentence.
@@ -14,14 +15,10 @@ pub fn on(request: &Request, split: &Split) -> Vec<String> {
     notes.iter().flat_map(|note: &fn(&Request, &Split) -> Vec<String>| note(request, split)).collect()
 }
 
-fn time(ms: f64) -> String {
-    if ms < 999.5 { format!("{ms:.0} ms") } else { format!("{:.2} s", ms / 1000.0) }
-}
-
 /// Each record of the chain with the next one inwards, which for the last is the server's, if any.
 fn links<'a>(request: &'a Request, split: &'a Split) -> impl Iterator<Item = (&'a Record, Option<&'a Record>)> {
-    let server = request.records().iter().rev().find(|record| depth(record) >= 2 && first_token_ms(record).is_some());
-    split.chain.iter().enumerate().map(move |(index, outer)| (*outer, split.chain.get(index + 1).copied().or(server)))
+    let chain = split.chain.iter().map(|(record, _)| *record);
+    chain.clone().zip(chain.skip(1).map(Some).chain([super::server::account(request)]))
 }
 
 fn name(inner: Option<&Record>) -> String {
@@ -33,7 +30,7 @@ fn ending(request: &Request, split: &Split) -> Vec<String> {
     let outcome = record.outcome().filter(|&outcome| outcome != Outcome::Completed);
     let status = record.number(Field::Status).filter(|&status| status >= 400.0).map(|status| format!("HTTP {status}"));
     let cause = status.or(record.text(Field::ErrorType).map(str::to_owned)).map(|cause| format!(" ({cause})"));
-    let when = if split.until == Field::TotalMs { "before any token" } else { "after its first token" };
+    let when = if split.until == Field::TotalMs { "with no first token seen" } else { "after its first token" };
     let note =
         |outcome: Outcome| format!("The request ended as {}{} {when}.", outcome.name(), cause.unwrap_or_default());
     outcome.map(note).into_iter().collect()
@@ -41,8 +38,16 @@ fn ending(request: &Request, split: &Split) -> Vec<String> {
 
 fn buffering(request: &Request, split: &Split) -> Vec<String> {
     let note = |(outer, inner): (&Record, Option<&Record>)| {
-        let first_ms = first_token_ms(outer)?;
-        let inner_ms = inner.and_then(first_token_ms).or(split.server_ms);
+        let inner_ms = inner.map_or(split.server_ms, first_token_ms);
+        let Some(first_ms) = first_token_ms(outer) else {
+            let held_ms = Some(outer.number(Field::TotalMs)? - inner_ms?)
+                .filter(|&ms| ms > NOTABLE_MS && split.until == Field::TotalMs)?;
+            let [inner, outer] = [name(inner), name(Some(outer))];
+            return Some(format!(
+                "The first token left {inner}, and {} later it had not reached {outer}. Something between them buffers the stream, or strips its reasoning.",
+                written(held_ms)
+            ));
+        };
         // An answer too short for `buffered` gives itself away by coming only once it was all sent.
         let sent_ms = inner.and_then(|inner| inner.number(Field::LastTokenMs).or(inner.number(Field::TotalMs)));
         let is_one_read = outer.number(Field::LastTokenMs).is_some_and(|last_ms| last_ms - first_ms < 10.0);
@@ -55,7 +60,7 @@ fn buffering(request: &Request, split: &Split) -> Vec<String> {
         }
         let how = if how == "whole" { "all at once" } else { "in lumps" };
         let late =
-            inner_ms.map(|inner_ms| format!(", with its first token {} late", time((first_ms - inner_ms).max(0.0))));
+            inner_ms.map(|inner_ms| format!(", with its first token {} late", written((first_ms - inner_ms).max(0.0))));
         Some(format!(
             "Something between {} and {} buffers the stream: it arrived {how}{}. Look for gzip on the event stream, \
              or for proxy buffering.",
@@ -74,7 +79,7 @@ fn stripped_reasoning(request: &Request, split: &Split) -> Vec<String> {
         let marks = inner.number(Field::FirstReasoningMs).zip(inner.number(Field::FirstContentMs));
         let tokens = inner.number(Field::ReasoningTokens).filter(|&tokens| tokens > 0.0 && depth(inner) >= 2);
         let amount =
-            marks.map(|(from, to)| time((to - from).max(0.0))).or(tokens.map(|count| format!("{count} tokens")))?;
+            marks.map(|(from, to)| written((to - from).max(0.0))).or(tokens.map(|count| format!("{count} tokens")))?;
         Some(format!(
             "There were {amount} of reasoning at {}, and none reached {}. The app strips it, so its time lies between the two.",
             Point::of(inner),
@@ -95,10 +100,14 @@ fn logs(request: &Request, _: &Split) -> Vec<String> {
             format!(
                 " At {} that took {}, so the difference arose at {point} or further out.",
                 Point::of(outermost),
-                time(outer_ms)
+                written(outer_ms)
             )
         });
-        Some(format!("{point} had {what} after {}, which is not a first token.{}", time(ms), later.unwrap_or_default()))
+        Some(format!(
+            "{point} had {what} after {}, which is not a first token.{}",
+            written(ms),
+            later.unwrap_or_default()
+        ))
     };
     request
         .records()
@@ -121,7 +130,7 @@ fn unknown_server(request: &Request, split: &Split) -> Vec<String> {
 
 fn busy_page(request: &Request, _: &Split) -> Vec<String> {
     let blocked_ms = request.records()[0].number(Field::BlockedMs).filter(|&ms| ms > NOTABLE_MS);
-    let note = |ms| format!("The page's main thread was blocked for {}, which can make its stamps late.", time(ms));
+    let note = |ms| format!("The page's main thread was blocked for {}, which can make its stamps late.", written(ms));
     blocked_ms.map(note).into_iter().collect()
 }
 
@@ -137,7 +146,7 @@ fn retries(request: &Request, _: &Split) -> Vec<String> {
 
 fn disagreement(_: &Request, split: &Split) -> Vec<String> {
     let note = || {
-        let excess = time(split.excess_ms);
+        let excess = written(split.excess_ms);
         format!(
             "The inner figures come to {excess} more than the time that holds them, and were scaled down. Stages may overlap."
         )

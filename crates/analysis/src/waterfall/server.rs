@@ -7,10 +7,9 @@ use super::{Segments, UNEXPLAINED};
 use crate::Request;
 use crate::point::{depth, first_token_ms};
 
-/// From the innermost server that gives it, or else as a stream or a header passed it on.
-pub fn own_account_ms(request: &Request) -> Option<f64> {
-    let servers = request.records().iter().rev().filter(|record| depth(record) >= 2);
-    servers.filter_map(first_token_ms).next().or(request.innermost(Field::ServerFirstTokenMs))
+/// The innermost server's record that has a first token.
+pub fn account(request: &Request) -> Option<&Record> {
+    request.records().iter().rev().find(|record| depth(record) >= 2 && first_token_ms(record).is_some())
 }
 
 /// Splits `whole_ms`, or without that as much as is known. Also says by how much the stages exceed it.
@@ -26,8 +25,7 @@ pub fn split(request: &Request, server_ms: Option<f64>, whole_ms: Option<f64>) -
         }
     }
     let known_ms = segments.total_ms();
-    let logged_ms = request.records()[0].number(Field::TotalMs).filter(|_| segments.0.is_empty());
-    let whole_ms = whole_ms.or(logged_ms).unwrap_or(known_ms);
+    let whole_ms = whole_ms.unwrap_or(known_ms);
     segments.shrink_to(whole_ms);
     // Without its prefill, a server has not broken its time down. With it, what is left is a hole.
     let is_lumped = server_ms.is_some() && spans.is_empty() && request.innermost(Field::PrefillMs).is_none();
@@ -35,11 +33,18 @@ pub fn split(request: &Request, server_ms: Option<f64>, whole_ms: Option<f64>) -
     (segments, known_ms - whole_ms)
 }
 
-/// The single spans that began before the model call, by how much each adds to the wait.
-pub fn work_before(request: &Request) -> Segments {
-    let Some(call_ms) = call(request).and_then(|call| call.number(Field::Time)) else { return Segments::default() };
-    let before: Vec<_> = side_spans(request, 0.0).filter(|span| span.start_ms < call_ms).collect();
-    let mut segments = critical_path(&before, call_ms, false);
+/// What the back end did before the model call, by how much each adds to a wait of `whole_ms`.
+pub fn work_before(request: &Request, whole_ms: f64) -> Segments {
+    let call_ms = call(request).and_then(|call| call.number(Field::Time));
+    // A trace can hold much that was over before this request began.
+    let single = call_ms.into_iter().flat_map(|call_ms| side_spans(request, call_ms - whole_ms));
+    let mut segments = critical_path(&single.collect::<Vec<_>>(), whole_ms, false);
+    let outer =
+        request.records().iter().filter(|record| call(request).is_some_and(|call| !std::ptr::eq(call, *record)));
+    for record in outer {
+        let own = critical_path(spans(record), first_token_ms(record).unwrap_or(whole_ms), false);
+        own.0.iter().for_each(|segment| segments.add(&segment.name, segment.ms));
+    }
     segments.0.retain(|segment| segment.ms > 0.0);
     segments
 }
@@ -50,7 +55,7 @@ fn call(request: &Request) -> Option<&Record> {
 }
 
 fn spans_within(request: &Request) -> Vec<Span> {
-    let own = request.records().iter().rev().map(spans).find(|spans| !spans.is_empty()).unwrap_or_default();
+    let own = call(request).map(spans).unwrap_or_default();
     let call_ms = call(request).and_then(|call| call.number(Field::Time));
     let single =
         call_ms.into_iter().flat_map(|call_ms| side_spans(request, call_ms)).filter(|span| span.start_ms >= 0.0);

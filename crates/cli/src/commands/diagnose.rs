@@ -1,21 +1,24 @@
 use anyhow::Result;
 use firstink_analysis::{Diagnosis, Joined, Point, Segment, Slow, Waterfall, diagnose, one_request};
-use firstink_store::Store;
 
-use super::{Database, Selection};
+use super::Selection;
+use super::source::Source;
 use crate::terminal::{Format, printable, table};
 
 /// The width of a whole wait, in characters.
 const BAR: f64 = 40.0;
 
-/// Say where the time went: for one request, or for the slowest
+/// Say where the time went: for one request, or for the slow ones among many
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    db: Database,
+    source: Source,
     /// Print the waterfall of the request with this record id, request id, response id or trace id
     #[arg(long, value_name = "ID", conflicts_with = "Selection")]
     request: Option<String>,
+    /// Above this a request is slow [default: 1000]
+    #[arg(long, value_name = "N", conflicts_with = "request")]
+    budget_ms: Option<String>,
     #[command(flatten)]
     selection: Selection,
     #[arg(long, value_enum, default_value_t = Format::Table)]
@@ -23,10 +26,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let (query, store) = (args.selection.query(&[])?, Store::open(&args.db.path)?);
+    let query = args.selection.query(&[("budget-ms", args.budget_ms.as_slice())])?;
     match &args.request {
-        Some(id) => args.format.print(&Waterfall::of(&one_request(store.requests_around(id)?, id)?), waterfall),
-        None => args.format.print(&diagnose(&query, &store.requests(&query, usize::MAX)?.0), overall),
+        Some(id) => args.format.print(&Waterfall::of(&one_request(args.source.requests_around(id)?, id)?), waterfall),
+        None => args.format.print(&diagnose(&query, &args.source.requests(&query)?), overall),
     }
 }
 
@@ -63,8 +66,16 @@ fn overall(diagnosis: &Diagnosis) -> String {
     let causes = diagnosis.joined.iter().flat_map(|Joined { point, unjoined, .. }| {
         unjoined.iter().map(move |(cause, count)| printable(&format!("At {point}: {count} {}", cause.explain())) + "\n")
     });
+    let section = |title: &str, lines: &[String]| {
+        let lines: String = lines.iter().map(|line| format!("  {}\n", printable(line))).collect();
+        if lines.is_empty() { lines } else { format!("{title}\n{lines}\n") }
+    };
     format!(
-        "{}\n\n{}\nThe slowest; `--request ID` shows one:\n\n{}",
+        "{}{}{}{}{}\n\n{}\nThe slowest; `--request ID` shows one:\n\n{}",
+        section("Scope", std::slice::from_ref(&diagnosis.scope)),
+        section("Evidence", &diagnosis.evidence),
+        section("Conclusion", std::slice::from_ref(&diagnosis.conclusion)),
+        section("Next steps", &diagnosis.next_steps),
         table(&["vantage point", "records", "joined"], diagnosis.joined.iter().map(joined)),
         causes.collect::<String>(),
         table(&[metric, "largest segment", "model", "id"], diagnosis.slowest.iter().map(slow)),

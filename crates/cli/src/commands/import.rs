@@ -1,25 +1,23 @@
 use std::fs;
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use firstink_analysis::{read_file, read_log_line};
+use firstink_analysis::{LogReader, Mapping};
 use firstink_core::Record;
-use firstink_net::{Collector, Receipt, SendError};
+use firstink_net::{Collector, Receipt};
 use firstink_store::Store;
 use tokio::time::sleep;
 
 use super::{Database, collector};
 use crate::follow::Log;
-use crate::terminal::printable;
+use crate::input::Input;
 
 const BATCH: usize = 1_000;
-const MAX_FAULTS_SHOWN: usize = 10;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
 
-/// Store the records in files: JSON, JSON Lines, or nginx's JSON access log
+/// Store the records in files: JSON, JSON Lines or CSV, nginx's JSON log, or other tools' results
 ///
 /// Importing a file twice adds nothing. Rows that cannot be read are named, and the others are stored.
 #[derive(clap::Args)]
@@ -32,6 +30,9 @@ pub struct Args {
     /// Send the records to this collector instead, with FIRSTINK_WRITE_TOKEN if it needs one
     #[arg(long, value_name = "URL")]
     collector: Option<String>,
+    /// What a column means, such as first_token_ms=latency:s. May be repeated
+    #[arg(long = "map", value_name = "FIELD=COLUMN", value_delimiter = ',', conflicts_with = "follow")]
+    mappings: Vec<Mapping>,
     /// Go on reading as the files grow, also across rotation
     #[arg(long)]
     follow: bool,
@@ -57,38 +58,25 @@ pub async fn run(args: Args) -> Result<()> {
     }
     let mut left_out = 0;
     for path in &args.files {
-        left_out += import(path, &sink).await.with_context(|| format!("cannot import {}", path.display()))?;
+        left_out += import(path, &args.mappings, &sink).await?;
     }
     ensure!(left_out == 0, "rows left out: {left_out}. Any others are stored");
     Ok(())
 }
 
 /// Returns how many rows were left out.
-async fn import(path: &Path, sink: &Sink) -> Result<usize> {
-    let mut bytes = Vec::new();
-    if path == Path::new("-") {
-        io::stdin().read_to_end(&mut bytes)
-    } else {
-        fs::File::open(path)?.read_to_end(&mut bytes)
-    }?;
-    ensure!(!bytes.starts_with(b"\x1f\x8b"), "it is compressed; use zcat FILE | firstink import -");
-    let (mut places, mut records, mut faults) = (Vec::new(), Vec::new(), Vec::new());
-    for entry in read_file(&bytes) {
-        match entry.record {
-            Ok(record) => drop((places.push(entry.place), records.push(record))),
-            Err(cause) => faults.push(format!("{}: {cause}", entry.place)),
-        }
-    }
-    let (mut stored, mut duplicates) = (0, 0);
-    for (batch, places) in records.chunks(BATCH).zip(places.chunks(BATCH)) {
-        let receipt = sink.take(batch).await?;
+async fn import(path: &Path, mappings: &[Mapping], sink: &Sink) -> Result<usize> {
+    let (mut input, mut stored, mut duplicates) = (Input::read(path, mappings)?, 0, 0);
+    for (batch, places) in input.records.chunks(BATCH).zip(input.places.chunks(BATCH)) {
+        let receipt = sink.take(batch).await.with_context(|| format!("cannot import {}", path.display()))?;
         (stored, duplicates) = (stored + receipt.stored, duplicates + receipt.duplicates);
-        faults
+        input
+            .faults
             .extend(receipt.rejected.iter().filter_map(|it| Some(format!("{}: {}", places.get(it.index)?, it.error))));
     }
-    println!("{}: {stored} stored, {duplicates} there already, {} left out", path.display(), faults.len());
-    faults.iter().take(MAX_FAULTS_SHOWN).for_each(|fault| eprintln!("{}, {}", path.display(), printable(fault)));
-    Ok(faults.len())
+    println!("{}: {stored} stored, {duplicates} there already, {} left out", path.display(), input.faults.len());
+    input.print_faults(path);
+    Ok(input.faults.len())
 }
 
 /// Starts at each file's beginning, so a restart loses nothing that is still in it.
@@ -97,11 +85,12 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
         .iter()
         .map(|path| Log::open(path).with_context(|| format!("cannot read {}", path.display())))
         .collect::<Result<Vec<_>>>()?;
+    let mut readers: Vec<_> = paths.iter().map(|_| LogReader::default()).collect();
     loop {
         let mut is_idle = true;
-        for (log, path) in logs.iter_mut().zip(paths) {
+        for ((log, reader), path) in logs.iter_mut().zip(&mut readers).zip(paths) {
             let lines = log.new_lines().with_context(|| format!("cannot read {}", path.display()))?;
-            let read = lines.iter().filter(|line| !line.trim_ascii().is_empty()).map(|line| read_log_line(line));
+            let read = lines.iter().filter(|line| !line.trim_ascii().is_empty()).map(|line| reader.read(line));
             let (records, faults): (Vec<_>, Vec<_>) = read.partition(Result::is_ok);
             let mut faults: Vec<_> = faults.into_iter().filter_map(Result::err).collect();
             faults.extend(insist(sink, &records.into_iter().flatten().collect::<Vec<_>>()).await);
@@ -121,9 +110,6 @@ async fn insist(sink: &Sink, records: &[Record]) -> Vec<String> {
     while !records.is_empty() {
         match sink.take(records).await {
             Ok(receipt) => return receipt.rejected.into_iter().map(|rejected| rejected.error).collect(),
-            Err(error) if error.downcast_ref().is_some_and(SendError::is_final) => {
-                return vec![error.to_string(); records.len()];
-            }
             Err(error) => tracing::warn!(%error, "lines wait to be stored"),
         }
         sleep(RETRY_AFTER).await;

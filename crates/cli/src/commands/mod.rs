@@ -1,6 +1,7 @@
 //! One file for each command, and the arguments that several share.
 
 pub mod backup;
+pub mod check;
 pub mod delete;
 pub mod demo;
 pub mod diagnose;
@@ -11,6 +12,7 @@ pub mod kit;
 pub mod lab;
 pub mod report;
 pub mod serve;
+mod source;
 
 use std::path::PathBuf;
 
@@ -33,7 +35,7 @@ pub struct Database {
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// A numeric field of the record, such as first_paint_ms [default: the wait that the vantage point sees]
+    /// A numeric field of the record, such as first_paint_ms [default: the latest mark that most records have]
     #[arg(long)]
     metric: Option<String>,
     /// Only requests with this label, such as model=gpt-4o. May be repeated
@@ -54,7 +56,8 @@ pub struct Selection {
 }
 
 impl Selection {
-    fn query(&self, by: &[String]) -> Result<Query, InvalidQuery> {
+    /// `more` are the parameters that only one command has.
+    fn query(&self, more: &[(&'static str, &[String])]) -> Result<Query, InvalidQuery> {
         let given = [
             ("metric", self.metric.as_slice()),
             ("where", &self.filters),
@@ -62,10 +65,12 @@ impl Selection {
             ("hop", self.hop.as_slice()),
             ("since", self.since.as_slice()),
             ("until", self.until.as_slice()),
-            ("by", by),
         ];
         Query::parse(
-            given.into_iter().flat_map(|(name, values)| values.iter().map(move |value| (name, value))),
+            given
+                .into_iter()
+                .chain(more.iter().copied())
+                .flat_map(|(name, values)| values.iter().map(move |value| (name, value))),
             Timestamp::now(),
         )
     }

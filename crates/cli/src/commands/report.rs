@@ -1,15 +1,15 @@
 use anyhow::Result;
 use firstink_analysis::{Figures, Row};
-use firstink_store::Store;
 
-use super::{Database, Selection};
+use super::Selection;
+use super::source::Source;
 use crate::terminal::{Format, printable, table};
 
 /// Print percentiles of one metric, by any labels
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    db: Database,
+    source: Source,
     /// Labels to group by, such as model,route or tags.plan or day
     #[arg(long, value_name = "A,B")]
     by: Vec<String>,
@@ -20,8 +20,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let query = args.selection.query(&args.by)?;
-    args.format.print(&Store::open(&args.db.path)?.report(&query)?, |rows| as_text(rows))
+    let query = args.selection.query(&[("by", &args.by)])?;
+    args.format.print(&args.source.report(&query)?, |rows| as_text(rows))
 }
 
 const FIGURES: [&str; 10] = ["n", "errors", "gave up", "missing", "p50", "p90", "p95", "p99", "p99.9", "max"];

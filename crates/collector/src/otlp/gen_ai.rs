@@ -50,12 +50,11 @@ const SECONDS: &[(Field, &[&str])] = &[
 
 /// One for each model call, and one for each span of other work that a call may have waited for.
 pub(super) fn records(spans: &[Span]) -> Vec<Result<Record, String>> {
-    let first_token_ns =
-        |call: &Span| call.number(SECONDS[0].1).map_or(call.end_ns, |s| call.start_ns.saturating_add((s * 1e9) as u64));
-    let calls: HashMap<_, _> =
-        spans.iter().filter(|span| span.is_call()).map(|call| (&call.id, first_token_ns(call))).collect();
+    let first_token_ns = |call: &Span| Some(call.start_ns.saturating_add((call.number(SECONDS[0].1)? * 1e9) as u64));
+    let calls: HashMap<_, _> = spans.iter().filter_map(|call| Some((&call.id, first_token_ns(call)?))).collect();
     let record = |span: &Span| {
-        let is_within_call = calls.get(&span.parent_id).is_some_and(|&first_token_ns| span.start_ns < first_token_ns);
+        // A child that outlasts the first token, such as an HTTP request, is the call itself once more.
+        let is_within_call = calls.get(&span.parent_id).is_some_and(|&first_token_ns| span.end_ns <= first_token_ns);
         let fill: fn(&Span, &mut Record) = match () {
             () if span.is_call() => call,
             () if is_within_call || span.is_other_work() => other_work,

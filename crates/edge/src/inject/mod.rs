@@ -43,10 +43,17 @@ impl Page {
     pub fn inject(self, mut response: Response<Body>, attributes: &[(String, String)]) -> Response<Body> {
         let headers = response.headers();
         let is_page = text(headers, header::CONTENT_TYPE).to_ascii_lowercase().starts_with("text/html")
-            && !text(headers, header::CONTENT_DISPOSITION).starts_with("attachment")
+            && headers
+                .get(header::CONTENT_DISPOSITION)
+                .is_none_or(|value| value.as_bytes().to_ascii_lowercase().starts_with(b"inline"))
             && !matches!(response.status(), StatusCode::NO_CONTENT | StatusCode::PARTIAL_CONTENT)
             && !response.status().is_redirection();
-        let Some(unpacker) = Unpacker::of(headers).filter(|_| is_page) else { return response };
+        // Servers disagree on what deflate is, and a wrong guess would break the page.
+        let Some(unpacker) =
+            Unpacker::of(headers).filter(|unpacker| is_page && !matches!(unpacker, Unpacker::Deflate(_)))
+        else {
+            return response;
+        };
         let nonce = random_id();
         let amended = [header::CONTENT_SECURITY_POLICY, header::CONTENT_SECURITY_POLICY_REPORT_ONLY].map(|name| {
             let amend =

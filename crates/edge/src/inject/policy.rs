@@ -19,6 +19,9 @@ impl<'a> Policy<'a> {
     }
 
     fn admit_kit(mut self, nonce: &'a str) -> Option<String> {
+        if self.sources(&["sandbox"]).is_some_and(|allowed| !allowed.contains(&"allow-scripts")) {
+            return None;
+        }
         let names = ["script-src-elem", "script-src", "default-src"];
         if let Some(sources) = self.sources(&names) {
             let has = |start: &str| sources.iter().any(|source| source.to_ascii_lowercase().starts_with(start));

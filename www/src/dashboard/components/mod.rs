@@ -3,6 +3,7 @@
 
 mod breakdown;
 mod comparison;
+mod diagnosis;
 mod distribution;
 mod filter_bar;
 mod groups;

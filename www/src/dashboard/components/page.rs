@@ -6,7 +6,7 @@ use super::sample_card::SampleCard;
 use super::unlock::Unlock;
 use super::waterfall_dialog::WaterfallDialog;
 use super::welcome::Welcome;
-use super::{breakdown, comparison, distribution, groups, joins, over_time, slowest, summary};
+use super::{breakdown, comparison, diagnosis, distribution, groups, joins, over_time, slowest, summary};
 use crate::dashboard::address::Address;
 use crate::dashboard::use_collector::{Collector, use_collector};
 use crate::http::Failure;
@@ -58,6 +58,7 @@ pub fn DashboardPage(route: ReadSignal<Route>, is_demo: bool) -> impl IntoView {
 fn all_cards(overview: &Overview, address: &Address, collector: Collector) -> Vec<AnyView> {
     vec![
         summary::summary(overview, collector),
+        diagnosis::diagnosis(overview),
         over_time::over_time(overview, address),
         distribution::distribution(overview),
         groups::groups(overview, address, collector),

@@ -1,0 +1,54 @@
+//! The segment in which slow requests lose their time.
+
+use super::{Ranked, at, thinned};
+use crate::Metric;
+use crate::waterfall::{Segments, dominant, segments};
+use firstink_core::Field;
+
+/// Waterfalls of more requests would not change the means.
+const ENOUGH: usize = 5_000;
+
+pub struct Excess {
+    pub segment: String,
+    /// Its mean among the slow requests.
+    pub slow_ms: f64,
+    /// Its mean among the others, if they can serve for comparison.
+    pub usual_ms: Option<f64>,
+    /// Its part of all excess.
+    pub share: f64,
+}
+
+/// `None` for a metric that is no wait.
+pub fn of(metric: Metric, fast: &[Ranked], slow: &[Ranked]) -> Option<Excess> {
+    let outside: &[&str] = match metric.0 {
+        Field::WaitMs => &[],
+        Field::FirstPaintMs => &["lead"],
+        Field::FirstContentMs => &["lead", "render"],
+        Field::FirstTokenMs => &["lead", "render", "reasoning"],
+        Field::ServerFirstTokenMs => &["lead", "render", "reasoning", "network", "transit", "hop"],
+        _ => return None,
+    };
+    let means = |ranked: &[Ranked]| {
+        let (mut means, some) = (Segments::default(), thinned(ranked, ENOUGH));
+        let all = some
+            .iter()
+            .flat_map(|(_, view)| segments(view.request).into_iter().map(|segment| (segment, view.weight())));
+        let within = all.filter(|(segment, _)| !outside.contains(&segment.name.split(':').next().unwrap_or_default()));
+        within.for_each(|(segment, weight)| means.add(&segment.name, segment.ms * weight));
+        means.0.iter_mut().for_each(|segment| segment.ms /= super::weight(&some));
+        means.0
+    };
+    // When most are slow, the rest are usually just the lucky ones, which have the same fault.
+    let are_healthy = fast.len() >= 10 && (fast.len() >= slow.len() || at(fast, 0.5) < 0.6 * at(slow, 0.5));
+    let (usual, slow_means) = (if are_healthy { means(fast) } else { Vec::new() }, means(slow));
+    let usual_ms = |name: &str| usual.iter().find(|segment| segment.name == name).map_or(0.0, |segment| segment.ms);
+    let mut excesses = slow_means.clone();
+    excesses.iter_mut().for_each(|segment| segment.ms = (segment.ms - usual_ms(&segment.name)).max(0.0));
+    let largest = dominant(&excesses)?;
+    Some(Excess {
+        segment: largest.name.clone(),
+        slow_ms: largest.ms + usual_ms(&largest.name),
+        usual_ms: are_healthy.then(|| usual_ms(&largest.name)),
+        share: largest.ms / excesses.iter().map(|segment| segment.ms).sum::<f64>(),
+    })
+}

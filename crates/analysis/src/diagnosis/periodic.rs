@@ -1,0 +1,50 @@
+//! Whether slow requests come at regular times: a sharp peak in the spectrum of "was this request slow".
+
+use rustfft::FftPlanner;
+use rustfft::num_complex::Complex;
+
+use super::Ranked;
+
+/// The spectrum has this many points for each cycle over the data, so that no peak falls between two.
+const FINE: usize = 4;
+
+const MAX_BINS: usize = 1 << 16;
+const MIN_CYCLES: usize = 4;
+const MIN_SLOW: usize = 12;
+
+/// The chance of a false peak is about e to the minus this.
+const MARGIN: f64 = 7.0;
+
+pub fn period_ms(ranked: &[Ranked], budget_ms: f64) -> Option<f64> {
+    let timed: Vec<_> =
+        ranked.iter().filter_map(|(value, view)| Some((view.request.start_ms()?, *value > budget_ms))).collect();
+    let times = || timed.iter().map(|(ms, _)| *ms);
+    let (from_ms, slow) = (times().reduce(f64::min)?, timed.iter().filter(|(_, is_slow)| *is_slow).count());
+    let span_ms =
+        Some(times().reduce(f64::max)? - from_ms).filter(|&ms| ms > 0.0 && slow.min(timed.len() - slow) >= MIN_SLOW)?;
+
+    // Less the mean, so that a rhythm of the traffic itself makes no peak.
+    let (share, bins) = (slow as f64 / timed.len() as f64, timed.len().next_power_of_two().clamp(64, MAX_BINS));
+    let mut signal = vec![Complex::new(0.0, 0.0); bins * FINE];
+    for (ms, is_slow) in &timed {
+        signal[((ms - from_ms) / span_ms * bins as f64) as usize].re += f64::from(u8::from(*is_slow)) - share;
+    }
+    FftPlanner::new().plan_fft_forward(signal.len()).process(&mut signal);
+    let power: Vec<_> =
+        signal[..signal.len() / 2].iter().map(|point| point.norm_sqr() / (slow as f64 * (1.0 - share))).collect();
+
+    let (needed, highest) =
+        ((bins as f64).ln() + MARGIN, power[MIN_CYCLES * FINE..].iter().copied().fold(0.0, f64::max));
+    // Bursts at random times raise whole stretches of the spectrum, so a peak must stand out from its own.
+    let stands_out = |at: usize| {
+        let reach = (at / 2).clamp(12 * FINE, 500 * FINE);
+        let mut around = power[at.saturating_sub(reach).max(1)..power.len().min(at + reach)].to_vec();
+        around.sort_by(f64::total_cmp);
+        power[at] > needed * around[around.len() / 2] / std::f64::consts::LN_2
+    };
+    // Short stalls have strong overtones. The period is that of the lowest strong peak.
+    let is_peak =
+        |&at: &usize| power[at] > needed.max(highest / 2.0) && power[at] >= power[at - 1] && power[at] >= power[at + 1];
+    let mut peaks = (MIN_CYCLES * FINE..power.len() - 1).filter(is_peak).take(100);
+    peaks.find(|&at| stands_out(at)).map(|at| span_ms * FINE as f64 / at as f64)
+}

@@ -1,0 +1,52 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use firstink_analysis::{Budget, Checked, Standing};
+
+use super::Selection;
+use super::source::Source;
+use crate::terminal::{Format, printable};
+
+/// Hold percentiles to budgets, as a gate for a build
+///
+/// Exits with 0 if all hold, 1 if one is broken, and 3 if there is too little data to tell.
+/// Errors, and requests that were given up past the limit, count as breaches.
+#[derive(clap::Args)]
+#[command(mut_arg("metric", |arg| arg.hide(true)))]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    /// Such as 'first_paint_ms:p95<=800' or 'tokens_per_s:p5>=20'. May be repeated
+    #[arg(long = "budget", value_name = "BUDGET", required = true, conflicts_with = "metric")]
+    budgets: Vec<Budget>,
+    /// The fewest requests to judge on [default: 20 for p95, 100 for p99, and at least 5]
+    #[arg(long, value_name = "N")]
+    min_n: Option<usize>,
+    #[command(flatten)]
+    selection: Selection,
+    #[arg(long, value_enum, default_value_t = Format::Table)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let query = args.selection.query(&[])?;
+    let requests = args.source.requests(&query)?;
+    let results: Vec<_> = args.budgets.iter().map(|budget| budget.check(&query, &requests, args.min_n)).collect();
+    // The status must not depend on whether anybody reads the output.
+    let _ = args.format.print(&results, |results| results.iter().map(sentence).collect::<Vec<_>>().join("\n"));
+    Ok(ExitCode::from(match results.iter().map(|result| result.standing).max() {
+        Some(Standing::Broken) => 1,
+        Some(Standing::TooFew) => 3,
+        _ => 0,
+    }))
+}
+
+fn sentence(Checked { budget, standing, point, value, n, failures, needs, .. }: &Checked) -> String {
+    let value = value.map_or("among the failures".into(), |value| format!("{value:.1}"));
+    let place = point.as_ref().map(|point| format!(" at {point}")).unwrap_or_default();
+    printable(&match standing {
+        Standing::TooFew => format!("too few  {budget}: n is {n}{place}, and it takes {needs}"),
+        Standing::Holds => format!("holds    {budget}: it is {value}{place}; n {n}, of which {failures} failed"),
+        Standing::Broken => format!("BROKEN   {budget}: it is {value}{place}; n {n}, of which {failures} failed"),
+    })
+}
