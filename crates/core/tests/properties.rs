@@ -65,6 +65,12 @@ fn nearly_a_stream() -> impl Strategy<Value = Vec<u8>> {
     prop::collection::vec(piece, 0..60).prop_map(|pieces| pieces.concat())
 }
 
+#[test]
+fn a_byte_order_mark_after_white_space_does_not_depend_on_the_split() {
+    let bytes = "\n\n\u{feff}[DONE]".as_bytes();
+    assert_eq!(timeless(&steady(&[&bytes[..2], &bytes[2..]])), timeless(&steady(&[bytes])));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(1000))]
 

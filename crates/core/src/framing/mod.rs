@@ -41,7 +41,11 @@ impl Framing {
             Self::Unknown(opening) => {
                 opening.extend_from_slice(bytes);
                 let opening = std::mem::take(opening);
-                let start = opening.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&opening).trim_ascii_start();
+                // White space and the bytes of a byte-order mark, singly, so that a cut makes no difference.
+                let mut start = &opening[..];
+                while let [b' ' | b'\t' | b'\r' | b'\n' | 0xef | 0xbb | 0xbf, rest @ ..] = start {
+                    start = rest;
+                }
                 match recognise(start) {
                     Some(framing) => {
                         *self = framing;
@@ -79,8 +83,6 @@ impl Framing {
     }
 }
 
-const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
-
 fn recognise(start: &[u8]) -> Option<Framing> {
     const SSE_OPENINGS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
     Some(match start {
@@ -88,7 +90,6 @@ fn recognise(start: &[u8]) -> Option<Framing> {
             Framing::Sse(Lines::default(), Sse::default())
         }
         _ if SSE_OPENINGS.iter().any(|opening| opening.starts_with(start)) => return None,
-        _ if BYTE_ORDER_MARK.starts_with(start) => return None,
         [b'{' | b'[', ..] => Framing::Values(Values::default()),
         [0, ..] if frames::prelude(start)?.is_some() => Framing::Frames(Frames::default()),
         [b'0'..=b'9' | b'a'..=b'k'] | [b'0'..=b'9' | b'a'..=b'k', b':'] => return None,
