@@ -33,7 +33,7 @@ test("the kit has not grown", async (context) => {
   }
 });
 
-test("the app is within 600 KB", async (context) => {
+test("the app is within 600 KB, and what a dropped file loads within 300 KB", async (context) => {
   const [collector, site] = [await startFirstink(), scratch()];
   context.after(collector.stop);
   run("lab", "--out", site);
@@ -43,4 +43,14 @@ test("the app is within 600 KB", async (context) => {
   const size = sizes.reduce((sum, size) => sum + size);
   context.diagnostic(`the app: ${size} bytes`);
   assert.ok(size <= 600_000, `the app is ${size} bytes`);
+
+  let script = paths.find((path) => path.endsWith(".js"));
+  const named = async (kind) =>
+    `app/${new RegExp(`analyst-\\w+\\.${kind}`).exec(await (await fetch(`${collector.url}/${script}`)).text())}`;
+  script = await named("js");
+  const more =
+    (await compressedSize(`${collector.url}/${script}`)) +
+    (await compressedSize(`${collector.url}/${await named("wasm")}`));
+  context.diagnostic(`the worker for dropped files: ${more} bytes`);
+  assert.ok(more <= 300_000, `the worker is ${more} bytes`);
 });

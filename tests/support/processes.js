@@ -1,6 +1,6 @@
 // Programs and folders that belong to a test, and end with it however it ends.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
@@ -37,6 +37,9 @@ export function which(...names) {
   if (!found) throw new Error(`${names.join(" or ")} is not installed; run scripts/setup`);
   return found;
 }
+
+/** The folder of a Python environment that has these packages. */
+export const pythonTool = (...packages) => `${execFileSync(path.join(ROOT, "scripts/python-tool"), packages)}`.trim();
 
 /** Starts a program in a process group of its own, so that `stop` ends its children too. */
 export async function start(program, args, options = {}) {

@@ -9,7 +9,7 @@ use web_sys::{AbortSignal, Headers, ReadableStreamDefaultReader, ReadableStreamR
 
 /// `None` if the request fails or the reply is not the JSON that was expected.
 pub async fn get_json<T: DeserializeOwned>(url: &str) -> Option<T> {
-    query(url, "").await.ok()
+    serde_json::from_str(&get(url, "").await.ok()?).ok()
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -20,7 +20,7 @@ pub enum Failure {
 }
 
 /// Asks the collector, with a read token unless that is empty.
-pub async fn query<T: DeserializeOwned>(url: &str, token: &str) -> Result<T, Failure> {
+pub async fn get(url: &str, token: &str) -> Result<String, Failure> {
     let (request, headers) = (RequestInit::new(), Headers::new().map_err(|_| Failure::NeedsToken)?);
     if !token.is_empty() {
         headers.set("authorization", &format!("Bearer {token}")).map_err(|_| Failure::NeedsToken)?;
@@ -31,8 +31,7 @@ pub async fn query<T: DeserializeOwned>(url: &str, token: &str) -> Result<T, Fai
         JsFuture::from(window().fetch_with_str_and_init(url, &request)).await.map_err(|_| silence())?.into();
     let body = text(&response).await.ok_or_else(silence)?;
     match response.status() {
-        200 => serde_json::from_str(&body)
-            .map_err(|_| Failure::Other("the collector has been updated; reload this page".into())),
+        200 => Ok(body),
         401 => Err(Failure::NeedsToken),
         _ => {
             let reply: serde_json::Value = serde_json::from_str(&body).unwrap_or_default();

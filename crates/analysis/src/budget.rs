@@ -3,15 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
-use firstink_core::{Field, Outcome};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::request::View;
+use crate::limit::{FAILED, Limit};
 use crate::sample::Sample;
-use crate::{InvalidQuery, Metric, Point, Query, Request};
-
-/// The value of a request that failed: worse than any limit, and small enough to interpolate.
-const FAILED: f64 = 1e18;
+use crate::{InvalidQuery, Point, Query, Request};
 
 /// No percentile is judged on fewer.
 const MIN_N: usize = 5;
@@ -20,16 +16,13 @@ const MIN_N: usize = 5;
 #[derive(Clone, Debug)]
 pub struct Budget {
     text: String,
-    metric: Metric,
+    limit: Limit,
     share: f64,
-    /// 1 for an upper limit, -1 for a lower one.
-    sign: f64,
     is_strict: bool,
-    limit: f64,
 }
 
-/// How a budget came out, from the best to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// How a budget or an SLO came out, from the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Standing {
     /// It holds.
@@ -76,18 +69,13 @@ impl FromStr for Budget {
             "p999" => Some(99.9),
             _ => percentile.strip_prefix('p').and_then(|digits| digits.parse().ok()),
         };
+        let value = limit.trim_start_matches('=').parse().ok().filter(|limit: &f64| limit.is_finite());
+        let sign = if rest.contains('<') { 1.0 } else { -1.0 };
         Ok(Self {
             text: text.into(),
-            metric: metric.parse()?,
+            limit: Limit { metric: metric.parse()?, value: value.ok_or_else(fault)?, sign },
             share: percent.filter(|percent| (0.0..=100.0).contains(percent)).ok_or_else(fault)? / 100.0,
-            sign: if rest.contains('<') { 1.0 } else { -1.0 },
             is_strict: !limit.starts_with('='),
-            limit: limit
-                .trim_start_matches('=')
-                .parse()
-                .ok()
-                .filter(|limit: &f64| limit.is_finite())
-                .ok_or_else(fault)?,
         })
     }
 }
@@ -102,14 +90,13 @@ impl Budget {
     /// Judges the requests that match. Without `min_n`, a percentile needs enough of them to have
     /// one beyond it: 20 for p95.
     pub fn check(&self, query: &Query, requests: &[Request], min_n: Option<usize>) -> Checked {
-        let selection = query.select(requests);
+        let selection = query.select_for(Some(self.limit.metric), requests);
         let views = selection.iter().flat_map(|selection| &selection.views);
-        let values: Vec<_> = views.filter_map(|&view| Some((self.value(view)?, view.weight()))).collect();
+        let values: Vec<_> = views.filter_map(|&view| Some((self.limit.judge(view)?, view.weight()))).collect();
         let (n, failures) = (values.len(), values.iter().filter(|(value, _)| value.abs() == FAILED).count());
-        let tail = self.share.min(1.0 - self.share);
-        let needs = min_n.unwrap_or(if tail == 0.0 { MIN_N } else { MIN_N.max((1.0 / tail).round() as usize) }).max(1);
+        let needs = min_n.unwrap_or(needs(self.share)).max(1);
         let value = Sample::new(values).percentile(self.share);
-        let standing = match value.map(|value| self.sign * (value - self.limit)) {
+        let standing = match value.map(|value| self.limit.sign * (value - self.limit.value)) {
             Some(over) if n >= needs && (over > 0.0 || (over == 0.0 && self.is_strict)) => Standing::Broken,
             _ if n >= needs => Standing::Holds,
             _ => Standing::TooFew,
@@ -125,21 +112,10 @@ impl Budget {
             needs,
         }
     }
+}
 
-    fn value(&self, view: View) -> Option<f64> {
-        let (field, outcome, failed) = (self.metric.0, view.own.outcome(), Some(self.sign * FAILED));
-        let lead_ms = view.own.number(Field::LeadMs).filter(|_| field == Field::WaitMs).unwrap_or(0.0);
-        let was_hidden = [Field::WaitMs, Field::FirstPaintMs].contains(&field)
-            && view.own.entry(Field::Missing, Field::FirstPaintMs.name()) == Some("hidden");
-        let in_its_place = view.own.number(Field::FirstContentMs).filter(|_| was_hidden).map(|ms| lead_ms + ms);
-        match (outcome, self.metric.of(view).or(in_its_place)) {
-            (Some(Outcome::Error), _) | (Some(Outcome::Truncated), None) => failed,
-            (Some(Outcome::Aborted | Outcome::Abandoned), None) => {
-                let is_wait = self.sign > 0.0 && (self.metric.is_first_mark() || field == Field::TotalMs);
-                failed
-                    .filter(|_| is_wait && view.own.number(Field::TotalMs).is_some_and(|ms| lead_ms + ms > self.limit))
-            }
-            (_, value) => value,
-        }
-    }
+/// How many requests it takes to have one beyond a percentile.
+pub(crate) fn needs(share: f64) -> usize {
+    let tail = share.min(1.0 - share);
+    if tail == 0.0 { MIN_N } else { MIN_N.max((1.0 / tail).round() as usize) }
 }

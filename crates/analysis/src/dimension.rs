@@ -24,10 +24,12 @@ enum Source {
     Field(Field),
     Tag(String),
     Derived(Derive),
+    /// Before or after this Unix time.
+    Split(f64),
 }
 
 const DERIVED: &[(&str, Derive)] = &[
-    ("input_bucket", input_bucket),
+    ("input_bucket", |record| Some(bucket_of(record.number(Field::InputTokens)?).into())),
     ("cache", |record| Some(cache(record).into())),
     ("retried", |record| Some(record.number(Field::Retries).is_some_and(|retries| retries > 0.0).to_string())),
     ("hour", |record| period(record, "%Y-%m-%dT%H:00Z")),
@@ -45,6 +47,19 @@ impl Dimension {
     /// Reads names separated by commas.
     pub fn parse_list(names: &str) -> Result<Vec<Self>, InvalidQuery> {
         names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::parse).collect()
+    }
+
+    /// Its name as a label of Prometheus's.
+    pub fn prometheus_name(&self) -> String {
+        self.name.replace(|it: char| !it.is_ascii_alphanumeric(), "_")
+    }
+
+    pub(crate) fn of_field(field: Field) -> Self {
+        Self { name: field.name().into(), source: Source::Field(field) }
+    }
+
+    pub(crate) fn period(at_ms: f64) -> Self {
+        Self { name: "period".into(), source: Source::Split(at_ms) }
     }
 
     /// These of ours, and then the tags that the requests have, up to a hundred.
@@ -68,7 +83,7 @@ impl Dimension {
         match self.source {
             Source::Field(field) => Some(field),
             Source::Tag(_) => Some(Field::Tags),
-            Source::Derived(_) => None,
+            Source::Derived(_) | Source::Split(_) => None,
         }
     }
 
@@ -78,7 +93,14 @@ impl Dimension {
             Source::Field(field) => record.text(*field).map(str::to_owned),
             Source::Tag(name) => record.tag(name).map(str::to_owned),
             Source::Derived(derive) => derive(record),
+            Source::Split(ms) => Some(if record.request.start_ms()? < *ms { "before" } else { "after" }.into()),
         }
+    }
+}
+
+impl PartialEq for Dimension {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
     }
 }
 
@@ -106,24 +128,28 @@ impl FromStr for Dimension {
     }
 }
 
-fn input_bucket(record: View) -> Option<String> {
-    let bucket = match record.number(Field::InputTokens)? {
+pub(crate) fn bucket_of(input_tokens: f64) -> &'static str {
+    match input_tokens {
         ..2_000.0 => "0-2k",
         ..10_000.0 => "2-10k",
         ..50_000.0 => "10-50k",
         _ => "50k+",
-    };
-    Some(bucket.into())
+    }
 }
 
-fn cache(record: View) -> &'static str {
-    let input = record.number(Field::InputTokens).filter(|&input| input > 0.0);
-    match record.number(Field::CachedTokens).zip(input).map(|(cached, input)| cached / input) {
+pub(crate) fn cache(record: View) -> &'static str {
+    match record.hit_rate() {
         None => "unknown",
         Some(..0.1) => "miss",
         Some(..0.5) => "partial",
         Some(_) => "hit",
     }
+}
+
+/// A key that sorts a label's values by the number that they start with, so that 2 comes before 10.
+pub(crate) fn natural(value: &Option<String>) -> Option<(u64, &str)> {
+    let value = value.as_deref()?;
+    Some((value.split(|it: char| !it.is_ascii_digit()).next()?.parse().unwrap_or(u64::MAX), value))
 }
 
 fn period(record: View, format: &str) -> Option<String> {

@@ -4,8 +4,11 @@
 mod budget;
 mod diagnosis;
 mod dimension;
+mod estimate;
 mod import;
 mod join;
+mod limit;
+pub mod meters;
 mod metric;
 pub mod overview;
 mod point;
@@ -13,22 +16,27 @@ mod query;
 mod report;
 mod request;
 mod sample;
+mod selection;
 mod sheet;
+mod slo;
 mod time;
+mod turn;
 mod waterfall;
 
 pub use budget::{Budget, Checked, Standing};
 pub use diagnosis::{Concentration, Diagnosis, Shape, Slow, Verdict, diagnose};
 pub use dimension::Dimension;
+pub use estimate::{Calibration, Candidate, Decision, Estimate, Estimates, Route, estimate};
 pub use import::{Entry, LogReader, Mapping, read_file};
-pub use join::{JOIN_KEYS, Joined, Unjoined, join};
+pub use join::{JOIN_KEYS, Joined, Unjoined, distinct, join};
 pub use metric::Metric;
 pub use point::{Point, SIDE_SPAN_HOP, Vantage};
 pub use query::Query;
-pub use report::{Figures, Row, report};
+pub use report::{Beside, Change, Figures, Row, report};
 pub use request::{NotOne, Request, one_request};
 pub use sheet::{InvalidSheet, SheetRow, decode_text, read_sheet, text_cell};
-pub use time::{parse_moment, start_ms};
+pub use slo::{ABANDONED_GRACE_MS, BurnRate, Slo, SloStanding, Slos, prometheus_rules, slo_standings};
+pub use time::{parse_duration, parse_moment, start_ms};
 pub use waterfall::{Segment, Waterfall, is_stage};
 
 /// Why a query cannot be run. The message says what would be accepted.

@@ -8,37 +8,85 @@ use firstink_core::{Field, Outcome};
 use crate::request::View;
 use crate::{InvalidQuery, Vantage};
 
-/// A numeric field of the record.
+/// A numeric field of the record, or a figure that is worked out from several.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Metric(pub(crate) Field);
+pub struct Metric(Source);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Source {
+    Field(Field),
+    Tail,
+    HitRate,
+    Turn,
+    TurnSteps,
+}
 
 impl Metric {
-    /// The latest mark that most of these requests have.
-    pub(crate) fn latest_of(views: &[View], vantage: Vantage) -> Self {
+    pub(crate) const TAIL: Self = Self(Source::Tail);
+    pub(crate) const HIT_RATE: Self = Self(Source::HitRate);
+    pub(crate) const TURN: Self = Self(Source::Turn);
+    pub(crate) const TURN_STEPS: Self = Self(Source::TurnSteps);
+
+    pub(crate) const fn from_field(field: Field) -> Self {
+        Self(Source::Field(field))
+    }
+
+    pub(crate) fn field(self) -> Option<Field> {
+        if let Source::Field(field) = self.0 { Some(field) } else { None }
+    }
+
+    fn name(self) -> &'static str {
+        match self.0 {
+            Source::Field(field) => field.name(),
+            Source::Tail => "tail_ms",
+            Source::HitRate => "hit_rate",
+            Source::Turn => "turn_ms",
+            Source::TurnSteps => "turn_steps",
+        }
+    }
+
+    /// The latest mark that most of these requests have, up to `last`.
+    pub(crate) fn latest_of(views: &[View], vantage: Vantage, last: Field) -> Self {
         use Field::{FirstContentMs, FirstPaintMs, FirstTokenMs, ServerFirstTokenMs, WaitMs};
-        let marks = [WaitMs, FirstPaintMs, FirstContentMs, FirstTokenMs, ServerFirstTokenMs].map(Self);
-        let marks = &marks[[0, 2, 4, 2][vantage as usize]..];
+        let marks = [WaitMs, FirstPaintMs, FirstContentMs, FirstTokenMs, ServerFirstTokenMs];
+        let from = marks.iter().position(|&mark| mark == last).unwrap_or(0).max([0, 2, 4, 2][vantage as usize]);
+        let marks = &marks.map(Self::from_field)[from..];
         let count = |mark: &Self| views.iter().filter(|&&view| mark.of(view).is_some()).count();
         let most = marks.iter().map(count).max().unwrap_or(0);
         *marks.iter().find(|mark| count(mark) * 2 > most).unwrap_or(&marks[0])
     }
 
+    pub(crate) fn is_time(self) -> bool {
+        self.name().ends_with("_ms")
+    }
+
     /// Whether it is a time at which a wait ends.
     pub(crate) fn is_first_mark(self) -> bool {
-        [Field::WaitMs, Field::ServerFirstTokenMs].contains(&self.0) || self.0.name().starts_with("first_")
+        matches!(self.field(), Some(Field::WaitMs | Field::ServerFirstTokenMs)) || self.name().starts_with("first_")
+    }
+
+    /// Whether it counts turns, and not requests.
+    pub(crate) fn is_of_turns(self) -> bool {
+        matches!(self.0, Source::Turn | Source::TurnSteps)
     }
 
     /// The record's value, if its outcome lets it count. An error can be fast, and a cut answer is
     /// short, so either would flatter the figures.
-    pub(crate) fn of(self, record: View) -> Option<f64> {
+    pub(crate) fn of(self, view: View) -> Option<f64> {
         use Field::{FreezeMaxMs, GapMaxMs, GapP50Ms, GapP95Ms, PaintGapMaxMs, StalledMs, Stalls};
-        let outcome = record.own.outcome().unwrap_or(Outcome::Completed);
-        let counts = match self.0 {
-            GapP50Ms | GapP95Ms | GapMaxMs | Stalls | StalledMs | PaintGapMaxMs | FreezeMaxMs => true,
-            _ if self.is_first_mark() => outcome != Outcome::Error,
-            _ => outcome == Outcome::Completed,
+        let counts = match self.field() {
+            Some(GapP50Ms | GapP95Ms | GapMaxMs | Stalls | StalledMs | PaintGapMaxMs | FreezeMaxMs) => true,
+            _ if self.is_first_mark() => view.outcome() != Outcome::Error,
+            _ => view.outcome() == Outcome::Completed,
         };
-        record.number(self.0).filter(|_| counts)
+        let value = match self.0 {
+            Source::Field(field) => view.number(field),
+            Source::Tail => Some(view.number(Field::TotalMs)? - view.number(Field::FirstTokenMs)?),
+            Source::HitRate => view.hit_rate(),
+            Source::Turn => view.turn?.ms,
+            Source::TurnSteps => Some(view.turn?.steps.into()),
+        };
+        value.filter(|_| counts)
     }
 
     /// Those that have a value, with it, from the lowest up.
@@ -51,7 +99,7 @@ impl Metric {
 
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.name())
+        f.write_str(self.name())
     }
 }
 
@@ -63,8 +111,10 @@ impl FromStr for Metric {
             field.is_numeric()
                 && !matches!(field, Field::V | Field::Time | Field::Received | Field::SampleRate | Field::Status)
         };
-        Field::named(name).filter(is_metric).map(Self).ok_or_else(|| {
-            let names: Vec<_> = Field::ALL.iter().copied().filter(is_metric).map(Field::name).collect();
+        let fields = Field::ALL.iter().copied().filter(is_metric).map(Self::from_field);
+        let all = fields.chain([Self::TAIL, Self::HIT_RATE, Self::TURN, Self::TURN_STEPS]);
+        all.clone().find(|metric| metric.name() == name).ok_or_else(|| {
+            let names: Vec<_> = all.map(Self::name).collect();
             InvalidQuery(format!("{name:?} is not a metric; use one of {}", names.join(", ")))
         })
     }

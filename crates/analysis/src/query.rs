@@ -3,11 +3,12 @@
 use firstink_core::Field;
 use jiff::Timestamp;
 
-use crate::join::{JOIN_KEYS, Joined, summarise};
-use crate::request::View;
-use crate::{Dimension, InvalidQuery, Metric, Point, Request, Vantage, parse_moment};
+use crate::estimate::Routing;
+use crate::join::JOIN_KEYS;
+use crate::report::{Contrast, Work};
+use crate::{Dimension, InvalidQuery, Metric, Slos, Vantage, parse_moment};
 
-/// What the join and the counting of outcomes read.
+/// What the join, the counts beside the figures and the breach of a limit read.
 const ALWAYS_READ: &[Field] = &[
     Field::Id,
     Field::Time,
@@ -15,31 +16,51 @@ const ALWAYS_READ: &[Field] = &[
     Field::SampleRate,
     Field::Vantage,
     Field::Hop,
+    Field::Model,
+    Field::Surface,
+    Field::TurnId,
+    Field::Step,
+    Field::ReasoningBudget,
+    Field::Phase,
     Field::Outcome,
+    Field::LeadMs,
     Field::FirstTokenMs,
     Field::FirstContentMs,
+    Field::FirstToolMs,
     Field::FirstPaintMs,
     Field::WaitMs,
     Field::TotalMs,
+    Field::GapMaxMs,
+    Field::TokensPerS,
+    Field::ContentChars,
     Field::ServerFirstTokenMs,
+    Field::PredictedMs,
+    Field::Missing,
 ];
 
 /// The same for a command's flags, a route's parameters and the dashboard's address.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
-    metric: Option<Metric>,
+    pub(crate) metric: Option<Metric>,
+    pub(crate) work: Option<Work>,
     pub(crate) by: Vec<Dimension>,
-    vantage: Option<Vantage>,
-    hop: Option<String>,
+    pub(crate) contrast: Option<Contrast>,
+    pub(crate) vantage: Option<Vantage>,
+    pub(crate) hop: Option<String>,
     /// An empty value stands for none.
-    filters: Vec<(Dimension, String)>,
+    pub(crate) filters: Vec<(Dimension, String)>,
     /// Unix ms, from the first on and before the second.
-    period: [Option<f64>; 2],
-    budget_ms: Option<f64>,
+    pub(crate) period: [Option<f64>; 2],
+    pub(crate) now_ms: f64,
+    /// This many of each group's first requests are left out.
+    pub(crate) warm_up: usize,
+    pub(crate) budget_ms: Option<f64>,
+    pub(crate) routing: Routing,
+    pub(crate) slos: Slos,
 }
 
 impl Query {
-    /// Reads `metric`, `by`, `vantage`, `hop`, `since`, `until`, `budget-ms` and any number of `where`.
+    /// Reads the flags of `report`, `diagnose` and `estimate`, without their dashes.
     ///
     /// ```
     /// let pairs = [("metric", "first_paint_ms"), ("by", "model,route"), ("where", "tenant=acme"), ("since", "24h")];
@@ -49,28 +70,26 @@ impl Query {
         pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
         now: Timestamp,
     ) -> Result<Self, InvalidQuery> {
-        let mut query = Self::default();
+        let mut query = Self { now_ms: now.as_millisecond() as f64, ..Self::default() };
         for (name, value) in pairs {
-            match (name.as_ref(), value.as_ref()) {
+            match (name.as_ref().replace('_', "-").as_str(), value.as_ref()) {
                 ("metric", name) => query.metric = Some(name.parse()?),
+                ("view", name) => query.work = Some(name.parse()?),
                 ("by", names) => query.by.extend(Dimension::parse_list(names)?),
+                ("trend", step) => query.compare(Contrast::trend(step)?)?,
+                ("split", text) => query.compare(Contrast::split(parse_moment(text, now)?))?,
+                ("against", text) => query.compare(Contrast::against(label_and_value(text)?))?,
                 ("vantage", name) => query.vantage = Some(name.parse()?),
                 ("hop", name) => query.hop = Some(name.into()),
                 ("since", text) => query.period[0] = Some(parse_moment(text, now)?),
                 ("until", text) => query.period[1] = Some(parse_moment(text, now)?),
-                ("budget-ms" | "budget_ms", text) => {
-                    let ms = text.parse().ok().filter(|ms: &f64| ms.is_finite() && *ms >= 0.0);
-                    query.budget_ms =
-                        Some(ms.ok_or_else(|| InvalidQuery(format!("{text:?} is not a number of milliseconds")))?);
-                }
-                ("where", filter) => {
-                    let (label, value) = filter
-                        .split_once('=')
-                        .ok_or_else(|| InvalidQuery(format!("{filter:?} is not a filter; write LABEL=VALUE")))?;
-                    query.filters.push((label.parse()?, value.into()));
-                }
+                ("where", text) => query.filters.push(label_and_value(text)?),
+                ("warm-up", text) => query.warm_up = amount(text, "requests")? as usize,
+                ("budget-ms", text) => query.budget_ms = Some(amount(text, "milliseconds")?),
+                (name, text) if query.routing.take(name, text)? => {}
                 (name, _) => {
-                    let known = "metric, by, where, vantage, hop, since, until or budget-ms";
+                    let known = "metric, view, by, trend, split, against, where, vantage, hop, since, until, warm-up, \
+                        budget-ms, surface, candidates, cost, input-tokens, cache or reasoning-budget";
                     return Err(InvalidQuery(format!("{name:?} is not a parameter; use {known}")));
                 }
             }
@@ -78,63 +97,40 @@ impl Query {
         Ok(query)
     }
 
+    /// Gives it the SLOs, which say what is slow on each surface.
+    #[must_use]
+    pub fn with_slos(self, slos: &Slos) -> Self {
+        Self { slos: slos.clone(), ..self }
+    }
+
     /// When the requests start, in Unix ms: from the first on, and before the second.
     pub fn period(&self) -> [Option<f64>; 2] {
         self.period
     }
 
-    /// Above this a request is slow.
-    pub(crate) fn budget_ms(&self) -> f64 {
-        self.budget_ms.unwrap_or(1_000.0)
-    }
-
-    /// Whether a [`report`](crate::report()) needs this field of the records.
+    /// Whether a report, an estimate or the SLOs' standing needs this field of the records.
     pub fn reads(&self, field: Field) -> bool {
-        let mut dimensions = self.by.iter().chain(self.filters.iter().map(|(dimension, _)| dimension));
+        let others =
+            self.filters.iter().map(|(dimension, _)| dimension).chain(self.contrast.iter().map(|it| &it.label));
+        let mut metrics = self.metric.into_iter().chain(self.slos.values().map(|slo| slo.metric));
         [ALWAYS_READ, JOIN_KEYS, Dimension::DERIVED_FROM].iter().any(|fields| fields.contains(&field))
-            || self.metric == Some(Metric(field))
-            || dimensions.any(|dimension| dimension.field() == Some(field))
+            || metrics.any(|metric| metric.field() == Some(field))
+            || self.by.iter().chain(others).any(|dimension| dimension.field() == Some(field))
     }
 
-    /// `None` if no record matches.
-    pub(crate) fn select<'a>(&self, requests: &'a [Request]) -> Option<Selection<'a>> {
-        let is_match = |view: &View| {
-            self.filters.iter().all(|(dimension, value)| dimension.of(*view).unwrap_or_default() == *value)
-        };
-        let requests = requests.iter().filter(|request| self.covers(request.start_ms()));
-        let has_match = |request: &&Request| request.records().iter().any(|own| is_match(&View { request, own }));
-        let requests: Vec<_> = requests.filter(has_match).collect();
-        let joined = summarise(&requests);
-        let point = self.choose(&joined)?;
-        let views: Vec<_> = requests.iter().filter_map(|request| request.at(&point)).filter(is_match).collect();
-        Some(Selection {
-            metric: self.metric.unwrap_or_else(|| Metric::latest_of(&views, point.vantage)),
-            point,
-            views,
-            joined,
-        })
-    }
-
-    fn covers(&self, start_ms: Option<f64>) -> bool {
-        let [since, until] = self.period;
-        since.is_none_or(|since| start_ms.is_some_and(|ms| ms >= since))
-            && until.is_none_or(|until| start_ms.is_some_and(|ms| ms < until))
-    }
-
-    /// The outermost that fits. Among servers that is the model server, as a log has no first token.
-    fn choose(&self, present: &[Joined]) -> Option<Point> {
-        let fits = |point: &&Point| {
-            self.vantage.is_none_or(|vantage| vantage == point.vantage) && (self.hop.is_none() || self.hop == point.hop)
-        };
-        let points = present.iter().map(|joined| &joined.point).filter(fits);
-        points.min_by_key(|point| (point.vantage, point.vantage == Vantage::Server && point.hop.is_some())).cloned()
+    fn compare(&mut self, contrast: Contrast) -> Result<(), InvalidQuery> {
+        let earlier = self.contrast.replace(contrast);
+        earlier.map_or(Ok(()), |_| Err(InvalidQuery("give only one of trend, split and against".into())))
     }
 }
 
-/// The requests that match, each counted once.
-pub(crate) struct Selection<'a> {
-    pub point: Point,
-    pub metric: Metric,
-    pub views: Vec<View<'a>>,
-    pub joined: Vec<Joined>,
+fn label_and_value(text: &str) -> Result<(Dimension, String), InvalidQuery> {
+    let (label, value) =
+        text.split_once('=').ok_or_else(|| InvalidQuery(format!("{text:?} is not a filter; write LABEL=VALUE")))?;
+    Ok((label.parse()?, value.into()))
+}
+
+pub(crate) fn amount(text: &str, of: &str) -> Result<f64, InvalidQuery> {
+    let amount = text.trim().parse().ok().filter(|amount: &f64| amount.is_finite() && *amount >= 0.0);
+    amount.ok_or_else(|| InvalidQuery(format!("{text:?} is not a number of {of}")))
 }

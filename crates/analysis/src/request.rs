@@ -5,6 +5,7 @@ use firstink_core::{Field, Kind, Outcome, Record};
 use crate::join::{JOIN_KEYS, Unjoined};
 use crate::point::{Point, depth, first_token_ms};
 use crate::start_ms;
+use crate::turn::Turn;
 
 /// Texts that say what one vantage point saw. All others are labels of the whole request.
 const OWN_TEXTS: &[Field] = &[
@@ -63,11 +64,15 @@ impl Request {
     }
 
     pub(crate) fn outermost(&self) -> View<'_> {
-        View { request: self, own: &self.records[0] }
+        View { request: self, own: &self.records[0], turn: None }
+    }
+
+    pub(crate) fn views(&self) -> impl Iterator<Item = View<'_>> {
+        self.records.iter().map(|own| View { request: self, own, turn: None })
     }
 
     pub(crate) fn at(&self, point: &Point) -> Option<View<'_>> {
-        Some(View { request: self, own: self.records.iter().find(|record| point.made(record))? })
+        self.views().find(|view| point.made(view.own))
     }
 
     /// What the innermost record that has this figure says.
@@ -110,6 +115,8 @@ pub fn one_request(mut requests: Vec<Request>, id: &str) -> Result<Request, NotO
 pub(crate) struct View<'a> {
     pub request: &'a Request,
     pub own: &'a Record,
+    /// Where it stands for the whole turn that it begins.
+    pub turn: Option<Turn>,
 }
 
 impl<'a> View<'a> {
@@ -129,6 +136,16 @@ impl<'a> View<'a> {
         let as_server = || first_token_ms(self.own).filter(|_| field == ServerFirstTokenMs && depth(self.own) == 3);
         let of_others = || self.request.innermost(field).filter(|_| is_of_request);
         self.own.number(field).or_else(as_server).or_else(of_others)
+    }
+
+    /// A record that names none is taken to be complete.
+    pub fn outcome(self) -> Outcome {
+        self.turn.map(|turn| turn.outcome).or(self.own.outcome()).unwrap_or(Outcome::Completed)
+    }
+
+    /// The share of the prompt that was cached.
+    pub fn hit_rate(self) -> Option<f64> {
+        Some(self.number(Field::CachedTokens)? / self.number(Field::InputTokens).filter(|&input| input > 0.0)?)
     }
 
     /// How many requests it stands for.

@@ -33,8 +33,7 @@ impl Sample {
             Some((low, low_rank)) => low + (high - low) * (rank - low_rank).min(1.0),
             None => high,
         };
-        // Enough digits for any clock, without the noise of the arithmetic.
-        Some((value * 1e6).round() / 1e6)
+        Some(rounded(value))
     }
 
     /// A 95% interval for the median that assumes no distribution: the number of values below the
@@ -44,4 +43,9 @@ impl Sample {
         let rank = ((n - 1.0) / 2.0 - 0.98 * n.sqrt()).floor().max(0.0);
         self.percentile(rank / (n - 1.0)).zip(self.percentile(1.0 - rank / (n - 1.0)))
     }
+}
+
+/// Enough digits for any clock, without the noise of the arithmetic.
+pub(crate) fn rounded(value: f64) -> f64 {
+    (value * 1e6).round() / 1e6 + 0.0
 }

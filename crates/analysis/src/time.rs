@@ -1,5 +1,7 @@
 //! When a request was made.
 
+use std::time::Duration;
+
 use firstink_core::{Field, Record};
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
@@ -35,6 +37,13 @@ pub fn parse_moment(text: &str, now: Timestamp) -> Result<f64, InvalidQuery> {
             "{text:?} is not a time; give a duration (30m, 24h, 7d), a date (2026-01-31) or a moment (2026-01-31T09:00Z)"
         ))
     })
+}
+
+/// Reads a duration such as `30d` or `90s`.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    let length = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let length = length.ok().and_then(|length| Duration::try_from(length).ok()).filter(|length| !length.is_zero());
+    length.ok_or_else(|| format!("{text:?} is not a duration; write one such as 30s, 10m, 12h or 30d"))
 }
 
 /// A duration in a sentence.

@@ -1,44 +1,13 @@
-//! Seeded traffic with one planted fault. Each seed also draws the traffic's size, pace and noise.
+//! Seeded traffic with one planted fault, from two generators that share no model. Each seed also draws the traffic's size, pace and noise.
 
 mod common;
 
+use common::dice::Dice;
+use common::fleet::{self, Fault};
 use firstink_analysis::{Diagnosis, Query, Shape, Verdict, diagnose};
 use serde_json::{Value, json};
 
 const RUNS: u64 = 100;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Fault {
-    None,
-    Queueing,
-    SlowNode,
-    CacheMisses,
-    KvTimeout,
-    PeriodicStall,
-    BufferingHop,
-    SlowRelease,
-}
-
-/// SplitMix64.
-struct Dice(u64);
-
-impl Dice {
-    fn between(&mut self, low: f64, high: f64) -> f64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb)]
-            .iter()
-            .fold(self.0, |z, (shift, factor): &(u32, u64)| (z ^ (z >> shift)).wrapping_mul(*factor));
-        low + (high - low) * (mixed >> 11) as f64 / (1_u64 << 53) as f64
-    }
-
-    fn chance(&mut self, share: f64) -> bool {
-        self.between(0.0, 1.0) < share
-    }
-
-    fn around(&mut self, median: f64, noise: f64) -> f64 {
-        median * (noise * (0..12).map(|_| self.between(-0.5, 0.5)).sum::<f64>()).exp()
-    }
-}
 
 fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     let mut dice = Dice(seed * 8 + fault as u64);
@@ -47,7 +16,7 @@ fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     let (period_ms, delay_ms) = (count as f64 * gap_ms / dice.between(8.0, 40.0), dice.between(1000.0, 4000.0));
     let (mut time, mut backlog_ms) = (1.7e12, 0.0_f64);
     let request = |number: usize| {
-        time -= gap_ms * dice.between(1e-9, 1.0).ln();
+        time += dice.exponential(gap_ms);
         let [node, release, tenant] = [5.0, 3.0, 40.0].map(|count| dice.between(0.0, count) as u32);
         let is_miss = dice.chance(0.2);
         // Labels that travel with a cause and are none.
@@ -80,9 +49,10 @@ fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     (0..count).flat_map(request).collect()
 }
 
-fn is_named(fault: Fault, found: &Diagnosis) -> bool {
-    let (segment, label, shape) = match fault {
-        Fault::None => return found.verdict == Verdict::Healthy && found.dominant.is_none() && found.shapes.is_empty(),
+/// The segment, the label and the shape that name a fault.
+fn signs(fault: Fault) -> (&'static str, Option<&'static str>, Option<Shape>) {
+    match fault {
+        Fault::None => ("", None, None),
         Fault::Queueing => ("queue", None, None),
         Fault::SlowNode => ("prefill", Some("node 0"), None),
         Fault::CacheMisses => ("prefill", Some("cache miss"), None),
@@ -90,19 +60,55 @@ fn is_named(fault: Fault, found: &Diagnosis) -> bool {
         Fault::PeriodicStall => ("queue", None, Some(Shape::Periodic)),
         Fault::BufferingHop => ("hop:front", None, Some(Shape::Shifted)),
         Fault::SlowRelease => ("render", Some("release 0"), None),
-    };
-    let labels: Vec<_> = found.concentrated_in.iter().map(|it| format!("{} {}", it.dimension, it.value)).collect();
-    let has_false_shape = [Shape::Periodic, Shape::TimeoutMultiples]
-        .iter()
-        .any(|other| found.shapes.contains(other) && shape != Some(*other));
-    found.dominant.as_deref() == Some(segment)
-        && labels == label.as_slice()
-        && shape.is_none_or(|shape| found.shapes.contains(&shape))
-        && !has_false_shape
+    }
+}
+
+fn labels(found: &Diagnosis) -> Vec<String> {
+    found.concentrated_in.iter().map(|it| format!("{} {}", it.dimension, it.value)).collect()
+}
+
+/// It has the shape, and neither of those that name another cause.
+fn has_only(shape: Option<Shape>, found: &Diagnosis) -> bool {
+    let is_false = |other: &Shape| found.shapes.contains(other) && shape != Some(*other);
+    shape.is_none_or(|shape| found.shapes.contains(&shape))
+        && ![Shape::Periodic, Shape::TimeoutMultiples].iter().any(is_false)
+}
+
+fn is_named(fault: Fault, found: &Diagnosis) -> bool {
+    if fault == Fault::None {
+        return found.verdict == Verdict::Healthy && found.dominant.is_none() && found.shapes.is_empty();
+    }
+    let (segment, label, shape) = signs(fault);
+    found.dominant.as_deref() == Some(segment) && labels(found) == label.as_slice() && has_only(shape, found)
 }
 
 #[test]
 fn each_fault_is_named_with_nothing_beside_it_and_healthy_traffic_is_left_alone() {
+    assert_named(traffic, is_named);
+}
+
+/// Here a fault has further true causes: a long prompt suffers more from a slow node.
+#[test]
+fn so_it_is_in_a_simulated_fleet_with_real_queues_heavy_tails_and_smaller_faults() {
+    assert_named(fleet::traffic, |fault, found| {
+        let (segment, label, shape) = match fault {
+            Fault::None => {
+                return found.dominant.is_none() && found.shapes.is_empty() && found.concentrated_in.is_empty();
+            }
+            Fault::BufferingHop => ("hop:front", Some("region eu"), None),
+            _ => signs(fault),
+        };
+        let labels = labels(found);
+        let is_true =
+            |other: &String| Some(&other[..]) == label || other.starts_with("input_bucket") || other == "cache miss";
+        found.dominant.as_deref() == Some(segment)
+            && label.is_none_or(|label| labels.iter().any(|it| it == label))
+            && labels.iter().all(is_true)
+            && has_only(shape, found)
+    });
+}
+
+fn assert_named(traffic: fn(Fault, u64) -> Vec<Value>, is_named: fn(Fault, &Diagnosis) -> bool) {
     use Fault::{BufferingHop, CacheMisses, KvTimeout, PeriodicStall, Queueing, SlowNode, SlowRelease};
     let mut short = Vec::new();
     for fault in [Fault::None, Queueing, SlowNode, CacheMisses, KvTimeout, PeriodicStall, BufferingHop, SlowRelease] {
@@ -136,4 +142,19 @@ fn scant_data_blames_nothing() {
     let found =
         diagnose(&Query::default(), &common::requests(traffic(Fault::BufferingHop, 0).into_iter().take(19 * 3)));
     assert_eq!((found.verdict, found.dominant, found.slowest.len()), (Verdict::TooFew, None, 19));
+}
+
+#[test]
+fn each_surface_is_held_to_its_own_slo_and_the_worst_is_diagnosed() {
+    let slos = json!({"chat": {"threshold_ms": 500}, "research": {"threshold_ms": 30_000}});
+    let records = (0..50).flat_map(|_| [("chat", 700), ("research", 9000)]);
+    let requests = common::requests(records.map(|(surface, ms)| json!({"surface": surface, "wait_ms": ms})));
+    let judged = |pairs: &[(&str, &str)]| {
+        let found =
+            diagnose(&common::query(pairs).with_slos(&serde_json::from_value(slos.clone()).unwrap()), &requests);
+        (found.surface.unwrap_or_default(), found.budget_ms, found.n, found.slow)
+    };
+    assert_eq!(judged(&[]), ("chat".into(), 500.0, 50, 50));
+    assert_eq!(judged(&[("where", "surface=research")]), ("research".into(), 30_000.0, 50, 0));
+    assert_eq!(judged(&[("budget-ms", "1000")]), (String::new(), 1000.0, 100, 50));
 }

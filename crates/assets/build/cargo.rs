@@ -34,7 +34,8 @@ pub fn build_for_wasm(root: &Path, out: &Path) -> Result<PathBuf> {
     }
     let status = cargo
         .current_dir(root)
-        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128")
+        // The second makes Leptos share code among views, which takes 50 KB off the app.
+        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128\x1f--cfg=erase_components")
         .args(["build", "--locked", "--profile=wasm", "--target", TARGET])
         .args(["--package=firstink-web", "--package=firstink-www", "--features=firstink-web/module", "--target-dir"])
         .arg(&target_dir)

@@ -8,9 +8,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use brotli::enc::BrotliEncoderParams;
 use sha2::{Digest, Sha384};
 
-/// Brotli's quality. The best takes seconds for the app, in every build.
+/// Brotli's quality.
 pub const SMALLEST: i32 = 11;
-pub const GOOD: i32 = 9;
 pub const QUICKEST: i32 = 1;
 
 pub struct File {

@@ -14,8 +14,17 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use bundle::Bundler;
 use embed::File;
 
-const SOURCES: &[&str] =
-    &["Cargo.lock", "Cargo.toml", "crates/core/Cargo.toml", "crates/core/src", "crates/web", "pkg/src", "www"];
+const SOURCES: &[&str] = &[
+    "Cargo.lock",
+    "Cargo.toml",
+    "crates/analysis/Cargo.toml",
+    "crates/analysis/src",
+    "crates/core/Cargo.toml",
+    "crates/core/src",
+    "crates/web",
+    "pkg/src",
+    "www",
+];
 
 /// The parts of the kit that only some pages load.
 const ON_DEMAND: &[&str] = &["xhr.js", "eventsource.js", "websocket.js", "debug.js", "overlay.js"];
@@ -30,7 +39,11 @@ fn main() -> Result<()> {
     let (kit, package) = kit(&root.join("pkg/src"), &built.join("firstink-module.wasm"), &out)?;
     embed::write(&out, "kit", &kit, embed::SMALLEST)?;
     embed::write(&out, "package", &package, embed::QUICKEST)?;
-    embed::write(&out, "app", &app(&root.join("www"), &built.join("firstink-www.wasm"), &out)?, embed::GOOD)
+    let www = root.join("www");
+    let analyst =
+        program(&www.join("analyst.js"), "analyst", &built.join("firstink-analyst.wasm"), &out, |script| script)?;
+    embed::write(&out, "analyst", &analyst, embed::SMALLEST)?;
+    embed::write(&out, "app", &app(&www, &built.join("firstink-www.wasm"), &out, &analyst[0])?, embed::SMALLEST)
 }
 
 /// The files of the script tag, and those of the npm package.
@@ -62,11 +75,17 @@ fn kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)>
     Ok((kit, package))
 }
 
-fn app(source: &Path, wasm: &Path, out: &Path) -> Result<Vec<File>> {
-    let (glue, wasm) = bindings::generate(wasm, &out.join("www"), false)?;
-    let wasm = File::hashed("app/app", "wasm", wasm);
-    let script = Bundler::with_glue(&glue).bundle(&source.join("start.js"))?.replace("app.wasm", wasm.name());
-    let script = File::hashed("app/app", "js", script);
+/// A script, after `edit`, and the module that it starts. Their names hold their hashes.
+fn program(entry: &Path, name: &str, wasm: &Path, out: &Path, edit: impl Fn(String) -> String) -> Result<[File; 2]> {
+    let (glue, wasm) = bindings::generate(wasm, &out.join(name), false)?;
+    let wasm = File::hashed(&format!("app/{name}"), "wasm", wasm);
+    let script = Bundler::with_glue(&glue).bundle(entry)?.replace(&format!("{name}.wasm"), wasm.name());
+    Ok([File::hashed(&format!("app/{name}"), "js", edit(script)), wasm])
+}
+
+fn app(source: &Path, wasm: &Path, out: &Path, analyst: &File) -> Result<Vec<File>> {
+    let [script, wasm] =
+        program(&source.join("start.js"), "app", wasm, out, |script| script.replace("analyst.js", analyst.name()))?;
 
     let mut sheets = fs::read_dir(source.join("styles"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     sheets.sort();

@@ -27,3 +27,6 @@ pub static PACKAGE: &[File] = include!(concat!(env!("OUT_DIR"), "/package.rs"));
 
 /// The Leptos app, from `index.html` on.
 pub static APP: &[File] = include!(concat!(env!("OUT_DIR"), "/app.rs"));
+
+/// The worker that the dashboard loads when a file is dropped on it.
+pub static ANALYST: &[File] = include!(concat!(env!("OUT_DIR"), "/analyst.rs"));

@@ -1,10 +1,13 @@
 //! The `firstink` command: arguments, output and wiring.
 
 mod commands;
+mod document;
 mod folder;
 mod follow;
 mod input;
 mod server;
+mod settings;
+mod shown;
 mod spreadsheet;
 mod terminal;
 
@@ -12,7 +15,9 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use clap::Parser;
-use commands::{backup, check, delete, demo, diagnose, edge, export, import, kit, lab, report, serve};
+use commands::{
+    backup, check, delete, demo, diagnose, edge, estimate, export, import, kit, lab, report, rules, serve, slo,
+};
 
 /// Measures how a streamed model answer reaches a person: the wait, then the reading.
 #[derive(Parser)]
@@ -24,6 +29,9 @@ enum Command {
     Report(report::Args),
     Diagnose(diagnose::Args),
     Check(check::Args),
+    Slo(slo::Args),
+    Rules(rules::Args),
+    Estimate(estimate::Args),
     Import(import::Args),
     Export(export::Args),
     Delete(delete::Args),
@@ -54,6 +62,9 @@ fn main() -> ExitCode {
             Ok(status) => return status,
             Err(error) => Err(error),
         },
+        Command::Slo(args) => slo::run(args),
+        Command::Rules(args) => rules::run(args),
+        Command::Estimate(args) => estimate::run(args),
         Command::Import(args) => import::run(args),
         Command::Delete(args) => delete::run(args),
         Command::Backup(args) => backup::run(args),

@@ -17,7 +17,8 @@ pub async fn host(State(collector): Shared, request: Request, next: Next) -> Res
     let is_listed =
         |value: &HeaderValue| hosts.iter().any(|host| name_in(host.as_bytes()) == name_in(value.as_bytes()));
     // Without a list, a public collector answers to any name. Its tokens protect it.
-    let takes_any = collector.is_public && hosts.is_empty();
+    // And Prometheus asks each collector by its address.
+    let takes_any = collector.is_public && (hosts.is_empty() || request.uri().path() == "/metrics");
     if takes_any || request.headers().get(header::HOST).is_none_or(|value| is_loopback(value) || is_listed(value)) {
         return Ok(next.run(request).await);
     }

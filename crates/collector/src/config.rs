@@ -4,12 +4,14 @@ use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use jiff::{Span, SpanRelativeTo};
+use firstink_analysis::{Slos, parse_duration};
 use serde::{Deserialize, Deserializer};
+
+use crate::Metrics;
 
 const MIN_TOKEN_CHARS: usize = 16;
 
-/// `docs/collector.md` explains each.
+/// `docs/operations.md` explains each.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -33,6 +35,10 @@ pub struct Config {
     pub retention: Option<Duration>,
     /// What is refused.
     pub limits: Limits,
+    /// What each surface promises.
+    pub slo: Slos,
+    /// What `/metrics` tells apart, and where else it goes.
+    pub metrics: Metrics,
 }
 
 /// Sizes count after decompression too.
@@ -74,13 +80,6 @@ impl Default for Limits {
 }
 
 impl Config {
-    /// Reads a duration such as `30d` or `90s`.
-    pub fn parse_duration(text: &str) -> Result<Duration, String> {
-        let length = text.parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-        let length = length.ok().and_then(|length| Duration::try_from(length).ok()).filter(|length| !length.is_zero());
-        length.ok_or_else(|| format!("{text:?} is not a duration; write one such as 30s, 10m, 12h or 30d"))
-    }
-
     /// Names what makes these settings unsafe or useless.
     pub fn check(&self, is_on_loopback: bool) -> Result<(), String> {
         if self.is_public(is_on_loopback) && (self.read_tokens.is_empty() || self.write_tokens.is_empty()) {
@@ -121,5 +120,9 @@ impl Config {
 }
 
 fn age<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
-    Config::parse_duration(&String::deserialize(deserializer)?).map(Some).map_err(serde::de::Error::custom)
+    duration(deserializer).map(Some)
+}
+
+pub(crate) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+    parse_duration(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }

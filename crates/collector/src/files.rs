@@ -4,12 +4,12 @@ use axum::Router;
 use axum::body::Body;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::routing::get;
-use firstink_assets::{APP, KIT};
+use firstink_assets::{ANALYST, APP, KIT};
 
 use crate::Refusal;
 
 pub fn router() -> Router {
-    let routes = KIT.iter().chain(APP).fold(Router::new(), |router, file| {
+    let routes = KIT.iter().chain(APP).chain(ANALYST).fold(Router::new(), |router, file| {
         let path = format!("/{}", if file.path == "index.html" { "" } else { file.path });
         router.route(&path, get(move |headers: HeaderMap| async move { file.respond(&headers).map(Body::from) }))
     });

@@ -5,6 +5,7 @@ mod config;
 mod error;
 mod files;
 mod ingest;
+mod metrics;
 mod otlp;
 mod queries;
 mod retention;
@@ -17,6 +18,7 @@ use axum::routing::{get, post};
 pub use config::{Config, Limits};
 use error::Refusal;
 use firstink_store::Store;
+pub use metrics::Metrics;
 use tokio::sync::Semaphore;
 
 /// What all requests share.
@@ -26,6 +28,7 @@ struct Collector {
     is_public: bool,
     store: Arc<Store>,
     writer: ingest::Writer,
+    counts: Arc<metrics::Counts>,
     /// Pages and servers have their own allowances, so that no page can crowd a server out.
     pages: ingest::Intake,
     servers: ingest::Intake,
@@ -41,8 +44,10 @@ pub fn router(store: Store, config: Config, is_on_loopback: bool, more: Router) 
     if let Some(age) = config.retention {
         tokio::spawn(retention::keep(store.clone(), age));
     }
+    let counts = metrics::Counts::start(&config, store.clone());
     let collector = Arc::new(Collector {
-        writer: ingest::Writer::start(store.clone()),
+        writer: ingest::Writer::start(store.clone(), counts.clone()),
+        counts,
         pages: ingest::Intake::for_pages(&config.limits, is_public),
         servers: ingest::Intake::for_servers(&config.limits),
         query_slots: Arc::new(Semaphore::new(queries::AT_ONCE)),
@@ -55,6 +60,10 @@ pub fn router(store: Store, config: Config, is_on_loopback: bool, more: Router) 
     let people = Router::new()
         .route("/v1/report", get(queries::report))
         .route("/v1/diagnosis", get(queries::diagnosis))
+        .route("/v1/check", get(queries::check))
+        .route("/v1/slos", get(queries::slos))
+        .route("/v1/estimate", get(queries::estimate))
+        .route("/metrics", get(metrics::scrape))
         .route("/v1/requests/{*id}", get(queries::request))
         .route("/app/overview", get(queries::overview));
     Router::new()

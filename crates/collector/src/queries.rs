@@ -8,7 +8,9 @@ use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use firstink_analysis::overview::Dashboard;
-use firstink_analysis::{NotOne, Query, Row, Waterfall, diagnose, one_request};
+use firstink_analysis::{
+    Budget, Checked, Estimates, NotOne, Query, Row, SloStanding, Waterfall, diagnose, one_request, slo_standings,
+};
 use firstink_store::Store;
 use jiff::Timestamp;
 use tokio::task::spawn_blocking;
@@ -23,19 +25,47 @@ const PATIENCE: Duration = Duration::from_secs(15);
 /// The dashboard reads no more than the latest of this many records.
 const MAX_SHOWN: usize = 100_000;
 
-pub async fn report(State(collector): Shared, RawQuery(parameters): RawQuery) -> Result<Json<Vec<Row>>, Refusal> {
-    let query = parse(parameters)?;
+pub async fn report(State(collector): Shared, RawQuery(text): RawQuery) -> Result<Json<Vec<Row>>, Refusal> {
+    let query = parse(&collector, pairs(text))?;
     Ok(Json(run(collector, move |store| store.report(&query)).await?))
 }
 
-pub async fn diagnosis(State(collector): Shared, RawQuery(parameters): RawQuery) -> Result<Response, Refusal> {
-    let pairs = form_urlencoded::parse(parameters.as_deref().unwrap_or_default().as_bytes());
-    if let Some(id) = pairs.filter(|(name, _)| name == "request").map(|(_, id)| id.into_owned()).next() {
+pub async fn diagnosis(State(collector): Shared, RawQuery(text): RawQuery) -> Result<Response, Refusal> {
+    let mut pairs = pairs(text);
+    if let Some(id) = take(&mut pairs, "request").pop() {
         return Ok(request(State(collector), Path(id)).await?.into_response());
     }
-    let query = parse(parameters)?;
+    let query = parse(&collector, pairs)?;
     let diagnosis = run(collector, move |store| Ok(diagnose(&query, &store.requests(&query, usize::MAX)?.0)));
     Ok(Json(diagnosis.await?).into_response())
+}
+
+pub async fn check(State(collector): Shared, RawQuery(text): RawQuery) -> Result<Json<Vec<Checked>>, Refusal> {
+    let mut pairs = pairs(text);
+    let budgets: Result<Vec<Budget>, _> = take(&mut pairs, "budget").iter().map(|text| text.parse()).collect();
+    let budgets = Some(budgets.map_err(Refusal::bad_request)?).filter(|budgets| !budgets.is_empty());
+    let budgets =
+        budgets.ok_or_else(|| Refusal::bad_request("give a budget, such as budget=first_paint_ms:p95<=800"))?;
+    let min_n = take(&mut pairs, "min-n").pop().map(|text| text.parse()).transpose();
+    let min_n = min_n.map_err(|_| Refusal::bad_request("min-n must be a whole number"))?;
+    let query = parse(&collector, pairs)?;
+    let results = run(collector, move |store| {
+        let (requests, _) = store.requests(&query, usize::MAX)?;
+        Ok(budgets.iter().map(|budget| budget.check(&query, &requests, min_n)).collect())
+    });
+    Ok(Json(results.await?))
+}
+
+pub async fn slos(State(collector): Shared, RawQuery(text): RawQuery) -> Result<Json<Vec<SloStanding>>, Refusal> {
+    let query = parse(&collector, pairs(text))?.over_slo_windows();
+    Ok(Json(run(collector, move |store| Ok(slo_standings(&query, &store.narrow_requests(&query)?))).await?))
+}
+
+pub async fn estimate(State(collector): Shared, RawQuery(text): RawQuery) -> Result<Json<Estimates>, Refusal> {
+    let query = parse(&collector, pairs(text))?;
+    let estimates =
+        run(collector, move |store| Ok(firstink_analysis::estimate(&query, &store.narrow_requests(&query)?)));
+    estimates.await?.map(Json).map_err(Refusal::bad_request)
 }
 
 pub async fn request(State(collector): Shared, Path(id): Path<String>) -> Result<Json<Waterfall>, Refusal> {
@@ -46,8 +76,8 @@ pub async fn request(State(collector): Shared, Path(id): Path<String>) -> Result
     }
 }
 
-pub async fn overview(State(collector): Shared, RawQuery(parameters): RawQuery) -> Result<Json<Dashboard>, Refusal> {
-    let query = parse(parameters)?;
+pub async fn overview(State(collector): Shared, RawQuery(text): RawQuery) -> Result<Json<Dashboard>, Refusal> {
+    let query = parse(&collector, pairs(text))?;
     let dashboard = run(collector, move |store| {
         let (requests, is_whole) = store.requests(&query, MAX_SHOWN)?;
         let overview = firstink_analysis::overview::overview(&query, &requests);
@@ -60,9 +90,19 @@ pub async fn overview(State(collector): Shared, RawQuery(parameters): RawQuery) 
     Ok(Json(dashboard.await?))
 }
 
-fn parse(parameters: Option<String>) -> Result<Query, Refusal> {
-    Query::parse(form_urlencoded::parse(parameters.unwrap_or_default().as_bytes()), Timestamp::now())
-        .map_err(Refusal::bad_request)
+type Pairs = Vec<(String, String)>;
+
+fn pairs(text: Option<String>) -> Pairs {
+    form_urlencoded::parse(text.unwrap_or_default().as_bytes()).into_owned().collect()
+}
+
+/// Takes out the values of a parameter that only one route has.
+fn take(pairs: &mut Pairs, name: &str) -> Vec<String> {
+    pairs.extract_if(.., |(other, _)| other.replace('_', "-") == name).map(|(_, value)| value).collect()
+}
+
+fn parse(collector: &Collector, pairs: Pairs) -> Result<Query, Refusal> {
+    Ok(Query::parse(pairs, Timestamp::now()).map_err(Refusal::bad_request)?.with_slos(&collector.config.slo))
 }
 
 /// Runs work on the store off the threads that serve requests.

@@ -99,9 +99,9 @@ impl Collector {
         })
     }
 
-    /// Posts JSON, and returns whatever the reply is.
+    /// Posts JSON, unless `headers` say otherwise, and returns whatever the reply is.
     pub async fn post(&self, path: &str, mut headers: HeaderMap, body: Bytes) -> Result<Response<Bytes>, SendError> {
-        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        headers.entry(header::CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
         headers.extend(self.authorization.clone().map(|value| (header::AUTHORIZATION, value)));
         let exchange = async {
             let mut request = Request::post(self.url.join(path)?).body(Full::new(body))?;

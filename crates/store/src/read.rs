@@ -41,8 +41,22 @@ impl Store {
 
     /// Runs a report on all records.
     pub fn report(&self, query: &Query) -> Result<Vec<Row>, Error> {
+        Ok(report(query, &self.narrow_requests(query)?))
+    }
+
+    /// The requests around a query's period, with only the fields that it [reads](Query::reads).
+    pub fn narrow_requests(&self, query: &Query) -> Result<Vec<Request>, Error> {
         let fields: Vec<_> = Field::ALL.iter().copied().filter(|&field| query.reads(field)).collect();
-        Ok(report(query, &join(self.latest(query, &fields, usize::MAX)?)))
+        Ok(join(self.latest(query, &fields, usize::MAX)?))
+    }
+
+    /// The records that have these ids.
+    pub fn get(&self, ids: &[String]) -> Result<Vec<Record>, Error> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
+        }
+        let rest = "WHERE id IN (SELECT value FROM json_each(?))";
+        self.read(|connection| select(connection, Field::ALL, rest, [serde_json::json!(ids).to_string()]))
     }
 
     /// The requests around a query's period, without their rhythms, from the latest `most` records.

@@ -1,3 +1,5 @@
+use std::pin::Pin;
+
 use js_sys::Uint8Array;
 use leptos::ev::{self, DragEvent};
 use leptos::prelude::*;
@@ -7,12 +9,22 @@ use web_sys::{File, FileList, HtmlInputElement};
 
 const MAX_MEGABYTES: f64 = 64.0;
 
+/// What was done with a file, or why nothing could be.
+pub type Taking = Pin<Box<dyn Future<Output = Result<String, String>>>>;
+
+/// For work that needs only a file's bytes, and no waiting.
+pub fn at_once(
+    take: impl Fn(&[u8]) -> Result<String, String> + Send + Sync + 'static,
+) -> Callback<(String, Vec<u8>), Taking> {
+    Callback::new(move |(_, bytes): (String, Vec<u8>)| -> Taking { Box::pin(std::future::ready(take(&bytes))) })
+}
+
 /// Takes files that are chosen, or dropped anywhere on the page, and says what came of each.
 #[component]
 pub fn FileDrop(
     label: &'static str,
-    /// Gets a file's bytes. Returns what it did with them, or why it could not.
-    take: Callback<Vec<u8>, Result<String, String>>,
+    /// Gets a file's name and its bytes.
+    take: Callback<(String, Vec<u8>), Taking>,
 ) -> impl IntoView {
     let results = RwSignal::new(Vec::new());
     let open = move |list: Option<FileList>| {
@@ -20,8 +32,9 @@ pub fn FileDrop(
         results.set(Vec::new());
         spawn_local(async move {
             for file in files {
-                let result = match read(&file).await.and_then(|bytes| take.try_run(bytes).unwrap_or(Ok(String::new())))
-                {
+                let taking =
+                    async { take.try_run((file.name(), read(&file).await?)).ok_or("the page was left")?.await };
+                let result = match taking.await {
                     Ok(report) => ("hint", format!("{}: {report}", file.name())),
                     Err(cause) => ("problem", format!("{} cannot be used: {cause}.", file.name())),
                 };

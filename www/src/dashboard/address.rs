@@ -1,7 +1,8 @@
 //! All that is chosen on the dashboard stands in its address, in the words of the HTTP API.
 
-use leptos::prelude::location;
+use leptos::prelude::*;
 
+use crate::controls::Binding;
 use crate::route::Page;
 
 /// These are the page's own, and not for the collector.
@@ -58,6 +59,13 @@ impl Address {
     fn encoded(&self) -> String {
         form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish()
     }
+}
+
+/// One parameter, for a control. A change of it changes the address.
+pub fn parameter(address: Memo<Address>, name: &'static str) -> Binding<String> {
+    Binding::new(Memo::new(move |_| address.read().get(name)), move |value: String| {
+        address.get().with(name, &value).open()
+    })
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 mod address;
 mod components;
+mod files;
 mod sample_traffic;
 mod scales;
 mod use_collector;

@@ -2,9 +2,7 @@
 
 use std::fmt::Write;
 
-fn round_numbers() -> impl Iterator<Item = f64> {
-    (-2..16).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)))
-}
+use crate::timeline::round_numbers;
 
 /// Round values from 0 to the first at or above `most`.
 pub fn ticks_to(most: f64) -> Vec<f64> {

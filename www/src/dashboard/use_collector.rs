@@ -1,12 +1,14 @@
-//! The dashboard's questions to the collector.
+//! The dashboard's questions to the collector, or to the files that were dropped in its place.
 
-use firstink_analysis::Waterfall;
 use firstink_analysis::overview::Dashboard;
+use firstink_analysis::{SloStanding, Waterfall};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use serde::de::DeserializeOwned;
 
 use super::address::Address;
-use crate::http::{Failure, query};
+use super::files;
+use crate::http::{Failure, get};
 use crate::timers::{Alarm, now};
 
 /// Kept for the tab only.
@@ -16,6 +18,9 @@ const TOKEN_KEY: &str = "firstink.token";
 const LOOK_EVERY_MS: f64 = 2_000.0;
 const REST_FACTOR: f64 = 10.0;
 
+/// The SLOs' windows are long, and so is the reading of them.
+const SLOS_EVERY_MS: f64 = 60_000.0;
+
 #[derive(Clone, Copy)]
 pub struct Collector {
     pub token: RwSignal<String>,
@@ -24,6 +29,9 @@ pub struct Collector {
     pub failure: RwSignal<Option<Failure>>,
     /// `dashboard` is still that of the address before.
     pub is_stale: RwSignal<bool>,
+    pub slos: RwSignal<Vec<SloStanding>>,
+    /// How many files have been dropped.
+    pub files: RwSignal<usize>,
 }
 
 pub fn use_collector(address: Memo<Address>) -> Collector {
@@ -35,11 +43,14 @@ pub fn use_collector(address: Memo<Address>) -> Collector {
         dashboard: RwSignal::new(None),
         failure: RwSignal::new(None),
         is_stale: RwSignal::new(false),
+        slos: RwSignal::new(Vec::new()),
+        files: RwSignal::new(0),
     };
-    let question = Memo::new(move |_| (format!("app/overview?{}", address.read().for_collector()), token.get()));
+    follow_slos(collector);
+    let question = Memo::new(move |_| (address.read().for_collector(), token.get(), collector.files.get()));
     let (again, alarm) = (Trigger::new(), StoredValue::new_local(Alarm::default()));
     let look_in = move |ms| alarm.write_value().after(ms, move || again.notify());
-    Effect::new(move |before: Option<(String, String)>| {
+    Effect::new(move |before: Option<(String, String, usize)>| {
         again.track();
         let asked = question.get();
         let is_new = before.as_ref() != Some(&asked);
@@ -52,12 +63,10 @@ pub fn use_collector(address: Memo<Address>) -> Collector {
         spawn_local({
             let (asked, start_ms) = (asked.clone(), now());
             async move {
-                let reply = query::<Dashboard>(&asked.0, &asked.1).await;
+                let reply = collector.ask::<Dashboard>("app/overview", &asked.0).await;
+                let may_change = asked.2 == 0 && reply != Err(Failure::NeedsToken);
                 if question.try_get_untracked() == Some(asked) {
-                    look_in(
-                        (reply != Err(Failure::NeedsToken))
-                            .then(|| LOOK_EVERY_MS.max((now() - start_ms) * REST_FACTOR)),
-                    );
+                    look_in(may_change.then(|| LOOK_EVERY_MS.max((now() - start_ms) * REST_FACTOR)));
                     collector.take(reply, is_new);
                 }
             }
@@ -67,11 +76,35 @@ pub fn use_collector(address: Memo<Address>) -> Collector {
     collector
 }
 
+fn follow_slos(collector: Collector) {
+    let (again, alarm) = (Trigger::new(), StoredValue::new_local(Alarm::default()));
+    Effect::new(move || {
+        (again.track(), collector.token.track());
+        if collector.files.get() > 0 {
+            return collector.slos.set(Vec::new());
+        }
+        alarm.write_value().after(Some(SLOS_EVERY_MS), move || again.notify());
+        spawn_local(async move {
+            if let (Ok(slos), Some(0)) = (collector.ask("v1/slos", "").await, collector.files.try_get_untracked()) {
+                collector.slos.set(slos);
+            }
+        });
+    });
+}
+
 impl Collector {
+    async fn ask<T: DeserializeOwned>(self, route: &str, parameters: &str) -> Result<T, Failure> {
+        let body = match self.files.try_get_untracked() {
+            Some(1..) => files::get(route, parameters).await.map_err(Failure::Other)?,
+            _ => get(&format!("{route}?{parameters}"), &self.token.try_get_untracked().unwrap_or_default()).await?,
+        };
+        serde_json::from_str(&body)
+            .map_err(|_| Failure::Other("the collector has been updated; reload this page".into()))
+    }
+
     pub async fn waterfall(self, id: &str) -> Result<Waterfall, String> {
-        let url =
-            format!("v1/diagnosis?request={}", form_urlencoded::byte_serialize(id.as_bytes()).collect::<String>());
-        query(&url, &self.token.get_untracked()).await.map_err(|failure| match failure {
+        let id: String = form_urlencoded::byte_serialize(id.as_bytes()).collect();
+        self.ask("v1/diagnosis", &format!("request={id}")).await.map_err(|failure| match failure {
             Failure::NeedsToken => "this needs a read token".into(),
             Failure::Other(cause) => cause,
         })

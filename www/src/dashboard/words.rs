@@ -2,6 +2,7 @@
 
 use firstink_analysis::Point;
 use js_sys::Date;
+use wasm_bindgen::JsValue;
 
 use crate::words::{UNKNOWN, duration};
 
@@ -20,7 +21,10 @@ pub const METRICS: &[(&str, &str)] = &[
     ("paint_starved_ms", "Nothing to read"),
     ("freeze_max_ms", "Longest freeze"),
     ("tokens_per_s", "Tokens a second"),
+    ("tail_ms", "First token to end"),
     ("total_ms", "Whole answer"),
+    ("turn_ms", "Whole turn"),
+    ("turn_steps", "Requests in a turn"),
     ("shift_px", "Shift from skeleton"),
 ];
 
@@ -62,6 +66,23 @@ impl Unit {
     pub fn signed(self, value: f64) -> String {
         format!("{}{}", if value < 0.0 { "−" } else { "+" }, self.write(Some(value.abs())))
     }
+}
+
+pub fn percent(share: Option<f64>) -> String {
+    share.map_or(UNKNOWN.into(), |share| format!("{:.1}%", share * 100.0).replace('-', "−"))
+}
+
+/// A Unix time or a time field's value, as the collector reads it. `None` if it is no time.
+pub fn utc(time: JsValue) -> Option<String> {
+    Some(Date::new(&time)).filter(|date| date.get_time().is_finite()).map(|date| date.to_iso_string().into())
+}
+
+/// The other way: as a time field takes it.
+pub fn local_time(utc_text: &str) -> String {
+    let date = Date::new(&utc_text.into());
+    utc((date.get_time() - date.get_timezone_offset() * 60_000.0).into())
+        .map(|text| text[..16].into())
+        .unwrap_or_default()
 }
 
 pub fn group_name(key: &[Option<String>]) -> String {

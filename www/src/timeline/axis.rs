@@ -16,6 +16,11 @@ pub fn phases(thinking_ms: Option<f64>, reading_ms: Option<f64>, end_ms: f64) ->
     all.into_iter().filter(|it| it.2 > it.1).map(|(kind, from_ms, to_ms)| Stretch { kind, from_ms, to_ms }).collect()
 }
 
+/// 1, 2 and 5 times each power of ten, from the lowest up.
+pub fn round_numbers() -> impl Iterator<Item = f64> {
+    (-2..16).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)))
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Axis {
     pub width_ms: f64,
@@ -37,8 +42,7 @@ impl Axis {
 
     /// Round times, each with its label.
     pub fn ticks(self) -> Vec<(f64, String)> {
-        let steps = (2..8).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)));
-        let step_ms = steps.into_iter().find(|step_ms| self.width_ms / step_ms <= 7.0).unwrap_or(self.width_ms);
+        let step_ms = round_numbers().find(|step_ms| self.width_ms / step_ms <= 7.0).unwrap_or(self.width_ms);
         let times = (0..).map(|index| f64::from(index) * step_ms).take_while(|ms| *ms <= self.width_ms * 0.92);
         times.map(|ms| (ms, if ms == 0.0 { "click".into() } else { format!("{} s", ms / 1000.0) })).collect()
     }

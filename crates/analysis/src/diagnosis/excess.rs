@@ -20,7 +20,7 @@ pub struct Excess {
 
 /// `None` for a metric that is no wait.
 pub fn of(metric: Metric, fast: &[Ranked], slow: &[Ranked]) -> Option<Excess> {
-    let outside: &[&str] = match metric.0 {
+    let outside: &[&str] = match metric.field()? {
         Field::WaitMs => &[],
         Field::FirstPaintMs => &["lead"],
         Field::FirstContentMs => &["lead", "render"],

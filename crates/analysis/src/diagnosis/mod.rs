@@ -5,14 +5,15 @@ mod excess;
 mod periodic;
 mod prose;
 mod shapes;
+mod surfaces;
 
 pub use concentration::Concentration;
 use firstink_core::Field;
 use serde::{Deserialize, Serialize};
 pub use shapes::Shape;
 
-use crate::query::Selection;
 use crate::request::View;
+use crate::selection::Selection;
 use crate::waterfall::{dominant, segments};
 use crate::{Joined, Query, Request, Segment};
 
@@ -50,6 +51,8 @@ pub struct Diagnosis {
     pub verdict: Verdict,
     /// The field that is judged.
     pub metric: Option<String>,
+    /// The surface that is judged, if its SLO says what is slow.
+    pub surface: Option<String>,
     /// Above this a request is slow.
     pub budget_ms: f64,
     /// The requests that have the metric.
@@ -98,18 +101,19 @@ pub struct Slow {
 
 /// Looks at the requests that match a query.
 pub fn diagnose(query: &Query, requests: &[Request]) -> Diagnosis {
-    let nothing =
-        || Diagnosis { budget_ms: query.budget_ms(), conclusion: "No records match.".into(), ..Diagnosis::default() };
-    query.select(requests).map_or_else(nothing, |selection| Diagnosis::of(&selection, query.budget_ms()))
+    let budget_ms = query.budget_ms.unwrap_or(surfaces::USUAL_BUDGET_MS);
+    let nothing = || Diagnosis { budget_ms, conclusion: "No records match.".into(), ..Diagnosis::default() };
+    query.select(requests).map_or_else(nothing, |selection| Diagnosis::of(&selection, query))
 }
 
 impl Diagnosis {
-    pub(crate) fn of(selection: &Selection, budget_ms: f64) -> Self {
-        let ranked = selection.metric.ranked(&selection.views);
+    pub(crate) fn of(selection: &Selection, query: &Query) -> Self {
+        let judged = surfaces::worst(selection, query);
+        let (ranked, budget_ms) = (selection.metric.ranked(&judged.views), judged.budget_ms);
         let (fast, slow) = ranked.split_at(ranked.partition_point(|(value, _)| *value <= budget_ms));
         let share = weight(slow) / weight(&ranked);
         let verdict = match () {
-            () if ranked.len() < MIN_N || !selection.metric.0.name().ends_with("_ms") => Verdict::TooFew,
+            () if ranked.len() < MIN_N || !selection.metric.is_time() => Verdict::TooFew,
             () if share < HEALTHY_SHARE => Verdict::Healthy,
             () if slow.len() < MIN_SLOW => Verdict::TooFew,
             () => Verdict::Slow,
@@ -117,6 +121,7 @@ impl Diagnosis {
         let mut diagnosis = Self {
             verdict,
             metric: Some(selection.metric.to_string()),
+            surface: judged.surface.map(str::to_owned),
             budget_ms,
             n: ranked.len(),
             slow: slow.len(),
@@ -125,14 +130,21 @@ impl Diagnosis {
             ..Self::default()
         };
         if verdict == Verdict::Slow {
-            let (shapes, excess) =
-                (shapes::of(&ranked, fast.len(), budget_ms), excess::of(selection.metric, fast, slow));
-            diagnosis.concentrated_in = concentration::find(&ranked, budget_ms);
-            diagnosis.evidence = prose::evidence(&shapes, excess.as_ref(), &diagnosis.concentrated_in, fast, slow);
-            diagnosis.shapes = shapes.into_iter().map(|(shape, _)| shape).collect();
-            diagnosis.dominant = excess.map(|excess| excess.segment);
+            let (shapes, labels) =
+                (shapes::of(&ranked, fast.len(), budget_ms), concentration::find(&ranked, budget_ms));
+            // Healthy traffic is now and then a little over 1%, with requests that are a little late.
+            let chance = 1.645 * (HEALTHY_SHARE * (1.0 - HEALTHY_SHARE) / ranked.len() as f64).sqrt();
+            let has_pattern = shapes.iter().any(|(shape, _)| *shape != Shape::LongTail) || !labels.is_empty();
+            if share > HEALTHY_SHARE + chance || has_pattern || at(slow, 0.5) > 3.0 * budget_ms {
+                let excess = excess::of(selection.metric, fast, slow);
+                diagnosis.evidence = prose::evidence(&shapes, excess.as_ref(), &labels, fast, slow);
+                diagnosis.shapes = shapes.into_iter().map(|(shape, _)| shape).collect();
+                (diagnosis.dominant, diagnosis.concentrated_in) = (excess.map(|excess| excess.segment), labels);
+            } else {
+                diagnosis.verdict = Verdict::TooFew;
+            }
         }
-        prose::finish(&mut diagnosis, selection, share);
+        prose::finish(&mut diagnosis, selection, &judged, share);
         diagnosis
     }
 }

@@ -1,7 +1,8 @@
 //! Whether slow requests come at regular times: a sharp peak in the spectrum of "was this request slow".
 
-use rustfft::FftPlanner;
+use rustfft::algorithm::Radix4;
 use rustfft::num_complex::Complex;
+use rustfft::{Fft, FftDirection};
 
 use super::Ranked;
 
@@ -29,7 +30,8 @@ pub fn period_ms(ranked: &[Ranked], budget_ms: f64) -> Option<f64> {
     for (ms, is_slow) in &timed {
         signal[((ms - from_ms) / span_ms * bins as f64) as usize].re += f64::from(u8::from(*is_slow)) - share;
     }
-    FftPlanner::new().plan_fft_forward(signal.len()).process(&mut signal);
+    // The planner would bring every other algorithm into the app.
+    Radix4::new(signal.len(), FftDirection::Forward).process(&mut signal);
     let power: Vec<_> =
         signal[..signal.len() / 2].iter().map(|point| point.norm_sqr() / (slow as f64 * (1.0 - share))).collect();
 

@@ -3,9 +3,10 @@
 use firstink_core::Field;
 
 use super::excess::Excess;
+use super::surfaces::Judged;
 use super::{Concentration, Diagnosis, Ranked, Shape, Verdict};
-use crate::query::Selection;
 use crate::report::Figures;
+use crate::selection::Selection;
 use crate::time::written;
 
 fn percent(share: f64) -> String {
@@ -55,11 +56,18 @@ pub fn evidence(
 }
 
 /// Writes the scope, the conclusion and the next steps. `share` is that of the slow requests.
-pub fn finish(diagnosis: &mut Diagnosis, selection: &Selection, share: f64) {
-    let Figures { n, errors, gave_up, missing, p50, p95, p99, .. } = Figures::of(selection.metric, &selection.views);
-    let is_time = selection.metric.0.name().ends_with("_ms");
+pub fn finish(diagnosis: &mut Diagnosis, selection: &Selection, judged: &Judged, share: f64) {
+    let Figures { n, errors, gave_up, missing, p50, p95, p99, .. } = Figures::of(selection.metric, &judged.views);
+    let is_time = selection.metric.is_time();
+    let which = match (judged.surface, judged.among) {
+        (None, 1) => String::new(),
+        (Some(surface), 1) => format!(", on {surface}"),
+        (surface, among) => {
+            format!(", on {}, the worst of {among} by their SLOs", surface.unwrap_or("the surfaces without an SLO"))
+        }
+    };
     diagnosis.scope = format!(
-        "{} at {}: n {n}, errors {errors}, gave up {gave_up}, missing {missing}.",
+        "{} at {}{which}: n {n}, errors {errors}, gave up {gave_up}, missing {missing}.",
         selection.metric, selection.point
     );
     if let (Some(p50), Some(p95), Some(p99), true) = (p50, p95, p99, is_time) {

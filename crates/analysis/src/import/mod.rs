@@ -136,10 +136,16 @@ fn sheet_rows(text: &str, name: &str, mappings: &[Mapping]) -> Result<Rows, Stri
     }
     let spelling = table::spelling_of(rows.iter().flat_map(|row| cells(&columns, &row.cells)));
     let is_foreign = columns.iter().any(|(column, _)| is_foreign_duration(column, mappings));
+    // Under such a column, an empty cell says that no answer text came.
+    let tells_content = columns.iter().any(|(_, it)| matches!(it, columns::Meaning::Field(Field::FirstContentMs, _)));
     let read = |texts: &[String]| {
         let mut record = table::record(cells(&columns, texts), &spelling)?;
         if is_foreign && has_content(&record) {
             table::complete(&mut record, name);
+            if tells_content && record.get(Field::FirstContentMs).is_none() && record.get(Field::ContentChars).is_none()
+            {
+                record.set_number(Field::ContentChars, 0.0);
+            }
         }
         Ok(record)
     };
@@ -165,9 +171,9 @@ fn is_logged(record: &Record) -> bool {
 }
 
 fn has_content(record: &Record) -> bool {
-    record
-        .iter()
-        .any(|(field, _)| field.name().ends_with("_ms") || [Field::Outcome, Field::V, Field::Spans].contains(&field))
+    record.iter().any(|(field, _)| {
+        field.name().ends_with("_ms") || [Field::Outcome, Field::V, Field::Spans, Field::Rhythm].contains(&field)
+    })
 }
 
 fn finish(mut record: Record, make_id: impl FnOnce(&Record) -> String) -> Result<Record, String> {

@@ -5,7 +5,9 @@ mod doubts;
 mod side_spans;
 mod summary;
 
-use firstink_core::{Field, Record};
+use std::collections::HashMap;
+
+use firstink_core::{Field, Outcome, Record};
 pub(crate) use summary::summarise;
 pub use summary::{Joined, Unjoined};
 
@@ -29,6 +31,25 @@ impl Key {
         // Empty and all-zero ids are how tracers and logs write "none".
         fields.iter().filter_map(|&field| record.text(field)).filter(|id| !id.trim_matches(['0', '-']).is_empty())
     }
+}
+
+/// One record for each id, as a store keeps them: the first, unless that is `abandoned` and its final one comes.
+pub fn distinct(all: impl IntoIterator<Item = Record>) -> Vec<Record> {
+    let (mut records, mut known) = (Vec::<Record>::new(), HashMap::new());
+    let is_abandoned = |record: &Record| record.outcome() == Some(Outcome::Abandoned);
+    for record in all {
+        let index = *known.entry(record.text(Field::Id).map(str::to_owned)).or_insert(records.len());
+        match records.get_mut(index) {
+            None => records.push(record),
+            Some(first)
+                if is_abandoned(first) && !is_abandoned(&record) && Vantage::of(first) == Vantage::of(&record) =>
+            {
+                *first = record
+            }
+            Some(_) => {}
+        }
+    }
+    records
 }
 
 /// Every record ends up in exactly one request, except for single spans that belong to none.

@@ -8,14 +8,20 @@ use firstink_core::Field;
 use serde::{Deserialize, Serialize};
 
 use crate::point::first_token_ms;
-use crate::report::group;
+use crate::report::{Contrast, companions, group, rows};
 use crate::request::View;
+use crate::selection::Selection;
 use crate::waterfall::{Segments, segments};
-use crate::{Diagnosis, Dimension, Figures, Metric, Point, Query, Request, Segment, Vantage};
+use crate::{
+    Beside, Change, Diagnosis, Dimension, Estimates, Figures, Metric, Point, Query, Request, Row, Segment, Vantage,
+    estimate,
+};
 
 /// The most groups that are listed, and of those the most that are drawn.
 const MAX_LISTED: usize = 50;
 const MAX_DRAWN: usize = 6;
+
+const MAX_COMPARED: usize = 15;
 
 /// The labels that the dashboard offers, if the records have them.
 const OFFERED: &str = "model,route,surface,tenant,channel,variant,release,region,node,browser,device,connection,page,\
@@ -39,6 +45,13 @@ pub struct Overview {
     pub metric: String,
     /// All requests as one group.
     pub all: Group,
+    pub beside: Beside,
+    /// The further metrics of the query's view.
+    pub companions: Vec<(String, Figures)>,
+    /// The label that is compared, and the latest of its rows. Unless the query says, it is the day or the week.
+    pub contrast: (String, Vec<Compared>),
+    /// Or why the question about routing has no answer.
+    pub estimates: Result<Estimates, String>,
     /// The largest first. Empty unless the query groups.
     pub groups: Vec<Group>,
     pub unlisted_groups: usize,
@@ -72,6 +85,9 @@ pub struct Group {
     pub shares: Vec<f64>,
 }
 
+/// A value of a label, its figures, and their change.
+pub type Compared = (Option<String>, Figures, Option<Change>);
+
 /// `None` if no record matches.
 pub fn overview(query: &Query, requests: &[Request]) -> Option<Overview> {
     let selection = query.select(requests)?;
@@ -89,8 +105,7 @@ pub fn overview(query: &Query, requests: &[Request]) -> Option<Overview> {
             figures,
         }
     };
-    let groups =
-        largest_first(views, |view| (!query.by.is_empty()).then(|| query.by.iter().map(|by| by.of(view)).collect()));
+    let groups = largest_first(views, |view| (!query.by.is_empty()).then(|| query.key(view)));
     let by = |name: &str| {
         let groups =
             name.parse().map(|label: Dimension| largest_first(views, |view| label.of(view))).unwrap_or_default();
@@ -104,6 +119,12 @@ pub fn overview(query: &Query, requests: &[Request]) -> Option<Overview> {
         point: selection.point.clone(),
         metric: metric.to_string(),
         all: describe(Vec::new(), views, true),
+        beside: Beside::of(metric, views, selection.warm_ups.len()),
+        companions: companions(query, &selection, requests)
+            .map(|it| (it.metric.to_string(), Figures::of(it.metric, &it.views)))
+            .collect(),
+        contrast: contrast(query, &selection, steps.step_ms)?,
+        estimates: estimate(query, requests).map(shortened).map_err(|error| error.to_string()),
         unlisted_groups: groups.len().saturating_sub(MAX_LISTED),
         groups: (0..MAX_LISTED)
             .zip(groups)
@@ -116,9 +137,26 @@ pub fn overview(query: &Query, requests: &[Request]) -> Option<Overview> {
         caches: by("cache"),
         variants: by("variant"),
         labels: labels(views),
-        diagnosis: Diagnosis::of(&selection, query.budget_ms()),
+        diagnosis: Diagnosis::of(&selection, query),
         bins,
     })
+}
+
+fn contrast(query: &Query, selection: &Selection, step_ms: f64) -> Option<(String, Vec<Compared>)> {
+    // The chart's steps are a day or more from about two weeks of data on.
+    let usual = || Contrast::trend(if step_ms < 86_400_000.0 { "day" } else { "week" }).ok();
+    let contrast = query.contrast.clone().or_else(usual)?;
+    let rows = rows(selection, &[], Some(&contrast));
+    let compared = |row: &Row| (row.group[0].1.clone(), row.figures.clone(), row.change.clone());
+    Some((contrast.label.to_string(), rows[rows.len().saturating_sub(MAX_COMPARED)..].iter().map(compared).collect()))
+}
+
+/// Leaves out the rarest kinds of request.
+fn shortened(mut all: Estimates) -> Estimates {
+    let mut counts: Vec<_> = all.estimates.iter().map(|estimate| estimate.n).collect();
+    counts.sort_by(|a, b| b.cmp(a));
+    all.estimates.retain(|estimate| counts.get(MAX_LISTED).is_none_or(|&rare| estimate.n > rare));
+    all
 }
 
 /// Leaves out those that have no key.
@@ -154,7 +192,7 @@ fn layers(views: &[View]) -> Vec<(Point, Figures)> {
         let field = if point.vantage == Vantage::Server { Field::ServerFirstTokenMs } else { Field::FirstTokenMs };
         let there: Vec<_> =
             views.iter().map(|view| view.request.at(&point).unwrap_or(view.request.outermost())).collect();
-        (point, Figures::of(Metric(field), &there))
+        (point, Figures::of(Metric::from_field(field), &there))
     };
     points.into_iter().map(layer).collect()
 }

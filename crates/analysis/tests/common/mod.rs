@@ -1,7 +1,20 @@
-use firstink_analysis::{Request, join};
+#![allow(dead_code, reason = "each test uses a part")]
+
+pub mod dice;
+pub mod fleet;
+
+use firstink_analysis::{Query, Request, join};
 use firstink_core::Record;
+use jiff::Timestamp;
 use serde_json::Value;
+
+/// What [`query`] takes for now.
+pub const NOW_MS: f64 = 1.8e12;
 
 pub fn requests(records: impl IntoIterator<Item = Value>) -> Vec<Request> {
     join(records.into_iter().map(|json| Record::from_json(&json).unwrap()).collect())
+}
+
+pub fn query(pairs: &[(&str, &str)]) -> Query {
+    Query::parse(pairs.iter().copied(), Timestamp::from_millisecond(NOW_MS as i64).unwrap()).unwrap()
 }

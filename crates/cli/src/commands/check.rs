@@ -1,11 +1,11 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use firstink_analysis::{Budget, Checked, Standing};
+use firstink_analysis::{Budget, Standing};
 
 use super::Selection;
 use super::source::Source;
-use crate::terminal::{Format, printable};
+use crate::terminal::Format;
 
 /// Hold percentiles to budgets, as a gate for a build
 ///
@@ -24,29 +24,19 @@ pub struct Args {
     min_n: Option<usize>,
     #[command(flatten)]
     selection: Selection,
-    #[arg(long, value_enum, default_value_t = Format::Table)]
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let query = args.selection.query(&[])?;
-    let requests = args.source.requests(&query)?;
+    let requests = args.source.open()?.requests(&query)?;
     let results: Vec<_> = args.budgets.iter().map(|budget| budget.check(&query, &requests, args.min_n)).collect();
     // The status must not depend on whether anybody reads the output.
-    let _ = args.format.print(&results, |results| results.iter().map(sentence).collect::<Vec<_>>().join("\n"));
+    let _ = args.format.print(&results);
     Ok(ExitCode::from(match results.iter().map(|result| result.standing).max() {
         Some(Standing::Broken) => 1,
         Some(Standing::TooFew) => 3,
         _ => 0,
     }))
-}
-
-fn sentence(Checked { budget, standing, point, value, n, failures, needs, .. }: &Checked) -> String {
-    let value = value.map_or("among the failures".into(), |value| format!("{value:.1}"));
-    let place = point.as_ref().map(|point| format!(" at {point}")).unwrap_or_default();
-    printable(&match standing {
-        Standing::TooFew => format!("too few  {budget}: n is {n}{place}, and it takes {needs}"),
-        Standing::Holds => format!("holds    {budget}: it is {value}{place}; n {n}, of which {failures} failed"),
-        Standing::Broken => format!("BROKEN   {budget}: it is {value}{place}; n {n}, of which {failures} failed"),
-    })
 }

@@ -12,6 +12,9 @@ use crate::server;
 /// The variable that holds the upstream's key, unless `--key-env` names another.
 const KEY_VARIABLE: &str = "MODEL_ACCESS_KEY";
 
+/// For the surface of the dashboard's sample traffic.
+const SLOS: &str = "sample = { threshold_ms = 2000, target = 0.9, window = '7d' }";
+
 /// How long each part gets to finish after Ctrl-C.
 const GRACE: Duration = Duration::from_millis(500);
 
@@ -59,8 +62,9 @@ pub async fn run(args: Args) -> Result<()> {
     let inner_url: BaseUrl = format!("http://{}", inner.local_addr()?).parse()?;
     let collector = Collector::new(inner_url.clone(), None)?;
     let (outbox, lifetimes) = (Outbox::start(collector.clone()), [Lifetime::default(), Lifetime::default()]);
-    let router =
-        firstink_collector::router(store, Config::default(), true, firstink_demo::router(upstream, outbox.clone()));
+    let mut config = Config::default();
+    config.slo = toml::from_str(SLOS)?;
+    let router = firstink_collector::router(store, config, true, firstink_demo::router(upstream, outbox.clone()));
     server::start(inner, router, &lifetimes[0]);
     let settings = firstink_edge::Settings::new(inner_url, "demo");
     firstink_edge::start(listener, settings, collector, outbox.clone(), lifetimes[1].clone())?;

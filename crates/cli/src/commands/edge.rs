@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use firstink_collector::Config;
+use firstink_analysis::parse_duration;
 use firstink_core::Field;
 use firstink_edge::Settings;
 use firstink_net::{Lifetime, Outbox};
@@ -54,10 +54,10 @@ pub struct Args {
     #[arg(long, value_name = "WHOSE", value_parser = ["client", "upstream"])]
     host_header: Option<String>,
     /// The longest silence of the upstream, before its headers or in its body
-    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = Config::parse_duration)]
+    #[arg(long, value_name = "TIME", default_value = "10m", value_parser = parse_duration)]
     timeout: Duration,
     /// How long open streams get to finish after SIGTERM or Ctrl-C
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = Config::parse_duration)]
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse_duration)]
     drain: Duration,
 }
 

@@ -6,20 +6,25 @@ pub mod delete;
 pub mod demo;
 pub mod diagnose;
 pub mod edge;
+pub mod estimate;
 pub mod export;
 pub mod import;
 pub mod kit;
 pub mod lab;
 pub mod report;
+pub mod rules;
 pub mod serve;
+pub mod slo;
 mod source;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use firstink_analysis::{InvalidQuery, Query, parse_moment};
 use firstink_net::{BaseUrl, Collector};
 use jiff::Timestamp;
+
+use crate::settings::database;
 
 const DEFAULT_DB: &str = "firstink.db";
 
@@ -35,7 +40,7 @@ pub struct Database {
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// A numeric field of the record, such as first_paint_ms [default: the latest mark that most records have]
+    /// A numeric field of the record, such as first_paint_ms; or tail_ms, hit_rate, turn_ms or turn_steps [default: the latest mark that most records have]
     #[arg(long)]
     metric: Option<String>,
     /// Only requests with this label, such as model=gpt-4o. May be repeated
@@ -74,11 +79,6 @@ impl Selection {
             Timestamp::now(),
         )
     }
-}
-
-fn database(path: &str) -> Result<PathBuf> {
-    ensure!(!path.is_empty() && !path.contains("://"), "give the path of a SQLite file");
-    Ok(path.into())
 }
 
 fn moment(text: &str) -> Result<f64, InvalidQuery> {

@@ -1,16 +1,16 @@
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use axum::Router;
-use firstink_analysis::decode_text;
+use firstink_analysis::parse_duration;
 use firstink_collector::Config;
 use firstink_net::Lifetime;
 use firstink_store::Store;
 
-use super::{DEFAULT_DB, WRITE_TOKEN, database, secret};
+use super::{DEFAULT_DB, WRITE_TOKEN, secret};
 use crate::server;
+use crate::settings::{Settings, database};
 
 /// How long open requests get to finish after a signal.
 const GRACE: Duration = Duration::from_secs(10);
@@ -21,9 +21,8 @@ const GRACE: Duration = Duration::from_secs(10);
 /// FIRSTINK_READ_TOKEN and FIRSTINK_WRITE_TOKEN, or tokens in the file.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A TOML file with the settings
-    #[arg(long, value_name = "FILE", env = "FIRSTINK_CONFIG")]
-    config: Option<PathBuf>,
+    #[command(flatten)]
+    settings: Settings,
     /// The address; port 0 picks a free one [default: 127.0.0.1:4747]
     #[arg(long, value_name = "ADDR", env = "FIRSTINK_LISTEN")]
     listen: Option<String>,
@@ -37,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "A,B", env = "FIRSTINK_HOSTS", value_delimiter = ',')]
     hosts: Option<Vec<String>>,
     /// Delete records older than this, such as 30d [default: keep them]
-    #[arg(long, value_name = "AGE", env = "FIRSTINK_RETENTION", value_parser = Config::parse_duration)]
+    #[arg(long, value_name = "AGE", env = "FIRSTINK_RETENTION", value_parser = parse_duration)]
     retention: Option<Duration>,
 }
 
@@ -66,7 +65,7 @@ pub async fn run(args: Args) -> Result<()> {
 
 impl Args {
     fn settle(self) -> Result<Config> {
-        let mut config = self.config.as_deref().map(read).transpose()?.unwrap_or_default();
+        let mut config = self.settings.read()?;
         let tidy = |list: Vec<String>| {
             list.iter().map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect()
         };
@@ -80,24 +79,4 @@ impl Args {
         config.write_tokens = tokens(WRITE_TOKEN).map_or(config.write_tokens, tidy);
         Ok(config)
     }
-}
-
-/// A path in the file counts from the file's folder.
-fn read(path: &Path) -> Result<Config> {
-    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let text = decode_text(&bytes);
-    let mut config: Config = toml::from_str(&text).map_err(|error| {
-        // The parser's own message quotes the line, which may hold a token.
-        let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
-        let is_secret = text.lines().nth(line - 1).is_some_and(|line| line.contains("_tokens"));
-        let cause = if is_secret { "tokens are written as a list: read_tokens = [\"…\"]" } else { error.message() };
-        anyhow!("{}, line {line}: {cause}", path.display())
-    })?;
-    let db = config
-        .db
-        .map(|db| database(&db.to_string_lossy()))
-        .transpose()
-        .with_context(|| format!("{}: db", path.display()))?;
-    config.db = db.map(|db| path.parent().unwrap_or(path).join(db));
-    Ok(config)
 }

@@ -1,15 +1,14 @@
 //! What an analysis reads: the database, or files.
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use firstink_analysis::{Mapping, Query, Request, Row, join, report};
-use firstink_core::{Field, Outcome, Record};
+use firstink_analysis::{Mapping, Query, Request, Row, Slos, distinct, join, report};
 use firstink_store::Store;
 
-use super::Database;
+use super::DEFAULT_DB;
 use crate::input::Input;
+use crate::settings::{Settings, database};
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -19,33 +18,36 @@ pub struct Source {
     /// What a column of the files means, such as first_token_ms=latency:s. May be repeated
     #[arg(long = "map", value_name = "FIELD=COLUMN", value_delimiter = ',', requires = "files")]
     mappings: Vec<Mapping>,
+    /// The SQLite file that holds the records [default: that of --config, or firstink.db]
+    #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", value_parser = database)]
+    db: Option<PathBuf>,
     #[command(flatten)]
-    db: Database,
+    settings: Settings,
+}
+
+pub struct Data {
+    pub slos: Slos,
+    records: Records,
+}
+
+enum Records {
+    Stored(Store),
+    Read(Vec<Request>),
 }
 
 impl Source {
-    pub fn report(&self, query: &Query) -> Result<Vec<Row>> {
-        Ok(match self.store()? {
-            Some(store) => store.report(query)?,
-            None => report(query, &self.read_files()?),
-        })
+    pub fn open(&self) -> Result<Data> {
+        let config = self.settings.read()?;
+        let records = match self.files[..] {
+            [] => Records::Stored(Store::open(&self.db.clone().or(config.db).unwrap_or_else(|| DEFAULT_DB.into()))?),
+            _ => Records::Read(self.read_files()?),
+        };
+        Ok(Data { slos: config.slo, records })
     }
 
-    pub fn requests(&self, query: &Query) -> Result<Vec<Request>> {
-        self.store()?.map_or_else(|| self.read_files(), |store| Ok(store.requests(query, usize::MAX)?.0))
-    }
-
-    pub fn requests_around(&self, id: &str) -> Result<Vec<Request>> {
-        self.store()?.map_or_else(|| self.read_files(), |store| Ok(store.requests_around(id)?))
-    }
-
-    fn store(&self) -> Result<Option<Store>> {
-        Ok(self.files.is_empty().then(|| Store::open(&self.db.path)).transpose()?)
-    }
-
-    /// Figures of a part of the rows would mislead, so one bad row stops it. Ids count as in the store.
+    /// Figures of a part of the rows would mislead, so one bad row stops it.
     fn read_files(&self) -> Result<Vec<Request>> {
-        let (mut records, mut known) = (Vec::<Record>::new(), HashMap::new());
+        let mut records = Vec::new();
         for path in &self.files {
             let input = Input::read(path, &self.mappings)?;
             input.print_faults(path);
@@ -55,15 +57,39 @@ impl Source {
                 "rows of {} that cannot be read: {count}. Mend them, or use `firstink import`, which stores the others",
                 path.display()
             );
-            for record in input.records {
-                let is_abandoned = |record: &Record| record.outcome() == Some(Outcome::Abandoned);
-                match *known.entry(record.text(Field::Id).map(str::to_owned)).or_insert(records.len()) {
-                    index if index == records.len() => records.push(record),
-                    index if is_abandoned(&records[index]) && !is_abandoned(&record) => records[index] = record,
-                    _ => {}
-                }
-            }
+            records.extend(input.records);
         }
-        Ok(join(records))
+        Ok(join(distinct(records)))
+    }
+}
+
+impl Data {
+    pub fn report(self, query: &Query) -> Result<Vec<Row>> {
+        Ok(match self.records {
+            Records::Stored(store) => store.report(query)?,
+            Records::Read(requests) => report(query, &requests),
+        })
+    }
+
+    pub fn requests(self, query: &Query) -> Result<Vec<Request>> {
+        self.or_stored(|store| Ok(store.requests(query, usize::MAX)?.0))
+    }
+
+    pub fn narrow_requests(self, query: &Query) -> Result<Vec<Request>> {
+        self.or_stored(|store| store.narrow_requests(query))
+    }
+
+    pub fn requests_around(self, id: &str) -> Result<Vec<Request>> {
+        self.or_stored(|store| store.requests_around(id))
+    }
+
+    fn or_stored(
+        self,
+        read: impl FnOnce(&Store) -> Result<Vec<Request>, firstink_store::Error>,
+    ) -> Result<Vec<Request>> {
+        match self.records {
+            Records::Stored(store) => Ok(read(&store)?),
+            Records::Read(requests) => Ok(requests),
+        }
     }
 }

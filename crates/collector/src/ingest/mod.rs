@@ -13,10 +13,10 @@ use axum::http::StatusCode;
 use firstink_core::{FORMAT_VERSION, Field, Record};
 use firstink_net::{Receipt, Rejected};
 pub use intake::{Intake, address};
-use jiff::Timestamp;
 use serde_json::Value;
 pub use writer::Writer;
 
+use crate::metrics::now_ms;
 use crate::{Collector, Refusal, Shared};
 
 /// With these a page could pass for a part of the back end, or date its records as it likes.
@@ -75,7 +75,7 @@ pub async fn store(
     found: Vec<Result<Record, String>>,
 ) -> Result<Receipt, Refusal> {
     intake.admit(sender, found.len())?;
-    let (received, mut records, mut rejected) = (Timestamp::now().as_millisecond() as f64, Vec::new(), Vec::new());
+    let (received, mut records, mut rejected) = (now_ms(), Vec::new(), Vec::new());
     for (index, record) in found.into_iter().enumerate() {
         match record.and_then(|record| intake.labels.admit(&record, received).map(|()| record)) {
             Ok(mut record) => {

@@ -8,6 +8,7 @@ use firstink_store::Store;
 use tokio::sync::oneshot;
 
 use crate::Refusal;
+use crate::metrics::{Counts, now_ms};
 
 /// A commit takes no further batch once it has this many records.
 const ENOUGH: usize = 5_000;
@@ -21,7 +22,7 @@ struct Batch {
 pub struct Writer(mpsc::Sender<Batch>);
 
 impl Writer {
-    pub fn start(store: Arc<Store>) -> Self {
+    pub fn start(store: Arc<Store>, counts: Arc<Counts>) -> Self {
         let (sender, waiting) = mpsc::channel::<Batch>();
         thread::spawn(move || {
             while let Ok(first) = waiting.recv() {
@@ -32,7 +33,7 @@ impl Writer {
                     count += next.records.len();
                     batches.push(next);
                 }
-                commit(&store, batches);
+                commit(&store, &counts, batches);
             }
         });
         Self(sender)
@@ -49,11 +50,16 @@ impl Writer {
     }
 }
 
-fn commit(store: &Store, batches: Vec<Batch>) {
+fn commit(store: &Store, counts: &Counts, batches: Vec<Batch>) {
     let result = store.insert(batches.iter().flat_map(|batch| &batch.records));
     let mut are_new = result.map(Vec::into_iter).map_err(|error| error.to_string());
     for Batch { records, reply } in batches {
-        let stored = are_new.as_mut().map(|are_new| are_new.take(records.len()).filter(|&is_new| is_new).count());
+        let stored = are_new.as_mut().map(|are_new| {
+            let new: Vec<_> = records.into_iter().filter(|_| are_new.next() == Some(true)).collect();
+            let count = new.len();
+            counts.add(new.into_iter(), now_ms());
+            count
+        });
         // A sender that has left will send the batch again.
         let _ = reply.send(stored.map_err(|error| error.clone()));
     }

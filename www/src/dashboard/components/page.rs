@@ -1,12 +1,14 @@
 use firstink_analysis::overview::Overview;
 use leptos::prelude::*;
 
+use super::file_card::FileCard;
 use super::filter_bar::FilterBar;
+use super::routing_card::RoutingCard;
 use super::sample_card::SampleCard;
 use super::unlock::Unlock;
 use super::waterfall_dialog::WaterfallDialog;
 use super::welcome::Welcome;
-use super::{breakdown, comparison, diagnosis, distribution, groups, joins, over_time, slowest, summary};
+use super::{breakdown, comparison, diagnosis, distribution, groups, joins, over_time, slos, slowest, summary, trend};
 use crate::dashboard::address::Address;
 use crate::dashboard::use_collector::{Collector, use_collector};
 use crate::http::Failure;
@@ -40,15 +42,20 @@ pub fn DashboardPage(route: ReadSignal<Route>, is_demo: bool) -> impl IntoView {
         Some(all_cards(dashboard.as_ref()?.overview.as_ref()?, &address.read().clone().with("request", ""), collector))
     };
     view! {
+        <FileCard collector />
         <Show when=move || !is_locked.get() fallback=move || view! { <Unlock token=collector.token /> }>
             <div class="dashboard">
                 <p class="first-record" role="status">
-                    {move || (has_records.get() == Some(true) && was_empty.get() && !is_demo).then_some("The first record has arrived.")}
+                    {move || (has_records.get() == Some(true) && was_empty.get() && !is_demo && collector.files.get() == 0).then_some("The first record has arrived.")}
                 </p>
-                {is_demo.then(|| view! { <SampleCard is_empty /> })}
+                <div hidden=move || collector.files.get() != 0>{is_demo.then(|| view! { <SampleCard is_empty /> })}</div>
                 <Show when=move || is_empty.get() fallback=move || view! { <FilterBar address collector /> }><Welcome /></Show>
                 <div role="status">{move || notice().map(|notice| view! { <p class="notice">{notice}</p> })}</div>
-                <div class="cards" aria-busy=move || collector.is_stale.get().to_string()>{figures}</div>
+                <div class="cards" aria-busy=move || collector.is_stale.get().to_string()>
+                    {move || slos::slos(&collector.slos.read())}
+                    {figures}
+                    <RoutingCard address collector />
+                </div>
             </div>
             <WaterfallDialog address collector />
         </Show>
@@ -63,6 +70,7 @@ fn all_cards(overview: &Overview, address: &Address, collector: Collector) -> Ve
         distribution::distribution(overview),
         groups::groups(overview, address, collector),
         breakdown::breakdown(overview),
+        trend::trend(overview),
         comparison::layers(overview),
         comparison::caches(overview),
         comparison::variants(overview),

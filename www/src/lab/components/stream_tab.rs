@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use crate::controls::{Binding, Check, FileDrop, Select, sliders};
+use crate::controls::{Binding, Check, FileDrop, Select, at_once, sliders};
 use crate::lab::setup::{Scenario, Setup, Source};
 use crate::lab::stream::{Replay, read_records};
 
@@ -37,8 +37,8 @@ pub fn StreamTab(setup: RwSignal<Setup>) -> impl IntoView {
 #[component]
 fn Replays(setup: RwSignal<Setup>) -> impl IntoView {
     let offered = RwSignal::new(Vec::<Replay>::new());
-    let take = Callback::new(move |bytes: Vec<u8>| {
-        let offer = read_records(&bytes)?;
+    let take = at_once(move |bytes| {
+        let offer = read_records(bytes)?;
         let report = format!("{} to replay. {}", offer.replays.len(), offer.remarks.join(" "));
         setup.write().play_back(offer.replays[0].clone());
         offered.set(offer.replays);

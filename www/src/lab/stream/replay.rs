@@ -25,7 +25,14 @@ impl TryFrom<Value> for Replay {
     type Error = String;
 
     fn try_from(json: Value) -> Result<Self, String> {
-        let whole = Record::from_json(&json).map_err(|error| error.to_string())?;
+        Record::from_json(&json).map_err(|error| error.to_string())?.try_into()
+    }
+}
+
+impl TryFrom<Record> for Replay {
+    type Error = String;
+
+    fn try_from(whole: Record) -> Result<Self, String> {
         let sum = |of: fn([f64; 5]) -> f64| whole.rhythm().iter().map(|beat| of(beat.to_array())).sum::<f64>();
         if whole.rhythm().is_empty() {
             return Err("the record has no `rhythm`".into());

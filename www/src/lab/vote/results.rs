@@ -3,7 +3,7 @@ use leptos::prelude::*;
 use super::sheet;
 use super::tally::{Tally, tallies};
 use super::use_votes::Votes;
-use crate::controls::{CopyButton, FileDrop};
+use crate::controls::{CopyButton, FileDrop, at_once};
 use crate::lab::setup::Setup;
 use crate::lab::use_linked_setup::link_to;
 use crate::page::save_file;
@@ -14,7 +14,7 @@ use crate::words::count;
 #[component]
 pub fn Results(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
     let is_open = RwSignal::new(false);
-    let take = Callback::new(move |bytes: Vec<u8>| votes.merge(&bytes).inspect(|_| is_open.set(true)));
+    let take = at_once(move |bytes| votes.merge(bytes).inspect(|_| is_open.set(true)));
     let is_empty = move || votes.all.read().is_empty();
     let clear = move |_| {
         if window().confirm_with_message("Delete all votes from this browser?") == Ok(true) {

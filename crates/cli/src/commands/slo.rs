@@ -1,0 +1,33 @@
+use anyhow::{Result, ensure};
+use firstink_analysis::slo_standings;
+
+use super::Selection;
+use super::source::Source;
+use crate::terminal::Format;
+
+/// Print how each surface stands against its SLO: the error budget left, and how fast it burns
+#[derive(clap::Args)]
+#[command(mut_arg("metric", |arg| arg.hide(true)), mut_arg("since", |arg| arg.hide(true)))]
+pub struct Args {
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    selection: Selection,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let Selection { metric, since, .. } = &args.selection;
+    ensure!(
+        metric.is_none() && since.is_none(),
+        "each SLO has its own metric and window; --until moves the windows' end"
+    );
+    let data = args.source.open()?;
+    ensure!(
+        !data.slos.is_empty(),
+        "there is no SLO; give --config a file with a table such as [slo.chat] and threshold_ms = 500"
+    );
+    let query = args.selection.query(&[])?.with_slos(&data.slos).over_slo_windows();
+    args.format.print(&slo_standings(&query, &data.narrow_requests(&query)?))
+}

@@ -1,0 +1,46 @@
+//! The collector's TOML file, which the analyses read too, for its SLOs and its database.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use firstink_analysis::decode_text;
+use firstink_collector::Config;
+
+#[derive(clap::Args)]
+pub struct Settings {
+    /// The collector's TOML file
+    #[arg(long, value_name = "FILE", env = "FIRSTINK_CONFIG")]
+    config: Option<PathBuf>,
+}
+
+impl Settings {
+    pub fn read(&self) -> Result<Config> {
+        Ok(self.config.as_deref().map(read).transpose()?.unwrap_or_default())
+    }
+}
+
+pub fn database(path: &str) -> Result<PathBuf> {
+    ensure!(!path.is_empty() && !path.contains("://"), "give the path of a SQLite file");
+    Ok(path.into())
+}
+
+/// A path in the file counts from the file's folder.
+fn read(path: &Path) -> Result<Config> {
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text = decode_text(&bytes);
+    let mut config: Config = toml::from_str(&text).map_err(|error| {
+        // The parser's own message quotes the line, which may hold a token.
+        let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
+        let is_secret = text.lines().nth(line - 1).is_some_and(|line| line.contains("_tokens"));
+        let cause = if is_secret { "tokens are written as a list: read_tokens = [\"…\"]" } else { error.message() };
+        anyhow!("{}, line {line}: {cause}", path.display())
+    })?;
+    let db = config
+        .db
+        .map(|db| database(&db.to_string_lossy()))
+        .transpose()
+        .with_context(|| format!("{}: db", path.display()))?;
+    config.db = db.map(|db| path.parent().unwrap_or(path).join(db));
+    Ok(config)
+}

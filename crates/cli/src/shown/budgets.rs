@@ -1,0 +1,30 @@
+use firstink_analysis::{Checked, Standing};
+
+use crate::document::{Document, figure};
+use crate::spreadsheet::{Cells, cells};
+use crate::terminal::Shown;
+
+pub fn word(standing: Standing) -> String {
+    match standing {
+        Standing::Holds => "holds",
+        Standing::TooFew => "too few",
+        Standing::Broken => "BROKEN",
+    }
+    .into()
+}
+
+impl Shown for Vec<Checked> {
+    fn document(&self) -> Document {
+        let row = |Checked { budget, standing, point, value, n, failures, needs, .. }: &Checked| {
+            let value = if value.is_none() && *n > 0 { "among the failures".into() } else { figure(*value) };
+            let place = point.as_ref().map_or("-".into(), ToString::to_string);
+            vec![word(*standing), budget.clone(), value, n.to_string(), needs.to_string(), failures.to_string(), place]
+        };
+        Document::default()
+            .table(["", "budget", "value", "n", "n needed", "failed", "measured at"], self.iter().map(row))
+    }
+
+    fn rows(&self) -> Vec<Cells> {
+        self.iter().map(cells).collect()
+    }
+}

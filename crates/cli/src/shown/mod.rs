@@ -1,0 +1,10 @@
+//! Each result of an analysis as a document and as rows.
+
+mod budgets;
+mod diagnosis;
+mod estimates;
+mod report;
+mod slos;
+mod waterfall;
+
+const NO_MATCH: &str = "No records match.";

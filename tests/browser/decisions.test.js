@@ -1,0 +1,64 @@
+// The dashboard's views, comparisons, SLOs and routing, and files that are dropped on it.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertNoViolation } from "../support/axe.js";
+import { startFirstink } from "../support/firstink.js";
+import { inLab } from "../support/lab.js";
+import { settings } from "../support/settings.js";
+
+const DAY_MS = 86_400_000;
+
+/** Yesterday `quick` answered in 300 ms, and today `deep` in 4 s. */
+const traffic = () =>
+  Array.from({ length: 200 }, (_, n) => {
+    const [model, ms, days] = n % 2 ? ["quick", 300, 1] : ["deep", 4000, 0];
+    const marks = { first_token_ms: ms, first_paint_ms: ms, total_ms: ms + 2000, tokens_per_s: 40 };
+    return { id: `r${n}`, vantage: "probe", surface: "chat", model, ...marks, time: Date.now() - days * DAY_MS };
+  });
+
+inLab("decisions on the dashboard", (lab, { engine }) => {
+  async function serve(context) {
+    const collector = await startFirstink("serve", settings());
+    context.after(collector.stop);
+    lab.url = collector.url;
+    return collector;
+  }
+
+  test("it shows the SLOs, a view, a comparison and a route", async (context) => {
+    await (await serve(context)).post("/v1/records", traffic());
+    await lab.goto("#/dashboard", ".slos");
+    await lab.says(".slos tbody", /chat\s+First paint within 500 ms for 99% in 30d\s+Broken\s+200\s+50.0%/);
+    await lab.says(".trend .clear", /\+3.70 s/);
+    await lab.set("[name=view]", "long-text");
+    await lab.says(".summary", /Tokens a second.*First token to end 2.00 s.*Succeeded 100.0%/is);
+    await lab.set("[name=view]", "batch");
+    await lab.set("[name=compare]", "against:model=deep");
+    await lab.says(".trend", /Comparison.*quick.*−3.70 s/is);
+    await lab.set("[name=compare]", "split:");
+    await lab.says(".trend", /before\s+100.*after\s+100/s);
+    await lab.set("[name=surface]", "chat");
+    await lab.set("[name=candidates]", "deep,quick");
+    await lab.says(".decision", /^Fall back to quick/);
+    if (engine === "chromium") await assertNoViolation(lab, "decisions");
+  });
+
+  test("a dropped file is analysed in the page, and the collector gets none of it", async (context) => {
+    const collector = await serve(context);
+    await lab.goto("#/dashboard", ".welcome");
+    const sheet = `Results\nEngine;Latency\n${Array.from({ length: 21 }, (_, n) => `<img src=x>;1,${10 + n}`).join("\n")}`;
+    await lab.drop({ "runs.csv": sheet });
+    await lab.says(".dropped", /runs.csv cannot be used: .*the column map first_token_ms=COLUMN/);
+    await lab.browser.type("[name=map]", "first_token_ms=Latency:s,model=Engine");
+    await lab.drop({ "runs.csv": sheet, "again.csv": sheet, "bad.csv": "Engine,Latency\nm,soon" });
+    await lab.says(".dropped", /runs.csv: new records: 21.*again.csv: new records: 0.*bad.csv cannot be used: line 2/s);
+    await lab.says("[data-figure=p50]", /1.20 s/);
+    await lab.says(".routing tbody", /^<img src=x>/);
+    await lab.browser.click(".slowest a");
+    await lab.says(".waterfall .headline", /1.30 s/);
+    await lab.browser.click(".waterfall form > button");
+    await lab.browser.click(".files .button");
+    await lab.shown(".welcome");
+    assert.deepEqual(collector.stored("probe"), []);
+  });
+});

@@ -1,0 +1,16 @@
+// The worker that analyses dropped files. The build puts the glue of `src/bin/analyst.rs` into this file.
+
+import { analyse, instantiate } from "./glue.js";
+
+const ready = fetch(new URL("./analyst.wasm", import.meta.url)).then(async (response) => {
+  if (!response.ok) throw `${response.url} answered ${response.status}`;
+  await instantiate(await response.arrayBuffer());
+});
+
+onmessage = ({ data: [task, text, bytes], ports: [port] }) =>
+  ready
+    .then(() => analyse(task, text, bytes))
+    .then(
+      (reply) => port.postMessage({ reply }),
+      (error) => port.postMessage({ error: `${error}` }),
+    );

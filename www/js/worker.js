@@ -1,0 +1,25 @@
+// The page's side of the worker that analyses dropped files.
+
+/** @type {Worker | undefined} */
+let analyst;
+
+/**
+ * @param {string} task
+ * @param {string} text
+ * @param {Uint8Array} bytes a view of the module's memory
+ * @returns {Promise<string>} rejects with the cause, as text
+ */
+export function askWorker(task, text, bytes) {
+  const worker = (analyst ??= new Worker(new URL("./analyst.js", import.meta.url), { type: "module" }));
+  const [{ port1, port2 }, own] = [new MessageChannel(), bytes.slice()];
+  worker.postMessage([task, text, own], [port2, own.buffer]);
+  return new Promise((resolve, reject) => {
+    port1.onmessage = ({ data }) => ("error" in data ? reject(data.error) : resolve(data.reply));
+    worker.onerror = () => (endWorker(), reject("the browser could not start a worker"));
+  });
+}
+
+export function endWorker() {
+  analyst?.terminate();
+  analyst = undefined;
+}

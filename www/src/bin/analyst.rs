@@ -1,0 +1,72 @@
+//! Reads the files that are dropped on the dashboard, and answers in the collector's place. It is a
+//! module of its own, in a worker, so that only those who drop a file load it.
+
+use std::cell::RefCell;
+use std::error::Error;
+
+use firstink_analysis::overview::{Dashboard, overview};
+use firstink_analysis::{Mapping, Query, Request, Waterfall, distinct, join, one_request, read_file};
+use firstink_core::Record;
+use jiff::Timestamp;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+#[derive(Default)]
+struct Files {
+    records: Vec<Record>,
+    requests: Vec<Request>,
+}
+
+thread_local!(static FILES: RefCell<Files> = RefCell::default());
+
+/// Called by `analyst.js` for each message.
+#[wasm_bindgen]
+pub fn analyse(task: &str, text: &str, bytes: &[u8]) -> Result<String, String> {
+    let reply = FILES.with_borrow_mut(|files| match task {
+        "read" => files.read(text, bytes),
+        "app/overview" => files.overview(text),
+        _ => files.waterfall(text),
+    });
+    reply.map_err(|error| error.to_string())
+}
+
+fn main() {
+    console_error_panic_hook::set_once();
+}
+
+impl Files {
+    /// Figures of a part of the rows would mislead, so one bad row stops it, as in the CLI.
+    fn read(&mut self, text: &str, bytes: &[u8]) -> Result<String, Box<dyn Error>> {
+        let (map, name) = text.split_once('\n').unwrap_or_default();
+        let mappings = map.split(',').filter(|it| !it.trim().is_empty()).map(str::parse);
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        let entries = read_file(bytes, stem, &mappings.collect::<Result<Vec<Mapping>, _>>()?)
+            .map_err(|cause| cause.replace("--map", "the column map"))?;
+        let records =
+            entries.into_iter().map(|entry| entry.record.map_err(|cause| format!("{}: {cause}", entry.place)));
+        let (records, before) = (records.collect::<Result<Vec<_>, _>>()?, self.records.len());
+        if records.is_empty() {
+            return Err("it holds no record".into());
+        }
+        self.records = distinct(self.records.drain(..).chain(records));
+        self.requests = join(self.records.clone());
+        Ok(format!("new records: {}", self.records.len() - before))
+    }
+
+    fn overview(&self, parameters: &str) -> Result<String, Box<dyn Error>> {
+        let now = Timestamp::from_millisecond(js_sys::Date::now() as i64).unwrap_or_default();
+        let query = Query::parse(form_urlencoded::parse(parameters.as_bytes()), now)?;
+        Ok(serde_json::to_string(&Dashboard {
+            has_records: true,
+            cut_to: None,
+            overview: overview(&query, &self.requests),
+        })?)
+    }
+
+    fn waterfall(&self, parameters: &str) -> Result<String, Box<dyn Error>> {
+        let (_, id) = form_urlencoded::parse(parameters.as_bytes()).next().unwrap_or_default();
+        let has_it =
+            |request: &&Request| request.parts().any(|it| it.iter().any(|(field, _)| it.text(field) == Some(&id)));
+        let request = one_request(self.requests.iter().filter(has_it).cloned().collect(), &id)?;
+        Ok(serde_json::to_string(&Waterfall::of(&request))?)
+    }
+}
