@@ -14,6 +14,7 @@ import { startEdge, startFirstink } from "./support/firstink.js";
 import { freePort, scratch, sleep, until, which } from "./support/processes.js";
 import { CHAT, OTHER, assertFields } from "./support/rig.js";
 import { DONE, content, delta, gate, reply, sse, startSite, stream } from "./support/site.js";
+import { makeCertificate } from "./support/tls.js";
 
 let [collector, site, count] = [undefined, undefined, 0];
 before(async () => (collector = await startFirstink()));
@@ -210,49 +211,16 @@ test("it passes a WebSocket", async (context) => {
 });
 
 test("it reaches an HTTPS upstream whose certificate it trusts, and no other", async (context) => {
-  const dir = scratch();
-  const make = (name, ...more) =>
-    execFileSync(
-      which("openssl"),
-      [
-        "req",
-        "-x509",
-        "-newkey",
-        "rsa:2048",
-        "-nodes",
-        "-subj",
-        `/CN=${name}`,
-        "-keyout",
-        `${name}.key`,
-        "-out",
-        `${name}.pem`,
-        ...more,
-      ],
-      { cwd: dir, stdio: "ignore" },
-    );
-  ["ca", "other"].forEach((name) => make(name));
-  make(
-    "localhost",
-    "-CA",
-    "ca.pem",
-    "-CAkey",
-    "ca.key",
-    "-addext",
-    "subjectAltName=IP:127.0.0.1",
-    "-addext",
-    "basicConstraints=CA:FALSE",
-  );
-  const [key, cert] = ["key", "pem"].map((kind) => fs.readFileSync(`${dir}/localhost.${kind}`));
+  const { key, cert, file } = makeCertificate();
   const server = https.createServer({ key, cert }, (request, response) =>
     stream([content(request.headers.host), DONE])(request, response),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
   context.after(() => server.close().closeAllConnections());
   const host = `127.0.0.1:${server.address().port}`;
-  const trusting = (name) =>
-    startEdge(context, `https://${host}`, collector, [], { env: { SSL_CERT_FILE: `${dir}/${name}.pem` } });
-  assert.equal(await (await ask(await trusting("ca"))).text(), content(host) + DONE);
-  assert.equal((await ask(await trusting("other"))).statusCode, 502);
+  const trusting = (SSL_CERT_FILE) => startEdge(context, `https://${host}`, collector, [], { env: { SSL_CERT_FILE } });
+  assert.equal(await (await ask(await trusting(file))).text(), content(host) + DONE);
+  assert.equal((await ask(await trusting(makeCertificate().file))).statusCode, 502);
 });
 
 test("while the collector is down, traffic flows and the records wait", async (context) => {

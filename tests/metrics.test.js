@@ -110,8 +110,8 @@ test("Prometheus scrapes it with a read token, and the alert fires on what beaco
 test("the OTLP export has its headers and the GenAI names, and goes on after a refusal", async (context) => {
   const [site, seen] = [await startSite(), []];
   context.after(site.close);
-  site.route("/v1/metrics", async (request, response) => {
-    seen.push({ ...request.headers, body: Buffer.concat(await request.toArray()).toString("latin1") });
+  site.route("/v1/metrics", (request, response) => {
+    seen.push({ ...request.headers, body: request.body.toString("latin1") });
     response.writeHead(seen.length === 1 ? 503 : 200).end();
   });
   const collector = await startFirstink("serve", settings(`[metrics]\notlp = "${site.url}"\notlp_every = "200ms"`), {

@@ -1,29 +1,39 @@
-//! Output for people: headings, sentences and tables, as plain text or as Markdown.
+//! Output for people: headings, sentences and tables, as plain text or as Markdown. `html` makes a page of it.
 
 use comfy_table::{CellAlignment, presets};
 
+use crate::html::Plot;
 use crate::terminal::printable;
 
 #[derive(Default)]
 pub struct Document(Vec<Block>);
 
-enum Block {
+pub enum Block {
+    Heading(String),
     Paragraph(String),
     /// A title, and the lines under it.
     Section(String, Vec<String>),
     Table(Table),
+    /// Only a page shows them.
+    Plots(Vec<Plot>),
 }
 
-struct Table {
-    header: Vec<String>,
-    rows: Vec<Vec<String>>,
+pub struct Table {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
 }
 
 impl Document {
-    /// Empty text adds nothing.
-    pub fn paragraph(mut self, text: impl AsRef<str>) -> Self {
-        self.0
-            .extend(Some(text.as_ref()).filter(|text| !text.is_empty()).map(|text| Block::Paragraph(printable(text))));
+    pub fn heading(self, text: &str) -> Self {
+        self.unless_empty(Block::Heading, text)
+    }
+
+    pub fn paragraph(self, text: impl AsRef<str>) -> Self {
+        self.unless_empty(Block::Paragraph, text.as_ref())
+    }
+
+    pub fn plots(mut self, plots: Vec<Plot>) -> Self {
+        self.0.push(Block::Plots(plots));
         self
     }
 
@@ -45,33 +55,45 @@ impl Document {
         self
     }
 
+    pub fn blocks(&self) -> &[Block] {
+        &self.0
+    }
+
     pub fn text(&self) -> String {
         self.join(|block| match block {
-            Block::Paragraph(text) => text.clone(),
+            Block::Heading(text) | Block::Paragraph(text) => text.clone(),
             Block::Section(title, lines) => format!("{title}\n  {}", lines.join("\n  ")),
             Block::Table(table) => table.text(),
+            Block::Plots(_) => String::new(),
         })
     }
 
     pub fn markdown(&self) -> String {
         self.join(|block| match block {
+            Block::Heading(title) => format!("### {}", escaped(title)),
             Block::Paragraph(text) => escaped(text),
             Block::Section(title, lines) => {
                 let items: String = lines.iter().map(|line| format!("\n- {}", escaped(line))).collect();
                 format!("### {}\n{items}", escaped(title))
             }
             Block::Table(table) => table.markdown(),
+            Block::Plots(_) => String::new(),
         })
     }
 
+    fn unless_empty(mut self, block: fn(String) -> Block, text: &str) -> Self {
+        self.0.extend((!text.is_empty()).then(|| block(printable(text))));
+        self
+    }
+
     fn join(&self, write: impl Fn(&Block) -> String) -> String {
-        self.0.iter().map(write).collect::<Vec<_>>().join("\n\n")
+        self.0.iter().map(write).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
     }
 }
 
 impl Table {
     /// The columns that hold only figures are set flush right.
-    fn are_figures(&self) -> impl Iterator<Item = bool> {
+    pub fn are_figures(&self) -> impl Iterator<Item = bool> {
         let is_figure =
             |cell: &str| cell.replace(" to ", "").chars().all(|it| it.is_ascii_digit() || "*+-.%".contains(it));
         (0..self.header.len()).map(move |column| self.rows.iter().all(|row| is_figure(&row[column])))

@@ -2,10 +2,10 @@
 
 use std::fs;
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use firstink_analysis::{Mapping, read_file};
+use anyhow::{Context, Result, anyhow, ensure};
+use firstink_analysis::{Mapping, distinct, read_file};
 use firstink_core::Record;
 
 use crate::terminal::printable;
@@ -22,18 +22,9 @@ pub struct Input {
 }
 
 impl Input {
-    /// `-` is standard input.
     pub fn read(path: &Path, mappings: &[Mapping]) -> Result<Self> {
-        let (mut bytes, mut input) = (Vec::new(), Self::default());
-        let read = if path == Path::new("-") {
-            io::stdin().read_to_end(&mut bytes)
-        } else {
-            fs::File::open(path).and_then(|mut file| file.read_to_end(&mut bytes))
-        };
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let entries = read
-            .map_err(|error| anyhow!(error))
-            .and_then(|_| read_file(&bytes, &name, mappings).map_err(|cause| anyhow!(cause)));
+        let (name, mut input) = (path.file_stem().unwrap_or_default().to_string_lossy(), Self::default());
+        let entries = bytes(path).and_then(|bytes| read_file(&bytes, &name, mappings).map_err(|cause| anyhow!(cause)));
         for entry in entries.with_context(|| format!("cannot read {}", path.display()))? {
             match entry.record {
                 Ok(record) => {
@@ -52,4 +43,31 @@ impl Input {
             .take(MAX_FAULTS_SHOWN)
             .for_each(|fault| eprintln!("{}, {}", path.display(), printable(fault)));
     }
+}
+
+/// `-` is standard input.
+pub fn bytes(path: &Path) -> Result<Vec<u8>> {
+    if path != Path::new("-") {
+        return Ok(fs::read(path)?);
+    }
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Each record once. Figures of a part of the rows would mislead, so one bad row stops it.
+pub fn read_whole(paths: &[PathBuf], mappings: &[Mapping]) -> Result<Vec<Record>> {
+    let mut records = Vec::new();
+    for path in paths {
+        let input = Input::read(path, mappings)?;
+        input.print_faults(path);
+        let count = input.faults.len();
+        ensure!(
+            count == 0,
+            "rows of {} that cannot be read: {count}. Mend them, or use `firstink import`, which stores the others",
+            path.display()
+        );
+        records.extend(input.records);
+    }
+    Ok(distinct(records))
 }

@@ -4,7 +4,9 @@ mod commands;
 mod document;
 mod folder;
 mod follow;
+mod html;
 mod input;
+mod record_file;
 mod server;
 mod settings;
 mod shown;
@@ -16,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use commands::{
-    backup, check, delete, demo, diagnose, edge, estimate, export, import, kit, lab, report, rules, serve, slo,
+    backup, check, delete, demo, diagnose, edge, estimate, export, import, kit, lab, probe, report, rules, serve, slo,
 };
 
 /// Measures how a streamed model answer reaches a person: the wait, then the reading.
@@ -32,6 +34,7 @@ enum Command {
     Slo(slo::Args),
     Rules(rules::Args),
     Estimate(estimate::Args),
+    Probe(probe::Args),
     Import(import::Args),
     Export(export::Args),
     Delete(delete::Args),
@@ -51,28 +54,8 @@ fn main() -> ExitCode {
     } else {
         log.json().flatten_event(true).init()
     }
-    let result = match Command::parse() {
-        Command::Demo(args) => demo::run(args),
-        Command::Serve(args) => serve::run(args),
-        Command::Report(args) => report::run(args),
-        Command::Export(args) => export::run(args),
-        Command::Edge(args) => edge::run(args),
-        Command::Diagnose(args) => diagnose::run(args),
-        Command::Check(args) => match check::run(args) {
-            Ok(status) => return status,
-            Err(error) => Err(error),
-        },
-        Command::Slo(args) => slo::run(args),
-        Command::Rules(args) => rules::run(args),
-        Command::Estimate(args) => estimate::run(args),
-        Command::Import(args) => import::run(args),
-        Command::Delete(args) => delete::run(args),
-        Command::Backup(args) => backup::run(args),
-        Command::Kit(args) => kit::run(args),
-        Command::Lab(args) => lab::run(args),
-    };
-    match result {
-        Ok(()) => ExitCode::SUCCESS,
+    match run(Command::parse()) {
+        Ok(status) => status,
         // Whoever reads the output, such as `head`, has had enough.
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
@@ -84,4 +67,26 @@ fn main() -> ExitCode {
             ExitCode::from(CANNOT_RUN)
         }
     }
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Check(args) => return check::run(args),
+        Command::Probe(args) => return probe::run(args),
+        Command::Demo(args) => demo::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Edge(args) => edge::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Diagnose(args) => diagnose::run(args),
+        Command::Slo(args) => slo::run(args),
+        Command::Rules(args) => rules::run(args),
+        Command::Estimate(args) => estimate::run(args),
+        Command::Import(args) => import::run(args),
+        Command::Export(args) => export::run(args),
+        Command::Delete(args) => delete::run(args),
+        Command::Backup(args) => backup::run(args),
+        Command::Kit(args) => kit::run(args),
+        Command::Lab(args) => lab::run(args),
+    }
+    .map(|()| ExitCode::SUCCESS)
 }

@@ -15,9 +15,13 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:4747";
 /// Connections that may wait to be accepted. The usual 128 drops some of a burst.
 const BACKLOG: u32 = 4096;
 
-pub fn bind(address: &str) -> Result<TcpListener> {
-    // Each stream takes two descriptors, and the soft limit is often 1,024. If it stays there, the log says so in time.
+/// A stream takes a descriptor or two, and the soft limit is often 1,024. If it stays there, an error says so in time.
+pub fn allow_many_files() {
     let _ = rlimit::increase_nofile_limit(u64::MAX);
+}
+
+pub fn bind(address: &str) -> Result<TcpListener> {
+    allow_many_files();
     let addresses = address.to_socket_addrs();
     let addresses = addresses
         .with_context(|| format!("--listen {address:?} is not a host and a port, such as {DEFAULT_ADDRESS}"))?;

@@ -4,34 +4,26 @@ use std::io::{self, Write};
 
 use firstink_analysis::text_cell;
 use indexmap::{IndexMap, IndexSet};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use serde_json::Value;
 
 /// A row: each column's name with its cell.
 pub type Cells = IndexMap<String, String>;
 
-/// JSON that keeps the order of its keys.
-#[derive(Deserialize)]
-#[serde(untagged)]
-enum Ordered {
-    Object(IndexMap<String, Ordered>),
-    Other(Value),
-}
-
 /// A cell for each member. One of an inner object goes by both names, and a label of `group` by its own.
 pub fn cells(object: &impl Serialize) -> Cells {
-    fn add(cells: &mut Cells, name: String, json: Ordered) {
+    fn add(cells: &mut Cells, name: String, json: Value) {
         match json {
-            Ordered::Object(members) => members.into_iter().for_each(|(key, json)| {
+            Value::Object(members) => members.into_iter().for_each(|(key, json)| {
                 add(cells, if ["", "group"].contains(&name.as_str()) { key } else { format!("{name}_{key}") }, json)
             }),
-            Ordered::Other(Value::Null) => drop(cells.entry(name).or_default()),
-            Ordered::Other(Value::String(text)) => drop(cells.insert(name, text_cell(&text))),
-            Ordered::Other(other) => drop(cells.insert(name, other.to_string())),
+            Value::Null => drop(cells.entry(name).or_default()),
+            Value::String(text) => drop(cells.insert(name, text_cell(&text))),
+            other => drop(cells.insert(name, other.to_string())),
         }
     }
-    let (mut cells, json) = (Cells::new(), serde_json::to_string(object).unwrap_or_default());
-    serde_json::from_str(&json).into_iter().for_each(|json| add(&mut cells, String::new(), json));
+    let mut cells = Cells::new();
+    add(&mut cells, String::new(), serde_json::json!(object));
     cells
 }
 
@@ -48,7 +40,7 @@ pub fn write_rows(out: impl Write, rows: &[Cells]) -> io::Result<()> {
 }
 
 /// Writes one row. Unlike the `csv` crate's own error, the result keeps the kind of an I/O error.
-pub fn write_row(out: &mut csv::Writer<impl Write>, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
+fn write_row(out: &mut csv::Writer<impl Write>, cells: impl IntoIterator<Item = String>) -> io::Result<()> {
     out.write_record(cells).map_err(|error| match error.into_kind() {
         csv::ErrorKind::Io(error) => error,
         other => io::Error::other(format!("{other:?}")),

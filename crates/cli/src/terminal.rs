@@ -1,8 +1,10 @@
 //! Output for a person at a terminal, or for a program.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
 use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::document::Document;
@@ -35,6 +37,14 @@ impl Format {
         };
         Ok(writeln!(io::stdout(), "{text}")?)
     }
+}
+
+/// On standard error, if that is a terminal.
+pub fn progress(length: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, about {eta} left  {wide_msg}");
+    let bar = ProgressBar::new(length).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    bar.enable_steady_tick(Duration::from_millis(500));
+    bar
 }
 
 /// Any page can send labels, and a control character in one would steer the terminal.

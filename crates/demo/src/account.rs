@@ -1,10 +1,9 @@
 //! The simulated server's own record of an answer.
 
-use std::hash::{BuildHasher, RandomState};
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::Instant;
 
 use firstink_core::{Field, Outcome, Record};
-use firstink_net::Outbox;
+use firstink_net::{Outbox, random_id, unix_ms};
 
 use crate::scenario::Scenario;
 
@@ -20,15 +19,12 @@ pub struct Account {
 
 impl Account {
     pub fn open(outbox: Outbox, scenario: Scenario) -> Self {
-        let (id, mut record) = (format!("simulated-{:016x}", RandomState::new().hash_one(())), Record::default());
+        let (id, mut record) = (format!("simulated-{}", &random_id()[..16]), Record::default());
         let texts =
             [(Field::Id, &id[..]), (Field::ResponseId, &id), (Field::Vantage, "server"), (Field::Model, "simulated")];
         texts.iter().for_each(|(field, text)| record.set_text(*field, text));
         record.set_text(Field::Outcome, Outcome::Aborted.name());
-        record.measure(
-            Field::Time,
-            SystemTime::now().duration_since(UNIX_EPOCH).ok().map(|time| time.as_secs_f64() * 1000.0),
-        );
+        record.measure(Field::Time, unix_ms());
         Self { id, outbox, scenario, start: Instant::now(), record }
     }
 

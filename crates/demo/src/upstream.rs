@@ -1,6 +1,5 @@
 //! Relays the demo's chat to an OpenAI-compatible server. The key stays in this process.
 
-use std::error::Error;
 use std::time::Duration;
 
 use axum::Json;
@@ -95,9 +94,7 @@ async fn only_model(client: &Client, url: Url) -> Result<String, String> {
 
 /// The error and its causes, without the URL, whose query may hold a key.
 fn causes(error: reqwest::Error) -> String {
-    let error = error.without_url();
-    let chain = std::iter::successors(Some(&error as &dyn Error), |error| (*error).source());
-    chain.map(ToString::to_string).collect::<Vec<_>>().join(": ")
+    firstink_net::causes(&error.without_url())
 }
 
 #[derive(Deserialize)]

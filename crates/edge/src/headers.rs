@@ -2,9 +2,10 @@
 
 use std::net::IpAddr;
 
+use firstink_net::random_id;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 
-use crate::{Settings, random_id};
+use crate::Settings;
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub const FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");

@@ -98,9 +98,3 @@ fn refusal(status: StatusCode, kind: &str, message: &str) -> Response<Body> {
     response.headers_mut().insert(header::CONTENT_TYPE, header::HeaderValue::from_static("application/json"));
     response
 }
-
-/// 128 random bits as hex digits.
-fn random_id() -> String {
-    let word = || getrandom::u64().expect("the system has a source of randomness");
-    format!("{:016x}{:016x}", word(), word())
-}

@@ -2,14 +2,15 @@
 
 use std::collections::HashSet;
 use std::sync::{Arc, RwLock};
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::Instant;
 
 use firstink_core::{Ending, Field, Millis, Options, Record, Timeline, collapse_ids, read_server_timing};
+use firstink_net::{random_id, request_ids, unix_ms};
 use http::{Method, Request, Response, StatusCode, header};
 
+use crate::Edge;
 use crate::headers::{list, text};
 use crate::unpack::Unpacker;
-use crate::{Edge, random_id};
 
 /// How the well-known model paths end.
 const MODEL_PATHS: &[&str] = &[
@@ -28,9 +29,6 @@ const MODEL_PATHS: &[&str] = &[
 
 const STREAM_TYPES: &[&str] = &["event-stream", "eventstream", "ndjson", "jsonl", "json-seq", "stream+json"];
 const AI_SDK_HEADERS: &[&str] = &["x-vercel-ai-ui-message-stream", "x-vercel-ai-data-stream"];
-
-/// Where an upstream may put an id of its own. The edge adds `x-request-id` only if it is not there.
-const ID_HEADERS: &[&str] = &["x-request-id", "request-id", "apim-request-id", "x-amzn-requestid"];
 
 const MAX_ROUTES: usize = 1_000;
 
@@ -73,10 +71,7 @@ impl Watch {
         let is_model_path = MODEL_PATHS.iter().any(|end| path.ends_with(end)) || edge.model_routes.has(&route);
         let is_matched =
             edge.settings.matches.iter().any(|text| path.contains(text)) && request.method() != Method::OPTIONS;
-        facts.measure(
-            Field::Time,
-            SystemTime::now().duration_since(UNIX_EPOCH).ok().map(|time| time.as_secs_f64() * 1000.0),
-        );
+        facts.measure(Field::Time, unix_ms());
         facts.set_text(Field::RequestId, id);
         facts.set_text(Field::TraceId, text(request.headers(), "traceparent").get(3..35).unwrap_or_default());
         facts.set_text(Field::Route, &route);
@@ -104,7 +99,7 @@ impl Watch {
         self.facts.measure(Field::HeadersMs, Some(self.at(Instant::now()).0));
         let mut timings = Record::default();
         read_server_timing(&list(headers, "server-timing").collect::<Vec<_>>().join(","), &mut timings);
-        let theirs = ID_HEADERS.iter().map(|name| text(headers, *name)).chain(timings.text(Field::RequestId));
+        let theirs = request_ids(headers).chain(timings.text(Field::RequestId));
         let theirs = theirs.filter(|id| !id.is_empty()).find(|id| Some(*id) != self.facts.text(Field::RequestId));
         self.facts.set_text(Field::UpstreamId, theirs.unwrap_or_default());
         timings.merge(&self.facts);

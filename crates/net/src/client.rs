@@ -14,11 +14,12 @@ use hyper_util::client::legacy::{self, connect::HttpConnector};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use rustls::crypto::aws_lc_rs;
 use rustls::{ClientConfig, RootCertStore};
+use rustls_platform_verifier::BuilderVerifierExt;
 
 const CONNECT_WITHIN: Duration = Duration::from_secs(10);
 
 /// Node and llama.cpp close an idle connection after 5 s. A request that crosses that close is lost.
-const KEEP_IDLE: Duration = Duration::from_secs(4);
+pub const KEEP_IDLE: Duration = Duration::from_secs(4);
 
 /// A pool of connections.
 pub type Client<B> = legacy::Client<HttpsConnector<HttpConnector>, B>;
@@ -41,6 +42,24 @@ impl BaseUrl {
     pub fn join(&self, path: &str) -> Result<Uri, http::Error> {
         let builder = Uri::builder().scheme(self.scheme.clone()).authority(self.authority.clone());
         builder.path_and_query(format!("{}{path}", self.path)).build()
+    }
+
+    /// The base of a model's API, from itself, from a bare origin, or from the URL of one of its `routes`.
+    #[must_use]
+    pub fn of_api(mut self, routes: &[&str]) -> Self {
+        let base = routes.iter().find_map(|route| self.path.strip_suffix(route));
+        self.path = base.unwrap_or(if self.path.is_empty() { "/v1" } else { &self.path }).into();
+        self
+    }
+
+    /// The host and any port.
+    pub fn authority(&self) -> &Authority {
+        &self.authority
+    }
+
+    /// What all paths start with.
+    pub fn path(&self) -> &str {
+        &self.path
     }
 
     /// Whether it is reached over TLS.
@@ -68,21 +87,25 @@ impl fmt::Display for BaseUrl {
 }
 
 /// For HTTPS it trusts the system's certificates, or those that `SSL_CERT_FILE` names.
+pub fn tls_config(url: &BaseUrl) -> io::Result<ClientConfig> {
+    let builder = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()));
+    let builder = builder.with_safe_default_protocol_versions().map_err(io::Error::other)?;
+    // Plain HTTP must work on a machine that has no certificates.
+    let builder = if url.is_https() {
+        builder.with_platform_verifier().map_err(io::Error::other)?
+    } else {
+        builder.with_root_certificates(RootCertStore::empty())
+    };
+    Ok(builder.with_no_client_auth())
+}
+
+/// A pool for the server of `url`.
 pub fn client<B: Body<Data: Send> + Send>(url: &BaseUrl) -> io::Result<Client<B>> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
     tcp.set_connect_timeout(Some(CONNECT_WITHIN));
-    let provider = Arc::new(aws_lc_rs::default_provider());
-    let tls = if url.is_https() {
-        HttpsConnectorBuilder::new().with_provider_and_platform_verifier(provider)?
-    } else {
-        // Plain HTTP must work on a machine that has no certificates.
-        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-        let unused =
-            builder.map_err(io::Error::other)?.with_root_certificates(RootCertStore::empty()).with_no_client_auth();
-        HttpsConnectorBuilder::new().with_tls_config(unused)
-    };
+    let tls = HttpsConnectorBuilder::new().with_tls_config(tls_config(url)?);
     let mut builder = legacy::Client::builder(TokioExecutor::new());
     builder.pool_timer(TokioTimer::new()).pool_idle_timeout(KEEP_IDLE).http1_preserve_header_case(true);
     Ok(builder.build(tls.https_or_http().enable_http1().wrap_connector(tcp)))

@@ -2,10 +2,12 @@
 
 mod client;
 mod collector;
+mod identity;
 mod outbox;
 mod server;
 
-pub use client::{BaseUrl, Client, InvalidUrl, causes, client};
+pub use client::{BaseUrl, Client, InvalidUrl, KEEP_IDLE, causes, client, tls_config};
 pub use collector::{Collector, Receipt, Rejected, SendError};
+pub use identity::{random_id, request_ids, unix_ms};
 pub use outbox::Outbox;
 pub use server::{Lifetime, Peer, serve};

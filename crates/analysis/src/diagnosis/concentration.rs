@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ranked, thinned};
+use super::{HEALTHY_SHARE, Ranked, thinned};
 use crate::Dimension;
 
 /// Of two labels that split the requests in the same way, the earlier is named. What follows from
@@ -121,8 +121,13 @@ pub fn find(ranked: &[Ranked], budget_ms: f64) -> Vec<Concentration> {
 /// How much better slowness is explained with this value than without; 0 if its effect is small.
 fn gain(within: &[Count], totals: &[Count]) -> f64 {
     let (mut gain, mut slow, mut expected) = (0.0, 0.0, 0.0);
-    for (&within, &total) in within.iter().zip(totals).filter(|(within, total)| within.all < total.all) {
+    for (stratum, (&within, &total)) in within.iter().zip(totals).enumerate() {
         let others = total.without(within);
+        // A slow node is slowest for its largest model. That model is a cause only if the node is sound without it.
+        let only_adds = stratum > 0 && others.share() > MIN_RISK * totals[0].share() + HEALTHY_SHARE;
+        if others.all == 0.0 || only_adds {
+            continue;
+        }
         let better = within.log_likelihood() + others.log_likelihood() - total.log_likelihood();
         gain += if within.share() > others.share() { better } else { 0.0 };
         (slow, expected) = (slow + within.slow, expected + within.all * others.share());

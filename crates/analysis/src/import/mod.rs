@@ -81,7 +81,7 @@ impl LogReader {
         if self.seen.len() >= RECENT_LINES {
             self.seen.clear();
         }
-        let hash = digest(serde_json::json!(record).to_string().as_bytes());
+        let hash = digest(&serde_json::to_vec(record).unwrap_or_default());
         format!("log-{hash}-{}", self.seen.entry(hash.clone()).and_modify(|count| *count += 1).or_default())
     }
 }

@@ -80,6 +80,12 @@ impl Figures {
     }
 }
 
+impl FromIterator<f64> for Figures {
+    fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
+        Self::default().with(values.into_iter().map(|value| (value, 1.0)).collect())
+    }
+}
+
 fn has_no_content(view: View) -> bool {
     view.turn.is_none()
         && view.outcome() == Outcome::Completed

@@ -11,6 +11,7 @@ pub mod export;
 pub mod import;
 pub mod kit;
 pub mod lab;
+pub mod probe;
 pub mod report;
 pub mod rules;
 pub mod serve;

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use firstink_analysis::{Mapping, Query, Request, Row, Slos, distinct, join, report};
+use anyhow::Result;
+use firstink_analysis::{Mapping, Query, Request, Row, Slos, join, report};
 use firstink_store::Store;
 
 use super::DEFAULT_DB;
-use crate::input::Input;
+use crate::input::read_whole;
 use crate::settings::{Settings, database};
 
 #[derive(clap::Args)]
@@ -40,26 +40,9 @@ impl Source {
         let config = self.settings.read()?;
         let records = match self.files[..] {
             [] => Records::Stored(Store::open(&self.db.clone().or(config.db).unwrap_or_else(|| DEFAULT_DB.into()))?),
-            _ => Records::Read(self.read_files()?),
+            _ => Records::Read(join(read_whole(&self.files, &self.mappings)?)),
         };
         Ok(Data { slos: config.slo, records })
-    }
-
-    /// Figures of a part of the rows would mislead, so one bad row stops it.
-    fn read_files(&self) -> Result<Vec<Request>> {
-        let mut records = Vec::new();
-        for path in &self.files {
-            let input = Input::read(path, &self.mappings)?;
-            input.print_faults(path);
-            let count = input.faults.len();
-            ensure!(
-                count == 0,
-                "rows of {} that cannot be read: {count}. Mend them, or use `firstink import`, which stores the others",
-                path.display()
-            );
-            records.extend(input.records);
-        }
-        Ok(join(distinct(records)))
     }
 }
 

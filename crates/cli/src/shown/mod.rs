@@ -3,6 +3,7 @@
 mod budgets;
 mod diagnosis;
 mod estimates;
+mod probe;
 mod report;
 mod slos;
 mod waterfall;

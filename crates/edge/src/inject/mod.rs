@@ -4,14 +4,15 @@ mod html;
 mod policy;
 mod routes;
 
+use firstink_net::random_id;
 use html_escape::encode_double_quoted_attribute as escape;
 use http::{HeaderValue, Method, Request, Response, StatusCode, header};
 use http_body_util::BodyExt;
 pub use routes::serve_kit;
 
+use crate::Body;
 use crate::headers::{accept_only, text};
 use crate::unpack::Unpacker;
-use crate::{Body, random_id};
 
 /// The paths that the edge answers itself.
 pub const PREFIX: &str = "/__firstink/";

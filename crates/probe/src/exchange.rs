@@ -1,0 +1,135 @@
+//! One request and its answer, timed.
+
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use firstink_core::{Channel, Ending, Field, Millis, Options, Outcome, Record, Timeline, Value, read_server_timing};
+use firstink_net::{request_ids, unix_ms};
+use http::{Method, Request};
+use http_body_util::{BodyExt, Full};
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use crate::connection::{Failure, Pool};
+
+/// How long a server gets to close a response after its last event.
+const CLOSE_WITHIN: Duration = Duration::from_secs(2);
+
+const MAX_KEPT_BYTES: usize = 8 << 20;
+
+pub struct Answer {
+    pub record: Record,
+    /// The answer's text, where that was asked for. Of a refusal or of what is no stream, the whole body.
+    pub text: Vec<u8>,
+    /// What went wrong on the way.
+    pub cause: Option<String>,
+}
+
+struct Exchange {
+    start: Instant,
+    timeline: Timeline,
+    facts: Record,
+    text: Vec<u8>,
+    keeps_content: bool,
+    /// When the dialect's end, or the last bytes after it, came.
+    ended: Option<Millis>,
+}
+
+/// A POST goes over a connection that is already open when the clock starts. A GET opens one of its
+/// own, on the clock, and has the stages of that in `spans`.
+pub async fn exchange(
+    pool: &Pool,
+    request: Request<Full<Bytes>>,
+    keeps_content: bool,
+    limit: Duration,
+    stop: &CancellationToken,
+) -> Answer {
+    let (start, timeline, is_post) =
+        (Instant::now(), Timeline::new(Options::default()), request.method() == Method::POST);
+    let mut it = Exchange { start, timeline, facts: Record::default(), text: Vec::new(), keeps_content, ended: None };
+    it.facts.measure(Field::Time, unix_ms());
+    let (ending, failure) = match stop.run_until_cancelled(timeout(limit, it.run(pool, request))).await {
+        None => (Ending::Aborted, None),
+        Some(Ok(Ok(()))) => (Ending::Closed, None),
+        Some(Ok(Err(failure))) => (Ending::Failed, Some(failure)),
+        Some(Err(_)) => (Ending::Failed, Some(Failure { kind: "timeout", cause: format!("no end after {limit:?}") })),
+    };
+    it.finish(ending, failure, is_post)
+}
+
+impl Exchange {
+    async fn run(&mut self, pool: &Pool, request: Request<Full<Bytes>>) -> Result<(), Failure> {
+        let mut connection = if request.method() == Method::POST {
+            let connection = pool.take().await?;
+            self.facts.measure(Field::Time, unix_ms());
+            self.start = Instant::now();
+            connection
+        } else {
+            let mut stages = Vec::new();
+            let opened = pool.open(self.start, &mut stages).await;
+            self.facts.set(Field::Spans, Value::Spans(stages));
+            opened?
+        };
+        let (head, mut body) = connection.send(request).await.map_err(Failure::of("network"))?.into_parts();
+        self.facts.measure(Field::HeadersMs, Some(self.now().0));
+        self.timeline.status(head.status.as_u16());
+        for line in head.headers.get_all("server-timing") {
+            read_server_timing(line.to_str().unwrap_or_default(), &mut self.facts);
+        }
+        self.facts.set_text(Field::RequestId, request_ids(&head.headers).next().unwrap_or_default());
+        loop {
+            let next = connection.drive(body.frame());
+            let frame = if self.ended.is_none() { Ok(next.await) } else { timeout(CLOSE_WITHIN, next).await };
+            match frame {
+                Ok(Some(frame)) => self.read(&frame.map_err(Failure::of("network"))?.into_data().unwrap_or_default()),
+                Ok(None) => return Ok(pool.give_back(connection)),
+                Err(_) => return Ok(()),
+            }
+        }
+    }
+
+    fn read(&mut self, bytes: &[u8]) {
+        let (at, was_model) = (self.now(), self.timeline.is_model());
+        self.timeline.chunk(at, bytes);
+        self.ended = self.timeline.has_ended().then_some(at);
+        let kept = match (self.timeline.is_model(), self.keeps_content) {
+            (false, _) => bytes,
+            (true, true) => self.timeline.latest(Channel::Content).as_bytes(),
+            (true, false) => &[],
+        };
+        if self.timeline.is_model() && !was_model {
+            self.text.clear();
+        }
+        if self.text.len() < MAX_KEPT_BYTES {
+            self.text.extend(kept);
+        }
+    }
+
+    fn finish(mut self, ending: Ending, failure: Option<Failure>, wants_stream: bool) -> Answer {
+        self.timeline.close();
+        let mut record = self.timeline.record(self.ended.unwrap_or(self.now()), ending);
+        record.merge(&self.facts);
+        let failure = failure.filter(|_| self.ended.is_none());
+        let is_whole = record.outcome() == Some(Outcome::Completed);
+        let kind = match (&failure, record.number(Field::Status)) {
+            (_, Some(300.0..)) => Some("http"),
+            // A stream that broke off midway stays `truncated`, as at every vantage point.
+            (Some(failure), status) if failure.kind == "timeout" || status.is_none() => Some(failure.kind),
+            _ => (is_whole && wants_stream && !self.timeline.is_model()).then_some("not_a_stream"),
+        };
+        if let Some(kind) = kind {
+            record.set_text(Field::Outcome, Outcome::Error.name());
+            if kind != "http" || is_whole {
+                record.set_text(Field::ErrorType, kind);
+            }
+        }
+        if !wants_stream || kind.is_some() {
+            record.remove(Field::Missing);
+        }
+        Answer { record, text: self.text, cause: failure.map(|failure| failure.cause) }
+    }
+
+    fn now(&self) -> Millis {
+        Millis(self.start.elapsed().as_secs_f64() * 1000.0)
+    }
+}
