@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
-use tokio::task::{JoinSet, LocalSet};
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use crate::call::{Common, Row};
@@ -13,19 +13,18 @@ use crate::plan::{Batch, Plan};
 impl Plan {
     /// Hands each row to `take` as its request ends, before that sender's next one starts. Once `stop`
     /// is cancelled or `take` fails, nothing more is sent, and what is under way becomes `aborted` rows.
+    ///
+    /// It needs Tokio's local runtime. A `LocalSet` works too, at the cost of system calls for each read.
     pub async fn run(
         self,
         stop: &CancellationToken,
         take: impl FnMut(Row) -> io::Result<()> + 'static,
     ) -> io::Result<()> {
         let (take, stop) = (Rc::new(RefCell::new(take)), stop.child_token());
-        let all = async {
-            for batch in self.batches {
-                send(batch, &self.common, &stop, &take).await?;
-            }
-            Ok(())
-        };
-        LocalSet::new().run_until(all).await
+        for batch in self.batches {
+            send(batch, &self.common, &stop, &take).await?;
+        }
+        Ok(())
     }
 }
 

@@ -18,8 +18,8 @@ const TOKEN_KEY: &str = "firstink.token";
 const LOOK_EVERY_MS: f64 = 2_000.0;
 const REST_FACTOR: f64 = 10.0;
 
-/// The SLOs' windows are long, and so is the reading of them.
-const SLOS_EVERY_MS: f64 = 60_000.0;
+/// The SLOs' windows are long, and the reading of them can be.
+const SLOS_REST_FACTOR: f64 = 50.0;
 
 #[derive(Clone, Copy)]
 pub struct Collector {
@@ -83,9 +83,19 @@ fn follow_slos(collector: Collector) {
         if collector.files.get() > 0 {
             return collector.slos.set(Vec::new());
         }
-        alarm.write_value().after(Some(SLOS_EVERY_MS), move || again.notify());
         spawn_local(async move {
-            if let (Ok(slos), Some(0)) = (collector.ask("v1/slos", "").await, collector.files.try_get_untracked()) {
+            let start_ms = now();
+            let reply = if document().hidden() { None } else { Some(collector.ask("v1/slos", "").await) };
+            if collector.files.try_get_untracked() != Some(0) {
+                return;
+            }
+            if reply != Some(Err(Failure::NeedsToken)) {
+                let rest_ms = LOOK_EVERY_MS.max((now() - start_ms) * SLOS_REST_FACTOR);
+                alarm.write_value().after(Some(rest_ms), move || again.notify());
+            }
+            if let Some(Ok(slos)) = reply
+                && collector.slos.with_untracked(|shown| *shown != slos)
+            {
                 collector.slos.set(slos);
             }
         });

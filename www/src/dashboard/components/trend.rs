@@ -8,6 +8,9 @@ use crate::words::UNKNOWN;
 /// Each day against the day before, or what else the address compares.
 pub fn trend(overview: &Overview) -> AnyView {
     let (unit, (label, rows)) = (Unit::of(&overview.metric), &overview.contrast);
+    if label == "day" && rows.len() < 2 {
+        return ().into_any();
+    }
     let row = |(value, figures, change): &Compared| {
         let interval = change.as_ref().and_then(|it| it.p50_low.zip(it.p50_high));
         let interval = interval.map(|(low, high)| format!("{} to {}", unit.signed(low), unit.signed(high)));

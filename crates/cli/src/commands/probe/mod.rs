@@ -63,7 +63,7 @@ enum Command {
 }
 
 /// One thread, so that no read waits for another to wake.
-#[tokio::main(flavor = "current_thread")]
+#[tokio::main(flavor = "local")]
 pub async fn run(Args { command, format }: Args) -> Result<ExitCode> {
     match command {
         Command::Run(args) => return run::run(*args, format).await,
