@@ -68,11 +68,12 @@ test("errors and time-outs become rows, and nothing is sent twice", async (conte
     stream([content("Half"), 50, (response) => response.destroy()]),
     reply("", { status: 307, headers: { location: "/v1/responses" } }),
     reply("<html>A proxy's page</html>"),
+    reply('{"choices":[{"message":{"content":"All at once"}}]}', { type: "application/json" }),
     stream([reasoning("Hm"), DONE]),
     stream([content("Whole"), DONE, gate()]),
   ];
   const provider = await startProvider(context, { answer: () => answers.shift() });
-  const { rows, summary, stderr, status } = await experiment(provider.base, `${DECODE} 8 --timeout 1s`);
+  const { rows, summary, stderr, status } = await experiment(provider.base, `${DECODE} 9 --timeout 1s`);
   assert.deepEqual(
     rows.map(({ outcome, error_type }) => `${outcome} ${error_type ?? ""}`.trim()),
     [
@@ -82,16 +83,17 @@ test("errors and time-outs become rows, and nothing is sent twice", async (conte
       "truncated network",
       "error http",
       "error not_a_stream",
+      "error not_a_stream",
       "completed",
       "completed",
     ],
   );
-  assert.deepEqual([status, provider.calls.length, summary.cells[0].errors], [0, 8, 5]);
-  assert.ok(rows[7].total_ms < 800);
+  assert.deepEqual([status, provider.calls.length, summary.cells[0].errors], [0, 9, 6]);
+  assert.ok(rows[8].total_ms < 800);
   assert.match(stderr, /HTTP 429: slow down/);
   assert.match(
     summary.warnings.join("\n"),
-    /6 of 8 requests failed[^]*1 of 2 answers were cut off before any content[^]*too few for a tail/,
+    /7 of 9 requests failed[^]*1 of 2 answers were cut off before any content[^]*too few for a tail/,
   );
 
   const refused = await experiment(`http://127.0.0.1:${await freePort()}`, `${DECODE} 2`);
@@ -100,10 +102,16 @@ test("errors and time-outs become rows, and nothing is sent twice", async (conte
 
 test("a connection is used again, unless the server has closed it", async (context) => {
   const closing = stream([content("Bye"), DONE], { headers: { connection: "close" } });
-  const provider = await startProvider(context, { answer: ({ id }) => id === "r2" && closing });
+  // As llama.cpp does after every stream.
+  const sudden = (request, response) => {
+    const { socket } = request;
+    response.on("finish", () => setTimeout(() => socket.destroy(), 20));
+    stream([content("Bye"), DONE])(request, response);
+  };
+  const provider = await startProvider(context, { answer: ({ id }) => ({ r0: sudden, r3: closing })[id] });
   const { rows } = await experiment(provider.base, `${DECODE} 5`);
   assert.ok(rows.every(({ outcome }) => outcome === "completed"));
-  assert.equal(new Set(provider.requests("/v1/chat/completions").map(({ socket }) => socket)).size, 2);
+  assert.equal(new Set(provider.requests("/v1/chat/completions").map(({ socket }) => socket)).size, 3);
 });
 
 test("each row is on disk when its request ends, and Ctrl-C keeps the open one too", async (context) => {

@@ -53,8 +53,9 @@ test("a seed gives the same conversation again, under new salts", async (context
   for (const seed of [7, 7, 8]) await experiment(provider.base, `${flags} ${seed}`);
   const [a, b, c] = [2, 5, 8].map((index) => provider.calls[index]);
   assert.notEqual(salt(a), salt(b));
-  assert.equal(a.prompt.slice(13), b.prompt.slice(13));
-  assert.notEqual(a.prompt.slice(13), c.prompt.slice(13));
+  assert.ok(a.body.tools[0].function.description.startsWith(salt(a)));
+  const [first, again, other] = [a, b, c].map((call) => call.prompt.replaceAll(salt(call), ""));
+  assert.ok(first === again && first !== other);
 });
 
 test("cache_break: a timestamp and reordered tools lose the cache, and keys are sent", async (context) => {

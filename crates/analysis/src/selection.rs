@@ -81,6 +81,7 @@ impl Query {
     }
 }
 
+/// A probe's request for the list of models is no answer, and is left out with them.
 pub(crate) fn is_warm_up(view: View) -> bool {
-    view.text(Field::Phase).is_some_and(|phase| letters(phase) == "warmup")
+    view.text(Field::Phase).is_some_and(|phase| phase == "models" || letters(phase) == "warmup")
 }

@@ -138,6 +138,17 @@ fn two_crowds_are_told_from_a_tail() {
 }
 
 #[test]
+fn a_monitor_that_asks_a_slow_model_in_its_turn_makes_no_period() {
+    let mut dice = Dice(1);
+    let records = (0..600).map(|n| {
+        let extra_ms = if n % 2 == 1 && dice.chance(0.2) { 1500.0 } else { 0.0 };
+        json!({"time": n * 60_000, "model": (["fast", "deep"][n % 2]), "wait_ms": dice.around(200.0, 0.2) + extra_ms})
+    });
+    let found = diagnose(&Query::default(), &common::requests(records));
+    assert!(labels(&found) == ["model deep"] && !found.shapes.contains(&Shape::Periodic), "{:?}", found.evidence);
+}
+
+#[test]
 fn scant_data_blames_nothing() {
     let found =
         diagnose(&Query::default(), &common::requests(traffic(Fault::BufferingHop, 0).into_iter().take(19 * 3)));

@@ -141,8 +141,8 @@ impl Call {
     fn body(&self, common: &Common) -> (Api, Option<Json>) {
         let Target { endpoint, model, scale } = &*self.target;
         let (api, mut body) = match &self.work {
-            Work::ListModels => return (endpoint.api, None),
-            Work::Ask(prompt) => (endpoint.api, endpoint.api.body(&prompt.conversation(&scale.borrow()))),
+            Work::ListModels => return (endpoint.api(), None),
+            Work::Ask(prompt) => (endpoint.api(), endpoint.api().body(&prompt.conversation(&scale.borrow()))),
             Work::Replay { body, api, salt } => {
                 let mut body = Json::clone(body);
                 salt.iter().for_each(|salt| api.salt(&mut body, salt));
@@ -180,8 +180,9 @@ impl Call {
         let (record, json) = (&answer.record, serde_json::from_slice::<Json>(&answer.text).unwrap_or_default());
         let said =
             ["/error/message", "/error", "/message", "/detail"].iter().find_map(|path| json.pointer(path)?.as_str());
-        // A server may quote the prompt, which in a replay is the user's.
-        let said = said.filter(|_| !matches!(self.work, Work::Replay { .. }));
+        let said = said.map(|said| {
+            if let Work::Replay { .. } = self.work { "its message is kept back, as it may quote the log" } else { said }
+        });
         let kind = record.text(Field::ErrorType).unwrap_or_default();
         let complaint = match (record.outcome()?, record.number(Field::Status), &answer.cause) {
             (Outcome::Completed | Outcome::Aborted, ..) => return None,

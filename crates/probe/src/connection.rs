@@ -3,14 +3,14 @@
 //! A pooling client would hide the time that connecting takes, may send a request twice, and hands
 //! each read from one task to another before it can be stamped.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::io;
 use std::net::SocketAddr;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::Poll;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use firstink_core::Span;
@@ -23,9 +23,15 @@ use hyper::client::conn::http1::{self, SendRequest};
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpStream, lookup_host};
+use tokio::time::timeout;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::rustls::client::Resumption;
 use tokio_rustls::rustls::pki_types::ServerName;
+
+/// llama.cpp closes a connection just after each stream, without notice, and a request that crossed that
+/// close would be lost. So a server must first leave one open for this long, this many times.
+const CLOSES_WITHIN: Duration = Duration::from_millis(250);
+const TRIALS: u8 = 2;
 
 /// Why a request has no whole answer.
 pub struct Failure {
@@ -44,7 +50,15 @@ pub struct Pool {
     host: String,
     port: u16,
     tls: Option<TlsConnector>,
-    idle: RefCell<Vec<(Instant, Connection)>>,
+    idle: RefCell<Vec<Idle>>,
+    /// How often a connection has stayed open after a stream.
+    stayed_open: Cell<u8>,
+}
+
+struct Idle {
+    connection: Connection,
+    since: Instant,
+    has_streamed: bool,
 }
 
 pub struct Connection {
@@ -61,13 +75,16 @@ impl Pool {
         let tls = url.is_https().then(|| Arc::new(tls).into());
         let host = url.authority().host().trim_matches(['[', ']']).into();
         let port = url.authority().port_u16().unwrap_or(if url.is_https() { 443 } else { 80 });
-        Ok(Self { host, port, tls, idle: RefCell::default() })
+        Ok(Self { host, port, tls, idle: RefCell::default(), stayed_open: Cell::new(0) })
     }
 
     /// An idle connection that is still open, or else a new one.
     pub async fn take(&self) -> Result<Connection, Failure> {
-        while let Some((since, mut connection)) = self.pop() {
-            if since.elapsed() < KEEP_IDLE && connection.is_ready().await {
+        while let Some(Idle { mut connection, since, has_streamed }) = self.pop() {
+            let is_on_trial = has_streamed && self.stayed_open.get() < TRIALS;
+            let patience = if is_on_trial { CLOSES_WITHIN.saturating_sub(since.elapsed()) } else { Duration::ZERO };
+            if since.elapsed() < KEEP_IDLE && connection.is_ready_after(patience).await {
+                self.stayed_open.update(|count| count.saturating_add(is_on_trial.into()));
                 return Ok(connection);
             }
         }
@@ -77,11 +94,11 @@ impl Pool {
     /// Makes this many connections ready. One that fails is tried again by its request, and makes a row then.
     pub async fn fill(&self, count: usize) {
         let connections = join_all((0..count).map(|_| self.take())).await;
-        connections.into_iter().flatten().for_each(|connection| self.give_back(connection));
+        connections.into_iter().flatten().for_each(|connection| self.give_back(connection, false));
     }
 
-    pub fn give_back(&self, connection: Connection) {
-        self.idle.borrow_mut().push((Instant::now(), connection));
+    pub fn give_back(&self, connection: Connection, has_streamed: bool) {
+        self.idle.borrow_mut().push(Idle { connection, since: Instant::now(), has_streamed });
     }
 
     /// Adds each stage to `stages`, counted from `start`.
@@ -104,7 +121,7 @@ impl Pool {
         Connection::over(socket).await
     }
 
-    fn pop(&self) -> Option<(Instant, Connection)> {
+    fn pop(&self) -> Option<Idle> {
         self.idle.borrow_mut().pop()
     }
 }
@@ -134,7 +151,12 @@ impl Connection {
         .await
     }
 
-    async fn is_ready(&mut self) -> bool {
+    async fn is_ready_after(&mut self, patience: Duration) -> bool {
+        if let Some(driver) = self.driver.as_mut().filter(|_| !patience.is_zero())
+            && timeout(patience, driver).await.is_ok()
+        {
+            return false;
+        }
         // This lets the runtime hear of a close that has just come.
         tokio::task::yield_now().await;
         poll_fn(|context| Poll::Ready(self.driver.take_if(|driver| driver.as_mut().poll(context).is_ready()))).await;

@@ -42,7 +42,8 @@ pub struct Access {
 
 pub(crate) struct Endpoint {
     pub channel: String,
-    pub api: Api,
+    /// Unless it is named, it is chat, or that of a log.
+    pub named_api: Option<Api>,
     pub base: BaseUrl,
     pub pool: Pool,
     key: Option<String>,
@@ -79,11 +80,11 @@ impl Access {
         let (name, url) = named(text);
         let url: BaseUrl = url.parse().map_err(|error| format!("--base-url: {error}"))?;
         let channel = name.map_or_else(|| url.authority().to_string(), str::to_owned);
-        let api = match for_channel(&self.api, &channel) {
+        let named_api = match for_channel(&self.api, &channel) {
             Some(api) => {
-                Api::from_str(api, true).map_err(|_| format!("--api {api}: use chat, responses or anthropic"))?
+                Some(Api::from_str(api, true).map_err(|_| format!("--api {api}: use chat, responses or anthropic"))?)
             }
-            None => Api::ALL.into_iter().find(|api| url.path().ends_with(api.route())).unwrap_or(Api::Chat),
+            None => Api::ALL.into_iter().find(|api| url.path().ends_with(api.route())),
         };
         let variable = for_channel(&self.key_env, &channel);
         let key = std::env::var(variable.unwrap_or(DEFAULT_KEY)).ok().map(|key| key.trim().to_owned());
@@ -96,7 +97,7 @@ impl Access {
         }
         let base = url.of_api(&Api::ALL.map(Api::route));
         let pool = Pool::new(&base).map_err(|error| format!("cannot set up HTTPS: {error}"))?;
-        Ok(Endpoint { channel, api, base, pool, key: key.filter(|key| !key.is_empty()) })
+        Ok(Endpoint { channel, named_api, base, pool, key: key.filter(|key| !key.is_empty()) })
     }
 }
 
@@ -107,6 +108,10 @@ fn for_channel<'a>(values: &'a [String], channel: &str) -> Option<&'a str> {
 }
 
 impl Endpoint {
+    pub fn api(&self) -> Api {
+        self.named_api.unwrap_or(Api::Chat)
+    }
+
     pub fn key(&self) -> Option<&str> {
         self.key.as_deref()
     }

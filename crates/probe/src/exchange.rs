@@ -31,6 +31,8 @@ struct Exchange {
     facts: Record,
     text: Vec<u8>,
     keeps_content: bool,
+    /// The server has passed over the wish for a stream.
+    is_one_document: bool,
     /// When the dialect's end, or the last bytes after it, came.
     ended: Option<Millis>,
 }
@@ -46,7 +48,15 @@ pub async fn exchange(
 ) -> Answer {
     let (start, timeline, is_post) =
         (Instant::now(), Timeline::new(Options::default()), request.method() == Method::POST);
-    let mut it = Exchange { start, timeline, facts: Record::default(), text: Vec::new(), keeps_content, ended: None };
+    let mut it = Exchange {
+        start,
+        timeline,
+        facts: Record::default(),
+        text: Vec::new(),
+        keeps_content,
+        is_one_document: false,
+        ended: None,
+    };
     it.facts.measure(Field::Time, unix_ms());
     let (ending, failure) = match stop.run_until_cancelled(timeout(limit, it.run(pool, request))).await {
         None => (Ending::Aborted, None),
@@ -73,6 +83,8 @@ impl Exchange {
         let (head, mut body) = connection.send(request).await.map_err(Failure::of("network"))?.into_parts();
         self.facts.measure(Field::HeadersMs, Some(self.now().0));
         self.timeline.status(head.status.as_u16());
+        let content_type = head.headers.get("content-type").and_then(|value| value.to_str().ok()).unwrap_or_default();
+        self.is_one_document = content_type.starts_with("application/json");
         for line in head.headers.get_all("server-timing") {
             read_server_timing(line.to_str().unwrap_or_default(), &mut self.facts);
         }
@@ -82,10 +94,12 @@ impl Exchange {
             let frame = if self.ended.is_none() { Ok(next.await) } else { timeout(CLOSE_WITHIN, next).await };
             match frame {
                 Ok(Some(frame)) => self.read(&frame.map_err(Failure::of("network"))?.into_data().unwrap_or_default()),
-                Ok(None) => return Ok(pool.give_back(connection)),
+                Ok(None) => break,
                 Err(_) => return Ok(()),
             }
         }
+        pool.give_back(connection, self.timeline.is_model());
+        Ok(())
     }
 
     fn read(&mut self, bytes: &[u8]) {
@@ -115,7 +129,12 @@ impl Exchange {
             (_, Some(300.0..)) => Some("http"),
             // A stream that broke off midway stays `truncated`, as at every vantage point.
             (Some(failure), status) if failure.kind == "timeout" || status.is_none() => Some(failure.kind),
-            _ => (is_whole && wants_stream && !self.timeline.is_model()).then_some("not_a_stream"),
+            (None, _) if wants_stream && ending == Ending::Closed && record.outcome() != Some(Outcome::Error) => {
+                let is_stream =
+                    self.timeline.is_model() && !(self.is_one_document && record.number(Field::Events) <= Some(1.0));
+                (!is_stream).then_some("not_a_stream")
+            }
+            _ => None,
         };
         if let Some(kind) = kind {
             record.set_text(Field::Outcome, Outcome::Error.name());

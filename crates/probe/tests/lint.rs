@@ -115,3 +115,29 @@ fn a_bad_log_names_the_place_and_quotes_nothing() {
         assert!(message.contains(cause) && !message.contains("private"), "{message}");
     }
 }
+
+#[test]
+fn the_same_prompt_in_other_words_of_the_api_only_appends() {
+    let (block, more) = (json!({"type": "input_text", "text": "a"}), json!({"role": "user", "content": "b"}));
+    for now in [
+        json!({"input": [{"type": "message", "role": "user", "content": [block]}, more]}),
+        json!({"input": [{"role": "user", "content": [block, block]}]}),
+        json!({"input": "b", "previous_response_id": "resp_1"}),
+    ] {
+        let step = lint(&[json!({"input": "a"}), now]).remove(0);
+        assert!(step.broken.is_none() && step.shared == 1.0);
+    }
+    let system =
+        |texts: &[&str]| with("system", texts.iter().map(|text| json!({"type": "text", "text": text})).collect());
+    let long = "a".repeat(5_000);
+    let Step { shared, broken, .. } = lint(&[system(&[&long]), system(&[&long, "Now: 09:00"])]).remove(0);
+    assert!(shared > 0.99 && broken.is_some_and(|it| (&*it.at, it.cause) == ("system[1]", Cause::Timestamp)));
+    assert_eq!(cause(chat(&["a"]), with("tool_choice", json!("any"))), Some(("tool_choice".into(), Cause::Setting)));
+}
+
+#[test]
+fn a_log_may_be_plain_messages_or_have_the_answers_between() {
+    let messages = ["user", "assistant", "user"].map(|role| json!({"role": role, "content": "x"}));
+    assert_eq!(lint(&messages)[0].place, "turn 2");
+    assert_eq!(lint(&[chat(&["a"]), json!({"choices": []}), chat(&["a", "b"])])[0].place, "entry 3");
+}

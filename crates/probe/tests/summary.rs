@@ -9,8 +9,7 @@ fn summary(experiment: &str, kinds: impl IntoIterator<Item = Value>) -> Summary 
     let (mut dice, mut records) = (fastrand::Rng::with_seed(5), Vec::new());
     for mut json in kinds.into_iter().flat_map(|kind| vec![kind; 7]) {
         json["first_token_ms"] = (json["first_token_ms"].as_f64().unwrap() * (0.97 + 0.06 * dice.f64())).into();
-        (json["experiment"], json["vantage"], json["outcome"]) =
-            (experiment.into(), "probe".into(), "completed".into());
+        (json["experiment"], json["vantage"]) = (experiment.into(), "probe".into());
         records.push(Record::from_json(&json).unwrap());
     }
     Summary::of(&records)
@@ -63,4 +62,13 @@ fn channels_are_held_against_each_other_and_priming_is_left_out() {
     assert_eq!((cells.len(), left_out, cells[1].cold_warm_ratio.map(f64::round)), (4, 7, Some(3.0)));
     let first_tokens = differences.iter().map(|it| (&*it.labels.phase, &*it.against, it.clear));
     assert_eq!(first_tokens.collect::<Vec<_>>(), [("cold", "a", false), ("warm", "a", true)]);
+}
+
+#[test]
+fn a_rung_that_is_refused_is_no_sign_of_room() {
+    let rung = |width, outcome| json!({"concurrency": width, "outcome": outcome, "first_token_ms": 200});
+    let found =
+        summary("concurrency", [rung(1, "completed"), rung(2, "completed"), rung(8, "completed"), rung(8, "error")]);
+    assert_eq!(found.findings[0], "No queueing shows up to concurrency 2.");
+    assert!(found.findings[1].starts_with("Requests fail from concurrency 8: 7 of 14"));
 }

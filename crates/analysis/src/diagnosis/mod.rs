@@ -130,8 +130,8 @@ impl Diagnosis {
             ..Self::default()
         };
         if verdict == Verdict::Slow {
-            let (shapes, labels) =
-                (shapes::of(&ranked, fast.len(), budget_ms), concentration::find(&ranked, budget_ms));
+            let labels = concentration::find(&ranked, budget_ms);
+            let shapes = shapes::of(&ranked, fast.len(), budget_ms, &labels);
             // Healthy traffic is now and then a little over 1%, with requests that are a little late.
             let chance = 1.645 * (HEALTHY_SHARE * (1.0 - HEALTHY_SHARE) / ranked.len() as f64).sqrt();
             let has_pattern = shapes.iter().any(|(shape, _)| *shape != Shape::LongTail) || !labels.is_empty();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ranked, at, periodic, thinned};
+use super::{Concentration, Ranked, at, periodic, thinned};
 use crate::time::written;
 
 /// The time-outs that people set, in seconds.
@@ -26,7 +26,7 @@ pub enum Shape {
 }
 
 /// Each with a sentence of evidence. The first `fast` of `ranked` are within the budget.
-pub fn of(ranked: &[Ranked], fast: usize, budget_ms: f64) -> Vec<(Shape, String)> {
+pub fn of(ranked: &[Ranked], fast: usize, budget_ms: f64, labels: &[Concentration]) -> Vec<(Shape, String)> {
     let (median, tail) = (at(ranked, 0.5), at(ranked, 0.99));
     let is_long = tail >= median * if median > budget_ms { 4.0 } else { 2.0 };
     let found = [
@@ -42,7 +42,8 @@ pub fn of(ranked: &[Ranked], fast: usize, budget_ms: f64) -> Vec<(Shape, String)
         ),
         (
             Shape::Periodic,
-            periodic::period_ms(ranked, budget_ms).map(|ms| format!("Slow requests recur every {}.", written(ms))),
+            periodic::period_ms(ranked, budget_ms, labels)
+                .map(|ms| format!("Slow requests recur every {}.", written(ms))),
         ),
         (
             Shape::TimeoutMultiples,

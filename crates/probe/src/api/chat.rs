@@ -12,7 +12,7 @@ pub fn body(conversation: &Conversation) -> Value {
             Turn::Step(step) => {
                 let function = json!({"name": step.tool.name, "arguments": step.arguments.to_string()});
                 let call = json!({"id": step.id, "type": "function", "function": function});
-                messages.push(json!({"role": "assistant", "content": "", "tool_calls": [call]}));
+                messages.push(json!({"role": "assistant", "content": step.remark, "tool_calls": [call]}));
                 messages.push(json!({"role": "tool", "tool_call_id": step.id, "content": step.result}));
             }
         }

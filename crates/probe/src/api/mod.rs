@@ -28,6 +28,7 @@ impl Api {
         if conversation.tools.is_empty() {
             body.as_object_mut().map(|body| body.shift_remove("tools"));
         }
+        self.salt(&mut body, &conversation.salt);
         if let (Some(key), Self::Chat | Self::Responses) = (&conversation.cache_key, self) {
             body["prompt_cache_key"] = key.as_str().into();
         }
@@ -69,6 +70,7 @@ impl Api {
 
     /// Puts a salt before all else that the body says.
     pub fn salt(self, body: &mut Value, salt: &str) {
+        salt_tool(body.get_mut("tools").and_then(|tools| tools.get_mut(0)), salt);
         let is_instruction = |message: &Value| message["role"] == "system" || message["role"] == "developer";
         let opening = match (self, body.get_mut("messages").and_then(Value::as_array_mut)) {
             (Self::Chat, Some(messages)) => {
@@ -83,6 +85,18 @@ impl Api {
             Value::Array(parts) => parts.insert(0, json!({"type": "text", "text": salt})),
             text => *text = format!("{salt}\n{}", text.as_str().unwrap_or_default()).into(),
         }
+    }
+}
+
+/// Some providers put the tools before the system prompt. One of their own tools has no description.
+fn salt_tool(tool: Option<&mut Value>, salt: &str) {
+    let path = if tool.as_ref().is_some_and(|it| it.get("function").is_some()) {
+        "/function/description"
+    } else {
+        "/description"
+    };
+    if let Some(Value::String(description)) = tool.and_then(|tool| tool.pointer_mut(path)) {
+        description.insert_str(0, &format!("{salt} "));
     }
 }
 

@@ -8,6 +8,7 @@ pub fn body(conversation: &Conversation) -> Value {
     let items = |turn: &Turn| match turn {
         Turn::User(text) => vec![json!({"role": "user", "content": text})],
         Turn::Step(step) => vec![
+            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step.remark}]}),
             json!({"type": "function_call", "call_id": step.id, "name": step.tool.name, "arguments": step.arguments.to_string()}),
             json!({"type": "function_call_output", "call_id": step.id, "output": step.result}),
         ],

@@ -26,6 +26,8 @@ const FIRST_APPENDED: u32 = 1_000_000;
 
 /// In no API's words yet.
 pub struct Conversation {
+    /// It goes before the system prompt, and before the first tool's description.
+    pub salt: String,
     pub system: String,
     pub tools: Vec<&'static Tool>,
     pub turns: Vec<Turn>,
@@ -40,7 +42,7 @@ pub enum Turn {
 /// A conversation before the model's tokenizer is known.
 #[derive(Clone, Default)]
 pub struct Prompt {
-    /// The very first characters. Prompts with different salts share no prefix.
+    /// Prompts with different salts share no prefix.
     salt: String,
     seed: u64,
     question: String,
@@ -83,9 +85,9 @@ impl Prompt {
 
     pub fn conversation(&self, scale: &Scale) -> Conversation {
         let question = || Turn::User(self.question.clone());
-        let (system, cache_key) = (self.salt.clone(), self.cache_key.clone());
+        let (salt, cache_key) = (self.salt.clone(), self.cache_key.clone());
         if self.size.is_none() {
-            return Conversation { system, tools: Vec::new(), turns: vec![question()], cache_key };
+            return Conversation { salt, system: String::new(), tools: Vec::new(), turns: vec![question()], cache_key };
         }
         let time = self.tells_time.then(|| format!("It is {:.6}. ", jiff::Timestamp::now())).unwrap_or_default();
         let chars = self.history_chars(scale);
@@ -98,7 +100,8 @@ impl Prompt {
         let opening = if count == 0 { format!("{TASK} {}", self.question) } else { TASK.into() };
         let turns = [Turn::User(opening)].into_iter().chain(history).chain((count > 0).then(question)).chain(appended);
         Conversation {
-            system: format!("{system}\n{time}{ROLE}"),
+            salt,
+            system: format!("{time}{ROLE}"),
             tools: tools::in_order(self.tool_order),
             turns: turns.collect(),
             cache_key,

@@ -5,8 +5,8 @@ use serde_json::Value;
 
 use super::tools::{TOOLS, Tool};
 
-/// What a call weighs beside its result: its name, its arguments and the markup around it.
-pub const CALL_CHARS: usize = 70;
+/// What a call weighs beside its result: the remark, its name, its arguments and the markup around it.
+pub const CALL_CHARS: usize = 95;
 
 const NOUNS: [&str; 12] =
     ["order", "invoice", "line", "price", "tax", "refund", "account", "total", "batch", "rate", "coupon", "ledger"];
@@ -15,6 +15,8 @@ const VERBS: [&str; 8] = ["load", "round", "merge", "check", "apply", "split", "
 pub struct Step {
     /// Nine letters and digits, which even the strictest server takes.
     pub id: String,
+    /// What the agent says before the call. Without it, a small model learns to answer with nothing.
+    pub remark: String,
     pub tool: &'static Tool,
     pub arguments: Value,
     pub result: String,
@@ -35,7 +37,8 @@ impl Step {
             result += &line(&mut dice);
         }
         result.truncate(length);
-        Self { id: format!("c{index:08}"), tool, arguments, result }
+        let remark = format!("I see code for a {}.", pick(&mut dice, &NOUNS));
+        Self { id: format!("c{index:08}"), remark, tool, arguments, result }
     }
 }
 

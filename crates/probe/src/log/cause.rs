@@ -23,6 +23,7 @@ pub enum Cause {
     LastMessage,
     Edited,
     Model,
+    Setting,
     CacheKey,
 }
 
@@ -43,6 +44,9 @@ impl Cause {
             Self::LastMessage => ("a new last message", "A new last message costs only that message's tokens."),
             Self::Edited => ("edited text", "Leave earlier text as it was sent."),
             Self::Model => ("another model", "Keep to one model in a session, since each has its own cache."),
+            Self::Setting => {
+                ("a changed setting", "At Anthropic, a change of tool_choice or thinking loses the cached messages.")
+            }
             Self::CacheKey => ("another cache key", "Keep one prompt_cache_key for a session."),
         }
     }
@@ -66,6 +70,11 @@ static PATTERNS: LazyLock<[(Cause, Regex); 4]> = LazyLock::new(|| {
     ]
     .map(|(cause, pattern): (_, String)| (cause, Regex::new(&format!("(?i){pattern}")).expect("the pattern is valid")))
 });
+
+/// Of a block that only one of two prompts has.
+pub fn of_added(text: &str) -> Cause {
+    PATTERNS[..2].iter().find(|(_, pattern)| pattern.is_match(text)).map_or(Cause::Edited, |(cause, _)| *cause)
+}
 
 /// Of two texts whose first `same` characters are equal.
 pub fn of_texts(before: &str, now: &str, same: usize) -> Cause {

@@ -1,9 +1,9 @@
 //! Where each request of a log stops sharing its prefix with the one before.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::cause::{Cause, of_texts};
+use super::cause::{Cause, of_added, of_texts};
 use super::{Log, history_key};
 
 /// The characters on each side of a difference that an excerpt has.
@@ -45,7 +45,12 @@ impl Log {
         let prompts: Vec<_> = self.requests.iter().map(|(_, body)| prompt(body)).collect();
         let step = |index: usize| {
             let (before, now, mut walk) = (&prompts[index - 1], &prompts[index], Walk { shared: 0 });
-            let broken = before.iter().zip(now).find_map(|((name, a), (_, b))| walk.part(name, a, b));
+            // Then the server has the history, and the input only adds to it.
+            let is_chained =
+                ["previous_response_id", "conversation"].iter().any(|it| !self.requests[index].1[it].is_null());
+            let mut parts = before.iter().zip(now);
+            let broken = parts
+                .find_map(|((name, a), (_, b))| walk.part(name, a, if is_chained && *name == "input" { a } else { b }));
             let key = |index: usize| &self.requests[index].1["prompt_cache_key"];
             let broken = broken.or((key(index - 1) != key(index)).then(|| at("prompt_cache_key", Cause::CacheKey)));
             let whole: usize = before.iter().map(|(_, part)| weight(part)).sum();
@@ -61,21 +66,40 @@ impl Log {
 }
 
 /// The parts that a cache sees, in the order in which providers put them.
-fn prompt(body: &Value) -> [(&'static str, Value); 5] {
-    ["model", "tools", "system", "instructions", history_key(body)].map(|name| (name, plain(&body[name])))
+fn prompt(body: &Value) -> [(&'static str, Value); 7] {
+    ["model", "tools", "system", "instructions", "tool_choice", "thinking", history_key(body)].map(|name| {
+        match &body[name] {
+            Value::String(text) if name == "input" => (name, json!([{"role": "user", "content": text}])),
+            part => (name, plain(part)),
+        }
+    })
 }
 
-/// Without cache marks, which move from request to request, and with a lone block of text as that text.
+/// Without cache marks, which move from request to request, and with a block of text as that text.
 fn plain(json: &Value) -> Value {
     match json {
-        Value::Array(list) => match &list[..] {
-            [block] if block["type"] == "text" && block["text"].is_string() => block["text"].clone(),
-            _ => list.iter().map(plain).collect(),
-        },
+        Value::Array(list) => list.iter().map(plain).collect(),
+        Value::Object(_)
+            if json["text"].is_string() && json["type"].as_str().is_some_and(|it| it.ends_with("text")) =>
+        {
+            json["text"].clone()
+        }
         Value::Object(members) => {
-            members.iter().filter(|(name, _)| *name != "cache_control").map(|(name, it)| (name, plain(it))).collect()
+            let matters = |(name, value): &(&String, &Value)| {
+                *name != "cache_control" && (*name != "type" || *value != "message")
+            };
+            members.iter().filter(matters).map(|(name, value)| (name, plain(value))).collect()
         }
         other => other.clone(),
+    }
+}
+
+/// A text is a list of one block.
+fn blocks(json: &Value) -> &[Value] {
+    match json {
+        Value::Array(list) => list,
+        Value::Null => &[],
+        one => std::slice::from_ref(one),
     }
 }
 
@@ -89,6 +113,13 @@ fn weight(json: &Value) -> usize {
     }
 }
 
+fn has_only_grown(was: &Value, is: &Value) -> bool {
+    was["role"].is_string()
+        && was["role"] == is["role"]
+        && !was["content"].is_null()
+        && blocks(&is["content"]).starts_with(blocks(&was["content"]))
+}
+
 fn at(path: &str, cause: Cause) -> Break {
     Break { at: path.into(), character: None, cause, excerpts: None }
 }
@@ -100,13 +131,11 @@ struct Walk {
 
 impl Walk {
     fn part(&mut self, name: &str, before: &Value, now: &Value) -> Option<Break> {
-        let list = |json: &'_ Value| json.as_array().cloned().unwrap_or_default();
         match name {
             "model" if before != now => Some(at(name, Cause::Model)),
-            "tools" => self.tools(&list(before), &list(now)),
-            "messages" | "input" if before.is_array() && now.is_array() => {
-                self.history(name, &list(before), &list(now))
-            }
+            "tool_choice" | "thinking" if before != now => Some(at(name, Cause::Setting)),
+            "tools" => self.tools(blocks(before), blocks(now)),
+            "messages" | "input" => self.history(name, blocks(before), blocks(now)),
             _ => self.value(name, before, now),
         }
     }
@@ -128,6 +157,9 @@ impl Walk {
         before.iter().enumerate().find_map(|(index, was)| {
             let path = format!("{name}[{index}]");
             let Some(is) = now.get(index) else { return Some(at(&path, Cause::DroppedHistory)) };
+            if index + 1 == before.len() && has_only_grown(was, is) {
+                return self.value(&path, was, was);
+            }
             let mut broken = self.value(&path, was, is)?;
             if before[index + 1..].contains(is) {
                 return Some(at(&path, Cause::DroppedHistory));
@@ -152,8 +184,17 @@ impl Walk {
                 let cause = if path.ends_with("id") { Cause::Id } else { of_texts(a, b, same) };
                 Some(Break { character: Some(same + 1), excerpts: Some([a, b].map(excerpt)), ..at(path, cause) })
             }
-            (Value::Array(a), Value::Array(b)) => (0..a.len().max(b.len()))
-                .find_map(|index| self.value(&format!("{path}[{index}]"), &before[index], &now[index])),
+            (Value::Array(_), _) | (_, Value::Array(_)) => {
+                let (a, b) = (blocks(before), blocks(now));
+                (0..a.len().max(b.len())).find_map(|index| {
+                    match (a.get(index), b.get(index), format!("{path}[{index}]")) {
+                        (Some(was), Some(is), path) => self.value(&path, was, is),
+                        (_, added, path) => {
+                            Some(at(&path, added.and_then(Value::as_str).map_or(Cause::Edited, of_added)))
+                        }
+                    }
+                })
+            }
             // Servers read a message by its keys, but put a schema or a call's input into the prompt as it stands.
             (Value::Object(a), Value::Object(b)) => {
                 let is_verbatim = [".parameters", ".input_schema", "].input"].iter().any(|part| path.contains(part));

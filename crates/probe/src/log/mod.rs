@@ -8,7 +8,7 @@ use std::rc::Rc;
 pub use cause::Cause;
 use firstink_analysis::decode_text;
 pub use lint::{Break, Step};
-use serde_json::{Deserializer, Value};
+use serde_json::{Deserializer, Value, json};
 
 use crate::Invalid;
 use crate::api::Api;
@@ -24,7 +24,7 @@ pub struct Log {
 }
 
 impl Log {
-    /// Reads a JSON list of bodies, or bodies one after another. A single body is taken apart into
+    /// Reads a JSON list of bodies, or bodies one after another. A single body, or a list of messages, is taken apart into
     /// the requests that led to it. No message quotes the file.
     pub fn read(bytes: &[u8], name: &str) -> Result<Self, Invalid> {
         let text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
@@ -41,6 +41,11 @@ impl Log {
                 None => break,
             }
         }
+        if entries.iter().all(|(_, json)| json["role"].is_string()) && !entries.is_empty() {
+            let messages: Vec<_> = entries.into_iter().map(|(_, json)| json).collect();
+            entries = vec![(String::new(), json!({"messages": messages}))];
+        }
+        entries.retain(|(_, json)| !is_answer(json));
         let unwrap = |(place, json): (String, Value)| match body(json) {
             Some(body) => Ok((place, body)),
             None => Err(format!("{place} is no request body: it needs a list of `messages`, or an `input`")),
@@ -75,6 +80,11 @@ fn body(mut json: Value) -> Option<Value> {
         Value::String(text) => body(serde_json::from_str(&text).ok()?),
         inner => body(inner),
     })
+}
+
+/// Some logs have each answer after its request.
+fn is_answer(json: &Value) -> bool {
+    json["choices"].is_array() || json["object"] == "response" || json.get("stop_reason").is_some()
 }
 
 fn history_key(body: &Value) -> &'static str {

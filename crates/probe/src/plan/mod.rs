@@ -50,6 +50,14 @@ impl Plan {
     pub fn new(access: &Access, settings: &Settings, logs: &[Log]) -> Result<Self, Invalid> {
         let (experiments, endpoints) = (settings.chosen(), access.endpoints()?);
         check(settings, &experiments, logs)?;
+        for (log, named) in
+            logs.iter().flat_map(|log| endpoints.iter().filter_map(move |it| Some((log, it.named_api?))))
+        {
+            if let Some(own) = log.api().filter(|&own| own != named) {
+                let [own, named] = [own, named].map(settings::name);
+                return Err(format!("{} holds {own} requests, which are not rewritten for {named}", log.name).into());
+            }
+        }
         let tweaks = access.tweaks(experiments.contains(&Experiment::Ab))?;
         let (mut batches, mut dice) = (Vec::new(), Rng::with_seed(settings.seed));
         for rivals in targets(&endpoints, &settings.models)? {

@@ -9,7 +9,7 @@ use crate::conversation::salt;
 
 pub fn replay(script: &mut Script, logs: &[Log]) {
     for log in logs {
-        let (api, salt) = (log.api().unwrap_or(script.target.endpoint.api), script.settings.replay_salt.then(salt));
+        let (api, salt) = (log.api().unwrap_or(script.target.endpoint.api()), script.settings.replay_salt.then(salt));
         for (step, (_, body)) in (0..).zip(&log.requests) {
             let call =
                 script.target.call(&script.experiment, Work::Replay { body: body.clone(), api, salt: salt.clone() });

@@ -28,6 +28,8 @@ pub struct Cell {
     /// Of `first_token_ms`.
     #[serde(flatten)]
     pub first_token: Figures,
+    /// Streams that ended before their end.
+    pub broken_off: usize,
     /// To the first answer text.
     pub first_content_ms: Option<f64>,
     /// To the end of the answer.
@@ -68,11 +70,13 @@ impl Cell {
         let verdicts: Vec<_> = records.iter().filter_map(|record| record.entry(Field::Tags, "json")).collect();
         let valid = verdicts.iter().filter(|&&verdict| verdict == "valid").count();
         let valid_json = (!verdicts.is_empty()).then(|| valid as f64 / verdicts.len() as f64);
+        let broken_off = records.iter().filter(|record| record.outcome() == Some(Outcome::Truncated)).count();
         let requests: Vec<_> = records.into_iter().flat_map(|record| join(vec![record])).collect();
         let median = |metric| figures(&requests, metric).p50;
         Self {
             labels,
             first_token: figures(&requests, "first_token_ms"),
+            broken_off,
             first_content_ms: median("first_content_ms"),
             total_ms: median("total_ms"),
             tokens_per_s: median("tokens_per_s"),

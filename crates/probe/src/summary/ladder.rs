@@ -8,16 +8,30 @@ use super::Cell;
 /// A smaller rise is no news, however small the wait was.
 const LEAST_RISE_MS: f64 = 50.0;
 
+/// Of a request's wait.
+type Part = fn(&Record) -> Option<f64>;
+
 /// `rungs` go upwards.
 pub fn findings(rungs: &[Cell]) -> Vec<String> {
-    let rungs: Vec<_> = rungs.iter().filter(|rung| rung.first_token.n > 0).collect();
-    let [base, .., top] = rungs[..] else { return Vec::new() };
+    let fails = |rung: &&Cell| rung.first_token.errors * 10 > rung.first_token.n;
+    let refusal = rungs.iter().rev().take_while(fails).last().filter(|_| !fails(&&rungs[0])).map(|rung| {
+        let (Figures { n, errors, .. }, at) = (&rung.first_token, rung.labels.concurrency.unwrap_or(1));
+        format!(
+            "Requests fail from concurrency {at}: {errors} of {} there. Look for a limit on open requests.",
+            n + errors
+        )
+    });
+    let sound = rungs.iter().filter(|rung| rung.first_token.n > 0 && !(refusal.is_some() && fails(rung)));
+    waits(&sound.collect::<Vec<_>>()).into_iter().chain(refusal).collect()
+}
+
+fn waits(rungs: &[&Cell]) -> Vec<String> {
+    let [base, .., top] = *rungs else { return Vec::new() };
     let width = |rung: &Cell| rung.labels.concurrency.unwrap_or(1);
-    let median =
-        |rung: &Cell, part: fn(&Record) -> Option<f64>| rung.answers().filter_map(part).collect::<Figures>().p50;
+    let median = |rung: &Cell, part: Part| rung.answers().filter_map(part).collect::<Figures>().p50;
     let usual = base.first_token.p50.unwrap_or_default();
     // The first rung from which on a part of the wait has grown by as much as the whole wait was.
-    let rise = |part: fn(&Record) -> Option<f64>| {
+    let rise = |part: Part| {
         let from = median(base, part)?;
         let has_risen = |rung: &&&Cell| median(rung, part).is_some_and(|ms| ms - from > usual.max(LEAST_RISE_MS));
         let rung = rungs.iter().rev().take_while(has_risen).last()?;
@@ -30,7 +44,7 @@ pub fn findings(rungs: &[Cell]) -> Vec<String> {
         (_, Some(_)) => "the wait outside prefill",
         _ => "the first token",
     };
-    let parts: [(&str, &str, fn(&Record) -> Option<f64>); 3] = [
+    let parts: [(&str, &str, Part); 3] = [
         (waiting, what, queued),
         ("Requests compete for compute", "prefill", |record| record.number(Field::PrefillMs)),
         ("The KV cache or its transfer falls behind", "waiting for KV", |record| record.number(Field::KvReadyMs)),

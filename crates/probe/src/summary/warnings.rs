@@ -54,11 +54,11 @@ const CHECKS: &[Check] = &[
     },
     Check {
         has_fault: |it| hit_rate(it).filter(|_| is_cold_session(it)).map(|rate| rate >= 0.5),
-        words: "cold calls were served from the cache. For a log, add --replay-salt.",
+        words: "cold calls were served from the cache, so they are no cold ones. For a log, --replay-salt prevents that.",
     },
     Check {
         has_fault: |it| Some(it.number(Field::ContentChars) == Some(0.0) && it.get(Field::FirstToolMs).is_none()),
-        words: "answers were cut off before any content. A model that reasons needs a higher --max-tokens.",
+        words: "answers were cut off before any content, or had none. A model that reasons needs a higher --max-tokens.",
     },
     Check {
         has_fault: |it| {
@@ -117,7 +117,7 @@ fn failures(records: &[Record]) -> Option<String> {
     }
     let (count, list) = (kinds.values().sum::<usize>(), kinds.iter().map(|(kind, count)| format!("{kind}: {count}")));
     let list = list.collect::<Vec<_>>().join(", ");
-    (count > 0).then(|| format!("{count} of {} requests failed ({list}). Percentiles leave errors out.", records.len()))
+    (count > 0).then(|| format!("{count} of {} requests failed ({list}). Errors are in no figure; a stream that broke off counts with its first token.", records.len()))
 }
 
 fn mixed_models(answers: &[&Record]) -> Option<String> {

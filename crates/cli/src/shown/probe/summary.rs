@@ -21,6 +21,7 @@ const LABELS: [Column<Labels>; 4] = [
 const FIGURES: &[Column<Cell>] = &[
     ("n", |it| Some(format!("{}{}", it.first_token.n, if it.first_token.tail_ok { "" } else { "*" }))),
     ("errors", |it| Some(it.first_token.errors.to_string())),
+    ("broke off", |it| (it.broken_off > 0).then(|| it.broken_off.to_string())),
     ("prompt", |it| it.input_tokens.map(|_| whole(it.input_tokens))),
     ("cached", |it| it.hit_rate.map(|_| percent(it.hit_rate))),
     ("p50", |it| Some(ms(it.first_token.p50))),
