@@ -4,11 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
 
-use bytes::Bytes;
 use firstink_core::{Field, Outcome, Record, Value};
 use firstink_net::random_id;
 use http::{Method, Request};
-use http_body_util::Full;
 use serde_json::Value as Json;
 use tokio_util::sync::CancellationToken;
 
@@ -161,7 +159,7 @@ impl Call {
         (api, Some(body))
     }
 
-    fn request(&self, common: &Common, api: Api, body: Option<Json>) -> Request<Full<Bytes>> {
+    fn request(&self, common: &Common, api: Api, body: Option<Json>) -> Request<String> {
         let endpoint = &self.target.endpoint;
         let (method, route) = match (&body, api) {
             (Some(_), _) => (Method::POST, api.route()),
@@ -169,7 +167,7 @@ impl Call {
             (None, Api::Anthropic) => (Method::GET, "/models?limit=1000"),
             (None, _) => (Method::GET, "/models"),
         };
-        let mut request = Request::new(Full::from(body.map(|body| body.to_string()).unwrap_or_default()));
+        let mut request = Request::new(body.map(|body| body.to_string()).unwrap_or_default());
         *request.uri_mut() = format!("{}{route}", endpoint.base.path()).parse().unwrap_or_default();
         (*request.method_mut(), *request.headers_mut()) = (method, endpoint.headers(api));
         self.tweaks(common).for_each(|tweak| request.headers_mut().extend(tweak.headers.clone()));

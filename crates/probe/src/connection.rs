@@ -1,32 +1,32 @@
-//! HTTP/1.1 connections that are opened apart from any request, and never retry one.
-//!
-//! A pooling client would hide the time that connecting takes, may send a request twice, and hands
-//! each read from one task to another before it can be stamped.
+//! Connections that are opened apart from any request. A pooling client would hide the time that
+//! connecting takes, and may send a request twice.
 
 use std::cell::{Cell, RefCell};
 use std::future::poll_fn;
 use std::io;
 use std::net::SocketAddr;
-use std::pin::{Pin, pin};
+use std::pin::Pin;
 use std::sync::Arc;
-use std::task::Poll;
+use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use firstink_core::Span;
 use firstink_net::{BaseUrl, KEEP_IDLE, causes, tls_config};
+use futures_util::FutureExt;
 use futures_util::future::join_all;
-use http::{Request, Response};
-use http_body_util::Full;
-use hyper::body::Incoming;
-use hyper::client::conn::http1::{self, SendRequest};
-use hyper_util::rt::TokioIo;
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncWriteExt, ReadBuf};
 use tokio::net::{TcpStream, lookup_host};
 use tokio::time::timeout;
 use tokio_rustls::TlsConnector;
+use tokio_rustls::client::TlsStream;
 use tokio_rustls::rustls::client::Resumption;
 use tokio_rustls::rustls::pki_types::ServerName;
+use tokio_util::either::Either;
+
+thread_local! {
+    /// All connections read into this, which so stays in the CPU's cache.
+    static BUFFER: RefCell<Vec<u8>> = RefCell::new(vec![0; 64 << 10]);
+}
 
 /// llama.cpp closes a connection just after each stream, without notice, and a request that crossed that
 /// close would be lost. So a server must first leave one open for this long, this many times.
@@ -61,11 +61,7 @@ struct Idle {
     has_streamed: bool,
 }
 
-pub struct Connection {
-    sender: SendRequest<Full<Bytes>>,
-    /// What reads and writes the socket, until that closes.
-    driver: Option<Pin<Box<dyn Future<Output = hyper::Result<()>>>>>,
-}
+pub struct Connection(Either<TcpStream, Box<TlsStream<TcpStream>>>);
 
 impl Pool {
     pub fn new(url: &BaseUrl) -> io::Result<Self> {
@@ -114,11 +110,11 @@ impl Pool {
         let socket = TcpStream::connect(&addresses[..]).await.map_err(Failure::of("connect"))?;
         socket.set_nodelay(true).map_err(Failure::of("connect"))?;
         passed("connect");
-        let Some(tls) = &self.tls else { return Connection::over(socket).await };
+        let Some(tls) = &self.tls else { return Ok(Connection(Either::Left(socket))) };
         let name = ServerName::try_from(self.host.clone()).map_err(Failure::of("tls"))?;
         let socket = tls.connect(name, socket).await.map_err(Failure::of("tls"))?;
         passed("tls");
-        Connection::over(socket).await
+        Ok(Connection(Either::Right(Box::new(socket))))
     }
 
     fn pop(&self) -> Option<Idle> {
@@ -127,39 +123,30 @@ impl Pool {
 }
 
 impl Connection {
-    async fn over(socket: impl AsyncRead + AsyncWrite + Unpin + 'static) -> Result<Self, Failure> {
-        let (sender, driver) = http1::handshake(TokioIo::new(socket)).await.map_err(Failure::of("connect"))?;
-        Ok(Self { sender, driver: Some(Box::pin(driver)) })
+    pub async fn send(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.0.write_all(bytes).await?;
+        self.0.flush().await
     }
 
-    /// The request is written before anything else gets to run.
-    pub async fn send(&mut self, request: Request<Full<Bytes>>) -> hyper::Result<Response<Incoming>> {
-        let response = self.sender.send_request(request);
-        self.drive(response).await
-    }
-
-    /// Serves the socket until `work` is done.
-    pub async fn drive<T>(&mut self, work: impl Future<Output = T>) -> T {
-        let mut work = pin!(work);
-        poll_fn(|context| {
-            if let done @ Poll::Ready(_) = work.as_mut().poll(context) {
-                return done;
-            }
-            self.driver.take_if(|driver| driver.as_mut().poll(context).is_ready());
-            work.as_mut().poll(context)
-        })
-        .await
+    /// Hands the next read to `take`. It is empty once the server has closed.
+    pub async fn read<T>(&mut self, mut take: impl FnMut(&[u8]) -> T) -> io::Result<T> {
+        let mut poll = |context: &mut Context, buffer: &mut Vec<u8>| {
+            let mut buffer = ReadBuf::new(buffer);
+            Poll::Ready(match ready!(Pin::new(&mut self.0).poll_read(context, &mut buffer)) {
+                // Many servers close without saying so in TLS. Whether the answer is whole shows in HTTP.
+                Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
+                _ => Ok(take(buffer.filled())),
+            })
+        };
+        poll_fn(|context| BUFFER.with_borrow_mut(|buffer| poll(context, buffer))).await
     }
 
     async fn is_ready_after(&mut self, patience: Duration) -> bool {
-        if let Some(driver) = self.driver.as_mut().filter(|_| !patience.is_zero())
-            && timeout(patience, driver).await.is_ok()
-        {
-            return false;
+        if !patience.is_zero() {
+            return timeout(patience, self.read(|_| ())).await.is_err();
         }
         // This lets the runtime hear of a close that has just come.
         tokio::task::yield_now().await;
-        poll_fn(|context| Poll::Ready(self.driver.take_if(|driver| driver.as_mut().poll(context).is_ready()))).await;
-        self.driver.is_some() && self.sender.is_ready()
+        self.read(|_| ()).now_or_never().is_none()
     }
 }

@@ -1,21 +1,26 @@
 //! One request and its answer, timed.
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
 use firstink_core::{Channel, Ending, Field, Millis, Options, Outcome, Record, Timeline, Value, read_server_timing};
 use firstink_net::{request_ids, unix_ms};
-use http::{Method, Request};
-use http_body_util::{BodyExt, Full};
+use http::{HeaderMap, Method, Request};
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::connection::{Failure, Pool};
+use crate::wire::{Reader, encode};
 
 /// How long a server gets to close a response after its last event.
 const CLOSE_WITHIN: Duration = Duration::from_secs(2);
 
 const MAX_KEPT_BYTES: usize = 8 << 20;
+
+thread_local! {
+    /// The body's part of the latest read.
+    static BODY: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
 
 pub struct Answer {
     pub record: Record,
@@ -41,7 +46,7 @@ struct Exchange {
 /// own, on the clock, and has the stages of that in `spans`.
 pub async fn exchange(
     pool: &Pool,
-    request: Request<Full<Bytes>>,
+    request: Request<String>,
     keeps_content: bool,
     limit: Duration,
     stop: &CancellationToken,
@@ -68,7 +73,8 @@ pub async fn exchange(
 }
 
 impl Exchange {
-    async fn run(&mut self, pool: &Pool, request: Request<Full<Bytes>>) -> Result<(), Failure> {
+    async fn run(&mut self, pool: &Pool, request: Request<String>) -> Result<(), Failure> {
+        let bytes = encode(&request);
         let mut connection = if request.method() == Method::POST {
             let connection = pool.take().await?;
             self.facts.measure(Field::Time, unix_ms());
@@ -80,30 +86,44 @@ impl Exchange {
             self.facts.set(Field::Spans, Value::Spans(stages));
             opened?
         };
-        let (head, mut body) = connection.send(request).await.map_err(Failure::of("network"))?.into_parts();
-        self.facts.measure(Field::HeadersMs, Some(self.now().0));
-        self.timeline.status(head.status.as_u16());
-        let content_type = head.headers.get("content-type").and_then(|value| value.to_str().ok()).unwrap_or_default();
-        self.is_one_document = content_type.starts_with("application/json");
-        for line in head.headers.get_all("server-timing") {
-            read_server_timing(line.to_str().unwrap_or_default(), &mut self.facts);
+        // A server may refuse a request, and close, before it has all of it. Its answer says more than that error.
+        let (sent, mut reader) = (connection.send(&bytes).await, Reader::default());
+        drop(bytes);
+        while !reader.is_done() {
+            let has_ended = self.ended.is_some();
+            let next = connection.read(|bytes| BODY.with_borrow_mut(|body| self.read(&mut reader, bytes, body)));
+            let Ok(read) = (if has_ended { timeout(CLOSE_WITHIN, next).await } else { Ok(next.await) }) else { break };
+            read.map_err(Failure::of("network"))?.map_err(|cause| Failure { kind: "network", cause: cause.into() })?;
         }
-        self.facts.set_text(Field::RequestId, request_ids(&head.headers).next().unwrap_or_default());
-        loop {
-            let next = connection.drive(body.frame());
-            let frame = if self.ended.is_none() { Ok(next.await) } else { timeout(CLOSE_WITHIN, next).await };
-            match frame {
-                Ok(Some(frame)) => self.read(&frame.map_err(Failure::of("network"))?.into_data().unwrap_or_default()),
-                Ok(None) => break,
-                Err(_) => return Ok(()),
-            }
+        if sent.is_ok() && reader.leaves_it_open() {
+            pool.give_back(connection, self.timeline.is_model());
         }
-        pool.give_back(connection, self.timeline.is_model());
         Ok(())
     }
 
-    fn read(&mut self, bytes: &[u8]) {
-        let (at, was_model) = (self.now(), self.timeline.is_model());
+    fn read(&mut self, reader: &mut Reader, bytes: &[u8], body: &mut Vec<u8>) -> Result<(), &'static str> {
+        body.clear();
+        let (at, result) = (self.now(), reader.push(bytes, body));
+        if let Some(head) = reader.head.take() {
+            self.take_head(at, head.0, &head.1);
+        }
+        if !body.is_empty() {
+            self.take_body(at, body);
+        }
+        result
+    }
+
+    fn take_head(&mut self, at: Millis, status: u16, headers: &HeaderMap) {
+        let texts = |name| headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
+        self.facts.measure(Field::HeadersMs, Some(at.0));
+        self.timeline.status(status);
+        self.is_one_document = texts("content-type").any(|kind| kind.starts_with("application/json"));
+        texts("server-timing").for_each(|line| read_server_timing(line, &mut self.facts));
+        self.facts.set_text(Field::RequestId, request_ids(headers).next().unwrap_or_default());
+    }
+
+    fn take_body(&mut self, at: Millis, bytes: &[u8]) {
+        let was_model = self.timeline.is_model();
         self.timeline.chunk(at, bytes);
         self.ended = self.timeline.has_ended().then_some(at);
         let kept = match (self.timeline.is_model(), self.keeps_content) {

@@ -16,6 +16,7 @@ mod redact;
 mod run;
 mod summary;
 mod tweak;
+mod wire;
 
 pub use call::Row;
 pub use endpoint::Access;

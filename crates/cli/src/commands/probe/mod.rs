@@ -62,9 +62,16 @@ enum Command {
     },
 }
 
-/// One thread, so that no read waits for another to wake.
-#[tokio::main(flavor = "local")]
-pub async fn run(Args { command, format }: Args) -> Result<ExitCode> {
+/// On one thread, so that no read waits for another to wake.
+pub fn run(args: Args) -> Result<ExitCode> {
+    let runtime = tokio::runtime::LocalRuntime::new()?;
+    let status = runtime.block_on(dispatch(args));
+    // A name that is still being looked up must not keep the process.
+    runtime.shutdown_background();
+    status
+}
+
+async fn dispatch(Args { command, format }: Args) -> Result<ExitCode> {
     match command {
         Command::Run(args) => return run::run(*args, format).await,
         Command::Models(access) => format.print(&list_models(&access).await?)?,
