@@ -10,6 +10,7 @@ use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
 use crate::connection::{Failure, Pool};
+use crate::race::race;
 use crate::wire::{Reader, encode};
 
 /// How long a server gets to close a response after its last event.
@@ -63,12 +64,16 @@ pub async fn exchange(
         ended: None,
     };
     it.facts.measure(Field::Time, unix_ms());
-    let (ending, failure) = match stop.run_until_cancelled(timeout(limit, it.run(pool, request))).await {
-        None => (Ending::Aborted, None),
-        Some(Ok(Ok(()))) => (Ending::Closed, None),
-        Some(Ok(Err(failure))) => (Ending::Failed, Some(failure)),
-        Some(Err(_)) => (Ending::Failed, Some(Failure { kind: "timeout", cause: format!("no end after {limit:?}") })),
+    let work = async {
+        it.run(pool, request).await.map_or_else(|failure| (Ending::Failed, Some(failure)), |()| (Ending::Closed, None))
     };
+    let cut_off = async {
+        match timeout(limit, stop.cancelled()).await {
+            Ok(()) => (Ending::Aborted, None),
+            Err(_) => (Ending::Failed, Some(Failure { kind: "timeout", cause: format!("no end after {limit:?}") })),
+        }
+    };
+    let (ending, failure) = race(work, cut_off).await;
     it.finish(ending, failure, is_post)
 }
 

@@ -12,6 +12,7 @@ mod errands;
 mod exchange;
 mod log;
 mod plan;
+mod race;
 mod redact;
 mod run;
 mod summary;

@@ -108,8 +108,9 @@ impl Prompt {
         }
     }
 
-    /// A small session grows by small steps, or it would soon be of another size.
+    /// A small session grows by small steps, or it would soon be of another size. But they have 64 tokens
+    /// at least: llama.cpp on a CPU takes longer over fewer than over a whole cold prompt.
     fn appended_chars(&self) -> usize {
-        (self.size.unwrap_or(0) as usize / 50).clamp(CALL_CHARS + 20, STEP_CHARS)
+        (self.size.unwrap_or(0) as usize / 50).clamp(CALL_CHARS + 130, STEP_CHARS)
     }
 }
