@@ -32,6 +32,7 @@ test("report prints the same rows as the HTTP route", async () => {
   assert.deepEqual(rows[1], {
     ...{ group: { model: "a" }, metric: "wait_ms", vantage: "browser", n: 4, errors: 0, gave_up: 0, missing: 0 },
     ...{ p50: 250, p90: 370, p95: 385, p99: 397, p999: 399.7, max: 400, p50_low: null, p50_high: null, tail_ok: false },
+    ...{ approximate: false },
     ...{ p5: 115, no_content: 0, warm_up: 0, success_rate: 1, hit_rate: null, cold_warm_ratio: null },
   });
   assert.deepEqual(await (await fetch(`${collector.url}/v1/report?by=model`)).json(), rows);

@@ -7,8 +7,8 @@ use std::str::FromStr;
 use firstink_core::{Field, Kind, Value};
 use jiff::Timestamp;
 
-use crate::InvalidQuery;
 use crate::request::View;
+use crate::{InvalidQuery, Required};
 
 /// A label of the record, one of its tags, or a class worked out from its figures.
 #[derive(Clone, Debug)]
@@ -85,6 +85,22 @@ impl Dimension {
             Source::Tag(_) => Some(Field::Tags),
             Source::Derived(_) | Source::Split(_) => None,
         }
+    }
+
+    pub(crate) fn required(&self, value: &str) -> Option<Required> {
+        match &self.source {
+            Source::Field(field) if !field.is_numeric() => Some(Required::Text(*field, value.into())),
+            Source::Tag(name) => Some(Required::Tag(name.clone(), value.into())),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_time(&self) -> bool {
+        ["hour", "day", "week", "period"].contains(&self.name.as_str())
+    }
+
+    pub(crate) fn split_ms(&self) -> Option<f64> {
+        if let Source::Split(ms) = self.source { Some(ms) } else { None }
     }
 
     pub(crate) fn of(&self, record: View) -> Option<String> {

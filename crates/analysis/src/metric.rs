@@ -45,15 +45,22 @@ impl Metric {
         }
     }
 
-    /// The latest mark that most of these requests have, up to `last`.
-    pub(crate) fn latest_of(views: &[View], vantage: Vantage, last: Field) -> Self {
-        use Field::{FirstContentMs, FirstPaintMs, FirstTokenMs, ServerFirstTokenMs, WaitMs};
-        let marks = [WaitMs, FirstPaintMs, FirstContentMs, FirstTokenMs, ServerFirstTokenMs];
-        let from = marks.iter().position(|&mark| mark == last).unwrap_or(0).max([0, 2, 4, 2][vantage as usize]);
-        let marks = &marks.map(Self::from_field)[from..];
-        let count = |mark: &Self| views.iter().filter(|&&view| mark.of(view).is_some()).count();
-        let most = marks.iter().map(count).max().unwrap_or(0);
-        *marks.iter().find(|mark| count(mark) * 2 > most).unwrap_or(&marks[0])
+    /// The marks that a vantage point can have, from the latest to the earliest.
+    pub(crate) fn marks(vantage: Vantage) -> &'static [Self] {
+        const MARKS: [Metric; 5] = [
+            Metric::from_field(Field::WaitMs),
+            Metric::from_field(Field::FirstPaintMs),
+            Metric::from_field(Field::FirstContentMs),
+            Metric::from_field(Field::FirstTokenMs),
+            Metric::from_field(Field::ServerFirstTokenMs),
+        ];
+        &MARKS[[0, 2, 4, 2][vantage as usize]..]
+    }
+
+    /// The first of `marks` that most requests have.
+    pub(crate) fn most_had(marks: &[Self], count: impl Fn(Self) -> usize) -> Self {
+        let most = marks.iter().map(|&mark| count(mark)).max().unwrap_or(0);
+        *marks.iter().find(|&&mark| count(mark) * 2 > most).unwrap_or(&marks[0])
     }
 
     pub(crate) fn is_time(self) -> bool {

@@ -54,9 +54,22 @@ pub struct Query {
     pub(crate) now_ms: f64,
     /// This many of each group's first requests are left out.
     pub(crate) warm_up: usize,
+    /// No value is rounded, however many there are.
+    pub(crate) is_exact: bool,
     pub(crate) budget_ms: Option<f64>,
     pub(crate) routing: Routing,
     pub(crate) slos: Slos,
+}
+
+/// What one record at least must have for its request to matter. A store can search by it.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Required {
+    /// This text in this field.
+    Text(Field, String),
+    /// This tag, with this value.
+    Tag(String, String),
+    /// This number or more in this field.
+    AtLeast(Field, f64),
 }
 
 impl Query {
@@ -85,11 +98,14 @@ impl Query {
                 ("until", text) => query.period[1] = Some(parse_moment(text, now)?),
                 ("where", text) => query.filters.push(label_and_value(text)?),
                 ("warm-up", text) => query.warm_up = amount(text, "requests")? as usize,
+                ("exact", "" | "true" | "1") => query.is_exact = true,
+                ("exact", "false" | "0") => query.is_exact = false,
+                ("exact", text) => return Err(InvalidQuery(format!("exact is true or false, not {text:?}"))),
                 ("budget-ms", text) => query.budget_ms = Some(amount(text, "milliseconds")?),
                 (name, text) if query.routing.take(name, text)? => {}
                 (name, _) => {
                     let known = "metric, view, by, trend, split, against, where, vantage, hop, since, until, warm-up, \
-                        budget-ms, surface, candidates, cost, input-tokens, cache or reasoning-budget";
+                        exact, budget-ms, surface, candidates, cost, input-tokens, cache or reasoning-budget";
                     return Err(InvalidQuery(format!("{name:?} is not a parameter; use {known}")));
                 }
             }
@@ -108,14 +124,17 @@ impl Query {
         self.period
     }
 
+    /// What follows from one of its filters. Different records may meet the others.
+    pub fn required(&self) -> Option<Required> {
+        self.filters.iter().filter(|(_, value)| !value.is_empty()).find_map(|(label, value)| label.required(value))
+    }
+
     /// Whether a report, an estimate or the SLOs' standing needs this field of the records.
     pub fn reads(&self, field: Field) -> bool {
-        let others =
-            self.filters.iter().map(|(dimension, _)| dimension).chain(self.contrast.iter().map(|it| &it.label));
         let mut metrics = self.metric.into_iter().chain(self.slos.values().map(|slo| slo.metric));
         [ALWAYS_READ, JOIN_KEYS, Dimension::DERIVED_FROM].iter().any(|fields| fields.contains(&field))
             || metrics.any(|metric| metric.field() == Some(field))
-            || self.by.iter().chain(others).any(|dimension| dimension.field() == Some(field))
+            || self.labels().any(|dimension| dimension.field() == Some(field))
     }
 
     fn compare(&mut self, contrast: Contrast) -> Result<(), InvalidQuery> {

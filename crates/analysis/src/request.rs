@@ -59,7 +59,8 @@ impl Request {
         self.records.iter().find_map(|record| record.text(field))
     }
 
-    pub(crate) fn start_ms(&self) -> Option<f64> {
+    /// In Unix ms, by the outermost record that has a time.
+    pub fn start_ms(&self) -> Option<f64> {
         self.records.iter().find_map(start_ms)
     }
 
@@ -136,6 +137,12 @@ impl<'a> View<'a> {
         let as_server = || first_token_ms(self.own).filter(|_| field == ServerFirstTokenMs && depth(self.own) == 3);
         let of_others = || self.request.innermost(field).filter(|_| is_of_request);
         self.own.number(field).or_else(as_server).or_else(of_others)
+    }
+
+    /// How many of the request's records lie further out. `None` if it has no other.
+    pub fn place(self) -> Option<usize> {
+        let records = &self.request.records;
+        records.iter().position(|record| std::ptr::eq(record, self.own)).filter(|_| records.len() > 1)
     }
 
     /// A record that names none is taken to be complete.

@@ -11,14 +11,24 @@ pub(crate) struct Sample {
 
 impl Sample {
     /// Takes `(value, weight)` pairs.
-    pub fn new(mut values: Vec<(f64, f64)>) -> Self {
-        values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    pub fn new(values: Vec<(f64, f64)>) -> Self {
         let unit = values.iter().map(|(_, weight)| *weight).fold(f64::INFINITY, f64::min);
-        let (mut total, mut squares) = (0.0, 0.0);
+        let squares = values.iter().map(|(_, weight)| (weight / unit).powi(2)).sum();
+        Self::ranked(values, unit, squares)
+    }
+
+    /// Takes each value with a weight, and how often it has that.
+    pub fn of_counts(values: &[(f64, f64, f64)]) -> Self {
+        let unit = values.iter().map(|(_, weight, _)| *weight).fold(f64::INFINITY, f64::min);
+        let squares = values.iter().map(|(_, weight, count)| (weight / unit).powi(2) * count).sum();
+        Self::ranked(values.iter().map(|(value, weight, count)| (*value, weight * count)).collect(), unit, squares)
+    }
+
+    fn ranked(mut values: Vec<(f64, f64)>, unit: f64, squares: f64) -> Self {
+        values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut total = 0.0;
         for (_, weight) in &mut values {
-            let share = *weight / unit;
-            total += share;
-            squares += share * share;
+            total += *weight / unit;
             *weight = total - 1.0;
         }
         Self { ranked: values, effective_n: total * total / squares }

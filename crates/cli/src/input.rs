@@ -4,44 +4,66 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use firstink_analysis::{Mapping, distinct, read_file};
+use anyhow::{Context, Error, Result, ensure};
+use firstink_analysis::{Entry, FileReader, Mapping, distinct};
 use firstink_core::Record;
 
-use crate::terminal::printable;
+use crate::parts::Parts;
+use crate::terminal::{Progress, printable};
 
 const MAX_FAULTS_SHOWN: usize = 10;
 
-#[derive(Default)]
-pub struct Input {
-    pub records: Vec<Record>,
-    /// Where each of the records stands.
-    pub places: Vec<String>,
-    /// The rows that are no record, each with its place and the cause.
-    pub faults: Vec<String>,
+/// One file, which is read a part at a time.
+pub struct Input<'a> {
+    path: &'a Path,
+    parts: Parts,
+    reader: FileReader<'a>,
+    bytes: [u64; 2],
+    progress: Progress,
+    /// How many rows are no record.
+    pub faults: usize,
+    first_faults: Vec<String>,
 }
 
-impl Input {
-    pub fn read(path: &Path, mappings: &[Mapping]) -> Result<Self> {
-        let (name, mut input) = (path.file_stem().unwrap_or_default().to_string_lossy(), Self::default());
-        let entries = bytes(path).and_then(|bytes| read_file(&bytes, &name, mappings).map_err(|cause| anyhow!(cause)));
-        for entry in entries.with_context(|| format!("cannot read {}", path.display()))? {
-            match entry.record {
-                Ok(record) => {
-                    input.places.push(entry.place);
-                    input.records.push(record);
-                }
-                Err(cause) => input.faults.push(format!("{}: {cause}", entry.place)),
+impl<'a> Input<'a> {
+    /// `-` is standard input.
+    pub fn open(path: &'a Path, mappings: &'a [Mapping]) -> Result<Self> {
+        let open = || {
+            let name = path.file_stem().and_then(|name| name.to_str()).unwrap_or_default();
+            let (mut parts, mut reader) = (Parts::open(path)?, FileReader::new(name, mappings));
+            while let Some(part) = parts.next(u64::MAX)? {
+                reader.survey(&part).map_err(Error::msg)?;
             }
-        }
-        Ok(input)
+            let (bytes, progress) = ([0, parts.rewind()?], Progress::new("MB", 20));
+            anyhow::Ok(Self { path, parts, reader, bytes, progress, faults: 0, first_faults: Vec::new() })
+        };
+        open().with_context(|| format!("cannot read {}", path.display()))
     }
 
-    pub fn print_faults(&self, path: &Path) {
-        self.faults
-            .iter()
-            .take(MAX_FAULTS_SHOWN)
-            .for_each(|fault| eprintln!("{}, {}", path.display(), printable(fault)));
+    /// Each record with where it stands.
+    pub fn next_part(&mut self) -> Result<Option<Vec<(String, Record)>>> {
+        let cannot = || format!("cannot read {}", self.path.display());
+        let Some(part) = self.parts.next(self.bytes[1]).with_context(cannot)? else { return Ok(None) };
+        let entries = self.reader.read(&part).map_err(Error::msg).with_context(cannot)?;
+        self.bytes[0] += part.len() as u64;
+        self.progress.set((self.bytes[0] >> 20) as usize, (self.bytes[1] >> 20) as usize);
+        let keep = |entry: Entry| match entry.record {
+            Ok(record) => Some((entry.place, record)),
+            Err(cause) => {
+                self.leave_out(&entry.place, &cause);
+                None
+            }
+        };
+        Ok(Some(entries.into_iter().filter_map(keep).collect()))
+    }
+
+    pub fn leave_out(&mut self, place: &str, cause: &str) {
+        self.faults += 1;
+        self.first_faults.extend((self.faults <= MAX_FAULTS_SHOWN).then(|| printable(&format!("{place}: {cause}"))));
+    }
+
+    pub fn print_faults(&self) {
+        self.first_faults.iter().for_each(|fault| eprintln!("{}, {fault}", self.path.display()));
     }
 }
 
@@ -59,15 +81,17 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>> {
 pub fn read_whole(paths: &[PathBuf], mappings: &[Mapping]) -> Result<Vec<Record>> {
     let mut records = Vec::new();
     for path in paths {
-        let input = Input::read(path, mappings)?;
-        input.print_faults(path);
-        let count = input.faults.len();
+        let mut input = Input::open(path, mappings)?;
+        while let Some(part) = input.next_part()? {
+            records.extend(part.into_iter().map(|(_, record)| record));
+        }
+        input.print_faults();
         ensure!(
-            count == 0,
-            "rows of {} that cannot be read: {count}. Mend them, or use `firstink import`, which stores the others",
-            path.display()
+            input.faults == 0,
+            "rows of {} that cannot be read: {}. Mend them, or use `firstink import`, which stores the others",
+            path.display(),
+            input.faults
         );
-        records.extend(input.records);
     }
     Ok(distinct(records))
 }

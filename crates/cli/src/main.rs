@@ -6,6 +6,7 @@ mod folder;
 mod follow;
 mod html;
 mod input;
+mod parts;
 mod record_file;
 mod server;
 mod settings;

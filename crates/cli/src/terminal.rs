@@ -1,9 +1,11 @@
 //! Output for a person at a terminal, or for a program.
 
 use std::io::{self, Write};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
+use firstink_store::Store;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -45,6 +47,36 @@ pub fn progress(length: u64) -> ProgressBar {
     let bar = ProgressBar::new(length).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.enable_steady_tick(Duration::from_millis(500));
     bar
+}
+
+/// A bar that shows only for long work, and goes when that is done.
+pub struct Progress {
+    unit: &'static str,
+    least: usize,
+    bar: Mutex<Option<ProgressBar>>,
+}
+
+impl Progress {
+    pub fn new(unit: &'static str, least: usize) -> Self {
+        Self { unit, least, bar: Mutex::default() }
+    }
+
+    pub fn follow(store: Store) -> Store {
+        let progress = Self::new("records", 50_000);
+        store.with_progress(move |done, all| progress.set(done, all))
+    }
+
+    pub fn set(&self, done: usize, all: usize) {
+        let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
+        if all < self.least || done >= all {
+            return bar.take().iter().for_each(ProgressBar::finish_and_clear);
+        }
+        let bar = bar.get_or_insert_with(|| progress(0).with_message(self.unit));
+        if bar.length() != Some(all as u64) {
+            bar.set_length(all as u64);
+        }
+        bar.set_position(done as u64);
+    }
 }
 
 /// Any page can send labels, and a control character in one would steer the terminal.

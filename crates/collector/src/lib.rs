@@ -8,7 +8,7 @@ mod ingest;
 mod metrics;
 mod otlp;
 mod queries;
-mod retention;
+mod upkeep;
 
 use std::sync::Arc;
 
@@ -42,8 +42,9 @@ type Shared = axum::extract::State<Arc<Collector>>;
 pub fn router(store: Store, config: Config, is_on_loopback: bool, more: Router) -> Router {
     let (store, is_public) = (Arc::new(store), config.is_public(is_on_loopback));
     if let Some(age) = config.retention {
-        tokio::spawn(retention::keep(store.clone(), age));
+        tokio::spawn(upkeep::delete_old(store.clone(), age));
     }
+    upkeep::roll_up(store.clone());
     let counts = metrics::Counts::start(&config, store.clone());
     let collector = Arc::new(Collector {
         writer: ingest::Writer::start(store.clone(), counts.clone()),

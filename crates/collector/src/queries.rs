@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use firstink_analysis::overview::Dashboard;
 use firstink_analysis::{
-    Budget, Checked, Estimates, NotOne, Query, Row, SloStanding, Waterfall, diagnose, one_request, slo_standings,
+    Budget, Checked, Estimates, NotOne, Query, Row, SloStanding, Waterfall, one_request, slo_standings,
 };
 use firstink_store::Store;
 use jiff::Timestamp;
@@ -36,7 +36,7 @@ pub async fn diagnosis(State(collector): Shared, RawQuery(text): RawQuery) -> Re
         return Ok(request(State(collector), Path(id)).await?.into_response());
     }
     let query = parse(&collector, pairs)?;
-    let diagnosis = run(collector, move |store| Ok(diagnose(&query, &store.requests(&query, usize::MAX)?.0)));
+    let diagnosis = run(collector, move |store| store.diagnose(&query));
     Ok(Json(diagnosis.await?).into_response())
 }
 

@@ -1,16 +1,20 @@
 //! Keeps records in SQLite, one column for each field.
 
+mod analyse;
 mod read;
+mod related;
+mod rollup;
 mod row;
 mod schema;
+mod sweep;
 mod upkeep;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use firstink_core::Record;
-use rusqlite::{Connection, OpenFlags, TransactionBehavior, params_from_iter};
+use firstink_core::{Field, Outcome, Record};
+use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 
 /// What went wrong, and with which file.
 #[derive(Debug, thiserror::Error)]
@@ -30,6 +34,8 @@ enum Problem {
     Newer(u32),
     #[error("row {0} is damaged: {1}")]
     Damaged(i64, String),
+    #[error("a rollup is damaged; `report --exact` does without them")]
+    DamagedRollup,
     #[error("a file with this name is there already; a backup replaces none")]
     Taken,
     #[error(transparent)]
@@ -38,10 +44,15 @@ enum Problem {
     Sqlite(#[from] rusqlite::Error),
 }
 
+/// Up to this many records, an analysis holds them all in memory.
+const FEW: usize = 100_000;
+
 /// A database of records. Reading does not hold up writing, and other processes may use it too.
 pub struct Store {
     path: PathBuf,
     writer: Mutex<Connection>,
+    few: usize,
+    progress: Box<dyn Fn(usize, usize) + Send + Sync>,
 }
 
 impl Store {
@@ -56,12 +67,28 @@ impl Store {
 
     /// Opens a database that must exist.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::with(path, || existing(path))
+        Self::with(path, || {
+            let mut connection = existing(path)?;
+            schema::upgrade(&mut connection)?;
+            Ok(connection)
+        })
+    }
+
+    /// Long work tells `progress` how many records it has dealt with, and of how many.
+    #[must_use]
+    pub fn with_progress(self, progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { progress: Box::new(progress), ..self }
+    }
+
+    /// Treats more than this many records as it does a large number, so that a test can do with few.
+    #[must_use]
+    pub fn with_few(self, few: usize) -> Self {
+        Self { few, ..self }
     }
 
     fn with(path: &Path, open: impl FnOnce() -> Result<Connection, Problem>) -> Result<Self, Error> {
         let writer = Mutex::new(open().map_err(|problem| Error { path: path.into(), problem })?);
-        Ok(Self { path: path.into(), writer })
+        Ok(Self { path: path.into(), writer, few: FEW, progress: Box::new(|_, _| {}) })
     }
 
     /// Stores records, all or none, and says of each whether it was new. They are on disk by then.
@@ -71,8 +98,16 @@ impl Store {
         self.write(|connection| {
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let mut statement = transaction.prepare_cached(&schema::INSERT)?;
-            let insert = |record| Ok(statement.execute(params_from_iter(row::write(record)))? > 0);
-            let are_new = records.into_iter().map(insert).collect::<Result<_, Problem>>()?;
+            let mut insert = |record| row::write(&mut statement, record);
+            let makes_room = |record: &Record| {
+                let sql = "DELETE FROM records WHERE id = ? AND outcome = 'abandoned' AND vantage IS ?";
+                let key = [Field::Id, Field::Vantage].map(|field| record.text(field));
+                Ok::<_, Problem>(
+                    record.outcome() != Some(Outcome::Abandoned) && transaction.prepare_cached(sql)?.execute(key)? > 0,
+                )
+            };
+            let is_new = |record| Ok(insert(record)? || (makes_room(record)? && insert(record)?));
+            let are_new = records.into_iter().map(is_new).collect::<Result<_, Problem>>()?;
             drop(statement);
             transaction.commit()?;
             Ok(are_new)
@@ -83,8 +118,14 @@ impl Store {
         work(&mut self.writer.lock().unwrap_or_else(PoisonError::into_inner)).map_err(|problem| self.error(problem))
     }
 
+    /// All of the work sees the database as it was at one moment.
     fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Problem>) -> Result<T, Error> {
-        existing(&self.path).and_then(|connection| work(&connection)).map_err(|problem| self.error(problem))
+        let read = || work(&*existing(&self.path)?.transaction()?);
+        read().map_err(|problem| self.error(problem))
+    }
+
+    fn tell(&self, done: usize, all: usize) {
+        (self.progress)(done, all.max(done));
     }
 
     fn error(&self, problem: Problem) -> Error {
@@ -104,7 +145,10 @@ fn existing(path: &Path) -> Result<Connection, Problem> {
 
 fn connect(path: &Path, flags: OpenFlags) -> Result<Connection, Problem> {
     // Joined to `.`, a name such as `:memory:` or `file:x` is a file like any other.
-    let connection = Connection::open_with_flags(Path::new(".").join(path), flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+    let connection = Connection::open_with_flags(
+        Path::new(".").join(path),
+        flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?;
     connection.busy_timeout(Duration::from_secs(5))?;
     Ok(connection)
 }

@@ -3,7 +3,7 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use firstink_analysis::{JOIN_KEYS, Query, Request, Row, join, report};
+use firstink_analysis::{JOIN_KEYS, Query, Request, join};
 use firstink_core::{Field, Record};
 use rusqlite::{Connection, params_from_iter};
 
@@ -27,27 +27,24 @@ impl Store {
     ) -> Result<(), E> {
         self.read(|connection| {
             let (filter, times) = within([since_ms, None]);
-            let mut statement =
-                connection.prepare(&schema::select(Field::ALL, &format!("{filter} ORDER BY start_ms, rowid")))?;
-            let mut rows = statement.query(params_from_iter(times))?;
-            while let Some(row) = rows.next()? {
-                if let Err(error) = visit(row::read(row, Field::ALL)?) {
+            let count = format!("SELECT count(*) FROM records {filter}");
+            let all = connection.query_row(&count, params_from_iter(&times), |row| row.get::<_, i64>(0))?;
+            let sql = schema::select(Field::ALL, "records", &format!("{filter} ORDER BY start_ms, seq"));
+            let mut statement = connection.prepare(&sql)?;
+            let records = statement.query_and_then(params_from_iter(times), |row| row::read(row, Field::ALL))?;
+            for (done, record) in (1..).zip(records) {
+                if let Err(error) = visit(record?) {
                     return Ok(Err(error));
                 }
+                self.tell(done, all as usize);
             }
             Ok(Ok(()))
         })?
     }
 
-    /// Runs a report on all records.
-    pub fn report(&self, query: &Query) -> Result<Vec<Row>, Error> {
-        Ok(report(query, &self.narrow_requests(query)?))
-    }
-
     /// The requests around a query's period, with only the fields that it [reads](Query::reads).
     pub fn narrow_requests(&self, query: &Query) -> Result<Vec<Request>, Error> {
-        let fields: Vec<_> = Field::ALL.iter().copied().filter(|&field| query.reads(field)).collect();
-        Ok(join(self.latest(query, &fields, usize::MAX)?))
+        Ok(join(self.read(|connection| latest(connection, query, &fields(|field| query.reads(field)), usize::MAX))?))
     }
 
     /// The records that have these ids.
@@ -62,8 +59,8 @@ impl Store {
     /// The requests around a query's period, without their rhythms, from the latest `most` records.
     /// Also says whether those were all.
     pub fn requests(&self, query: &Query, most: usize) -> Result<(Vec<Request>, bool), Error> {
-        let fields: Vec<_> = Field::ALL.iter().copied().filter(|&field| field != Field::Rhythm).collect();
-        let records = self.latest(query, &fields, most)?;
+        let records =
+            self.read(|connection| latest(connection, query, &fields(|field| field != Field::Rhythm), most))?;
         let is_whole = records.len() < most;
         Ok((join(records), is_whole))
     }
@@ -77,18 +74,27 @@ impl Store {
     pub fn is_empty(&self) -> Result<bool, Error> {
         self.read(|connection| Ok(!connection.prepare("SELECT 1 FROM records")?.exists([])?))
     }
-
-    fn latest(&self, query: &Query, fields: &[Field], most: usize) -> Result<Vec<Record>, Error> {
-        let [since, until] = query.period();
-        let (filter, times) = within([since.map(|ms| ms - CLOCK_MARGIN_MS), until.map(|ms| ms + CLOCK_MARGIN_MS)]);
-        let rest = format!("{filter} ORDER BY start_ms DESC LIMIT {}", most.min(i64::MAX as usize));
-        let mut records = self.read(|connection| select(connection, fields, &rest, params_from_iter(times)))?;
-        records.reverse();
-        Ok(records)
-    }
 }
 
-fn within(period: [Option<f64>; 2]) -> (String, Vec<f64>) {
+pub fn fields(is_wanted: impl Fn(Field) -> bool) -> Vec<Field> {
+    Field::ALL.iter().copied().filter(|&field| is_wanted(field)).collect()
+}
+
+/// When the records of a query's requests may start.
+pub fn with_margin(query: &Query) -> [Option<f64>; 2] {
+    let [since, until] = query.period();
+    [since.map(|ms| ms - CLOCK_MARGIN_MS), until.map(|ms| ms + CLOCK_MARGIN_MS)]
+}
+
+pub fn latest(connection: &Connection, query: &Query, fields: &[Field], most: usize) -> Result<Vec<Record>, Problem> {
+    let (filter, times) = within(with_margin(query));
+    let rest = format!("{filter} ORDER BY start_ms DESC LIMIT {}", most.min(i64::MAX as usize));
+    let mut records = select(connection, fields, &rest, params_from_iter(times))?;
+    records.reverse();
+    Ok(records)
+}
+
+pub fn within(period: [Option<f64>; 2]) -> (String, Vec<f64>) {
     let tests = period.iter().zip([" AND start_ms >= ?", " AND start_ms < ?"]).filter(|(ms, _)| ms.is_some());
     (format!("WHERE 1{}", tests.map(|(_, test)| test).collect::<String>()), period.into_iter().flatten().collect())
 }
@@ -99,7 +105,7 @@ pub fn select(
     rest: &str,
     values: impl rusqlite::Params,
 ) -> Result<Vec<Record>, Problem> {
-    let mut statement = connection.prepare_cached(&schema::select(fields, rest))?;
+    let mut statement = connection.prepare_cached(&schema::select(fields, "records", rest))?;
     statement.query_and_then(values, |row| row::read(row, fields))?.collect()
 }
 

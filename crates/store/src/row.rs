@@ -2,23 +2,32 @@
 
 use firstink_analysis::start_ms;
 use firstink_core::{Field, Kind, Record, Value};
-use rusqlite::Row;
 use rusqlite::types::Value as Cell;
+use rusqlite::{Row, Statement};
 
 use crate::Problem;
 
-/// One cell for each field, then the start of the request.
-pub fn write(record: &Record) -> impl Iterator<Item = Cell> {
-    let cells = Field::ALL.iter().map(|&field| match record.get(field) {
-        None => Cell::Null,
-        Some(Value::Number(number)) => Cell::Real(*number),
-        Some(Value::Text(text)) => Cell::Text(text.clone()),
-        Some(value) => Cell::Text(serde_json::json!(value).to_string()),
-    });
-    cells.chain([start_ms(record).into()])
+/// Stores a record, unless its id is taken. `insert` has a parameter for each field, then one for the start of the request.
+pub fn write(insert: &mut Statement, record: &Record) -> Result<bool, Problem> {
+    insert.clear_bindings();
+    for (field, value) in record.iter() {
+        let place = field as usize + 1;
+        match value {
+            Value::Number(number) => insert.raw_bind_parameter(place, number),
+            Value::Text(text) => insert.raw_bind_parameter(place, text),
+            value => insert.raw_bind_parameter(place, serde_json::to_string(value).unwrap_or_default()),
+        }?;
+    }
+    insert.raw_bind_parameter(Field::ALL.len() + 1, start_ms(record))?;
+    Ok(insert.raw_execute()? > 0)
 }
 
-/// Takes one cell for each of these fields, then the row's number.
+/// The same as [`read`], with the row's `seq`.
+pub fn numbered(row: &Row, fields: &[Field]) -> Result<(i64, Record), Problem> {
+    Ok((row.get(fields.len())?, read(row, fields)?))
+}
+
+/// Takes one cell for each of these fields, then the row's `seq`.
 pub fn read(row: &Row, fields: &[Field]) -> Result<Record, Problem> {
     let mut record = Record::default();
     for (index, &field) in fields.iter().enumerate() {

@@ -20,9 +20,8 @@ const PAUSE: Duration = Duration::from_millis(20);
 impl Store {
     /// Deletes the records that start before this Unix time, and returns how many there were.
     pub fn delete_before(&self, ms: f64) -> Result<usize, Error> {
-        let sql = format!(
-            "DELETE FROM records WHERE rowid IN (SELECT rowid FROM records WHERE start_ms < ? LIMIT {AT_ONCE})"
-        );
+        let sql =
+            format!("DELETE FROM records WHERE seq IN (SELECT seq FROM records WHERE start_ms < ? LIMIT {AT_ONCE})");
         self.delete_in_steps(|| self.write(|connection| Ok(connection.execute(&sql, [ms])?)))
     }
 
@@ -67,13 +66,13 @@ impl Store {
             return Err(fail(Problem::Taken));
         }
         let unfinished = Path::new(".").join(to).with_added_extension(format!("{}.part", std::process::id()));
-        let copied = self.read(|connection| {
+        let copied = crate::existing(&self.path).and_then(|connection| {
             // Nobody may read the copy who may not read the database.
             File::create(&unfinished)?.set_permissions(fs::metadata(&self.path)?.permissions())?;
             Ok(connection.execute("VACUUM INTO ?", [unfinished.to_string_lossy()])?)
         });
         let finish = |_| Ok(File::open(&unfinished)?.sync_all().and_then(|()| fs::rename(&unfinished, to))?);
-        let result = copied.map_err(|error| error.problem).and_then(finish);
+        let result = copied.and_then(finish);
         // Nothing is left of it after a success.
         let _ = fs::remove_file(&unfinished);
         result.map_err(fail)
@@ -94,6 +93,8 @@ impl Store {
         let mut total = 0;
         while let count @ 1.. = step()? {
             total += count;
+            // Until then the records are only set aside.
+            self.roll_up()?;
             sleep(PAUSE);
         }
         if total > 0 {

@@ -79,7 +79,7 @@ fn the_database_is_in_wal_mode_and_has_the_columns_of_its_version() {
     let query = "SELECT journal_mode, user_version, (SELECT count(*) FROM pragma_table_info('records'))
                  FROM pragma_journal_mode, pragma_user_version";
     let found = Connection::open(dir.path().join("a.db")).unwrap().query_row(query, [], |row| row.try_into());
-    assert_eq!(found, Ok((String::from("wal"), 1, 86)), "a new field needs a new schema version and a migration");
+    assert_eq!(found, Ok((String::from("wal"), 2, 87)), "a new field needs a new schema version and a migration");
 }
 
 #[test]

@@ -4,11 +4,13 @@ mod concentration;
 mod excess;
 mod periodic;
 mod prose;
+mod sampled;
 mod shapes;
 mod surfaces;
 
 pub use concentration::Concentration;
 use firstink_core::Field;
+pub use sampled::Sampled;
 use serde::{Deserialize, Serialize};
 pub use shapes::Shape;
 
@@ -55,6 +57,8 @@ pub struct Diagnosis {
     pub surface: Option<String>,
     /// Above this a request is slow.
     pub budget_ms: f64,
+    /// The share of the requests that was looked at, if not all were. `slowest` is of all in any case.
+    pub sampled: Option<f64>,
     /// The requests that have the metric.
     pub n: usize,
     /// Those of them that are slow.

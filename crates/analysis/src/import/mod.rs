@@ -2,6 +2,7 @@
 
 mod columns;
 mod nginx;
+mod sheet;
 mod spelling;
 mod table;
 
@@ -12,10 +13,10 @@ use columns::{is_foreign_duration, meaning};
 use firstink_core::{FORMAT_VERSION, Field, Record};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
+use sheet::Sheet;
 use table::Cell;
 
-use crate::sheet::{best_header, letters};
-use crate::{decode_text, read_sheet};
+use crate::decode_text;
 
 const RECENT_LINES: usize = 100_000;
 
@@ -32,34 +33,82 @@ pub struct Entry {
 /// Each row's unit, its number and its record, which may lack an id.
 type Rows = Vec<(&'static str, usize, Result<Record, String>)>;
 
-/// Reads a whole file, whose format shows in its content. `name` becomes the tag `file` of other tools' rows.
+/// Reads a whole file. See [`FileReader`].
+pub fn read_file(bytes: &[u8], name: &str, mappings: &[Mapping]) -> Result<Vec<Entry>, String> {
+    let mut reader = FileReader::new(name, mappings);
+    reader.survey(bytes)?;
+    reader.read(bytes)
+}
+
+/// Reads a file, whose format shows in its content, in parts: all are surveyed, and then all are read.
 ///
 /// A row without an id gets one from the file's hash and its number, so equal rows are distinct
 /// requests, and reading the file again gives the same ids.
-pub fn read_file(bytes: &[u8], name: &str, mappings: &[Mapping]) -> Result<Vec<Entry>, String> {
-    match bytes {
-        [0x1f, 0x8b, ..] => {
-            return Err("it is compressed; unpack it, or pipe it in with zcat and name - as the file".into());
-        }
-        [b'P', b'K', 3, 4, ..] => return Err("it is a workbook or an archive; save the sheet as CSV".into()),
-        _ => {}
+pub struct FileReader<'a> {
+    name: &'a str,
+    mappings: &'a [Mapping],
+    hash: Sha256,
+    /// `None` before the first part, and `Some(None)` for JSON.
+    sheet: Option<Option<Sheet<'a>>>,
+    lines_read: usize,
+    log: LogReader,
+}
+
+impl<'a> FileReader<'a> {
+    /// `name` becomes the tag `file` of other tools' rows.
+    pub fn new(name: &'a str, mappings: &'a [Mapping]) -> Self {
+        Self { name, mappings, hash: Sha256::new(), sheet: None, lines_read: 0, log: LogReader::default() }
     }
-    let (text, hash) = (decode_text(bytes), digest(bytes));
-    // A log may begin with lines of an earlier format.
-    let is_json = text.trim_start().starts_with('[') || text.lines().any(|line| line.trim_start().starts_with('{'));
-    let rows = if is_json || text.trim().is_empty() {
-        json_rows(&text, name, mappings)?
-    } else {
-        sheet_rows(&text, name, mappings)?
-    };
-    let mut log = LogReader::default();
-    let entry = |(unit, number, record): (_, _, Result<Record, String>)| Entry {
-        place: format!("{unit} {number}"),
-        record: record.and_then(|record| {
-            finish(record, |record| if is_logged(record) { log.id(record) } else { format!("{hash}-{number}") })
-        }),
-    };
-    Ok(rows.into_iter().map(entry).collect())
+
+    /// Whether a file that starts like this may be cut between its rows. One JSON list, or UTF-16, may not.
+    pub fn is_divisible(start: &[u8]) -> bool {
+        !start.iter().take(4).any(|byte| matches!(byte, 0 | 0xfe | 0xff))
+            && !decode_text(start).trim_start().starts_with('[')
+    }
+
+    /// Learns the file's hash, and how it writes numbers and dates.
+    pub fn survey(&mut self, part: &[u8]) -> Result<(), String> {
+        self.hash.update(part);
+        match &mut self.sheet {
+            None => self.sheet = Some(self.first(part)?),
+            Some(Some(sheet)) => sheet.survey(&decode_text(part))?,
+            Some(None) => {}
+        }
+        Ok(())
+    }
+
+    /// The rows of the next part.
+    pub fn read(&mut self, part: &[u8]) -> Result<Vec<Entry>, String> {
+        let (text, hash, before) = (decode_text(part), hex(self.hash.clone()), self.lines_read);
+        let rows = match &self.sheet {
+            Some(Some(sheet)) => sheet.read(&text, before == 0, self.name)?,
+            _ => json_rows(&text, before == 0, self.name, self.mappings)?,
+        };
+        self.lines_read += lines(&text).count();
+        let entry = |(unit, number, record): (_, usize, Result<Record, String>)| Entry {
+            place: format!("{unit} {}", before + number),
+            record: record.and_then(|record| {
+                finish(record, |it| if is_logged(it) { self.log.id(it) } else { format!("{hash}-{}", before + number) })
+            }),
+        };
+        Ok(rows.into_iter().map(entry).collect())
+    }
+
+    fn first(&self, part: &[u8]) -> Result<Option<Sheet<'a>>, String> {
+        match part {
+            [0x1f, 0x8b, ..] => {
+                Err("it is compressed; unpack it, or pipe it in with zcat and name - as the file".into())
+            }
+            [b'P', b'K', 3, 4, ..] => Err("it is a workbook or an archive; save the sheet as CSV".into()),
+            _ => {
+                let text = decode_text(part);
+                // A log may begin with lines of an earlier format.
+                let is_json =
+                    text.trim_start().starts_with('[') || text.lines().any(|line| line.trim_start().starts_with('{'));
+                (!is_json && !text.trim().is_empty()).then(|| Sheet::new(&text, self.mappings)).transpose()
+            }
+        }
+    }
 }
 
 /// Reads a file that is still being written, from its first line on.
@@ -81,16 +130,20 @@ impl LogReader {
         if self.seen.len() >= RECENT_LINES {
             self.seen.clear();
         }
-        let hash = digest(&serde_json::to_vec(record).unwrap_or_default());
+        let hash = hex(Sha256::new_with_prefix(serde_json::to_vec(record).unwrap_or_default()));
         format!("log-{hash}-{}", self.seen.entry(hash.clone()).and_modify(|count| *count += 1).or_default())
     }
 }
 
-fn json_rows(text: &str, name: &str, mappings: &[Mapping]) -> Result<Rows, String> {
-    let read = |json: Value| {
-        let Some(members) =
-            json.as_object().filter(|members| members.keys().any(|key| is_foreign_duration(key, mappings)))
-        else {
+fn json_rows(text: &str, is_start: bool, name: &str, mappings: &[Mapping]) -> Result<Rows, String> {
+    let mut foreign = HashMap::new();
+    let mut read = |json: Value| {
+        // Telling what a name means takes longer than all else, and the names repeat from line to line.
+        let mut is_foreign = |key: &String| match foreign.get(key) {
+            Some(&is_foreign) => is_foreign,
+            None => *foreign.entry(key.clone()).or_insert(is_foreign_duration(key, mappings)),
+        };
+        let Some(members) = json.as_object().filter(|members| members.keys().any(&mut is_foreign)) else {
             return own_or_nginx(&json);
         };
         let texts = members
@@ -105,51 +158,15 @@ fn json_rows(text: &str, name: &str, mappings: &[Mapping]) -> Result<Rows, Strin
         table::complete(&mut record, name);
         Ok(record)
     };
-    Ok(match serde_json::from_str(text) {
-        Ok(Value::Array(list)) => (1..).zip(list).map(|(number, json)| ("record", number, read(json))).collect(),
-        Ok(json) => vec![("record", 1, read(json))],
-        Err(error) if text.trim_start().starts_with('[') => return Err(format!("the list is not JSON: {error}")),
-        Err(_) => {
-            let lines =
-                (1..).zip(text.lines().flat_map(|line| line.split('\r'))).filter(|(_, line)| !line.trim().is_empty());
-            lines.map(|(number, line)| ("line", number, parse(line).and_then(read))).collect()
+    Ok(match is_start.then(|| serde_json::from_str(text)) {
+        Some(Ok(Value::Array(list))) => (1..).zip(list).map(|(number, json)| ("record", number, read(json))).collect(),
+        Some(Ok(json)) => vec![("record", 1, read(json))],
+        Some(Err(error)) if text.trim_start().starts_with('[') => return Err(format!("the list is not JSON: {error}")),
+        _ => {
+            let lines = (1..).zip(lines(text)).filter(|(_, line)| !line.trim().is_empty());
+            lines.map(|(number, line)| ("line", number, parse(line).and_then(&mut read))).collect()
         }
     })
-}
-
-fn sheet_rows(text: &str, name: &str, mappings: &[Mapping]) -> Result<Rows, String> {
-    let header = best_header(text, |column| meaning(column, mappings).is_some());
-    if let Some(absent) =
-        mappings.iter().find(|mapping| header.iter().all(|column| letters(column) != letters(&mapping.column)))
-    {
-        return Err(format!("it has no column {:?}, which --map names", absent.column));
-    }
-    let columns: Vec<_> =
-        header.iter().filter_map(|column| Some((column.as_str(), meaning(column, mappings)?))).collect();
-    if !columns.iter().any(|(_, meaning)| meaning.is_duration()) {
-        return Err("it is not JSON, and no column holds a duration that firstink knows, such as ttft_ms. Name one with --map first_token_ms=COLUMN".into());
-    }
-    let rows = read_sheet(text, &columns.iter().map(|(column, _)| *column).collect::<Vec<_>>(), &[])
-        .map_err(|error| error.to_string())?;
-    fn cells<'a>(columns: &'a [(&'a str, columns::Meaning)], texts: &'a [String]) -> impl Iterator<Item = Cell<'a>> {
-        columns.iter().zip(texts).map(|(&(column, meaning), text)| Cell { column, meaning, text })
-    }
-    let spelling = table::spelling_of(rows.iter().flat_map(|row| cells(&columns, &row.cells)));
-    let is_foreign = columns.iter().any(|(column, _)| is_foreign_duration(column, mappings));
-    // Under such a column, an empty cell says that no answer text came.
-    let tells_content = columns.iter().any(|(_, it)| matches!(it, columns::Meaning::Field(Field::FirstContentMs, _)));
-    let read = |texts: &[String]| {
-        let mut record = table::record(cells(&columns, texts), &spelling)?;
-        if is_foreign && has_content(&record) {
-            table::complete(&mut record, name);
-            if tells_content && record.get(Field::FirstContentMs).is_none() && record.get(Field::ContentChars).is_none()
-            {
-                record.set_number(Field::ContentChars, 0.0);
-            }
-        }
-        Ok(record)
-    };
-    Ok(rows.iter().map(|row| ("line", row.line, read(&row.cells))).collect())
 }
 
 fn parse(line: &str) -> Result<Value, String> {
@@ -187,6 +204,10 @@ fn finish(mut record: Record, make_id: impl FnOnce(&Record) -> String) -> Result
     Ok(record)
 }
 
-fn digest(bytes: &[u8]) -> String {
-    Sha256::digest(bytes)[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r'))
+}
+
+fn hex(hash: Sha256) -> String {
+    hash.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect()
 }

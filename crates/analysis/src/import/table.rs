@@ -14,16 +14,14 @@ pub struct Cell<'a> {
     pub text: &'a str,
 }
 
-pub fn spelling_of<'a>(cells: impl Iterator<Item = Cell<'a>>) -> Spelling {
-    let mut spelling = Spelling::default();
-    for cell in cells {
-        match cell.meaning {
-            Meaning::Field(Field::Time | Field::Received, _) => spelling.see_moment(cell.text),
-            Meaning::Field(field, _) if field.is_numeric() => spelling.see_number(cell.text),
+impl Cell<'_> {
+    pub fn show_to(&self, spelling: &mut Spelling) {
+        match self.meaning {
+            Meaning::Field(Field::Time | Field::Received, _) => spelling.see_moment(self.text),
+            Meaning::Field(field, _) if field.is_numeric() => spelling.see_number(self.text),
             _ => {}
         }
     }
-    spelling
 }
 
 pub fn record<'a>(cells: impl Iterator<Item = Cell<'a>>, spelling: &Spelling) -> Result<Record, String> {

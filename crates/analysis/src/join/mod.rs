@@ -8,7 +8,7 @@ mod summary;
 use std::collections::HashMap;
 
 use firstink_core::{Field, Outcome, Record};
-pub(crate) use summary::summarise;
+pub(crate) use summary::{Chain, summarise};
 pub use summary::{Joined, Unjoined};
 
 use crate::point::{SIDE_SPAN_HOP, depth, place};

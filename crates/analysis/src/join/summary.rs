@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Point, Request};
+use crate::{Point, Request, Vantage};
 
 /// Why a record stands alone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -54,22 +54,49 @@ pub struct Joined {
     pub unjoined: BTreeMap<Unjoined, usize>,
 }
 
+/// Where a vantage point's records stood in their requests. Only that tells the order of edges.
+#[derive(Clone, Copy, Default)]
+pub struct Chain {
+    pub records: i64,
+    joined: i64,
+    places: i64,
+}
+
+impl Chain {
+    /// `place` is `None` for records that stand alone.
+    pub fn add(&mut self, place: Option<usize>, count: i64) {
+        self.merge(Self {
+            records: count,
+            joined: place.map_or(0, |_| count),
+            places: place.unwrap_or(0) as i64 * count,
+        });
+    }
+
+    pub fn merge(&mut self, Self { records, joined, places }: Self) {
+        *self = Self { records: self.records + records, joined: self.joined + joined, places: self.places + places };
+    }
+
+    /// Sorts from the outermost inwards.
+    pub fn order(self, point: &Point) -> (Vantage, bool, i64, i64) {
+        (point.vantage, point.hop.is_none(), self.places * 1000 / self.joined.max(1), -self.records)
+    }
+}
+
 /// From the outermost vantage point inwards.
 pub fn summarise(requests: &[&Request]) -> Vec<Joined> {
-    // Each with the sum of its places in the chain, since only the requests know the order of edges.
-    let mut points = BTreeMap::<Point, (Joined, usize)>::new();
-    for request in requests {
-        for (place, record) in request.records().iter().enumerate() {
-            let (sum, places) = points.entry(Point::of(record)).or_insert_with_key(|point| {
-                (Joined { point: point.clone(), records: 0, joined: 0, unjoined: BTreeMap::new() }, 0)
-            });
-            (sum.records, *places) = (sum.records + 1, *places + place);
-            *request.unjoined.map_or(&mut sum.joined, |cause| sum.unjoined.entry(cause).or_default()) += 1;
-        }
+    let mut points = BTreeMap::<Point, (Chain, BTreeMap<_, _>)>::new();
+    for view in requests.iter().flat_map(|request| request.views()) {
+        let (chain, unjoined) = points.entry(Point::of(view.own)).or_default();
+        chain.add(view.place(), 1);
+        view.request.unjoined.into_iter().for_each(|cause| *unjoined.entry(cause).or_default() += 1);
     }
-    let mut points: Vec<_> = points.into_values().collect();
-    points.sort_by_key(|(sum, places)| {
-        (sum.point.vantage, sum.point.hop.is_none(), places * 1000 / sum.joined.max(1), usize::MAX - sum.records)
-    });
-    points.into_iter().map(|(sum, _)| sum).collect()
+    let mut points: Vec<_> = points.into_iter().collect();
+    points.sort_by_key(|(point, (chain, _))| chain.order(point));
+    let joined = |(point, (Chain { records, joined, .. }, unjoined))| Joined {
+        point,
+        records: records as usize,
+        joined: joined as usize,
+        unjoined,
+    };
+    points.into_iter().map(joined).collect()
 }

@@ -3,6 +3,7 @@
 use firstink_core::{Field, Outcome};
 use serde::{Deserialize, Serialize};
 
+use super::values::{Amount, Values};
 use crate::Metric;
 use crate::request::View;
 use crate::sample::Sample;
@@ -48,23 +49,23 @@ pub struct Figures {
 
 impl Figures {
     pub(crate) fn of(metric: Metric, views: &[View]) -> Self {
-        let (mut values, mut counts) = (Vec::new(), Self::default());
+        let mut spread = Spread::default();
         for &view in views {
-            counts.errors += usize::from(view.outcome() == Outcome::Error);
-            counts.no_content += usize::from(has_no_content(view));
-            match (metric.of(view), view.outcome()) {
-                (Some(value), _) => values.push((value, view.weight())),
-                (None, Outcome::Error) => {}
-                (None, Outcome::Aborted | Outcome::Abandoned) => counts.gave_up += 1,
-                (None, _) => counts.missing += 1,
-            }
+            spread.count(view.outcome(), has_no_content(view), 1);
+            metric
+                .of(view)
+                .into_iter()
+                .for_each(|value| spread.add(view.outcome(), Amount::Exact(value), view.weight()));
         }
-        counts.with(values)
+        spread.figures()
     }
 
     /// Takes `(value, weight)` pairs.
     pub(crate) fn with(self, values: Vec<(f64, f64)>) -> Self {
-        let (n, sample) = (values.len(), Sample::new(values));
+        self.with_sample(values.len(), &Sample::new(values))
+    }
+
+    pub(super) fn with_sample(self, n: usize, sample: &Sample) -> Self {
         let [p5, p50, p90, p95, p99, p999, max] =
             [0.05, 0.5, 0.9, 0.95, 0.99, 0.999, 1.0].map(|share| sample.percentile(share));
         let (p50_low, p50_high) = sample.median_interval().unzip();
@@ -86,7 +87,53 @@ impl FromIterator<f64> for Figures {
     }
 }
 
-fn has_no_content(view: View) -> bool {
+/// What [`Figures`] are made from.
+#[derive(Default)]
+pub(super) struct Spread {
+    /// Errors, those that were given up, and all others.
+    requests: [i64; 3],
+    /// Those of them that have a value.
+    with_value: [i64; 3],
+    no_content: i64,
+    values: Values,
+}
+
+impl Spread {
+    pub fn count(&mut self, outcome: Outcome, has_no_content: bool, count: i64) {
+        self.requests[class(outcome)] += count;
+        self.no_content += if has_no_content { count } else { 0 };
+    }
+
+    /// The value of requests that are counted.
+    pub fn add(&mut self, outcome: Outcome, amount: Amount, weight: f64) {
+        self.with_value[class(outcome)] += amount.count();
+        self.values.add(amount, weight);
+    }
+
+    pub fn requests(&self) -> usize {
+        self.requests.iter().sum::<i64>() as usize
+    }
+
+    pub fn values(&self) -> usize {
+        self.with_value.iter().sum::<i64>() as usize
+    }
+
+    pub fn figures(self) -> Figures {
+        let [gave_up, missing] = [1, 2].map(|class| (self.requests[class] - self.with_value[class]) as usize);
+        let (errors, no_content) = (self.requests[0] as usize, self.no_content as usize);
+        self.values.figures(Figures { errors, gave_up, missing, no_content, ..Figures::default() })
+    }
+}
+
+fn class(outcome: Outcome) -> usize {
+    match outcome {
+        Outcome::Error => 0,
+        Outcome::Aborted | Outcome::Abandoned => 1,
+        _ => 2,
+    }
+}
+
+pub(crate) fn has_no_content(view: View) -> bool {
     view.turn.is_none()
         && view.outcome() == Outcome::Completed
         && view.own.number(Field::ContentChars) == Some(0.0)

@@ -3,6 +3,8 @@
 mod beside;
 mod contrast;
 mod figures;
+mod reporter;
+mod values;
 mod work;
 
 use std::collections::BTreeMap;
@@ -11,6 +13,8 @@ pub use beside::Beside;
 pub use contrast::Change;
 pub(crate) use contrast::Contrast;
 pub use figures::Figures;
+pub(crate) use figures::has_no_content;
+pub use reporter::{Reporter, Slot};
 use serde::{Serialize, Serializer};
 pub(crate) use work::Work;
 
@@ -31,6 +35,8 @@ pub struct Row {
     /// The vantage point whose records were read.
     #[serde(flatten)]
     pub point: Point,
+    /// Whether values were rounded before they were counted. Each figure is then within 1%, and the counts are exact.
+    pub approximate: bool,
     /// What they say.
     #[serde(flatten)]
     pub figures: Figures,
@@ -59,27 +65,35 @@ pub(crate) fn companions<'a>(
     lead: &Selection,
     requests: &'a [Request],
 ) -> impl Iterator<Item = Selection<'a>> {
-    let metrics = query.work.iter().flat_map(|work| work.companions()).filter(|&&metric| metric != lead.metric);
-    let selections = metrics.filter_map(|&metric| query.select_for(Some(metric), requests));
+    let metrics = query.companions().filter(|&metric| metric != lead.metric);
+    let selections = metrics.filter_map(|metric| query.select_for(Some(metric), requests));
     selections.filter(|it| it.views.iter().any(|&view| it.metric.of(view).is_some()))
 }
 
 pub(crate) fn rows(selection: &Selection, by: &[Dimension], contrast: Option<&Contrast>) -> Vec<Row> {
-    let compared = contrast.map(|contrast| &contrast.label);
-    let labels: Vec<_> = by.iter().filter(|&label| Some(label) != compared).chain(compared).collect();
+    let labels = columns(by, contrast);
     let key = |view: View| labels.iter().map(|label| label.of(view)).collect::<Vec<_>>();
     let warm_ups = group(&selection.warm_ups, key);
-    let mut groups: Vec<_> = group(&selection.views, key).into_iter().collect();
-    groups.sort_by(|a, b| a.0.iter().map(natural).cmp(b.0.iter().map(natural)));
     let row = |(key, views): (Vec<_>, Vec<_>)| Row {
         beside: Beside::of(selection.metric, &views, warm_ups.get(&key).map_or(0, Vec::len)),
         group: labels.iter().map(ToString::to_string).zip(key).collect(),
         metric: selection.metric.to_string(),
         point: selection.point.clone(),
+        approximate: false,
         figures: Figures::of(selection.metric, &views),
         change: None,
     };
-    let mut rows: Vec<_> = groups.into_iter().map(row).collect();
+    arranged(group(&selection.views, key).into_iter().map(row).collect(), contrast)
+}
+
+/// The labels of a row. The one that is compared comes last.
+fn columns<'a>(by: &'a [Dimension], contrast: Option<&'a Contrast>) -> Vec<&'a Dimension> {
+    let compared = contrast.map(|contrast| &contrast.label);
+    by.iter().filter(|&label| Some(label) != compared).chain(compared).collect()
+}
+
+fn arranged(mut rows: Vec<Row>, contrast: Option<&Contrast>) -> Vec<Row> {
+    rows.sort_by(|a, b| a.group.iter().map(|it| natural(&it.1)).cmp(b.group.iter().map(|it| natural(&it.1))));
     contrast.inspect(|contrast| contrast.apply(&mut rows));
     rows
 }

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use firstink_analysis::{Waterfall, diagnose, one_request};
+use firstink_analysis::{Waterfall, one_request};
 
 use super::Selection;
 use super::source::Source;
@@ -28,6 +28,6 @@ pub fn run(args: Args) -> Result<()> {
     let query = query.with_slos(&data.slos);
     match &args.request {
         Some(id) => args.format.print(&Waterfall::of(&one_request(data.requests_around(id)?, id)?)),
-        None => args.format.print(&diagnose(&query, &data.requests(&query)?)),
+        None => args.format.print(&data.diagnose(&query)?),
     }
 }

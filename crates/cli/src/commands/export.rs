@@ -1,10 +1,11 @@
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::Result;
 use firstink_store::Store;
 
 use super::{Database, moment};
 use crate::record_file::Lines;
+use crate::terminal::Progress;
 
 /// Print the stored records, oldest first
 #[derive(clap::Args)]
@@ -19,7 +20,8 @@ pub struct Args {
 }
 
 pub fn run(Args { db, since, format }: Args) -> Result<()> {
-    let store = Store::open(&db.path)?;
+    // A bar between the lines would garble them.
+    let store = Store::open(&db.path).map(|it| if io::stdout().is_terminal() { it } else { Progress::follow(it) })?;
     let mut out = BufWriter::new(io::stdout().lock());
     out.write_all(&format.header()?)?;
     store.scan(since, |record| anyhow::Ok(out.write_all(&format.line(&record)?)?))?;

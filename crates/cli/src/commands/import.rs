@@ -12,8 +12,8 @@ use tokio::time::sleep;
 use super::{Database, collector};
 use crate::follow::Log;
 use crate::input::Input;
+use crate::terminal::Progress;
 
-const BATCH: usize = 1_000;
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
 
@@ -51,7 +51,7 @@ pub async fn run(args: Args) -> Result<()> {
     }
     let sink = match &args.collector {
         Some(url) => Sink::Collector(Box::new(collector(url)?)),
-        None => Sink::Store(Store::create(&args.db.path)?),
+        None => Sink::Store(Progress::follow(Store::create(&args.db.path)?)),
     };
     if args.follow {
         return follow(&args.files, &sink).await;
@@ -60,23 +60,26 @@ pub async fn run(args: Args) -> Result<()> {
     for path in &args.files {
         left_out += import(path, &args.mappings, &sink).await?;
     }
+    sink.roll_up()?;
     ensure!(left_out == 0, "rows left out: {left_out}. Any others are stored");
     Ok(())
 }
 
 /// Returns how many rows were left out.
 async fn import(path: &Path, mappings: &[Mapping], sink: &Sink) -> Result<usize> {
-    let (mut input, mut stored, mut duplicates) = (Input::read(path, mappings)?, 0, 0);
-    for (batch, places) in input.records.chunks(BATCH).zip(input.places.chunks(BATCH)) {
-        let receipt = sink.take(batch).await.with_context(|| format!("cannot import {}", path.display()))?;
-        (stored, duplicates) = (stored + receipt.stored, duplicates + receipt.duplicates);
-        input
-            .faults
-            .extend(receipt.rejected.iter().filter_map(|it| Some(format!("{}: {}", places.get(it.index)?, it.error))));
+    let (mut input, mut stored, mut duplicates) = (Input::open(path, mappings)?, 0, 0);
+    while let Some(part) = input.next_part()? {
+        let (places, records): (Vec<_>, Vec<_>) = part.into_iter().unzip();
+        for (batch, places) in records.chunks(sink.batch()).zip(places.chunks(sink.batch())) {
+            let receipt = sink.take(batch).await.with_context(|| format!("cannot import {}", path.display()))?;
+            (stored, duplicates) = (stored + receipt.stored, duplicates + receipt.duplicates);
+            let rejected = receipt.rejected.iter().filter_map(|it| Some((places.get(it.index)?, &it.error)));
+            rejected.for_each(|(place, cause)| input.leave_out(place, cause));
+        }
     }
-    println!("{}: {stored} stored, {duplicates} there already, {} left out", path.display(), input.faults.len());
-    input.print_faults(path);
-    Ok(input.faults.len())
+    println!("{}: {stored} stored, {duplicates} there already, {} left out", path.display(), input.faults);
+    input.print_faults();
+    Ok(input.faults)
 }
 
 /// Starts at each file's beginning, so a restart loses nothing that is still in it.
@@ -100,6 +103,7 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
             is_idle &= lines.is_empty();
         }
         if is_idle {
+            sink.roll_up().unwrap_or_else(|error| tracing::warn!(%error, "cannot bring the rollups up to date"));
             sleep(LOOK_EVERY).await;
         }
     }
@@ -118,6 +122,15 @@ async fn insist(sink: &Sink, records: &[Record]) -> Vec<String> {
 }
 
 impl Sink {
+    /// A commit writes each page of an index that it touches, so larger ones are quicker. But they hold up a collector.
+    fn batch(&self) -> usize {
+        if let Self::Store(_) = self { 20_000 } else { 1_000 }
+    }
+
+    fn roll_up(&self) -> Result<()> {
+        if let Self::Store(store) = self { Ok(store.roll_up()?) } else { Ok(()) }
+    }
+
     async fn take(&self, records: &[Record]) -> Result<Receipt> {
         match self {
             Self::Store(store) => {

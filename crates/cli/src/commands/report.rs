@@ -28,6 +28,9 @@ pub struct Args {
     /// Leave out this many of each group's first requests, beside those with the phase warmup
     #[arg(long, value_name = "N")]
     warm_up: Option<String>,
+    /// Read every record, where over 100,000 would otherwise give figures within 1%
+    #[arg(long)]
+    exact: bool,
     #[command(flatten)]
     selection: Selection,
     #[arg(long, value_enum, default_value_t)]
@@ -41,6 +44,7 @@ pub fn run(args: Args) -> Result<()> {
         ("trend", args.trend.as_slice()),
         ("split", args.split.as_slice()),
         ("against", args.against.as_slice()),
+        ("exact", &[args.exact.to_string()]),
         ("warm-up", args.warm_up.as_slice()),
     ])?;
     args.format.print(&args.source.open()?.report(&query)?)

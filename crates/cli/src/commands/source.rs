@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use firstink_analysis::{Mapping, Query, Request, Row, Slos, join, report};
+use firstink_analysis::{Diagnosis, Mapping, Query, Request, Row, Slos, diagnose, join, report};
 use firstink_store::Store;
 
 use super::DEFAULT_DB;
 use crate::input::read_whole;
 use crate::settings::{Settings, database};
+use crate::terminal::Progress;
 
 #[derive(clap::Args)]
 pub struct Source {
@@ -39,7 +40,9 @@ impl Source {
     pub fn open(&self) -> Result<Data> {
         let config = self.settings.read()?;
         let records = match self.files[..] {
-            [] => Records::Stored(Store::open(&self.db.clone().or(config.db).unwrap_or_else(|| DEFAULT_DB.into()))?),
+            [] => Records::Stored(Progress::follow(Store::open(
+                &self.db.clone().or(config.db).unwrap_or_else(|| DEFAULT_DB.into()),
+            )?)),
             _ => Records::Read(join(read_whole(&self.files, &self.mappings)?)),
         };
         Ok(Data { slos: config.slo, records })
@@ -51,6 +54,13 @@ impl Data {
         Ok(match self.records {
             Records::Stored(store) => store.report(query)?,
             Records::Read(requests) => report(query, &requests),
+        })
+    }
+
+    pub fn diagnose(self, query: &Query) -> Result<Diagnosis> {
+        Ok(match self.records {
+            Records::Stored(store) => store.diagnose(query)?,
+            Records::Read(requests) => diagnose(query, &requests),
         })
     }
 

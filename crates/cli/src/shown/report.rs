@@ -69,7 +69,13 @@ impl Shown for Vec<Row> {
             warm_ups = warm_ups.max(rows.iter().map(|row| row.beside.warm_up).sum());
         }
         let is_thin = self.iter().any(|row| !row.figures.tail_ok);
+        let is_approximate = self.iter().any(|row| row.approximate);
         document
+            .paragraph(if is_approximate {
+                "Percentiles are within 1%, and counts are exact. --exact reads every record."
+            } else {
+                ""
+            })
             .paragraph(if is_thin { "* Under 100 values: too few to trust the tail." } else { "" })
             .paragraph(if warm_ups > 0 { format!("Warm-up requests left out: {warm_ups}.") } else { String::new() })
     }

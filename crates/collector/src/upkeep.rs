@@ -1,6 +1,7 @@
-//! Deletes records that have grown too old.
+//! What is done to the store in the background.
 
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use firstink_store::Store;
@@ -10,7 +11,19 @@ use tokio::time::sleep;
 
 const EVERY: Duration = Duration::from_secs(600);
 
-pub async fn keep(store: Arc<Store>, age: Duration) {
+const ROLL_UP_EVERY: Duration = Duration::from_secs(5);
+
+/// On a thread of its own, which does not keep the process from ending. What it leaves undone is done next time.
+pub fn roll_up(store: Arc<Store>) {
+    thread::spawn(move || {
+        loop {
+            thread::sleep(ROLL_UP_EVERY);
+            store.roll_up().unwrap_or_else(|error| tracing::error!(%error, "cannot bring the rollups up to date"));
+        }
+    });
+}
+
+pub async fn delete_old(store: Arc<Store>, age: Duration) {
     loop {
         let (store, oldest_ms) = (store.clone(), Timestamp::now().as_millisecond() as f64 - age.as_secs_f64() * 1000.0);
         match spawn_blocking(move || store.delete_before(oldest_ms)).await {

@@ -1,0 +1,48 @@
+// One-record beacons into the collector, beside nginx writing the same bodies to a log. `.ci/full scale` runs it.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import fs from "node:fs";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import { run, startFirstink } from "../../tests/support/firstink.js";
+import { ROOT, freePort, scratch, start, stop, until, which } from "../../tests/support/processes.js";
+
+const [CONNECTIONS, SECONDS] = [256, 20];
+
+/** @param {string} url */
+async function load(url) {
+  const words = `-t1 -c${CONNECTIONS} -d${SECONDS}s --timeout 10s -s bench/scale/beacons.lua ${url} -- 1`;
+  const { stdout } = await promisify(execFile)(which("wrk"), words.split(" "), { cwd: ROOT });
+  assert.doesNotMatch(stdout, /Non-2xx|Socket errors/);
+  return Number(/(\d+) requests in/.exec(stdout)?.[1]);
+}
+
+/** nginx reads a body only if it passes the request on, so a second server of its own takes it and answers. */
+async function startLogger() {
+  const [dir, port] = [scratch(), await freePort()];
+  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${dir};`);
+  fs.writeFileSync(
+    `${dir}/nginx.conf`,
+    `daemon off; master_process off; pid ${dir}/pid; events { worker_connections 8192; }
+    http { ${temporary.join(" ")} log_format body escape=none '$request_body'; keepalive_requests 100000000;
+      upstream sink { server unix:${dir}/sink; keepalive ${CONNECTIONS}; keepalive_requests 100000000; }
+      server { listen unix:${dir}/sink; access_log off; return 204; }
+      server { listen 127.0.0.1:${port} backlog=4096; access_log ${dir}/beacons.log body;
+        location / { proxy_pass http://sink; proxy_http_version 1.1; proxy_set_header Connection ""; proxy_pass_request_body off; proxy_set_header Content-Length ""; } } }`,
+  );
+  const server = await start(which("nginx"), ["-e", "stderr", "-c", `${dir}/nginx.conf`]);
+  await until("nginx", () => fetch(`http://127.0.0.1:${port}`));
+  return { url: `http://127.0.0.1:${port}`, log: `${dir}/beacons.log`, stop: () => stop(server) };
+}
+
+test("beacons a second", async (context) => {
+  const [nginx, collector] = [await startLogger(), await startFirstink()];
+  context.after(() => Promise.all([nginx.stop(), collector.stop()]));
+  const [theirs, ours] = [await load(nginx.url), await load(collector.url)];
+  assert.ok(fs.statSync(nginx.log).size > theirs * 500);
+  const [{ n }] = JSON.parse(run("report", "--db", collector.db, "--format", "json").stdout);
+  assert.ok(n >= ours && n <= ours + CONNECTIONS, `${n} stored, ${ours} acknowledged`);
+  context.diagnostic(`ours ${Math.round(ours / SECONDS)}, nginx ${Math.round(theirs / SECONDS)}, ratio ${(ours / theirs).toFixed(2)}`);
+  assert.ok(ours / theirs >= 1 / 3);
+});
