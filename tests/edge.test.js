@@ -2,16 +2,14 @@
 // what came before it, so a test that ends shows that nothing was buffered.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import fs from "node:fs";
 import http from "node:http";
 import https from "node:https";
 import { after, afterEach, before, beforeEach, test } from "node:test";
 import zlib from "node:zlib";
 import { WebSocket, WebSocketServer } from "ws";
 import { startEdge, startFirstink } from "./support/firstink.js";
-import { freePort, scratch, sleep, until, which } from "./support/processes.js";
+import { freePort, sleep, until } from "./support/processes.js";
 import { CHAT, OTHER, assertFields } from "./support/rig.js";
 import { DONE, content, delta, gate, reply, sse, startSite, stream } from "./support/site.js";
 import { makeCertificate } from "./support/tls.js";

@@ -43,6 +43,8 @@ test("beacons a second", async (context) => {
   assert.ok(fs.statSync(nginx.log).size > theirs * 500);
   const [{ n }] = JSON.parse(run("report", "--db", collector.db, "--format", "json").stdout);
   assert.ok(n >= ours && n <= ours + CONNECTIONS, `${n} stored, ${ours} acknowledged`);
-  context.diagnostic(`ours ${Math.round(ours / SECONDS)}, nginx ${Math.round(theirs / SECONDS)}, ratio ${(ours / theirs).toFixed(2)}`);
+  context.diagnostic(
+    `ours ${Math.round(ours / SECONDS)}, nginx ${Math.round(theirs / SECONDS)}, ratio ${(ours / theirs).toFixed(2)}`,
+  );
   assert.ok(ours / theirs >= 1 / 3);
 });

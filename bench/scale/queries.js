@@ -26,8 +26,16 @@ const QUERIES = [
     `SELECT s.node, count(*), ${PERCENTILES} FROM records b LEFT JOIN (FROM records WHERE vantage = 'server') s
      USING (request_id) WHERE ${ANSWERS} GROUP BY ALL ORDER BY s.node NULLS FIRST`,
   ],
-  ["a tag that 5% have", "report?metric=first_paint_ms&by=model,route&where=tags.plan=team", byModelAndRoute("AND tags.plan = 'team'")],
-  ["the 20 slowest, with a diagnosis", "diagnosis?metric=first_paint_ms", `SELECT first_paint_ms FROM records b WHERE ${ANSWERS} ORDER BY 1 DESC LIMIT 20`],
+  [
+    "a tag that 5% have",
+    "report?metric=first_paint_ms&by=model,route&where=tags.plan=team",
+    byModelAndRoute("AND tags.plan = 'team'"),
+  ],
+  [
+    "the 20 slowest, with a diagnosis",
+    "diagnosis?metric=first_paint_ms",
+    `SELECT first_paint_ms FROM records b WHERE ${ANSWERS} ORDER BY 1 DESC LIMIT 20`,
+  ],
 ];
 
 /**
@@ -36,7 +44,11 @@ const QUERIES = [
  */
 function withMemory(words, cwd) {
   const args = ["-f", "%e %M", BINARY, ...words.split(" ")];
-  const { stderr, status } = spawnSync(which("time"), args, { cwd, encoding: "utf8", stdio: ["ignore", "ignore", "pipe"] });
+  const { stderr, status } = spawnSync(which("time"), args, {
+    cwd,
+    encoding: "utf8",
+    stdio: ["ignore", "ignore", "pipe"],
+  });
   assert.equal(status, 0, stderr);
   const [seconds, kilobytes] = stderr.trim().split(/\s/).slice(-2).map(Number);
   return { seconds, megabytes: Math.round(kilobytes / 1000) };
@@ -47,7 +59,7 @@ function withMemory(words, cwd) {
  * @param {string} url
  */
 async function timed(url) {
-  for (const times = []; ; ) {
+  for (const times = []; ;) {
     const start = performance.now();
     const json = await (await fetch(url)).json();
     times.push(performance.now() - start);
@@ -61,7 +73,11 @@ async function timed(url) {
  * @param {any[][]} rows
  */
 function assertSame(ours, rows) {
-  if (ours.slowest) return assert.deepEqual(ours.slowest.map((/** @type {any} */ it) => [it.value]), rows);
+  if (ours.slowest)
+    return assert.deepEqual(
+      ours.slowest.map((/** @type {any} */ it) => [it.value]),
+      rows,
+    );
   assert.equal(ours.length, rows.length);
   rows.forEach((row, index) => {
     const { n, p50, p90, p95, p99, p999 } = ours[index];
@@ -82,13 +98,17 @@ for (const millions of SIZES) {
       context.diagnostic(`${words}: ${seconds} s, ${megabytes} MB`);
       return megabytes;
     });
-    context.diagnostic(`on disk: ${(fs.statSync(`${dir}/firstink.db`).size / millions / 1e6).toFixed(0)} bytes for a record`);
+    context.diagnostic(
+      `on disk: ${(fs.statSync(`${dir}/firstink.db`).size / millions / 1e6).toFixed(0)} bytes for a record`,
+    );
     const args = [`${ROOT}/bench/scale/duckdb_peer.py`, "records.jsonl", "duck.db", ...QUERIES.map(([, , sql]) => sql)];
     const theirs = JSON.parse(`${execFileSync(`${pythonTool("duckdb==2.0.1")}/bin/python`, args, { cwd: dir })}`);
     const collector = await startFirstink("serve", [], { cwd: dir });
     for (const [index, [name, route]] of QUERIES.entries()) {
       const [{ json, ms }, duck] = [await timed(`${collector.url}/v1/${route}`), theirs[index]];
-      context.diagnostic(`${name}: ${ms.toFixed(0)} ms, DuckDB ${duck.ms.toFixed(0)} ms, ratio ${(ms / duck.ms).toFixed(2)}`);
+      context.diagnostic(
+        `${name}: ${ms.toFixed(0)} ms, DuckDB ${duck.ms.toFixed(0)} ms, ratio ${(ms / duck.ms).toFixed(2)}`,
+      );
       assertSame(json, duck.rows);
       if (index === 0) headline.push(ms);
     }

@@ -15,28 +15,49 @@ export async function writeTraffic(file, count) {
   const random = () => (state = (state * 48_271) % 2_147_483_647) / 2_147_483_647;
   const pick = (/** @type {number} */ among) => Math.floor(random() * among);
   const around = (/** @type {number} */ median, /** @type {number} */ spread) =>
-    Math.round(10 * median * Math.exp(spread * Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random()))) / 10;
+    Math.round(10 * median * Math.exp(spread * Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random()))) /
+    10;
   const out = fs.createWriteStream(file);
-  for (let written = 0, text = ""; written < count; ) {
+  for (let written = 0, text = ""; written < count;) {
     const time = Math.floor(START_MS + (written / count) * LENGTH_MS);
-    const [request_id, model, input_tokens] = [time.toString(16) + written.toString(16), pick(8), Math.ceil(around(3000, 1))];
+    const [request_id, model, input_tokens] = [
+      time.toString(16) + written.toString(16),
+      pick(8),
+      Math.ceil(around(3000, 1)),
+    ];
     const [queue_ms, prefill_ms] = [around(30, 1.3), around(150 + 40 * model, 0.5)];
     const first = Math.round(queue_ms + prefill_ms + around(60, 0.6));
     /** @type {object[]} */
     const records = [
       {
         ...{ vantage: "browser", model: `model-${model}`, route: `/api/route-${pick(5)}`, surface: "chat" },
-        ...{ release: `1.${Math.floor((written / count) * 6)}`, region: `region-${pick(3)}`, tenant: `tenant-${pick(500)}` },
+        ...{
+          release: `1.${Math.floor((written / count) * 6)}`,
+          region: `region-${pick(3)}`,
+          tenant: `tenant-${pick(500)}`,
+        },
         ...{ tags: { plan: pick(20) ? "free" : "team" }, outcome: pick(100) ? "completed" : "error", input_tokens },
         ...{ cached_tokens: pick(3) ? input_tokens - 1 : 0, first_token_ms: first, first_content_ms: first },
-        ...{ first_paint_ms: first + around(20, 0.5), total_ms: first + around(4000, 0.6), gap_max_ms: around(120, 0.7) },
+        ...{
+          first_paint_ms: first + around(20, 0.5),
+          total_ms: first + around(4000, 0.6),
+          gap_max_ms: around(120, 0.7),
+        },
       },
     ];
     if (pick(3) === 0) {
       records.push({ vantage: "edge", hop: "front", first_token_ms: Math.round(queue_ms + prefill_ms + 3) });
-      records.push({ vantage: "server", node: `node-${pick(6)}`, server_first_token_ms: first - 9, queue_ms, prefill_ms });
+      records.push({
+        vantage: "server",
+        node: `node-${pick(6)}`,
+        server_first_token_ms: first - 9,
+        queue_ms,
+        prefill_ms,
+      });
     }
-    records.forEach((record, at) => (text += `${JSON.stringify({ id: `${request_id}-${at}`, time, request_id, ...record })}\n`));
+    records.forEach(
+      (record, at) => (text += `${JSON.stringify({ id: `${request_id}-${at}`, time, request_id, ...record })}\n`),
+    );
     written += records.length;
     if (text.length > 1e6 || written >= count) {
       if (!out.write(text)) await once(out, "drain");
