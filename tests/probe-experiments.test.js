@@ -99,7 +99,7 @@ test("parallel: calls are open together, share the primed prefix and differ at t
 });
 
 test("concurrency: the ladder finds the rung at which the slots are full", async (context) => {
-  const provider = await startProvider(context, { slots: 2, answer: (call) => void (call.delayMs = 150) });
+  const provider = await startProvider(context, { slots: 2, answer: (call) => void (call.delayMs = 200) });
   const { summary, rows } = await experiment(
     provider.base,
     "--experiments concurrency --concurrency 1,2,8 --concurrency-rounds 3",

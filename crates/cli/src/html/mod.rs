@@ -9,6 +9,9 @@ use crate::document::{Block, Document, Table};
 
 pub fn page(title: &str, document: &Document) -> String {
     let cards = document.blocks().chunk_by(|_, next| !matches!(next, Block::Heading(_) | Block::Section(..)));
+    let mut cards: Vec<_> = cards.collect();
+    // What a terminal prints last is seen first. On a page that is the top.
+    cards.sort_by_key(|card| matches!(card[0], Block::Heading(_)));
     let page = html! {
         (DOCTYPE)
         html lang="en" {

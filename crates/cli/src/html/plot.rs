@@ -68,7 +68,7 @@ impl Plot {
                         span class={"key c" (index % COLOURS)} { (series.name) }
                     }
                 }
-                svg viewBox={"0 0 " (SIZE[0]) " " (SIZE[1])} role="img" aria-label={(self.title) ". The table above has the figures."} {
+                svg viewBox={"0 0 " (SIZE[0]) " " (SIZE[1])} role="img" aria-label={(self.title) ". The table has the figures."} {
                     @for &tick in &y_ticks {
                         line.grid x1=(left) x2=(right) y1=(y(tick)) y2=(y(tick)) {}
                         text x=(left - 8.0) y=(y(tick) + 4.0) text-anchor="end" { (short(tick)) }
@@ -117,5 +117,5 @@ fn ticks(largest: f64) -> Vec<f64> {
 }
 
 fn short(number: f64) -> String {
-    if number >= 10_000.0 { format!("{}k", number / 1000.0) } else { number.to_string() }
+    if number >= 1_000.0 { format!("{}k", number / 1000.0) } else { number.to_string() }
 }

@@ -6,7 +6,7 @@ use firstink_core::{Field, Record};
 use super::Cell;
 
 /// A smaller rise is no news, however small the wait was.
-const LEAST_RISE_MS: f64 = 50.0;
+const LEAST_RISE_MS: f64 = 20.0;
 
 /// Of a request's wait.
 type Part = fn(&Record) -> Option<f64>;
@@ -30,10 +30,11 @@ fn waits(rungs: &[&Cell]) -> Vec<String> {
     let width = |rung: &Cell| rung.labels.concurrency.unwrap_or(1);
     let median = |rung: &Cell, part: Part| rung.answers().filter_map(part).collect::<Figures>().p50;
     let usual = base.first_token.p50.unwrap_or_default();
-    // The first rung from which on a part of the wait has grown by as much as the whole wait was.
+    // The first rung from which on a part of the wait has grown by most of what the whole wait was.
     let rise = |part: Part| {
         let from = median(base, part)?;
-        let has_risen = |rung: &&&Cell| median(rung, part).is_some_and(|ms| ms - from > usual.max(LEAST_RISE_MS));
+        let has_risen =
+            |rung: &&&Cell| median(rung, part).is_some_and(|ms| ms - from > (0.75 * usual).max(LEAST_RISE_MS));
         let rung = rungs.iter().rev().take_while(has_risen).last()?;
         Some((width(rung), median(rung, part)?, from))
     };

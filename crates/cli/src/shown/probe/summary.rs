@@ -45,7 +45,7 @@ const CHANGE: &[Column<Difference>] = &[
     ("in", |it| text(it.metric)),
     ("change in p50", |it| Some(format!("{:+.1}", it.p50))),
     ("its 95% interval", |it| Some(format!("{:+.1} to {:+.1}", it.p50_low?, it.p50_high?))),
-    ("", |it| text(if it.clear { "clear" } else { "may be chance" })),
+    ("", |it| text(if it.clear { "clear" } else { it.p50_low.map_or("too few to tell", |_| "may be chance") })),
 ];
 
 impl Shown for Summary {
