@@ -200,6 +200,7 @@ impl Call {
             _ if kind == "not_a_stream" => "the answer is no model's stream; check --base-url and --api".into(),
             _ => format!("an error inside the stream ({kind})"),
         };
-        Some(secrets.cleared(&complaint).chars().take(300).collect())
+        // A control character would steer the terminal.
+        Some(secrets.cleared(&complaint).replace(char::is_control, " ").chars().take(300).collect())
     }
 }

@@ -1,6 +1,7 @@
 //! The two questions to ask an endpoint before a run: which models it has, and whether it reports its cache.
 
 use std::cell::RefCell;
+use std::io;
 use std::rc::Rc;
 
 use firstink_core::Field;
@@ -72,11 +73,11 @@ async fn send(access: &Access, model: Option<&str>, works: &[Work]) -> Result<Ve
     let calls = endpoints.iter().flat_map(|it| works.iter().map(|work| Target::new(it, model).call("", work.clone())));
     let plan = Plan::of(access, &endpoints, access.tweaks(false)?, Some(16), calls.map(Batch::of_one).collect());
     let kept = rows.clone();
-    let take = move |row: Row| match &row.complaint {
-        Some(complaint) => {
-            Err(std::io::Error::other(format!("{}: {complaint}", row.record.text(Field::Channel).unwrap_or_default())))
-        }
-        None => Ok(kept.borrow_mut().push(row)),
+    let take = move |row: Row| {
+        let failure =
+            row.complaint.as_ref().map(|it| format!("{}: {it}", row.record.text(Field::Channel).unwrap_or_default()));
+        kept.borrow_mut().push(row);
+        failure.map_or(Ok(()), |failure| Err(io::Error::other(failure)))
     };
     plan.run(&CancellationToken::new(), take).await.map_err(|error| error.to_string())?;
     Ok(rows.take())

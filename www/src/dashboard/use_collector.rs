@@ -79,7 +79,8 @@ pub fn use_collector(address: Memo<Address>) -> Collector {
 fn follow_slos(collector: Collector) {
     let (again, alarm) = (Trigger::new(), StoredValue::new_local(Alarm::default()));
     Effect::new(move || {
-        (again.track(), collector.token.track());
+        again.track();
+        collector.token.track();
         if collector.files.get() > 0 {
             return collector.slos.set(Vec::new());
         }

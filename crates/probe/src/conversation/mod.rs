@@ -89,7 +89,7 @@ impl Prompt {
         if self.size.is_none() {
             return Conversation { salt, system: String::new(), tools: Vec::new(), turns: vec![question()], cache_key };
         }
-        let time = self.tells_time.then(|| format!("It is {:.6}. ", jiff::Timestamp::now())).unwrap_or_default();
+        let time = if self.tells_time { format!("It is {:.6}. ", jiff::Timestamp::now()) } else { String::new() };
         let chars = self.history_chars(scale);
         let count = chars.div_ceil(STEP_CHARS);
         let history = (0..count).map(|index| Turn::Step(Step::new(self.seed, index as u32, chars / count)));

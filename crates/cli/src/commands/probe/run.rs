@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 use super::{read_log, show};
 use crate::commands::collector;
 use crate::record_file::RecordFile;
-use crate::terminal::{Format, printable, progress};
+use crate::terminal::{Format, progress};
 use crate::{folder, server};
 
 /// How long the last records get to reach the collector.
@@ -131,7 +131,7 @@ impl Keeper {
         self.outbox.iter().for_each(|outbox| outbox.add(&row.record));
         let [experiment, channel] =
             [Field::Experiment, Field::Channel].map(|it| row.record.text(it).unwrap_or_default());
-        if let Some(complaint) = row.complaint.map(|it| printable(&format!("{channel}: {it}")))
+        if let Some(complaint) = row.complaint.map(|it| format!("{channel}: {it}"))
             && self.complaints.len() < MAX_COMPLAINTS
             && self.complaints.insert(complaint.clone())
         {
