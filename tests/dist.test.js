@@ -26,7 +26,7 @@ test("npm installs the tarball with only Node.js on PATH", () => {
   fs.symlinkSync(process.execPath, `${bin}/node`);
   fs.writeFileSync(`${cwd}/package.json`, "{}");
   const options = { cwd, env: { PATH: bin, HOME: cwd }, encoding: "utf8" };
-  execFileSync(which("npm"), ["install", "--offline", "--no-audit", file(/\.tgz$/)], options);
+  execFileSync(which("npm"), ["install", "--offline", "--no-audit", "--no-update-notifier", file(/\.tgz$/)], options);
   const script = 'import("firstink").then(({ init }) => console.log(typeof init))';
   assert.equal(execFileSync("node", ["-e", script], options), "function\n");
 });

@@ -13,7 +13,7 @@ use crate::server;
 const KEY_VARIABLE: &str = "MODEL_ACCESS_KEY";
 
 /// For the surface of the dashboard's sample traffic.
-const SLOS: &str = "sample = { threshold_ms = 2000, target = 0.9, window = '7d' }";
+const SLOS: &str = "sample = { threshold_ms = 1200, target = 0.8, window = '7d' }";
 
 /// How long each part gets to finish after Ctrl-C.
 const GRACE: Duration = Duration::from_millis(500);
