@@ -19,6 +19,9 @@ pub fn read_records(bytes: &[u8]) -> Result<Offer, String> {
     let entries =
         read_file(bytes, "", &[]).map_err(|cause| cause.split(". Name one").next().unwrap_or_default().to_owned())?;
     for Entry { place, record, .. } in entries {
+        // The lab has no column map to advise, and needs just one thing of a record.
+        let record =
+            record.map_err(|cause| if cause.contains("--map") { "the record has no `rhythm`".into() } else { cause });
         match record.and_then(Replay::try_from) {
             Ok(replay) => replays.push(replay),
             Err(cause) => skipped.push(format!("{place}: {cause}")),
