@@ -6,8 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::limit::{FAILED, Limit};
-use crate::sample::Sample;
-use crate::{InvalidQuery, Point, Query, Request};
+use crate::{InvalidQuery, Judge, Point, Query, Request};
 
 /// No percentile is judged on fewer.
 const MIN_N: usize = 5;
@@ -46,6 +45,8 @@ pub struct Checked {
     pub point: Option<Point>,
     /// The percentile. `None` if there is no value, or if it falls among the failures.
     pub value: Option<f64>,
+    /// Whether values were rounded. `value` is then within 1%, and each request is still on its side of the limit.
+    pub approximate: bool,
     /// The requests that counted, with the failures.
     pub n: usize,
     /// Errors, and requests that were given up past the limit.
@@ -90,12 +91,22 @@ impl Budget {
     /// Judges the requests that match. Without `min_n`, a percentile needs enough of them to have
     /// one beyond it: 20 for p95.
     pub fn check(&self, query: &Query, requests: &[Request], min_n: Option<usize>) -> Checked {
-        let selection = query.select_for(Some(self.limit.metric), requests);
-        let views = selection.iter().flat_map(|selection| &selection.views);
-        let values: Vec<_> = views.filter_map(|&view| Some((self.limit.judge(view)?, view.weight()))).collect();
-        let (n, failures) = (values.len(), values.iter().filter(|(value, _)| value.abs() == FAILED).count());
+        let mut judge = self.judge(query);
+        judge.take_all(requests);
+        self.verdict(judge, min_n)
+    }
+
+    /// The first half of [`Self::check`], for requests that are not at hand yet.
+    pub fn judge(&self, query: &Query) -> Judge {
+        Judge::new(query, self.limit, None)
+    }
+
+    /// The second half, once its judge has had them.
+    pub fn verdict(&self, mut judge: Judge, min_n: Option<usize>) -> Checked {
+        let (point, verdicts) = judge.finish();
+        let (n, failures, values) = verdicts.values();
         let needs = min_n.unwrap_or(needs(self.share)).max(1);
-        let value = Sample::new(values).percentile(self.share);
+        let value = values.percentile(self.share);
         let standing = match value.map(|value| self.limit.sign * (value - self.limit.value)) {
             Some(over) if n >= needs && (over > 0.0 || (over == 0.0 && self.is_strict)) => Standing::Broken,
             _ if n >= needs => Standing::Holds,
@@ -105,8 +116,9 @@ impl Budget {
         Checked {
             budget: self.text.clone(),
             standing,
-            point: selection.map(|selection| selection.point),
+            point,
             value,
+            approximate: judge.is_rounded(),
             n,
             failures,
             needs,

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-use firstink_core::{Field, Kind, Value};
+use firstink_core::{Field, Kind};
 use jiff::Timestamp;
 
 use crate::request::View;
-use crate::{InvalidQuery, Required};
+use crate::rollup::HOUR_MS;
+use crate::{Facet, Flat, InvalidQuery, Required};
 
 /// A label of the record, one of its tags, or a class worked out from its figures.
 #[derive(Clone, Debug)]
@@ -28,7 +29,7 @@ enum Source {
     Split(f64),
 }
 
-const DERIVED: &[(&str, Derive)] = &[
+pub(crate) const DERIVED: &[(&str, Derive)] = &[
     ("input_bucket", |record| Some(bucket_of(record.number(Field::InputTokens)?).into())),
     ("cache", |record| Some(cache(record).into())),
     ("retried", |record| Some(record.number(Field::Retries).is_some_and(|retries| retries > 0.0).to_string())),
@@ -64,13 +65,7 @@ impl Dimension {
 
     /// These of ours, and then the tags that the requests have, up to a hundred.
     pub(crate) fn with_tags(names: &str, views: &[View]) -> Vec<Self> {
-        let maps = views.iter().flat_map(|view| view.request.records()).filter_map(|record| {
-            match record.get(Field::Tags)? {
-                Value::Map(tags) => Some(tags),
-                _ => None,
-            }
-        });
-        let tags: BTreeSet<_> = maps.flatten().map(|(name, _)| name).collect();
+        let tags: BTreeSet<_> = views.iter().flat_map(|view| view.request.tags()).map(|(name, _)| name).collect();
         let tags = tags
             .into_iter()
             .take(100)
@@ -92,6 +87,18 @@ impl Dimension {
             Source::Field(field) if !field.is_numeric() => Some(Required::Text(*field, value.into())),
             Source::Tag(name) => Some(Required::Tag(name.clone(), value.into())),
             _ => None,
+        }
+    }
+
+    pub(crate) fn facet(&self) -> Facet {
+        match &self.source {
+            Source::Field(field) => Facet::Field(*field),
+            Source::Tag(name) => Facet::Tag(name.clone()),
+            Source::Split(ms) => Facet::Before(*ms),
+            Source::Derived(_) => match Flat::CLASSES.into_iter().find(|class| *class == self.name) {
+                Some(class) => Facet::Class(class),
+                None => Facet::Every(if self.name == "hour" { HOUR_MS } else { 24.0 * HOUR_MS }),
+            },
         }
     }
 

@@ -5,8 +5,10 @@ mod budget;
 mod diagnosis;
 mod dimension;
 mod estimate;
+mod flat;
 mod import;
 mod join;
+mod judge;
 mod limit;
 pub mod meters;
 mod metric;
@@ -28,15 +30,19 @@ pub use budget::{Budget, Checked, Standing};
 pub use diagnosis::{Concentration, Diagnosis, Sampled, Shape, Slow, Verdict, diagnose};
 pub use dimension::Dimension;
 pub use estimate::{Calibration, Candidate, Decision, Estimate, Estimates, Route, estimate};
+pub use flat::{Alike, Facet, Flat};
 pub use import::{Entry, FileReader, LogReader, Mapping, read_file};
 pub use join::{JOIN_KEYS, Joined, Unjoined, distinct, join};
+pub use judge::{Judge, Windows};
 pub use metric::Metric;
 pub use point::{Point, SIDE_SPAN_HOP, Vantage};
 pub use query::{Query, Required};
 pub use report::{Beside, Change, Figures, Reporter, Row, Slot, report};
 pub use request::{NotOne, Request, one_request};
 pub use sheet::{InvalidSheet, SheetRow, decode_text, read_sheet, text_cell};
-pub use slo::{ABANDONED_GRACE_MS, BurnRate, Slo, SloStanding, Slos, prometheus_rules, slo_standings};
+pub use slo::{
+    ABANDONED_GRACE_MS, BurnRate, Slo, SloStanding, Slos, prometheus_rules, slo_judges, slo_standings, slo_verdicts,
+};
 pub use time::{parse_duration, parse_moment, start_ms};
 pub use waterfall::{Segment, Waterfall, is_stage};
 

@@ -58,13 +58,18 @@ impl Limit {
 
 impl Tally {
     pub fn add(&mut self, limit: Limit, view: View) {
+        self.add_times(limit, view, 1);
+    }
+
+    pub fn add_times(&mut self, limit: Limit, view: View, n: usize) {
         let Some(value) = limit.judge(view) else { return };
-        self.n += 1;
-        self.weighted[0] += view.weight();
-        if limit.sign * (value - limit.value) > 0.0 {
-            self.breaches += 1;
-            self.weighted[1] += view.weight();
-        }
+        let breaches = if limit.sign * (value - limit.value) > 0.0 { n } else { 0 };
+        *self = self.and(Self { n, breaches, weighted: [n, breaches].map(|count| count as f64 * view.weight()) });
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        let weighted = [0, 1].map(|index| self.weighted[index] + other.weighted[index]);
+        Self { n: self.n + other.n, breaches: self.breaches + other.breaches, weighted }
     }
 
     /// The share of the requests that breach it.

@@ -31,7 +31,8 @@ impl Metric {
         Self(Source::Field(field))
     }
 
-    pub(crate) fn field(self) -> Option<Field> {
+    /// The field that it is, if it is one.
+    pub fn field(self) -> Option<Field> {
         if let Source::Field(field) = self.0 { Some(field) } else { None }
     }
 
@@ -77,23 +78,29 @@ impl Metric {
         matches!(self.0, Source::Turn | Source::TurnSteps)
     }
 
-    /// The record's value, if its outcome lets it count. An error can be fast, and a cut answer is
-    /// short, so either would flatter the figures.
+    /// The record's value, if its outcome lets it count.
     pub(crate) fn of(self, view: View) -> Option<f64> {
+        self.value(view).filter(|_| self.counts(view.outcome()))
+    }
+
+    /// An error can be fast, and a cut answer is short, so either would flatter the figures.
+    pub(crate) fn counts(self, outcome: Outcome) -> bool {
         use Field::{FreezeMaxMs, GapMaxMs, GapP50Ms, GapP95Ms, PaintGapMaxMs, StalledMs, Stalls};
-        let counts = match self.field() {
+        match self.field() {
             Some(GapP50Ms | GapP95Ms | GapMaxMs | Stalls | StalledMs | PaintGapMaxMs | FreezeMaxMs) => true,
-            _ if self.is_first_mark() => view.outcome() != Outcome::Error,
-            _ => view.outcome() == Outcome::Completed,
-        };
-        let value = match self.0 {
+            _ if self.is_first_mark() => outcome != Outcome::Error,
+            _ => outcome == Outcome::Completed,
+        }
+    }
+
+    pub(crate) fn value(self, view: View) -> Option<f64> {
+        match self.0 {
             Source::Field(field) => view.number(field),
             Source::Tail => Some(view.number(Field::TotalMs)? - view.number(Field::FirstTokenMs)?),
             Source::HitRate => view.hit_rate(),
             Source::Turn => view.turn?.ms,
             Source::TurnSteps => Some(view.turn?.steps.into()),
-        };
-        value.filter(|_| counts)
+        }
     }
 
     /// Those that have a value, with it, from the lowest up.

@@ -124,9 +124,26 @@ impl Query {
         self.period
     }
 
-    /// What follows from one of its filters. Different records may meet the others.
-    pub fn required(&self) -> Option<Required> {
-        self.filters.iter().filter(|(_, value)| !value.is_empty()).find_map(|(label, value)| label.required(value))
+    /// What follows from its filters. A different record may meet each.
+    pub fn required(&self) -> impl Iterator<Item = Required> {
+        self.filters.iter().filter(|(_, value)| !value.is_empty()).filter_map(|(label, value)| label.required(value))
+    }
+
+    /// Whether it can do without having all requests at once, which it takes to put turns together or to find
+    /// each group's first.
+    pub fn goes_in_parts(&self) -> bool {
+        self.warm_up == 0 && !self.candidate_metrics().iter().any(|metric| metric.is_of_turns())
+    }
+
+    /// Whether no value may be rounded.
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// The same, with no value rounded.
+    #[must_use]
+    pub fn exactly(self) -> Self {
+        Self { is_exact: true, ..self }
     }
 
     /// Whether a report, an estimate or the SLOs' standing needs this field of the records.

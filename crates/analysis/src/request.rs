@@ -1,6 +1,6 @@
 //! One request, with its record from each vantage point.
 
-use firstink_core::{Field, Kind, Outcome, Record};
+use firstink_core::{Field, Kind, Outcome, Record, Value};
 
 use crate::join::{JOIN_KEYS, Unjoined};
 use crate::point::{Point, depth, first_token_ms};
@@ -62,6 +62,14 @@ impl Request {
     /// In Unix ms, by the outermost record that has a time.
     pub fn start_ms(&self) -> Option<f64> {
         self.records.iter().find_map(start_ms)
+    }
+
+    /// Those of all its records, from the outermost inwards.
+    pub(crate) fn tags(&self) -> impl Iterator<Item = &(String, String)> {
+        self.records.iter().flat_map(|record| match record.get(Field::Tags) {
+            Some(Value::Map(tags)) => &tags[..],
+            _ => &[],
+        })
     }
 
     pub(crate) fn outermost(&self) -> View<'_> {

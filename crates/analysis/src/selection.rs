@@ -28,7 +28,9 @@ impl Query {
         let is_match = |view: &View| self.covers(view.request.start_ms()) && self.passes(*view);
         let requests: Vec<_> = all.iter().filter(|request| request.views().any(|view| is_match(&view))).collect();
         let joined = summarise(&requests);
-        let point = self.choose(joined.iter().map(|joined| &joined.point))?;
+        // A filter on the outcome, say, may leave only records from further in.
+        let has_a_match = |point: &&Point| requests.iter().filter_map(|it| it.at(point)).any(|view| is_match(&view));
+        let point = self.choose(joined.iter().map(|joined| &joined.point).filter(has_a_match))?;
         // A turn matches by its first request, and then counts whole.
         let mut views: Vec<_> = if metric.is_some_and(Metric::is_of_turns) {
             turn::fold(&all.iter().filter_map(|request| request.at(&point)).collect::<Vec<_>>())

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, ensure};
 use firstink_analysis::{Entry, FileReader, Mapping, distinct};
 use firstink_core::Record;
+use firstink_store::Store;
 
 use crate::parts::Parts;
 use crate::terminal::{Progress, printable};
@@ -28,6 +29,7 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// `-` is standard input.
     pub fn open(path: &'a Path, mappings: &'a [Mapping]) -> Result<Self> {
+        refuse_address(path)?;
         let open = || {
             let name = path.file_stem().and_then(|name| name.to_str()).unwrap_or_default();
             let (mut parts, mut reader) = (Parts::open(path)?, FileReader::new(name, mappings));
@@ -65,6 +67,12 @@ impl<'a> Input<'a> {
     pub fn print_faults(&self) {
         self.first_faults.iter().for_each(|fault| eprintln!("{}, {fault}", self.path.display()));
     }
+}
+
+/// Without quoting it, since it may hold a password.
+pub fn refuse_address(path: &Path) -> Result<()> {
+    ensure!(!Store::is_address(path), "a FILE is a path; a database's address goes after --db");
+    Ok(())
 }
 
 /// `-` is standard input.

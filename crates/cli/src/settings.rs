@@ -3,9 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 use firstink_analysis::decode_text;
 use firstink_collector::Config;
+use firstink_store::Store;
 
 #[derive(clap::Args)]
 pub struct Settings {
@@ -20,11 +21,6 @@ impl Settings {
     }
 }
 
-pub fn database(path: &str) -> Result<PathBuf> {
-    ensure!(!path.is_empty() && !path.contains("://"), "give the path of a SQLite file");
-    Ok(path.into())
-}
-
 /// A path in the file counts from the file's folder.
 fn read(path: &Path) -> Result<Config> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -36,11 +32,9 @@ fn read(path: &Path) -> Result<Config> {
         let cause = if is_secret { "tokens are written as a list: read_tokens = [\"…\"]" } else { error.message() };
         anyhow!("{}, line {line}: {cause}", path.display())
     })?;
-    let db = config
-        .db
-        .map(|db| database(&db.to_string_lossy()))
-        .transpose()
-        .with_context(|| format!("{}: db", path.display()))?;
-    config.db = db.map(|db| path.parent().unwrap_or(path).join(db));
+    let is_a_path = |db: &&mut PathBuf| !db.as_os_str().is_empty() && !Store::is_address(db);
+    if let Some(db) = config.db.as_mut().filter(is_a_path) {
+        *db = path.parent().unwrap_or(path).join(&db);
+    }
     Ok(config)
 }

@@ -8,9 +8,7 @@ use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use firstink_analysis::overview::Dashboard;
-use firstink_analysis::{
-    Budget, Checked, Estimates, NotOne, Query, Row, SloStanding, Waterfall, one_request, slo_standings,
-};
+use firstink_analysis::{Budget, Checked, Estimates, NotOne, Query, Row, SloStanding, Waterfall, one_request};
 use firstink_store::Store;
 use jiff::Timestamp;
 use tokio::task::spawn_blocking;
@@ -49,23 +47,17 @@ pub async fn check(State(collector): Shared, RawQuery(text): RawQuery) -> Result
     let min_n = take(&mut pairs, "min-n").pop().map(|text| text.parse()).transpose();
     let min_n = min_n.map_err(|_| Refusal::bad_request("min-n must be a whole number"))?;
     let query = parse(&collector, pairs)?;
-    let results = run(collector, move |store| {
-        let (requests, _) = store.requests(&query, usize::MAX)?;
-        Ok(budgets.iter().map(|budget| budget.check(&query, &requests, min_n)).collect())
-    });
-    Ok(Json(results.await?))
+    Ok(Json(run(collector, move |store| store.check(&query, &budgets, min_n)).await?))
 }
 
 pub async fn slos(State(collector): Shared, RawQuery(text): RawQuery) -> Result<Json<Vec<SloStanding>>, Refusal> {
-    let query = parse(&collector, pairs(text))?.over_slo_windows();
-    Ok(Json(run(collector, move |store| Ok(slo_standings(&query, &store.narrow_requests(&query)?))).await?))
+    let query = parse(&collector, pairs(text))?;
+    Ok(Json(run(collector, move |store| store.slos(&query)).await?))
 }
 
 pub async fn estimate(State(collector): Shared, RawQuery(text): RawQuery) -> Result<Json<Estimates>, Refusal> {
     let query = parse(&collector, pairs(text))?;
-    let estimates =
-        run(collector, move |store| Ok(firstink_analysis::estimate(&query, &store.narrow_requests(&query)?)));
-    estimates.await?.map(Json).map_err(Refusal::bad_request)
+    run(collector, move |store| store.estimate(&query)).await?.map(Json).map_err(Refusal::bad_request)
 }
 
 pub async fn request(State(collector): Shared, Path(id): Path<String>) -> Result<Json<Waterfall>, Refusal> {

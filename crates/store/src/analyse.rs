@@ -1,88 +1,89 @@
-//! Reports and diagnoses, by the way that suits the number of records.
+//! The analyses, each by the way that suits its query and the number of records.
 
-use firstink_analysis::rollup::Coverage;
-use firstink_analysis::{Diagnosis, Query, Reporter, Request, Row, Sampled, diagnose, join, report};
+use firstink_analysis::{
+    Budget, Checked, Diagnosis, Estimates, InvalidQuery, Judge, Query, Request, Row, Sampled, SloStanding, diagnose,
+    estimate, join, report, slo_judges, slo_verdicts,
+};
 use firstink_core::Field;
-use rusqlite::{Connection, params_from_iter};
 
-use crate::read::{fields, latest, with_margin, within};
-use crate::sweep::Matches;
-use crate::{Error, Problem, Store, rollup};
+use crate::engine::{fields, fields_for, with_margin};
+use crate::{Error, Store};
 
 impl Store {
-    /// Exact for few records, or if the query says so. Otherwise from rollups if they have its
-    /// labels and metrics, or else from a sweep.
+    /// Exact for few records, or if the query says so.
     pub fn report(&self, query: &Query) -> Result<Vec<Row>, Error> {
-        let fields = fields(|field| query.reads(field));
-        self.read(|connection| {
-            let is_few = self.has_few(connection, query)?;
-            let Some(mut reporter) = Reporter::new(query).filter(|_| !is_few) else {
-                return Ok(report(query, &join(latest(connection, query, &fields, usize::MAX)?)));
-            };
-            if let Some(coverage) = Coverage::of(query).filter(|it| !it.spans.is_empty()) {
-                for edge in &coverage.edges {
-                    let matches = Matches::find(connection, [Some(edge.start), Some(edge.end)], None)?;
-                    let is_within = |request: &&Request| request.start_ms().is_some_and(|ms| edge.contains(&ms));
-                    let add = |part: Vec<_>| part.iter().filter(is_within).for_each(|it| reporter.add(it, 1));
-                    self.sweep(connection, &matches, 1.0, &fields, add)?;
-                }
-                rollup::read(self, connection, &coverage, &mut reporter)?;
-                return Ok(reporter.finish());
-            }
-            let matches = matches(connection, query)?;
-            if matches.len() <= self.few {
-                return Ok(report(query, &self.gather(connection, &matches, 1.0, &fields)?));
-            }
-            self.sweep(connection, &matches, 1.0, &fields, |part| part.iter().for_each(|it| reporter.add(it, 1)))?;
-            Ok(reporter.finish())
-        })
+        if query.goes_in_parts() {
+            return self.named(self.engine.report(query, &self.bulk));
+        }
+        Ok(report(query, &self.all(query, &fields(|field| query.reads(field)))?))
     }
 
     /// Of many records it judges an even sample, and seeks the slowest among all.
     pub fn diagnose(&self, query: &Query) -> Result<Diagnosis, Error> {
         let fields = fields(|field| field != Field::Rhythm);
-        self.read(|connection| {
-            // A turn must not be torn apart.
-            if Reporter::new(query).is_none() || self.has_few(connection, query)? {
-                return Ok(diagnose(query, &join(latest(connection, query, &fields, usize::MAX)?)));
-            }
-            let matches = matches(connection, query)?;
-            let share = self.few as f64 / matches.len() as f64;
-            let sample = self.gather(connection, &matches, share.min(1.0), &fields)?;
-            if share >= 1.0 {
-                return Ok(diagnose(query, &sample));
-            }
-            let mut sampled = Sampled::new(query, &sample, share);
-            drop(sample);
-            let slow =
-                sampled.required().map(|it| Matches::find(connection, with_margin(query), Some(it))).transpose()?;
-            let fewest = slow.as_ref().filter(|slow| slow.len() < matches.len()).unwrap_or(&matches);
-            self.sweep(connection, fewest, 1.0, &fields, |part| sampled.see(&part))?;
-            Ok(sampled.finish())
-        })
+        let (sample, share) = self.sample(query, &fields)?;
+        if share >= 1.0 {
+            return Ok(diagnose(query, &sample));
+        }
+        let mut sampled = Sampled::new(query, &sample, share);
+        drop(sample);
+        self.named(self.engine.seek_slowest(query, &mut sampled, &fields, &self.bulk))?;
+        Ok(sampled.finish())
     }
 
-    fn has_few(&self, connection: &Connection, query: &Query) -> Result<bool, Problem> {
-        let (filter, times) = within(with_margin(query));
-        let sql = format!("SELECT 1 FROM records INDEXED BY records_by_start {filter} LIMIT 1 OFFSET {}", self.few);
-        Ok(!connection.prepare(&sql)?.exists(params_from_iter(times))?)
+    /// Of many records it takes an even sample.
+    pub fn estimate(&self, query: &Query) -> Result<Result<Estimates, InvalidQuery>, Error> {
+        let (sample, share) = self.sample(query, &fields(|field| query.reads(field)))?;
+        Ok(estimate(query, &sample).map(|mut estimates| {
+            estimates.sampled = (share < 1.0).then_some(share);
+            estimates
+        }))
     }
 
-    fn gather(
-        &self,
-        connection: &Connection,
-        matches: &Matches,
-        share: f64,
-        fields: &[Field],
-    ) -> Result<Vec<Request>, Problem> {
-        let mut requests = Vec::new();
-        self.sweep(connection, matches, share, fields, |part| requests.extend(part))?;
-        Ok(requests)
+    /// One result for each budget. See [`Budget::check`].
+    pub fn check(&self, query: &Query, budgets: &[Budget], min_n: Option<usize>) -> Result<Vec<Checked>, Error> {
+        let judges = self.judged(query, budgets.iter().map(|budget| budget.judge(query)).collect())?;
+        Ok(budgets.iter().zip(judges).map(|(budget, judge)| budget.verdict(judge, min_n)).collect())
     }
-}
 
-/// A request starts when one of its records does, but the record that has a label may be another.
-fn matches(connection: &Connection, query: &Query) -> Result<Matches, Problem> {
-    let required = query.required();
-    Matches::find(connection, if required.is_some() { with_margin(query) } else { query.period() }, required)
+    /// How each SLO of the query stands. The counts are exact, however many records there are.
+    pub fn slos(&self, query: &Query) -> Result<Vec<SloStanding>, Error> {
+        let query = query.clone().over_slo_windows();
+        Ok(slo_verdicts(&query, self.judged(&query, slo_judges(&query))?))
+    }
+
+    /// The requests around a query's period, without their rhythms, from the latest `most` records.
+    /// Also says whether those were all.
+    pub fn requests(&self, query: &Query, most: usize) -> Result<(Vec<Request>, bool), Error> {
+        let fields = fields(|field| field != Field::Rhythm);
+        let records = self.named(self.engine.latest(with_margin(query), &fields, most))?;
+        let is_whole = records.len() < most;
+        Ok((join(records), is_whole))
+    }
+
+    /// The requests of the records that have this id or key, and of those that share a key with them.
+    pub fn requests_around(&self, id: &str) -> Result<Vec<Request>, Error> {
+        Ok(join(self.named(self.engine.related(&[id]))?))
+    }
+
+    fn all(&self, query: &Query, fields: &[Field]) -> Result<Vec<Request>, Error> {
+        Ok(join(self.named(self.engine.latest(with_margin(query), fields, usize::MAX))?))
+    }
+
+    fn sample(&self, query: &Query, fields: &[Field]) -> Result<(Vec<Request>, f64), Error> {
+        if query.goes_in_parts() && self.named(self.engine.has_more(self.bulk.few, with_margin(query)))? {
+            return self.named(self.engine.sample(query, fields, &self.bulk));
+        }
+        Ok((self.all(query, fields)?, 1.0))
+    }
+
+    fn judged(&self, query: &Query, mut judges: Vec<Judge>) -> Result<Vec<Judge>, Error> {
+        if judges.iter().any(|judge| !judge.query().goes_in_parts()) {
+            let requests = self.all(query, &fields_for(&judges))?;
+            judges.iter_mut().for_each(|judge| judge.take_all(&requests));
+        } else if !judges.is_empty() {
+            self.named(self.engine.judge(query, &mut judges, &self.bulk))?;
+        }
+        Ok(judges)
+    }
 }

@@ -1,154 +1,126 @@
-//! Keeps records in SQLite, one column for each field.
+//! Keeps records, one column for each field: in SQLite, or in ClickHouse beyond one machine.
 
 mod analyse;
-mod read;
-mod related;
-mod rollup;
-mod row;
-mod schema;
-mod sweep;
-mod upkeep;
+mod circle;
+mod clickhouse;
+mod delete;
+mod engine;
+mod error;
+mod sqlite;
 
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::ffi::OsStr;
+use std::fmt;
+use std::path::Path;
 
-use firstink_core::{Field, Outcome, Record};
-use rusqlite::{Connection, OpenFlags, TransactionBehavior};
-
-/// What went wrong, and with which file.
-#[derive(Debug, thiserror::Error)]
-#[error("{path}: {problem}")]
-pub struct Error {
-    path: PathBuf,
-    problem: Problem,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Problem {
-    #[error("there is no such database; `firstink serve`, `demo` and `import` create one")]
-    Absent,
-    #[error("this is not a firstink database, and was left as it is")]
-    Foreign,
-    #[error("a newer firstink wrote this database (schema {0}; this one reads {max}); it was left as it is", max = schema::VERSION)]
-    Newer(u32),
-    #[error("row {0} is damaged: {1}")]
-    Damaged(i64, String),
-    #[error("a rollup is damaged; `report --exact` does without them")]
-    DamagedRollup,
-    #[error("a file with this name is there already; a backup replaces none")]
-    Taken,
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
-    #[error(transparent)]
-    Sqlite(#[from] rusqlite::Error),
-}
-
-/// Up to this many records, an analysis holds them all in memory.
-const FEW: usize = 100_000;
+use clickhouse::ClickHouse;
+use engine::{Bulk, Engine};
+pub use error::Error;
+use error::Problem;
+use firstink_core::Record;
+use sqlite::Sqlite;
 
 /// A database of records. Reading does not hold up writing, and other processes may use it too.
+///
+/// It is named by the path of a SQLite file, or by `clickhouse://HOST:PORT/DATABASE`.
 pub struct Store {
-    path: PathBuf,
-    writer: Mutex<Connection>,
-    few: usize,
-    progress: Box<dyn Fn(usize, usize) + Send + Sync>,
+    engine: Box<dyn Engine>,
+    /// Without a password.
+    name: String,
+    bulk: Bulk,
 }
 
 impl Store {
-    /// Opens a database, and creates it if it is not there.
-    pub fn create(path: &Path) -> Result<Self, Error> {
-        Self::with(path, || {
-            let mut connection = connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-            schema::prepare(&mut connection)?;
-            Ok(connection)
-        })
+    /// Opens a database, and creates it if it is not there. A ClickHouse that is down is tried again at each use.
+    pub fn create(db: impl AsRef<OsStr>) -> Result<Self, Error> {
+        Self::at(db.as_ref(), true)
     }
 
     /// Opens a database that must exist.
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::with(path, || {
-            let mut connection = existing(path)?;
-            schema::upgrade(&mut connection)?;
-            Ok(connection)
-        })
+    pub fn open(db: impl AsRef<OsStr>) -> Result<Self, Error> {
+        Self::at(db.as_ref(), false)
+    }
+
+    /// Whether a name is meant as an address, even a faulty one. It may then hold a password.
+    pub fn is_address(db: impl AsRef<OsStr>) -> bool {
+        let text = db.as_ref().to_string_lossy();
+        text.contains("://") || text.starts_with("clickhouse:")
+    }
+
+    fn at(db: &OsStr, may_create: bool) -> Result<Self, Error> {
+        let text = db.to_string_lossy();
+        let (name, engine): (_, Result<Box<dyn Engine>, _>) = if Self::is_address(db) || text.is_empty() {
+            let address: clickhouse::Address = text.parse().map_err(|problem| Error::new("the database", problem))?;
+            (address.to_string(), ClickHouse::connect(&address, may_create).map(|it| Box::new(it) as _))
+        } else {
+            (text.into_owned(), Sqlite::open(Path::new(db), may_create).map(|it| Box::new(it) as _))
+        };
+        Ok(Self { engine: engine.map_err(|problem| Error::new(&name, problem))?, name, bulk: Bulk::default() })
     }
 
     /// Long work tells `progress` how many records it has dealt with, and of how many.
     #[must_use]
-    pub fn with_progress(self, progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
-        Self { progress: Box::new(progress), ..self }
+    pub fn with_progress(mut self, progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        self.bulk.progress = Box::new(progress);
+        self
     }
 
     /// Treats more than this many records as it does a large number, so that a test can do with few.
+    #[doc(hidden)]
     #[must_use]
-    pub fn with_few(self, few: usize) -> Self {
-        Self { few, ..self }
+    pub fn with_few(mut self, few: usize) -> Self {
+        self.bulk.few = few;
+        self
     }
 
-    fn with(path: &Path, open: impl FnOnce() -> Result<Connection, Problem>) -> Result<Self, Error> {
-        let writer = Mutex::new(open().map_err(|problem| Error { path: path.into(), problem })?);
-        Ok(Self { path: path.into(), writer, few: FEW, progress: Box::new(|_, _| {}) })
-    }
-
-    /// Stores records, all or none, and says of each whether it was new. They are on disk by then.
+    /// Stores records, and says of each whether it was new. After an error they can all be given again.
     ///
     /// The first record with an id wins, except that an `abandoned` one yields to its final record.
     pub fn insert<'a>(&self, records: impl IntoIterator<Item = &'a Record>) -> Result<Vec<bool>, Error> {
-        self.write(|connection| {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let mut statement = transaction.prepare_cached(&schema::INSERT)?;
-            let mut insert = |record| row::write(&mut statement, record);
-            let makes_room = |record: &Record| {
-                let sql = "DELETE FROM records WHERE id = ? AND outcome = 'abandoned' AND vantage IS ?";
-                let key = [Field::Id, Field::Vantage].map(|field| record.text(field));
-                Ok::<_, Problem>(
-                    record.outcome() != Some(Outcome::Abandoned) && transaction.prepare_cached(sql)?.execute(key)? > 0,
-                )
-            };
-            let is_new = |record| Ok(insert(record)? || (makes_room(record)? && insert(record)?));
-            let are_new = records.into_iter().map(is_new).collect::<Result<_, Problem>>()?;
-            drop(statement);
-            transaction.commit()?;
-            Ok(are_new)
-        })
+        self.named(self.engine.insert(&records.into_iter().collect::<Vec<_>>()))
     }
 
-    fn write<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Problem>) -> Result<T, Error> {
-        work(&mut self.writer.lock().unwrap_or_else(PoisonError::into_inner)).map_err(|problem| self.error(problem))
+    /// Does ahead what a report on the new records would have to do. That only makes it quicker.
+    pub fn roll_up(&self) -> Result<(), Error> {
+        self.named(self.engine.roll_up(&self.bulk))
     }
 
-    /// All of the work sees the database as it was at one moment.
-    fn read<T>(&self, work: impl FnOnce(&Connection) -> Result<T, Problem>) -> Result<T, Error> {
-        let read = || work(&*existing(&self.path)?.transaction()?);
-        read().map_err(|problem| self.error(problem))
+    /// Hands over each record from `since_ms` (Unix time) on, oldest first, until `visit` fails.
+    pub fn scan<E: From<Error>>(
+        &self,
+        since_ms: Option<f64>,
+        mut visit: impl FnMut(Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let mut result = Ok(());
+        self.named(self.engine.scan(since_ms, &self.bulk, &mut |record| {
+            result = visit(record);
+            result.is_ok()
+        }))?;
+        result
     }
 
-    fn tell(&self, done: usize, all: usize) {
-        (self.progress)(done, all.max(done));
+    /// The records that have these ids.
+    pub fn get(&self, ids: &[String]) -> Result<Vec<Record>, Error> {
+        if ids.is_empty() { Ok(Vec::new()) } else { self.named(self.engine.get(ids)) }
     }
 
-    fn error(&self, problem: Problem) -> Error {
-        Error { path: self.path.clone(), problem }
+    /// Whether there is no record at all.
+    pub fn is_empty(&self) -> Result<bool, Error> {
+        Ok(!self.named(self.engine.has_more(0, [None; 2]))?)
+    }
+
+    /// Writes a copy of a SQLite database as it is at one moment. A file with that name is whole.
+    pub fn back_up(&self, to: &Path) -> Result<(), Error> {
+        self.engine.back_up(to).map_err(|problem| Error::new(&to.to_string_lossy(), problem))
+    }
+
+    fn named<T>(&self, result: Result<T, Problem>) -> Result<T, Error> {
+        result.map_err(|problem| Error::new(&self.name, problem))
     }
 }
 
-fn existing(path: &Path) -> Result<Connection, Problem> {
-    if !path.exists() {
-        return Err(Problem::Absent);
+/// Its path, or its address without the password.
+impl fmt::Display for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
     }
-    let connection = connect(path, OpenFlags::empty())?;
-    schema::version(&connection)?.ok_or(Problem::Foreign)?;
-    schema::configure(&connection)?;
-    Ok(connection)
-}
-
-fn connect(path: &Path, flags: OpenFlags) -> Result<Connection, Problem> {
-    // Joined to `.`, a name such as `:memory:` or `file:x` is a file like any other.
-    let connection = Connection::open_with_flags(
-        Path::new(".").join(path),
-        flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
-    )?;
-    connection.busy_timeout(Duration::from_secs(5))?;
-    Ok(connection)
 }

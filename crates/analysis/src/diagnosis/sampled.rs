@@ -4,7 +4,7 @@ use firstink_core::Field;
 
 use super::{Diagnosis, SLOWEST, Slow, diagnose};
 use crate::sample::rounded;
-use crate::{Dimension, Query, Request, Required};
+use crate::{Dimension, Metric, Query, Request, Required};
 
 /// A diagnosis whose slowest requests are still being sought.
 pub struct Sampled {
@@ -14,6 +14,9 @@ pub struct Sampled {
 }
 
 impl Sampled {
+    /// How many of the slowest it lists.
+    pub const SLOWEST: usize = SLOWEST;
+
     /// `sample` is this share of the requests, drawn evenly.
     pub fn new(query: &Query, sample: &[Request], share: f64) -> Self {
         let mut diagnosis = diagnose(query, sample);
@@ -33,6 +36,11 @@ impl Sampled {
         });
         // The requests of a turn do not come together.
         Self { diagnosis, judged: judged.filter(|it| it.metric.is_some_and(|metric| !metric.is_of_turns())) }
+    }
+
+    /// Among which requests the slowest are sought, and by what.
+    pub fn sought(&self) -> Option<(&Query, Metric)> {
+        self.judged.as_ref().and_then(|query| Some((query, query.metric?)))
     }
 
     /// What a request needs to be among the slowest: no less than the sample's slowest have.

@@ -30,6 +30,8 @@ pub struct Estimates {
     /// Whose records were read.
     #[serde(flatten)]
     pub point: Option<Point>,
+    /// The share of the requests that was looked at, if not all were.
+    pub sampled: Option<f64>,
     /// One for each kind of request that was seen, as far as it is like the one that was asked about.
     pub estimates: Vec<Estimate>,
     /// Where to send the request, if candidates were given.
@@ -93,6 +95,7 @@ pub fn estimate(query: &Query, requests: &[Request]) -> Result<Estimates, Invali
     Ok(Estimates {
         metric: selection.as_ref().map(|_| metric.to_string()),
         point: selection.as_ref().map(|selection| selection.point.clone()),
+        sampled: None,
         estimates: kinds.into_iter().map(|(key, views)| Estimate::of(key, metric, &views)).collect(),
         route: promise.map(|promise| route::decide(routing, metric, promise, &alike)),
         calibration: calibration::by_model(views),

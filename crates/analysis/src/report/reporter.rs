@@ -10,7 +10,7 @@ use crate::join::Chain;
 use crate::request::View;
 use crate::rollup::bins::bin_of;
 use crate::rollup::{example, metric_of, rounded_weight};
-use crate::{Dimension, Metric, Point, Query, Request};
+use crate::{Alike, Dimension, Metric, Point, Query, Request};
 
 /// Gives what [`report`](super::report) gives, but within 1% unless the query is exact.
 ///
@@ -41,11 +41,10 @@ struct Group {
 }
 
 impl<'a> Reporter<'a> {
-    /// `None` if the query needs all requests at once, to put turns together or to find each group's first.
-    pub fn new(query: &'a Query) -> Option<Self> {
+    /// For a query that [goes in parts](Query::goes_in_parts).
+    pub fn new(query: &'a Query) -> Self {
         let (columns, metrics) = (columns(&query.by, query.contrast.as_ref()), query.candidate_metrics());
-        let can = query.warm_up == 0 && !metrics.iter().any(|metric| metric.is_of_turns());
-        can.then(|| Self { query, columns, metrics, indexes: BTreeMap::new(), groups: Vec::new() })
+        Self { query, columns, metrics, indexes: BTreeMap::new(), groups: Vec::new() }
     }
 
     /// Counts a request `count` times. An exact report can only take 1.
@@ -66,6 +65,27 @@ impl<'a> Reporter<'a> {
         }
     }
 
+    /// Those whose values [`Self::add_alike`] needs.
+    pub fn metrics(&self) -> Vec<Metric> {
+        let others = self.metrics.iter().copied().filter(|&metric| metric != Metric::HIT_RATE);
+        others.chain([Metric::HIT_RATE]).collect()
+    }
+
+    /// Counts rows of the query's period. For each of its [metrics](Self::metrics), `values` says how often they have which.
+    pub fn add_alike(&mut self, alike: &Alike, values: &[Vec<(f64, i64)>]) {
+        let Some(slot) = self.slot(alike.view(), alike.place) else { return };
+        self.count(slot, alike.count);
+        for (metric, values) in self.metrics().into_iter().zip(values).filter(|it| it.0.counts(slot.traits.outcome)) {
+            for &(value, count) in values {
+                if self.query.is_exact {
+                    (0..count).for_each(|_| self.add_amount(slot, metric, Amount::Exact(value)));
+                } else {
+                    self.add_amount(slot, metric, Amount::Binned(bin_of(value), count));
+                }
+            }
+        }
+    }
+
     /// Whether a kind's slot depends on when its span starts.
     pub fn tells_times_apart(&self) -> bool {
         self.query.labels().any(Dimension::is_time)
@@ -80,14 +100,11 @@ impl<'a> Reporter<'a> {
     /// Counts the bins of one series of a rollup.
     pub fn add_bins(&mut self, slot: Slot, series: u8, bins: impl Iterator<Item = (i16, i64)>) {
         let metric = metric_of(series);
-        let index = self.metrics.iter().position(|&other| Some(other) == metric);
         for (bin, count) in bins {
             match metric {
                 None => self.count(slot, count),
-                Some(Metric::HIT_RATE) => self.add_hit_rate(slot, Amount::Binned(bin, count)),
-                Some(_) => {}
+                Some(metric) => self.add_amount(slot, metric, Amount::Binned(bin, count)),
             }
-            index.into_iter().for_each(|index| self.add_value(slot, index, Amount::Binned(bin, count)));
         }
     }
 
@@ -150,6 +167,15 @@ impl<'a> Reporter<'a> {
         for (spread, circumstances) in self.tallies(slot) {
             spread.count(slot.traits.outcome, slot.traits.has_no_content, count);
             circumstances.count(slot.traits, count);
+        }
+    }
+
+    fn add_amount(&mut self, slot: Slot, metric: Metric, amount: Amount) {
+        if metric == Metric::HIT_RATE {
+            self.add_hit_rate(slot, amount);
+        }
+        if let Some(index) = self.metrics.iter().position(|&other| other == metric) {
+            self.add_value(slot, index, amount);
         }
     }
 

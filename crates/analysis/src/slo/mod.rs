@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use firstink_core::Field;
 pub use rules::prometheus_rules;
 use serde::Deserialize;
-pub use standing::{BurnRate, SloStanding, slo_standings};
+pub use standing::{BurnRate, SloStanding, slo_judges, slo_standings, slo_verdicts};
 
 use crate::limit::Limit;
 use crate::{Metric, Point, Vantage, parse_duration};

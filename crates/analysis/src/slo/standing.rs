@@ -1,14 +1,13 @@
 //! How each SLO stands, by the stored records.
 
-use firstink_core::{Field, Outcome};
+use firstink_core::Field;
 use serde::{Deserialize, Serialize};
 
 use super::alerts::{Alert, MIN_RECORDS};
 use super::{ABANDONED_GRACE_MS, Slo};
 use crate::budget::needs;
-use crate::request::View;
 use crate::sample::rounded;
-use crate::{Dimension, Point, Query, Request, Standing};
+use crate::{Dimension, Judge, Point, Query, Request, Standing, Windows};
 
 /// One surface against its SLO.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,24 +67,37 @@ impl Query {
 
 /// One for each SLO of the query. The windows end at its `until`, or now.
 pub fn slo_standings(query: &Query, requests: &[Request]) -> Vec<SloStanding> {
-    query.slos.iter().map(|(surface, slo)| standing(surface, slo, query, requests)).collect()
+    let mut judges = slo_judges(query);
+    judges.iter_mut().for_each(|judge| judge.take_all(requests));
+    slo_verdicts(query, judges)
 }
 
-fn standing(surface: &str, slo: &Slo, query: &Query, requests: &[Request]) -> SloStanding {
-    let mut own = query.at_point_of(slo);
-    own.period[0] = None;
-    own.filters.push((Dimension::of_field(Field::Surface), surface.into()));
-    let selection = own.select_for(Some(slo.metric), requests);
-    let may_be_replaced = |view: &View| {
-        view.outcome() == Outcome::Abandoned
-            && view.own.number(Field::Received).is_some_and(|ms| query.now_ms - ms < ABANDONED_GRACE_MS)
+/// The first half of [`slo_standings`], for requests that are not at hand yet.
+pub fn slo_judges(query: &Query) -> Vec<Judge> {
+    let judge = |(surface, slo): (&String, &Slo)| {
+        let mut own = query.at_point_of(slo);
+        own.period[0] = None;
+        own.filters.push((Dimension::of_field(Field::Surface), surface.clone()));
+        let windows = Windows { starts: window_starts(slo, query), settled_ms: query.now_ms - ABANDONED_GRACE_MS };
+        Judge::new(&own, slo.limit(), Some(windows))
     };
-    let views: Vec<_> = selection.iter().flat_map(|it| &it.views).copied().filter(|it| !may_be_replaced(it)).collect();
+    query.slos.iter().map(judge).collect()
+}
+
+/// The second half, once the judges have had them.
+pub fn slo_verdicts(query: &Query, judges: Vec<Judge>) -> Vec<SloStanding> {
+    query.slos.iter().zip(judges).map(|((surface, slo), judge)| standing(surface, slo, query, judge)).collect()
+}
+
+fn window_starts(slo: &Slo, query: &Query) -> Vec<f64> {
+    let lengths = slo.alerts().flat_map(|alert| [alert.long.1, alert.short.1]).chain([slo.window_ms]);
+    lengths.map(|length_ms| query.end_ms() - length_ms).collect()
+}
+
+fn standing(surface: &str, slo: &Slo, query: &Query, mut judge: Judge) -> SloStanding {
+    let ((point, verdicts), starts) = (judge.finish(), window_starts(slo, query));
     // A row without a time is in the whole window, and in none of the recent ones.
-    let latest = |length_ms: f64, untimed: bool| {
-        let is_within = |view: &View| view.request.start_ms().map_or(untimed, |ms| query.end_ms() - ms <= length_ms);
-        slo.limit().tally(views.iter().copied().filter(is_within))
-    };
+    let latest = |length_ms: f64, untimed: bool| verdicts.since(query.end_ms() - length_ms, &starts, untimed);
     let (all, allowed) = (latest(slo.window_ms, true), 1.0 - slo.target);
     let fires = |Alert { long, short, share, .. }: &Alert| {
         let [long, short] = [long, short].map(|window| latest(window.1, false));
@@ -102,7 +114,7 @@ fn standing(surface: &str, slo: &Slo, query: &Query, requests: &[Request]) -> Sl
         threshold_ms: slo.threshold_ms,
         target: slo.target,
         window: slo.window.clone(),
-        point: selection.as_ref().map(|selection| selection.point.clone()),
+        point,
         standing: match budget_left {
             _ if all.n < needs(slo.target) => Standing::TooFew,
             Some(..0.0) => Standing::Broken,

@@ -5,7 +5,7 @@ use firstink_store::Store;
 
 use super::Database;
 
-/// Copy the database as it is at one moment, also while a collector runs
+/// Copy a SQLite database as it is at one moment, also while a collector runs
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

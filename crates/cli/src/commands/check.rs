@@ -30,8 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let query = args.selection.query(&[])?;
-    let requests = args.source.open()?.requests(&query)?;
-    let results: Vec<_> = args.budgets.iter().map(|budget| budget.check(&query, &requests, args.min_n)).collect();
+    let results = args.source.open()?.check(&query, &args.budgets, args.min_n)?;
     // The status must not depend on whether anybody reads the output.
     let _ = args.format.print(&results);
     Ok(ExitCode::from(match results.iter().map(|result| result.standing).max() {

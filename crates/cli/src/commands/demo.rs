@@ -55,7 +55,7 @@ pub async fn run(args: Args) -> Result<()> {
         Some(upstream) => println!("Answers come from {}.", upstream.model()),
         None => println!("Answers are simulated; --upstream URL adds a real model."),
     }
-    println!("Records go to {}; `firstink report` sums them up. Ctrl-C stops.", args.db.path.display());
+    println!("Records go to {store}; `firstink report` sums them up. Ctrl-C stops.");
 
     // The browser talks to an edge, and that to the collector and the source of the answers.
     let inner = server::bind("127.0.0.1:0")?;

@@ -1,5 +1,4 @@
 use anyhow::Result;
-use firstink_analysis::estimate;
 
 use super::Selection;
 use super::source::Source;
@@ -49,5 +48,5 @@ pub fn run(args: Args) -> Result<()> {
     ])?;
     let data = args.source.open()?;
     let query = query.with_slos(&data.slos);
-    args.format.print(&estimate(&query, &data.narrow_requests(&query)?)?)
+    args.format.print(&data.estimate(&query)?)
 }

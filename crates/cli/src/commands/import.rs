@@ -11,7 +11,7 @@ use tokio::time::sleep;
 
 use super::{Database, collector};
 use crate::follow::Log;
-use crate::input::Input;
+use crate::input::{Input, refuse_address};
 use crate::terminal::Progress;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -47,6 +47,7 @@ enum Sink {
 pub async fn run(args: Args) -> Result<()> {
     // Before the database is created, so that a mistyped name leaves nothing behind.
     for path in args.files.iter().filter(|path| args.follow || *path != Path::new("-")) {
+        refuse_address(path)?;
         fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
     }
     let sink = match &args.collector {
@@ -103,7 +104,7 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
             is_idle &= lines.is_empty();
         }
         if is_idle {
-            sink.roll_up().unwrap_or_else(|error| tracing::warn!(%error, "cannot bring the rollups up to date"));
+            sink.roll_up().unwrap_or_else(|error| tracing::warn!(%error, "cannot prepare new records for reports"));
             sleep(LOOK_EVERY).await;
         }
     }

@@ -25,8 +25,6 @@ use firstink_analysis::{InvalidQuery, Query, parse_moment};
 use firstink_net::{BaseUrl, Collector};
 use jiff::Timestamp;
 
-use crate::settings::database;
-
 const DEFAULT_DB: &str = "firstink.db";
 
 /// Tokens are never flags, since any user of a machine can list its processes.
@@ -34,8 +32,8 @@ const WRITE_TOKEN: &str = "FIRSTINK_WRITE_TOKEN";
 
 #[derive(clap::Args)]
 pub struct Database {
-    /// The SQLite file that holds the records
-    #[arg(long = "db", value_name = "PATH", env = "FIRSTINK_DB", default_value = DEFAULT_DB, value_parser = database)]
+    /// A SQLite file, or clickhouse://HOST:PORT/DATABASE
+    #[arg(long = "db", value_name = "PATH", env = "FIRSTINK_DB", default_value = DEFAULT_DB, hide_env_values = true)]
     pub path: PathBuf,
 }
 

@@ -10,7 +10,7 @@ use firstink_store::Store;
 
 use super::{DEFAULT_DB, WRITE_TOKEN, secret};
 use crate::server;
-use crate::settings::{Settings, database};
+use crate::settings::Settings;
 
 /// How long open requests get to finish after a signal.
 const GRACE: Duration = Duration::from_secs(10);
@@ -26,8 +26,8 @@ pub struct Args {
     /// The address; port 0 picks a free one [default: 127.0.0.1:4747]
     #[arg(long, value_name = "ADDR", env = "FIRSTINK_LISTEN")]
     listen: Option<String>,
-    /// The SQLite file that holds the records [default: firstink.db]
-    #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", value_parser = database)]
+    /// A SQLite file, or clickhouse://HOST:PORT/DATABASE [default: firstink.db]
+    #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", hide_env_values = true)]
     db: Option<PathBuf>,
     /// The sites whose pages may send beacons, such as https://app.example.com
     #[arg(long, value_name = "A,B", env = "FIRSTINK_ORIGINS", value_delimiter = ',')]
@@ -47,9 +47,9 @@ pub async fn run(args: Args) -> Result<()> {
     let (address, is_on_loopback) = (listener.local_addr()?, server::is_on_loopback(&listener)?);
     config.check(is_on_loopback).map_err(|cause| anyhow!(cause))?;
     let db = config.db.clone().unwrap_or_else(|| DEFAULT_DB.into());
-    let (store, stop_signal, lifetime) = (Store::create(&db)?, server::stop_signal()?, Lifetime::default());
+    let (store, stop_signal, lifetime) = (Store::create(db)?, server::stop_signal()?, Lifetime::default());
 
-    println!("firstink is collecting at http://{address}, into {}", db.display());
+    println!("firstink is collecting at http://{address}, into {store}");
     if is_on_loopback && config.hosts.is_empty() {
         println!("Put this first in your page's <head>:\n  <script src=\"http://{address}/firstink.js\"></script>");
     } else if config.origins.is_empty() {

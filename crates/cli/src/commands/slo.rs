@@ -1,5 +1,4 @@
 use anyhow::{Result, ensure};
-use firstink_analysis::slo_standings;
 
 use super::Selection;
 use super::source::Source;
@@ -28,6 +27,6 @@ pub fn run(args: Args) -> Result<()> {
         !data.slos.is_empty(),
         "there is no SLO; give --config a file with a table such as [slo.chat] and threshold_ms = 500"
     );
-    let query = args.selection.query(&[])?.with_slos(&data.slos).over_slo_windows();
-    args.format.print(&slo_standings(&query, &data.narrow_requests(&query)?))
+    let query = args.selection.query(&[])?.with_slos(&data.slos);
+    args.format.print(&data.slo_standings(&query)?)
 }

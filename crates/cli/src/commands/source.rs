@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use firstink_analysis::{Diagnosis, Mapping, Query, Request, Row, Slos, diagnose, join, report};
+use firstink_analysis::{
+    Budget, Checked, Diagnosis, Estimates, Mapping, Query, Request, Row, SloStanding, Slos, diagnose, estimate, join,
+    report, slo_standings,
+};
 use firstink_store::Store;
 
 use super::DEFAULT_DB;
 use crate::input::read_whole;
-use crate::settings::{Settings, database};
+use crate::settings::Settings;
 use crate::terminal::Progress;
 
 #[derive(clap::Args)]
@@ -19,8 +22,8 @@ pub struct Source {
     /// What a column of the files means, such as first_token_ms=latency:s. May be repeated
     #[arg(long = "map", value_name = "FIELD=COLUMN", value_delimiter = ',', requires = "files")]
     mappings: Vec<Mapping>,
-    /// The SQLite file that holds the records [default: that of --config, or firstink.db]
-    #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", value_parser = database)]
+    /// A SQLite file, or clickhouse://HOST:PORT/DATABASE [default: that of --config, or firstink.db]
+    #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", hide_env_values = true)]
     db: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
@@ -41,7 +44,7 @@ impl Source {
         let config = self.settings.read()?;
         let records = match self.files[..] {
             [] => Records::Stored(Progress::follow(Store::open(
-                &self.db.clone().or(config.db).unwrap_or_else(|| DEFAULT_DB.into()),
+                self.db.clone().or(config.db).unwrap_or_else(|| DEFAULT_DB.into()),
             )?)),
             _ => Records::Read(join(read_whole(&self.files, &self.mappings)?)),
         };
@@ -64,25 +67,31 @@ impl Data {
         })
     }
 
-    pub fn requests(self, query: &Query) -> Result<Vec<Request>> {
-        self.or_stored(|store| Ok(store.requests(query, usize::MAX)?.0))
+    pub fn check(self, query: &Query, budgets: &[Budget], min_n: Option<usize>) -> Result<Vec<Checked>> {
+        Ok(match self.records {
+            Records::Stored(store) => store.check(query, budgets, min_n)?,
+            Records::Read(requests) => budgets.iter().map(|budget| budget.check(query, &requests, min_n)).collect(),
+        })
     }
 
-    pub fn narrow_requests(self, query: &Query) -> Result<Vec<Request>> {
-        self.or_stored(|store| store.narrow_requests(query))
+    pub fn slo_standings(self, query: &Query) -> Result<Vec<SloStanding>> {
+        Ok(match self.records {
+            Records::Stored(store) => store.slos(query)?,
+            Records::Read(requests) => slo_standings(query, &requests),
+        })
+    }
+
+    pub fn estimate(self, query: &Query) -> Result<Estimates> {
+        Ok(match self.records {
+            Records::Stored(store) => store.estimate(query)??,
+            Records::Read(requests) => estimate(query, &requests)?,
+        })
     }
 
     pub fn requests_around(self, id: &str) -> Result<Vec<Request>> {
-        self.or_stored(|store| store.requests_around(id))
-    }
-
-    fn or_stored(
-        self,
-        read: impl FnOnce(&Store) -> Result<Vec<Request>, firstink_store::Error>,
-    ) -> Result<Vec<Request>> {
-        match self.records {
-            Records::Stored(store) => Ok(read(&store)?),
-            Records::Read(requests) => Ok(requests),
-        }
+        Ok(match self.records {
+            Records::Stored(store) => store.requests_around(id)?,
+            Records::Read(requests) => requests,
+        })
     }
 }

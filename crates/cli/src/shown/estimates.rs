@@ -32,6 +32,10 @@ impl Shown for Estimates {
             (self.estimates.iter().any(|it| !it.tail_ok), self.estimates.iter().filter(|_| self.route.is_none()));
         document
             .paragraph(format!("{metric}, measured at {point}"))
+            .paragraph(
+                self.sampled
+                    .map_or_else(String::new, |it| format!("From a sample of {:.2}% of the requests.", it * 100.0)),
+            )
             .paragraph(if self.estimates.is_empty() { "Not known: no such request has been seen." } else { "" })
             .table(HEADER, listed.map(|it| row(it, "(none)")))
             .paragraph(if is_thin {

@@ -1,0 +1,103 @@
+//! Stores new records, and has them joined a little later, many at a time.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use firstink_analysis::JOIN_KEYS;
+use firstink_core::{Field, Record};
+use firstink_net::unix_ms;
+use rustc_hash::FxHashMap;
+
+use super::batch::Batch;
+use super::joining::finish;
+use super::lookup::by_ids;
+use super::row::{self, Spot, hash};
+use super::schema::Table;
+use super::shards::Shards;
+use crate::Problem;
+use crate::engine::{Bulk, id_of, is_abandoned};
+
+/// Each insert makes files that ClickHouse has to merge. Records that come meanwhile share the next one.
+const BETWEEN_INSERTS: Duration = Duration::from_millis(200);
+
+/// With more records than this waiting to be joined, an insert does that first.
+const MAX_UNJOINED: usize = 100_000;
+
+#[derive(Default)]
+pub struct Ingest {
+    last_insert: Mutex<Option<Instant>>,
+    /// Those that this process has written. If it dies, others find them in the table.
+    unjoined: Mutex<Vec<Batch>>,
+    joining: Mutex<()>,
+}
+
+impl Ingest {
+    pub fn insert(&self, shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
+        let mut last = lock(&self.last_insert);
+        last.inspect(|last| sleep(BETWEEN_INSERTS.saturating_sub(last.elapsed())));
+        *last = Some(Instant::now());
+        if lock(&self.unjoined).iter().map(|batch| batch.id_hashes.len()).sum::<usize>() > MAX_UNJOINED {
+            self.join(shards, Vec::new(), &Bulk::default())?;
+        }
+        let are_new = are_new(shards, records)?;
+        let new = records.iter().zip(&are_new).filter(|(_, is_new)| **is_new);
+        let new: Vec<_> = new.map(|(&record, _)| (Spot::of(record, shards.count()), record)).collect();
+        if !new.is_empty() {
+            let batch = Batch::announce(shards, new.iter().map(|(spot, _)| spot.id_hash).collect())?;
+            write(shards, &new)?;
+            lock(&self.unjoined).push(batch);
+        }
+        Ok(are_new)
+    }
+
+    /// Joins what this process has written, and these batches from the table.
+    pub fn join(&self, shards: &Shards, mut open: Vec<Batch>, bulk: &Bulk) -> Result<(), Problem> {
+        let _turn = lock(&self.joining);
+        let own = lock(&self.unjoined).clone();
+        open.retain(|batch| !own.iter().any(|it| it.is(batch)));
+        finish(shards, &[&own[..], &open].concat(), bulk)?;
+        lock(&self.unjoined).drain(..own.len());
+        Ok(())
+    }
+}
+
+fn are_new(shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
+    let id_hashes: Vec<_> = records.iter().map(|record| hash(id_of(record))).collect();
+    let stored = by_ids(shards, &id_hashes, &[Field::Id, Field::Vantage, Field::Outcome])?.records;
+    let mut known: FxHashMap<_, _> = stored.iter().map(|(_, record)| (id_of(record), record)).collect();
+    let yields = |old: &Record, new: &Record| {
+        is_abandoned(old) && !is_abandoned(new) && old.text(Field::Vantage) == new.text(Field::Vantage)
+    };
+    let is_new = |&record| {
+        let is_new = known.get(id_of(record)).is_none_or(|old| yields(old, record));
+        known.extend(is_new.then_some((id_of(record), record)));
+        is_new
+    };
+    Ok(records.iter().map(is_new).collect())
+}
+
+/// The keys go first: one without its record does no harm, but a record without its keys could not be found.
+fn write(shards: &Shards, records: &[(Spot, &Record)]) -> Result<(), Problem> {
+    let mut keys = Vec::new();
+    for &(spot, record) in records {
+        let mut own: Vec<_> = [Field::Id].iter().chain(JOIN_KEYS).filter_map(|&field| record.text(field)).collect();
+        own.sort_unstable();
+        own.dedup();
+        for key in own {
+            let mut row = spot.row();
+            row.put(hash(key).to_le_bytes());
+            keys.push((spot, row));
+        }
+    }
+    row::insert(shards, Table::Keys, keys)?;
+    // Two collectors may both take one id for new. Then a final record is kept, and else the earlier one.
+    let version = |us: u64, record| ((1 + u64::from(!is_abandoned(record))) << 62) - us;
+    let rows = ((unix_ms().unwrap_or(0.0) * 1000.0) as u64..).zip(records);
+    let rows = rows.map(|(us, &(spot, record))| (spot, row::of_record(spot, version(us, record), Some(record))));
+    row::insert(shards, Table::Records, rows)
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

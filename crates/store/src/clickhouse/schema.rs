@@ -1,0 +1,168 @@
+//! The tables that each shard has, and the check that an address names one whole store.
+
+use firstink_analysis::Flat;
+use firstink_core::Field;
+
+use super::shards::Shards;
+use super::sql;
+use crate::Problem;
+
+/// A new field needs a new version, and a step that adds its columns.
+const VERSION: u32 = 1;
+
+pub const DAY_S: u32 = 86_400;
+
+/// Says whose database it is, in which version, and which of how many shards.
+const MARKER: &str = "firstink";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Table {
+    /// As they came.
+    Records,
+    /// Each record as a [`Flat`] row. Analyses read this.
+    Joined,
+    /// The hash of each id and key, and the spot of the record that has it.
+    Keys,
+    /// Which records may not have been joined yet.
+    Batches,
+}
+
+impl Table {
+    const ALL: [Self; 4] = [Self::Records, Self::Joined, Self::Keys, Self::Batches];
+
+    pub fn name(self) -> &'static str {
+        ["records", "joined", "keys", "batches"][self as usize]
+    }
+
+    /// How many seconds a partition spans. Keys are sought in all partitions, so they have few.
+    pub fn span_s(self) -> u32 {
+        if self == Self::Keys { 16 * DAY_S } else { DAY_S }
+    }
+
+    /// Those that an insert gives, in their order.
+    pub fn columns(self) -> Vec<(String, &'static str)> {
+        let [number, text, texts] = ["Nullable(Float64)", "Nullable(String)", "Array(String)"];
+        let mut all = vec![("start_s", "UInt32"), ("id_hash", "UInt64")];
+        match self {
+            Self::Batches => all = vec![("batch", "UInt64"), ("sign", "Int8"), ("id_hashes", "Array(UInt64)")],
+            Self::Keys => all.push(("key_hash", "UInt64")),
+            Self::Records | Self::Joined => {
+                all.extend([("version", "UInt64"), ("is_void", "UInt8"), ("start_ms", number)]);
+                all.extend(Field::ALL.iter().map(|it| (it.name(), if it.is_numeric() { number } else { text })));
+            }
+        }
+        let figures = Flat::FIGURES.map(|metric| metric.to_string());
+        if self == Self::Joined {
+            all.extend([("request_hash", "UInt64"), ("earliest_ms", number), ("place", "UInt8")]);
+            all.extend([("tag_names", texts), ("tag_values", texts)]);
+            all.extend(Flat::CLASSES.map(|name| (name, text)));
+            all.extend(figures.iter().map(|name| (name.as_str(), number)));
+        }
+        all.into_iter().map(|(name, kind)| (name.into(), kind)).collect()
+    }
+
+    /// Tables in which single rows are sought have small granules.
+    fn definition(self) -> String {
+        let columns = sql::list(self.columns().into_iter().map(|(name, kind)| format!("{} {kind}", sql::column(name))));
+        let (engine, order, granule) = match self {
+            Self::Records => ("ReplacingMergeTree(version)", "start_s, id_hash", 1024),
+            Self::Joined => ("ReplacingMergeTree(version)", "start_s, id_hash", 8192),
+            Self::Keys => ("ReplacingMergeTree", "key_hash, start_s, id_hash", 256),
+            Self::Batches => {
+                let rest = "ENGINE = CollapsingMergeTree(sign) ORDER BY batch SETTINGS index_granularity = 16";
+                return format!("({columns}, made DateTime DEFAULT now()) {rest}");
+            }
+        };
+        let layout = format!("PARTITION BY intDiv(start_s, {}) ORDER BY ({order})", self.span_s());
+        format!("({columns}) ENGINE = {engine} {layout} SETTINGS index_granularity = {granule}")
+    }
+}
+
+/// A row of the marker: this is the shard at `place`, and the store has had `shards` of them.
+struct Mark {
+    shard: usize,
+    version: u32,
+    place: usize,
+    shards: usize,
+}
+
+/// Refuses a database untouched, or makes it ready. Several processes may do this at once.
+pub fn prepare(shards: &Shards, may_create: bool) -> Result<(), Problem> {
+    let marks = marks(shards)?;
+    if let Some(mark) = marks.iter().find(|mark| mark.version > VERSION) {
+        return Err(Problem::Newer { found: mark.version, known: VERSION });
+    }
+    let (had, listed) = (marks.iter().map(|mark| mark.shards).max().unwrap_or(0), shards.count());
+    let fault = |text: String| Err(Problem::Shards(text + "; name every shard once, always in the same order"));
+    if let Some(Mark { shard, place, .. }) = marks.iter().find(|mark| mark.shard != mark.place) {
+        return fault(format!("{} is shard {}, and stands in place {}", shards.server(*shard), place + 1, shard + 1));
+    }
+    if had > listed {
+        return fault(format!("this store has {had} shards, and the address names {listed}"));
+    }
+    if had > 0 && had == listed && (0..had).all(|shard| marks.iter().any(|mark| mark.shard == shard)) {
+        return Ok(());
+    }
+    // The marks were read while another process wrote them, or else a shard has lost its data.
+    let marks = self::marks(shards)?;
+    if let Some(shard) = (0..had).find(|&shard| marks.iter().all(|mark| mark.shard != shard)) {
+        let (server, marker) = (shards.server(shard), shards.table(MARKER));
+        let cure = format!("restore it, or to do without its records run TRUNCATE TABLE {marker} on the other shards");
+        return Err(Problem::Shards(format!("{server} should hold shard {} and is empty; {cure}", shard + 1)));
+    }
+    match (may_create, had) {
+        (true, _) => create(shards),
+        (false, 0) => Err(Problem::Absent),
+        (false, _) => fault(format!("this store has {had} shards, and only `firstink serve` and `import` add one")),
+    }
+}
+
+/// Whether no shard has been added or emptied since [`prepare`], and no newer version has come.
+pub fn is_unchanged(shards: &Shards) -> Result<bool, Problem> {
+    let sql = format!("SELECT max(version), max(shards) FROM {}", shards.table(MARKER));
+    let found = shards.select(&sql, |row, _| Ok((row.u32()?, row.u32()? as usize)))?;
+    Ok(found == vec![(VERSION, shards.count()); shards.count()])
+}
+
+fn marks(shards: &Shards) -> Result<Vec<Mark>, Problem> {
+    let sql = format!("SELECT name FROM system.tables WHERE database = '{}'", shards.database());
+    let tables = shards.select(&sql, |row, shard| Ok((shard, row.text()?)))?;
+    let marked: Vec<_> = tables.iter().filter(|(_, name)| name == MARKER).map(|(shard, _)| *shard).collect();
+    if tables.iter().any(|(shard, name)| !marked.contains(shard) && Table::ALL.iter().any(|it| it.name() == name)) {
+        return Err(Problem::Foreign);
+    }
+    let sql = format!("SELECT version, place, shards FROM {}", shards.table(MARKER));
+    shards.select_each(marked.into_iter().map(|shard| (shard, sql.clone())), |row, shard| {
+        Ok(Mark { shard, version: row.u32()?, place: row.u32()? as usize, shards: row.u32()? as usize })
+    })
+}
+
+fn create(shards: &Shards) -> Result<(), Problem> {
+    // A user who is given a database need not be allowed to make one.
+    let exists = format!("SELECT count() FROM system.databases WHERE name = '{}'", shards.database());
+    if shards.total(&exists)? < shards.count() {
+        shards.run(&format!("CREATE DATABASE IF NOT EXISTS {}", sql::column(shards.database())))?;
+    }
+    let marker = shards.table(MARKER);
+    let columns = "(version UInt32, place UInt32, shards UInt32)";
+    shards.run(&format!("CREATE TABLE IF NOT EXISTS {marker} {columns} ENGINE = MergeTree ORDER BY version"))?;
+    // A 2xx promises that a record is on disk. Old versions have no such setting.
+    let can_sync = shards.total("SELECT count() FROM system.merge_tree_settings WHERE name = 'fsync_after_insert'")?;
+    let sync = if can_sync == shards.count() { ", fsync_after_insert = 1, fsync_part_directory = 1" } else { "" };
+    for table in Table::ALL {
+        shards.run(&format!(
+            "CREATE TABLE IF NOT EXISTS {} {}{sync}",
+            shards.table(table.name()),
+            table.definition()
+        ))?;
+    }
+    let mark = |shard, count| (shard, (format!("INSERT INTO {marker} VALUES ({VERSION}, {shard}, {count})"), None));
+    for shard in 0..shards.count() {
+        if marks(shards)?.iter().any(|mark| mark.shard == shard && mark.place != shard) {
+            return Err(Problem::Shards(format!("{} is named twice", shards.server(shard))));
+        }
+        shards.send([mark(shard, 0)])?;
+    }
+    // Only now, so that a shard without a mark is known to have lost it.
+    shards.send((0..shards.count()).map(|shard| mark(shard, shards.count()))).map(drop)
+}

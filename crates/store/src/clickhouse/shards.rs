@@ -1,0 +1,164 @@
+//! Statements to the shards over HTTP, side by side. Each shard is a server of its own that knows nothing of the others.
+
+use std::sync::{Arc, LazyLock, mpsc};
+use std::time::Duration;
+
+use bytes::Bytes;
+use firstink_net::{BaseUrl, Client, causes, client};
+use http::{HeaderMap, HeaderValue, Request, Response};
+use http_body_util::{BodyExt, Full};
+use tokio::runtime::{Builder, Runtime};
+use tokio::time::timeout;
+
+use super::Address;
+use super::binary::Reader;
+use crate::Problem;
+
+/// Callers block, and may be within a runtime of their own.
+static RUNTIME: LazyLock<Runtime> =
+    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a thread can start"));
+
+/// Without the first, an error late in a query would come under status 200. The second makes room for long lists of hashes.
+const SETTINGS: &str = "wait_end_of_query=1&max_query_size=16000000";
+
+/// An error is cut to this many characters.
+const MAX_CAUSE: usize = 400;
+
+/// A statement, and the rows that it inserts.
+pub type Statement = (String, Option<Vec<u8>>);
+
+#[derive(Clone)]
+pub struct Shards {
+    servers: Arc<[BaseUrl]>,
+    database: Arc<str>,
+    client: Client<Full<Bytes>>,
+    login: Arc<HeaderMap>,
+    patience: Duration,
+}
+
+impl Shards {
+    pub fn new(address: &Address, patience: Duration) -> Result<Self, Problem> {
+        let mut login = HeaderMap::new();
+        let user = address.user.clone().or(address.password.as_ref().map(|_| "default".into()));
+        for (name, value) in [("x-clickhouse-user", &user), ("x-clickhouse-key", &address.password)] {
+            let value = value.as_deref().map(HeaderValue::from_bytes).transpose();
+            let value = value.map_err(|_| Problem::Address("the user or the password has a control character"))?;
+            login.extend(value.map(|value| (http::HeaderName::from_static(name), value)));
+        }
+        let (servers, database) = (address.servers.as_slice().into(), address.database.as_str().into());
+        Ok(Self { servers, database, client: client(&address.servers[0])?, login: login.into(), patience })
+    }
+
+    /// The same shards, with this long for each reply.
+    pub fn within(&self, patience: Duration) -> Self {
+        Self { patience, ..self.clone() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.servers.len()
+    }
+
+    pub fn server(&self, shard: usize) -> String {
+        self.servers[shard].authority().to_string()
+    }
+
+    pub fn database(&self) -> &str {
+        &self.database
+    }
+
+    /// A table's name in SQL.
+    pub fn table(&self, name: &str) -> String {
+        format!("`{}`.`{name}`", self.database)
+    }
+
+    /// Runs a statement on every shard.
+    pub fn run(&self, sql: &str) -> Result<(), Problem> {
+        self.send((0..self.count()).map(|shard| (shard, (sql.into(), None)))).map(drop)
+    }
+
+    /// The rows of every shard. `read` takes one, and the number of its shard.
+    pub fn select<T>(
+        &self,
+        sql: &str,
+        read: impl FnMut(&mut Reader, usize) -> Result<T, Problem>,
+    ) -> Result<Vec<T>, Problem> {
+        self.select_each((0..self.count()).map(|shard| (shard, sql.into())), read)
+    }
+
+    /// The same, with a query of its own for each of some shards.
+    pub fn select_each<T>(
+        &self,
+        queries: impl IntoIterator<Item = (usize, String)>,
+        mut read: impl FnMut(&mut Reader, usize) -> Result<T, Problem>,
+    ) -> Result<Vec<T>, Problem> {
+        let mut rows = Vec::new();
+        let statements = queries.into_iter().map(|(shard, sql)| (shard, (sql + " FORMAT RowBinary", None)));
+        for (shard, bytes) in self.send(statements)? {
+            let mut reader = Reader(&bytes);
+            while !reader.0.is_empty() {
+                rows.push(read(&mut reader, shard)?);
+            }
+        }
+        Ok(rows)
+    }
+
+    /// The sum of what a query for one count gives on each shard.
+    pub fn total(&self, sql: &str) -> Result<usize, Problem> {
+        Ok(self.select(sql, |row, _| row.u64())?.into_iter().sum::<u64>() as usize)
+    }
+
+    /// Waits for all replies, also if one is an error.
+    pub fn send(&self, all: impl IntoIterator<Item = (usize, Statement)>) -> Result<Vec<(usize, Bytes)>, Problem> {
+        let start = |(shard, statement)| {
+            let (own, (sender, reply)) = (self.clone(), mpsc::channel());
+            RUNTIME
+                .spawn(async move { sender.send(own.ask(shard, statement).await.map(|bytes| (shard, bytes))).is_ok() });
+            reply
+        };
+        let waiting: Vec<_> = all.into_iter().map(start).collect();
+        let replies: Vec<_> = waiting.iter().map(|reply| reply.recv().unwrap_or(Err(Problem::Garbled))).collect();
+        replies.into_iter().collect()
+    }
+
+    async fn ask(&self, shard: usize, (sql, rows): Statement) -> Result<Bytes, Problem> {
+        let (path, body) = match rows {
+            Some(rows) => {
+                let sql: String = form_urlencoded::byte_serialize(sql.as_bytes()).collect();
+                (format!("/?query={sql}"), Bytes::from(rows))
+            }
+            None => (format!("/?{SETTINGS}"), Bytes::from(sql)),
+        };
+        // A server may close an idle connection just as it is used. Every statement here can be repeated.
+        let twice = async {
+            match self.post(shard, &path, body.clone()).await {
+                Err(_) => self.post(shard, &path, body).await.map_err(|error| causes(&*error)),
+                Ok(reply) => Ok(reply),
+            }
+        };
+        let (server, late) = (self.server(shard), format!("no reply within {} s", self.patience.as_secs()));
+        let reply = match timeout(self.patience, twice).await.unwrap_or(Err(late)) {
+            Ok(reply) if reply.status().is_success() => return Ok(reply.into_body()),
+            Ok(reply) => reply,
+            Err(cause) => return Err(Problem::Unreachable { server, cause }),
+        };
+        let text = String::from_utf8_lossy(reply.body());
+        let cause = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_CAUSE).collect();
+        Err(match reply.status().as_u16() {
+            // A proxy in front of it.
+            502..=504 => Problem::Unreachable { server, cause: reply.status().to_string() },
+            _ => Problem::Refused { server, cause },
+        })
+    }
+
+    async fn post(
+        &self,
+        shard: usize,
+        path: &str,
+        body: Bytes,
+    ) -> Result<Response<Bytes>, Box<dyn std::error::Error + Send + Sync>> {
+        let mut request = Request::post(self.servers[shard].join(path)?).body(Full::new(body))?;
+        *request.headers_mut() = (*self.login).clone();
+        let (head, body) = self.client.request(request).await?.into_parts();
+        Ok(Response::from_parts(head, body.collect().await?.to_bytes()))
+    }
+}

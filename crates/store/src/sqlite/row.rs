@@ -1,0 +1,46 @@
+//! A record as a row: numbers and text as they are, maps and lists as JSON.
+
+use firstink_analysis::start_ms;
+use firstink_core::{Field, Record, Value};
+use rusqlite::types::Value as Cell;
+use rusqlite::{Row, Statement};
+
+use crate::Problem;
+use crate::engine::value_of;
+
+/// Stores a record, unless its id is taken. `insert` has a parameter for each field, then one for the start of the request.
+pub fn write(insert: &mut Statement, record: &Record) -> Result<bool, Problem> {
+    insert.clear_bindings();
+    for (field, value) in record.iter() {
+        let place = field as usize + 1;
+        match value {
+            Value::Number(number) => insert.raw_bind_parameter(place, number),
+            Value::Text(text) => insert.raw_bind_parameter(place, text),
+            value => insert.raw_bind_parameter(place, serde_json::to_string(value).unwrap_or_default()),
+        }?;
+    }
+    insert.raw_bind_parameter(Field::ALL.len() + 1, start_ms(record))?;
+    Ok(insert.raw_execute()? > 0)
+}
+
+/// The same as [`read`], with the row's `seq`.
+pub fn numbered(row: &Row, fields: &[Field]) -> Result<(i64, Record), Problem> {
+    Ok((row.get(fields.len())?, read(row, fields)?))
+}
+
+/// Takes one cell for each of these fields, then the row's `seq`.
+pub fn read(row: &Row, fields: &[Field]) -> Result<Record, Problem> {
+    let mut record = Record::default();
+    for (index, &field) in fields.iter().enumerate() {
+        let value = match row.get(index)? {
+            Cell::Null | Cell::Blob(_) => continue,
+            Cell::Integer(number) => Value::Number(number as f64),
+            Cell::Real(number) => Value::Number(number),
+            Cell::Text(text) => value_of(field, text).map_err(|error| {
+                Problem::Damaged(format!("row {}: {error}", row.get::<_, i64>(fields.len()).unwrap_or_default()))
+            })?,
+        };
+        record.set(field, value);
+    }
+    Ok(record)
+}

@@ -1,0 +1,33 @@
+//! The importers, and the analyses on whatever those let through.
+
+use firstink_analysis::overview::overview;
+use firstink_analysis::{
+    Flat, LogReader, Query, Waterfall, decode_text, distinct, join, read_file, read_sheet, report,
+};
+use firstink_core::Field;
+
+/// Every format that `firstink import` reads, and the sheets of the probe.
+pub fn import(input: &[u8]) {
+    let _ = read_sheet(&decode_text(input), &["a"], &["b"]);
+    let mut log = LogReader::default();
+    let lines = input.split(|&byte| byte == b'\n').take(4).filter_map(|line| log.read(line).ok());
+    let mappings = Vec::from_iter(input.len().is_multiple_of(5).then(|| "total_ms=a:s".parse().unwrap()));
+    let entries = read_file(input, "name", &mappings).unwrap_or_default();
+    let records: Vec<_> = entries.into_iter().filter_map(|entry| entry.record.ok()).chain(lines).collect();
+    for record in &records {
+        assert!(record.text(Field::Id).is_some_and(|id| !id.is_empty()));
+        crate::assert_storable(record);
+    }
+
+    let (requests, query) = (join(distinct(records)), Query::default());
+    for request in &requests {
+        assert!(Waterfall::of(request).segments.iter().all(|segment| segment.ms.is_finite()));
+        assert_eq!(Flat::all(request).count(), request.records().len());
+        firstink_analysis::rollup::facts(request).for_each(drop);
+    }
+    report(&query, &requests);
+    // It takes far longer than all the rest.
+    if input.len().is_multiple_of(64) {
+        overview(&query, &requests);
+    }
+}
