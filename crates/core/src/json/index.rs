@@ -129,7 +129,7 @@ impl Index {
                 return Err(Problem::TooLarge);
             }
             nodes.push(Node { key_start, key_end, start: start as u32, end: at as u32, next });
-            key_end = 0;
+            (key_start, key_end) = (0, 0);
             at += usize::from(bytes.get(at) == Some(&b','));
         }
         let is_one_value = depth == 0 && nodes.first().is_some_and(|root| root.next as usize == nodes.len());
