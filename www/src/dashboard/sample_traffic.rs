@@ -10,7 +10,7 @@ use leptos::task::spawn_local;
 use web_sys::AbortController;
 
 use crate::model;
-use crate::timers::sleep;
+use crate::timers::{frame, sleep};
 
 pub const REQUESTS: usize = 40;
 
@@ -83,7 +83,11 @@ impl Traffic {
         if model::ask_and_see(&url, &[], &signal, |bytes| turn.chunk(bytes), show).await.is_ok() {
             turn.end();
         }
-        sleep(held_ms + 150).await;
+        sleep(held_ms).await;
+        // On a busy machine, the lane's next request could otherwise clear the text before any frame has shown it.
+        frame().await;
+        frame().await;
+        sleep(120).await;
         Some(())
     }
 }
