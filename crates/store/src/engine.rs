@@ -1,6 +1,7 @@
 //! What a store needs of its database.
 
 use std::path::Path;
+use std::time::Duration;
 
 use firstink_analysis::{Judge, Query, Request, Row, Sampled};
 use firstink_core::{Field, Kind, Outcome, Record, Value};
@@ -41,6 +42,8 @@ impl Bulk {
 /// Where a method is not explained, [`Store`](crate::Store) has one of its name. Each query [goes in parts](Query::goes_in_parts).
 pub trait Engine: Send + Sync {
     fn insert(&self, records: &[&Record]) -> Result<Vec<bool>, Problem>;
+
+    fn ideal_insert(&self) -> (usize, Duration);
 
     fn roll_up(&self, bulk: &Bulk) -> Result<(), Problem>;
 

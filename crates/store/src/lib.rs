@@ -11,6 +11,7 @@ mod sqlite;
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
+use std::time::Duration;
 
 use clickhouse::ClickHouse;
 use engine::{Bulk, Engine};
@@ -77,6 +78,11 @@ impl Store {
     /// The first record with an id wins, except that an `abandoned` one yields to its final record.
     pub fn insert<'a>(&self, records: impl IntoIterator<Item = &'a Record>) -> Result<Vec<bool>, Error> {
         self.named(self.engine.insert(&records.into_iter().collect::<Vec<_>>()))
+    }
+
+    /// For records that trickle in: how many are enough for one insert, and how long after the last one to wait for them.
+    pub fn ideal_insert(&self) -> (usize, Duration) {
+        self.engine.ideal_insert()
     }
 
     /// Does ahead what a report on the new records would have to do. That only makes it quicker.

@@ -1,6 +1,8 @@
 //! What the columns of a sheet mean: our own fields, and those of the tools that people have results from.
 
+use std::collections::HashMap;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use firstink_core::{Field, Kind};
 
@@ -43,6 +45,12 @@ const FOREIGN: &[(&str, Meaning)] = &[
     ("served_model", Meaning::Tag("served_model")),
     ("error", Meaning::Failure),
 ];
+
+/// By the letters of a name. Our own fields come last, and so win.
+static USUAL: LazyLock<HashMap<String, Meaning>> = LazyLock::new(|| {
+    let own = Field::ALL.iter().map(|&field| (field.name(), Meaning::Field(field, 1.0)));
+    FOREIGN.iter().copied().chain(own).map(|(name, meaning)| (letters(name), meaning)).collect()
+});
 
 /// Milliseconds in each unit of time.
 pub const UNITS: [(&str, f64); 6] = [("ms", 1.0), ("us", 1e-3), ("µs", 1e-3), ("ns", 1e-6), ("sec", 1e3), ("s", 1e3)];
@@ -88,9 +96,7 @@ pub fn meaning(column: &str, mappings: &[Mapping]) -> Option<Meaning> {
     if let Some(mapping) = mappings.iter().find(|mapping| letters(&mapping.column) == name) {
         return Some(mapping.meaning);
     }
-    let own = Field::ALL.iter().find(|field| letters(field.name()) == name).map(|&field| Meaning::Field(field, 1.0));
-    let usual =
-        own.or_else(|| FOREIGN.iter().find(|(other, _)| letters(other) == name).map(|(_, meaning)| *meaning))?;
+    let usual = *USUAL.get(&name)?;
     let is_taken =
         |mapping: &Mapping| matches!((mapping.meaning, usual), (Meaning::Field(a, _), Meaning::Field(b, _)) if a == b);
     (!mappings.iter().any(is_taken)).then_some(usual)

@@ -106,6 +106,8 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
         if is_idle {
             sink.roll_up().unwrap_or_else(|error| tracing::warn!(%error, "cannot prepare new records for reports"));
             sleep(LOOK_EVERY).await;
+        } else if let Sink::Store(store) = sink {
+            sleep(store.ideal_insert().1).await;
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, mpsc};
 use std::thread;
+use std::time::Instant;
 
 use firstink_core::Record;
 use firstink_store::Store;
@@ -9,9 +10,6 @@ use tokio::sync::oneshot;
 
 use crate::Refusal;
 use crate::metrics::{Counts, now_ms};
-
-/// A commit takes no further batch once it has this many records.
-const ENOUGH: usize = 5_000;
 
 struct Batch {
     records: Vec<Record>,
@@ -25,14 +23,16 @@ impl Writer {
     pub fn start(store: Arc<Store>, counts: Arc<Counts>) -> Self {
         let (sender, waiting) = mpsc::channel::<Batch>();
         thread::spawn(move || {
+            let ((enough, pause), mut due) = (store.ideal_insert(), Instant::now());
             while let Ok(first) = waiting.recv() {
                 let (mut count, mut batches) = (first.records.len(), vec![first]);
-                while count < ENOUGH
-                    && let Ok(next) = waiting.try_recv()
+                while count < enough
+                    && let Ok(next) = waiting.recv_timeout(due.saturating_duration_since(Instant::now()))
                 {
                     count += next.records.len();
                     batches.push(next);
                 }
+                due = Instant::now() + pause;
                 commit(&store, &counts, batches);
             }
         });

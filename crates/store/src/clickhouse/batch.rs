@@ -25,7 +25,7 @@ pub struct Batch {
 impl Batch {
     pub fn announce(shards: &Shards, id_hashes: Vec<u64>) -> Result<Self, Problem> {
         let id = hash(&random_id());
-        let batch = Self { shard: (id % shards.count() as u64) as usize, id, id_hashes, is_whole: true };
+        let batch = Self { shard: shards.home(id), id, id_hashes, is_whole: true };
         row::insert(shards, Table::Batches, [batch.row(1, &batch.id_hashes)]).map(|()| batch)
     }
 

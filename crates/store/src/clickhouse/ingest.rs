@@ -1,8 +1,6 @@
 //! Stores new records, and has them joined a little later, many at a time.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::sleep;
-use std::time::{Duration, Instant};
 
 use firstink_analysis::JOIN_KEYS;
 use firstink_core::{Field, Record};
@@ -18,15 +16,12 @@ use super::shards::Shards;
 use crate::Problem;
 use crate::engine::{Bulk, id_of, is_abandoned};
 
-/// Each insert makes files that ClickHouse has to merge. Records that come meanwhile share the next one.
-const BETWEEN_INSERTS: Duration = Duration::from_millis(200);
-
 /// With more records than this waiting to be joined, an insert does that first.
 const MAX_UNJOINED: usize = 100_000;
 
 #[derive(Default)]
 pub struct Ingest {
-    last_insert: Mutex<Option<Instant>>,
+    inserting: Mutex<()>,
     /// Those that this process has written. If it dies, others find them in the table.
     unjoined: Mutex<Vec<Batch>>,
     joining: Mutex<()>,
@@ -34,15 +29,13 @@ pub struct Ingest {
 
 impl Ingest {
     pub fn insert(&self, shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
-        let mut last = lock(&self.last_insert);
-        last.inspect(|last| sleep(BETWEEN_INSERTS.saturating_sub(last.elapsed())));
-        *last = Some(Instant::now());
+        let _turn = lock(&self.inserting);
         if lock(&self.unjoined).iter().map(|batch| batch.id_hashes.len()).sum::<usize>() > MAX_UNJOINED {
             self.join(shards, Vec::new(), &Bulk::default())?;
         }
         let are_new = are_new(shards, records)?;
         let new = records.iter().zip(&are_new).filter(|(_, is_new)| **is_new);
-        let new: Vec<_> = new.map(|(&record, _)| (Spot::of(record, shards.count()), record)).collect();
+        let new: Vec<_> = new.map(|(&record, _)| (Spot::of(record, shards), record)).collect();
         if !new.is_empty() {
             let batch = Batch::announce(shards, new.iter().map(|(spot, _)| spot.id_hash).collect())?;
             write(shards, &new)?;
@@ -84,10 +77,10 @@ fn write(shards: &Shards, records: &[(Spot, &Record)]) -> Result<(), Problem> {
         let mut own: Vec<_> = [Field::Id].iter().chain(JOIN_KEYS).filter_map(|&field| record.text(field)).collect();
         own.sort_unstable();
         own.dedup();
-        for key in own {
+        for key in own.into_iter().map(hash) {
             let mut row = spot.row();
-            row.put(hash(key).to_le_bytes());
-            keys.push((spot, row));
+            row.put(key.to_le_bytes()).put((spot.shard as u16).to_le_bytes());
+            keys.push((Spot { shard: shards.home(key), ..spot }, row));
         }
     }
     row::insert(shards, Table::Keys, keys)?;

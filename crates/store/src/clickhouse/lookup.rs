@@ -66,9 +66,19 @@ type Spots = FxHashMap<u64, FxHashSet<Spot>>;
 fn spots(shards: &Shards, hashes: &[u64], rest: &str) -> Result<Spots, Problem> {
     let mut spots = Spots::default();
     for hashes in hashes.chunks(AT_ONCE) {
-        let (keys, set) = (shards.table("keys"), sql::set("UInt64", hashes));
-        let sql = format!("SELECT key_hash, start_s, id_hash FROM {keys} WHERE key_hash IN {set} {rest}");
-        shards.select(&sql, |row, shard| Ok(spots.entry(row.u64()?).or_default().insert(Spot::read(row, shard)?)))?;
+        let query = |shard| {
+            let own: Vec<_> = hashes.iter().filter(|&&hash| shards.may_have(shard, hash)).collect();
+            let (columns, keys) = ("key_hash, toUInt32(shard), start_s, id_hash", shards.table("keys"));
+            let sql = format!("SELECT {columns} FROM {keys} WHERE key_hash IN {} {rest}", sql::set("UInt64", &own));
+            (!own.is_empty()).then_some((shard, sql))
+        };
+        shards.select_each((0..shards.count()).filter_map(query), |row, _| {
+            let (key, shard) = (row.u64()?, row.u32()? as usize);
+            let spot = Spot::read(row, shard)?;
+            // It may lie on a shard that was added a moment ago.
+            spots.entry(key).or_default().extend((shard < shards.count()).then_some(spot));
+            Ok(())
+        })?;
     }
     Ok(spots)
 }

@@ -54,19 +54,21 @@ impl ClickHouse {
     }
 
     /// Asks at each use whether the store is still the one that we know. That also finds a silent shard soon.
-    fn shards(&self) -> Result<&Shards, Problem> {
+    fn shards(&self) -> Result<Shards, Problem> {
         let quick = self.shards.within(FOR_INGEST);
-        if !(self.is_ready.load(Ordering::Acquire) && schema::is_unchanged(&quick)?) {
+        let mut counts = if self.is_ready.load(Ordering::Acquire) { schema::counts(&quick)? } else { None };
+        if counts.is_none() {
             schema::prepare(&quick, self.may_create)?;
             self.is_ready.store(true, Ordering::Release);
+            counts = schema::counts(&quick)?;
         }
-        Ok(&self.shards)
+        Ok(self.shards.having_been(&counts.ok_or_else(|| Problem::Shards("its shards are being changed".into()))?))
     }
 
     /// The shards, once every record that anybody has stored so far is joined.
-    fn joined(&self, bulk: &Bulk) -> Result<&Shards, Problem> {
+    fn joined(&self, bulk: &Bulk) -> Result<Shards, Problem> {
         let shards = self.shards()?;
-        self.ingest.join(shards, Batch::open(shards, false)?, bulk).map(|()| shards)
+        self.ingest.join(&shards, Batch::open(&shards, false)?, bulk).map(|()| shards)
     }
 }
 
@@ -75,66 +77,71 @@ impl Engine for ClickHouse {
         self.ingest.insert(&self.shards()?.within(FOR_INGEST), records)
     }
 
+    /// Each insert makes files that ClickHouse has to merge.
+    fn ideal_insert(&self) -> (usize, Duration) {
+        (20_000, Duration::from_secs(1))
+    }
+
     fn roll_up(&self, bulk: &Bulk) -> Result<(), Problem> {
-        let shards = self.shards()?;
+        let shards = &self.shards()?;
         self.ingest.join(shards, Batch::open(shards, true)?, bulk)
     }
 
     fn scan(&self, since_ms: Option<f64>, bulk: &Bulk, visit: &mut dyn FnMut(Record) -> bool) -> Result<(), Problem> {
-        read::scan(self.joined(bulk)?, since_ms, bulk, visit)
+        read::scan(&self.joined(bulk)?, since_ms, bulk, visit)
     }
 
     fn get(&self, ids: &[String]) -> Result<Vec<Record>, Problem> {
         let id_hashes: Vec<_> = ids.iter().map(|id| row::hash(id)).collect();
-        Ok(lookup::by_ids(self.shards()?, &id_hashes, Field::ALL)?.records.into_iter().map(|(_, it)| it).collect())
+        Ok(lookup::by_ids(&self.shards()?, &id_hashes, Field::ALL)?.records.into_iter().map(|(_, it)| it).collect())
     }
 
     fn has_more(&self, count: usize, period: Period) -> Result<bool, Problem> {
-        let (shards, test) = (self.shards()?, sql::starts_within(period));
+        let (shards, test) = (&self.shards()?, sql::starts_within(period));
         let some = format!("SELECT 1 FROM {} WHERE {test} LIMIT {}", shards.table("records"), count + 1);
         Ok(shards.total(&format!("SELECT count() FROM ({some})"))? > count)
     }
 
     /// Two records with one id may both be there until they are joined.
     fn latest(&self, period: Period, fields: &[Field], most: usize) -> Result<Vec<Record>, Problem> {
-        let records = read::latest(self.shards()?, period, fields, most)?;
+        let records = read::latest(&self.shards()?, period, fields, most)?;
         // The caller tells by their number whether there are more.
         Ok(if records.len() < most { distinct(records) } else { records })
     }
 
     fn related(&self, ids: &[&str]) -> Result<Vec<Record>, Problem> {
-        lookup::related(self.shards()?, ids)
+        lookup::related(&self.shards()?, ids)
     }
 
     fn report(&self, query: &Query, bulk: &Bulk) -> Result<Vec<Row>, Problem> {
-        analyse::report(self.joined(bulk)?, query, bulk)
+        analyse::report(&self.joined(bulk)?, query, bulk)
     }
 
     fn judge(&self, query: &Query, judges: &mut [Judge], bulk: &Bulk) -> Result<(), Problem> {
-        let shards = self.joined(bulk)?;
+        let shards = &self.joined(bulk)?;
         judges.iter_mut().try_for_each(|judge| analyse::judge(shards, query, judge, bulk))
     }
 
     fn sample(&self, query: &Query, fields: &[Field], bulk: &Bulk) -> Result<(Vec<Request>, f64), Problem> {
-        analyse::sample(self.joined(bulk)?, query, fields, bulk)
+        analyse::sample(&self.joined(bulk)?, query, fields, bulk)
     }
 
     fn seek_slowest(&self, _: &Query, sampled: &mut Sampled, fields: &[Field], _: &Bulk) -> Result<(), Problem> {
-        analyse::seek_slowest(self.shards()?, sampled, fields)
+        analyse::seek_slowest(&self.shards()?, sampled, fields)
     }
 
     fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, Problem> {
-        let (shards, tenant) = (self.shards()?, sql::text(tenant));
+        let (shards, tenant) = (&self.shards()?, sql::text(tenant));
         let sql = format!("SELECT assumeNotNull(id) FROM {} FINAL WHERE tenant = {tenant}", shards.table("records"));
         shards.select(&sql, |row, _| row.text())
     }
 
     fn delete_ids(&self, ids: &[&str], bulk: &Bulk) -> Result<usize, Problem> {
-        delete::ids(self.shards()?, ids, bulk)
+        delete::ids(&self.shards()?, ids, bulk)
     }
 
     fn delete_before(&self, ms: f64, bulk: &Bulk) -> Result<usize, Problem> {
-        delete::before(self.joined(bulk)?, ms, bulk)
+        delete::before(&self.joined(bulk)?, ms, bulk)
     }
 
     /// ClickHouse removes the old files by itself, within minutes.

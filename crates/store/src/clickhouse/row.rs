@@ -29,9 +29,9 @@ pub struct Spot {
 
 impl Spot {
     /// For a new record. Where a stored one lies has to be looked up, since shards may have been added.
-    pub fn of(record: &Record, shards: usize) -> Self {
+    pub fn of(record: &Record, shards: &Shards) -> Self {
         let id_hash = hash(id_of(record));
-        Self { shard: (id_hash % shards as u64) as usize, start_s: second_of(start_ms(record)), id_hash }
+        Self { shard: shards.home(id_hash), start_s: second_of(start_ms(record)), id_hash }
     }
 
     /// Takes `start_s, id_hash`.

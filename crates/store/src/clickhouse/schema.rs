@@ -21,7 +21,8 @@ pub enum Table {
     Records,
     /// Each record as a [`Flat`] row. Analyses read this.
     Joined,
-    /// The hash of each id and key, and the spot of the record that has it.
+    /// The hash of each id and key, and the spot of the record that has it. They are spread by their
+    /// own hash, so that each is sought on one shard.
     Keys,
     /// Which records may not have been joined yet.
     Batches,
@@ -45,7 +46,7 @@ impl Table {
         let mut all = vec![("start_s", "UInt32"), ("id_hash", "UInt64")];
         match self {
             Self::Batches => all = vec![("batch", "UInt64"), ("sign", "Int8"), ("id_hashes", "Array(UInt64)")],
-            Self::Keys => all.push(("key_hash", "UInt64")),
+            Self::Keys => all.extend([("key_hash", "UInt64"), ("shard", "UInt16")]),
             Self::Records | Self::Joined => {
                 all.extend([("version", "UInt64"), ("is_void", "UInt8"), ("start_ms", number)]);
                 all.extend(Field::ALL.iter().map(|it| (it.name(), if it.is_numeric() { number } else { text })));
@@ -67,7 +68,7 @@ impl Table {
         let (engine, order, granule) = match self {
             Self::Records => ("ReplacingMergeTree(version)", "start_s, id_hash", 1024),
             Self::Joined => ("ReplacingMergeTree(version)", "start_s, id_hash", 8192),
-            Self::Keys => ("ReplacingMergeTree", "key_hash, start_s, id_hash", 256),
+            Self::Keys => ("ReplacingMergeTree", "key_hash, start_s, id_hash, shard", 256),
             Self::Batches => {
                 let rest = "ENGINE = CollapsingMergeTree(sign) ORDER BY batch SETTINGS index_granularity = 16";
                 return format!("({columns}, made DateTime DEFAULT now()) {rest}");
@@ -100,14 +101,16 @@ pub fn prepare(shards: &Shards, may_create: bool) -> Result<(), Problem> {
     if had > listed {
         return fault(format!("this store has {had} shards, and the address names {listed}"));
     }
-    if had > 0 && had == listed && (0..had).all(|shard| marks.iter().any(|mark| mark.shard == shard)) {
+    if had > 0
+        && had == listed
+        && (0..had).all(|shard| marks.iter().any(|mark| (mark.shard, mark.shards) == (shard, had)))
+    {
         return Ok(());
     }
     // The marks were read while another process wrote them, or else a shard has lost its data.
     let marks = self::marks(shards)?;
     if let Some(shard) = (0..had).find(|&shard| marks.iter().all(|mark| mark.shard != shard)) {
-        let (server, marker) = (shards.server(shard), shards.table(MARKER));
-        let cure = format!("restore it, or to do without its records run TRUNCATE TABLE {marker} on the other shards");
+        let (server, cure) = (shards.server(shard), "restore it from a backup, or start anew under another name");
         return Err(Problem::Shards(format!("{server} should hold shard {} and is empty; {cure}", shard + 1)));
     }
     match (may_create, had) {
@@ -117,11 +120,13 @@ pub fn prepare(shards: &Shards, may_create: bool) -> Result<(), Problem> {
     }
 }
 
-/// Whether no shard has been added or emptied since [`prepare`], and no newer version has come.
-pub fn is_unchanged(shards: &Shards) -> Result<bool, Problem> {
-    let sql = format!("SELECT max(version), max(shards) FROM {}", shards.table(MARKER));
-    let found = shards.select(&sql, |row, _| Ok((row.u32()?, row.u32()? as usize)))?;
-    Ok(found == vec![(VERSION, shards.count()); shards.count()])
+/// How many shards the store has had. `None` if one has been added or emptied since [`prepare`], or a newer version has come.
+pub fn counts(shards: &Shards) -> Result<Option<Vec<usize>>, Problem> {
+    let sql = format!("SELECT DISTINCT version, shards FROM {} WHERE shards > 0", shards.table(MARKER));
+    let found = shards.select(&sql, |row, shard| Ok((shard, row.u32()?, row.u32()? as usize)))?;
+    let is_known = found.iter().all(|&(_, version, count)| version <= VERSION && count <= shards.count());
+    let is_whole = (0..shards.count()).all(|shard| found.contains(&(shard, VERSION, shards.count())));
+    Ok((is_known && is_whole).then(|| found.iter().filter(|(shard, ..)| *shard == 0).map(|it| it.2).collect()))
 }
 
 fn marks(shards: &Shards) -> Result<Vec<Mark>, Problem> {
@@ -147,8 +152,11 @@ fn create(shards: &Shards) -> Result<(), Problem> {
     let columns = "(version UInt32, place UInt32, shards UInt32)";
     shards.run(&format!("CREATE TABLE IF NOT EXISTS {marker} {columns} ENGINE = MergeTree ORDER BY version"))?;
     // A 2xx promises that a record is on disk. Old versions have no such setting.
-    let can_sync = shards.total("SELECT count() FROM system.merge_tree_settings WHERE name = 'fsync_after_insert'")?;
-    let sync = if can_sync == shards.count() { ", fsync_after_insert = 1, fsync_part_directory = 1" } else { "" };
+    let settings = "SELECT count() FROM system.merge_tree_settings WHERE name IN ('fsync_after_insert', 'min_compress_block_size')";
+    let can_sync = shards.total(settings)? / 2;
+    // With small blocks, less has to be unpacked to find one row.
+    let newer = ", fsync_after_insert = 1, fsync_part_directory = 1, min_compress_block_size = 4096";
+    let sync = if can_sync == shards.count() { newer } else { "" };
     for table in Table::ALL {
         shards.run(&format!(
             "CREATE TABLE IF NOT EXISTS {} {}{sync}",

@@ -34,6 +34,8 @@ pub struct Shards {
     client: Client<Full<Bytes>>,
     login: Arc<HeaderMap>,
     patience: Duration,
+    /// How many shards the store has had, at one time or another.
+    counts: Arc<[usize]>,
 }
 
 impl Shards {
@@ -46,12 +48,34 @@ impl Shards {
             login.extend(value.map(|value| (http::HeaderName::from_static(name), value)));
         }
         let (servers, database) = (address.servers.as_slice().into(), address.database.as_str().into());
-        Ok(Self { servers, database, client: client(&address.servers[0])?, login: login.into(), patience })
+        Ok(Self {
+            servers,
+            database,
+            client: client(&address.servers[0])?,
+            login: login.into(),
+            patience,
+            counts: [].into(),
+        })
     }
 
     /// The same shards, with this long for each reply.
     pub fn within(&self, patience: Duration) -> Self {
         Self { patience, ..self.clone() }
+    }
+
+    /// The same shards, of a store that has had so many.
+    pub fn having_been(&self, counts: &[usize]) -> Self {
+        Self { counts: counts.into(), ..self.clone() }
+    }
+
+    /// Where a new row with this hash goes.
+    pub fn home(&self, hash: u64) -> usize {
+        home(hash, self.count())
+    }
+
+    /// Whether such a row may ever have gone to this shard.
+    pub fn may_have(&self, shard: usize, hash: u64) -> bool {
+        self.counts.iter().any(|&count| home(hash, count) == shard)
     }
 
     pub fn count(&self) -> usize {
@@ -160,5 +184,29 @@ impl Shards {
         *request.headers_mut() = (*self.login).clone();
         let (head, body) = self.client.request(request).await?.into_parts();
         Ok(Response::from_parts(head, body.collect().await?.to_bytes()))
+    }
+}
+
+/// Draws lots among the shards, so that a further one takes its share and changes nothing else. Rows lie where
+/// this says, so it must not change.
+fn home(hash: u64, count: usize) -> usize {
+    let lot = |shard: &usize| {
+        let mixed = (hash ^ (*shard as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        (mixed ^ (mixed >> 32)).wrapping_mul(0x94d0_49bb_1331_11eb)
+    };
+    (0..count).max_by_key(lot).unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::home;
+    use crate::clickhouse::row::hash;
+
+    #[test]
+    fn shards_get_even_shares_and_a_new_one_only_takes() {
+        let hashes: Vec<_> = (0..10_000).map(|number| hash(&number.to_string())).collect();
+        assert!(hashes.iter().all(|&hash| [home(hash, 4), 4].contains(&home(hash, 5))));
+        let shares = [0, 1, 2, 3, 4].map(|shard| hashes.iter().filter(|&&hash| home(hash, 5) == shard).count());
+        assert_eq!(shares, [2032, 1925, 1957, 2054, 2032], "stored rows would no longer be found");
     }
 }

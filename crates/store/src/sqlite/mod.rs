@@ -63,6 +63,10 @@ impl Engine for Sqlite {
         })
     }
 
+    fn ideal_insert(&self) -> (usize, Duration) {
+        (5_000, Duration::ZERO)
+    }
+
     fn roll_up(&self, bulk: &Bulk) -> Result<(), Problem> {
         rollup::update(self, bulk)
     }
