@@ -6,7 +6,8 @@ import fs from "node:fs";
 import { test } from "node:test";
 import { promisify } from "node:util";
 import { run, startFirstink } from "../../tests/support/firstink.js";
-import { ROOT, freePort, scratch, start, stop, until, which } from "../../tests/support/processes.js";
+import { runNginx } from "../../tests/support/nginx.js";
+import { ROOT, freePort, scratch, which } from "../../tests/support/processes.js";
 
 const [CONNECTIONS, SECONDS] = [256, 20];
 
@@ -21,19 +22,15 @@ async function load(url) {
 /** nginx reads a body only if it passes the request on, so a second server of its own takes it and answers. */
 async function startLogger() {
   const [dir, port] = [scratch(), await freePort()];
-  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((name) => `${name}_temp_path ${dir};`);
-  fs.writeFileSync(
-    `${dir}/nginx.conf`,
-    `daemon off; master_process off; pid ${dir}/pid; events { worker_connections 8192; }
-    http { ${temporary.join(" ")} log_format body escape=none '$request_body'; keepalive_requests 100000000;
+  const nginx = await runNginx(
+    port,
+    `log_format body escape=none '$request_body'; keepalive_requests 100000000;
       upstream sink { server unix:${dir}/sink; keepalive ${CONNECTIONS}; keepalive_requests 100000000; }
       server { listen unix:${dir}/sink; access_log off; return 204; }
       server { listen 127.0.0.1:${port} backlog=4096; access_log ${dir}/beacons.log body;
-        location / { proxy_pass http://sink; proxy_http_version 1.1; proxy_set_header Connection ""; proxy_pass_request_body off; proxy_set_header Content-Length ""; } } }`,
+        location / { proxy_pass http://sink; proxy_http_version 1.1; proxy_set_header Connection ""; proxy_pass_request_body off; proxy_set_header Content-Length ""; } }`,
   );
-  const server = await start(which("nginx"), ["-e", "stderr", "-c", `${dir}/nginx.conf`]);
-  await until("nginx", () => fetch(`http://127.0.0.1:${port}`));
-  return { url: `http://127.0.0.1:${port}`, log: `${dir}/beacons.log`, stop: () => stop(server) };
+  return { ...nginx, log: `${dir}/beacons.log` };
 }
 
 test("beacons a second", async (context) => {

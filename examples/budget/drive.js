@@ -10,12 +10,19 @@ async function ask(page) {
   await page.getByRole("button", { name: /send|ask/i }).click();
 }
 
+/** An app with a tag of its own names another collector. A build's records belong to the gate alone. */
+function keepBeaconsHere() {
+  const { fetch } = window;
+  window.fetch = (url, options) => fetch(`${url}`.includes("/v1/beacon") ? "/__firstink/v1/beacon" : url, options);
+}
+
 const [url, runs = "20"] = process.argv.slice(2);
 const browser = await chromium.launch(
   process.env.CHROME ? { executablePath: process.env.CHROME } : { channel: "chrome" },
 );
 try {
   const page = await browser.newPage();
+  await page.addInitScript(keepBeaconsHere);
   await page.addInitScript("addEventListener('firstink:record', () => (window.isMeasured = true))");
   for (let run = 0; run < Number(runs); run++) {
     await page.goto(url);

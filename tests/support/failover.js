@@ -1,9 +1,10 @@
 // Two collectors on two shards, of which one of each is killed under load.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
+import { promisify } from "node:util";
 import { startShards } from "./clickhouse.js";
 import { BINARY, startFirstink } from "./firstink.js";
 import { scratch, sleep, until } from "./processes.js";
@@ -69,15 +70,15 @@ export async function checkFailover(context, { requestsInBatch, batchesInPhase }
   isRunning = false;
   await senders;
 
-  const ask = (...args) => `${execFileSync(BINARY, args, { maxBuffer: Infinity })}`;
-  const [sent, stored] = [acknowledged.flat(), ask("export", "--db", db).trim().split("\n")];
+  const ask = async (...args) => (await promisify(execFile)(BINARY, args, { maxBuffer: Infinity })).stdout;
+  const [sent, stored] = [acknowledged.flat(), (await ask("export", "--db", db)).trim().split("\n")];
   assert.deepEqual(stored.map((line) => JSON.parse(line).id).sort(), sent.map(({ id }) => id).sort());
   fs.writeFileSync(`${dir}/sent.jsonl`, sent.map((record) => JSON.stringify(record)).join("\n"));
-  ask("import", `${dir}/sent.jsonl`, "--db", `${dir}/a.db`);
+  await ask("import", `${dir}/sent.jsonl`, "--db", `${dir}/a.db`);
   let worst = 0;
   for (const flags of ["by=model,route", "by=tags.plan&vantage=server", "by=route&hop=front&where=model=m1"]) {
     const words = [...new URLSearchParams(flags)].flatMap(([name, value]) => [`--${name}`, value]);
-    const expected = JSON.parse(ask("report", "--db", `${dir}/a.db`, "--exact", "--format", "json", ...words));
+    const expected = JSON.parse(await ask("report", "--db", `${dir}/a.db`, "--exact", "--format", "json", ...words));
     const found = await (await fetch(`${collectors[1].url}/v1/report?${flags}`)).json();
     const counts = (rows) => rows.map(({ group, n, errors, missing }) => [group, n, errors, missing]);
     assert.deepEqual(counts(found), counts(expected));
