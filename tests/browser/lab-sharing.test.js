@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { launch } from "../support/browser.js";
+import { ENGINES, launch } from "../support/browser.js";
 import { run, startFirstink } from "../support/firstink.js";
 import { Lab, SHORT, decode, inLab, pane } from "../support/lab.js";
 import { scratch, until } from "../support/processes.js";
@@ -15,58 +15,62 @@ const COPY_LINK = ".actions .copy button";
 const controls = (lab) =>
   lab.run(() => [...document.querySelectorAll("main [name]")].map((it) => [it.name, it.value, it.checked ?? null]));
 
-inLab("the static lab", (lab, rig) => {
-  test("works under a sub-path, and asks for nothing outside it", async () => {
-    const dir = scratch();
-    assert.equal(run("lab", "--out", dir).status, 0);
-    rig.site.route("/teams/design/lab/", folder(dir));
-    lab.url = `${rig.site.url}/teams/design/lab`;
-    await lab.open({ texts: SHORT, panes: [pane("flow")] });
-    assertFields((await lab.play())[0], { shift_px: [0, 1], first_paint_ms: [495, 900] });
-    assert.deepEqual(await lab.texts("nav a"), ["Lab", "A/B vote", "What if"]);
-    const asked = await lab.run(() => performance.getEntriesByType("resource").map(({ name }) => name));
-    assert.deepEqual(
-      asked.filter((url) => !url.startsWith(`${lab.url}/app/`)),
-      [],
-    );
-    assert.ok((await lab.copied(COPY_LINK)).startsWith(`${lab.url}/#/lab?s=1.`));
-  });
+inLab(
+  "the static lab",
+  (lab, rig) => {
+    test("works under a sub-path, and asks for nothing outside it", async () => {
+      const dir = scratch();
+      assert.equal(run("lab", "--out", dir).status, 0);
+      rig.site.route("/teams/design/lab/", folder(dir));
+      lab.url = `${rig.site.url}/teams/design/lab`;
+      await lab.open({ texts: SHORT, panes: [pane("flow")] });
+      assertFields((await lab.play())[0], { shift_px: [0, 1], first_paint_ms: [495, 900] });
+      assert.deepEqual(await lab.texts("nav a"), ["Lab", "A/B vote", "What if"]);
+      const asked = await lab.run(() => performance.getEntriesByType("resource").map(({ name }) => name));
+      assert.deepEqual(
+        asked.filter((url) => !url.startsWith(`${lab.url}/app/`)),
+        [],
+      );
+      assert.ok((await lab.copied(COPY_LINK)).startsWith(`${lab.url}/#/lab?s=1.`));
+    });
 
-  test("a copied strategy works on its own, and its records carry the variant", async () => {
-    await lab.open({ texts: SHORT, panes: [pane("flow", { reveal: "smoothed" })] });
-    await lab.browser.click(".export");
-    await lab.shown("dialog pre");
-    const code = await lab.copied("dialog .copy button");
-    rig.script(CHAT, [400, ...words("From a real request, word by word."), DONE]);
-    const ownStream = `<script type="module">${/<script type="module">(.*)\/\/ An example/s.exec(code)[1]}
+    test("a copied strategy works on its own, and its records carry the variant", async () => {
+      await lab.open({ texts: SHORT, panes: [pane("flow", { reveal: "smoothed" })] });
+      await lab.browser.click(".export");
+      await lab.shown("dialog pre");
+      const code = await lab.copied("dialog .copy button");
+      rig.script(CHAT, [400, ...words("From a real request, word by word."), DONE]);
+      const ownStream = `<script type="module">${/<script type="module">(.*)\/\/ An example/s.exec(code)[1]}
       document.querySelector("#ask").onclick = async () => {
         const turn = startTurn(document.querySelector("#turn"), document.querySelector("#answers"));
         let seen = 0;
         await chat.read(await chat.post("${CHAT}"), (text) => (turn.content(text.slice(seen)), (seen = text.length)));
         turn.end();
       };</script>`;
-    rig.site.route("/as-copied", reply(code));
-    rig.site.route(
-      "/in-use",
-      reply(code.replace(/<script type.*/s, () => `<script src="/pages/chat.js"></script>${rig.tag()}${ownStream}`)),
-    );
+      rig.site.route("/as-copied", reply(code));
+      rig.site.route(
+        "/in-use",
+        reply(code.replace(/<script type.*/s, () => `<script src="/pages/chat.js"></script>${rig.tag()}${ownStream}`)),
+      );
 
-    await rig.browser.goto(`${rig.site.url}/as-copied`);
-    await rig.browser.click("#ask");
-    await lab.shown(".ink-bars");
-    await until("the whole answer", async () => (await lab.text("[role=status]")) === SHORT.answer);
-    assert.equal(await lab.text(".ink-answer"), SHORT.answer);
+      await rig.browser.goto(`${rig.site.url}/as-copied`);
+      await rig.browser.click("#ask");
+      await lab.shown(".ink-bars");
+      await until("the whole answer", async () => (await lab.text("[role=status]")) === SHORT.answer);
+      assert.equal(await lab.text(".ink-answer"), SHORT.answer);
 
-    await rig.browser.goto(`${rig.site.url}/in-use`);
-    await rig.run(() => firstink.ready);
-    await rig.browser.click("#ask");
-    assertFields(await rig.collector.find(), {
-      variant: "flow-smoothed",
-      shift_px: [0, 1],
-      first_paint_ms: [395, 900],
+      await rig.browser.goto(`${rig.site.url}/in-use`);
+      await rig.run(() => firstink.ready);
+      await rig.browser.click("#ask");
+      assertFields(await rig.collector.find(), {
+        variant: "flow-smoothed",
+        shift_px: [0, 1],
+        first_paint_ms: [395, 900],
+      });
     });
-  });
-});
+  },
+  { engines: ENGINES },
+);
 
 inLab(
   "sharing",
