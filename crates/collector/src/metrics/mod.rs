@@ -104,7 +104,7 @@ mod tests {
     #[test]
     fn an_abandoned_answer_counts_once_and_only_after_its_grace() {
         let dir = tempfile::TempDir::new().unwrap();
-        let (store, counts) = (Store::create(&dir.path().join("a.db")).unwrap(), Counts::new(&Config::default()));
+        let (store, counts) = (Store::create(dir.path().join("a.db")).unwrap(), Counts::new(&Config::default()));
         let send = |id: &str, outcome: &str, now_ms| {
             let record = Record::from_json(&json!({"id": id, "outcome": outcome})).unwrap();
             assert_eq!(store.insert([&record]).unwrap(), [true]);

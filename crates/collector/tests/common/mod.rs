@@ -15,7 +15,7 @@ impl Collector {
         let (dir, config) = (TempDir::new().unwrap(), toml::from_str::<Config>(toml).unwrap());
         config.check(true).unwrap();
         Self(
-            firstink_collector::router(Store::create(&dir.path().join("a.db")).unwrap(), config, true, Router::new()),
+            firstink_collector::router(Store::create(dir.path().join("a.db")).unwrap(), config, true, Router::new()),
             dir,
         )
     }
