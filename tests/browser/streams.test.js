@@ -4,13 +4,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startNginx } from "../support/nginx.js";
-import { CHAT, OTHER, assertFields, inBrowsers } from "../support/rig.js";
+import { CHAT, OTHER, assertFields, inEachEngine } from "../support/rig.js";
 import { DONE, content, delta, reasoning, sse, words } from "../support/site.js";
 
 /** 100 events of 200 bytes. */
 const STEADY = Array.from({ length: 100 }, () => [content("x".repeat(200 - content("").length)), 12]).flat();
 
-inBrowsers("streams", (rig) => {
+inEachEngine("streams", (rig) => {
   async function measure(url, options) {
     await rig.open(options);
     const length = await rig.run(async (url) => (await (await chat.post(url)).arrayBuffer()).byteLength, url);
@@ -123,7 +123,8 @@ inBrowsers("streams", (rig) => {
     const nginx = await startNginx(rig.site.url);
     context.after(nginx.stop);
     for (const [route, buffered] of Object.entries({ healthy: undefined, lumps: "lumps", held: "whole" })) {
-      const steps = route === "held" ? words("word ".repeat(500), 3) : STEADY;
+      // A browser has 150 ms to hand over a thousand events.
+      const steps = route === "held" ? words("word ".repeat(1000), 3) : STEADY;
       rig.script("/", [...steps, DONE]);
       assertFields(await measure(`${nginx.url}/${route}`), {
         outcome: "completed",

@@ -62,3 +62,10 @@ fn a_held_answer_is_whole_even_if_the_browser_hands_it_over_in_two_reads() {
     let all = written(100, 200, 30.0).into_iter().map(|(_, event)| event).collect::<String>();
     assert_eq!(verdict(&[(3200.0, &all[..8000]), (3212.0, &all[8000..])]).as_deref(), Some("whole"));
 }
+
+#[test]
+fn a_held_answer_is_whole_even_if_the_browser_pauses_after_a_small_first_read() {
+    let all = written(500, 100, 3.0).into_iter().map(|(_, event)| event).collect::<String>();
+    let reads = [(2003.0, &all[..8000]), (2045.0, &all[8000..24_000]), (2054.0, &all[24_000..])];
+    assert_eq!(verdict(&reads).as_deref(), Some("whole"));
+}

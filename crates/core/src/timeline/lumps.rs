@@ -57,9 +57,11 @@ impl Lumps {
     pub fn add(&mut self, at_ms: f64, bytes: usize, events: u32) {
         let silence_ms = at_ms - self.current.to_ms;
         // A browser may take longer than `SAME_LUMP_MS` between the reads of one large lump.
-        let is_dense =
-            at_ms - self.current.from_ms <= (f64::from(self.current.events) + f64::from(events)) * DENSE_MS_PER_EVENT;
-        if (silence_ms > SAME_LUMP_MS && !(is_dense && self.current.was_held())) || self.current.bytes == 0 {
+        // Such a read has more events than its silence could make, or keeps a held lump dense.
+        let count = f64::from(events);
+        let is_near = silence_ms <= SAME_LUMP_MS.max(count * MIN_SILENCE_MS_PER_EVENT);
+        let is_dense = at_ms - self.current.from_ms <= (f64::from(self.current.events) + count) * DENSE_MS_PER_EVENT;
+        if !(is_near || (is_dense && self.current.was_held())) || self.current.bytes == 0 {
             self.close();
             let follows_a_block = self.blocked_until_ms.is_some_and(|until_ms| at_ms - until_ms < AFTER_BLOCK_MS);
             self.current = Lump { silence_ms, from_ms: at_ms, follows_a_block, ..Lump::default() };
