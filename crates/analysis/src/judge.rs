@@ -15,11 +15,16 @@ use crate::{Alike, Metric, Point, Query, Request};
 /// Counts are exact in any case. Which vantage point is read is known only at the end, so it counts for all that might be.
 pub struct Judge {
     query: Query,
+    rule: Rule,
+    points: BTreeMap<Point, (Chain, Verdicts)>,
+}
+
+/// How one request is counted.
+struct Rule {
     limit: Limit,
     /// `None` for a budget, which needs the values instead.
     windows: Option<Windows>,
     is_rounded: bool,
-    points: BTreeMap<Point, (Chain, Verdicts)>,
 }
 
 /// The times that matter to an SLO, in Unix ms.
@@ -43,7 +48,7 @@ pub(crate) struct Verdicts {
 impl Judge {
     pub(crate) fn new(query: &Query, limit: Limit, windows: Option<Windows>) -> Self {
         let query = Query { metric: Some(limit.metric), ..query.clone() };
-        Self { query, limit, windows, is_rounded: false, points: BTreeMap::new() }
+        Self { query, rule: Rule { limit, windows, is_rounded: false }, points: BTreeMap::new() }
     }
 
     /// Which requests it judges.
@@ -53,25 +58,26 @@ impl Judge {
 
     /// What it judges them by, and the limit on that.
     pub fn limit(&self) -> (Metric, f64) {
-        (self.limit.metric, self.limit.value)
+        (self.rule.limit.metric, self.rule.limit.value)
     }
 
     /// Those of an SLO.
     pub fn windows(&self) -> Option<&Windows> {
-        self.windows.as_ref()
+        self.rule.windows.as_ref()
     }
 
     /// Keeps values to within 0.5% from now on, so that they take little memory. None crosses the limit.
     pub fn round(&mut self) {
-        self.is_rounded = true;
+        self.rule.is_rounded = true;
     }
 
     /// Takes all requests at once.
     pub fn take_all(&mut self, requests: &[Request]) {
         let Some(selection) = self.query.select(requests) else { return };
-        let mut verdicts = Verdicts::default();
-        selection.views.iter().for_each(|&view| self.count(&mut verdicts, view, 1));
-        self.points.insert(selection.point, (Chain::default(), verdicts));
+        let (chain, verdicts) = self.points.entry(selection.point).or_default();
+        // It is the only point, also if all its views were warm-ups.
+        chain.add(None, 1);
+        selection.views.iter().for_each(|&view| self.rule.count(verdicts, view, 1));
     }
 
     /// Takes one request of many, if its query [goes in parts](Query::goes_in_parts).
@@ -86,16 +92,27 @@ impl Judge {
 
     fn add_view(&mut self, view: View, place: Option<usize>, count: i64) {
         if self.query.covers(view.request.start_ms()) && self.query.passes(view) {
-            let point = Point::of(view.own);
-            let (mut chain, mut verdicts) = self.points.remove(&point).unwrap_or_default();
+            let (chain, verdicts) = self.points.entry(Point::of(view.own)).or_default();
             chain.add(place, count);
             if !self.query.leaves_out(view) {
-                self.count(&mut verdicts, view, count);
+                self.rule.count(verdicts, view, count);
             }
-            self.points.insert(point, (chain, verdicts));
         }
     }
 
+    pub(crate) fn is_rounded(&self) -> bool {
+        self.rule.is_rounded
+    }
+
+    /// The vantage point that is read, if there is any.
+    pub(crate) fn finish(&mut self) -> (Option<Point>, Verdicts) {
+        let point = self.query.choose_counted(self.points.iter().map(|(point, (chain, _))| (point, *chain)));
+        let verdicts = point.as_ref().and_then(|point| self.points.remove(point)).unwrap_or_default().1;
+        (point, verdicts)
+    }
+}
+
+impl Rule {
     fn count(&self, verdicts: &mut Verdicts, view: View, count: i64) {
         match &self.windows {
             Some(Windows { starts, settled_ms }) => {
@@ -121,19 +138,6 @@ impl Judge {
         // Far enough from the limit to outlast the rounding of a percentile.
         let (rounded, step) = (value_of(bin_of(value)), (value - limit).clamp(-1e-5, 1e-5));
         if value > limit { rounded.max(limit + step) } else { rounded.min(limit + step) }
-    }
-
-    pub(crate) fn is_rounded(&self) -> bool {
-        self.is_rounded
-    }
-
-    /// The vantage point that is read, if there is any.
-    pub(crate) fn finish(&mut self) -> (Option<Point>, Verdicts) {
-        let mut points: Vec<_> = self.points.iter().collect();
-        points.sort_by_key(|(point, (chain, _))| chain.order(point));
-        let point = self.query.choose(points.into_iter().map(|(point, _)| point));
-        let verdicts = point.as_ref().and_then(|point| self.points.remove(point)).unwrap_or_default().1;
-        (point, verdicts)
     }
 }
 

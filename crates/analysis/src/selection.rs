@@ -2,7 +2,7 @@
 
 use firstink_core::Field;
 
-use crate::join::{Joined, summarise};
+use crate::join::{Chain, Joined, summarise};
 use crate::report::group;
 use crate::request::View;
 use crate::sheet::letters;
@@ -97,6 +97,13 @@ impl Query {
     pub(crate) fn choose<'a>(&self, present: impl Iterator<Item = &'a Point>) -> Option<Point> {
         let points = present.filter(|point| self.may_read(point));
         points.min_by_key(|point| (point.vantage, point.vantage == Vantage::Server && point.hop.is_some())).cloned()
+    }
+
+    /// [`Self::choose`], where the records were counted in parts.
+    pub(crate) fn choose_counted<'a>(&self, chains: impl Iterator<Item = (&'a Point, Chain)>) -> Option<Point> {
+        let mut points: Vec<_> = chains.filter(|(_, chain)| chain.records > 0).collect();
+        points.sort_by_key(|(point, chain)| chain.order(point));
+        self.choose(points.into_iter().map(|(point, _)| point))
     }
 
     fn split_off_warm_ups<'a>(&self, views: Vec<View<'a>>) -> (Vec<View<'a>>, Vec<View<'a>>) {

@@ -34,10 +34,7 @@ impl Store {
     /// Of many records it takes an even sample.
     pub fn estimate(&self, query: &Query) -> Result<Result<Estimates, InvalidQuery>, Error> {
         let (sample, share) = self.sample(query, &fields(|field| query.reads(field)))?;
-        Ok(estimate(query, &sample).map(|mut estimates| {
-            estimates.sampled = (share < 1.0).then_some(share);
-            estimates
-        }))
+        Ok(estimate(query, &sample).map(|estimates| estimates.of_share(share)))
     }
 
     /// One result for each budget. See [`Budget::check`].
@@ -56,8 +53,7 @@ impl Store {
     /// Also says whether those were all.
     pub fn requests(&self, query: &Query, most: usize) -> Result<(Vec<Request>, bool), Error> {
         let fields = fields(|field| field != Field::Rhythm);
-        let records = self.named(self.engine.latest(with_margin(query), &fields, most))?;
-        let is_whole = records.len() < most;
+        let (records, is_whole) = self.named(self.engine.latest(with_margin(query), &fields, most))?;
         Ok((join(records), is_whole))
     }
 
@@ -67,7 +63,7 @@ impl Store {
     }
 
     fn all(&self, query: &Query, fields: &[Field]) -> Result<Vec<Request>, Error> {
-        Ok(join(self.named(self.engine.latest(with_margin(query), fields, usize::MAX))?))
+        Ok(join(self.named(self.engine.latest(with_margin(query), fields, usize::MAX))?.0))
     }
 
     fn sample(&self, query: &Query, fields: &[Field]) -> Result<(Vec<Request>, f64), Error> {

@@ -55,8 +55,8 @@ pub trait Engine: Send + Sync {
     /// Whether a period has more than this many records.
     fn has_more(&self, count: usize, period: Period) -> Result<bool, Problem>;
 
-    /// The last `most` records of a period, oldest first.
-    fn latest(&self, period: Period, fields: &[Field], most: usize) -> Result<Vec<Record>, Problem>;
+    /// The last `most` records of a period, oldest first. Also says whether those are all.
+    fn latest(&self, period: Period, fields: &[Field], most: usize) -> Result<(Vec<Record>, bool), Problem>;
 
     /// The records that have one of these as their id or a key, and those that a chain of keys links to them. Each comes once.
     fn related(&self, ids: &[&str]) -> Result<Vec<Record>, Problem>;

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::dimension::natural;
 use crate::report::group;
 use crate::request::View;
+use crate::sample::rounded;
 use crate::{Dimension, Figures, InvalidQuery, Metric, Point, Query, Request};
 
 /// With fewer values there is none beyond p95, and no estimate is given.
@@ -38,6 +39,13 @@ pub struct Estimates {
     pub route: Option<Route>,
     /// For each model whose records have `predicted_ms`.
     pub calibration: Vec<Calibration>,
+}
+
+impl Estimates {
+    /// Says that they rest on this share of the requests.
+    pub fn of_share(self, share: f64) -> Self {
+        Self { sampled: (share < 1.0).then(|| rounded(share)), ..self }
+    }
 }
 
 /// What one kind of request takes.

@@ -33,19 +33,20 @@ impl Key {
     }
 }
 
-/// One record for each id, as a store keeps them: the first, unless that is `abandoned` and its final one comes.
+/// Of two records with one id the first is kept, unless it is `abandoned` and its final one comes.
+pub fn replaces(later: &Record, first: &Record) -> bool {
+    let is_abandoned = |record: &Record| record.outcome() == Some(Outcome::Abandoned);
+    is_abandoned(first) && !is_abandoned(later) && Vantage::of(first) == Vantage::of(later)
+}
+
+/// One record for each id, as a store keeps them.
 pub fn distinct(all: impl IntoIterator<Item = Record>) -> Vec<Record> {
     let (mut records, mut known) = (Vec::<Record>::new(), HashMap::new());
-    let is_abandoned = |record: &Record| record.outcome() == Some(Outcome::Abandoned);
     for record in all {
         let index = *known.entry(record.text(Field::Id).map(str::to_owned)).or_insert(records.len());
         match records.get_mut(index) {
             None => records.push(record),
-            Some(first)
-                if is_abandoned(first) && !is_abandoned(&record) && Vantage::of(first) == Vantage::of(&record) =>
-            {
-                *first = record
-            }
+            Some(first) if replaces(&record, first) => *first = record,
             Some(_) => {}
         }
     }

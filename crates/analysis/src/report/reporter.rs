@@ -114,9 +114,7 @@ impl<'a> Reporter<'a> {
         self.indexes
             .iter()
             .for_each(|((point, _), &index)| chains.entry(point).or_default().merge(self.groups[index].chain));
-        let mut points: Vec<_> = chains.into_iter().filter(|(_, chain)| chain.records > 0).collect();
-        points.sort_by_key(|(point, chain)| chain.order(point));
-        let Some(point) = self.query.choose(points.into_iter().map(|(point, _)| point)) else { return Vec::new() };
+        let Some(point) = self.query.choose_counted(chains.into_iter()) else { return Vec::new() };
         self.indexes.retain(|(own, _), index| *own == point && self.groups[*index].tallies[0].0.requests() > 0);
 
         let position = |metric| self.metrics.iter().position(|&other| other == metric).unwrap_or(0);

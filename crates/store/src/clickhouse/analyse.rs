@@ -14,7 +14,7 @@ use crate::engine::{Bulk, id_of};
 
 pub fn report(shards: &Shards, query: &Query, bulk: &Bulk) -> Result<Vec<Row>, Problem> {
     let rows = rows(shards, query, query);
-    let is_exact = query.is_exact() || are_few(shards, &rows, bulk)?;
+    let is_exact = query.is_exact() || !shards.has_more(bulk.few, &rows)?;
     let query = if is_exact { query.clone().exactly() } else { query.clone() };
     let mut reporter = Reporter::new(&query);
     let (splits, fields, metrics) = (Vec::new(), Vec::new(), reporter.metrics());
@@ -39,7 +39,7 @@ pub fn judge(shards: &Shards, timed: &Query, judge: &mut Judge, bulk: &Bulk) -> 
             splits.push(format!("received > {}", sql::number(windows.settled_ms)));
         }
         None => {
-            let is_exact = are_few(shards, &rows, bulk)?;
+            let is_exact = !shards.has_more(bulk.few, &rows)?;
             splits.extend(values.iter().map(|number| value(number, is_exact)));
             if !is_exact {
                 judge.round();
@@ -69,10 +69,6 @@ pub fn seek_slowest(shards: &Shards, sampled: &mut Sampled, fields: &[Field]) ->
     let slow = requests(shards, &format!("{} AND {tests} {order}", rows(shards, query, query)), fields)?;
     sampled.see(&slow);
     Ok(())
-}
-
-fn are_few(shards: &Shards, rows: &str, bulk: &Bulk) -> Result<bool, Problem> {
-    Ok(shards.total(&format!("SELECT count() FROM (SELECT 1 {rows} LIMIT {})", bulk.few + 1))? <= bulk.few)
 }
 
 /// The whole requests of some rows.

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use firstink_analysis::JOIN_KEYS;
+use firstink_analysis::{JOIN_KEYS, replaces};
 use firstink_core::{Field, Record};
 use firstink_net::unix_ms;
 use rustc_hash::FxHashMap;
@@ -59,11 +59,8 @@ fn are_new(shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
     let id_hashes: Vec<_> = records.iter().map(|record| hash(id_of(record))).collect();
     let stored = by_ids(shards, &id_hashes, &[Field::Id, Field::Vantage, Field::Outcome])?.records;
     let mut known: FxHashMap<_, _> = stored.iter().map(|(_, record)| (id_of(record), record)).collect();
-    let yields = |old: &Record, new: &Record| {
-        is_abandoned(old) && !is_abandoned(new) && old.text(Field::Vantage) == new.text(Field::Vantage)
-    };
     let is_new = |&record| {
-        let is_new = known.get(id_of(record)).is_none_or(|old| yields(old, record));
+        let is_new = known.get(id_of(record)).is_none_or(|first| replaces(record, first));
         known.extend(is_new.then_some((id_of(record), record)));
         is_new
     };

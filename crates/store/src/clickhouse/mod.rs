@@ -98,15 +98,14 @@ impl Engine for ClickHouse {
 
     fn has_more(&self, count: usize, period: Period) -> Result<bool, Problem> {
         let (shards, test) = (&self.shards()?, sql::starts_within(period));
-        let some = format!("SELECT 1 FROM {} WHERE {test} LIMIT {}", shards.table("records"), count + 1);
-        Ok(shards.total(&format!("SELECT count() FROM ({some})"))? > count)
+        shards.has_more(count, &format!("FROM {} WHERE {test}", shards.table("records")))
     }
 
     /// Two records with one id may both be there until they are joined.
-    fn latest(&self, period: Period, fields: &[Field], most: usize) -> Result<Vec<Record>, Problem> {
+    fn latest(&self, period: Period, fields: &[Field], most: usize) -> Result<(Vec<Record>, bool), Problem> {
         let records = read::latest(&self.shards()?, period, fields, most)?;
-        // The caller tells by their number whether there are more.
-        Ok(if records.len() < most { distinct(records) } else { records })
+        let is_whole = records.len() < most;
+        Ok((distinct(records), is_whole))
     }
 
     fn related(&self, ids: &[&str]) -> Result<Vec<Record>, Problem> {

@@ -153,10 +153,10 @@ fn create(shards: &Shards) -> Result<(), Problem> {
     shards.run(&format!("CREATE TABLE IF NOT EXISTS {marker} {columns} ENGINE = MergeTree ORDER BY version"))?;
     // A 2xx promises that a record is on disk. Old versions have no such setting.
     let settings = "SELECT count() FROM system.merge_tree_settings WHERE name IN ('fsync_after_insert', 'min_compress_block_size')";
-    let can_sync = shards.total(settings)? / 2;
+    let all_have_both = shards.total(settings)? == 2 * shards.count();
     // With small blocks, less has to be unpacked to find one row.
     let newer = ", fsync_after_insert = 1, fsync_part_directory = 1, min_compress_block_size = 4096";
-    let sync = if can_sync == shards.count() { newer } else { "" };
+    let sync = if all_have_both { newer } else { "" };
     for table in Table::ALL {
         shards.run(&format!(
             "CREATE TABLE IF NOT EXISTS {} {}{sync}",

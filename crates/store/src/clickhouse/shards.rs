@@ -131,6 +131,11 @@ impl Shards {
         Ok(self.select(sql, |row, _| row.u64())?.into_iter().sum::<u64>() as usize)
     }
 
+    /// Whether `rows`, which is a statement from its `FROM` on, has more than `count`. It does not read them all.
+    pub fn has_more(&self, count: usize, rows: &str) -> Result<bool, Problem> {
+        Ok(self.total(&format!("SELECT count() FROM (SELECT 1 {rows} LIMIT {})", count + 1))? > count)
+    }
+
     /// Waits for all replies, also if one is an error.
     pub fn send(&self, all: impl IntoIterator<Item = (usize, Statement)>) -> Result<Vec<(usize, Bytes)>, Problem> {
         let start = |(shard, statement)| {

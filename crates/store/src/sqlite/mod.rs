@@ -84,8 +84,10 @@ impl Engine for Sqlite {
         self.read(|connection| read::has_more(connection, count, period))
     }
 
-    fn latest(&self, period: Period, fields: &[Field], most: usize) -> Result<Vec<Record>, Problem> {
-        self.read(|connection| read::latest(connection, period, fields, most))
+    fn latest(&self, period: Period, fields: &[Field], most: usize) -> Result<(Vec<Record>, bool), Problem> {
+        let records = self.read(|connection| read::latest(connection, period, fields, most))?;
+        let is_whole = records.len() < most;
+        Ok((records, is_whole))
     }
 
     fn related(&self, ids: &[&str]) -> Result<Vec<Record>, Problem> {
