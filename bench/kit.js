@@ -5,13 +5,13 @@ import path from "node:path";
 import { test } from "node:test";
 import { median } from "../tests/support/figures.js";
 import { ROOT } from "../tests/support/processes.js";
-import { CHAT, inBrowsers } from "../tests/support/rig.js";
+import { CHAT, inEachEngine } from "../tests/support/rig.js";
 import { DONE, content, folder } from "../tests/support/site.js";
 
 /** These give a page a clock that is finer than a millisecond. */
 const ISOLATED = { "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" };
 
-inBrowsers("the kit's speed", (rig) => {
+inEachEngine("the kit's speed", (rig) => {
   test("turn.chunk against TextDecoder, eventsource-parser and JSON.parse", async (context) => {
     for (const dir of ["bench", "node_modules"]) rig.site.route(`/${dir}/`, folder(path.join(ROOT, dir)));
     await rig.open({

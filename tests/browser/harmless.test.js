@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { until } from "../support/processes.js";
-import { CHAT, OTHER, assertFields, inBrowsers } from "../support/rig.js";
+import { CHAT, OTHER, assertFields, inEachEngine } from "../support/rig.js";
 import { DONE, content, gate, reply, sse, words } from "../support/site.js";
 
 const EMPTY_WASM = Buffer.from("\0asm\x01\0\0\0");
@@ -39,7 +39,7 @@ const CANCELS = {
   },
 };
 
-inBrowsers("the fetch tap", (rig) => {
+inEachEngine("the fetch tap", (rig) => {
   for (const [name, cancel] of Object.entries(CANCELS)) {
     // WebKit cannot iterate a stream, with the tap or without.
     if (name === "leaving for await" && rig.engine === "webkit") continue;

@@ -3,10 +3,10 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sleep, until } from "../support/processes.js";
-import { CHAT, assertFields, assertRising, inBrowsers } from "../support/rig.js";
+import { CHAT, assertFields, assertRising, inEachEngine } from "../support/rig.js";
 import { DONE, content, delta, gate, reply, startSite, stream, words } from "../support/site.js";
 
-inBrowsers("the page's life and the beacon", (rig) => {
+inEachEngine("the page's life and the beacon", (rig) => {
   const beacons = () => rig.site.requests("/v1/beacon");
   const sent = () => beacons().flatMap(({ body }) => JSON.parse(body));
 

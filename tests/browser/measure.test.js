@@ -2,10 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { CHAT, OTHER, assertFields, assertRising, inBrowsers } from "../support/rig.js";
+import { CHAT, OTHER, assertFields, assertRising, inEachEngine } from "../support/rig.js";
 import { DONE, content, delta, gate, proxy, reasoning, sse, words } from "../support/site.js";
 
-inBrowsers("measuring an answer", (rig) => {
+inEachEngine("measuring an answer", (rig) => {
   function openWithModuleBehind(wasm) {
     rig.site.route("/ink/", async (request, response, rest) => {
       if (rest.endsWith(".wasm")) await wasm();

@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../support/processes.js";
-import { CHAT, assertFields, assertRising, inBrowsers } from "../support/rig.js";
+import { CHAT, assertFields, assertRising, inEachEngine } from "../support/rig.js";
 import { DONE, content, folder, reasoning, words } from "../support/site.js";
 
 const ANSWER = "Hello there, this is the answer that a person reads.";
@@ -21,7 +21,7 @@ const paintedAfter = (record, ms) =>
 const followedToTheEnd = (record) =>
   assertRising(record, "first_content_ms", "first_paint_ms", "last_token_ms", "last_paint_ms");
 
-inBrowsers("paint", (rig) => {
+inEachEngine("paint", (rig) => {
   async function measure(steps, action, options) {
     rig.script(CHAT, [150, ...steps, DONE]);
     await rig.open(options);

@@ -5,13 +5,13 @@ import { test } from "node:test";
 import { WebSocketServer } from "ws";
 import { installPackage } from "../support/package.js";
 import { sleep, until } from "../support/processes.js";
-import { CHAT, OTHER, assertFields, assertRising, inBrowsers } from "../support/rig.js";
+import { CHAT, OTHER, assertFields, assertRising, inEachEngine } from "../support/rig.js";
 import { DONE, content, folder, gate, reply, sse, words } from "../support/site.js";
 
 const installed = installPackage();
 const MARKS = ["first_chunk_ms", "first_content_ms", "first_paint_ms", "last_token_ms", "last_paint_ms"];
 
-inBrowsers("other transports", (rig) => {
+inEachEngine("other transports", (rig) => {
   const open = () => rig.open({ attributes: 'data-transports="xhr, eventsource, websocket"' });
 
   test("XMLHttpRequest: an answer, an abort and a refusal; other requests make no record", async () => {

@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { median } from "../support/figures.js";
-import { CHAT, inBrowsers } from "../support/rig.js";
+import { CHAT, inEachEngine } from "../support/rig.js";
 import { DONE, content, delta } from "../support/site.js";
 
 const ANSWERS = 40;
 
-inBrowsers("first_content_ms", (rig) => {
+inEachEngine("first_content_ms", (rig) => {
   test("is within 3 ms of the page's own reader at the median", async (context) => {
     rig.script(CHAT, [30, delta({ role: "assistant" }), 90, content("Hello"), 30, content(" there"), DONE]);
     await rig.open();

@@ -5,7 +5,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { median, percentile } from "../support/figures.js";
 import { ROOT, sleep, start, stop, until } from "../support/processes.js";
-import { CHAT, inBrowsers } from "../support/rig.js";
+import { CHAT, inEachEngine } from "../support/rig.js";
 import { DONE, content, reply } from "../support/site.js";
 
 const ANSWERS = 40;
@@ -55,7 +55,7 @@ async function answerOnce(url, isBusy) {
 
 const summary = (errors) => [0.05, 0.5, 0.95].map((share) => percentile(errors, share).toFixed(1)).join(" / ");
 
-inBrowsers("first paint", (rig) => {
+inEachEngine("first paint", (rig) => {
   for (const load of ["idle", "busy"]) {
     test(`nine in ten lie within -50 to +10 ms of the screen, ${load}`, async (context) => {
       rig.site.route("/time", (...args) => reply(`${Number(process.hrtime.bigint()) / 1e6}`)(...args));

@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import path from "node:path";
 import { ROOT, scratch, start, stop, until } from "./processes.js";
 
-export const BINARY = process.env.FIRSTINK ?? path.join(ROOT, "target/release/firstink");
+export const BINARY = process.env.FIRSTINK ?? path.join(ROOT, "target/debug/firstink");
 
 /** Runs a command to its end. */
 export const run = (...args) => spawnSync(BINARY, args, { encoding: "utf8", timeout: 30_000, maxBuffer: 1e9 });

@@ -2,7 +2,7 @@
 
 import { beforeEach } from "node:test";
 import zlib from "node:zlib";
-import { ENGINES, evenFrames } from "./browser.js";
+import { evenFrames } from "./browser.js";
 import { until } from "./processes.js";
 import { inBrowsers } from "./rig.js";
 
@@ -17,10 +17,7 @@ export const pane = (strategy, settings) => ({
   ...{ promise: "text, list 3, text", is_summary: false, is_first_turn: true, quick_ms: 400, ...settings },
 });
 
-/**
- * As `inBrowsers`, and `define` also gets the lab that the rig's collector serves. These tests are slow, so unless
- * `ENGINES` or `options` say otherwise they use Chromium. `.ci/full engines` has the others.
- */
+/** As `inBrowsers`, and `define` also gets the lab that the rig's collector serves. */
 export function inLab(title, define, options) {
   inBrowsers(
     title,
@@ -29,7 +26,7 @@ export function inLab(title, define, options) {
       beforeEach(() => void Object.assign(lab, { browser: rig.browser, url: rig.collector.url }));
       define(lab, rig);
     },
-    { width: 1440, height: 1000, engines: process.env.ENGINES ? ENGINES : ["chromium"], ...options },
+    { width: 1440, height: 1000, ...options },
   );
 }
 

@@ -12,8 +12,13 @@ import { folder, reply, startSite, stream } from "./site.js";
 export const CHAT = "/v1/chat/completions";
 export const OTHER = "/backend/ask";
 
-/** Declares the tests of `define` once for each engine. The other options are those of `launch`. */
-export function inBrowsers(title, define, { engines = ENGINES, ...window } = {}) {
+/** Declares the tests of `define` once for each engine. For what engines do differently: streams, paint and a page's life. */
+export function inEachEngine(title, define) {
+  inBrowsers(title, define, { engines: ENGINES });
+}
+
+/** Chromium alone, unless `ENGINES` names others, as `.ci/full engines` does. The other options are those of `launch`. */
+export function inBrowsers(title, define, { engines = process.env.ENGINES ? ENGINES : ["chromium"], ...window } = {}) {
   for (const engine of engines.filter((engine) => ENGINES.includes(engine))) {
     describe(`${title} (${engine})`, () => {
       const rig = new Rig(engine);

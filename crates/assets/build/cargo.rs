@@ -9,16 +9,8 @@ use anyhow::{Context, Result, ensure};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// What the outer build sets for its own target and profile, or for Clippy.
-const NOT_INHERITED: &[&str] = &[
-    "CARGO_BUILD_",
-    "CARGO_CFG_",
-    "CARGO_FEATURE_",
-    "CARGO_PROFILE_",
-    "CLIPPY_",
-    "RUSTC_WORKSPACE_WRAPPER",
-    "RUSTFLAGS",
-];
+/// What the outer build sets for its own target and profile.
+const NOT_INHERITED: &[&str] = &["CARGO_BUILD_", "CARGO_CFG_", "CARGO_FEATURE_", "CARGO_PROFILE_", "RUSTFLAGS"];
 
 /// Builds the kit's module and the app, and returns the folder that they are in.
 pub fn build_for_wasm(root: &Path, out: &Path) -> Result<PathBuf> {

@@ -35,6 +35,10 @@ fn main() -> Result<()> {
     for source in SOURCES {
         println!("cargo::rerun-if-changed=../../{source}");
     }
+    // Clippy runs this script again, and reads none of the files.
+    if cfg!(clippy) {
+        return ["kit", "package", "analyst", "app"].iter().try_for_each(|name| embed::write(&out, name, &[], 0));
+    }
     let built = cargo::build_for_wasm(&root, &out)?;
     let (kit, package) = kit(&root.join("pkg/src"), &built.join("firstink-module.wasm"), &out)?;
     embed::write(&out, "kit", &kit, embed::SMALLEST)?;
