@@ -76,7 +76,7 @@ fn a_short_response_id_may_have_come_up_twice() {
         )
     };
     assert_eq!(pair("chatcmpl-417", "request_id", [json!("aa"), json!("bb")]), "b s");
-    assert_eq!(pair("chatcmpl-417", "time", [json!(1e9), json!(2e9)]), "b s");
+    assert_eq!(pair("chatcmpl-417", "time", [json!(1e12), json!(2e12)]), "b s");
     assert_eq!(pair("chatcmpl-dLryZAvQFxuo", "request_id", [json!("aa"), json!("bb")]), "b+s");
 }
 

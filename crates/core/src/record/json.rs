@@ -91,6 +91,8 @@ fn in_range(field: Field, number: f64) -> bool {
     match field {
         Field::V => (1.0..=FORMAT_VERSION.into()).contains(&number),
         Field::SampleRate => (1e-9..=1.0).contains(&number),
+        // Those are seconds. As milliseconds they lie in 1970, and retention would delete the record at once.
+        Field::Time => !(1e9..1e10).contains(&number),
         _ => true,
     }
 }
@@ -112,6 +114,7 @@ fn expected(field: Field) -> String {
     match (field, field.kind()) {
         (Field::V, _) => format!("{FORMAT_VERSION}, the newest format that this version of firstink reads"),
         (Field::SampleRate, _) => "a number above 0 and at most 1".into(),
+        (Field::Time, _) => "a Unix time in milliseconds, not in seconds".into(),
         (Field::Vantage | Field::Outcome, _) => format!("one of {}", words(field).join(", ")),
         (_, Kind::Count) => "a whole number, 0 or more".into(),
         (_, Kind::Number) => "a number, 0 or more".into(),
