@@ -3,7 +3,10 @@
 
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
+import { once } from "node:events";
 import fs from "node:fs";
+import http from "node:http";
+import { json as readJson } from "node:stream/consumers";
 import { test } from "node:test";
 import { median } from "../../tests/support/figures.js";
 import { BINARY, startFirstink } from "../../tests/support/firstink.js";
@@ -61,7 +64,8 @@ function withMemory(words, cwd) {
 async function timed(url) {
   for (const times = []; ;) {
     const start = performance.now();
-    const json = await (await fetch(url)).json();
+    // `fetch` gives up after five minutes.
+    const json = await readJson((await once(http.get(url), "response"))[0]);
     times.push(performance.now() - start);
     if (times[0] > 2000 || times.length > 5) return { json, ms: median(times.slice(-5)) };
   }
