@@ -7,7 +7,10 @@ use common::fleet::{self, Fault};
 use firstink_analysis::{Diagnosis, Query, Shape, Verdict, diagnose};
 use serde_json::{Value, json};
 
-const RUNS: u64 = 100;
+/// For each fault. `.ci/full diagnosis` sets a hundred.
+fn runs() -> usize {
+    std::env::var("DIAGNOSIS_RUNS").map_or(20, |runs| runs.parse().unwrap())
+}
 
 fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     let mut dice = Dice(seed * 8 + fault as u64);
@@ -110,13 +113,13 @@ fn so_it_is_in_a_simulated_fleet_with_real_queues_heavy_tails_and_smaller_faults
 
 fn assert_named(traffic: fn(Fault, u64) -> Vec<Value>, is_named: fn(Fault, &Diagnosis) -> bool) {
     use Fault::{BufferingHop, CacheMisses, KvTimeout, PeriodicStall, Queueing, SlowNode, SlowRelease};
-    let mut short = Vec::new();
+    let (runs, mut short) = (runs(), Vec::new());
     for fault in [Fault::None, Queueing, SlowNode, CacheMisses, KvTimeout, PeriodicStall, BufferingHop, SlowRelease] {
-        let runs = (0..RUNS).map(|seed| diagnose(&Query::default(), &common::requests(traffic(fault, seed))));
+        let found = (0..runs as u64).map(|seed| diagnose(&Query::default(), &common::requests(traffic(fault, seed))));
         let misses: Vec<_> =
-            runs.filter(|found| !is_named(fault, found)).map(|found| (found.scope, found.evidence)).collect();
-        println!("{fault:?}: right in {} of {RUNS} runs", RUNS - misses.len() as u64);
-        if misses.len() > if fault == Fault::None { 2 } else { 5 } {
+            found.filter(|found| !is_named(fault, found)).map(|found| (found.scope, found.evidence)).collect();
+        println!("{fault:?}: right in {} of {runs} runs", runs - misses.len());
+        if misses.len() * 100 > runs * if fault == Fault::None { 2 } else { 5 } {
             short.push((fault, misses));
         }
     }
