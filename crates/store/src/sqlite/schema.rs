@@ -36,6 +36,8 @@ pub fn configure(connection: &Connection) -> Result<(), Problem> {
     connection.pragma_update(None, "synchronous", "FULL")?;
     // 64 MB, of which only what is read is taken. The indexes of ids are met at random.
     connection.pragma_update(None, "cache_size", -65_536)?;
+    // One busy commit touches hundreds of their pages. A log of 32 MB is copied and synced less often.
+    connection.pragma_update(None, "wal_autocheckpoint", 8192)?;
     // What was deleted for a tenant must not stay readable in free pages.
     Ok(connection.pragma_update(None, "secure_delete", "ON")?)
 }
