@@ -10,7 +10,7 @@ import { scratch, until, which } from "../support/processes.js";
 test("a full disk gives 503 with Retry-After, reading goes on, and it recovers", async (context) => {
   // The small disk is mounted where only the collector sees it.
   const mount =
-    'mount -t tmpfs -o size=16m disk "$PWD" && cd "$PWD" && head -c 14000000 /dev/zero >ballast && exec "$@"';
+    'mount -t tmpfs -o size=64m disk "$PWD" && cd "$PWD" && head -c 64300000 /dev/zero >ballast && exec "$@"';
   const collector = await startFirstink("serve", [], { before: [which("unshare"), "-rm", "sh", "-c", mount, "sh"] });
   const [disk, load] = [`/proc/${collector.child.pid}/cwd`, startLoad(() => collector.url)];
   context.after(() => Promise.all([load.stop(), collector.stop()]));
