@@ -72,7 +72,7 @@ fn the_first_record_with_an_id_wins_unless_it_is_abandoned(db: &Db) {
     store.roll_up().unwrap();
     let of_a_server = json!({"id": "b", "outcome": "completed", "vantage": "server"});
     let second =
-        [record("a", "abandoned", day), record("a", "error", 90.0 * day), record("b", "abandoned", day), of_a_server];
+        [record("a", "abandoned", day), record("a", "error", 190.0 * day), record("b", "abandoned", day), of_a_server];
     assert_eq!(insert(&store, second), [false; 4]);
     let last =
         [record("b", "completed", 3.0 * day), record("c", "abandoned", 4.0 * day), record("c", "error", 4.0 * day)];
