@@ -39,6 +39,7 @@ impl Db {
 
     pub fn chdb() -> Self {
         let tool = Command::new(root().join("scripts/python-tool")).arg("chdb==4.5.1").output().unwrap();
+        assert!(tool.status.success(), "{}", String::from_utf8_lossy(&tool.stderr));
         let python = Path::new(String::from_utf8(tool.stdout).unwrap().trim()).join("bin/python");
         Self::served(2, |_, port| {
             let mut command = Command::new(&python);
