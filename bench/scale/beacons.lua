@@ -7,12 +7,16 @@ local body = '[{"v":1,"id":"%s","time":%.0f,"vantage":"browser","request_id":"%s
   .. '"gap_p50_ms":14.1,"gap_max_ms":95.3,"content_chars":812,"input_tokens":1200,"output_tokens":200,'
   .. '"rhythm":[[412.3,0,400,90,1200.5],[95.3,0,412,90,1242.1]]}]'
 
+local start_ms, length_ms
+
+-- The ids of traffic.js start with their time. With a random one of those times, an id falls anywhere among them.
 local function id()
-  return string.format("%08x%08x%08x", math.random(0, 2 ^ 31), math.random(0, 2 ^ 31), math.random(0, 2 ^ 31))
+  local time = start_ms + math.random(0, length_ms)
+  return string.format("%x%06x%013x", math.floor(time / 2 ^ 24), time % 2 ^ 24, math.random(0, 2 ^ 50))
 end
 
 function init(args)
-  math.randomseed(tonumber(args[1]))
+  start_ms, length_ms = tonumber(args[1]), tonumber(args[2])
 end
 
 function request()

@@ -1,19 +1,19 @@
-// One-record beacons into the collector, beside nginx writing the same bodies to a log. `.ci/full scale` runs it.
+// One-record beacons into the collector, beside nginx writing the same bodies to a log.
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import fs from "node:fs";
-import { test } from "node:test";
 import { promisify } from "node:util";
-import { run, startFirstink } from "../../tests/support/firstink.js";
+import { run } from "../../tests/support/firstink.js";
 import { runNginx } from "../../tests/support/nginx.js";
 import { ROOT, freePort, scratch, which } from "../../tests/support/processes.js";
+import { LENGTH_MS, START_MS } from "./traffic.js";
 
 const [CONNECTIONS, SECONDS] = [256, 20];
 
 /** @param {string} url */
 async function load(url) {
-  const words = `-t1 -c${CONNECTIONS} -d${SECONDS}s --timeout 10s -s bench/scale/beacons.lua ${url} -- 1`;
+  const words = `-t1 -c${CONNECTIONS} -d${SECONDS}s --timeout 10s -s bench/scale/beacons.lua ${url} -- ${START_MS} ${LENGTH_MS}`;
   const { stdout } = await promisify(execFile)(which("wrk"), words.split(" "), { cwd: ROOT });
   assert.doesNotMatch(stdout, /Non-2xx|Socket errors/);
   return Number(/(\d+) requests in/.exec(stdout)?.[1]);
@@ -33,15 +33,13 @@ async function startLogger() {
   return { ...nginx, log: `${dir}/beacons.log` };
 }
 
-test("beacons a second", async (context) => {
-  const [nginx, collector] = [await startLogger(), await startFirstink()];
-  context.after(() => Promise.all([nginx.stop(), collector.stop()]));
-  const [theirs, ours] = [await load(nginx.url), await load(collector.url)];
+/** @param {{ url: string, db: string }} collector */
+export async function compareIngest(collector) {
+  const nginx = await startLogger();
+  const theirs = await load(nginx.url).finally(nginx.stop);
   assert.ok(fs.statSync(nginx.log).size > theirs * 500);
-  const [{ n }] = JSON.parse(run("report", "--db", collector.db, "--format", "json").stdout);
+  const ours = await load(collector.url);
+  const [{ n }] = JSON.parse(run("report", "--db", collector.db, "--since", "1h", "--format", "json").stdout);
   assert.ok(n >= ours && n <= ours + CONNECTIONS, `${n} stored, ${ours} acknowledged`);
-  context.diagnostic(
-    `ours ${Math.round(ours / SECONDS)}, nginx ${Math.round(theirs / SECONDS)}, ratio ${(ours / theirs).toFixed(2)}`,
-  );
-  assert.ok(ours / theirs >= 1 / 3);
-});
+  return { name: "beacons a second", ours: ours / SECONDS, theirs: theirs / SECONDS };
+}

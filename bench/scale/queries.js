@@ -1,19 +1,12 @@
-// Queries beside DuckDB on the same rows, and the memory of import, export and diagnosis. `.ci/full scale` runs it.
-// SIZES, in millions of records, defaults to 2,20. Each million takes about 1 GB of disk.
+// Queries beside DuckDB on the same rows.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import fs from "node:fs";
 import http from "node:http";
 import { json as readJson } from "node:stream/consumers";
-import { test } from "node:test";
 import { median } from "../../tests/support/figures.js";
-import { BINARY, startFirstink } from "../../tests/support/firstink.js";
-import { ROOT, pythonTool, scratch, which } from "../../tests/support/processes.js";
-import { writeTraffic } from "./traffic.js";
-
-const SIZES = (process.env.SIZES ?? "2,20").split(",").map(Number);
+import { ROOT, pythonTool } from "../../tests/support/processes.js";
 
 const PERCENTILES = "quantile_cont(b.first_paint_ms, [0.5, 0.9, 0.95, 0.99, 0.999])";
 const ANSWERS = "b.vantage = 'browser' AND b.outcome <> 'error'";
@@ -40,22 +33,6 @@ const QUERIES = [
     `SELECT first_paint_ms FROM records b WHERE ${ANSWERS} ORDER BY 1 DESC LIMIT 20`,
   ],
 ];
-
-/**
- * @param {string} words
- * @param {string} cwd
- */
-function withMemory(words, cwd) {
-  const args = ["-f", "%e %M", BINARY, ...words.split(" ")];
-  const { stderr, status } = spawnSync(which("time"), args, {
-    cwd,
-    encoding: "utf8",
-    stdio: ["ignore", "ignore", "pipe"],
-  });
-  assert.equal(status, 0, stderr);
-  const [seconds, kilobytes] = stderr.trim().split(/\s/).slice(-2).map(Number);
-  return { seconds, megabytes: Math.round(kilobytes / 1000) };
-}
 
 /**
  * The median of five after a first one. A slow query is asked only once.
@@ -90,34 +67,19 @@ function assertSame(ours, rows) {
   });
 }
 
-/** @type {number[]} */
-const headline = [];
-for (const millions of SIZES) {
-  test(`${millions} million records`, async (context) => {
-    const dir = scratch();
-    context.after(() => fs.rmSync(dir, { recursive: true }));
-    await writeTraffic(`${dir}/records.jsonl`, millions * 1e6);
-    const memory = ["import records.jsonl", "export", "diagnose"].map((words) => {
-      const { seconds, megabytes } = withMemory(words, dir);
-      context.diagnostic(`${words}: ${seconds} s, ${megabytes} MB`);
-      return megabytes;
-    });
-    context.diagnostic(
-      `on disk: ${(fs.statSync(`${dir}/firstink.db`).size / millions / 1e6).toFixed(0)} bytes for a record`,
-    );
-    const args = [`${ROOT}/bench/scale/duckdb_peer.py`, "records.jsonl", "duck.db", ...QUERIES.map(([, , sql]) => sql)];
-    const theirs = JSON.parse(`${execFileSync(`${pythonTool("duckdb==2.0.1")}/bin/python`, args, { cwd: dir })}`);
-    const collector = await startFirstink("serve", [], { cwd: dir });
-    for (const [index, [name, route]] of QUERIES.entries()) {
-      const [{ json, ms }, duck] = [await timed(`${collector.url}/v1/${route}`), theirs[index]];
-      context.diagnostic(
-        `${name}: ${ms.toFixed(0)} ms, DuckDB ${duck.ms.toFixed(0)} ms, ratio ${(ms / duck.ms).toFixed(2)}`,
-      );
-      assertSame(json, duck.rows);
-      if (index === 0) headline.push(ms);
-    }
-    await collector.stop();
-    assert.ok(Math.max(...memory) < 1000 && headline.at(-1) <= theirs[0].ms);
-    assert.ok(headline.length === 1 || headline.at(-1) / headline[0] < millions / SIZES[0]);
-  });
+/**
+ * The times of each query. The first is by model and route.
+ * @param {string} url A collector with the records of `records.jsonl` in `dir`.
+ * @param {string} dir
+ */
+export async function compareQueries(url, dir) {
+  const args = [`${ROOT}/bench/scale/duckdb_peer.py`, "records.jsonl", "duck.db", ...QUERIES.map(([, , sql]) => sql)];
+  const duck = JSON.parse(`${execFileSync(`${pythonTool("duckdb==2.0.1")}/bin/python`, args, { cwd: dir })}`);
+  const times = [];
+  for (const [index, [name, route]] of QUERIES.entries()) {
+    const { json, ms } = await timed(`${url}/v1/${route}`);
+    assertSame(json, duck[index].rows);
+    times.push({ name, ours: ms, theirs: Number(duck[index].ms) });
+  }
+  return times;
 }

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import fs from "node:fs";
 
-const [START_MS, LENGTH_MS] = [Date.UTC(2026, 0, 1), 30 * 864e5];
+export const [START_MS, LENGTH_MS] = [Date.UTC(2026, 0, 1), 30 * 864e5];
 
 /**
  * Writes about `count` records, in the order of time. Ids start with their time, as a UUIDv7 does.
