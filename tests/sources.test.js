@@ -116,6 +116,11 @@ test("a bad span is counted in the reply, and a bad export gets a 4xx", async ()
   assertFields(await (await send({ resourceSpans: [{ scopeSpans: [{ spans: [span] }] }] })).json(), {
     "partialSuccess.rejectedSpans": 1,
   });
+  const micros = `${Date.now()}000`;
+  const ids = { traceId: "a".repeat(32), spanId: "b".repeat(16) };
+  const spans = [{ ...span, ...ids, startTimeUnixNano: micros, endTimeUnixNano: micros }];
+  const { partialSuccess } = await (await send({ resourceSpans: [{ scopeSpans: [{ spans }] }] })).json();
+  assert.match(partialSuccess.errorMessage, /in nanoseconds, not in microseconds/);
   const statuses = await Promise.all([send([]), send("x", "application/x-protobuf"), send({}, "text/plain")]);
   assert.deepEqual(
     statuses.map(({ status }) => status),

@@ -30,6 +30,10 @@ impl Line<'_> {
         record.measure(Field::TotalMs, total_ms);
         record.measure(Field::HeadersMs, header_s.map(|seconds| (failed_s + seconds) * 1000.0));
         record.measure(Field::Time, self.end_ms()?.map(|end_ms| end_ms - total_ms.unwrap_or(0.0)));
+        if let Some(time) = record.number(Field::Time) {
+            firstink_core::Value::from_json(Field::Time, &time.into())
+                .map_err(|_| "its time lies in 1970; `msec` must be a Unix time in seconds")?;
+        }
         record.measure(Field::Status, status);
         record.measure(Field::Retries, (tries.len() > 1).then_some(tries.len() as f64 - 1.0));
         let is_cut =

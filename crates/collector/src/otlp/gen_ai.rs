@@ -168,6 +168,8 @@ impl Span {
         record.set_text(Field::Vantage, "server");
         record.set_text(Field::TraceId, &self.trace_id);
         record.measure(Field::Time, Some(self.start_ns as f64 / 1e6));
+        Value::from_json(Field::Time, &record.number(Field::Time).into())
+            .map_err(|_| "a span's times must be in nanoseconds, not in microseconds")?;
         Ok(record)
     }
 
