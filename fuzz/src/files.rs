@@ -10,10 +10,22 @@ use firstink_core::Field;
 pub fn import(input: &[u8]) {
     let _ = read_sheet(&decode_text(input), &["a"], &["b"]);
     let mut log = LogReader::default();
-    let lines = input.split(|&byte| byte == b'\n').take(4).filter_map(|line| log.read(line).ok());
-    let mappings = Vec::from_iter(input.len().is_multiple_of(5).then(|| "total_ms=a:s".parse().unwrap()));
+    let lines = input
+        .split(|&byte| byte == b'\n')
+        .take(4)
+        .filter_map(|line| log.read(line).ok());
+    let mappings = Vec::from_iter(
+        input
+            .len()
+            .is_multiple_of(5)
+            .then(|| "total_ms=a:s".parse().unwrap()),
+    );
     let entries = read_file(input, "name", &mappings).unwrap_or_default();
-    let records: Vec<_> = entries.into_iter().filter_map(|entry| entry.record.ok()).chain(lines).collect();
+    let records: Vec<_> = entries
+        .into_iter()
+        .filter_map(|entry| entry.record.ok())
+        .chain(lines)
+        .collect();
     for record in &records {
         assert!(record.text(Field::Id).is_some_and(|id| !id.is_empty()));
         crate::assert_storable(record);
@@ -21,7 +33,12 @@ pub fn import(input: &[u8]) {
 
     let (requests, query) = (join(distinct(records)), Query::default());
     for request in &requests {
-        assert!(Waterfall::of(request).segments.iter().all(|segment| segment.ms.is_finite()));
+        assert!(
+            Waterfall::of(request)
+                .segments
+                .iter()
+                .all(|segment| segment.ms.is_finite())
+        );
         assert_eq!(Flat::all(request).count(), request.records().len());
         firstink_analysis::rollup::facts(request).for_each(drop);
     }

@@ -1,6 +1,10 @@
 //! Each function takes any bytes, and panics if a parser fails on them. `.ci/full fuzz` searches for such bytes.
 
-#![allow(dead_code, unused_imports, reason = "the modules of other crates have more than is checked here")]
+#![allow(
+    dead_code,
+    unused_imports,
+    reason = "the modules of other crates have more than is checked here"
+)]
 
 #[path = "../../crates/core/src/framing/mod.rs"]
 mod framing;

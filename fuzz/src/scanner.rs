@@ -33,7 +33,10 @@ fn assert_same(json: Json, value: &Value) {
             let (found, expected) = (json.number().unwrap(), number.as_f64().unwrap());
             // No count or duration is written with hundreds of digits, or lies near the ends of the range.
             if json.literal().len() < 100 && (1e-100..1e100).contains(&expected.abs()) {
-                assert!((found / expected - 1.0).abs() < 1e-12, "{found} is not {expected}");
+                assert!(
+                    (found / expected - 1.0).abs() < 1e-12,
+                    "{found} is not {expected}"
+                );
             }
         }
         Value::String(expected) => {
@@ -43,13 +46,21 @@ fn assert_same(json: Json, value: &Value) {
         }
         Value::Array(items) => {
             assert!(json.is_array() && json.children().count() == items.len());
-            json.children().zip(items).for_each(|(child, item)| assert_same(child, item));
+            json.children()
+                .zip(items)
+                .for_each(|(child, item)| assert_same(child, item));
         }
         // Names are compared as they are written, and of two equal ones `serde_json` keeps the other.
         Value::Object(members) if json.children().all(|child| !child.key().contains(&b'\\')) => {
             assert!(json.children().count() >= members.len());
             for (name, member) in members {
-                assert_same(json.children().filter(|child| child.key() == name.as_bytes()).last().unwrap(), member);
+                assert_same(
+                    json.children()
+                        .filter(|child| child.key() == name.as_bytes())
+                        .last()
+                        .unwrap(),
+                    member,
+                );
             }
         }
         Value::Object(_) => assert!(json.is_container()),

@@ -14,7 +14,9 @@ fn whole_and_cut(input: &[u8]) -> [std::slice::Chunks<'_, u8>; 2] {
 pub fn framing(input: &[u8]) {
     let [whole, cut] = whole_and_cut(input).map(|parts| {
         let (mut framing, mut events) = (Framing::default(), Vec::new());
-        let mut keep = |name: &[u8], data: &[u8]| events.push([name, data].map(|it| it.escape_ascii().to_string()));
+        let mut keep = |name: &[u8], data: &[u8]| {
+            events.push([name, data].map(|it| it.escape_ascii().to_string()))
+        };
         parts.for_each(|part| framing.push(part, &mut keep));
         framing.close(&mut keep);
         events
@@ -26,15 +28,30 @@ pub fn framing(input: &[u8]) {
         if input.len().is_multiple_of(3) {
             timeline.accept_plain_text("text/event-stream");
         }
-        (1..).zip(parts).for_each(|(step, part)| timeline.chunk(Millis(f64::from(step) * 30.0), part));
+        (1..)
+            .zip(parts)
+            .for_each(|(step, part)| timeline.chunk(Millis(f64::from(step) * 30.0), part));
         let record = timeline.finish(Millis(1e7), Ending::Closed);
         crate::assert_storable(&record);
-        use Field::{ContentChars, Dialect, InputTokens, Model, Outcome, OutputTokens, ReasoningChars};
-        [Dialect, Outcome, Model, ContentChars, ReasoningChars, InputTokens, OutputTokens]
-            .map(|it| record.get(it).cloned())
+        use Field::{
+            ContentChars, Dialect, InputTokens, Model, Outcome, OutputTokens, ReasoningChars,
+        };
+        [
+            Dialect,
+            Outcome,
+            Model,
+            ContentChars,
+            ReasoningChars,
+            InputTokens,
+            OutputTokens,
+        ]
+        .map(|it| record.get(it).cloned())
     });
     // Plain text is believed at once, and may be taken back.
-    assert!(whole == cut || input.len().is_multiple_of(3), "{whole:?} {cut:?}");
+    assert!(
+        whole == cut || input.len().is_multiple_of(3),
+        "{whole:?} {cut:?}"
+    );
 }
 
 /// The probe's reader of HTTP responses.
@@ -42,7 +59,13 @@ pub fn wire(input: &[u8]) {
     let [whole, cut] = whole_and_cut(input).map(|mut parts| {
         let (mut reader, mut body) = (Reader::default(), Vec::new());
         let result = parts.try_for_each(|part| reader.push(part, &mut body));
-        (result, body, reader.is_done(), reader.leaves_it_open(), reader.head)
+        (
+            result,
+            body,
+            reader.is_done(),
+            reader.leaves_it_open(),
+            reader.head,
+        )
     });
     assert_eq!(whole, cut);
 }

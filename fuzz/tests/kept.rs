@@ -6,8 +6,18 @@ use std::path::Path;
 #[test]
 fn every_kept_input_passes() {
     use firstink_fuzz::{framing, import, json, wire};
-    for (name, check) in [("framing", framing as fn(&[u8])), ("import", import), ("json", json), ("wire", wire)] {
-        let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("kept").join(name)).unwrap();
+    for (name, check) in [
+        ("framing", framing as fn(&[u8])),
+        ("import", import),
+        ("json", json),
+        ("wire", wire),
+    ] {
+        let files = fs::read_dir(
+            Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("kept")
+                .join(name),
+        )
+        .unwrap();
         let paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
         assert!(!paths.is_empty(), "{name}");
         for path in paths {

@@ -19,7 +19,10 @@ struct Sources {
 #[component]
 pub fn App() -> impl IntoView {
     let site = LocalResource::new(|| async {
-        if document().document_element().is_some_and(|root| root.has_attribute("data-firstink-static")) {
+        if document()
+            .document_element()
+            .is_some_and(|root| root.has_attribute("data-firstink-static"))
+        {
             return (&[Lab, Vote, WhatIf][..], None);
         }
         match http::get_json::<Sources>("demo/sources").await {
@@ -27,7 +30,10 @@ pub fn App() -> impl IntoView {
             None => (&[Dashboard, Lab, Vote, WhatIf], None),
         }
     });
-    move || site.get().map(|(pages, model)| view! { <Site pages model /> })
+    move || {
+        site.get()
+            .map(|(pages, model)| view! { <Site pages model /> })
+    }
 }
 
 #[component]

@@ -25,7 +25,11 @@ impl<T: Clone> Knob<T> {
         if range.contains(&value) {
             return Ok(());
         }
-        Err(format!("{name} is {value}; it must be from {} to {}", range.start(), range.end()))
+        Err(format!(
+            "{name} is {value}; it must be from {} to {}",
+            range.start(),
+            range.end()
+        ))
     }
 }
 

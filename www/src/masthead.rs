@@ -29,9 +29,16 @@ fn use_theme<E>() -> impl Fn(E) {
         }
     });
     move |_| {
-        let prefers_dark =
-            window().match_media("(prefers-color-scheme: dark)").ok().flatten().is_some_and(|it| it.matches());
-        let other = if chosen.get().map_or(prefers_dark, |theme| theme == "dark") { "light" } else { "dark" };
+        let prefers_dark = window()
+            .match_media("(prefers-color-scheme: dark)")
+            .ok()
+            .flatten()
+            .is_some_and(|it| it.matches());
+        let other = if chosen.get().map_or(prefers_dark, |theme| theme == "dark") {
+            "light"
+        } else {
+            "dark"
+        };
         remember(THEME_KEY, other);
         chosen.set(Some(other.into()));
     }

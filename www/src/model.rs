@@ -14,7 +14,12 @@ pub const SIMULATION: &str = "demo/simulated/chat/completions";
 
 /// Calls `take` with the reasoning and the answer text of each read that has any. The error is a
 /// sentence for the person who asked.
-pub async fn ask(url: &str, messages: &[Value], signal: &AbortSignal, take: impl Fn(&str, &str)) -> Result<(), String> {
+pub async fn ask(
+    url: &str,
+    messages: &[Value],
+    signal: &AbortSignal,
+    take: impl Fn(&str, &str),
+) -> Result<(), String> {
     ask_and_see(url, messages, signal, |_| {}, take).await
 }
 
@@ -30,14 +35,19 @@ pub async fn ask_and_see(
         .await
         .map_err(|_| "The demo's server did not answer. Is it still running?")?;
     if !response.ok() {
-        let reply: Value =
-            http::text(&response).await.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-        let cause = reply["error"]["message"].as_str().unwrap_or("the request failed");
+        let reply: Value = http::text(&response)
+            .await
+            .and_then(|text| serde_json::from_str(&text).ok())
+            .unwrap_or_default();
+        let cause = reply["error"]["message"]
+            .as_str()
+            .unwrap_or("the request failed");
         return Err(format!("HTTP {}: {cause}", response.status()));
     }
     // The core serves as the parser here. Its times are not used.
     let mut parser = Timeline::new(Options::default());
-    let pass_on = |parser: &Timeline| match [Channel::Reasoning, Channel::Content].map(|channel| parser.latest(channel))
+    let pass_on = |parser: &Timeline| match [Channel::Reasoning, Channel::Content]
+        .map(|channel| parser.latest(channel))
     {
         ["", ""] => {}
         [reasoning, answer] => take(reasoning, answer),
@@ -47,16 +57,23 @@ pub async fn ask_and_see(
         parser.chunk(Millis(0.0), bytes);
         pass_on(&parser);
     });
-    let ending = if reading.await.is_ok() { Ending::Closed } else { Ending::Failed };
+    let ending = if reading.await.is_ok() {
+        Ending::Closed
+    } else {
+        Ending::Failed
+    };
     parser.close();
     pass_on(&parser);
     let record = parser.finish(Millis(0.0), ending);
     match record.outcome() {
         Some(Outcome::Completed) if record.text(Field::Dialect).is_some() => Ok(()),
-        Some(Outcome::Completed) => Err("The upstream did not answer with a model's stream. Check its URL.".into()),
-        Some(Outcome::Error) => {
-            Err(format!("The model reported an error ({}).", record.text(Field::ErrorType).unwrap_or_default()))
+        Some(Outcome::Completed) => {
+            Err("The upstream did not answer with a model's stream. Check its URL.".into())
         }
+        Some(Outcome::Error) => Err(format!(
+            "The model reported an error ({}).",
+            record.text(Field::ErrorType).unwrap_or_default()
+        )),
         _ => Err("The stream broke off.".into()),
     }
 }

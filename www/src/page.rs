@@ -30,5 +30,9 @@ pub fn recall(key: &str) -> Option<String> {
 
 /// Returns whether the browser has kept it. Storage can be full or forbidden.
 pub fn remember(key: &str, text: &str) -> bool {
-    window().local_storage().ok().flatten().is_some_and(|storage| storage.set_item(key, text).is_ok())
+    window()
+        .local_storage()
+        .ok()
+        .flatten()
+        .is_some_and(|storage| storage.set_item(key, text).is_ok())
 }

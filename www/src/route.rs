@@ -38,7 +38,14 @@ impl Route {
     /// An unknown path leads to the first of `pages`.
     fn parse(hash: &str, pages: &[Page]) -> Self {
         let (path, query) = hash.split_once('?').unwrap_or((hash, ""));
-        Self { page: pages.iter().copied().find(|page| page.path() == path).unwrap_or(pages[0]), query: query.into() }
+        Self {
+            page: pages
+                .iter()
+                .copied()
+                .find(|page| page.path() == path)
+                .unwrap_or(pages[0]),
+            query: query.into(),
+        }
     }
 }
 

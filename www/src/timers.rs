@@ -22,13 +22,16 @@ pub async fn frame() {
 }
 
 async fn woken(schedule: impl Fn(Box<dyn FnOnce()>)) {
-    let promise = js_sys::Promise::new(&mut |wake, _| schedule(Box::new(move || drop(wake.call0(&wake)))));
+    let promise =
+        js_sys::Promise::new(&mut |wake, _| schedule(Box::new(move || drop(wake.call0(&wake)))));
     // It is never rejected.
     let _ = wasm_bindgen_futures::JsFuture::from(promise).await;
 }
 
 pub fn now() -> f64 {
-    window().performance().map_or(0.0, |performance| performance.now())
+    window()
+        .performance()
+        .map_or(0.0, |performance| performance.now())
 }
 
 /// At most one pending frame and one pending timer. Dropping it cancels both.
@@ -46,13 +49,19 @@ impl Alarm {
             pending.set(None);
             work();
         };
-        self.frame.set(self.frame.get().or_else(|| request_animation_frame_with_handle(run).ok()));
+        self.frame.set(
+            self.frame
+                .get()
+                .or_else(|| request_animation_frame_with_handle(run).ok()),
+        );
     }
 
     /// Replaces the pending timer, or with `None` clears it.
     pub fn after(&mut self, ms: Option<f64>, work: impl FnOnce() + 'static) {
         self.timer.take().inspect(|timer| timer.clear());
-        self.timer = ms.and_then(|ms| set_timeout_with_handle(work, Duration::from_millis(ms.ceil() as u64)).ok());
+        self.timer = ms.and_then(|ms| {
+            set_timeout_with_handle(work, Duration::from_millis(ms.ceil() as u64)).ok()
+        });
     }
 }
 

@@ -60,7 +60,9 @@ impl FromStr for Budget {
 
     fn from_str(text: &str) -> Result<Self, InvalidQuery> {
         let fault = || {
-            InvalidQuery(format!("{text:?} is not a budget; write one such as 'first_paint_ms:p95<=800', in quotes"))
+            InvalidQuery(format!(
+                "{text:?} is not a budget; write one such as 'first_paint_ms:p95<=800', in quotes"
+            ))
         };
         let plain = text.replace(' ', "");
         let (metric, rest) = plain.split_once(':').ok_or_else(fault)?;
@@ -68,14 +70,27 @@ impl FromStr for Budget {
         let percent = match percentile {
             "max" => Some(100.0),
             "p999" => Some(99.9),
-            _ => percentile.strip_prefix('p').and_then(|digits| digits.parse().ok()),
+            _ => percentile
+                .strip_prefix('p')
+                .and_then(|digits| digits.parse().ok()),
         };
-        let value = limit.trim_start_matches('=').parse().ok().filter(|limit: &f64| limit.is_finite());
+        let value = limit
+            .trim_start_matches('=')
+            .parse()
+            .ok()
+            .filter(|limit: &f64| limit.is_finite());
         let sign = if rest.contains('<') { 1.0 } else { -1.0 };
         Ok(Self {
             text: text.into(),
-            limit: Limit { metric: metric.parse()?, value: value.ok_or_else(fault)?, sign },
-            share: percent.filter(|percent| (0.0..=100.0).contains(percent)).ok_or_else(fault)? / 100.0,
+            limit: Limit {
+                metric: metric.parse()?,
+                value: value.ok_or_else(fault)?,
+                sign,
+            },
+            share: percent
+                .filter(|percent| (0.0..=100.0).contains(percent))
+                .ok_or_else(fault)?
+                / 100.0,
             is_strict: !limit.starts_with('='),
         })
     }
@@ -108,7 +123,9 @@ impl Budget {
         let needs = min_n.unwrap_or(needs(self.share)).max(1);
         let value = values.percentile(self.share);
         let standing = match value.map(|value| self.limit.sign * (value - self.limit.value)) {
-            Some(over) if n >= needs && (over > 0.0 || (over == 0.0 && self.is_strict)) => Standing::Broken,
+            Some(over) if n >= needs && (over > 0.0 || (over == 0.0 && self.is_strict)) => {
+                Standing::Broken
+            }
             _ if n >= needs => Standing::Holds,
             _ => Standing::TooFew,
         };
@@ -129,5 +146,9 @@ impl Budget {
 /// How many requests it takes to have one beyond a percentile.
 pub(crate) fn needs(share: f64) -> usize {
     let tail = share.min(1.0 - share);
-    if tail == 0.0 { MIN_N } else { MIN_N.max((1.0 / tail).round() as usize) }
+    if tail == 0.0 {
+        MIN_N
+    } else {
+        MIN_N.max((1.0 / tail).round() as usize)
+    }
 }

@@ -30,47 +30,83 @@ enum Source {
 }
 
 pub(crate) const DERIVED: &[(&str, Derive)] = &[
-    ("input_bucket", |record| Some(bucket_of(record.number(Field::InputTokens)?).into())),
+    ("input_bucket", |record| {
+        Some(bucket_of(record.number(Field::InputTokens)?).into())
+    }),
     ("cache", |record| Some(cache(record).into())),
-    ("retried", |record| Some(record.number(Field::Retries).is_some_and(|retries| retries > 0.0).to_string())),
+    ("retried", |record| {
+        Some(
+            record
+                .number(Field::Retries)
+                .is_some_and(|retries| retries > 0.0)
+                .to_string(),
+        )
+    }),
     ("hour", |record| period(record, "%Y-%m-%dT%H:00Z")),
     ("day", |record| period(record, "%Y-%m-%d")),
     ("week", |record| period(record, "%G-W%V")),
 ];
 
 /// Numbers that name a setting or a state, not a measurement.
-const NUMERIC_LABELS: &[Field] =
-    &[Field::Status, Field::Step, Field::ReasoningBudget, Field::Concurrency, Field::TargetTokens, Field::Retries];
+const NUMERIC_LABELS: &[Field] = &[
+    Field::Status,
+    Field::Step,
+    Field::ReasoningBudget,
+    Field::Concurrency,
+    Field::TargetTokens,
+    Field::Retries,
+];
 
 impl Dimension {
-    pub(crate) const DERIVED_FROM: &[Field] = &[Field::InputTokens, Field::CachedTokens, Field::Retries];
+    pub(crate) const DERIVED_FROM: &[Field] =
+        &[Field::InputTokens, Field::CachedTokens, Field::Retries];
 
     /// Reads names separated by commas.
     pub fn parse_list(names: &str) -> Result<Vec<Self>, InvalidQuery> {
-        names.split(',').map(str::trim).filter(|name| !name.is_empty()).map(str::parse).collect()
+        names
+            .split(',')
+            .map(str::trim)
+            .filter(|name| !name.is_empty())
+            .map(str::parse)
+            .collect()
     }
 
     /// Its name as a label of Prometheus's.
     pub fn prometheus_name(&self) -> String {
-        self.name.replace(|it: char| !it.is_ascii_alphanumeric(), "_")
+        self.name
+            .replace(|it: char| !it.is_ascii_alphanumeric(), "_")
     }
 
     pub(crate) fn of_field(field: Field) -> Self {
-        Self { name: field.name().into(), source: Source::Field(field) }
+        Self {
+            name: field.name().into(),
+            source: Source::Field(field),
+        }
     }
 
     pub(crate) fn period(at_ms: f64) -> Self {
-        Self { name: "period".into(), source: Source::Split(at_ms) }
+        Self {
+            name: "period".into(),
+            source: Source::Split(at_ms),
+        }
     }
 
     /// These of ours, and then the tags that the requests have, up to a hundred.
     pub(crate) fn with_tags(names: &str, views: &[View]) -> Vec<Self> {
-        let tags: BTreeSet<_> = views.iter().flat_map(|view| view.request.tags()).map(|(name, _)| name).collect();
-        let tags = tags
+        let tags: BTreeSet<_> = views
+            .iter()
+            .flat_map(|view| view.request.tags())
+            .map(|(name, _)| name)
+            .collect();
+        let tags = tags.into_iter().take(100).map(|tag| Self {
+            name: format!("tags.{tag}"),
+            source: Source::Tag(tag.clone()),
+        });
+        Self::parse_list(names)
             .into_iter()
-            .take(100)
-            .map(|tag| Self { name: format!("tags.{tag}"), source: Source::Tag(tag.clone()) });
-        Self::parse_list(names).into_iter().flatten().chain(tags).collect()
+            .flatten()
+            .chain(tags)
+            .collect()
     }
 
     /// The field that has to be read for it, beside those of [`Self::DERIVED_FROM`].
@@ -84,7 +120,9 @@ impl Dimension {
 
     pub(crate) fn required(&self, value: &str) -> Option<Required> {
         match &self.source {
-            Source::Field(field) if !field.is_numeric() => Some(Required::Text(*field, value.into())),
+            Source::Field(field) if !field.is_numeric() => {
+                Some(Required::Text(*field, value.into()))
+            }
             Source::Tag(name) => Some(Required::Tag(name.clone(), value.into())),
             _ => None,
         }
@@ -95,9 +133,14 @@ impl Dimension {
             Source::Field(field) => Facet::Field(*field),
             Source::Tag(name) => Facet::Tag(name.clone()),
             Source::Split(ms) => Facet::Before(*ms),
-            Source::Derived(_) => match Flat::CLASSES.into_iter().find(|class| *class == self.name) {
+            Source::Derived(_) => match Flat::CLASSES.into_iter().find(|class| *class == self.name)
+            {
                 Some(class) => Facet::Class(class),
-                None => Facet::Every(if self.name == "hour" { HOUR_MS } else { 24.0 * HOUR_MS }),
+                None => Facet::Every(if self.name == "hour" {
+                    HOUR_MS
+                } else {
+                    24.0 * HOUR_MS
+                }),
             },
         }
     }
@@ -107,16 +150,29 @@ impl Dimension {
     }
 
     pub(crate) fn split_ms(&self) -> Option<f64> {
-        if let Source::Split(ms) = self.source { Some(ms) } else { None }
+        if let Source::Split(ms) = self.source {
+            Some(ms)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn of(&self, record: View) -> Option<String> {
         match &self.source {
-            Source::Field(field) if field.is_numeric() => record.number(*field).map(|number| number.to_string()),
+            Source::Field(field) if field.is_numeric() => {
+                record.number(*field).map(|number| number.to_string())
+            }
             Source::Field(field) => record.text(*field).map(str::to_owned),
             Source::Tag(name) => record.tag(name).map(str::to_owned),
             Source::Derived(derive) => derive(record),
-            Source::Split(ms) => Some(if record.request.start_ms()? < *ms { "before" } else { "after" }.into()),
+            Source::Split(ms) => Some(
+                if record.request.start_ms()? < *ms {
+                    "before"
+                } else {
+                    "after"
+                }
+                .into(),
+            ),
         }
     }
 }
@@ -141,13 +197,32 @@ impl FromStr for Dimension {
         let source = Field::named(name)
             .filter(is_label)
             .map(Source::Field)
-            .or_else(|| name.strip_prefix("tags.").filter(|tag| !tag.is_empty()).map(|tag| Source::Tag(tag.into())))
-            .or_else(|| DERIVED.iter().find(|(other, _)| *other == name).map(|(_, derive)| Source::Derived(*derive)));
-        source.map(|source| Self { name: name.into(), source }).ok_or_else(|| {
-            let labels = Field::ALL.iter().copied().filter(is_label).map(Field::name);
-            let names: Vec<_> = labels.chain(DERIVED.iter().map(|(name, _)| *name)).collect();
-            InvalidQuery(format!("{name:?} is not a label; use tags.NAME or one of {}", names.join(", ")))
-        })
+            .or_else(|| {
+                name.strip_prefix("tags.")
+                    .filter(|tag| !tag.is_empty())
+                    .map(|tag| Source::Tag(tag.into()))
+            })
+            .or_else(|| {
+                DERIVED
+                    .iter()
+                    .find(|(other, _)| *other == name)
+                    .map(|(_, derive)| Source::Derived(*derive))
+            });
+        source
+            .map(|source| Self {
+                name: name.into(),
+                source,
+            })
+            .ok_or_else(|| {
+                let labels = Field::ALL.iter().copied().filter(is_label).map(Field::name);
+                let names: Vec<_> = labels
+                    .chain(DERIVED.iter().map(|(name, _)| *name))
+                    .collect();
+                InvalidQuery(format!(
+                    "{name:?} is not a label; use tags.NAME or one of {}",
+                    names.join(", ")
+                ))
+            })
     }
 }
 
@@ -172,9 +247,21 @@ pub(crate) fn cache(record: View) -> &'static str {
 /// A key that sorts a label's values by the number that they start with, so that 2 comes before 10.
 pub(crate) fn natural(value: &Option<String>) -> Option<(u64, &str)> {
     let value = value.as_deref()?;
-    Some((value.split(|it: char| !it.is_ascii_digit()).next()?.parse().unwrap_or(u64::MAX), value))
+    Some((
+        value
+            .split(|it: char| !it.is_ascii_digit())
+            .next()?
+            .parse()
+            .unwrap_or(u64::MAX),
+        value,
+    ))
 }
 
 fn period(record: View, format: &str) -> Option<String> {
-    Some(Timestamp::from_millisecond(record.request.start_ms()? as i64).ok()?.strftime(format).to_string())
+    Some(
+        Timestamp::from_millisecond(record.request.start_ms()? as i64)
+            .ok()?
+            .strftime(format)
+            .to_string(),
+    )
 }

@@ -55,7 +55,10 @@ fn merged(view: View) -> Record {
         _ => view.number(field).map(Value::Number),
     };
     let mut record = Record::default();
-    Field::ALL.iter().filter_map(|&field| Some((field, value(field)?))).for_each(|(field, it)| record.set(field, it));
+    Field::ALL
+        .iter()
+        .filter_map(|&field| Some((field, value(field)?)))
+        .for_each(|(field, it)| record.set(field, it));
     record
 }
 
@@ -87,7 +90,13 @@ pub enum Facet {
 impl Query {
     /// Rows that agree in these and in their place count alike, but for their values.
     pub fn facets(&self) -> Vec<Facet> {
-        let fields = [Field::Vantage, Field::Hop, Field::Outcome, Field::Phase, Field::SampleRate];
+        let fields = [
+            Field::Vantage,
+            Field::Hop,
+            Field::Outcome,
+            Field::Phase,
+            Field::SampleRate,
+        ];
         let mut all: Vec<_> = fields.map(Facet::Field).into();
         all.extend(["cache", "no_content"].map(Facet::Class));
         for facet in self.labels().map(|label| label.facet()) {
@@ -122,7 +131,11 @@ impl Alike {
 
     /// `example` has their facets, and the [`Self::NUMBERS`] of one of them.
     pub fn new(example: Record, place: Option<usize>, count: i64) -> Self {
-        Self { example: Request::new(vec![example], None), place, count }
+        Self {
+            example: Request::new(vec![example], None),
+            place,
+            count,
+        }
     }
 
     pub(crate) fn view(&self) -> View<'_> {

@@ -47,8 +47,19 @@ pub(crate) struct Verdicts {
 
 impl Judge {
     pub(crate) fn new(query: &Query, limit: Limit, windows: Option<Windows>) -> Self {
-        let query = Query { metric: Some(limit.metric), ..query.clone() };
-        Self { query, rule: Rule { limit, windows, is_rounded: false }, points: BTreeMap::new() }
+        let query = Query {
+            metric: Some(limit.metric),
+            ..query.clone()
+        };
+        Self {
+            query,
+            rule: Rule {
+                limit,
+                windows,
+                is_rounded: false,
+            },
+            points: BTreeMap::new(),
+        }
     }
 
     /// Which requests it judges.
@@ -73,16 +84,23 @@ impl Judge {
 
     /// Takes all requests at once.
     pub fn take_all(&mut self, requests: &[Request]) {
-        let Some(selection) = self.query.select(requests) else { return };
+        let Some(selection) = self.query.select(requests) else {
+            return;
+        };
         let (chain, verdicts) = self.points.entry(selection.point).or_default();
         // It is the only point, also if all its views were warm-ups.
         chain.add(None, 1);
-        selection.views.iter().for_each(|&view| self.rule.count(verdicts, view, 1));
+        selection
+            .views
+            .iter()
+            .for_each(|&view| self.rule.count(verdicts, view, 1));
     }
 
     /// Takes one request of many, if its query [goes in parts](Query::goes_in_parts).
     pub fn add(&mut self, request: &Request) {
-        request.views().for_each(|view| self.add_view(view, view.place(), 1));
+        request
+            .views()
+            .for_each(|view| self.add_view(view, view.place(), 1));
     }
 
     /// Takes rows that lie on the same side of the limit and of each time, and whose values round alike.
@@ -106,8 +124,16 @@ impl Judge {
 
     /// The vantage point that is read, if there is any.
     pub(crate) fn finish(&mut self) -> (Option<Point>, Verdicts) {
-        let point = self.query.choose_counted(self.points.iter().map(|(point, (chain, _))| (point, *chain)));
-        let verdicts = point.as_ref().and_then(|point| self.points.remove(point)).unwrap_or_default().1;
+        let point = self.query.choose_counted(
+            self.points
+                .iter()
+                .map(|(point, (chain, _))| (point, *chain)),
+        );
+        let verdicts = point
+            .as_ref()
+            .and_then(|point| self.points.remove(point))
+            .unwrap_or_default()
+            .1;
         (point, verdicts)
     }
 }
@@ -116,15 +142,28 @@ impl Rule {
     fn count(&self, verdicts: &mut Verdicts, view: View, count: i64) {
         match &self.windows {
             Some(Windows { starts, settled_ms }) => {
-                let is_late = view.own.number(Field::Received).is_some_and(|ms| ms > *settled_ms);
+                let is_late = view
+                    .own
+                    .number(Field::Received)
+                    .is_some_and(|ms| ms > *settled_ms);
                 if !(is_late && view.outcome() == Outcome::Abandoned) {
-                    let within = view.request.start_ms().map(|ms| starts.iter().filter(|&&start| ms >= start).count());
-                    verdicts.tallies.entry(within).or_default().add_times(self.limit, view, count as usize);
+                    let within = view
+                        .request
+                        .start_ms()
+                        .map(|ms| starts.iter().filter(|&&start| ms >= start).count());
+                    verdicts.tallies.entry(within).or_default().add_times(
+                        self.limit,
+                        view,
+                        count as usize,
+                    );
                 }
             }
             None => {
                 if let Some(value) = self.limit.judge(view) {
-                    *verdicts.values.entry([self.kept(value), view.weight()].map(f64::to_bits)).or_default() += count;
+                    *verdicts
+                        .values
+                        .entry([self.kept(value), view.weight()].map(f64::to_bits))
+                        .or_default() += count;
                 }
             }
         }
@@ -137,7 +176,11 @@ impl Rule {
         }
         // Far enough from the limit to outlast the rounding of a percentile.
         let (rounded, step) = (value_of(bin_of(value)), (value - limit).clamp(-1e-5, 1e-5));
-        if value > limit { rounded.max(limit + step) } else { rounded.min(limit + step) }
+        if value > limit {
+            rounded.max(limit + step)
+        } else {
+            rounded.min(limit + step)
+        }
     }
 }
 
@@ -145,15 +188,29 @@ impl Verdicts {
     /// Of the requests from `start_ms` on, which is one of the `starts`; and of those without a time, if asked.
     pub fn since(&self, start_ms: f64, starts: &[f64], with_untimed: bool) -> Tally {
         let least = starts.iter().filter(|&&start| start <= start_ms).count();
-        let tallies = self.tallies.iter().filter(|(within, _)| within.map_or(with_untimed, |count| count >= least));
+        let tallies = self
+            .tallies
+            .iter()
+            .filter(|(within, _)| within.map_or(with_untimed, |count| count >= least));
         tallies.fold(Tally::default(), |sum, (_, tally)| sum.and(*tally))
     }
 
     /// How many were judged, how many of them failed, and their values.
     pub fn values(&self) -> (usize, usize, Sample) {
-        let counts = self.values.iter().map(|(bits, count)| (bits.map(f64::from_bits), *count as f64));
-        let counts: Vec<_> = counts.map(|([value, weight], count)| (value, weight, count)).collect();
-        let sum = |least: f64| counts.iter().filter(|it| it.0.abs() >= least).map(|it| it.2 as usize).sum();
+        let counts = self
+            .values
+            .iter()
+            .map(|(bits, count)| (bits.map(f64::from_bits), *count as f64));
+        let counts: Vec<_> = counts
+            .map(|([value, weight], count)| (value, weight, count))
+            .collect();
+        let sum = |least: f64| {
+            counts
+                .iter()
+                .filter(|it| it.0.abs() >= least)
+                .map(|it| it.2 as usize)
+                .sum()
+        };
         (sum(0.0), sum(FAILED), Sample::of_counts(&counts))
     }
 }

@@ -41,7 +41,8 @@ pub use report::{Beside, Change, Figures, Reporter, Row, Slot, report};
 pub use request::{NotOne, Request, one_request};
 pub use sheet::{InvalidSheet, SheetRow, decode_text, read_sheet, text_cell};
 pub use slo::{
-    ABANDONED_GRACE_MS, BurnRate, Slo, SloStanding, Slos, prometheus_rules, slo_judges, slo_standings, slo_verdicts,
+    ABANDONED_GRACE_MS, BurnRate, Slo, SloStanding, Slos, prometheus_rules, slo_judges,
+    slo_standings, slo_verdicts,
 };
 pub use time::{parse_duration, parse_moment, start_ms};
 pub use waterfall::{Segment, Waterfall, is_stage};

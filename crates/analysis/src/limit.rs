@@ -27,23 +27,42 @@ pub struct Tally {
 
 impl Limit {
     pub fn at_most(metric: Metric, value: f64) -> Self {
-        Self { metric, value, sign: 1.0 }
+        Self {
+            metric,
+            value,
+            sign: 1.0,
+        }
     }
 
     /// The request's value, or [`FAILED`] on the bad side. `None` if it says nothing either way.
     pub fn judge(self, view: View) -> Option<f64> {
         let (field, failed) = (self.metric.field(), Some(self.sign * FAILED));
-        let lead_ms = view.own.number(Field::LeadMs).filter(|_| field == Some(Field::WaitMs)).unwrap_or(0.0);
+        let lead_ms = view
+            .own
+            .number(Field::LeadMs)
+            .filter(|_| field == Some(Field::WaitMs))
+            .unwrap_or(0.0);
         let was_hidden = matches!(field, Some(Field::WaitMs | Field::FirstPaintMs))
             && view.own.entry(Field::Missing, Field::FirstPaintMs.name()) == Some("hidden");
-        let in_its_place = view.own.number(Field::FirstContentMs).filter(|_| was_hidden).map(|ms| lead_ms + ms);
+        let in_its_place = view
+            .own
+            .number(Field::FirstContentMs)
+            .filter(|_| was_hidden)
+            .map(|ms| lead_ms + ms);
         match (view.outcome(), self.metric.of(view).or(in_its_place)) {
             (Outcome::Error, _) | (Outcome::Truncated, None) => failed,
             (Outcome::Aborted | Outcome::Abandoned, None) => {
-                let is_wait =
-                    self.metric.is_first_mark() || field == Some(Field::TotalMs) || self.metric == Metric::TURN;
-                let lasted_ms = view.turn.map_or(view.own.number(Field::TotalMs), |turn| turn.ms);
-                failed.filter(|_| is_wait && self.sign > 0.0 && lasted_ms.is_some_and(|ms| lead_ms + ms > self.value))
+                let is_wait = self.metric.is_first_mark()
+                    || field == Some(Field::TotalMs)
+                    || self.metric == Metric::TURN;
+                let lasted_ms = view
+                    .turn
+                    .map_or(view.own.number(Field::TotalMs), |turn| turn.ms);
+                failed.filter(|_| {
+                    is_wait
+                        && self.sign > 0.0
+                        && lasted_ms.is_some_and(|ms| lead_ms + ms > self.value)
+                })
             }
             (_, value) => value,
         }
@@ -62,14 +81,28 @@ impl Tally {
     }
 
     pub fn add_times(&mut self, limit: Limit, view: View, n: usize) {
-        let Some(value) = limit.judge(view) else { return };
-        let breaches = if limit.sign * (value - limit.value) > 0.0 { n } else { 0 };
-        *self = self.and(Self { n, breaches, weighted: [n, breaches].map(|count| count as f64 * view.weight()) });
+        let Some(value) = limit.judge(view) else {
+            return;
+        };
+        let breaches = if limit.sign * (value - limit.value) > 0.0 {
+            n
+        } else {
+            0
+        };
+        *self = self.and(Self {
+            n,
+            breaches,
+            weighted: [n, breaches].map(|count| count as f64 * view.weight()),
+        });
     }
 
     pub fn and(self, other: Self) -> Self {
         let weighted = [0, 1].map(|index| self.weighted[index] + other.weighted[index]);
-        Self { n: self.n + other.n, breaches: self.breaches + other.breaches, weighted }
+        Self {
+            n: self.n + other.n,
+            breaches: self.breaches + other.breaches,
+            weighted,
+        }
     }
 
     /// The share of the requests that breach it.

@@ -33,7 +33,11 @@ impl Metric {
 
     /// The field that it is, if it is one.
     pub fn field(self) -> Option<Field> {
-        if let Source::Field(field) = self.0 { Some(field) } else { None }
+        if let Source::Field(field) = self.0 {
+            Some(field)
+        } else {
+            None
+        }
     }
 
     fn name(self) -> &'static str {
@@ -61,7 +65,10 @@ impl Metric {
     /// The first of `marks` that most requests have.
     pub(crate) fn most_had(marks: &[Self], count: impl Fn(Self) -> usize) -> Self {
         let most = marks.iter().map(|&mark| count(mark)).max().unwrap_or(0);
-        *marks.iter().find(|&&mark| count(mark) * 2 > most).unwrap_or(&marks[0])
+        *marks
+            .iter()
+            .find(|&&mark| count(mark) * 2 > most)
+            .unwrap_or(&marks[0])
     }
 
     pub(crate) fn is_time(self) -> bool {
@@ -70,7 +77,10 @@ impl Metric {
 
     /// Whether it is a time at which a wait ends.
     pub(crate) fn is_first_mark(self) -> bool {
-        matches!(self.field(), Some(Field::WaitMs | Field::ServerFirstTokenMs)) || self.name().starts_with("first_")
+        matches!(
+            self.field(),
+            Some(Field::WaitMs | Field::ServerFirstTokenMs)
+        ) || self.name().starts_with("first_")
     }
 
     /// Whether it counts turns, and not requests.
@@ -87,7 +97,9 @@ impl Metric {
     pub(crate) fn counts(self, outcome: Outcome) -> bool {
         use Field::{FreezeMaxMs, GapMaxMs, GapP50Ms, GapP95Ms, PaintGapMaxMs, StalledMs, Stalls};
         match self.field() {
-            Some(GapP50Ms | GapP95Ms | GapMaxMs | Stalls | StalledMs | PaintGapMaxMs | FreezeMaxMs) => true,
+            Some(
+                GapP50Ms | GapP95Ms | GapMaxMs | Stalls | StalledMs | PaintGapMaxMs | FreezeMaxMs,
+            ) => true,
             _ if self.is_first_mark() => outcome != Outcome::Error,
             _ => outcome == Outcome::Completed,
         }
@@ -105,7 +117,10 @@ impl Metric {
 
     /// Those that have a value, with it, from the lowest up.
     pub(crate) fn ranked<'a>(self, views: &[View<'a>]) -> Vec<(f64, View<'a>)> {
-        let mut ranked: Vec<_> = views.iter().filter_map(|&view| Some((self.of(view)?, view))).collect();
+        let mut ranked: Vec<_> = views
+            .iter()
+            .filter_map(|&view| Some((self.of(view)?, view)))
+            .collect();
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
         ranked
     }
@@ -123,13 +138,25 @@ impl FromStr for Metric {
     fn from_str(name: &str) -> Result<Self, InvalidQuery> {
         let is_metric = |field: &Field| {
             field.is_numeric()
-                && !matches!(field, Field::V | Field::Time | Field::Received | Field::SampleRate | Field::Status)
+                && !matches!(
+                    field,
+                    Field::V | Field::Time | Field::Received | Field::SampleRate | Field::Status
+                )
         };
-        let fields = Field::ALL.iter().copied().filter(is_metric).map(Self::from_field);
+        let fields = Field::ALL
+            .iter()
+            .copied()
+            .filter(is_metric)
+            .map(Self::from_field);
         let all = fields.chain([Self::TAIL, Self::HIT_RATE, Self::TURN, Self::TURN_STEPS]);
-        all.clone().find(|metric| metric.name() == name).ok_or_else(|| {
-            let names: Vec<_> = all.map(Self::name).collect();
-            InvalidQuery(format!("{name:?} is not a metric; use one of {}", names.join(", ")))
-        })
+        all.clone()
+            .find(|metric| metric.name() == name)
+            .ok_or_else(|| {
+                let names: Vec<_> = all.map(Self::name).collect();
+                InvalidQuery(format!(
+                    "{name:?} is not a metric; use one of {}",
+                    names.join(", ")
+                ))
+            })
     }
 }

@@ -48,7 +48,11 @@ impl FromStr for Vantage {
 
     fn from_str(name: &str) -> Result<Self, InvalidQuery> {
         let names = Self::ALL.map(Self::name).join(", ");
-        Self::named(name).ok_or_else(|| InvalidQuery(format!("{name:?} is not a vantage point; use one of {names}")))
+        Self::named(name).ok_or_else(|| {
+            InvalidQuery(format!(
+                "{name:?} is not a vantage point; use one of {names}"
+            ))
+        })
     }
 }
 
@@ -67,7 +71,10 @@ impl Point {
     /// Where this record was made.
     pub fn of(record: &Record) -> Self {
         let (vantage, hop) = place(record);
-        Self { vantage, hop: hop.map(str::to_owned) }
+        Self {
+            vantage,
+            hop: hop.map(str::to_owned),
+        }
     }
 
     pub(crate) fn made(&self, record: &Record) -> bool {
@@ -89,7 +96,12 @@ impl fmt::Display for Point {
 /// A [`Point`] that borrows its name.
 pub(crate) fn place(record: &Record) -> (Vantage, Option<&str>) {
     let vantage = Vantage::of(record);
-    (vantage, record.text(Field::Hop).filter(|_| vantage != Vantage::Browser))
+    (
+        vantage,
+        record
+            .text(Field::Hop)
+            .filter(|_| vantage != Vantage::Browser),
+    )
 }
 
 /// How far a record's maker is from whoever asked. Edges all have the same depth.
@@ -104,7 +116,11 @@ pub(crate) fn depth(record: &Record) -> u8 {
 
 /// When a record's own maker had the first token.
 pub(crate) fn first_token_ms(record: &Record) -> Option<f64> {
-    let by_its_account = record.number(Field::ServerFirstTokenMs).filter(|_| Vantage::of(record) == Vantage::Server);
+    let by_its_account = record
+        .number(Field::ServerFirstTokenMs)
+        .filter(|_| Vantage::of(record) == Vantage::Server);
     // An answer's text is a token too, and some sources give only that.
-    by_its_account.or(record.number(Field::FirstTokenMs)).or(record.number(Field::FirstContentMs))
+    by_its_account
+        .or(record.number(Field::FirstTokenMs))
+        .or(record.number(Field::FirstContentMs))
 }

@@ -83,7 +83,10 @@ impl Query {
         pairs: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
         now: Timestamp,
     ) -> Result<Self, InvalidQuery> {
-        let mut query = Self { now_ms: now.as_millisecond() as f64, ..Self::default() };
+        let mut query = Self {
+            now_ms: now.as_millisecond() as f64,
+            ..Self::default()
+        };
         for (name, value) in pairs {
             match (name.as_ref().replace('_', "-").as_str(), value.as_ref()) {
                 ("metric", name) => query.metric = Some(name.parse()?),
@@ -100,13 +103,19 @@ impl Query {
                 ("warm-up", text) => query.warm_up = amount(text, "requests")? as usize,
                 ("exact", "" | "true" | "1") => query.is_exact = true,
                 ("exact", "false" | "0") => query.is_exact = false,
-                ("exact", text) => return Err(InvalidQuery(format!("exact is true or false, not {text:?}"))),
+                ("exact", text) => {
+                    return Err(InvalidQuery(format!(
+                        "exact is true or false, not {text:?}"
+                    )));
+                }
                 ("budget-ms", text) => query.budget_ms = Some(amount(text, "milliseconds")?),
                 (name, text) if query.routing.take(name, text)? => {}
                 (name, _) => {
                     let known = "metric, view, by, trend, split, against, where, vantage, hop, since, until, warm-up, \
                         exact, budget-ms, surface, candidates, cost, input-tokens, cache or reasoning-budget";
-                    return Err(InvalidQuery(format!("{name:?} is not a parameter; use {known}")));
+                    return Err(InvalidQuery(format!(
+                        "{name:?} is not a parameter; use {known}"
+                    )));
                 }
             }
         }
@@ -116,7 +125,10 @@ impl Query {
     /// Gives it the SLOs, which say what is slow on each surface.
     #[must_use]
     pub fn with_slos(self, slos: &Slos) -> Self {
-        Self { slos: slos.clone(), ..self }
+        Self {
+            slos: slos.clone(),
+            ..self
+        }
     }
 
     /// When the requests start, in Unix ms: from the first on, and before the second.
@@ -126,13 +138,20 @@ impl Query {
 
     /// What follows from its filters. A different record may meet each.
     pub fn required(&self) -> impl Iterator<Item = Required> {
-        self.filters.iter().filter(|(_, value)| !value.is_empty()).filter_map(|(label, value)| label.required(value))
+        self.filters
+            .iter()
+            .filter(|(_, value)| !value.is_empty())
+            .filter_map(|(label, value)| label.required(value))
     }
 
     /// Whether it can do without having all requests at once, which it takes to put turns together or to find
     /// each group's first.
     pub fn goes_in_parts(&self) -> bool {
-        self.warm_up == 0 && !self.candidate_metrics().iter().any(|metric| metric.is_of_turns())
+        self.warm_up == 0
+            && !self
+                .candidate_metrics()
+                .iter()
+                .any(|metric| metric.is_of_turns())
     }
 
     /// Whether no value may be rounded.
@@ -143,30 +162,49 @@ impl Query {
     /// The same, with no value rounded.
     #[must_use]
     pub fn exactly(self) -> Self {
-        Self { is_exact: true, ..self }
+        Self {
+            is_exact: true,
+            ..self
+        }
     }
 
     /// Whether a report, an estimate or the SLOs' standing needs this field of the records.
     pub fn reads(&self, field: Field) -> bool {
-        let mut metrics = self.metric.into_iter().chain(self.slos.values().map(|slo| slo.metric));
-        [ALWAYS_READ, JOIN_KEYS, Dimension::DERIVED_FROM].iter().any(|fields| fields.contains(&field))
+        let mut metrics = self
+            .metric
+            .into_iter()
+            .chain(self.slos.values().map(|slo| slo.metric));
+        [ALWAYS_READ, JOIN_KEYS, Dimension::DERIVED_FROM]
+            .iter()
+            .any(|fields| fields.contains(&field))
             || metrics.any(|metric| metric.field() == Some(field))
-            || self.labels().any(|dimension| dimension.field() == Some(field))
+            || self
+                .labels()
+                .any(|dimension| dimension.field() == Some(field))
     }
 
     fn compare(&mut self, contrast: Contrast) -> Result<(), InvalidQuery> {
         let earlier = self.contrast.replace(contrast);
-        earlier.map_or(Ok(()), |_| Err(InvalidQuery("give only one of trend, split and against".into())))
+        earlier.map_or(Ok(()), |_| {
+            Err(InvalidQuery(
+                "give only one of trend, split and against".into(),
+            ))
+        })
     }
 }
 
 fn label_and_value(text: &str) -> Result<(Dimension, String), InvalidQuery> {
-    let (label, value) =
-        text.split_once('=').ok_or_else(|| InvalidQuery(format!("{text:?} is not a filter; write LABEL=VALUE")))?;
+    let (label, value) = text
+        .split_once('=')
+        .ok_or_else(|| InvalidQuery(format!("{text:?} is not a filter; write LABEL=VALUE")))?;
     Ok((label.parse()?, value.into()))
 }
 
 pub(crate) fn amount(text: &str, of: &str) -> Result<f64, InvalidQuery> {
-    let amount = text.trim().parse().ok().filter(|amount: &f64| amount.is_finite() && *amount >= 0.0);
+    let amount = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|amount: &f64| amount.is_finite() && *amount >= 0.0);
     amount.ok_or_else(|| InvalidQuery(format!("{text:?} is not a number of {of}")))
 }

@@ -30,10 +30,15 @@ pub struct Request {
 impl Request {
     pub(crate) fn new(mut records: Vec<Record>, unjoined: Option<Unjoined>) -> Self {
         // Of two edges, the outer one waited longer. That needs no common clock.
-        let waited = |record: &Record| first_token_ms(record).or(record.number(Field::TotalMs)).unwrap_or(0.0);
+        let waited = |record: &Record| {
+            first_token_ms(record)
+                .or(record.number(Field::TotalMs))
+                .unwrap_or(0.0)
+        };
         // And a token travels outwards, so one that ended without any lies outside those that had it.
         let has_had_it = |record: &Record| {
-            first_token_ms(record).is_some() || record.outcome().is_none_or(|it| it == Outcome::Completed)
+            first_token_ms(record).is_some()
+                || record.outcome().is_none_or(|it| it == Outcome::Completed)
         };
         records.sort_by(|a, b| {
             (depth(a), has_had_it(a))
@@ -41,7 +46,11 @@ impl Request {
                 .then(waited(b).total_cmp(&waited(a)))
                 .then(a.text(Field::Hop).cmp(&b.text(Field::Hop)))
         });
-        Self { records, side_spans: Vec::new(), unjoined }
+        Self {
+            records,
+            side_spans: Vec::new(),
+            unjoined,
+        }
     }
 
     /// One for each vantage point, from the outermost inwards. There is at least one.
@@ -66,18 +75,28 @@ impl Request {
 
     /// Those of all its records, from the outermost inwards.
     pub(crate) fn tags(&self) -> impl Iterator<Item = &(String, String)> {
-        self.records.iter().flat_map(|record| match record.get(Field::Tags) {
-            Some(Value::Map(tags)) => &tags[..],
-            _ => &[],
-        })
+        self.records
+            .iter()
+            .flat_map(|record| match record.get(Field::Tags) {
+                Some(Value::Map(tags)) => &tags[..],
+                _ => &[],
+            })
     }
 
     pub(crate) fn outermost(&self) -> View<'_> {
-        View { request: self, own: &self.records[0], turn: None }
+        View {
+            request: self,
+            own: &self.records[0],
+            turn: None,
+        }
     }
 
     pub(crate) fn views(&self) -> impl Iterator<Item = View<'_>> {
-        self.records.iter().map(|own| View { request: self, own, turn: None })
+        self.records.iter().map(|own| View {
+            request: self,
+            own,
+            turn: None,
+        })
     }
 
     pub(crate) fn at(&self, point: &Point) -> Option<View<'_>> {
@@ -86,7 +105,10 @@ impl Request {
 
     /// What the innermost record that has this figure says.
     pub(crate) fn innermost(&self, field: Field) -> Option<f64> {
-        self.records.iter().rev().find_map(|record| record.number(field))
+        self.records
+            .iter()
+            .rev()
+            .find_map(|record| record.number(field))
     }
 }
 
@@ -106,14 +128,28 @@ pub enum NotOne {
 /// further in, that one is meant.
 pub fn one_request(mut requests: Vec<Request>, id: &str) -> Result<Request, NotOne> {
     let has = |request: &Request, fields: &[Field]| {
-        request.records.iter().any(|record| fields.iter().any(|&field| record.text(field) == Some(id)))
+        request
+            .records
+            .iter()
+            .any(|record| fields.iter().any(|&field| record.text(field) == Some(id)))
     };
-    let fields = if requests.iter().any(|request| has(request, &[Field::Id])) { &[Field::Id] } else { JOIN_KEYS };
+    let fields = if requests.iter().any(|request| has(request, &[Field::Id])) {
+        &[Field::Id]
+    } else {
+        JOIN_KEYS
+    };
     requests.retain(|request| has(request, fields));
-    let outermost = requests.iter().map(|request| depth(&request.records[0])).min().ok_or(NotOne::Unknown)?;
+    let outermost = requests
+        .iter()
+        .map(|request| depth(&request.records[0]))
+        .min()
+        .ok_or(NotOne::Unknown)?;
     requests.retain(|request| depth(&request.records[0]) == outermost);
     if requests.len() > 1 {
-        let ids = requests.iter().take(10).filter_map(|request| request.label(Field::Id));
+        let ids = requests
+            .iter()
+            .take(10)
+            .filter_map(|request| request.label(Field::Id));
         return Err(NotOne::Shared(ids.map(str::to_owned).collect()));
     }
     Ok(requests.remove(0))
@@ -130,19 +166,31 @@ pub(crate) struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn text(self, field: Field) -> Option<&'a str> {
-        if OWN_TEXTS.contains(&field) { self.own.text(field) } else { self.request.label(field) }
+        if OWN_TEXTS.contains(&field) {
+            self.own.text(field)
+        } else {
+            self.request.label(field)
+        }
     }
 
     pub fn tag(self, name: &str) -> Option<&'a str> {
-        self.request.records.iter().find_map(|record| record.entry(Field::Tags, name))
+        self.request
+            .records
+            .iter()
+            .find_map(|record| record.entry(Field::Tags, name))
     }
 
     pub fn number(self, field: Field) -> Option<f64> {
-        use Field::{FlushMs, InputTokens, PredictedMs, ReasoningBudget, Retries, ServerFirstTokenMs, TargetTokens};
+        use Field::{
+            FlushMs, InputTokens, PredictedMs, ReasoningBudget, Retries, ServerFirstTokenMs,
+            TargetTokens,
+        };
         let is_of_request = (InputTokens..=FlushMs).contains(&field)
             || (Retries..=PredictedMs).contains(&field)
             || ((ReasoningBudget..=TargetTokens).contains(&field) && field.kind() == Kind::Count);
-        let as_server = || first_token_ms(self.own).filter(|_| field == ServerFirstTokenMs && depth(self.own) == 3);
+        let as_server = || {
+            first_token_ms(self.own).filter(|_| field == ServerFirstTokenMs && depth(self.own) == 3)
+        };
         let of_others = || self.request.innermost(field).filter(|_| is_of_request);
         self.own.number(field).or_else(as_server).or_else(of_others)
     }
@@ -150,17 +198,28 @@ impl<'a> View<'a> {
     /// How many of the request's records lie further out. `None` if it has no other.
     pub fn place(self) -> Option<usize> {
         let records = &self.request.records;
-        records.iter().position(|record| std::ptr::eq(record, self.own)).filter(|_| records.len() > 1)
+        records
+            .iter()
+            .position(|record| std::ptr::eq(record, self.own))
+            .filter(|_| records.len() > 1)
     }
 
     /// A record that names none is taken to be complete.
     pub fn outcome(self) -> Outcome {
-        self.turn.map(|turn| turn.outcome).or(self.own.outcome()).unwrap_or(Outcome::Completed)
+        self.turn
+            .map(|turn| turn.outcome)
+            .or(self.own.outcome())
+            .unwrap_or(Outcome::Completed)
     }
 
     /// The share of the prompt that was cached.
     pub fn hit_rate(self) -> Option<f64> {
-        Some(self.number(Field::CachedTokens)? / self.number(Field::InputTokens).filter(|&input| input > 0.0)?)
+        Some(
+            self.number(Field::CachedTokens)?
+                / self
+                    .number(Field::InputTokens)
+                    .filter(|&input| input > 0.0)?,
+        )
     }
 
     /// How many requests it stands for.

@@ -12,16 +12,35 @@ pub(crate) struct Sample {
 impl Sample {
     /// Takes `(value, weight)` pairs.
     pub fn new(values: Vec<(f64, f64)>) -> Self {
-        let unit = values.iter().map(|(_, weight)| *weight).fold(f64::INFINITY, f64::min);
-        let squares = values.iter().map(|(_, weight)| (weight / unit).powi(2)).sum();
+        let unit = values
+            .iter()
+            .map(|(_, weight)| *weight)
+            .fold(f64::INFINITY, f64::min);
+        let squares = values
+            .iter()
+            .map(|(_, weight)| (weight / unit).powi(2))
+            .sum();
         Self::ranked(values, unit, squares)
     }
 
     /// Takes each value with a weight, and how often it has that.
     pub fn of_counts(values: &[(f64, f64, f64)]) -> Self {
-        let unit = values.iter().map(|(_, weight, _)| *weight).fold(f64::INFINITY, f64::min);
-        let squares = values.iter().map(|(_, weight, count)| (weight / unit).powi(2) * count).sum();
-        Self::ranked(values.iter().map(|(value, weight, count)| (*value, weight * count)).collect(), unit, squares)
+        let unit = values
+            .iter()
+            .map(|(_, weight, _)| *weight)
+            .fold(f64::INFINITY, f64::min);
+        let squares = values
+            .iter()
+            .map(|(_, weight, count)| (weight / unit).powi(2) * count)
+            .sum();
+        Self::ranked(
+            values
+                .iter()
+                .map(|(value, weight, count)| (*value, weight * count))
+                .collect(),
+            unit,
+            squares,
+        )
     }
 
     fn ranked(mut values: Vec<(f64, f64)>, unit: f64, squares: f64) -> Self {
@@ -31,13 +50,18 @@ impl Sample {
             total += *weight / unit;
             *weight = total - 1.0;
         }
-        Self { ranked: values, effective_n: total * total / squares }
+        Self {
+            ranked: values,
+            effective_n: total * total / squares,
+        }
     }
 
     /// The value below which `share` of the sample lies.
     pub fn percentile(&self, share: f64) -> Option<f64> {
         let rank = share * self.ranked.last()?.1;
-        let index = self.ranked.partition_point(|(_, last_rank)| *last_rank < rank);
+        let index = self
+            .ranked
+            .partition_point(|(_, last_rank)| *last_rank < rank);
         let (high, _) = *self.ranked.get(index)?;
         let value = match index.checked_sub(1).map(|index| self.ranked[index]) {
             Some((low, low_rank)) => low + (high - low) * (rank - low_rank).min(1.0),
@@ -51,7 +75,8 @@ impl Sample {
     pub fn median_interval(&self) -> Option<(f64, f64)> {
         let n = Some(self.effective_n).filter(|&n| n >= 6.0)?;
         let rank = ((n - 1.0) / 2.0 - 0.98 * n.sqrt()).floor().max(0.0);
-        self.percentile(rank / (n - 1.0)).zip(self.percentile(1.0 - rank / (n - 1.0)))
+        self.percentile(rank / (n - 1.0))
+            .zip(self.percentile(1.0 - rank / (n - 1.0)))
     }
 }
 

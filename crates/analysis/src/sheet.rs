@@ -28,7 +28,10 @@ pub struct SheetRow {
 pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
         let units: Vec<_> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        String::from_utf16_lossy(&units).trim_start_matches('\u{feff}').to_owned().into()
+        String::from_utf16_lossy(&units)
+            .trim_start_matches('\u{feff}')
+            .to_owned()
+            .into()
     };
     match bytes {
         [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
@@ -42,51 +45,87 @@ pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
 
 /// Reads the columns `required` and then `optional`. The delimiter, the header's place, case and
 /// spacing, empty rows and repeated headers make no difference.
-pub fn read_sheet(text: &str, required: &[&str], optional: &[&str]) -> Result<Vec<SheetRow>, InvalidSheet> {
+pub fn read_sheet(
+    text: &str,
+    required: &[&str],
+    optional: &[&str],
+) -> Result<Vec<SheetRow>, InvalidSheet> {
     let mut fewest_lacking = required.to_vec();
     for delimiter in DELIMITERS {
         let mut rows = rows(text, delimiter);
-        let header = rows.by_ref().take(MAX_ROWS_ABOVE_HEADER).find_map(|(_, row)| {
-            let lacking: Vec<_> = required.iter().copied().filter(|name| column(&row, name).is_none()).collect();
-            if lacking.len() < fewest_lacking.len() {
-                fewest_lacking = lacking;
-            }
-            fewest_lacking.is_empty().then_some(row)
-        });
+        let header = rows
+            .by_ref()
+            .take(MAX_ROWS_ABOVE_HEADER)
+            .find_map(|(_, row)| {
+                let lacking: Vec<_> = required
+                    .iter()
+                    .copied()
+                    .filter(|name| column(&row, name).is_none())
+                    .collect();
+                if lacking.len() < fewest_lacking.len() {
+                    fewest_lacking = lacking;
+                }
+                fewest_lacking.is_empty().then_some(row)
+            });
         let Some(header) = header else { continue };
-        let columns: Vec<_> = required.iter().chain(optional).map(|name| column(&header, name)).collect();
+        let columns: Vec<_> = required
+            .iter()
+            .chain(optional)
+            .map(|name| column(&header, name))
+            .collect();
         let is_header = |row: &StringRecord| {
-            required
-                .iter()
-                .zip(&columns)
-                .all(|(name, at)| at.and_then(|at| row.get(at)).is_some_and(|cell| letters(cell) == letters(name)))
+            required.iter().zip(&columns).all(|(name, at)| {
+                at.and_then(|at| row.get(at))
+                    .is_some_and(|cell| letters(cell) == letters(name))
+            })
         };
         let pick = |(line, row): (usize, StringRecord)| {
-            let cells = columns.iter().map(|at| at.and_then(|at| row.get(at)).map_or("", plain_cell).to_owned());
-            SheetRow { line, cells: cells.collect() }
+            let cells = columns.iter().map(|at| {
+                at.and_then(|at| row.get(at))
+                    .map_or("", plain_cell)
+                    .to_owned()
+            });
+            SheetRow {
+                line,
+                cells: cells.collect(),
+            }
         };
         return Ok(rows.filter(|(_, row)| !is_header(row)).map(pick).collect());
     }
-    Err(InvalidSheet(format!("no header row has the columns {}", fewest_lacking.join(", "))))
+    Err(InvalidSheet(format!(
+        "no header row has the columns {}",
+        fewest_lacking.join(", ")
+    )))
 }
 
 /// The rows that are not empty, each with its line.
 fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)> {
     let bytes = text.as_bytes();
-    let reader = ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(bytes);
+    let reader = ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(bytes);
     let (mut line, mut counted) = (1, 0);
     // Text in memory, in rows of any length, cannot fail to be read.
-    reader.into_records().flatten().filter(|row| row.iter().any(|cell| !cell.trim().is_empty())).map(move |row| {
-        // The reader's own count goes wrong after CR and after empty lines.
-        let start = row.position().map_or(counted, |position| position.byte() as usize);
-        while counted < start || matches!(bytes.get(counted), Some(b'\r' | b'\n')) {
-            line += usize::from(
-                matches!(bytes[counted..], [b'\n', ..] | [b'\r', ..]) && !bytes[counted..].starts_with(b"\r\n"),
-            );
-            counted += 1;
-        }
-        (line, row)
-    })
+    reader
+        .into_records()
+        .flatten()
+        .filter(|row| row.iter().any(|cell| !cell.trim().is_empty()))
+        .map(move |row| {
+            // The reader's own count goes wrong after CR and after empty lines.
+            let start = row
+                .position()
+                .map_or(counted, |position| position.byte() as usize);
+            while counted < start || matches!(bytes.get(counted), Some(b'\r' | b'\n')) {
+                line += usize::from(
+                    matches!(bytes[counted..], [b'\n', ..] | [b'\r', ..])
+                        && !bytes[counted..].starts_with(b"\r\n"),
+                );
+                counted += 1;
+            }
+            (line, row)
+        })
 }
 
 fn column(header: &StringRecord, name: &str) -> Option<usize> {
@@ -96,22 +135,33 @@ fn column(header: &StringRecord, name: &str) -> Option<usize> {
 
 /// What is left of a column's name without its case, spaces and marks.
 pub(crate) fn letters(name: &str) -> String {
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// The known columns of the first row that has most of them, whatever the delimiter.
 pub(crate) fn best_header(text: &str, is_known: impl Fn(&str) -> bool) -> Vec<String> {
-    let candidates = DELIMITERS.iter().flat_map(|&delimiter| rows(text, delimiter).take(MAX_ROWS_ABOVE_HEADER));
+    let candidates = DELIMITERS
+        .iter()
+        .flat_map(|&delimiter| rows(text, delimiter).take(MAX_ROWS_ABOVE_HEADER));
     let known = candidates.map(|(_, row)| {
-        row.iter().filter(|cell| is_known(cell)).map(|cell| cell.trim().to_owned()).collect::<Vec<_>>()
+        row.iter()
+            .filter(|cell| is_known(cell))
+            .map(|cell| cell.trim().to_owned())
+            .collect::<Vec<_>>()
     });
-    known.min_by_key(|columns| usize::MAX - columns.len()).unwrap_or_default()
+    known
+        .min_by_key(|columns| usize::MAX - columns.len())
+        .unwrap_or_default()
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. Text that starts with
 /// an apostrophe gets one too, so that removing the first one always gives the text back.
 pub fn text_cell(text: &str) -> String {
-    let is_risky = text.starts_with(['\t', '\r', '\'']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    let is_risky =
+        text.starts_with(['\t', '\r', '\'']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     format!("{}{text}", if is_risky { "'" } else { "" })
 }
 

@@ -14,26 +14,44 @@ fn runs() -> usize {
 
 fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     let mut dice = Dice(seed * 8 + fault as u64);
-    let (count, gap_ms, noise) =
-        (dice.between(500.0, 1500.0) as usize, dice.between(200.0, 3000.0), dice.between(0.15, 0.4));
-    let (period_ms, delay_ms) = (count as f64 * gap_ms / dice.between(8.0, 40.0), dice.between(1000.0, 4000.0));
+    let (count, gap_ms, noise) = (
+        dice.between(500.0, 1500.0) as usize,
+        dice.between(200.0, 3000.0),
+        dice.between(0.15, 0.4),
+    );
+    let (period_ms, delay_ms) = (
+        count as f64 * gap_ms / dice.between(8.0, 40.0),
+        dice.between(1000.0, 4000.0),
+    );
     let (mut time, mut backlog_ms) = (1.7e12, 0.0_f64);
     let request = |number: usize| {
         time += dice.exponential(gap_ms);
         let [node, release, tenant] = [5.0, 3.0, 40.0].map(|count| dice.between(0.0, count) as u32);
         let is_miss = dice.chance(0.2);
         // Labels that travel with a cause and are none.
-        let [region, browser, route] = [node == 0, release == 0, is_miss]
-            .map(|cause| if dice.chance(0.8) { cause } else { dice.chance(0.5) }.to_string());
+        let [region, browser, route] = [node == 0, release == 0, is_miss].map(|cause| {
+            if dice.chance(0.8) {
+                cause
+            } else {
+                dice.chance(0.5)
+            }
+            .to_string()
+        });
         let [mut queue, mut prefill, mut kv, mut hop, network, mut render] =
             [20.0, 220.0, 10.0, 5.0, 40.0, 25.0].map(|ms| dice.around(ms, noise));
         let delay = dice.around(delay_ms, noise);
-        backlog_ms = if dice.chance(0.015) { 2.0 * delay } else { backlog_ms * 0.85 };
+        backlog_ms = if dice.chance(0.015) {
+            2.0 * delay
+        } else {
+            backlog_ms * 0.85
+        };
         match fault {
             Fault::Queueing => queue += backlog_ms,
             Fault::SlowNode if node == 0 => prefill += delay,
             Fault::CacheMisses if is_miss => prefill += delay,
-            Fault::KvTimeout if dice.chance(0.04) => kv += 30_000.0 * dice.between(1.0, 3.5).floor(),
+            Fault::KvTimeout if dice.chance(0.04) => {
+                kv += 30_000.0 * dice.between(1.0, 3.5).floor()
+            }
             Fault::PeriodicStall if time % period_ms < 0.12 * period_ms => queue += delay,
             Fault::BufferingHop => hop += delay,
             Fault::SlowRelease if release == 0 => render += delay,
@@ -67,22 +85,32 @@ fn signs(fault: Fault) -> (&'static str, Option<&'static str>, Option<Shape>) {
 }
 
 fn labels(found: &Diagnosis) -> Vec<String> {
-    found.concentrated_in.iter().map(|it| format!("{} {}", it.dimension, it.value)).collect()
+    found
+        .concentrated_in
+        .iter()
+        .map(|it| format!("{} {}", it.dimension, it.value))
+        .collect()
 }
 
 /// It has the shape, and neither of those that name another cause.
 fn has_only(shape: Option<Shape>, found: &Diagnosis) -> bool {
     let is_false = |other: &Shape| found.shapes.contains(other) && shape != Some(*other);
     shape.is_none_or(|shape| found.shapes.contains(&shape))
-        && ![Shape::Periodic, Shape::TimeoutMultiples].iter().any(is_false)
+        && ![Shape::Periodic, Shape::TimeoutMultiples]
+            .iter()
+            .any(is_false)
 }
 
 fn is_named(fault: Fault, found: &Diagnosis) -> bool {
     if fault == Fault::None {
-        return found.verdict == Verdict::Healthy && found.dominant.is_none() && found.shapes.is_empty();
+        return found.verdict == Verdict::Healthy
+            && found.dominant.is_none()
+            && found.shapes.is_empty();
     }
     let (segment, label, shape) = signs(fault);
-    found.dominant.as_deref() == Some(segment) && labels(found) == label.as_slice() && has_only(shape, found)
+    found.dominant.as_deref() == Some(segment)
+        && labels(found) == label.as_slice()
+        && has_only(shape, found)
 }
 
 #[test]
@@ -96,14 +124,17 @@ fn so_it_is_in_a_simulated_fleet_with_real_queues_heavy_tails_and_smaller_faults
     assert_named(fleet::traffic, |fault, found| {
         let (segment, label, shape) = match fault {
             Fault::None => {
-                return found.dominant.is_none() && found.shapes.is_empty() && found.concentrated_in.is_empty();
+                return found.dominant.is_none()
+                    && found.shapes.is_empty()
+                    && found.concentrated_in.is_empty();
             }
             Fault::BufferingHop => ("hop:front", Some("region eu"), None),
             _ => signs(fault),
         };
         let labels = labels(found);
-        let is_true =
-            |other: &String| Some(&other[..]) == label || other.starts_with("input_bucket") || other == "cache miss";
+        let is_true = |other: &String| {
+            Some(&other[..]) == label || other.starts_with("input_bucket") || other == "cache miss"
+        };
         found.dominant.as_deref() == Some(segment)
             && label.is_none_or(|label| labels.iter().any(|it| it == label))
             && labels.iter().all(is_true)
@@ -112,12 +143,26 @@ fn so_it_is_in_a_simulated_fleet_with_real_queues_heavy_tails_and_smaller_faults
 }
 
 fn assert_named(traffic: fn(Fault, u64) -> Vec<Value>, is_named: fn(Fault, &Diagnosis) -> bool) {
-    use Fault::{BufferingHop, CacheMisses, KvTimeout, PeriodicStall, Queueing, SlowNode, SlowRelease};
+    use Fault::{
+        BufferingHop, CacheMisses, KvTimeout, PeriodicStall, Queueing, SlowNode, SlowRelease,
+    };
     let (runs, mut short) = (runs(), Vec::new());
-    for fault in [Fault::None, Queueing, SlowNode, CacheMisses, KvTimeout, PeriodicStall, BufferingHop, SlowRelease] {
-        let found = (0..runs as u64).map(|seed| diagnose(&Query::default(), &common::requests(traffic(fault, seed))));
-        let misses: Vec<_> =
-            found.filter(|found| !is_named(fault, found)).map(|found| (found.scope, found.evidence)).collect();
+    for fault in [
+        Fault::None,
+        Queueing,
+        SlowNode,
+        CacheMisses,
+        KvTimeout,
+        PeriodicStall,
+        BufferingHop,
+        SlowRelease,
+    ] {
+        let found = (0..runs as u64)
+            .map(|seed| diagnose(&Query::default(), &common::requests(traffic(fault, seed))));
+        let misses: Vec<_> = found
+            .filter(|found| !is_named(fault, found))
+            .map(|found| (found.scope, found.evidence))
+            .collect();
         println!("{fault:?}: right in {} of {runs} runs", runs - misses.len());
         if misses.len() * 100 > runs * if fault == Fault::None { 2 } else { 5 } {
             short.push((fault, misses));
@@ -130,13 +175,21 @@ fn assert_named(traffic: fn(Fault, u64) -> Vec<Value>, is_named: fn(Fault, &Diag
 fn two_crowds_are_told_from_a_tail() {
     let shapes = |value: fn(&mut Dice) -> f64| {
         let mut dice = Dice(1);
-        diagnose(&Query::default(), &common::requests((0..2000).map(|_| json!({"wait_ms": value(&mut dice)})))).shapes
+        diagnose(
+            &Query::default(),
+            &common::requests((0..2000).map(|_| json!({"wait_ms": value(&mut dice)}))),
+        )
+        .shapes
     };
     assert_eq!(shapes(|dice| dice.around(400.0, 0.8)), [Shape::LongTail]);
     assert_eq!(shapes(|dice| dice.around(2500.0, 0.3)), [Shape::Shifted]);
     assert!(
-        shapes(|dice| if dice.chance(0.3) { dice.around(1800.0, 0.25) } else { dice.around(400.0, 0.25) })
-            .contains(&Shape::Multimodal)
+        shapes(|dice| if dice.chance(0.3) {
+            dice.around(1800.0, 0.25)
+        } else {
+            dice.around(400.0, 0.25)
+        })
+        .contains(&Shape::Multimodal)
     );
 }
 
@@ -148,27 +201,50 @@ fn a_monitor_that_asks_a_slow_model_in_its_turn_makes_no_period() {
         json!({"time": n * 60_000, "model": (["fast", "deep"][n % 2]), "wait_ms": dice.around(200.0, 0.2) + extra_ms})
     });
     let found = diagnose(&Query::default(), &common::requests(records));
-    assert!(labels(&found) == ["model deep"] && !found.shapes.contains(&Shape::Periodic), "{:?}", found.evidence);
+    assert!(
+        labels(&found) == ["model deep"] && !found.shapes.contains(&Shape::Periodic),
+        "{:?}",
+        found.evidence
+    );
 }
 
 #[test]
 fn scant_data_blames_nothing() {
-    let found =
-        diagnose(&Query::default(), &common::requests(traffic(Fault::BufferingHop, 0).into_iter().take(19 * 3)));
-    assert_eq!((found.verdict, found.dominant, found.slowest.len()), (Verdict::TooFew, None, 19));
+    let found = diagnose(
+        &Query::default(),
+        &common::requests(traffic(Fault::BufferingHop, 0).into_iter().take(19 * 3)),
+    );
+    assert_eq!(
+        (found.verdict, found.dominant, found.slowest.len()),
+        (Verdict::TooFew, None, 19)
+    );
 }
 
 #[test]
 fn each_surface_is_held_to_its_own_slo_and_the_worst_is_diagnosed() {
     let slos = json!({"chat": {"threshold_ms": 500}, "research": {"threshold_ms": 30_000}});
     let records = (0..50).flat_map(|_| [("chat", 700), ("research", 9000)]);
-    let requests = common::requests(records.map(|(surface, ms)| json!({"surface": surface, "wait_ms": ms})));
+    let requests =
+        common::requests(records.map(|(surface, ms)| json!({"surface": surface, "wait_ms": ms})));
     let judged = |pairs: &[(&str, &str)]| {
-        let found =
-            diagnose(&common::query(pairs).with_slos(&serde_json::from_value(slos.clone()).unwrap()), &requests);
-        (found.surface.unwrap_or_default(), found.budget_ms, found.n, found.slow)
+        let found = diagnose(
+            &common::query(pairs).with_slos(&serde_json::from_value(slos.clone()).unwrap()),
+            &requests,
+        );
+        (
+            found.surface.unwrap_or_default(),
+            found.budget_ms,
+            found.n,
+            found.slow,
+        )
     };
     assert_eq!(judged(&[]), ("chat".into(), 500.0, 50, 50));
-    assert_eq!(judged(&[("where", "surface=research")]), ("research".into(), 30_000.0, 50, 0));
-    assert_eq!(judged(&[("budget-ms", "1000")]), (String::new(), 1000.0, 100, 50));
+    assert_eq!(
+        judged(&[("where", "surface=research")]),
+        ("research".into(), 30_000.0, 50, 0)
+    );
+    assert_eq!(
+        judged(&[("budget-ms", "1000")]),
+        (String::new(), 1000.0, 100, 50)
+    );
 }

@@ -21,7 +21,12 @@ fn record(id: &str, mut json: Value) -> Value {
 
 fn joined(records: &[Value]) -> String {
     let ids = |request: &firstink_analysis::Request| {
-        request.records().iter().map(|record| record.text(Field::Id).unwrap()).collect::<Vec<_>>().join("+")
+        request
+            .records()
+            .iter()
+            .map(|record| record.text(Field::Id).unwrap())
+            .collect::<Vec<_>>()
+            .join("+")
     };
     let mut all: Vec<_> = requests(records.to_vec()).iter().map(ids).collect();
     all.sort();
@@ -32,8 +37,14 @@ fn joined(records: &[Value]) -> String {
 fn each_kind_of_id_links_and_the_links_chain() {
     let records = [
         record("b", json!({"trace_id": "t"})),
-        record("ez", json!({"trace_id": "t", "request_id": "r", "first_token_ms": 9})),
-        record("ea", json!({"request_id": "q", "upstream_id": "r", "response_id": "c", "first_token_ms": 8})),
+        record(
+            "ez",
+            json!({"trace_id": "t", "request_id": "r", "first_token_ms": 9}),
+        ),
+        record(
+            "ea",
+            json!({"request_id": "q", "upstream_id": "r", "response_id": "c", "first_token_ms": 8}),
+        ),
         record("s", json!({"response_id": "c"})),
     ];
     assert_eq!(joined(&records), "b+ez+ea+s");
@@ -41,11 +52,24 @@ fn each_kind_of_id_links_and_the_links_chain() {
 
 #[test]
 fn one_trace_with_several_calls_joins_only_by_the_other_ids() {
-    let call = |id: &str, response: Option<&str>| record(id, json!({"trace_id": "t", "response_id": response}));
-    assert_eq!(joined(&[call("b1", None), call("b2", None), call("s1", None)]), "b1 b2 s1");
-    assert_eq!(joined(&[call("b", None), call("s1", None), call("s2", None)]), "b s1 s2");
+    let call = |id: &str, response: Option<&str>| {
+        record(id, json!({"trace_id": "t", "response_id": response}))
+    };
     assert_eq!(
-        joined(&[call("b1", Some("c-1")), call("b2", None), call("s1", Some("c-1")), call("s2", None)]),
+        joined(&[call("b1", None), call("b2", None), call("s1", None)]),
+        "b1 b2 s1"
+    );
+    assert_eq!(
+        joined(&[call("b", None), call("s1", None), call("s2", None)]),
+        "b s1 s2"
+    );
+    assert_eq!(
+        joined(&[
+            call("b1", Some("c-1")),
+            call("b2", None),
+            call("s1", Some("c-1")),
+            call("s2", None)
+        ]),
         "b1+s1 b2 s2"
     );
 }
@@ -54,14 +78,33 @@ fn one_trace_with_several_calls_joins_only_by_the_other_ids() {
 fn the_halves_of_two_calls_of_a_trace_do_not_join_while_the_rest_is_on_its_way() {
     let pair = |browser: Value, server: Value| {
         joined(
-            &[("b", browser), ("s", server)].map(|(id, mut json)| (json["trace_id"] = "t".into(), record(id, json)).1),
+            &[("b", browser), ("s", server)]
+                .map(|(id, mut json)| (json["trace_id"] = "t".into(), record(id, json)).1),
         )
     };
-    assert_eq!(pair(json!({"response_id": "chatcmpl-1"}), json!({"response_id": "chatcmpl-22"})), "b s");
-    assert_eq!(pair(json!({"request_id": "aa11"}), json!({"request_id": "bb22"})), "b s");
-    assert_eq!(pair(json!({"outcome": "completed", "total_ms": 500}), json!({"server_first_token_ms": 2000})), "b s");
     assert_eq!(
-        pair(json!({"response_id": "msg_1"}), json!({"response_id": "chatcmpl-1"})),
+        pair(
+            json!({"response_id": "chatcmpl-1"}),
+            json!({"response_id": "chatcmpl-22"})
+        ),
+        "b s"
+    );
+    assert_eq!(
+        pair(json!({"request_id": "aa11"}), json!({"request_id": "bb22"})),
+        "b s"
+    );
+    assert_eq!(
+        pair(
+            json!({"outcome": "completed", "total_ms": 500}),
+            json!({"server_first_token_ms": 2000})
+        ),
+        "b s"
+    );
+    assert_eq!(
+        pair(
+            json!({"response_id": "msg_1"}),
+            json!({"response_id": "chatcmpl-1"})
+        ),
         "b+s",
         "an app may give its own id"
     );
@@ -75,17 +118,43 @@ fn a_short_response_id_may_have_come_up_twice() {
                 .map(|(name, value)| record(name, json!({"response_id": id, key: value}))),
         )
     };
-    assert_eq!(pair("chatcmpl-417", "request_id", [json!("aa"), json!("bb")]), "b s");
-    assert_eq!(pair("chatcmpl-417", "time", [json!(1e12), json!(2e12)]), "b s");
-    assert_eq!(pair("chatcmpl-dLryZAvQFxuo", "request_id", [json!("aa"), json!("bb")]), "b+s");
+    assert_eq!(
+        pair("chatcmpl-417", "request_id", [json!("aa"), json!("bb")]),
+        "b s"
+    );
+    assert_eq!(
+        pair("chatcmpl-417", "time", [json!(1e12), json!(2e12)]),
+        "b s"
+    );
+    assert_eq!(
+        pair(
+            "chatcmpl-dLryZAvQFxuo",
+            "request_id",
+            [json!("aa"), json!("bb")]
+        ),
+        "b+s"
+    );
 }
 
 #[test]
 fn a_request_that_causes_two_calls_is_one_up_to_there() {
-    let with = |id: &str, total_ms: u32| record(id, json!({"request_id": "r", "total_ms": total_ms}));
-    let records = [with("b", 900), with("ea", 890), with("eb1", 300), with("eb2", 400), with("s1", 290)];
+    let with =
+        |id: &str, total_ms: u32| record(id, json!({"request_id": "r", "total_ms": total_ms}));
+    let records = [
+        with("b", 900),
+        with("ea", 890),
+        with("eb1", 300),
+        with("eb2", 400),
+        with("s1", 290),
+    ];
     assert_eq!(joined(&records), "b+ea eb1 eb2 s1");
-    assert_eq!(one_request(requests(records.clone()), "r").unwrap().records().len(), 2);
+    assert_eq!(
+        one_request(requests(records.clone()), "r")
+            .unwrap()
+            .records()
+            .len(),
+        2
+    );
     assert_eq!(
         one_request(requests(records[2..].to_vec()), "r").unwrap_err(),
         NotOne::Shared(vec!["eb1".into(), "eb2".into()])
@@ -108,7 +177,10 @@ fn the_summary_says_why_the_rest_did_not_join() {
         {"vantage": "browser", "records": 6, "joined": 1, "unjoined": {"no_id": 1, "hidden_id": 1, "shared_id": 2, "no_match": 1}},
         {"vantage": "server", "records": 2, "joined": 1, "unjoined": {"no_match": 1}},
     ]);
-    assert_eq!(json!(diagnose(&Query::default(), &requests(records)).joined), expected);
+    assert_eq!(
+        json!(diagnose(&Query::default(), &requests(records)).joined),
+        expected
+    );
 }
 
 proptest! {

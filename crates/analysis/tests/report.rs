@@ -21,24 +21,41 @@ fn figures(metric: &str, records: impl IntoIterator<Item = Value>) -> Figures {
 #[test]
 fn percentiles_interpolate_linearly() {
     let row = figures("wait_ms", [40, 10, 30, 20].map(|ms| json!({"wait_ms": ms})));
-    assert_eq!((row.n, row.p50, row.p90, row.p999, row.max), (4, Some(25.0), Some(37.0), Some(39.97), Some(40.0)));
+    assert_eq!(
+        (row.n, row.p50, row.p90, row.p999, row.max),
+        (4, Some(25.0), Some(37.0), Some(39.97), Some(40.0))
+    );
     assert_eq!((row.p50_low, row.tail_ok), (None, false));
 }
 
 #[test]
 fn the_interval_of_the_median_matches_the_binomial_table() {
-    for (n, low, high) in [(6, 1.0, 6.0), (10, 2.0, 9.0), (20, 6.0, 15.0), (100, 40.0, 61.0)] {
+    for (n, low, high) in [
+        (6, 1.0, 6.0),
+        (10, 2.0, 9.0),
+        (20, 6.0, 15.0),
+        (100, 40.0, 61.0),
+    ] {
         let row = figures("wait_ms", (1..=n).map(|ms| json!({"wait_ms": ms})));
-        assert_eq!((row.p50_low, row.p50_high, row.tail_ok), (Some(low), Some(high), n == 100));
+        assert_eq!(
+            (row.p50_low, row.p50_high, row.tail_ok),
+            (Some(low), Some(high), n == 100)
+        );
     }
 }
 
 #[test]
 fn a_sampled_record_weighs_more_but_n_stays_raw() {
     let sampled = |ms: u32, rate: f64| json!({"wait_ms": ms, "sample_rate": rate});
-    let mixed = figures("wait_ms", [sampled(10, 1.0), sampled(20, 1.0), sampled(90, 0.25)]);
+    let mixed = figures(
+        "wait_ms",
+        [sampled(10, 1.0), sampled(20, 1.0), sampled(90, 0.25)],
+    );
     assert_eq!((mixed.n, mixed.p50), (3, Some(90.0)));
-    assert_eq!(figures("wait_ms", [sampled(10, 0.1), sampled(20, 0.1)]).p90, Some(19.0));
+    assert_eq!(
+        figures("wait_ms", [sampled(10, 0.1), sampled(20, 0.1)]).p90,
+        Some(19.0)
+    );
 }
 
 #[test]
@@ -51,10 +68,17 @@ fn which_outcomes_count_depends_on_the_metric() {
         json!({"outcome": "abandoned"}),
         json!({"outcome": "completed"}),
     ];
-    for (metric, counts) in [("first_token_ms", (2, 1, 1, 1)), ("gap_max_ms", (3, 1, 1, 1)), ("total_ms", (1, 1, 2, 1))]
-    {
+    for (metric, counts) in [
+        ("first_token_ms", (2, 1, 1, 1)),
+        ("gap_max_ms", (3, 1, 1, 1)),
+        ("total_ms", (1, 1, 2, 1)),
+    ] {
         let row = figures(metric, records.clone());
-        assert_eq!((row.n, row.errors, row.gave_up, row.missing), counts, "{metric}");
+        assert_eq!(
+            (row.n, row.errors, row.gave_up, row.missing),
+            counts,
+            "{metric}"
+        );
     }
 }
 
@@ -62,7 +86,13 @@ fn which_outcomes_count_depends_on_the_metric() {
 fn groups_come_from_labels_tags_and_derived_classes() {
     let record = json!({"model": "m", "tags": {"plan": "pro"}, "status": 200, "input_tokens": 2000,
         "cached_tokens": 1000, "retries": 1, "time": 1_767_229_200_000u64});
-    let rows = rows(&[("by", "model,tags.plan,status,tenant,input_bucket,cache,retried,hour,day,week")], [record]);
+    let rows = rows(
+        &[(
+            "by",
+            "model,tags.plan,status,tenant,input_bucket,cache,retried,hour,day,week",
+        )],
+        [record],
+    );
     assert_eq!(
         json!(rows[0])["group"],
         json!({"model": "m", "tags.plan": "pro", "status": "200", "tenant": null, "input_bucket": "2-10k",
@@ -86,21 +116,45 @@ fn a_request_counts_once_at_the_outermost_point_or_the_one_that_is_named() {
         (&[][..], ("edge cdn", 150.0)),
         (&[("hop", "app")], ("edge app", 120.0)),
         (&[("vantage", "server")], ("the server", 100.0)),
-        (&[("hop", "nginx"), ("metric", "headers_ms")], ("nginx", 1.0)),
+        (
+            &[("hop", "nginx"), ("metric", "headers_ms")],
+            ("nginx", 1.0),
+        ),
     ] {
-        let [row] = &rows(pairs, chain())[..] else { panic!("{pairs:?}") };
-        assert_eq!((&row.point.to_string()[..], row.figures.p50.unwrap(), row.figures.n), (expected.0, expected.1, 1));
+        let [row] = &rows(pairs, chain())[..] else {
+            panic!("{pairs:?}")
+        };
+        assert_eq!(
+            (
+                &row.point.to_string()[..],
+                row.figures.p50.unwrap(),
+                row.figures.n
+            ),
+            (expected.0, expected.1, 1)
+        );
     }
 }
 
 #[test]
 fn each_label_comes_from_the_outermost_record_that_has_it() {
     let found = rows(
-        &[("by", "route,node,cache"), ("vantage", "server"), ("where", "route=/outer"), ("where", "tenant=")],
+        &[
+            ("by", "route,node,cache"),
+            ("vantage", "server"),
+            ("where", "route=/outer"),
+            ("where", "tenant="),
+        ],
         chain(),
     );
-    assert_eq!(json!(found[0])["group"], json!({"route": "/outer", "node": "n1", "cache": "hit"}));
-    for pair in [("where", "route=/inner"), ("since", "1970-01-01T00:00:01Z"), ("until", "1970-01-01T00:00:00Z")] {
+    assert_eq!(
+        json!(found[0])["group"],
+        json!({"route": "/outer", "node": "n1", "cache": "hit"})
+    );
+    for pair in [
+        ("where", "route=/inner"),
+        ("since", "1970-01-01T00:00:01Z"),
+        ("until", "1970-01-01T00:00:00Z"),
+    ] {
         assert_eq!(rows(&[pair], chain()), []);
     }
 }
@@ -110,7 +164,9 @@ fn the_interval_of_a_difference_covers_the_truth_about_as_often_as_it_says() {
     let mut state = 1_u64;
     let mut group = |shift: f64| {
         let mut draw = |_| {
-            state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            state = state
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1);
             json!({"wait_ms": shift - 300.0 * (((state >> 40) as f64 + 1.0) / f64::from(1 << 24)).ln()})
         };
         figures("wait_ms", (0..60).map(&mut draw))
@@ -124,8 +180,19 @@ fn the_interval_of_a_difference_covers_the_truth_about_as_often_as_it_says() {
 
 #[test]
 fn an_unknown_name_lists_the_known_ones() {
-    assert!("model".parse::<Metric>().unwrap_err().to_string().contains("first_paint_ms"));
-    assert!(Dimension::parse_list("model,wait_ms").unwrap_err().to_string().starts_with("\"wait_ms\" is not a label"));
+    assert!(
+        "model"
+            .parse::<Metric>()
+            .unwrap_err()
+            .to_string()
+            .contains("first_paint_ms")
+    );
+    assert!(
+        Dimension::parse_list("model,wait_ms")
+            .unwrap_err()
+            .to_string()
+            .starts_with("\"wait_ms\" is not a label")
+    );
 }
 
 #[test]

@@ -9,7 +9,10 @@ use firstink_core::Record;
 use serde_json::{Value, json};
 
 fn slos() -> Slos {
-    serde_json::from_value(json!({"chat": {"metric": "first_paint_ms", "threshold_ms": 500, "target": 0.99}})).unwrap()
+    serde_json::from_value(
+        json!({"chat": {"metric": "first_paint_ms", "threshold_ms": 500, "target": 0.99}}),
+    )
+    .unwrap()
 }
 
 /// `count` requests on the surface, this many minutes ago.
@@ -26,27 +29,57 @@ fn standing(records: &[Vec<Value>]) -> SloStanding {
 #[test]
 fn errors_and_late_give_ups_spend_the_budget_at_their_weight() {
     let found = standing(&[
-        some(99, 600.0, json!({"first_paint_ms": 500, "sample_rate": 0.1})),
+        some(
+            99,
+            600.0,
+            json!({"first_paint_ms": 500, "sample_rate": 0.1}),
+        ),
         some(6, 600.0, json!({"first_paint_ms": 20})),
         some(1, 600.0, json!({"first_paint_ms": 501})),
         some(1, 600.0, json!({"outcome": "error"})),
-        some(1, 600.0, json!({"outcome": "abandoned", "total_ms": 900, "sample_rate": 0.5})),
+        some(
+            1,
+            600.0,
+            json!({"outcome": "abandoned", "total_ms": 900, "sample_rate": 0.5}),
+        ),
         // An early give-up, one still in its grace, and one before the window.
         some(1, 600.0, json!({"outcome": "aborted", "total_ms": 400})),
         some(1, 4.0, json!({"outcome": "abandoned", "total_ms": 900})),
         some(1, 50_000.0, json!({"outcome": "error"})),
     ]);
-    assert_eq!((found.n, found.breaches, found.met, found.budget_left), (108, 3, Some(0.996), Some(0.6)));
-    assert_eq!(found.burn_rates.iter().map(|it| it.rate).collect::<Vec<_>>(), [None, None, Some(0.4)]);
+    assert_eq!(
+        (found.n, found.breaches, found.met, found.budget_left),
+        (108, 3, Some(0.996), Some(0.6))
+    );
+    assert_eq!(
+        found
+            .burn_rates
+            .iter()
+            .map(|it| it.rate)
+            .collect::<Vec<_>>(),
+        [None, None, Some(0.4)]
+    );
     assert_eq!((found.standing, found.alert), (Standing::Holds, None));
 }
 
 #[test]
 fn an_alert_needs_both_of_its_windows_and_enough_requests() {
     let (good, bad) = (json!({"first_paint_ms": 5}), json!({"outcome": "error"}));
-    let alert = |bad_ago, count| standing(&[some(count, bad_ago, bad.clone()), some(5, 1.0, good.clone())]).alert;
-    assert_eq!([alert(2.0, 20), alert(45.0, 20), alert(2.0, 10)], [Some("page".into()), Some("ticket".into()), None]);
-    assert_eq!(standing(&[some(100, 1.0, bad.clone())]).standing, Standing::Broken);
+    let alert = |bad_ago, count| {
+        standing(&[
+            some(count, bad_ago, bad.clone()),
+            some(5, 1.0, good.clone()),
+        ])
+        .alert
+    };
+    assert_eq!(
+        [alert(2.0, 20), alert(45.0, 20), alert(2.0, 10)],
+        [Some("page".into()), Some("ticket".into()), None]
+    );
+    assert_eq!(
+        standing(&[some(100, 1.0, bad.clone())]).standing,
+        Standing::Broken
+    );
     assert_eq!(standing(&[some(99, 1.0, bad)]).standing, Standing::TooFew);
 }
 
@@ -56,27 +89,45 @@ fn an_slo_that_cannot_work_is_refused_with_the_cause() {
         (json!({"threshold_ms": 1, "target": 99}), "such as 0.99"),
         (json!({"threshold_ms": 0}), "above 0"),
         (json!({"threshold_ms": 1, "window": "5m"}), "1h or longer"),
-        (json!({"threshold_ms": 1, "metric": "tokens_per_s"}), "is a duration"),
-        (json!({"threshold_ms": 1, "vantage": "edge"}), "only a browser measures wait_ms"),
+        (
+            json!({"threshold_ms": 1, "metric": "tokens_per_s"}),
+            "is a duration",
+        ),
+        (
+            json!({"threshold_ms": 1, "vantage": "edge"}),
+            "only a browser measures wait_ms",
+        ),
         (json!({"threshold": 1}), "expected one of"),
     ] {
-        let error = serde_json::from_value::<Slos>(json!({"chat": slo})).unwrap_err().to_string();
+        let error = serde_json::from_value::<Slos>(json!({"chat": slo}))
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(cause), "{error}");
     }
 }
 
 fn count(meters: &mut Meters, records: impl IntoIterator<Item = Value>, now_ms: f64) -> String {
-    records.into_iter().for_each(|json| meters.count(Record::from_json(&json).unwrap(), now_ms));
+    records
+        .into_iter()
+        .for_each(|json| meters.count(Record::from_json(&json).unwrap(), now_ms));
     meters.to_string()
 }
 
 #[test]
 fn meters_weigh_samples_and_leave_out_history_and_points_that_lack_the_metric() {
     let records = [
-        some(1, 1.0, json!({"first_paint_ms": 160_000, "sample_rate": 0.25})),
+        some(
+            1,
+            1.0,
+            json!({"first_paint_ms": 160_000, "sample_rate": 0.25}),
+        ),
         some(1, 1.0, json!({"first_paint_ms": 100})),
         some(1, 90.0, json!({"first_paint_ms": 100})),
-        some(1, 1.0, json!({"vantage": "edge", "hop": "a", "outcome": "error"})),
+        some(
+            1,
+            1.0,
+            json!({"vantage": "edge", "hop": "a", "outcome": "error"}),
+        ),
     ];
     let text = count(&mut Meters::new(&[], 9, &slos()), records.concat(), NOW_MS);
     for line in [
@@ -87,7 +138,10 @@ fn meters_weigh_samples_and_leave_out_history_and_points_that_lack_the_metric() 
         r#"slo_requests_total{vantage="browser",surface="chat"} 5"#,
         r#"slo_breaches_total{vantage="browser",surface="chat"} 4"#,
     ] {
-        assert!(text.contains(&format!("firstink_{line}\n")), "{line} in {text}");
+        assert!(
+            text.contains(&format!("firstink_{line}\n")),
+            "{line} in {text}"
+        );
     }
     assert!(!text.contains("slo_breaches_total{vantage=\"edge"));
 }

@@ -26,18 +26,38 @@ fn with_own_helpers(glue: &str, module: &Module) -> Result<String> {
     let (id, start) = shrink::constants(module).context("the module has no constants")?;
     let end = start + module.data.get(id).value.len();
     let ours = include_str!("helpers.js");
-    let ours = ours.replace("CONSTANTS_START", &start.to_string()).replace("CONSTANTS_END", &end.to_string());
+    let ours = ours
+        .replace("CONSTANTS_START", &start.to_string())
+        .replace("CONSTANTS_END", &end.to_string());
     let changed = || "wasm-bindgen's glue has changed; see crates/assets/build/helpers.js";
-    let (before, rest) = glue.split_once("const CLOSURE_DTORS").with_context(changed)?;
+    let (before, rest) = glue
+        .split_once("const CLOSURE_DTORS")
+        .with_context(changed)?;
     let (theirs, after) = rest.split_once("let wasmModule").with_context(changed)?;
-    for name in theirs.lines().filter_map(|line| line.strip_prefix("function ")?.split('(').next()) {
-        ensure!(ours.contains(name) || !before.contains(name), "helpers.js lacks {name}");
+    for name in theirs
+        .lines()
+        .filter_map(|line| line.strip_prefix("function ")?.split('(').next())
+    {
+        ensure!(
+            ours.contains(name) || !before.contains(name),
+            "helpers.js lacks {name}"
+        );
     }
-    let (head, rest) = before.split_once("__wbg___wbindgen_throw_").with_context(changed)?;
+    let (head, rest) = before
+        .split_once("__wbg___wbindgen_throw_")
+        .with_context(changed)?;
     let (_, tail) = rest.split_once("},\n").with_context(changed)?;
     // What the minifier has to keep, and the kit does not need: no number that it passes reaches 2^31.
-    let shorter = [("__proto__: null,", ""), (": function(", "("), (" >>> 0", "")];
-    let imports = shorter.iter().fold(format!("{head}{tail}"), |glue, (long, short)| glue.replace(long, short));
+    let shorter = [
+        ("__proto__: null,", ""),
+        (": function(", "("),
+        (" >>> 0", ""),
+    ];
+    let imports = shorter
+        .iter()
+        .fold(format!("{head}{tail}"), |glue, (long, short)| {
+            glue.replace(long, short)
+        });
     Ok(format!("{imports}{ours}let wasmModule{after}"))
 }
 

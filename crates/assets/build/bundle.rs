@@ -23,16 +23,24 @@ pub struct Bundler {
 
 impl Bundler {
     pub fn with_glue(glue: &Path) -> Self {
-        Self { glue: glue.into(), included: Vec::new(), code: String::new() }
+        Self {
+            glue: glue.into(),
+            included: Vec::new(),
+            code: String::new(),
+        }
     }
 
     /// The entry keeps its exports. Dynamic imports are left as they are.
     pub fn bundle(mut self, entry: &Path) -> Result<String> {
-        self.include(entry, true).and_then(|()| minify(&self.code)).with_context(|| format!("in {}", entry.display()))
+        self.include(entry, true)
+            .and_then(|()| minify(&self.code))
+            .with_context(|| format!("in {}", entry.display()))
     }
 
     fn include(&mut self, path: &Path, is_entry: bool) -> Result<()> {
-        let path = path.canonicalize().with_context(|| format!("cannot find {}", path.display()))?;
+        let path = path
+            .canonicalize()
+            .with_context(|| format!("cannot find {}", path.display()))?;
         if self.included.contains(&path) {
             return Ok(());
         }
@@ -43,13 +51,20 @@ impl Bundler {
             let kept = match statement {
                 Statement::ImportDeclaration(import) => {
                     let name = import.source.value.as_str();
-                    let imported =
-                        if name == "./glue.js" { self.glue.clone() } else { path.with_file_name("").join(name) };
+                    let imported = if name == "./glue.js" {
+                        self.glue.clone()
+                    } else {
+                        path.with_file_name("").join(name)
+                    };
                     self.include(&imported, false)?;
                     if let Some(ImportNamespaceSpecifier(all)) =
                         import.specifiers.as_ref().and_then(|list| list.first())
                     {
-                        self.code += &format!("const {} = {{{}}};", all.local.name, exported_functions(&imported)?);
+                        self.code += &format!(
+                            "const {} = {{{}}};",
+                            all.local.name,
+                            exported_functions(&imported)?
+                        );
                     }
                     ""
                 }
@@ -66,7 +81,9 @@ impl Bundler {
 /// wasm-bindgen imports a snippet as a namespace, of which it only calls functions.
 fn exported_functions(path: &Path) -> Result<String> {
     let source = fs::read_to_string(path)?;
-    let names = source.lines().filter_map(|line| line.strip_prefix("export function ")?.split('(').next());
+    let names = source
+        .lines()
+        .filter_map(|line| line.strip_prefix("export function ")?.split('(').next());
     Ok(names.collect::<Vec<_>>().join(","))
 }
 
@@ -81,13 +98,22 @@ fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<Program<'a>> {
 fn minify(source: &str) -> Result<String> {
     let allocator = Allocator::default();
     let mut program = parse(&allocator, source)?;
-    let problems = SemanticBuilder::new().with_check_syntax_error(true).build(&program).diagnostics;
+    let problems = SemanticBuilder::new()
+        .with_check_syntax_error(true)
+        .build(&program)
+        .diagnostics;
     ensure!(problems.is_empty(), "{problems:?}");
     let options = MinifierOptions {
         mangle: Some(MangleOptions::default()),
         compress: Some(CompressOptions::smallest()),
         ..MinifierOptions::default()
     };
-    let scoping = Minifier::new(options).minify(&allocator, &mut program).scoping;
-    Ok(Codegen::new().with_options(CodegenOptions::minify()).with_scoping(scoping).build(&program).code)
+    let scoping = Minifier::new(options)
+        .minify(&allocator, &mut program)
+        .scoping;
+    Ok(Codegen::new()
+        .with_options(CodegenOptions::minify())
+        .with_scoping(scoping)
+        .build(&program)
+        .code)
 }

@@ -10,7 +10,13 @@ use anyhow::{Context, Result, ensure};
 const TARGET: &str = "wasm32-unknown-unknown";
 
 /// What the outer build sets for its own target and profile.
-const NOT_INHERITED: &[&str] = &["CARGO_BUILD_", "CARGO_CFG_", "CARGO_FEATURE_", "CARGO_PROFILE_", "RUSTFLAGS"];
+const NOT_INHERITED: &[&str] = &[
+    "CARGO_BUILD_",
+    "CARGO_CFG_",
+    "CARGO_FEATURE_",
+    "CARGO_PROFILE_",
+    "RUSTFLAGS",
+];
 
 /// Builds the kit's module and the app, and returns the folder that they are in.
 pub fn build_for_wasm(root: &Path, out: &Path) -> Result<PathBuf> {
@@ -20,16 +26,27 @@ pub fn build_for_wasm(root: &Path, out: &Path) -> Result<PathBuf> {
     let target_dir = out.ancestors().nth(4).unwrap_or(out).join("assets");
     let mut cargo = Command::new(tool("CARGO", "cargo"));
     for (name, _) in env::vars_os() {
-        if NOT_INHERITED.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+        if NOT_INHERITED
+            .iter()
+            .any(|prefix| name.to_string_lossy().starts_with(prefix))
+        {
             cargo.env_remove(name);
         }
     }
     let status = cargo
         .current_dir(root)
         // The second makes Leptos share code among views, which takes 50 KB off the app.
-        .env("CARGO_ENCODED_RUSTFLAGS", "-Ctarget-feature=+simd128\x1f--cfg=erase_components")
+        .env(
+            "CARGO_ENCODED_RUSTFLAGS",
+            "-Ctarget-feature=+simd128\x1f--cfg=erase_components",
+        )
         .args(["build", "--locked", "--profile=wasm", "--target", TARGET])
-        .args(["--package=firstink-web", "--package=firstink-www", "--features=firstink-web/module", "--target-dir"])
+        .args([
+            "--package=firstink-web",
+            "--package=firstink-www",
+            "--features=firstink-web/module",
+            "--target-dir",
+        ])
         .arg(&target_dir)
         .status()
         .context("cannot run cargo")?;
@@ -39,13 +56,20 @@ pub fn build_for_wasm(root: &Path, out: &Path) -> Result<PathBuf> {
 
 /// A `rust-toolchain.toml` that only lists the target does not make rustup fetch it.
 fn add_target() -> Result<()> {
-    let libraries =
-        Command::new(tool("RUSTC", "rustc")).args(["--print=target-libdir", "--target", TARGET]).output()?;
+    let libraries = Command::new(tool("RUSTC", "rustc"))
+        .args(["--print=target-libdir", "--target", TARGET])
+        .output()?;
     if Path::new(String::from_utf8_lossy(&libraries.stdout).trim()).is_dir() {
         return Ok(());
     }
-    let is_added = Command::new("rustup").args(["target", "add", TARGET]).status().is_ok_and(|status| status.success());
-    ensure!(is_added, "Rust's wasm target is missing and could not be added. Run: rustup target add {TARGET}");
+    let is_added = Command::new("rustup")
+        .args(["target", "add", TARGET])
+        .status()
+        .is_ok_and(|status| status.success());
+    ensure!(
+        is_added,
+        "Rust's wasm target is missing and could not be added. Run: rustup target add {TARGET}"
+    );
     Ok(())
 }
 

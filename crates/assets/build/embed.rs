@@ -19,7 +19,10 @@ pub struct File {
 
 impl File {
     pub fn new(path: &str, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { path: path.into(), bytes: bytes.into() }
+        Self {
+            path: path.into(),
+            bytes: bytes.into(),
+        }
     }
 
     /// A file whose name changes with its content, so that it can be cached for good.
@@ -34,7 +37,10 @@ impl File {
     }
 
     fn hash(&self) -> String {
-        Sha384::digest(&self.bytes)[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+        Sha384::digest(&self.bytes)[..6]
+            .iter()
+            .map(|byte| format!("{byte:02x}"))
+            .collect()
     }
 
     fn content_type(&self) -> &'static str {
@@ -51,10 +57,20 @@ impl File {
 pub fn write(out: &Path, name: &str, files: &[File], quality: i32) -> Result<()> {
     let mut list = String::new();
     for (index, file) in files.iter().enumerate() {
-        let (plain, packed) = (out.join(format!("{name}-{index}")), out.join(format!("{name}-{index}.br")));
+        let (plain, packed) = (
+            out.join(format!("{name}-{index}")),
+            out.join(format!("{name}-{index}.br")),
+        );
         fs::write(&plain, &file.bytes)?;
-        let settings = BrotliEncoderParams { quality, ..Default::default() };
-        brotli::BrotliCompress(&mut &file.bytes[..], &mut fs::File::create(&packed)?, &settings)?;
+        let settings = BrotliEncoderParams {
+            quality,
+            ..Default::default()
+        };
+        brotli::BrotliCompress(
+            &mut &file.bytes[..],
+            &mut fs::File::create(&packed)?,
+            &settings,
+        )?;
         list += &format!(
             "File {{ path: {:?}, content_type: {:?}, bytes: include_bytes!({plain:?}), \
              brotli: include_bytes!({packed:?}), hash: {:?}, integrity: \"sha384-{}\" }},\n",
@@ -64,5 +80,8 @@ pub fn write(out: &Path, name: &str, files: &[File], quality: i32) -> Result<()>
             BASE64_STANDARD.encode(Sha384::digest(&file.bytes)),
         );
     }
-    Ok(fs::write(out.join(format!("{name}.rs")), format!("&[\n{list}]"))?)
+    Ok(fs::write(
+        out.join(format!("{name}.rs")),
+        format!("&[\n{list}]"),
+    )?)
 }

@@ -27,7 +27,13 @@ const SOURCES: &[&str] = &[
 ];
 
 /// The parts of the kit that only some pages load.
-const ON_DEMAND: &[&str] = &["xhr.js", "eventsource.js", "websocket.js", "debug.js", "overlay.js"];
+const ON_DEMAND: &[&str] = &[
+    "xhr.js",
+    "eventsource.js",
+    "websocket.js",
+    "debug.js",
+    "overlay.js",
+];
 
 fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
@@ -37,17 +43,33 @@ fn main() -> Result<()> {
     }
     // Clippy runs this script again, and reads none of the files.
     if cfg!(clippy) {
-        return ["kit", "package", "analyst", "app"].iter().try_for_each(|name| embed::write(&out, name, &[], 0));
+        return ["kit", "package", "analyst", "app"]
+            .iter()
+            .try_for_each(|name| embed::write(&out, name, &[], 0));
     }
     let built = cargo::build_for_wasm(&root, &out)?;
-    let (kit, package) = kit(&root.join("pkg/src"), &built.join("firstink-module.wasm"), &out)?;
+    let (kit, package) = kit(
+        &root.join("pkg/src"),
+        &built.join("firstink-module.wasm"),
+        &out,
+    )?;
     embed::write(&out, "kit", &kit, embed::SMALLEST)?;
     embed::write(&out, "package", &package, embed::QUICKEST)?;
     let www = root.join("www");
-    let analyst =
-        program(&www.join("analyst.js"), "analyst", &built.join("firstink-analyst.wasm"), &out, |script| script)?;
+    let analyst = program(
+        &www.join("analyst.js"),
+        "analyst",
+        &built.join("firstink-analyst.wasm"),
+        &out,
+        |script| script,
+    )?;
     embed::write(&out, "analyst", &analyst, embed::SMALLEST)?;
-    embed::write(&out, "app", &app(&www, &built.join("firstink-www.wasm"), &out, &analyst[0])?, embed::SMALLEST)
+    embed::write(
+        &out,
+        "app",
+        &app(&www, &built.join("firstink-www.wasm"), &out, &analyst[0])?,
+        embed::SMALLEST,
+    )
 }
 
 /// The files of the script tag, and those of the npm package.
@@ -62,13 +84,19 @@ fn kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)>
     let hashed = File::hashed("kit/v1/firstink", "wasm", wasm.clone());
     let mut kit = vec![
         File::new("firstink.js", script),
-        File::new("kit/v1/module.js", module.replace("firstink.wasm", hashed.name())),
+        File::new(
+            "kit/v1/module.js",
+            module.replace("firstink.wasm", hashed.name()),
+        ),
         hashed,
     ];
     let mut package = vec![
         File::new("index.js", bundle("index.js")?),
         File::new("module.js", module),
-        File::new("wasm.js", format!("export default {:?};", BASE64_STANDARD.encode(&wasm))),
+        File::new(
+            "wasm.js",
+            format!("export default {:?};", BASE64_STANDARD.encode(&wasm)),
+        ),
         File::new("firstink.wasm", wasm),
     ];
     for name in ON_DEMAND {
@@ -80,22 +108,45 @@ fn kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)>
 }
 
 /// A script, after `edit`, and the module that it starts. Their names hold their hashes.
-fn program(entry: &Path, name: &str, wasm: &Path, out: &Path, edit: impl Fn(String) -> String) -> Result<[File; 2]> {
+fn program(
+    entry: &Path,
+    name: &str,
+    wasm: &Path,
+    out: &Path,
+    edit: impl Fn(String) -> String,
+) -> Result<[File; 2]> {
     let (glue, wasm) = bindings::generate(wasm, &out.join(name), false)?;
     let wasm = File::hashed(&format!("app/{name}"), "wasm", wasm);
-    let script = Bundler::with_glue(&glue).bundle(entry)?.replace(&format!("{name}.wasm"), wasm.name());
-    Ok([File::hashed(&format!("app/{name}"), "js", edit(script)), wasm])
+    let script = Bundler::with_glue(&glue)
+        .bundle(entry)?
+        .replace(&format!("{name}.wasm"), wasm.name());
+    Ok([
+        File::hashed(&format!("app/{name}"), "js", edit(script)),
+        wasm,
+    ])
 }
 
 fn app(source: &Path, wasm: &Path, out: &Path, analyst: &File) -> Result<Vec<File>> {
-    let [script, wasm] =
-        program(&source.join("start.js"), "app", wasm, out, |script| script.replace("analyst.js", analyst.name()))?;
+    let [script, wasm] = program(&source.join("start.js"), "app", wasm, out, |script| {
+        script.replace("analyst.js", analyst.name())
+    })?;
 
-    let mut sheets = fs::read_dir(source.join("styles"))?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut sheets = fs::read_dir(source.join("styles"))?
+        .map(|entry| Ok(entry?.path()))
+        .collect::<Result<Vec<_>>>()?;
     sheets.sort();
-    let styles = File::hashed("app/app", "css", sheets.iter().map(fs::read_to_string).collect::<Result<String, _>>()?);
+    let styles = File::hashed(
+        "app/app",
+        "css",
+        sheets
+            .iter()
+            .map(fs::read_to_string)
+            .collect::<Result<String, _>>()?,
+    );
 
     let page = fs::read_to_string(source.join("index.html"))?;
-    let page = page.replace("app/app.js", &script.path).replace("app/app.css", &styles.path);
+    let page = page
+        .replace("app/app.js", &script.path)
+        .replace("app/app.css", &styles.path);
     Ok(vec![File::new("index.html", page), script, styles, wasm])
 }

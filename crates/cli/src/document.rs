@@ -38,9 +38,14 @@ impl Document {
     }
 
     /// One without lines is left out.
-    pub fn section(mut self, title: &str, lines: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub fn section(
+        mut self,
+        title: &str,
+        lines: impl IntoIterator<Item = impl AsRef<str>>,
+    ) -> Self {
         let lines = cleaned(lines);
-        self.0.extend((!lines.is_empty()).then(|| Block::Section(printable(title), lines)));
+        self.0
+            .extend((!lines.is_empty()).then(|| Block::Section(printable(title), lines)));
         self
     }
 
@@ -51,7 +56,12 @@ impl Document {
         rows: impl IntoIterator<Item = Vec<String>>,
     ) -> Self {
         let rows: Vec<_> = rows.into_iter().map(cleaned).collect();
-        self.0.extend((!rows.is_empty()).then(|| Block::Table(Table { header: cleaned(header), rows })));
+        self.0.extend((!rows.is_empty()).then(|| {
+            Block::Table(Table {
+                header: cleaned(header),
+                rows,
+            })
+        }));
         self
     }
 
@@ -73,7 +83,10 @@ impl Document {
             Block::Heading(title) => format!("### {}", escaped(title)),
             Block::Paragraph(text) => escaped(text),
             Block::Section(title, lines) => {
-                let items: String = lines.iter().map(|line| format!("\n- {}", escaped(line))).collect();
+                let items: String = lines
+                    .iter()
+                    .map(|line| format!("\n- {}", escaped(line)))
+                    .collect();
                 format!("### {}\n{items}", escaped(title))
             }
             Block::Table(table) => table.markdown(),
@@ -82,36 +95,64 @@ impl Document {
     }
 
     fn unless_empty(mut self, block: fn(String) -> Block, text: &str) -> Self {
-        self.0.extend((!text.is_empty()).then(|| block(printable(text))));
+        self.0
+            .extend((!text.is_empty()).then(|| block(printable(text))));
         self
     }
 
     fn join(&self, write: impl Fn(&Block) -> String) -> String {
-        self.0.iter().map(write).filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+        self.0
+            .iter()
+            .map(write)
+            .filter(|text| !text.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n\n")
     }
 }
 
 impl Table {
     /// The columns that hold only figures are set flush right.
     pub fn are_figures(&self) -> impl Iterator<Item = bool> {
-        let is_figure =
-            |cell: &str| cell.replace(" to ", "").chars().all(|it| it.is_ascii_digit() || "*+-.%".contains(it));
-        (0..self.header.len()).map(move |column| self.rows.iter().all(|row| is_figure(&row[column])))
+        let is_figure = |cell: &str| {
+            cell.replace(" to ", "")
+                .chars()
+                .all(|it| it.is_ascii_digit() || "*+-.%".contains(it))
+        };
+        (0..self.header.len())
+            .map(move |column| self.rows.iter().all(|row| is_figure(&row[column])))
     }
 
     fn text(&self) -> String {
         let mut table = comfy_table::Table::new();
-        table.load_style(presets::NOTHING).set_header(&self.header).add_rows(&self.rows);
-        for (column, _) in table.column_iter_mut().zip(self.are_figures()).filter(|(_, are_figures)| *are_figures) {
+        table
+            .load_style(presets::NOTHING)
+            .set_header(&self.header)
+            .add_rows(&self.rows);
+        for (column, _) in table
+            .column_iter_mut()
+            .zip(self.are_figures())
+            .filter(|(_, are_figures)| *are_figures)
+        {
             column.set_cell_alignment(CellAlignment::Right);
         }
         table.trim_fmt()
     }
 
     fn markdown(&self) -> String {
-        let line =
-            |cells: &Vec<String>| format!("| {} |", cells.iter().map(|it| escaped(it)).collect::<Vec<_>>().join(" | "));
-        let rule: String = self.are_figures().map(|are_figures| if are_figures { "--:|" } else { "---|" }).collect();
+        let line = |cells: &Vec<String>| {
+            format!(
+                "| {} |",
+                cells
+                    .iter()
+                    .map(|it| escaped(it))
+                    .collect::<Vec<_>>()
+                    .join(" | ")
+            )
+        };
+        let rule: String = self
+            .are_figures()
+            .map(|are_figures| if are_figures { "--:|" } else { "---|" })
+            .collect();
         [line(&self.header), format!("|{rule}")]
             .into_iter()
             .chain(self.rows.iter().map(line))
@@ -121,23 +162,36 @@ impl Table {
 }
 
 fn cleaned(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
-    texts.into_iter().map(|text| printable(text.as_ref())).collect()
+    texts
+        .into_iter()
+        .map(|text| printable(text.as_ref()))
+        .collect()
 }
 
 /// A label must become no markup, link or mention in a pull request's comment.
 fn escaped(text: &str) -> String {
     let letters: Vec<_> = text.chars().collect();
-    let is_in_word =
-        |at: usize| at > 0 && [at - 1, at + 1].iter().all(|&at| letters.get(at).is_some_and(|it| it.is_alphanumeric()));
+    let is_in_word = |at: usize| {
+        at > 0
+            && [at - 1, at + 1]
+                .iter()
+                .all(|&at| letters.get(at).is_some_and(|it| it.is_alphanumeric()))
+    };
     let write = |(at, &letter): (usize, &char)| match letter {
         '@' | '#' => format!("{letter}&#8203;"),
         ':' if letters[at..].starts_with(&[':', '/', '/']) => ":&#8203;".into(),
         '_' if is_in_word(at) => "_".into(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' => format!("\\{letter}"),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '&' | '~' | '$' => {
+            format!("\\{letter}")
+        }
         _ => letter.into(),
     };
     let text: String = letters.iter().enumerate().map(write).collect();
-    if text.starts_with(['#']) || text.starts_with("- ") || text.starts_with("+ ") { format!("\\{text}") } else { text }
+    if text.starts_with(['#']) || text.starts_with("- ") || text.starts_with("+ ") {
+        format!("\\{text}")
+    } else {
+        text
+    }
 }
 
 /// With one decimal, or a dash.

@@ -23,16 +23,24 @@ pub struct Log {
 
 impl Log {
     pub fn open(path: &Path) -> io::Result<Self> {
-        Ok(Self { path: path.into(), previous: None, current: Open::new(Handle::from_path(path)?) })
+        Ok(Self {
+            path: path.into(),
+            previous: None,
+            current: Open::new(Handle::from_path(path)?),
+        })
     }
 
     /// The whole lines that have come since the last call, or the first so many of them.
     pub fn new_lines(&mut self) -> io::Result<Vec<Vec<u8>>> {
-        let mut lines = self.previous.as_mut().map_or(Ok(Vec::new()), Open::new_lines)?;
+        let mut lines = self
+            .previous
+            .as_mut()
+            .map_or(Ok(Vec::new()), Open::new_lines)?;
         lines.extend(self.current.new_lines()?);
         // For a moment during a rotation there is no file with that name.
-        if let Some(named) =
-            Handle::from_path(&self.path).ok().filter(|named| lines.is_empty() && *named != self.current.file)
+        if let Some(named) = Handle::from_path(&self.path)
+            .ok()
+            .filter(|named| lines.is_empty() && *named != self.current.file)
         {
             self.previous = Some(std::mem::replace(&mut self.current, Open::new(named)));
             return self.current.new_lines();
@@ -50,7 +58,11 @@ struct Open {
 
 impl Open {
     fn new(file: Handle) -> Self {
-        Self { file, position: 0, head: Vec::new() }
+        Self {
+            file,
+            position: 0,
+            head: Vec::new(),
+        }
     }
 
     fn new_lines(&mut self) -> io::Result<Vec<Vec<u8>>> {
@@ -65,7 +77,9 @@ impl Open {
         let (mut reader, mut lines) = (BufReader::new(file), Vec::new());
         while lines.len() < MAX_LINES {
             let mut line = Vec::new();
-            let length = (&mut reader).take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? as u64;
+            let length = (&mut reader)
+                .take(MAX_LINE_BYTES)
+                .read_until(b'\n', &mut line)? as u64;
             if !line.ends_with(b"\n") && length < MAX_LINE_BYTES {
                 break;
             }

@@ -31,13 +31,24 @@ impl<'a> Input<'a> {
     pub fn open(path: &'a Path, mappings: &'a [Mapping]) -> Result<Self> {
         refuse_address(path)?;
         let open = || {
-            let name = path.file_stem().and_then(|name| name.to_str()).unwrap_or_default();
+            let name = path
+                .file_stem()
+                .and_then(|name| name.to_str())
+                .unwrap_or_default();
             let (mut parts, mut reader) = (Parts::open(path)?, FileReader::new(name, mappings));
             while let Some(part) = parts.next(u64::MAX)? {
                 reader.survey(&part).map_err(Error::msg)?;
             }
             let (bytes, progress) = ([0, parts.rewind()?], Progress::new("MB", 20));
-            anyhow::Ok(Self { path, parts, reader, bytes, progress, faults: 0, first_faults: Vec::new() })
+            anyhow::Ok(Self {
+                path,
+                parts,
+                reader,
+                bytes,
+                progress,
+                faults: 0,
+                first_faults: Vec::new(),
+            })
         };
         open().with_context(|| format!("cannot read {}", path.display()))
     }
@@ -45,10 +56,19 @@ impl<'a> Input<'a> {
     /// Each record with where it stands.
     pub fn next_part(&mut self) -> Result<Option<Vec<(String, Record)>>> {
         let cannot = || format!("cannot read {}", self.path.display());
-        let Some(part) = self.parts.next(self.bytes[1]).with_context(cannot)? else { return Ok(None) };
-        let entries = self.reader.read(&part).map_err(Error::msg).with_context(cannot)?;
+        let Some(part) = self.parts.next(self.bytes[1]).with_context(cannot)? else {
+            return Ok(None);
+        };
+        let entries = self
+            .reader
+            .read(&part)
+            .map_err(Error::msg)
+            .with_context(cannot)?;
         self.bytes[0] += part.len() as u64;
-        self.progress.set((self.bytes[0] >> 20) as usize, (self.bytes[1] >> 20) as usize);
+        self.progress.set(
+            (self.bytes[0] >> 20) as usize,
+            (self.bytes[1] >> 20) as usize,
+        );
         let keep = |entry: Entry| match entry.record {
             Ok(record) => Some((entry.place, record)),
             Err(cause) => {
@@ -61,17 +81,24 @@ impl<'a> Input<'a> {
 
     pub fn leave_out(&mut self, place: &str, cause: &str) {
         self.faults += 1;
-        self.first_faults.extend((self.faults <= MAX_FAULTS_SHOWN).then(|| printable(&format!("{place}: {cause}"))));
+        self.first_faults.extend(
+            (self.faults <= MAX_FAULTS_SHOWN).then(|| printable(&format!("{place}: {cause}"))),
+        );
     }
 
     pub fn print_faults(&self) {
-        self.first_faults.iter().for_each(|fault| eprintln!("{}, {fault}", self.path.display()));
+        self.first_faults
+            .iter()
+            .for_each(|fault| eprintln!("{}, {fault}", self.path.display()));
     }
 }
 
 /// Without quoting it, since it may hold a password.
 pub fn refuse_address(path: &Path) -> Result<()> {
-    ensure!(!Store::is_address(path), "a FILE is a path; a database's address goes after --db");
+    ensure!(
+        !Store::is_address(path),
+        "a FILE is a path; a database's address goes after --db"
+    );
     Ok(())
 }
 

@@ -19,7 +19,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use commands::{
-    backup, check, delete, demo, diagnose, edge, estimate, export, import, kit, lab, probe, report, rules, serve, slo,
+    backup, check, delete, demo, diagnose, edge, estimate, export, import, kit, lab, probe, report,
+    rules, serve, slo,
 };
 
 /// Measures how a streamed model answer reaches a person: the wait, then the reading.
@@ -49,7 +50,10 @@ const CANNOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
     // A log that cannot be written, as on a full disk, must not take the process down.
-    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_ansi(false).log_internal_errors(false);
+    let log = tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_ansi(false)
+        .log_internal_errors(false);
     if io::stderr().is_terminal() {
         log.init()
     } else {
@@ -59,7 +63,9 @@ fn main() -> ExitCode {
         Ok(status) => status,
         // Whoever reads the output, such as `head`, has had enough.
         Err(error)
-            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+            if error
+                .downcast_ref::<io::Error>()
+                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
         {
             ExitCode::SUCCESS
         }

@@ -18,7 +18,11 @@ pub enum Lines {
 
 impl Lines {
     pub fn header(self) -> io::Result<Vec<u8>> {
-        if self == Self::Csv { csv_line(Field::ALL.iter().map(|field| field.name().into())) } else { Ok(Vec::new()) }
+        if self == Self::Csv {
+            csv_line(Field::ALL.iter().map(|field| field.name().into()))
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     pub fn line(self, record: &Record) -> io::Result<Vec<u8>> {
@@ -35,7 +39,9 @@ impl Lines {
 }
 
 fn csv_line(cells: impl Iterator<Item = String>) -> io::Result<Vec<u8>> {
-    let mut line = csv::WriterBuilder::new().buffer_capacity(1024).from_writer(Vec::new());
+    let mut line = csv::WriterBuilder::new()
+        .buffer_capacity(1024)
+        .from_writer(Vec::new());
     line.write_record(cells)?;
     line.into_inner().map_err(csv::IntoInnerError::into_error)
 }
@@ -54,10 +60,23 @@ impl RecordFile {
     }
 
     fn open(path: &Path) -> Result<Self> {
-        let lines =
-            if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("csv")) { Lines::Csv } else { Lines::Jsonl };
+        let lines = if path
+            .extension()
+            .is_some_and(|it| it.eq_ignore_ascii_case("csv"))
+        {
+            Lines::Csv
+        } else {
+            Lines::Jsonl
+        };
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let (mut file, header) = (File::options().read(true).append(true).create(true).open(path)?, lines.header()?);
+        let (mut file, header) = (
+            File::options()
+                .read(true)
+                .append(true)
+                .create(true)
+                .open(path)?,
+            lines.header()?,
+        );
         if file.metadata()?.len() == 0 {
             file.write_all(&header)?;
         } else {
@@ -65,19 +84,34 @@ impl RecordFile {
             BufReader::new(&file).read_until(b'\n', &mut first)?;
             let is_ours = match lines {
                 Lines::Csv => {
-                    first.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&first).trim_ascii() == header.trim_ascii()
+                    first
+                        .strip_prefix("\u{feff}".as_bytes())
+                        .unwrap_or(&first)
+                        .trim_ascii()
+                        == header.trim_ascii()
                 }
-                Lines::Jsonl => serde_json::from_slice::<serde_json::Value>(&first).is_ok_and(|it| it["v"].is_number()),
+                Lines::Jsonl => serde_json::from_slice::<serde_json::Value>(&first)
+                    .is_ok_and(|it| it["v"].is_number()),
             };
-            ensure!(is_ours, "it holds something else, or other columns, so rows cannot be added; name a new file");
-            file.seek(SeekFrom::End(-1)).and_then(|_| file.read_exact(&mut last))?;
+            ensure!(
+                is_ours,
+                "it holds something else, or other columns, so rows cannot be added; name a new file"
+            );
+            file.seek(SeekFrom::End(-1))
+                .and_then(|_| file.read_exact(&mut last))?;
             file.write_all(if last == *b"\n" { b"" } else { b"\n" })?;
         }
-        Ok(Self { file, path: path.into(), lines })
+        Ok(Self {
+            file,
+            path: path.into(),
+            lines,
+        })
     }
 
     pub fn add(&mut self, record: &Record) -> io::Result<()> {
         let written = self.file.write_all(&self.lines.line(record)?);
-        written.map_err(|error| io::Error::other(format!("cannot write {}: {error}", self.path.display())))
+        written.map_err(|error| {
+            io::Error::other(format!("cannot write {}: {error}", self.path.display()))
+        })
     }
 }

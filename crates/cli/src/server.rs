@@ -23,17 +23,24 @@ pub fn allow_many_files() {
 pub fn bind(address: &str) -> Result<TcpListener> {
     allow_many_files();
     let addresses = address.to_socket_addrs();
-    let addresses = addresses
-        .with_context(|| format!("--listen {address:?} is not a host and a port, such as {DEFAULT_ADDRESS}"))?;
+    let addresses = addresses.with_context(|| {
+        format!("--listen {address:?} is not a host and a port, such as {DEFAULT_ADDRESS}")
+    })?;
     let listen = |address: SocketAddr| {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        let socket = if address.is_ipv4() {
+            TcpSocket::new_v4()
+        } else {
+            TcpSocket::new_v6()
+        }?;
         socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
         socket.listen(BACKLOG)?.into_std()
     };
     // A name can have several addresses, of which the first that works is taken.
     let mut tries = addresses.map(listen);
-    let first = tries.next().unwrap_or(Err(io::ErrorKind::AddrNotAvailable.into()));
+    let first = tries
+        .next()
+        .unwrap_or(Err(io::ErrorKind::AddrNotAvailable.into()));
     let listener = first.or_else(|error| tries.find_map(Result::ok).ok_or(error));
     listener.with_context(|| format!("cannot listen on {address}; choose another --listen"))
 }
@@ -48,14 +55,21 @@ pub fn start(listener: TcpListener, router: Router, lifetime: &Lifetime) {
         let response = router.clone().oneshot(request);
         async { response.await.unwrap_or_else(|never| match never {}) }
     });
-    tokio::spawn(async { serving.await.inspect_err(|error| tracing::error!(%error, "cannot serve")) });
+    tokio::spawn(async {
+        serving
+            .await
+            .inspect_err(|error| tracing::error!(%error, "cannot serve"))
+    });
 }
 
 /// SIGTERM or Ctrl-C, from this call on.
 #[cfg(unix)]
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) = (
+        signal(SignalKind::interrupt())?,
+        signal(SignalKind::terminate())?,
+    );
     Ok(async move {
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
     })

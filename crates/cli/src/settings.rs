@@ -17,7 +17,12 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(&self) -> Result<Config> {
-        Ok(self.config.as_deref().map(read).transpose()?.unwrap_or_default())
+        Ok(self
+            .config
+            .as_deref()
+            .map(read)
+            .transpose()?
+            .unwrap_or_default())
     }
 }
 
@@ -27,9 +32,19 @@ fn read(path: &Path) -> Result<Config> {
     let text = decode_text(&bytes);
     let mut config: Config = toml::from_str(&text).map_err(|error| {
         // The parser's own message quotes the line, which may hold a token.
-        let line = text[..error.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
-        let is_secret = text.lines().nth(line - 1).is_some_and(|line| line.contains("_tokens"));
-        let cause = if is_secret { "tokens are written as a list: read_tokens = [\"…\"]" } else { error.message() };
+        let line = text[..error.span().map_or(0, |span| span.start)]
+            .matches('\n')
+            .count()
+            + 1;
+        let is_secret = text
+            .lines()
+            .nth(line - 1)
+            .is_some_and(|line| line.contains("_tokens"));
+        let cause = if is_secret {
+            "tokens are written as a list: read_tokens = [\"…\"]"
+        } else {
+            error.message()
+        };
         anyhow!("{}, line {line}: {cause}", path.display())
     })?;
     let is_a_path = |db: &&mut PathBuf| !db.as_os_str().is_empty() && !Store::is_address(db);

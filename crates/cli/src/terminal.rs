@@ -44,7 +44,8 @@ impl Format {
 /// On standard error, if that is a terminal.
 pub fn progress(length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, about {eta} left  {wide_msg}");
-    let bar = ProgressBar::new(length).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar =
+        ProgressBar::new(length).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
     bar.enable_steady_tick(Duration::from_millis(500));
     bar
 }
@@ -58,7 +59,11 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(unit: &'static str, least: usize) -> Self {
-        Self { unit, least, bar: Mutex::default() }
+        Self {
+            unit,
+            least,
+            bar: Mutex::default(),
+        }
     }
 
     pub fn follow(store: Store) -> Store {
@@ -81,5 +86,14 @@ impl Progress {
 
 /// Any page can send labels, and a control character in one would steer the terminal.
 pub fn printable(label: &str) -> String {
-    label.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() }).collect()
+    label
+        .chars()
+        .map(|c| {
+            if c.is_control() {
+                c.escape_default().to_string()
+            } else {
+                c.into()
+            }
+        })
+        .collect()
 }

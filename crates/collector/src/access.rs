@@ -12,80 +12,140 @@ use sha2::{Digest, Sha256};
 use crate::{Refusal, Shared};
 
 /// Stops a site that has pointed its own name at this address from reading replies.
-pub async fn host(State(collector): Shared, request: Request, next: Next) -> Result<Response, Refusal> {
+pub async fn host(
+    State(collector): Shared,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
     let hosts = &collector.config.hosts;
-    let is_listed =
-        |value: &HeaderValue| hosts.iter().any(|host| name_in(host.as_bytes()) == name_in(value.as_bytes()));
+    let is_listed = |value: &HeaderValue| {
+        hosts
+            .iter()
+            .any(|host| name_in(host.as_bytes()) == name_in(value.as_bytes()))
+    };
     // Without a list, a public collector answers to any name. Its tokens protect it.
     // And Prometheus asks each collector by its address.
     let takes_any = collector.is_public && (hosts.is_empty() || request.uri().path() == "/metrics");
-    if takes_any || request.headers().get(header::HOST).is_none_or(|value| is_loopback(value) || is_listed(value)) {
+    if takes_any
+        || request
+            .headers()
+            .get(header::HOST)
+            .is_none_or(|value| is_loopback(value) || is_listed(value))
+    {
         return Ok(next.run(request).await);
     }
-    Err(forbidden("the Host header must name localhost, a loopback address, or one of the collector's `hosts`"))
+    Err(forbidden(
+        "the Host header must name localhost, a loopback address, or one of the collector's `hosts`",
+    ))
 }
 
 /// A page proves nothing but its origin. An edge that relays a beacon has a write token instead.
-pub async fn pages(State(collector): Shared, request: Request, next: Next) -> Result<Response, Refusal> {
+pub async fn pages(
+    State(collector): Shared,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
     let config = &collector.config;
     let origin = request.headers().get(header::ORIGIN).cloned();
     match &origin {
         Some(origin) if !collector.is_public && is_loopback(origin) => {}
-        Some(origin) if config.origins.iter().any(|pattern| is_origin(pattern, origin)) => {}
-        Some(_) => return Err(forbidden("this page's Origin is not one of the collector's `origins`")),
+        Some(origin)
+            if config
+                .origins
+                .iter()
+                .any(|pattern| is_origin(pattern, origin)) => {}
+        Some(_) => {
+            return Err(forbidden(
+                "this page's Origin is not one of the collector's `origins`",
+            ));
+        }
         None => require(&config.write_tokens, request.headers(), "write")?,
     }
     let mut response = next.run(request).await;
-    response.headers_mut().extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
-    response.headers_mut().append(header::VARY, HeaderValue::from_static("origin"));
+    response
+        .headers_mut()
+        .extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
+    response
+        .headers_mut()
+        .append(header::VARY, HeaderValue::from_static("origin"));
     Ok(response)
 }
 
 /// The kit sends `text/plain` and needs no preflight. A page that sends `application/json` does.
 pub async fn preflight() -> impl IntoResponse {
-    let headers = [(header::ACCESS_CONTROL_ALLOW_HEADERS, "content-type"), (header::ACCESS_CONTROL_MAX_AGE, "86400")];
+    let headers = [
+        (header::ACCESS_CONTROL_ALLOW_HEADERS, "content-type"),
+        (header::ACCESS_CONTROL_MAX_AGE, "86400"),
+    ];
     (StatusCode::NO_CONTENT, headers)
 }
 
 /// A browser puts an `Origin` on every POST, so no page can pose as a server.
-pub async fn servers(State(collector): Shared, request: Request, next: Next) -> Result<Response, Refusal> {
+pub async fn servers(
+    State(collector): Shared,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
     if request.headers().contains_key(header::ORIGIN) {
-        return Err(forbidden("a request with an Origin is a page's, and pages may only write to /v1/beacon"));
+        return Err(forbidden(
+            "a request with an Origin is a page's, and pages may only write to /v1/beacon",
+        ));
     }
     require(&collector.config.write_tokens, request.headers(), "write")?;
     Ok(next.run(request).await)
 }
 
 /// No reply is shared with another origin.
-pub async fn people(State(collector): Shared, request: Request, next: Next) -> Result<Response, Refusal> {
+pub async fn people(
+    State(collector): Shared,
+    request: Request,
+    next: Next,
+) -> Result<Response, Refusal> {
     let mut response = if collector.config.read_tokens.is_empty() {
         loopback_pages(request, next).await?
     } else {
         require(&collector.config.read_tokens, request.headers(), "read")?;
         next.run(request).await
     };
-    response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    response
+        .headers_mut()
+        .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     Ok(response)
 }
 
 pub async fn loopback_pages(request: Request, next: Next) -> Result<Response, Refusal> {
-    if request.headers().get(header::ORIGIN).is_none_or(is_loopback) {
+    if request
+        .headers()
+        .get(header::ORIGIN)
+        .is_none_or(is_loopback)
+    {
         return Ok(next.run(request).await);
     }
-    Err(forbidden("the Origin header must name localhost or a loopback address"))
+    Err(forbidden(
+        "the Origin header must name localhost or a loopback address",
+    ))
 }
 
 /// With no tokens set, which only a private collector allows, none is needed.
 fn require(tokens: &[String], headers: &HeaderMap, right: &str) -> Result<(), Refusal> {
-    let given = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let given = given.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, token)| token.trim());
+    let given = headers
+        .get(header::AUTHORIZATION)
+        .and_then(|value| value.to_str().ok()?.split_once(' '));
+    let given = given
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        .map(|(_, token)| token.trim());
     // Comparing hashes takes a time that says nothing of the token.
     if tokens.is_empty()
-        || given.map(Sha256::digest).is_some_and(|given| tokens.iter().any(|token| Sha256::digest(token) == given))
+        || given
+            .map(Sha256::digest)
+            .is_some_and(|given| tokens.iter().any(|token| Sha256::digest(token) == given))
     {
         return Ok(());
     }
-    Err(Refusal(StatusCode::UNAUTHORIZED, format!("this needs a {right} token, as `Authorization: Bearer TOKEN`")))
+    Err(Refusal(
+        StatusCode::UNAUTHORIZED,
+        format!("this needs a {right} token, as `Authorization: Bearer TOKEN`"),
+    ))
 }
 
 fn forbidden(cause: &str) -> Refusal {
@@ -93,18 +153,31 @@ fn forbidden(cause: &str) -> Refusal {
 }
 
 fn is_origin(pattern: &str, origin: &HeaderValue) -> bool {
-    let (pattern, origin) = (pattern.trim_end_matches('/').to_ascii_lowercase(), origin.to_str().unwrap_or_default());
+    let (pattern, origin) = (
+        pattern.trim_end_matches('/').to_ascii_lowercase(),
+        origin.to_str().unwrap_or_default(),
+    );
     match pattern.split_once("//*.") {
-        Some((scheme, domain)) => origin.starts_with(&format!("{scheme}//")) && origin.ends_with(&format!(".{domain}")),
+        Some((scheme, domain)) => {
+            origin.starts_with(&format!("{scheme}//")) && origin.ends_with(&format!(".{domain}"))
+        }
         None => pattern == "*" || pattern == origin,
     }
 }
 
 fn name_in(url: &[u8]) -> Option<String> {
-    Some(Uri::try_from(url).ok()?.host()?.trim_matches(['[', ']']).to_ascii_lowercase())
+    Some(
+        Uri::try_from(url)
+            .ok()?
+            .host()?
+            .trim_matches(['[', ']'])
+            .to_ascii_lowercase(),
+    )
 }
 
 fn is_loopback(value: &HeaderValue) -> bool {
     let name = name_in(value.as_bytes()).unwrap_or_default();
-    name == "localhost" || name.ends_with(".localhost") || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    name == "localhost"
+        || name.ends_with(".localhost")
+        || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }

@@ -82,33 +82,59 @@ impl Default for Limits {
 impl Config {
     /// Names what makes these settings unsafe or useless.
     pub fn check(&self, is_on_loopback: bool) -> Result<(), String> {
-        if self.is_public(is_on_loopback) && (self.read_tokens.is_empty() || self.write_tokens.is_empty()) {
+        if self.is_public(is_on_loopback)
+            && (self.read_tokens.is_empty() || self.write_tokens.is_empty())
+        {
             return Err("a collector that is not on loopback, or has `hosts`, needs a read token and a write token. Set \
                 FIRSTINK_READ_TOKEN and FIRSTINK_WRITE_TOKEN, or `read_tokens` and `write_tokens` in its --config file. \
                 `openssl rand -hex 24` makes one"
                 .into());
         }
-        let is_weak =
-            |token: &String| token.len() < MIN_TOKEN_CHARS || !token.bytes().all(|byte| byte.is_ascii_graphic());
-        if self.read_tokens.iter().chain(&self.write_tokens).any(is_weak) {
-            return Err(format!("a token must have at least {MIN_TOKEN_CHARS} ASCII characters, and no space"));
+        let is_weak = |token: &String| {
+            token.len() < MIN_TOKEN_CHARS || !token.bytes().all(|byte| byte.is_ascii_graphic())
+        };
+        if self
+            .read_tokens
+            .iter()
+            .chain(&self.write_tokens)
+            .any(is_weak)
+        {
+            return Err(format!(
+                "a token must have at least {MIN_TOKEN_CHARS} ASCII characters, and no space"
+            ));
         }
-        if self.read_tokens.iter().any(|token| self.write_tokens.contains(token)) {
-            return Err("a read token and a write token are the same; each right needs its own".into());
+        if self
+            .read_tokens
+            .iter()
+            .any(|token| self.write_tokens.contains(token))
+        {
+            return Err(
+                "a read token and a write token are the same; each right needs its own".into(),
+            );
         }
-        let is_origin =
-            |text: &str| text.split_once("://").is_some_and(|(_, host)| !host.is_empty() && !host.contains('/'));
-        if let Some(bad) = self.origins.iter().find(|origin| *origin != "*" && !is_origin(origin.trim_end_matches('/')))
+        let is_origin = |text: &str| {
+            text.split_once("://")
+                .is_some_and(|(_, host)| !host.is_empty() && !host.contains('/'))
+        };
+        if let Some(bad) = self
+            .origins
+            .iter()
+            .find(|origin| *origin != "*" && !is_origin(origin.trim_end_matches('/')))
         {
             return Err(format!(
                 "{bad:?} is not an origin; write one such as https://app.example.com or https://*.example.com"
             ));
         }
         if let Some(bad) = self.hosts.iter().find(|host| host.contains('/')) {
-            return Err(format!("{bad:?} is not a host's name; write one such as firstink.example.com"));
+            return Err(format!(
+                "{bad:?} is not a host's name; write one such as firstink.example.com"
+            ));
         }
         if self.limits.backlog_bytes < self.limits.batch_bytes.max(self.limits.beacon_bytes) {
-            return Err("limits.backlog_bytes must be at least limits.batch_bytes and limits.beacon_bytes".into());
+            return Err(
+                "limits.backlog_bytes must be at least limits.batch_bytes and limits.beacon_bytes"
+                    .into(),
+            );
         }
         Ok(())
     }

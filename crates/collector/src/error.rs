@@ -17,7 +17,10 @@ impl Refusal {
     }
 
     pub fn overloaded(cause: impl Display) -> Self {
-        Self(StatusCode::SERVICE_UNAVAILABLE, format!("the collector is overloaded: {cause}; try again shortly"))
+        Self(
+            StatusCode::SERVICE_UNAVAILABLE,
+            format!("the collector is overloaded: {cause}; try again shortly"),
+        )
     }
 
     /// The cause names a local path, so it goes to the log and not to the page.
@@ -26,7 +29,10 @@ impl Refusal {
         if is_due(&LOGGED_AT) {
             tracing::error!(%error, "the store failed");
         }
-        Self(StatusCode::SERVICE_UNAVAILABLE, "the store is not available; the collector's log says why".into())
+        Self(
+            StatusCode::SERVICE_UNAVAILABLE,
+            "the store is not available; the collector's log says why".into(),
+        )
     }
 }
 
@@ -48,7 +54,9 @@ impl IntoResponse for Refusal {
             StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => {
                 Some((header::RETRY_AFTER, HeaderValue::from(5)))
             }
-            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+            StatusCode::UNAUTHORIZED => {
+                Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
+            }
             _ => None,
         });
         response

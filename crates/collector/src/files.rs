@@ -9,9 +9,30 @@ use firstink_assets::{ANALYST, APP, KIT};
 use crate::Refusal;
 
 pub fn router() -> Router {
-    let routes = KIT.iter().chain(APP).chain(ANALYST).fold(Router::new(), |router, file| {
-        let path = format!("/{}", if file.path == "index.html" { "" } else { file.path });
-        router.route(&path, get(move |headers: HeaderMap| async move { file.respond(&headers).map(Body::from) }))
-    });
-    routes.fallback(|uri: Uri| async move { Refusal(StatusCode::NOT_FOUND, format!("no such route: {}", uri.path())) })
+    let routes = KIT
+        .iter()
+        .chain(APP)
+        .chain(ANALYST)
+        .fold(Router::new(), |router, file| {
+            let path = format!(
+                "/{}",
+                if file.path == "index.html" {
+                    ""
+                } else {
+                    file.path
+                }
+            );
+            router.route(
+                &path,
+                get(
+                    move |headers: HeaderMap| async move { file.respond(&headers).map(Body::from) },
+                ),
+            )
+        });
+    routes.fallback(|uri: Uri| async move {
+        Refusal(
+            StatusCode::NOT_FOUND,
+            format!("no such route: {}", uri.path()),
+        )
+    })
 }

@@ -56,8 +56,13 @@ pub fn router(store: Store, config: Config, is_on_loopback: bool, more: Router) 
         is_public,
         store,
     });
-    let pages = Router::new().route("/v1/beacon", post(ingest::beacon).options(access::preflight));
-    let servers = Router::new().route("/v1/records", post(ingest::records)).route("/v1/traces", post(otlp::traces));
+    let pages = Router::new().route(
+        "/v1/beacon",
+        post(ingest::beacon).options(access::preflight),
+    );
+    let servers = Router::new()
+        .route("/v1/records", post(ingest::records))
+        .route("/v1/traces", post(otlp::traces));
     let people = Router::new()
         .route("/v1/report", get(queries::report))
         .route("/v1/diagnosis", get(queries::diagnosis))

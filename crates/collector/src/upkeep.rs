@@ -17,7 +17,9 @@ const ROLL_UP_EVERY: Duration = Duration::from_secs(5);
 pub fn roll_up(store: Arc<Store>) {
     thread::spawn(move || {
         loop {
-            store.roll_up().unwrap_or_else(|error| tracing::error!(%error, "cannot prepare new records for reports"));
+            store.roll_up().unwrap_or_else(
+                |error| tracing::error!(%error, "cannot prepare new records for reports"),
+            );
             thread::sleep(ROLL_UP_EVERY);
         }
     });
@@ -25,7 +27,10 @@ pub fn roll_up(store: Arc<Store>) {
 
 pub async fn delete_old(store: Arc<Store>, age: Duration) {
     loop {
-        let (store, oldest_ms) = (store.clone(), Timestamp::now().as_millisecond() as f64 - age.as_secs_f64() * 1000.0);
+        let (store, oldest_ms) = (
+            store.clone(),
+            Timestamp::now().as_millisecond() as f64 - age.as_secs_f64() * 1000.0,
+        );
         match spawn_blocking(move || store.expire(oldest_ms)).await {
             Ok(Ok(0)) | Err(_) => {}
             Ok(Ok(deleted)) => tracing::info!(deleted, "records past the retention were deleted"),

@@ -16,15 +16,28 @@ const WRITE: (&str, &str) = ("authorization", "Bearer write-0123456789abcdef");
 
 async fn status(collector: &Collector, route: &str, headers: &[(&str, &str)]) -> u16 {
     let (method, path) = route.split_once(' ').unwrap();
-    let request = Request::builder().method(method).uri(path).header("content-type", "application/json");
-    let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
-    collector.send(request, if path == "/v1/traces" { "{}" } else { "[]" }).await.0
+    let request = Request::builder()
+        .method(method)
+        .uri(path)
+        .header("content-type", "application/json");
+    let request = headers.iter().fold(request, |request, (name, value)| {
+        request.header(*name, *value)
+    });
+    collector
+        .send(request, if path == "/v1/traces" { "{}" } else { "[]" })
+        .await
+        .0
 }
 
 #[tokio::test]
 async fn each_right_opens_its_own_routes_and_no_others() {
     let collector = Collector::with(PUBLIC);
-    let askers = [&[][..], &[("origin", "https://app.example")], &[WRITE], &[READ]];
+    let askers = [
+        &[][..],
+        &[("origin", "https://app.example")],
+        &[WRITE],
+        &[READ],
+    ];
     for (route, expected) in [
         ("POST /v1/beacon", [401, 200, 200, 401]),
         ("POST /v1/records", [401, 403, 200, 401]),
@@ -36,7 +49,11 @@ async fn each_right_opens_its_own_routes_and_no_others() {
         ("GET /firstink.js", [200; 4]),
     ] {
         for (headers, expected) in askers.iter().zip(expected) {
-            assert_eq!(status(&collector, route, headers).await, expected, "{route} {headers:?}");
+            assert_eq!(
+                status(&collector, route, headers).await,
+                expected,
+                "{route} {headers:?}"
+            );
         }
     }
 }
@@ -55,19 +72,34 @@ async fn origins_and_hosts_match_whole_names() {
     ] {
         let headers = [("origin", origin)];
         assert_eq!(
-            [status(&public, "POST /v1/beacon", &headers).await, status(&private, "POST /v1/beacon", &headers).await],
+            [
+                status(&public, "POST /v1/beacon", &headers).await,
+                status(&private, "POST /v1/beacon", &headers).await
+            ],
             expected,
             "{origin}"
         );
     }
-    assert_eq!(status(&private, "POST /v1/records", &[("origin", "http://localhost")]).await, 403);
+    assert_eq!(
+        status(
+            &private,
+            "POST /v1/records",
+            &[("origin", "http://localhost")]
+        )
+        .await,
+        403
+    );
     for (collector, route, host, expected) in [
         (&private, "GET /", "ink.example", 403),
         (&public, "GET /", "INK.example:443", 200),
         (&public, "GET /", "other.example", 403),
         (&public, "GET /healthz", "10.0.0.1", 200),
     ] {
-        assert_eq!(status(collector, route, &[("host", host)]).await, expected, "{host}");
+        assert_eq!(
+            status(collector, route, &[("host", host)]).await,
+            expected,
+            "{host}"
+        );
     }
 }
 
@@ -82,15 +114,27 @@ async fn a_page_overwrites_nothing_and_adds_nothing_of_a_servers() {
         .await;
     let posing = json!([{"id": "s", "outcome": "completed"},
         {"id": "b", "request_id": "r", "hop": "x", "received": 1, "server_first_token_ms": 90, "first_token_ms": 100, "spans": []}]);
-    assert_eq!(collector.beacon(posing.to_string()).await.1, json!({"stored": 1, "duplicates": 1, "rejected": []}));
+    assert_eq!(
+        collector.beacon(posing.to_string()).await.1,
+        json!({"stored": 1, "duplicates": 1, "rejected": []})
+    );
     let (_, waterfall, _) = collector.send(Request::get("/v1/requests/r"), "").await;
-    assert_eq!(waterfall["segments"], json!([{"name": "transit", "ms": 95.0}, {"name": "server", "ms": 5.0}]));
+    assert_eq!(
+        waterfall["segments"],
+        json!([{"name": "transit", "ms": 95.0}, {"name": "server", "ms": 5.0}])
+    );
     let page = &waterfall["records"][0];
-    assert!(page["hop"].is_null() && page["spans"].is_null() && page["received"] != 1, "{page}");
+    assert!(
+        page["hop"].is_null() && page["spans"].is_null() && page["received"] != 1,
+        "{page}"
+    );
 }
 
 fn batch(count: usize, label: impl Fn(usize) -> String) -> String {
-    (0..count).map(|n| json!({"id": n.to_string(), "model": label(n)})).collect::<Value>().to_string()
+    (0..count)
+        .map(|n| json!({"id": n.to_string(), "model": label(n)}))
+        .collect::<Value>()
+        .to_string()
 }
 
 fn gzip(bytes: &[u8]) -> Vec<u8> {
@@ -101,7 +145,8 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 
 #[tokio::test]
 async fn each_limit_has_a_4xx_that_names_it() {
-    let collector = Collector::with("limits = { beacon_bytes = 1000, beacon_records = 3, label_values = 2 }");
+    let collector =
+        Collector::with("limits = { beacon_bytes = 1000, beacon_records = 3, label_values = 2 }");
     assert_eq!(
         collector
             .send(
@@ -113,20 +158,55 @@ async fn each_limit_has_a_4xx_that_names_it() {
         200
     );
     for (body, encoding, status, cause) in [
-        (vec![b' '; 1001], "identity", 413, "limits.beacon_bytes, 1000 bytes;"),
-        (gzip(&[b' '; 500_000]), "gzip", 413, "1000 bytes, once it is unpacked"),
+        (
+            vec![b' '; 1001],
+            "identity",
+            413,
+            "limits.beacon_bytes, 1000 bytes;",
+        ),
+        (
+            gzip(&[b' '; 500_000]),
+            "gzip",
+            413,
+            "1000 bytes, once it is unpacked",
+        ),
         (b"[]".into(), "gzip", 400, "not gzip"),
         (b"[]".into(), "zstd", 415, "must be gzip"),
-        (batch(4, |_| "0".into()).into(), "identity", 413, "limits.beacon_records is 3"),
-        (batch(1, |_| "m".repeat(257)).into(), "identity", 400, "`model` must be a string of at most 256 bytes"),
-        (batch(1, |_| "third".into()).into(), "identity", 400, "`model` has had limits.label_values, 2 values"),
+        (
+            batch(4, |_| "0".into()).into(),
+            "identity",
+            413,
+            "limits.beacon_records is 3",
+        ),
+        (
+            batch(1, |_| "m".repeat(257)).into(),
+            "identity",
+            400,
+            "`model` must be a string of at most 256 bytes",
+        ),
+        (
+            batch(1, |_| "third".into()).into(),
+            "identity",
+            400,
+            "`model` has had limits.label_values, 2 values",
+        ),
     ] {
-        let (found, reply, _) =
-            collector.send(Request::post("/v1/beacon").header("content-encoding", encoding), body).await;
-        assert!(found == status && reply["error"].as_str().unwrap().contains(cause), "{found} {reply}");
+        let (found, reply, _) = collector
+            .send(
+                Request::post("/v1/beacon").header("content-encoding", encoding),
+                body,
+            )
+            .await;
+        assert!(
+            found == status && reply["error"].as_str().unwrap().contains(cause),
+            "{found} {reply}"
+        );
     }
     assert_eq!(
-        collector.send(Request::post("/v1/records"), batch(1, |_| "third".into())).await.0,
+        collector
+            .send(Request::post("/v1/records"), batch(1, |_| "third".into()))
+            .await
+            .0,
         200,
         "servers have their own"
     );
@@ -136,14 +216,20 @@ async fn each_limit_has_a_4xx_that_names_it() {
 async fn the_rate_is_for_each_address_as_the_nearest_proxy_saw_it() {
     let collector = Collector::with("proxies = 1\nlimits.page_rate = 1");
     let from = |addresses| {
-        collector.send(Request::post("/v1/beacon").header("x-forwarded-for", addresses), batch(10, |_| "m".into()))
+        collector.send(
+            Request::post("/v1/beacon").header("x-forwarded-for", addresses),
+            batch(10, |_| "m".into()),
+        )
     };
     assert_eq!(from("192.0.2.1").await.0, 200);
     let (status, reply, headers) = from("192.0.2.9, 192.0.2.1").await;
     assert!(
         status == 429
             && headers.contains_key("retry-after")
-            && reply["error"].as_str().unwrap().contains("limits.page_rate")
+            && reply["error"]
+                .as_str()
+                .unwrap()
+                .contains("limits.page_rate")
     );
     assert_eq!(from("192.0.2.2").await.0, 200);
 }
@@ -151,12 +237,31 @@ async fn the_rate_is_for_each_address_as_the_nearest_proxy_saw_it() {
 #[test]
 fn settings_that_would_leave_it_open_are_refused() {
     for (toml, is_on_loopback, cause) in [
-        ("read_tokens = ['0123456789abcdef']", false, "needs a read token and a write token"),
-        ("hosts = ['ink.example']", true, "needs a read token and a write token"),
+        (
+            "read_tokens = ['0123456789abcdef']",
+            false,
+            "needs a read token and a write token",
+        ),
+        (
+            "hosts = ['ink.example']",
+            true,
+            "needs a read token and a write token",
+        ),
         ("read_tokens = ['short']", true, "at least 16"),
-        ("read_tokens = ['0123456789abcdef']\nwrite_tokens = ['0123456789abcdef']", true, "the same"),
+        (
+            "read_tokens = ['0123456789abcdef']\nwrite_tokens = ['0123456789abcdef']",
+            true,
+            "the same",
+        ),
         ("origins = ['app.example']", true, "is not an origin"),
     ] {
-        assert!(toml::from_str::<Config>(toml).unwrap().check(is_on_loopback).unwrap_err().contains(cause), "{toml}");
+        assert!(
+            toml::from_str::<Config>(toml)
+                .unwrap()
+                .check(is_on_loopback)
+                .unwrap_err()
+                .contains(cause),
+            "{toml}"
+        );
     }
 }

@@ -58,7 +58,8 @@ pub(crate) struct Events {
 
 impl Decoder {
     pub fn push(&mut self, bytes: &[u8]) {
-        self.framing.push(bytes, &mut |name, data| self.events.read(name, data));
+        self.framing
+            .push(bytes, &mut |name, data| self.events.read(name, data));
         if self.framing.is_overfull() {
             self.events.limit = Some("event_too_large");
         }
@@ -85,15 +86,22 @@ impl Decoder {
     }
 
     pub fn close(&mut self) {
-        self.framing.close(&mut |name, data| self.events.read(name, data));
+        self.framing
+            .close(&mut |name, data| self.events.read(name, data));
         self.framing = Framing::None;
-        let Output { think_tags, content, reasoning, .. } = &mut self.events.output;
+        let Output {
+            think_tags,
+            content,
+            reasoning,
+            ..
+        } = &mut self.events.output;
         think_tags.release(content, reasoning);
     }
 
     /// Whether the stream has shown that it is of no dialect.
     pub fn is_foreign(&self) -> bool {
-        let has_had_its_chance = self.events.unknown >= MAX_UNKNOWN_EVENTS || matches!(self.framing, Framing::None);
+        let has_had_its_chance =
+            self.events.unknown >= MAX_UNKNOWN_EVENTS || matches!(self.framing, Framing::None);
         matches!(self.events.format, Format::Unknown) && has_had_its_chance
     }
 }
@@ -105,7 +113,10 @@ impl Events {
             Format::Unknown => None,
             Format::Text => Some(("text", false)),
             Format::Known(dialect) => Some((dialect.name, dialect.marks_its_end)),
-            Format::Custom => self.custom.as_ref().map(|custom| (custom.name(), custom.marks_its_end())),
+            Format::Custom => self
+                .custom
+                .as_ref()
+                .map(|custom| (custom.name(), custom.marks_its_end())),
         }
     }
 
@@ -115,7 +126,11 @@ impl Events {
 
     fn read(&mut self, name: &[u8], data: &[u8]) {
         let mut index = std::mem::take(&mut self.index);
-        match if data.len() > MAX_EVENT_BYTES { Err(Problem::TooLarge) } else { index.scan(data) } {
+        match if data.len() > MAX_EVENT_BYTES {
+            Err(Problem::TooLarge)
+        } else {
+            index.scan(data)
+        } {
             _ if self.limit.is_some() => return,
             Err(Problem::TooDeep) => return self.limit = Some("event_too_deep"),
             Err(Problem::TooLarge) => return self.limit = Some("event_too_large"),
@@ -123,7 +138,11 @@ impl Events {
             Ok(()) => {}
         }
         let document = index.document(data);
-        let event = Event { name, data, json: document.root() };
+        let event = Event {
+            name,
+            data,
+            json: document.root(),
+        };
         if self.is_undecided() {
             self.decide(&event);
         }
@@ -144,8 +163,11 @@ impl Events {
         if let Some(custom) = &self.custom {
             custom.read(event, &mut trial);
         }
-        let format =
-            if trial.amount() > 0 { Some(Format::Custom) } else { dialect::recognise(event).map(Format::Known) };
+        let format = if trial.amount() > 0 {
+            Some(Format::Custom)
+        } else {
+            dialect::recognise(event).map(Format::Known)
+        };
         if let Some(format) = format {
             self.restart();
             self.format = format;
@@ -158,7 +180,9 @@ impl Events {
         if let Some(custom) = &self.custom {
             custom.read(event, &mut self.output);
         }
-        let is_text = !event.json.is_container() && event.meets(TEXT_EVENTS) && !NOT_TEXT.contains(&event.data);
+        let is_text = !event.json.is_container()
+            && event.meets(TEXT_EVENTS)
+            && !NOT_TEXT.contains(&event.data);
         if is_text && self.plain_text != PlainText::Never {
             if self.is_raw {
                 self.restart();
@@ -175,7 +199,12 @@ impl Events {
     fn restart(&mut self) {
         if matches!(self.format, Format::Text) {
             self.output.forget_text();
-            (self.format, self.is_raw, self.with_output, self.has_restarted) = (Format::Unknown, false, 0, true);
+            (
+                self.format,
+                self.is_raw,
+                self.with_output,
+                self.has_restarted,
+            ) = (Format::Unknown, false, 0, true);
         }
     }
 }

@@ -28,7 +28,9 @@ mod timeline;
 
 pub use dialect::CustomDialect;
 pub use reader::{Pace, Reader};
-pub use record::{Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, Value};
+pub use record::{
+    Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, Value,
+};
 #[cfg(feature = "serde")]
 pub use record::{InvalidRecord, MAX_SPANS};
 pub use route::collapse_ids;

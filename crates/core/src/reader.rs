@@ -12,7 +12,10 @@ pub struct Pace {
 impl Default for Pace {
     /// 250 words a minute.
     fn default() -> Self {
-        Self { chars_per_s: 24.0, dense_chars_per_s: 7.0 }
+        Self {
+            chars_per_s: 24.0,
+            dense_chars_per_s: 7.0,
+        }
     }
 }
 
@@ -29,7 +32,12 @@ impl Pace {
             | 0xff66..=0xff9f // half-width kana
             | 0x20000..=0x3ffff // rare Han
         );
-        1000.0 / if is_dense { self.dense_chars_per_s } else { self.chars_per_s }
+        1000.0
+            / if is_dense {
+                self.dense_chars_per_s
+            } else {
+                self.chars_per_s
+            }
     }
 }
 

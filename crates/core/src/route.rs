@@ -8,13 +8,21 @@
 /// assert_eq!(collapse_ids("/v1/chats/8f14e45f-ceea/messages?key=k"), "/v1/chats/:id/messages");
 /// ```
 pub fn collapse_ids(path: &str) -> String {
-    let path = path.as_bytes().split(|&byte| matches!(byte, b'?' | b'#' | b';')).next().unwrap_or_default();
+    let path = path
+        .as_bytes()
+        .split(|&byte| matches!(byte, b'?' | b'#' | b';'))
+        .next()
+        .unwrap_or_default();
     let mut route = String::new();
     for (index, segment) in path.split(|&byte| byte == b'/').enumerate() {
         if index > 0 {
             route.push('/');
         }
-        route.push_str(if is_id(segment) { ":id" } else { str::from_utf8(segment).unwrap_or_default() });
+        route.push_str(if is_id(segment) {
+            ":id"
+        } else {
+            str::from_utf8(segment).unwrap_or_default()
+        });
     }
     route
 }
@@ -25,8 +33,14 @@ fn is_id(segment: &[u8]) -> bool {
         return true;
     }
     // Names such as `gemini-2.5-flash` or `v1beta` are made of short words; ids are not.
-    let is_number = !segment.is_empty() && segment.iter().all(|&byte| byte.is_ascii_digit() || byte == b'-');
-    is_number || segment.split(|byte| !byte.is_ascii_alphanumeric()).any(is_random)
+    let is_number = !segment.is_empty()
+        && segment
+            .iter()
+            .all(|&byte| byte.is_ascii_digit() || byte == b'-');
+    is_number
+        || segment
+            .split(|byte| !byte.is_ascii_alphanumeric())
+            .any(is_random)
 }
 
 fn is_random(word: &[u8]) -> bool {
@@ -35,7 +49,9 @@ fn is_random(word: &[u8]) -> bool {
     match word.len() {
         0..4 => false,
         4..8 => digits >= 4 || (digits >= 2 && count(u8::is_ascii_hexdigit) == word.len()),
-        length => digits >= 2 || capitals * 3 >= length || length >= 32 || (length >= 12 && digits > 0),
+        length => {
+            digits >= 2 || capitals * 3 >= length || length >= 32 || (length >= 12 && digits > 0)
+        }
     }
 }
 
@@ -56,13 +72,22 @@ mod tests {
             "ada@example.com",
             "how%20do%20I",
         ] {
-            assert_eq!(collapse_ids(&format!("/c/{id}/stream")), "/c/:id/stream", "{id}");
+            assert_eq!(
+                collapse_ids(&format!("/c/{id}/stream")),
+                "/c/:id/stream",
+                "{id}"
+            );
         }
     }
 
     #[test]
     fn names_are_kept() {
-        for path in ["/", "/v1/chat/completions", "/v1beta/models/gemini-2.5-flash:streamGenerateContent", "/gpt-4o/"] {
+        for path in [
+            "/",
+            "/v1/chat/completions",
+            "/v1beta/models/gemini-2.5-flash:streamGenerateContent",
+            "/gpt-4o/",
+        ] {
             assert_eq!(collapse_ids(path), path);
         }
     }

@@ -10,7 +10,11 @@ pub(crate) fn find_either(bytes: &[u8], from: usize, a: u8, b: u8) -> Option<usi
         }
         at += block.len();
     }
-    bytes.get(at..)?.iter().position(|&byte| byte == a || byte == b).map(|offset| at + offset)
+    bytes
+        .get(at..)?
+        .iter()
+        .position(|&byte| byte == a || byte == b)
+        .map(|offset| at + offset)
 }
 
 #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
@@ -19,7 +23,10 @@ fn find_in_block(block: &[u8; 16], a: u8, b: u8) -> Option<usize> {
     use std::arch::wasm32::{u8x16_bitmask, u8x16_eq, u8x16_splat, u64x2, v128_or};
     let word = u128::from_le_bytes(*block);
     let lanes = u64x2(word as u64, (word >> 64) as u64);
-    let hits = u8x16_bitmask(v128_or(u8x16_eq(lanes, u8x16_splat(a)), u8x16_eq(lanes, u8x16_splat(b))));
+    let hits = u8x16_bitmask(v128_or(
+        u8x16_eq(lanes, u8x16_splat(a)),
+        u8x16_eq(lanes, u8x16_splat(b)),
+    ));
     (hits != 0).then(|| hits.trailing_zeros() as usize)
 }
 
@@ -31,7 +38,8 @@ fn find_in_block(block: &[u8; 8], a: u8, b: u8) -> Option<usize> {
     const ONES: u64 = u64::MAX / 0xff;
     let word = u64::from_le_bytes(*block);
     let (not_a, not_b) = (word ^ (ONES * a as u64), word ^ (ONES * b as u64));
-    let hits = ((not_a.wrapping_sub(ONES) & !not_a) | (not_b.wrapping_sub(ONES) & !not_b)) & (ONES << 7);
+    let hits =
+        ((not_a.wrapping_sub(ONES) & !not_a) | (not_b.wrapping_sub(ONES) & !not_b)) & (ONES << 7);
     (hits != 0).then(|| hits.trailing_zeros() as usize / 8)
 }
 

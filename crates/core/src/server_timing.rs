@@ -41,7 +41,10 @@ pub fn read_server_timing(header: &str, record: &mut Record) {
                 record.measure(*field, parse_number(unquoted(duration)));
             }
         } else if let (b"rid", Some(id)) = (metric, text.strip_prefix(b"desc=")) {
-            record.set_text(Field::RequestId, str::from_utf8(unquoted(id)).unwrap_or_default());
+            record.set_text(
+                Field::RequestId,
+                str::from_utf8(unquoted(id)).unwrap_or_default(),
+            );
         }
         starts_metric = part.ends_with(b",");
     }

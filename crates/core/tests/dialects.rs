@@ -12,7 +12,11 @@ fn events(list: Value) -> Vec<String> {
 }
 
 fn lines(list: Value) -> Vec<String> {
-    list.as_array().unwrap().iter().map(|line| format!("{line}\n")).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|line| format!("{line}\n"))
+        .collect()
 }
 
 fn named(name: &str, data: Value) -> String {
@@ -23,10 +27,19 @@ fn named(name: &str, data: Value) -> String {
 #[track_caller]
 fn assert_answer(reads: &[impl AsRef<[u8]>], expected: Value) {
     let record = steady(reads);
-    assert_fields(&record, json!({"first_reasoning_ms": 200, "first_content_ms": 300, "first_tool_ms": 400}));
-    let bytes: Vec<u8> = reads.iter().flat_map(|read| read.as_ref().to_vec()).collect();
+    assert_fields(
+        &record,
+        json!({"first_reasoning_ms": 200, "first_content_ms": 300, "first_tool_ms": 400}),
+    );
+    let bytes: Vec<u8> = reads
+        .iter()
+        .flat_map(|read| read.as_ref().to_vec())
+        .collect();
     for record in [record, steady(&bytes.chunks(1).collect::<Vec<_>>())] {
-        assert_fields(&record, json!({"reasoning_chars": 3, "content_chars": 5, "outcome": "completed"}));
+        assert_fields(
+            &record,
+            json!({"reasoning_chars": 3, "content_chars": 5, "outcome": "completed"}),
+        );
         assert_fields(&record, expected.clone());
     }
 }
@@ -37,22 +50,31 @@ fn assert_cut_and_failed(reads: &[impl AsRef<[u8]>], error: impl AsRef<[u8]>, er
     let mut reads: Vec<&[u8]> = reads[..4].iter().map(AsRef::as_ref).collect();
     assert_fields(&steady(&reads), json!({"outcome": "truncated"}));
     reads.push(error.as_ref());
-    assert_fields(&steady(&reads), json!({"outcome": "error", "error_type": error_type}));
+    assert_fields(
+        &steady(&reads),
+        json!({"outcome": "error", "error_type": error_type}),
+    );
 }
 
 fn counts(input: u32, cached: u32, output: u32, reasoning: u32, more: Value) -> Value {
-    let mut all =
-        json!({"input_tokens": input, "cached_tokens": cached, "output_tokens": output, "reasoning_tokens": reasoning});
-    all.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    let mut all = json!({"input_tokens": input, "cached_tokens": cached, "output_tokens": output, "reasoning_tokens": reasoning});
+    all.as_object_mut()
+        .unwrap()
+        .extend(more.as_object().unwrap().clone());
     all
 }
 
 #[test]
 fn openai_completions() {
-    let chunk =
-        |text: &str, reason| json!({"object": "text_completion", "choices": [{"text": text, "finish_reason": reason}]});
-    let record = steady(&events(json!([chunk("", None), chunk("Héllo", Some("length"))])));
-    assert_fields(&record, json!({"dialect": "openai-completions", "first_content_ms": 200, "outcome": "completed"}));
+    let chunk = |text: &str, reason| json!({"object": "text_completion", "choices": [{"text": text, "finish_reason": reason}]});
+    let record = steady(&events(json!([
+        chunk("", None),
+        chunk("Héllo", Some("length"))
+    ])));
+    assert_fields(
+        &record,
+        json!({"dialect": "openai-completions", "first_content_ms": 200, "outcome": "completed"}),
+    );
 }
 
 #[test]
@@ -68,7 +90,16 @@ fn openai_responses() {
         {"type": "response.output_text.done", "text": "Héllo"},
         {"type": "response.incomplete", "response": {"usage": usage}},
     ]));
-    assert_answer(&reads, counts(9, 4, 7, 2, json!({"dialect": "openai-responses", "response_id": "r", "model": "m"})));
+    assert_answer(
+        &reads,
+        counts(
+            9,
+            4,
+            7,
+            2,
+            json!({"dialect": "openai-responses", "response_id": "r", "model": "m"}),
+        ),
+    );
     assert_cut_and_failed(
         &reads,
         sse(json!({"type": "response.failed", "response": {"error": {"code": "quota"}}})),
@@ -77,8 +108,7 @@ fn openai_responses() {
 }
 
 fn anthropic_events() -> Value {
-    let usage =
-        json!({"input_tokens": 2, "cache_read_input_tokens": 4, "cache_creation_input_tokens": 3, "output_tokens": 1});
+    let usage = json!({"input_tokens": 2, "cache_read_input_tokens": 4, "cache_creation_input_tokens": 3, "output_tokens": 1});
     json!([
         {"type": "message_start", "message": {"id": "r", "model": "m", "usage": usage}},
         {"type": "content_block_delta", "delta": {"type": "thinking_delta", "thinking": "Hmm"}},
@@ -93,10 +123,22 @@ fn anthropic_events() -> Value {
 #[test]
 fn anthropic() {
     let reads = events(anthropic_events());
-    assert_answer(&reads, counts(9, 4, 7, 2, json!({"dialect": "anthropic", "response_id": "r", "model": "m"})));
+    assert_answer(
+        &reads,
+        counts(
+            9,
+            4,
+            7,
+            2,
+            json!({"dialect": "anthropic", "response_id": "r", "model": "m"}),
+        ),
+    );
     assert_cut_and_failed(
         &reads,
-        named("error", json!({"type": "error", "error": {"type": "overloaded_error"}})),
+        named(
+            "error",
+            json!({"type": "error", "error": {"type": "overloaded_error"}}),
+        ),
         "overloaded_error",
     );
     assert_fields(&steady(&reads[..3]), json!({"output_tokens": null}));
@@ -104,7 +146,8 @@ fn anthropic() {
 
 #[test]
 fn gemini_as_events_and_as_an_array() {
-    let parts = |parts: Value| json!({"candidates": [{"content": {"parts": parts}, "finishReason": 0}]});
+    let parts =
+        |parts: Value| json!({"candidates": [{"content": {"parts": parts}, "finishReason": 0}]});
     let usage = json!({"promptTokenCount": 9, "cachedContentTokenCount": 4, "candidatesTokenCount": 5, "thoughtsTokenCount": 2});
     let list = json!([
         {"usageMetadata": {"promptTokenCount": 1}, "responseId": "r", "modelVersion": "m"},
@@ -114,18 +157,31 @@ fn gemini_as_events_and_as_an_array() {
         {"candidates": [{"index": 1, "content": {"parts": [{"text": "other"}]}}, {"finishReason": 1}], "usageMetadata": usage},
     ]);
     let elements = list.as_array().unwrap().iter().enumerate();
-    let array: Vec<_> =
-        elements.map(|(index, element)| format!("{}{element:#}", if index == 0 { "[" } else { "\n,\r\n" })).collect();
+    let array: Vec<_> = elements
+        .map(|(index, element)| format!("{}{element:#}", if index == 0 { "[" } else { "\n,\r\n" }))
+        .collect();
     for reads in [events(list), array] {
-        assert_answer(&reads, counts(9, 4, 7, 2, json!({"dialect": "gemini", "response_id": "r", "model": "m"})));
-        assert_cut_and_failed(&reads, sse(json!({"error": {"code": 503, "status": "UNAVAILABLE"}})), "UNAVAILABLE");
+        assert_answer(
+            &reads,
+            counts(
+                9,
+                4,
+                7,
+                2,
+                json!({"dialect": "gemini", "response_id": "r", "model": "m"}),
+            ),
+        );
+        assert_cut_and_failed(
+            &reads,
+            sse(json!({"error": {"code": 503, "status": "UNAVAILABLE"}})),
+            "UNAVAILABLE",
+        );
     }
 }
 
 #[test]
 fn gemini_interactions() {
-    let usage =
-        json!({"total_input_tokens": 9, "total_cached_tokens": 4, "total_output_tokens": 5, "total_thought_tokens": 2});
+    let usage = json!({"total_input_tokens": 9, "total_cached_tokens": 4, "total_output_tokens": 5, "total_thought_tokens": 2});
     let reads = events(json!([
         {"event_type": "interaction.created", "interaction": {"id": "r", "model": "m"}},
         {"event_type": "step.delta", "delta": {"type": "thought_summary", "content": {"text": "Hmm"}}},
@@ -133,7 +189,10 @@ fn gemini_interactions() {
         {"event_type": "step.start", "step": {"type": "function_call"}},
         {"event_type": "interaction.completed", "interaction": {"usage": usage}},
     ]));
-    assert_answer(&reads, counts(9, 4, 7, 2, json!({"dialect": "gemini", "response_id": "r"})));
+    assert_answer(
+        &reads,
+        counts(9, 4, 7, 2, json!({"dialect": "gemini", "response_id": "r"})),
+    );
 }
 
 #[test]
@@ -151,7 +210,11 @@ fn ollama() {
         &reads,
         json!({"dialect": "ollama", "input_tokens": 9, "output_tokens": 7, "prefill_ms": 120.5, "server_first_token_ms": 300}),
     );
-    assert_cut_and_failed(&reads, "{\"model\":\"broken off\n{\"error\":\"out of memory\"}\n", "stream");
+    assert_cut_and_failed(
+        &reads,
+        "{\"model\":\"broken off\n{\"error\":\"out of memory\"}\n",
+        "stream",
+    );
 }
 
 #[test]
@@ -166,8 +229,21 @@ fn cohere() {
         {"type": "tool-call-start"},
         {"type": "message-end", "delta": {"finish_reason": "COMPLETE", "usage": usage}},
     ]));
-    assert_answer(&reads, counts(9, 4, 7, 2, json!({"dialect": "cohere", "response_id": "r", "model": null})));
-    assert_cut_and_failed(&reads, sse(json!({"type": "message-end", "delta": {"finish_reason": "ERROR"}})), "stream");
+    assert_answer(
+        &reads,
+        counts(
+            9,
+            4,
+            7,
+            2,
+            json!({"dialect": "cohere", "response_id": "r", "model": null}),
+        ),
+    );
+    assert_cut_and_failed(
+        &reads,
+        sse(json!({"type": "message-end", "delta": {"finish_reason": "ERROR"}})),
+        "stream",
+    );
 
     let first_version = lines(json!([
         {"event_type": "stream-start", "generation_id": "r"},
@@ -183,10 +259,19 @@ fn cohere() {
 fn frame(header: &str, name: &str, payload: Value) -> Vec<u8> {
     // A header of another type comes first, to be stepped over.
     let mut headers = b"\x01n\x04\0\0\0\x07".to_vec();
-    headers.extend([&[header.len() as u8], header.as_bytes(), &[7, 0, name.len() as u8], name.as_bytes()].concat());
+    headers.extend(
+        [
+            &[header.len() as u8],
+            header.as_bytes(),
+            &[7, 0, name.len() as u8],
+            name.as_bytes(),
+        ]
+        .concat(),
+    );
     let payload = payload.to_string();
-    let mut frame =
-        [16 + headers.len() + payload.len(), headers.len()].map(|length| (length as u32).to_be_bytes()).concat();
+    let mut frame = [16 + headers.len() + payload.len(), headers.len()]
+        .map(|length| (length as u32).to_be_bytes())
+        .concat();
     frame.extend(crc32fast::hash(&frame).to_be_bytes());
     frame.extend([&headers, payload.as_bytes()].concat());
     frame.extend(crc32fast::hash(&frame).to_be_bytes());
@@ -198,27 +283,56 @@ fn bedrock_converse() {
     let usage = json!({"inputTokens": 2, "outputTokens": 7, "cacheReadInputTokens": 4, "cacheWriteInputTokens": 3});
     let reads = [
         ("messageStart", json!({"role": "assistant"})),
-        ("contentBlockDelta", json!({"delta": {"reasoningContent": {"text": "Hmm"}}})),
-        ("contentBlockDelta", json!({"delta": {"text": "Héllo"}, "p": "abcd"})),
-        ("contentBlockStart", json!({"start": {"toolUse": {"name": "t"}}})),
+        (
+            "contentBlockDelta",
+            json!({"delta": {"reasoningContent": {"text": "Hmm"}}}),
+        ),
+        (
+            "contentBlockDelta",
+            json!({"delta": {"text": "Héllo"}, "p": "abcd"}),
+        ),
+        (
+            "contentBlockStart",
+            json!({"start": {"toolUse": {"name": "t"}}}),
+        ),
         ("messageStop", json!({})),
         ("metadata", json!({"usage": usage})),
     ]
     .map(|(name, payload)| frame(":event-type", name, payload));
-    assert_answer(&reads, json!({"dialect": "bedrock", "input_tokens": 9, "cached_tokens": 4, "output_tokens": 7}));
-    assert_cut_and_failed(&reads, frame(":exception-type", "throttlingException", json!({})), "throttlingException");
+    assert_answer(
+        &reads,
+        json!({"dialect": "bedrock", "input_tokens": 9, "cached_tokens": 4, "output_tokens": 7}),
+    );
+    assert_cut_and_failed(
+        &reads,
+        frame(":exception-type", "throttlingException", json!({})),
+        "throttlingException",
+    );
 }
 
 #[test]
 fn bedrock_invoke_model() {
     use base64::prelude::*;
     let wrap = |list: Value| {
-        let chunk =
-            |inner: &Value| frame(":event-type", "chunk", json!({"bytes": BASE64_STANDARD.encode(inner.to_string())}));
-        list.as_array().unwrap().iter().map(chunk).collect::<Vec<_>>()
+        let chunk = |inner: &Value| {
+            frame(
+                ":event-type",
+                "chunk",
+                json!({"bytes": BASE64_STANDARD.encode(inner.to_string())}),
+            )
+        };
+        list.as_array()
+            .unwrap()
+            .iter()
+            .map(chunk)
+            .collect::<Vec<_>>()
     };
-    assert_answer(&wrap(anthropic_events()), counts(9, 4, 7, 2, json!({"dialect": "bedrock", "model": "m"})));
-    let metrics = json!({"amazon-bedrock-invocationMetrics": {"inputTokenCount": 9, "outputTokenCount": 7}});
+    assert_answer(
+        &wrap(anthropic_events()),
+        counts(9, 4, 7, 2, json!({"dialect": "bedrock", "model": "m"})),
+    );
+    let metrics =
+        json!({"amazon-bedrock-invocationMetrics": {"inputTokenCount": 9, "outputTokenCount": 7}});
     for text in [
         json!({"generation": "Hé???"}),
         json!({"outputText": "Héllo"}),
@@ -241,7 +355,11 @@ fn ai_sdk_in_both_protocols() {
         {"type": "finish"},
     ]));
     assert_answer(&reads, json!({"dialect": "ai-sdk", "response_id": "r"}));
-    assert_cut_and_failed(&reads, sse(json!({"type": "error", "errorText": "no"})) + &reads[4], "stream");
+    assert_cut_and_failed(
+        &reads,
+        sse(json!({"type": "error", "errorText": "no"})) + &reads[4],
+        "stream",
+    );
 
     let reads = [
         r#"f:{"messageId":"r"}"#,
@@ -252,7 +370,10 @@ fn ai_sdk_in_both_protocols() {
         r#"d:{"usage":{"promptTokens":9}}"#,
     ]
     .map(|line| format!("{line}\n"));
-    assert_answer(&reads, json!({"dialect": "ai-sdk", "response_id": "r", "input_tokens": 9}));
+    assert_answer(
+        &reads,
+        json!({"dialect": "ai-sdk", "response_id": "r", "input_tokens": 9}),
+    );
     assert_cut_and_failed(&reads, "3:\"no\"\n", "stream");
 }
 
@@ -267,23 +388,49 @@ fn ag_ui() {
         {"type": "TOOL_CALL_ARGS", "delta": "{}"},
         {"type": "RUN_FINISHED", "usage": usage},
     ]));
-    assert_answer(&reads, counts(9, 4, 7, 2, json!({"dialect": "ag-ui", "response_id": "r", "model": "m"})));
-    assert_cut_and_failed(&reads, sse(json!({"type": "RUN_ERROR", "message": "no"})), "stream");
+    assert_answer(
+        &reads,
+        counts(
+            9,
+            4,
+            7,
+            2,
+            json!({"dialect": "ag-ui", "response_id": "r", "model": "m"}),
+        ),
+    );
+    assert_cut_and_failed(
+        &reads,
+        sse(json!({"type": "RUN_ERROR", "message": "no"})),
+        "stream",
+    );
 }
 
 #[test]
 fn langgraph_with_deltas_and_with_whole_messages() {
     let opening = named("metadata", json!({"run_id": "r"}))
-        + &named("values", json!({"error": "x", "messages": [{"type": "ai", "content": "old"}]}));
+        + &named(
+            "values",
+            json!({"error": "x", "messages": [{"type": "ai", "content": "old"}]}),
+        );
     let chunk = |name: &str, content: Value, calls: Value| {
-        named(name, json!([{"type": "AIMessageChunk", "content": content, "tool_call_chunks": calls}, {}]))
+        named(
+            name,
+            json!([{"type": "AIMessageChunk", "content": content, "tool_call_chunks": calls}, {}]),
+        )
     };
     let deltas = [
         opening.clone(),
-        chunk("messages", json!([{"type": "thinking", "thinking": "Hmm"}]), json!([])),
+        chunk(
+            "messages",
+            json!([{"type": "thinking", "thinking": "Hmm"}]),
+            json!([]),
+        ),
         chunk("messages|child:1", json!("Héllo"), json!([])),
         chunk("messages", json!(""), json!([{}])),
-        named("messages", json!([{"type": "tool", "content": "result"}, {}])),
+        named(
+            "messages",
+            json!([{"type": "tool", "content": "result"}, {}]),
+        ),
     ];
     assert_answer(&deltas, json!({"dialect": "langgraph", "response_id": "r"}));
 
@@ -292,7 +439,12 @@ fn langgraph_with_deltas_and_with_whole_messages() {
         named("messages/partial", json!([message]))
     };
     assert_answer(
-        &[opening.clone(), whole("", json!([])), whole("Hé", json!([])), whole("Héllo", json!([{}]))],
+        &[
+            opening.clone(),
+            whole("", json!([])),
+            whole("Hé", json!([])),
+            whole("Héllo", json!([{}])),
+        ],
         json!({"dialect": "langgraph"}),
     );
     assert_fields(
@@ -303,21 +455,34 @@ fn langgraph_with_deltas_and_with_whole_messages() {
 
 fn read(options: Options, content_type: Option<&str>, reads: &[&[u8]]) -> Record {
     let mut timeline = Timeline::new(options);
-    content_type.into_iter().for_each(|content_type| timeline.accept_plain_text(content_type));
-    (1..).zip(reads).for_each(|(n, bytes)| timeline.chunk(Millis(f64::from(n) * 100.0), bytes));
+    content_type
+        .into_iter()
+        .for_each(|content_type| timeline.accept_plain_text(content_type));
+    (1..)
+        .zip(reads)
+        .for_each(|(n, bytes)| timeline.chunk(Millis(f64::from(n) * 100.0), bytes));
     timeline.finish(Millis(0.0), Ending::Closed)
 }
 
 #[test]
 fn plain_text_is_timed_from_its_first_byte_whatever_it_starts_like() {
     for text in ["Héllo", "dé ta", "1: é\"", "[1] é", "{\"é\"}"] {
-        let record = read(Options::default(), Some("text/plain"), &text.as_bytes().chunks(1).collect::<Vec<_>>());
+        let record = read(
+            Options::default(),
+            Some("text/plain"),
+            &text.as_bytes().chunks(1).collect::<Vec<_>>(),
+        );
         assert_fields(
             &record,
             json!({"dialect": "text", "first_content_ms": 100, "content_chars": 5, "outcome": "completed"}),
         );
     }
-    let events: &[&[u8]] = &[b"da", b"ta: ping\n\n", b"data: He\n\ndata: 42\n\n", b"data: \"\\n\"\n\ndata: [DONE]\n\n"];
+    let events: &[&[u8]] = &[
+        b"da",
+        b"ta: ping\n\n",
+        b"data: He\n\ndata: 42\n\n",
+        b"data: \"\\n\"\n\ndata: [DONE]\n\n",
+    ];
     assert_fields(
         &read(Options::default(), Some(""), events),
         json!({"dialect": "text", "first_content_ms": 300, "content_chars": 5}),
@@ -378,6 +543,12 @@ fn an_app_describes_its_own_events() {
         &read(options(), None, &reads),
         json!({"dialect": "acme", "model": "m", "first_reasoning_ms": 200, "content_chars": 5, "output_tokens": 7, "outcome": "completed"}),
     );
-    assert_fields(&read(options(), None, &reads[..3]), json!({"outcome": "truncated"}));
-    assert_eq!(read(options(), None, &[content("Hi").as_bytes()]).text(Field::Dialect), Some("openai-chat"));
+    assert_fields(
+        &read(options(), None, &reads[..3]),
+        json!({"outcome": "truncated"}),
+    );
+    assert_eq!(
+        read(options(), None, &[content("Hi").as_bytes()]).text(Field::Dialect),
+        Some("openai-chat")
+    );
 }

@@ -11,15 +11,31 @@ use serde_json::json;
 /// The fields that do not depend on when or how the bytes came.
 fn timeless(record: &Record) -> Vec<String> {
     use Field::*;
-    [Dialect, Outcome, Model, ResponseId, ContentChars, ReasoningChars, InputTokens, OutputTokens, ErrorType]
-        .map(|field| format!("{:?}", record.get(field)))
-        .into()
+    [
+        Dialect,
+        Outcome,
+        Model,
+        ResponseId,
+        ContentChars,
+        ReasoningChars,
+        InputTokens,
+        OutputTokens,
+        ErrorType,
+    ]
+    .map(|field| format!("{:?}", record.get(field)))
+    .into()
 }
 
 fn split<'a>(bytes: &'a [u8], cuts: &[Index]) -> Vec<&'a [u8]> {
-    let mut cuts: Vec<_> = cuts.iter().map(|cut| cut.index(bytes.len() + 1)).chain([0, bytes.len()]).collect();
+    let mut cuts: Vec<_> = cuts
+        .iter()
+        .map(|cut| cut.index(bytes.len() + 1))
+        .chain([0, bytes.len()])
+        .collect();
     cuts.sort_unstable();
-    cuts.windows(2).map(|pair| &bytes[pair[0]..pair[1]]).collect()
+    cuts.windows(2)
+        .map(|pair| &bytes[pair[0]..pair[1]])
+        .collect()
 }
 
 /// Bytes that get past the framing and into the dialects far more often than random ones do.
@@ -68,7 +84,10 @@ fn nearly_a_stream() -> impl Strategy<Value = Vec<u8>> {
 #[test]
 fn a_byte_order_mark_after_white_space_does_not_depend_on_the_split() {
     let bytes = "\n\n\u{feff}[DONE]".as_bytes();
-    assert_eq!(timeless(&steady(&[&bytes[..2], &bytes[2..]])), timeless(&steady(&[bytes])));
+    assert_eq!(
+        timeless(&steady(&[&bytes[..2], &bytes[2..]])),
+        timeless(&steady(&[bytes]))
+    );
 }
 
 proptest! {

@@ -12,20 +12,44 @@ fn a_record_survives_json_and_unknown_fields_are_passed_over() {
     let mut sent = known.clone();
     sent["from_the_future"] = json!([1]);
     sent["model"] = json!(null);
-    assert_eq!(serde_json::to_value(Record::from_json(&sent).unwrap()).unwrap(), known);
+    assert_eq!(
+        serde_json::to_value(Record::from_json(&sent).unwrap()).unwrap(),
+        known
+    );
 }
 
 #[test]
 fn an_error_names_the_field_and_what_it_takes_but_not_the_value() {
     for (json, message) in [
         (json!([]), "a record must be a JSON object"),
-        (json!({"first_paint_ms": "secret"}), "`first_paint_ms` must be a number, 0 or more"),
-        (json!({"chunks": 1.5}), "`chunks` must be a whole number, 0 or more"),
-        (json!({"sample_rate": 0}), "`sample_rate` must be a number above 0 and at most 1"),
-        (json!({"time": 1_767_225_600.5}), "`time` must be a Unix time in milliseconds, not in seconds"),
-        (json!({"model": "m".repeat(257)}), "`model` must be a string of at most 256 bytes"),
-        (json!({"vantage": "moon"}), "`vantage` must be one of browser, edge, server, probe"),
-        (json!({"v": 2}), "`v` must be 1, the newest format that this version of firstink reads"),
+        (
+            json!({"first_paint_ms": "secret"}),
+            "`first_paint_ms` must be a number, 0 or more",
+        ),
+        (
+            json!({"chunks": 1.5}),
+            "`chunks` must be a whole number, 0 or more",
+        ),
+        (
+            json!({"sample_rate": 0}),
+            "`sample_rate` must be a number above 0 and at most 1",
+        ),
+        (
+            json!({"time": 1_767_225_600.5}),
+            "`time` must be a Unix time in milliseconds, not in seconds",
+        ),
+        (
+            json!({"model": "m".repeat(257)}),
+            "`model` must be a string of at most 256 bytes",
+        ),
+        (
+            json!({"vantage": "moon"}),
+            "`vantage` must be one of browser, edge, server, probe",
+        ),
+        (
+            json!({"v": 2}),
+            "`v` must be 1, the newest format that this version of firstink reads",
+        ),
     ] {
         assert_eq!(Record::from_json(&json).unwrap_err().to_string(), message);
     }

@@ -25,11 +25,16 @@ fn gaps_lie_between_reads_that_carried_output() {
 
 #[test]
 fn silence_before_an_abort_an_error_or_leaving_is_a_gap() {
-    for (ending, outcome) in
-        [(Ending::Aborted, "aborted"), (Ending::Failed, "truncated"), (Ending::Abandoned, "abandoned")]
-    {
+    for (ending, outcome) in [
+        (Ending::Aborted, "aborted"),
+        (Ending::Failed, "truncated"),
+        (Ending::Abandoned, "abandoned"),
+    ] {
         let record = play_until(&[(100.0, content(&"x".repeat(24)))], 5100.0, ending);
-        assert_fields(&record, json!({"outcome": outcome, "gap_max_ms": 5000, "stalls": 1, "reader_starved_ms": 4000}));
+        assert_fields(
+            &record,
+            json!({"outcome": outcome, "gap_max_ms": 5000, "stalls": 1, "reader_starved_ms": 4000}),
+        );
     }
 }
 
@@ -45,7 +50,10 @@ fn a_refused_request_and_a_failed_connection_are_errors() {
     refused.status(429);
     refused.chunk(Millis(20.0), br#"{"error": {"type": "rate_limit_error"}}"#);
     let record = refused.finish(Millis(21.0), Ending::Closed);
-    assert_fields(&record, json!({"outcome": "error", "status": 429, "error_type": "rate_limit_error"}));
+    assert_fields(
+        &record,
+        json!({"outcome": "error", "status": 429, "error_type": "rate_limit_error"}),
+    );
 
     let record = Timeline::new(Options::default()).finish(Millis(3.0), Ending::Failed);
     assert_fields(
@@ -58,33 +66,61 @@ fn a_refused_request_and_a_failed_connection_are_errors() {
 fn a_reader_starves_only_when_the_text_runs_out() {
     // 48 characters last two seconds; 7 Han characters last one.
     let starved = |first: &str| play(&[(100.0, content(first)), (3100.0, content("x") + DONE)]);
-    assert_fields(&starved(&"x".repeat(48)), json!({"reader_starved_ms": 1000}));
+    assert_fields(
+        &starved(&"x".repeat(48)),
+        json!({"reader_starved_ms": 1000}),
+    );
     assert_fields(&starved(&"x".repeat(96)), json!({"reader_starved_ms": 0}));
-    assert_fields(&starved("等待之后是阅读"), json!({"reader_starved_ms": 2000}));
+    assert_fields(
+        &starved("等待之后是阅读"),
+        json!({"reader_starved_ms": 2000}),
+    );
 }
 
 #[test]
 fn the_rate_leaves_out_reasoning_that_was_not_streamed() {
-    let billed = usage(json!({"completion_tokens": 511, "completion_tokens_details": {"reasoning_tokens": 500}}));
+    let billed = usage(
+        json!({"completion_tokens": 511, "completion_tokens_details": {"reasoning_tokens": 500}}),
+    );
     let hidden = steady(&[content("a"), content("b"), content("c"), billed.clone()]);
     assert_fields(&hidden, json!({"tokens_per_s": 50}));
-    let summary = steady(&[reasoning("In short"), content("a"), content("b"), content("c"), billed.clone()]);
+    let summary = steady(&[
+        reasoning("In short"),
+        content("a"),
+        content("b"),
+        content("c"),
+        billed.clone(),
+    ]);
     assert_fields(&summary, json!({"tokens_per_s": 50}));
-    let streamed = steady(&[reasoning(&"x".repeat(2000)), content("a"), content("b"), billed]);
+    let streamed = steady(&[
+        reasoning(&"x".repeat(2000)),
+        content("a"),
+        content("b"),
+        billed,
+    ]);
     assert_fields(&streamed, json!({"tokens_per_s": 2550}));
 }
 
 #[test]
 fn there_is_no_rate_without_usage_or_with_under_three_chunks() {
     let billed = usage(json!({"completion_tokens": 50}));
-    assert_fields(&steady(&[content("a"), content("b"), billed]), json!({"tokens_per_s": null}));
-    assert_fields(&steady(&["a", "b", "c"].map(content)), json!({"tokens_per_s": null}));
+    assert_fields(
+        &steady(&[content("a"), content("b"), billed]),
+        json!({"tokens_per_s": null}),
+    );
+    assert_fields(
+        &steady(&["a", "b", "c"].map(content)),
+        json!({"tokens_per_s": null}),
+    );
 }
 
 #[test]
 fn a_long_wait_is_not_capped() {
     let record = play(&[(150_000.0, content("a")), (300_123.4, content("b") + DONE)]);
-    assert_fields(&record, json!({"first_content_ms": 150_000, "gap_max_ms": 150_123.4}));
+    assert_fields(
+        &record,
+        json!({"first_content_ms": 150_000, "gap_max_ms": 150_123.4}),
+    );
 }
 
 #[test]

@@ -24,24 +24,42 @@ pub fn router(upstream: Option<Upstream>, outbox: Outbox) -> Router {
     let sources = Json(json!({"model": upstream.as_ref().map(Upstream::model)}));
     let router = Router::new().route("/demo/sources", get(sources)).route(
         "/demo/simulated/chat/completions",
-        post(simulation::stream).options("").layer(from_fn(share)).with_state(outbox),
+        post(simulation::stream)
+            .options("")
+            .layer(from_fn(share))
+            .with_state(outbox),
     );
     match upstream {
-        Some(upstream) => router.route("/demo/model/chat/completions", post(upstream::relay).with_state(upstream)),
+        Some(upstream) => router.route(
+            "/demo/model/chat/completions",
+            post(upstream::relay).with_state(upstream),
+        ),
         None => router,
     }
 }
 
 /// Lets pages of other origins use the simulation. The relay, which spends a key, is never shared.
 async fn share(request: Request, next: Next) -> Response {
-    let asked_for = request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
+    let asked_for = request
+        .headers()
+        .get(header::ACCESS_CONTROL_REQUEST_HEADERS)
+        .cloned();
     let mut response = next.run(request).await;
-    response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
-    response.headers_mut().extend(asked_for.map(|names| (header::ACCESS_CONTROL_ALLOW_HEADERS, names)));
+    response.headers_mut().insert(
+        header::ACCESS_CONTROL_ALLOW_ORIGIN,
+        HeaderValue::from_static("*"),
+    );
+    response
+        .headers_mut()
+        .extend(asked_for.map(|names| (header::ACCESS_CONTROL_ALLOW_HEADERS, names)));
     response
 }
 
 /// An error in the shape that OpenAI's clients expect.
 fn error(status: StatusCode, kind: &str, message: &str) -> Response {
-    (status, Json(json!({"error": {"type": kind, "message": message}}))).into_response()
+    (
+        status,
+        Json(json!({"error": {"type": kind, "message": message}})),
+    )
+        .into_response()
 }

@@ -56,7 +56,11 @@ impl Scenario {
             ("burst_tokens", self.burst_tokens, 1..=10_000),
         ] {
             if !range.contains(&value) {
-                return Err(format!("{name} is {value}; it must be from {} to {}", range.start(), range.end()));
+                return Err(format!(
+                    "{name} is {value}; it must be from {} to {}",
+                    range.start(),
+                    range.end()
+                ));
             }
         }
         Ok(())
@@ -68,9 +72,16 @@ impl Scenario {
 
     /// When the token with this index is sent. The first is never held, so the TTFT is as set.
     pub fn due_ms(&self, token: u32) -> f64 {
-        let last_of_burst = token.next_multiple_of(self.burst_tokens).min(self.tokens() - 1);
-        let stall_ms = if last_of_burst >= self.reasoning_tokens + TOKENS_BEFORE_STALL { self.stall_ms } else { 0 };
-        f64::from(self.ttft_ms + stall_ms) + f64::from(last_of_burst) * 1000.0 / f64::from(self.tokens_per_s)
+        let last_of_burst = token
+            .next_multiple_of(self.burst_tokens)
+            .min(self.tokens() - 1);
+        let stall_ms = if last_of_burst >= self.reasoning_tokens + TOKENS_BEFORE_STALL {
+            self.stall_ms
+        } else {
+            0
+        };
+        f64::from(self.ttft_ms + stall_ms)
+            + f64::from(last_of_burst) * 1000.0 / f64::from(self.tokens_per_s)
     }
 }
 
@@ -79,7 +90,9 @@ mod tests {
     use super::Scenario;
 
     fn schedule(scenario: Scenario) -> Vec<f64> {
-        (0..scenario.tokens()).map(|token| scenario.due_ms(token)).collect()
+        (0..scenario.tokens())
+            .map(|token| scenario.due_ms(token))
+            .collect()
     }
 
     const STEADY: Scenario = Scenario {
@@ -97,18 +110,35 @@ mod tests {
     #[test]
     fn a_stall_delays_the_rest_of_the_answer() {
         let expected = [100.0, 110.0, 120.0, 130.0, 140.0, 150.0, 660.0, 670.0];
-        assert_eq!(schedule(Scenario { stall_ms: 500, ..STEADY }), expected);
+        assert_eq!(
+            schedule(Scenario {
+                stall_ms: 500,
+                ..STEADY
+            }),
+            expected
+        );
     }
 
     #[test]
     fn bursts_keep_the_ttft_and_the_average_pace() {
         let expected = [100.0, 130.0, 130.0, 130.0, 160.0, 160.0, 160.0, 170.0];
-        assert_eq!(schedule(Scenario { burst_tokens: 3, ..STEADY }), expected);
+        assert_eq!(
+            schedule(Scenario {
+                burst_tokens: 3,
+                ..STEADY
+            }),
+            expected
+        );
     }
 
     #[test]
     fn a_setting_out_of_range_is_named() {
-        let error = Scenario { tokens_per_s: 0, ..STEADY }.check().unwrap_err();
+        let error = Scenario {
+            tokens_per_s: 0,
+            ..STEADY
+        }
+        .check()
+        .unwrap_err();
         assert_eq!(error, "tokens_per_s is 0; it must be from 1 to 5000");
     }
 }

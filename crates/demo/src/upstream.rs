@@ -42,15 +42,27 @@ pub struct Upstream {
 impl Upstream {
     /// `url` is the API's base, such as `https://api.openai.com/v1`. A bare origin and the full chat
     /// URL work too. Without `model`, the server is asked, and must list exactly one.
-    pub async fn connect(url: &str, key: Option<&str>, model: Option<String>) -> Result<Self, UpstreamError> {
-        let base =
-            Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(UpstreamError::Url)?;
+    pub async fn connect(
+        url: &str,
+        key: Option<&str>,
+        model: Option<String>,
+    ) -> Result<Self, UpstreamError> {
+        let base = Url::parse(url)
+            .ok()
+            .filter(|url| matches!(url.scheme(), "http" | "https"))
+            .ok_or(UpstreamError::Url)?;
         let client = client(key)?;
         let model = match model {
             Some(model) => model,
-            None => only_model(&client, endpoint(&base, "models")).await.map_err(UpstreamError::Model)?,
+            None => only_model(&client, endpoint(&base, "models"))
+                .await
+                .map_err(UpstreamError::Model)?,
         };
-        Ok(Self { client, chat_url: endpoint(&base, "chat/completions"), model })
+        Ok(Self {
+            client,
+            chat_url: endpoint(&base, "chat/completions"),
+            model,
+        })
     }
 
     /// The model that is asked.
@@ -61,7 +73,11 @@ impl Upstream {
 
 fn endpoint(base: &Url, name: &str) -> Url {
     let path = base.path().trim_end_matches('/');
-    let path = if path.is_empty() { "/v1" } else { path.trim_end_matches("/chat/completions") };
+    let path = if path.is_empty() {
+        "/v1"
+    } else {
+        path.trim_end_matches("/chat/completions")
+    };
     let mut url = base.clone();
     url.set_path(&format!("{path}/{name}"));
     url
@@ -70,25 +86,50 @@ fn endpoint(base: &Url, name: &str) -> Url {
 fn client(key: Option<&str>) -> Result<Client, UpstreamError> {
     let mut headers = HeaderMap::new();
     if let Some(key) = key {
-        let mut value = HeaderValue::try_from(format!("Bearer {}", key.trim())).map_err(|_| UpstreamError::Key)?;
+        let mut value = HeaderValue::try_from(format!("Bearer {}", key.trim()))
+            .map_err(|_| UpstreamError::Key)?;
         value.set_sensitive(true);
         headers.insert(header::AUTHORIZATION, value);
     }
-    let builder = Client::builder().default_headers(headers).connect_timeout(Duration::from_secs(10));
-    builder.build().map_err(|error| UpstreamError::Client(causes(error)))
+    let builder = Client::builder()
+        .default_headers(headers)
+        .connect_timeout(Duration::from_secs(10));
+    builder
+        .build()
+        .map_err(|error| UpstreamError::Client(causes(error)))
 }
 
 async fn only_model(client: &Client, url: Url) -> Result<String, String> {
-    let request =
-        async { client.get(url).timeout(Duration::from_secs(20)).send().await?.error_for_status()?.json().await };
-    let list: Value =
-        request.await.map_err(|error| format!("asking the upstream for its models failed ({})", causes(error)))?;
-    let names: Vec<_> =
-        list["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str()).collect();
+    let request = async {
+        client
+            .get(url)
+            .timeout(Duration::from_secs(20))
+            .send()
+            .await?
+            .error_for_status()?
+            .json()
+            .await
+    };
+    let list: Value = request.await.map_err(|error| {
+        format!(
+            "asking the upstream for its models failed ({})",
+            causes(error)
+        )
+    })?;
+    let names: Vec<_> = list["data"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|model| model["id"].as_str())
+        .collect();
     match names[..] {
         [name] => Ok(name.into()),
         [] => Err("the upstream lists none".into()),
-        _ => Err(format!("the upstream lists {}, among them {}", names.len(), names[..names.len().min(5)].join(", "))),
+        _ => Err(format!(
+            "the upstream lists {}, among them {}",
+            names.len(),
+            names[..names.len().min(5)].join(", ")
+        )),
     }
 }
 
@@ -111,7 +152,13 @@ pub async fn relay(State(upstream): State<Upstream>, Json(chat): Json<Chat>) -> 
         "stream": true,
         "stream_options": {"include_usage": true},
     });
-    let reply = match upstream.client.post(upstream.chat_url).json(&request).send().await {
+    let reply = match upstream
+        .client
+        .post(upstream.chat_url)
+        .json(&request)
+        .send()
+        .await
+    {
         Ok(reply) => reply,
         Err(cause) => {
             let message = format!("the upstream did not answer ({})", causes(cause));
@@ -121,11 +168,20 @@ pub async fn relay(State(upstream): State<Upstream>, Json(chat): Json<Chat>) -> 
     let status = reply.status();
     // Some providers quote the key when they refuse it.
     if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
-        return error(status, "upstream_refused_key", "the upstream refused the key; see `firstink demo --help`");
+        return error(
+            status,
+            "upstream_refused_key",
+            "the upstream refused the key; see `firstink demo --help`",
+        );
     }
     let passed = ["content-type", "x-request-id", "server-timing"];
-    let headers = reply.headers().iter().filter(|(name, _)| passed.contains(&name.as_str()));
-    let headers: HeaderMap = headers.map(|(name, value)| (name.clone(), value.clone())).collect();
+    let headers = reply
+        .headers()
+        .iter()
+        .filter(|(name, _)| passed.contains(&name.as_str()));
+    let headers: HeaderMap = headers
+        .map(|(name, value)| (name.clone(), value.clone()))
+        .collect();
     (status, headers, Body::from_stream(reply.bytes_stream())).into_response()
 }
 
@@ -133,8 +189,15 @@ pub async fn relay(State(upstream): State<Upstream>, Json(chat): Json<Chat>) -> 
 mod tests {
     #[test]
     fn an_origin_a_base_and_the_chat_url_all_lead_to_the_same_place() {
-        for url in ["http://h:1", "http://h:1/v1/", "http://h:1/v1/chat/completions"] {
-            assert_eq!(super::endpoint(&url.parse().unwrap(), "models").as_str(), "http://h:1/v1/models");
+        for url in [
+            "http://h:1",
+            "http://h:1/v1/",
+            "http://h:1/v1/chat/completions",
+        ] {
+            assert_eq!(
+                super::endpoint(&url.parse().unwrap(), "models").as_str(),
+                "http://h:1/v1/models"
+            );
         }
     }
 }

@@ -13,11 +13,21 @@ pub const FORWARDED_HOST: HeaderName = HeaderName::from_static("x-forwarded-host
 const FORWARDED_PROTO: HeaderName = HeaderName::from_static("x-forwarded-proto");
 
 /// These concern one connection. `Expect` has been met by the time that the body is passed on.
-const HOP_BY_HOP: [&str; 7] =
-    ["connection", "keep-alive", "proxy-connection", "proxy-authorization", "transfer-encoding", "upgrade", "expect"];
+const HOP_BY_HOP: [&str; 7] = [
+    "connection",
+    "keep-alive",
+    "proxy-connection",
+    "proxy-authorization",
+    "transfer-encoding",
+    "upgrade",
+    "expect",
+];
 
 pub fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> &str {
-    headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    headers
+        .get(name)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default()
 }
 
 /// The items of a header that is a list, over all its lines.
@@ -32,10 +42,18 @@ pub fn list(headers: &HeaderMap, name: impl header::AsHeaderName) -> impl Iterat
 
 /// A WebSocket's `Upgrade` is kept, since the edge passes that on.
 pub fn drop_hop_by_hop(headers: &mut HeaderMap) {
-    let upgrade =
-        headers.get(header::UPGRADE).filter(|value| value.as_bytes().eq_ignore_ascii_case(b"websocket")).cloned();
-    let named: Vec<_> = list(headers, header::CONNECTION).filter_map(|name| HeaderName::try_from(name).ok()).collect();
-    named.iter().map(HeaderName::as_str).chain(HOP_BY_HOP).for_each(|name| drop(headers.remove(name)));
+    let upgrade = headers
+        .get(header::UPGRADE)
+        .filter(|value| value.as_bytes().eq_ignore_ascii_case(b"websocket"))
+        .cloned();
+    let named: Vec<_> = list(headers, header::CONNECTION)
+        .filter_map(|name| HeaderName::try_from(name).ok())
+        .collect();
+    named
+        .iter()
+        .map(HeaderName::as_str)
+        .chain(HOP_BY_HOP)
+        .for_each(|name| drop(headers.remove(name)));
     if let Some(upgrade) = upgrade {
         headers.insert(header::UPGRADE, upgrade);
         headers.insert(header::CONNECTION, HeaderValue::from_static("upgrade"));
@@ -44,7 +62,10 @@ pub fn drop_hop_by_hop(headers: &mut HeaderMap) {
 
 pub fn add_forwarded_for(headers: &mut HeaderMap, peer: IpAddr) {
     let peer = peer.to_string();
-    let all = list(headers, FORWARDED_FOR).chain([&peer[..]]).collect::<Vec<_>>().join(", ");
+    let all = list(headers, FORWARDED_FOR)
+        .chain([&peer[..]])
+        .collect::<Vec<_>>()
+        .join(", ");
     set(headers, FORWARDED_FOR, &all);
 }
 
@@ -54,13 +75,20 @@ pub fn forward(headers: &mut HeaderMap, peer: IpAddr, settings: &Settings) -> St
     let is_chunked = headers.contains_key(header::TRANSFER_ENCODING);
     drop_hop_by_hop(headers);
     if is_chunked {
-        headers.insert(header::TRANSFER_ENCODING, HeaderValue::from_static("chunked"));
+        headers.insert(
+            header::TRANSFER_ENCODING,
+            HeaderValue::from_static("chunked"),
+        );
     }
     add_forwarded_for(headers, peer);
-    headers.entry(FORWARDED_PROTO).or_insert(HeaderValue::from_static("http"));
-    if let Some(host) =
-        if settings.keeps_host { headers.get(header::HOST).cloned() } else { headers.remove(header::HOST) }
-    {
+    headers
+        .entry(FORWARDED_PROTO)
+        .or_insert(HeaderValue::from_static("http"));
+    if let Some(host) = if settings.keeps_host {
+        headers.get(header::HOST).cloned()
+    } else {
+        headers.remove(header::HOST)
+    } {
         headers.entry(FORWARDED_HOST).or_insert(host);
     }
     if text(headers, REQUEST_ID).is_empty() {
@@ -72,11 +100,24 @@ pub fn forward(headers: &mut HeaderMap, peer: IpAddr, settings: &Settings) -> St
 /// Leaves in `Accept-Encoding` only these, which the edge can read.
 pub fn accept_only(headers: &mut HeaderMap, codings: &[&str]) {
     let is_readable = |item: &&str| {
-        codings.iter().any(|name| item.split(';').next().unwrap_or_default().trim().eq_ignore_ascii_case(name))
+        codings.iter().any(|name| {
+            item.split(';')
+                .next()
+                .unwrap_or_default()
+                .trim()
+                .eq_ignore_ascii_case(name)
+        })
     };
     if headers.contains_key(header::ACCEPT_ENCODING) {
-        let kept = list(headers, header::ACCEPT_ENCODING).filter(is_readable).collect::<Vec<_>>().join(", ");
-        set(headers, header::ACCEPT_ENCODING, if kept.is_empty() { "identity" } else { &kept });
+        let kept = list(headers, header::ACCEPT_ENCODING)
+            .filter(is_readable)
+            .collect::<Vec<_>>()
+            .join(", ");
+        set(
+            headers,
+            header::ACCEPT_ENCODING,
+            if kept.is_empty() { "identity" } else { &kept },
+        );
     }
 }
 
@@ -86,10 +127,16 @@ pub fn reveal_id(headers: &mut HeaderMap, id: &str) {
         set(headers, REQUEST_ID, id);
     }
     for name in ["x-request-id", "server-timing"] {
-        let is_exposed =
-            list(headers, header::ACCESS_CONTROL_EXPOSE_HEADERS).any(|other| other.eq_ignore_ascii_case(name));
-        if !is_exposed && headers.contains_key(name) && headers.contains_key(header::ACCESS_CONTROL_ALLOW_ORIGIN) {
-            headers.append(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static(name));
+        let is_exposed = list(headers, header::ACCESS_CONTROL_EXPOSE_HEADERS)
+            .any(|other| other.eq_ignore_ascii_case(name));
+        if !is_exposed
+            && headers.contains_key(name)
+            && headers.contains_key(header::ACCESS_CONTROL_ALLOW_ORIGIN)
+        {
+            headers.append(
+                header::ACCESS_CONTROL_EXPOSE_HEADERS,
+                HeaderValue::from_static(name),
+            );
         }
     }
 }

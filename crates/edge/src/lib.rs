@@ -47,7 +47,14 @@ impl Settings {
         let mut labels = Record::default();
         labels.set_text(firstink_core::Field::Hop, hop);
         let timeout = Duration::from_secs(600);
-        Self { keeps_host: !upstream.is_https(), upstream, labels, matches: Vec::new(), timeout, inject: None }
+        Self {
+            keeps_host: !upstream.is_https(),
+            upstream,
+            labels,
+            matches: Vec::new(),
+            timeout,
+            inject: None,
+        }
     }
 }
 
@@ -70,10 +77,22 @@ pub fn start(
     outbox: Outbox,
     lifetime: Lifetime,
 ) -> io::Result<()> {
-    let edge = Arc::new(Edge { settings, collector, outbox, lifetime, model_routes: Default::default() });
+    let edge = Arc::new(Edge {
+        settings,
+        collector,
+        outbox,
+        lifetime,
+        model_routes: Default::default(),
+    });
     for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-        let (edge, listener, upstream) = (edge.clone(), listener.try_clone()?, client(&edge.settings.upstream)?);
-        let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+        let (edge, listener, upstream) = (
+            edge.clone(),
+            listener.try_clone()?,
+            client(&edge.settings.upstream)?,
+        );
+        let runtime = runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
         let serving = serve(listener, edge.lifetime.clone(), move |request| {
             proxy::handle(edge.clone(), upstream.clone(), request)
         });
@@ -92,9 +111,13 @@ fn whole(bytes: impl Into<Bytes>) -> Body {
 
 /// The edge's own error, in the shape that clients of models expect.
 fn refusal(status: StatusCode, kind: &str, message: &str) -> Response<Body> {
-    let mut response =
-        Response::new(whole(serde_json::json!({"error": {"type": kind, "message": message}}).to_string()));
+    let mut response = Response::new(whole(
+        serde_json::json!({"error": {"type": kind, "message": message}}).to_string(),
+    ));
     *response.status_mut() = status;
-    response.headers_mut().insert(header::CONTENT_TYPE, header::HeaderValue::from_static("application/json"));
+    response.headers_mut().insert(
+        header::CONTENT_TYPE,
+        header::HeaderValue::from_static("application/json"),
+    );
     response
 }

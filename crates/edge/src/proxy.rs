@@ -16,16 +16,28 @@ use crate::relay::Relay;
 use crate::watch::Watch;
 use crate::{Body, Edge, headers, inject, refusal, unpack};
 
-pub async fn handle(edge: Arc<Edge>, upstream: Client<Incoming>, mut request: Request<Incoming>) -> Response<Body> {
+pub async fn handle(
+    edge: Arc<Edge>,
+    upstream: Client<Incoming>,
+    mut request: Request<Incoming>,
+) -> Response<Body> {
     let settings = &edge.settings;
-    let peer = request.extensions().get().map_or(Ipv4Addr::UNSPECIFIED.into(), |peer: &Peer| peer.0);
+    let peer = request
+        .extensions()
+        .get()
+        .map_or(Ipv4Addr::UNSPECIFIED.into(), |peer: &Peer| peer.0);
     if settings.inject.is_some() && request.uri().path().starts_with(inject::PREFIX) {
         return inject::serve_kit(&edge, request, peer).await;
     }
     // Only the path is taken from a request, so none can name another server.
-    let path = request.uri().path_and_query().map(|path| path.as_str()).filter(|path| stays_within(path));
-    let Some(uri) =
-        path.and_then(|path| settings.upstream.join(path).ok()).filter(|_| request.method() != Method::CONNECT)
+    let path = request
+        .uri()
+        .path_and_query()
+        .map(|path| path.as_str())
+        .filter(|path| stays_within(path));
+    let Some(uri) = path
+        .and_then(|path| settings.upstream.join(path).ok())
+        .filter(|_| request.method() != Method::CONNECT)
     else {
         return refusal(
             StatusCode::BAD_REQUEST,
@@ -35,35 +47,60 @@ pub async fn handle(edge: Arc<Edge>, upstream: Client<Incoming>, mut request: Re
     };
     let id = headers::forward(request.headers_mut(), peer, settings);
     let mut watch = Watch::start(&edge, &request, &id);
-    let page = settings.inject.as_ref().and_then(|_| inject::Page::expect(&mut request));
-    if request.method() == Method::POST || headers::text(request.headers(), header::ACCEPT).contains("event-stream") {
+    let page = settings
+        .inject
+        .as_ref()
+        .and_then(|_| inject::Page::expect(&mut request));
+    if request.method() == Method::POST
+        || headers::text(request.headers(), header::ACCEPT).contains("event-stream")
+    {
         headers::accept_only(request.headers_mut(), unpack::CODINGS);
     }
-    let client_side = request.headers().contains_key(header::UPGRADE).then(|| upgrade::on(&mut request));
+    let client_side = request
+        .headers()
+        .contains_key(header::UPGRADE)
+        .then(|| upgrade::on(&mut request));
     (*request.uri_mut(), *request.version_mut()) = (uri, Version::HTTP_11);
 
     let failure = match timeout(settings.timeout, upstream.request(request)).await {
         Ok(Ok(response)) => Ok(response),
         Ok(Err(error)) if is_the_clients(&error) => {
-            return refusal(StatusCode::BAD_REQUEST, "bad_body", "the request's body broke off");
+            return refusal(
+                StatusCode::BAD_REQUEST,
+                "bad_body",
+                "the request's body broke off",
+            );
         }
-        Ok(Err(error)) => Err((StatusCode::BAD_GATEWAY, "upstream_unreachable", causes(&error))),
-        Err(_) => {
-            Err((StatusCode::GATEWAY_TIMEOUT, "upstream_timeout", format!("no headers within {:?}", settings.timeout)))
-        }
+        Ok(Err(error)) => Err((
+            StatusCode::BAD_GATEWAY,
+            "upstream_unreachable",
+            causes(&error),
+        )),
+        Err(_) => Err((
+            StatusCode::GATEWAY_TIMEOUT,
+            "upstream_timeout",
+            format!("no headers within {:?}", settings.timeout),
+        )),
     };
     let mut response = match failure {
         Ok(response) => response,
         Err((status, kind, error)) => {
             tracing::warn!(request_id = id, error, "the upstream did not answer");
             watch.fail(status, kind);
-            let mut response = refusal(status, kind, "the upstream did not answer; the edge's log says why");
+            let mut response = refusal(
+                status,
+                kind,
+                "the upstream did not answer; the edge's log says why",
+            );
             headers::reveal_id(response.headers_mut(), &id);
             return response;
         }
     };
-    if let Some(client_side) = client_side.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS) {
-        edge.lifetime.spawn(tunnel(client_side, upgrade::on(&mut response)));
+    if let Some(client_side) =
+        client_side.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS)
+    {
+        edge.lifetime
+            .spawn(tunnel(client_side, upgrade::on(&mut response)));
     }
     let watch = watch.respond(&response);
     *response.version_mut() = Version::HTTP_11;
@@ -82,12 +119,20 @@ pub async fn handle(edge: Arc<Edge>, upstream: Client<Incoming>, mut request: Re
 /// `..` would lead out of the upstream's base path. Browsers resolve it before they send a request.
 fn stays_within(target: &str) -> bool {
     let path = target.split('?').next().unwrap_or_default();
-    path.starts_with('/') && !path.to_ascii_lowercase().replace("%2e", ".").split('/').any(|segment| segment == "..")
+    path.starts_with('/')
+        && !path
+            .to_ascii_lowercase()
+            .replace("%2e", ".")
+            .split('/')
+            .any(|segment| segment == "..")
 }
 
 /// hyper calls an error in the body that it was given to send the user's.
 fn is_the_clients(error: &dyn Error) -> bool {
-    error.source().and_then(|cause| cause.downcast_ref()).is_some_and(hyper::Error::is_user)
+    error
+        .source()
+        .and_then(|cause| cause.downcast_ref())
+        .is_some_and(hyper::Error::is_user)
 }
 
 async fn tunnel(client_side: OnUpgrade, upstream_side: OnUpgrade) {

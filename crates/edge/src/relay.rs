@@ -25,8 +25,14 @@ pub struct Relay {
 
 impl Relay {
     pub fn new(body: Incoming, watch: Option<Watch>, patience: Duration) -> Self {
-        let mut relay =
-            Self { body, watch, patience, last_read: Instant::now(), alarm: Box::pin(sleep(patience)), failure: None };
+        let mut relay = Self {
+            body,
+            watch,
+            patience,
+            last_read: Instant::now(),
+            alarm: Box::pin(sleep(patience)),
+            failure: None,
+        };
         if relay.body.is_end_stream() {
             relay.end(Ending::Closed);
         }
@@ -56,7 +62,10 @@ impl Body for Relay {
     type Data = Bytes;
     type Error = Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
         if let Some(failure) = self.failure.take() {
             return Poll::Ready(Some(Err(failure)));
         }
@@ -65,7 +74,10 @@ impl Body for Relay {
                 let now = Instant::now();
                 self.last_read = now;
                 if let Some(bytes) = frame.data_ref() {
-                    self.watch = self.watch.take().and_then(|watch| watch.read(now.into(), bytes));
+                    self.watch = self
+                        .watch
+                        .take()
+                        .and_then(|watch| watch.read(now.into(), bytes));
                 }
                 if self.body.is_end_stream() {
                     self.end(Ending::Closed);

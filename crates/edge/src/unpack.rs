@@ -25,18 +25,24 @@ pub enum Unpacker {
 impl Unpacker {
     /// `None` for a coding that is not known.
     pub fn of(headers: &HeaderMap) -> Option<Self> {
-        Some(match text(headers, header::CONTENT_ENCODING).to_ascii_lowercase().as_str() {
-            "" | "identity" => Self::Plain,
-            "gzip" | "x-gzip" => Self::Gzip(Box::new(MultiGzDecoder::new(Bounded::default()))),
-            "deflate" => Self::Deflate(Box::new(ZlibDecoder::new(Bounded::default()))),
-            "br" => Self::Brotli(Box::new(DecompressorWriter::new(Bounded::default(), 4096))),
-            _ => return None,
-        })
+        Some(
+            match text(headers, header::CONTENT_ENCODING)
+                .to_ascii_lowercase()
+                .as_str()
+            {
+                "" | "identity" => Self::Plain,
+                "gzip" | "x-gzip" => Self::Gzip(Box::new(MultiGzDecoder::new(Bounded::default()))),
+                "deflate" => Self::Deflate(Box::new(ZlibDecoder::new(Bounded::default()))),
+                "br" => Self::Brotli(Box::new(DecompressorWriter::new(Bounded::default(), 4096))),
+                _ => return None,
+            },
+        )
     }
 
     /// All that can be unpacked once these bytes have come.
     pub fn unpack<'a>(&mut self, bytes: &'a [u8]) -> io::Result<std::borrow::Cow<'a, [u8]>> {
-        let feed = |decoder: &mut dyn Write| decoder.write_all(bytes).and_then(|()| decoder.flush());
+        let feed =
+            |decoder: &mut dyn Write| decoder.write_all(bytes).and_then(|()| decoder.flush());
         let unpacked = match self {
             Self::Plain => return Ok(bytes.into()),
             Self::Gzip(decoder) => feed(decoder).map(|()| decoder.get_mut()),

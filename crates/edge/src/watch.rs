@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::{Arc, RwLock};
 use std::time::Instant;
 
-use firstink_core::{Ending, Field, Millis, Options, Record, Timeline, collapse_ids, read_server_timing};
+use firstink_core::{
+    Ending, Field, Millis, Options, Record, Timeline, collapse_ids, read_server_timing,
+};
 use firstink_net::{random_id, request_ids, unix_ms};
 use http::{Method, Request, Response, StatusCode, header};
 
@@ -27,7 +29,14 @@ const MODEL_PATHS: &[&str] = &[
     "/runs/stream",
 ];
 
-const STREAM_TYPES: &[&str] = &["event-stream", "eventstream", "ndjson", "jsonl", "json-seq", "stream+json"];
+const STREAM_TYPES: &[&str] = &[
+    "event-stream",
+    "eventstream",
+    "ndjson",
+    "jsonl",
+    "json-seq",
+    "stream+json",
+];
 const AI_SDK_HEADERS: &[&str] = &["x-vercel-ai-ui-message-stream", "x-vercel-ai-data-stream"];
 
 const MAX_ROUTES: usize = 1_000;
@@ -66,17 +75,36 @@ pub struct Watch {
 
 impl Watch {
     pub fn start<B>(edge: &Arc<Edge>, request: &Request<B>, id: &str) -> Self {
-        let (start, path, is_post) = (Instant::now(), request.uri().path(), request.method() == Method::POST);
+        let (start, path, is_post) = (
+            Instant::now(),
+            request.uri().path(),
+            request.method() == Method::POST,
+        );
         let (route, mut facts) = (collapse_ids(path), Record::default());
-        let is_model_path = MODEL_PATHS.iter().any(|end| path.ends_with(end)) || edge.model_routes.has(&route);
-        let is_matched =
-            edge.settings.matches.iter().any(|text| path.contains(text)) && request.method() != Method::OPTIONS;
+        let is_model_path =
+            MODEL_PATHS.iter().any(|end| path.ends_with(end)) || edge.model_routes.has(&route);
+        let is_matched = edge.settings.matches.iter().any(|text| path.contains(text))
+            && request.method() != Method::OPTIONS;
         facts.measure(Field::Time, unix_ms());
         facts.set_text(Field::RequestId, id);
-        facts.set_text(Field::TraceId, text(request.headers(), "traceparent").get(3..35).unwrap_or_default());
+        facts.set_text(
+            Field::TraceId,
+            text(request.headers(), "traceparent")
+                .get(3..35)
+                .unwrap_or_default(),
+        );
         facts.set_text(Field::Route, &route);
         let is_known = (is_post && is_model_path) || is_matched;
-        Self { edge: edge.clone(), start, facts, is_known, is_post, timeline: None, unpacker: None, ending: None }
+        Self {
+            edge: edge.clone(),
+            start,
+            facts,
+            is_known,
+            is_post,
+            timeline: None,
+            unpacker: None,
+            ending: None,
+        }
     }
 
     /// The upstream gave no response.
@@ -90,18 +118,27 @@ impl Watch {
     pub fn respond<B>(mut self, response: &Response<B>) -> Option<Self> {
         let (headers, status) = (response.headers(), response.status());
         let content_type = text(headers, header::CONTENT_TYPE).to_ascii_lowercase();
-        self.is_known |= AI_SDK_HEADERS.iter().any(|name| headers.contains_key(*name));
+        self.is_known |= AI_SDK_HEADERS
+            .iter()
+            .any(|name| headers.contains_key(*name));
         // The request after a redirect is the one to time.
         self.is_known &= !status.is_redirection() && !status.is_informational();
         if !self.is_known && !STREAM_TYPES.iter().any(|kind| content_type.contains(kind)) {
             return None;
         }
-        self.facts.measure(Field::HeadersMs, Some(self.at(Instant::now()).0));
+        self.facts
+            .measure(Field::HeadersMs, Some(self.at(Instant::now()).0));
         let mut timings = Record::default();
-        read_server_timing(&list(headers, "server-timing").collect::<Vec<_>>().join(","), &mut timings);
+        read_server_timing(
+            &list(headers, "server-timing").collect::<Vec<_>>().join(","),
+            &mut timings,
+        );
         let theirs = request_ids(headers).chain(timings.text(Field::RequestId));
-        let theirs = theirs.filter(|id| !id.is_empty()).find(|id| Some(*id) != self.facts.text(Field::RequestId));
-        self.facts.set_text(Field::UpstreamId, theirs.unwrap_or_default());
+        let theirs = theirs
+            .filter(|id| !id.is_empty())
+            .find(|id| Some(*id) != self.facts.text(Field::RequestId));
+        self.facts
+            .set_text(Field::UpstreamId, theirs.unwrap_or_default());
         timings.merge(&self.facts);
         (self.facts, self.unpacker) = (timings, Unpacker::of(headers));
 
@@ -110,7 +147,9 @@ impl Watch {
         timeline.status(status.as_u16());
         if is_known
             && status.is_success()
-            && ["text/plain", "text/event-stream"].iter().any(|kind| content_type.starts_with(kind))
+            && ["text/plain", "text/event-stream"]
+                .iter()
+                .any(|kind| content_type.starts_with(kind))
         {
             timeline.accept_plain_text(&content_type);
         }
@@ -123,7 +162,9 @@ impl Watch {
     /// `None` once the stream has shown that it is no model's.
     pub fn read(mut self, now: Instant, bytes: &[u8]) -> Option<Self> {
         let at = self.at(now);
-        let (Some(timeline), Some(unpacker)) = (&mut self.timeline, &mut self.unpacker) else { return Some(self) };
+        let (Some(timeline), Some(unpacker)) = (&mut self.timeline, &mut self.unpacker) else {
+            return Some(self);
+        };
         match unpacker.unpack(bytes) {
             Ok(bytes) => timeline.chunk(at, &bytes),
             Err(_) => timeline.give_up("encoding"),
@@ -140,7 +181,8 @@ impl Watch {
     }
 
     fn timeline(&mut self) -> &mut Timeline {
-        self.timeline.get_or_insert_with(|| Box::new(Timeline::new(Options::default())))
+        self.timeline
+            .get_or_insert_with(|| Box::new(Timeline::new(Options::default())))
     }
 
     fn at(&self, now: Instant) -> Millis {
@@ -154,12 +196,17 @@ impl Drop for Watch {
         if self.timeline.is_none() && !self.is_known {
             return;
         }
-        let ending = self.ending.unwrap_or(if edge.lifetime.is_cut_off() { Ending::Failed } else { Ending::Aborted });
+        let ending = self.ending.unwrap_or(if edge.lifetime.is_cut_off() {
+            Ending::Failed
+        } else {
+            Ending::Aborted
+        });
         let timeline = self.timeline();
         timeline.close();
         let (mut record, is_model) = (timeline.record(at, ending), timeline.is_model());
         if is_model && self.is_post {
-            edge.model_routes.add(self.facts.text(Field::Route).unwrap_or_default());
+            edge.model_routes
+                .add(self.facts.text(Field::Route).unwrap_or_default());
         }
         if is_model || self.is_known {
             record.merge(&self.facts);
@@ -175,9 +222,18 @@ impl Drop for Watch {
 mod tests {
     #[test]
     fn the_model_paths_are_the_kits() {
-        let pattern = include_str!("../../web/js/tap.js").split_once("MODEL_PATH =").unwrap().1.lines().nth(1).unwrap();
+        let pattern = include_str!("../../web/js/tap.js")
+            .split_once("MODEL_PATH =")
+            .unwrap()
+            .1
+            .lines()
+            .nth(1)
+            .unwrap();
         assert_eq!(pattern.matches('|').count() + 1, super::MODEL_PATHS.len());
-        for word in super::MODEL_PATHS.iter().flat_map(|path| path.split(['/', '-'])) {
+        for word in super::MODEL_PATHS
+            .iter()
+            .flat_map(|path| path.split(['/', '-']))
+        {
             assert!(pattern.contains(word), "{word}");
         }
     }

@@ -40,15 +40,27 @@ pub struct BaseUrl {
 impl BaseUrl {
     /// `path` starts with `/`, and may have a query.
     pub fn join(&self, path: &str) -> Result<Uri, http::Error> {
-        let builder = Uri::builder().scheme(self.scheme.clone()).authority(self.authority.clone());
-        builder.path_and_query(format!("{}{path}", self.path)).build()
+        let builder = Uri::builder()
+            .scheme(self.scheme.clone())
+            .authority(self.authority.clone());
+        builder
+            .path_and_query(format!("{}{path}", self.path))
+            .build()
     }
 
     /// The base of a model's API, from itself, from a bare origin, or from the URL of one of its `routes`.
     #[must_use]
     pub fn of_api(mut self, routes: &[&str]) -> Self {
-        let base = routes.iter().find_map(|route| self.path.strip_suffix(route));
-        self.path = base.unwrap_or(if self.path.is_empty() { "/v1" } else { &self.path }).into();
+        let base = routes
+            .iter()
+            .find_map(|route| self.path.strip_suffix(route));
+        self.path = base
+            .unwrap_or(if self.path.is_empty() {
+                "/v1"
+            } else {
+                &self.path
+            })
+            .into();
         self
     }
 
@@ -73,10 +85,18 @@ impl FromStr for BaseUrl {
 
     fn from_str(text: &str) -> Result<Self, InvalidUrl> {
         let uri: Uri = text.parse().map_err(|_| InvalidUrl)?;
-        let scheme = uri.scheme().filter(|scheme| matches!(scheme.as_str(), "http" | "https"));
-        let authority = uri.authority().filter(|authority| !authority.as_str().contains('@') && uri.query().is_none());
+        let scheme = uri
+            .scheme()
+            .filter(|scheme| matches!(scheme.as_str(), "http" | "https"));
+        let authority = uri
+            .authority()
+            .filter(|authority| !authority.as_str().contains('@') && uri.query().is_none());
         let (scheme, authority) = scheme.cloned().zip(authority.cloned()).ok_or(InvalidUrl)?;
-        Ok(Self { scheme, authority, path: uri.path().trim_end_matches('/').into() })
+        Ok(Self {
+            scheme,
+            authority,
+            path: uri.path().trim_end_matches('/').into(),
+        })
     }
 }
 
@@ -89,7 +109,9 @@ impl fmt::Display for BaseUrl {
 /// For HTTPS it trusts the system's certificates, or those that `SSL_CERT_FILE` names.
 pub fn tls_config(url: &BaseUrl) -> io::Result<ClientConfig> {
     let builder = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()));
-    let builder = builder.with_safe_default_protocol_versions().map_err(io::Error::other)?;
+    let builder = builder
+        .with_safe_default_protocol_versions()
+        .map_err(io::Error::other)?;
     // Plain HTTP must work on a machine that has no certificates.
     let builder = if url.is_https() {
         builder.with_platform_verifier().map_err(io::Error::other)?
@@ -107,7 +129,10 @@ pub fn client<B: Body<Data: Send> + Send>(url: &BaseUrl) -> io::Result<Client<B>
     tcp.set_connect_timeout(Some(CONNECT_WITHIN));
     let tls = HttpsConnectorBuilder::new().with_tls_config(tls_config(url)?);
     let mut builder = legacy::Client::builder(TokioExecutor::new());
-    builder.pool_timer(TokioTimer::new()).pool_idle_timeout(KEEP_IDLE).http1_preserve_header_case(true);
+    builder
+        .pool_timer(TokioTimer::new())
+        .pool_idle_timeout(KEEP_IDLE)
+        .http1_preserve_header_case(true);
     Ok(builder.build(tls.https_or_http().enable_http1().wrap_connector(tcp)))
 }
 

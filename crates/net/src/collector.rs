@@ -58,10 +58,16 @@ pub struct Collector {
 impl Collector {
     /// `token` is one of the collector's write tokens.
     pub fn new(url: BaseUrl, token: Option<&str>) -> io::Result<Self> {
-        let authorization = token.map(|token| HeaderValue::try_from(format!("Bearer {}", token.trim()))).transpose();
-        let authorization =
-            authorization.map_err(|_| io::Error::other("the token has characters that a header cannot hold"))?;
-        Ok(Self { client: client(&url)?, url, authorization })
+        let authorization = token
+            .map(|token| HeaderValue::try_from(format!("Bearer {}", token.trim())))
+            .transpose();
+        let authorization = authorization
+            .map_err(|_| io::Error::other("the token has characters that a header cannot hold"))?;
+        Ok(Self {
+            client: client(&url)?,
+            url,
+            authorization,
+        })
     }
 
     /// Sends records, each as JSON, in as many parts as the collector's limits call for.
@@ -74,9 +80,20 @@ impl Collector {
                     continue;
                 }
                 // The fault is in the records, so sending them again is no use.
-                Err(SendError::Refused(StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE, error)) => {
-                    let rejected = (0..part.len()).map(|index| Rejected { index, error: error.clone() }).collect();
-                    Receipt { rejected, ..Receipt::default() }
+                Err(SendError::Refused(
+                    StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE,
+                    error,
+                )) => {
+                    let rejected = (0..part.len())
+                        .map(|index| Rejected {
+                            index,
+                            error: error.clone(),
+                        })
+                        .collect();
+                    Receipt {
+                        rejected,
+                        ..Receipt::default()
+                    }
                 }
                 Err(SendError::Refused(StatusCode::TOO_MANY_REQUESTS, _)) => {
                     sleep(OVER_RATE_PAUSE).await;
@@ -84,33 +101,72 @@ impl Collector {
                 }
                 other => other?,
             };
-            (all.stored, all.duplicates) = (all.stored + receipt.stored, all.duplicates + receipt.duplicates);
-            all.rejected.extend(receipt.rejected.into_iter().map(|it| Rejected { index: from + it.index, ..it }));
+            (all.stored, all.duplicates) = (
+                all.stored + receipt.stored,
+                all.duplicates + receipt.duplicates,
+            );
+            all.rejected
+                .extend(receipt.rejected.into_iter().map(|it| Rejected {
+                    index: from + it.index,
+                    ..it
+                }));
             from += part.len();
         }
         Ok(all)
     }
 
     async fn send_at_once(&self, records: &[String]) -> Result<Receipt, SendError> {
-        let reply = self.post("/v1/records", HeaderMap::new(), format!("[{}]", records.join(",")).into()).await?;
-        serde_json::from_slice(reply.body()).ok().filter(|_| reply.status().is_success()).ok_or_else(|| {
-            let json: serde_json::Value = serde_json::from_slice(reply.body()).unwrap_or_default();
-            SendError::Refused(reply.status(), json["error"].as_str().unwrap_or("this is no collector's reply").into())
-        })
+        let reply = self
+            .post(
+                "/v1/records",
+                HeaderMap::new(),
+                format!("[{}]", records.join(",")).into(),
+            )
+            .await?;
+        serde_json::from_slice(reply.body())
+            .ok()
+            .filter(|_| reply.status().is_success())
+            .ok_or_else(|| {
+                let json: serde_json::Value =
+                    serde_json::from_slice(reply.body()).unwrap_or_default();
+                SendError::Refused(
+                    reply.status(),
+                    json["error"]
+                        .as_str()
+                        .unwrap_or("this is no collector's reply")
+                        .into(),
+                )
+            })
     }
 
     /// Posts JSON, unless `headers` say otherwise, and returns whatever the reply is.
-    pub async fn post(&self, path: &str, mut headers: HeaderMap, body: Bytes) -> Result<Response<Bytes>, SendError> {
-        headers.entry(header::CONTENT_TYPE).or_insert(HeaderValue::from_static("application/json"));
-        headers.extend(self.authorization.clone().map(|value| (header::AUTHORIZATION, value)));
+    pub async fn post(
+        &self,
+        path: &str,
+        mut headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<Response<Bytes>, SendError> {
+        headers
+            .entry(header::CONTENT_TYPE)
+            .or_insert(HeaderValue::from_static("application/json"));
+        headers.extend(
+            self.authorization
+                .clone()
+                .map(|value| (header::AUTHORIZATION, value)),
+        );
         let exchange = async {
             let mut request = Request::post(self.url.join(path)?).body(Full::new(body))?;
             *request.headers_mut() = headers;
             let (head, body) = self.client.request(request).await?.into_parts();
-            let body = Limited::new(body, MAX_REPLY_BYTES).collect().await?.to_bytes();
+            let body = Limited::new(body, MAX_REPLY_BYTES)
+                .collect()
+                .await?
+                .to_bytes();
             Ok::<_, Box<dyn std::error::Error + Send + Sync>>(Response::from_parts(head, body))
         };
-        let reply = timeout(REPLY_WITHIN, exchange).await.map_err(|_| SendError::Unreachable("timed out".into()))?;
+        let reply = timeout(REPLY_WITHIN, exchange)
+            .await
+            .map_err(|_| SendError::Unreachable("timed out".into()))?;
         reply.map_err(|error| SendError::Unreachable(causes(&*error)))
     }
 }

@@ -4,7 +4,12 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use http::HeaderMap;
 
-const ID_HEADERS: &[&str] = &["x-request-id", "request-id", "apim-request-id", "x-amzn-requestid"];
+const ID_HEADERS: &[&str] = &[
+    "x-request-id",
+    "request-id",
+    "apim-request-id",
+    "x-amzn-requestid",
+];
 
 /// 128 random bits as hex digits.
 pub fn random_id() -> String {
@@ -14,10 +19,15 @@ pub fn random_id() -> String {
 
 /// The request ids in a response's headers, the most common kind first.
 pub fn request_ids(headers: &HeaderMap) -> impl Iterator<Item = &str> {
-    ID_HEADERS.iter().filter_map(|name| headers.get(*name)?.to_str().ok())
+    ID_HEADERS
+        .iter()
+        .filter_map(|name| headers.get(*name)?.to_str().ok())
 }
 
 /// The time of day, as a record's `time` has it.
 pub fn unix_ms() -> Option<f64> {
-    SystemTime::now().duration_since(UNIX_EPOCH).ok().map(|time| time.as_secs_f64() * 1000.0)
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .ok()
+        .map(|time| time.as_secs_f64() * 1000.0)
 }

@@ -112,10 +112,14 @@ impl Outbox {
     /// Returns whether the batch is done with.
     async fn send(&self, collector: &Collector, batch: &[String]) -> bool {
         let result = collector.send(batch).await;
-        let (waiting, dropped) =
-            Some(self.queue()).map_or((0, 0), |mut queue| (queue.records.len(), std::mem::take(&mut queue.dropped)));
+        let (waiting, dropped) = Some(self.queue()).map_or((0, 0), |mut queue| {
+            (queue.records.len(), std::mem::take(&mut queue.dropped))
+        });
         if dropped > 0 {
-            tracing::error!(dropped, "the queue for the collector was full, so its oldest records are lost");
+            tracing::error!(
+                dropped,
+                "the queue for the collector was full, so its oldest records are lost"
+            );
         }
         match &result {
             Ok(receipt) => receipt.rejected.iter().take(1).for_each(|first| {
@@ -125,7 +129,9 @@ impl Outbox {
                     "the collector rejected records"
                 );
             }),
-            Err(error) => tracing::warn!(waiting = waiting + batch.len(), %error, "records wait for the collector"),
+            Err(error) => {
+                tracing::warn!(waiting = waiting + batch.len(), %error, "records wait for the collector")
+            }
         }
         result.is_ok()
     }
@@ -142,8 +148,17 @@ mod tests {
     #[test]
     fn a_full_queue_drops_its_oldest_and_counts_them() {
         let mut queue = Queue::default();
-        ["a", "b", "c"].iter().for_each(|letter| queue.push(letter.repeat(MAX_WAITING_BYTES / 2)));
-        let firsts: Vec<_> = queue.take(9).iter().map(|json| json[..1].to_owned()).collect();
-        assert_eq!((firsts, queue.dropped, queue.bytes), (vec!["b".into(), "c".into()], 1, 0));
+        ["a", "b", "c"]
+            .iter()
+            .for_each(|letter| queue.push(letter.repeat(MAX_WAITING_BYTES / 2)));
+        let firsts: Vec<_> = queue
+            .take(9)
+            .iter()
+            .map(|json| json[..1].to_owned())
+            .collect();
+        assert_eq!(
+            (firsts, queue.dropped, queue.bytes),
+            (vec!["b".into(), "c".into()], 1, 0)
+        );
     }
 }

@@ -39,14 +39,17 @@ pub struct Lifetime {
 impl Lifetime {
     /// Runs work that [`Self::drain`] waits for.
     pub fn spawn(&self, work: impl Future<Output: Send> + Send + 'static) {
-        self.tasks.spawn(self.cut_off.clone().run_until_cancelled_owned(work));
+        self.tasks
+            .spawn(self.cut_off.clone().run_until_cancelled_owned(work));
     }
 
     /// Takes no more connections, gives the open ones `grace` to finish, and returns how many were cut.
     pub async fn drain(&self, grace: Duration) -> usize {
         self.stopping.cancel();
         self.tasks.close();
-        let left = timeout(grace, self.tasks.wait()).await.map_or(self.tasks.len(), |()| 0);
+        let left = timeout(grace, self.tasks.wait())
+            .await
+            .map_or(self.tasks.len(), |()| 0);
         self.cut_off.cancel();
         self.tasks.wait().await;
         left
@@ -71,8 +74,14 @@ where
     listener.set_nonblocking(true)?;
     let listener = tokio::net::TcpListener::from_std(listener)?;
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_WITHIN).preserve_header_case(true);
-    while let Some(accepted) = lifetime.stopping.run_until_cancelled(listener.accept()).await {
+    http.timer(TokioTimer::new())
+        .header_read_timeout(HEAD_WITHIN)
+        .preserve_header_case(true);
+    while let Some(accepted) = lifetime
+        .stopping
+        .run_until_cancelled(listener.accept())
+        .await
+    {
         let (stream, address) = match accepted {
             Ok(accepted) => accepted,
             Err(error) => {
@@ -86,14 +95,22 @@ where
         let _ = tune(&stream);
         let (handle, stopping) = (handle.clone(), lifetime.stopping.clone());
         let service = service_fn(move |mut request: Request<Incoming>| {
-            request.extensions_mut().insert(Peer(address.ip().to_canonical()));
+            request
+                .extensions_mut()
+                .insert(Peer(address.ip().to_canonical()));
             let response = handle(request);
             async { Ok::<_, Infallible>(response.await) }
         });
-        let connection = http.serve_connection(TokioIo::new(stream), service).with_upgrades();
+        let connection = http
+            .serve_connection(TokioIo::new(stream), service)
+            .with_upgrades();
         lifetime.spawn(async move {
             let mut connection = pin!(connection);
-            if stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
+            if stopping
+                .run_until_cancelled(connection.as_mut())
+                .await
+                .is_none()
+            {
                 connection.as_mut().graceful_shutdown();
                 // An error here is a client that went away.
                 let _ = connection.await;

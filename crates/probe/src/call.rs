@@ -42,7 +42,11 @@ pub struct Target {
 pub enum Work {
     ListModels,
     Ask(Prompt),
-    Replay { body: Rc<Json>, api: Api, salt: Option<String> },
+    Replay {
+        body: Rc<Json>,
+        api: Api,
+        salt: Option<String>,
+    },
 }
 
 #[derive(Clone)]
@@ -65,12 +69,22 @@ pub struct Row {
 
 impl Target {
     pub fn new(endpoint: &Rc<Endpoint>, model: Option<&str>) -> Rc<Self> {
-        Rc::new(Self { endpoint: endpoint.clone(), model: model.map(str::to_owned), scale: RefCell::default() })
+        Rc::new(Self {
+            endpoint: endpoint.clone(),
+            model: model.map(str::to_owned),
+            scale: RefCell::default(),
+        })
     }
 
     pub fn call(self: &Rc<Self>, experiment: &str, work: Work) -> Call {
-        let call = Call { target: self.clone(), work, labels: Record::default(), arm: None };
-        call.label(Field::Experiment, experiment).label(Field::Channel, &self.endpoint.channel)
+        let call = Call {
+            target: self.clone(),
+            work,
+            labels: Record::default(),
+            arm: None,
+        };
+        call.label(Field::Experiment, experiment)
+            .label(Field::Channel, &self.endpoint.channel)
     }
 }
 
@@ -95,14 +109,29 @@ impl Call {
     }
 
     pub async fn send(&self, common: &Common, stop: &CancellationToken) -> Row {
-        let Target { endpoint, model, scale } = &*self.target;
+        let Target {
+            endpoint,
+            model,
+            scale,
+        } = &*self.target;
         let (api, body) = self.body(common);
-        let wants_json = body.as_ref().is_some_and(|body| asks_for_json(body) || self.is_beside_json_arm(common));
-        let asked = body.as_ref().and_then(|body| body["model"].as_str()).map(str::to_owned).or(model.clone());
+        let wants_json = body
+            .as_ref()
+            .is_some_and(|body| asks_for_json(body) || self.is_beside_json_arm(common));
+        let asked = body
+            .as_ref()
+            .and_then(|body| body["model"].as_str())
+            .map(str::to_owned)
+            .or(model.clone());
         let request = self.request(common, api, body);
         let route = request.uri().path().to_owned();
         let answer = exchange(&endpoint.pool, request, wants_json, common.timeout, stop).await;
-        let (complaint, Answer { mut record, text, .. }) = (self.complaint(&answer, &common.secrets), answer);
+        let (
+            complaint,
+            Answer {
+                mut record, text, ..
+            },
+        ) = (self.complaint(&answer, &common.secrets), answer);
 
         if let (Some(Value::Text(served)), Some(asked)) = (record.remove(Field::Model), &asked)
             && served != *asked
@@ -110,21 +139,40 @@ impl Call {
             record.set_entry(Field::Tags, "served_model", &served);
         }
         common.secrets.clear_from(&mut record);
-        let labels = [(Field::Model, asked.unwrap_or_default()), (Field::Route, route), (Field::Id, random_id())];
-        labels.iter().for_each(|(field, text)| record.set_text(*field, text));
+        let labels = [
+            (Field::Model, asked.unwrap_or_default()),
+            (Field::Route, route),
+            (Field::Id, random_id()),
+        ];
+        labels
+            .iter()
+            .for_each(|(field, text)| record.set_text(*field, text));
         record.merge(&common.labels);
         record.merge(&self.labels);
-        if wants_json && record.outcome() == Some(Outcome::Completed) && record.get(Field::FirstToolMs).is_none() {
-            let is_valid = serde_json::from_slice::<Json>(&text).is_ok();
-            record.set_entry(Field::Tags, "json", if is_valid { "valid" } else { "invalid" });
-        }
-        if let (Work::Ask(prompt), Some(CALIBRATION), Some(tokens)) =
-            (&self.work, record.text(Field::Experiment), record.number(Field::InputTokens))
+        if wants_json
+            && record.outcome() == Some(Outcome::Completed)
+            && record.get(Field::FirstToolMs).is_none()
         {
+            let is_valid = serde_json::from_slice::<Json>(&text).is_ok();
+            record.set_entry(
+                Field::Tags,
+                "json",
+                if is_valid { "valid" } else { "invalid" },
+            );
+        }
+        if let (Work::Ask(prompt), Some(CALIBRATION), Some(tokens)) = (
+            &self.work,
+            record.text(Field::Experiment),
+            record.number(Field::InputTokens),
+        ) {
             let chars = prompt.history_chars(&scale.borrow());
             scale.borrow_mut().see(chars, tokens);
         }
-        Row { record, complaint, text: common.secrets.cleared(&String::from_utf8_lossy(&text)) }
+        Row {
+            record,
+            complaint,
+            text: common.secrets.cleared(&String::from_utf8_lossy(&text)),
+        }
     }
 
     /// Then it is asked for JSON in words, and is held to that too.
@@ -133,14 +181,23 @@ impl Call {
     }
 
     fn tweaks<'a>(&'a self, common: &'a Common) -> impl Iterator<Item = &'a Tweak> {
-        [&common.tweaks.common].into_iter().chain(self.arm.as_deref())
+        [&common.tweaks.common]
+            .into_iter()
+            .chain(self.arm.as_deref())
     }
 
     fn body(&self, common: &Common) -> (Api, Option<Json>) {
-        let Target { endpoint, model, scale } = &*self.target;
+        let Target {
+            endpoint,
+            model,
+            scale,
+        } = &*self.target;
         let (api, mut body) = match &self.work {
             Work::ListModels => return (endpoint.api(), None),
-            Work::Ask(prompt) => (endpoint.api(), endpoint.api().body(&prompt.conversation(&scale.borrow()))),
+            Work::Ask(prompt) => (
+                endpoint.api(),
+                endpoint.api().body(&prompt.conversation(&scale.borrow())),
+            ),
             Work::Replay { body, api, salt } => {
                 let mut body = Json::clone(body);
                 salt.iter().for_each(|salt| api.salt(&mut body, salt));
@@ -155,7 +212,8 @@ impl Call {
             *limit = common.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS).into();
         }
         api.stream(&mut body);
-        self.tweaks(common).for_each(|tweak| tweak.change(&mut body));
+        self.tweaks(common)
+            .for_each(|tweak| tweak.change(&mut body));
         (api, Some(body))
     }
 
@@ -168,39 +226,68 @@ impl Call {
             (None, _) => (Method::GET, "/models"),
         };
         let mut request = Request::new(body.map(|body| body.to_string()).unwrap_or_default());
-        *request.uri_mut() = format!("{}{route}", endpoint.base.path()).parse().unwrap_or_default();
+        *request.uri_mut() = format!("{}{route}", endpoint.base.path())
+            .parse()
+            .unwrap_or_default();
         (*request.method_mut(), *request.headers_mut()) = (method, endpoint.headers(api));
-        self.tweaks(common).for_each(|tweak| request.headers_mut().extend(tweak.headers.clone()));
+        self.tweaks(common)
+            .for_each(|tweak| request.headers_mut().extend(tweak.headers.clone()));
         request
     }
 
     fn complaint(&self, answer: &Answer, secrets: &Secrets) -> Option<String> {
-        let (record, json) = (&answer.record, serde_json::from_slice::<Json>(&answer.text).unwrap_or_default());
-        let said =
-            ["/error/message", "/error", "/message", "/detail"].iter().find_map(|path| json.pointer(path)?.as_str());
+        let (record, json) = (
+            &answer.record,
+            serde_json::from_slice::<Json>(&answer.text).unwrap_or_default(),
+        );
+        let said = ["/error/message", "/error", "/message", "/detail"]
+            .iter()
+            .find_map(|path| json.pointer(path)?.as_str());
         let said = said.map(|said| {
-            if let Work::Replay { .. } = self.work { "its message is kept back, as it may quote the log" } else { said }
+            if let Work::Replay { .. } = self.work {
+                "its message is kept back, as it may quote the log"
+            } else {
+                said
+            }
         });
         let kind = record.text(Field::ErrorType).unwrap_or_default();
-        let complaint = match (record.outcome()?, record.number(Field::Status), &answer.cause) {
+        let complaint = match (
+            record.outcome()?,
+            record.number(Field::Status),
+            &answer.cause,
+        ) {
             (Outcome::Completed | Outcome::Aborted, ..) => return None,
             // Some quote a part of the key that they refuse.
             (_, Some(status @ (401.0 | 403.0)), _) if self.target.endpoint.key().is_some() => {
                 format!("HTTP {status}: the key was refused")
             }
-            (_, Some(status @ (401.0 | 403.0)), _) => format!("HTTP {status}: no key is set; see --key-env"),
+            (_, Some(status @ (401.0 | 403.0)), _) => {
+                format!("HTTP {status}: no key is set; see --key-env")
+            }
             (_, Some(status @ 300.0..400.0), _) => {
                 format!("HTTP {status}: a redirect, which is not followed; check --base-url")
             }
             (_, Some(status @ 400.0..), _) => {
-                format!("HTTP {status}{}", said.map(|it| format!(": {it}")).unwrap_or_default())
+                format!(
+                    "HTTP {status}{}",
+                    said.map(|it| format!(": {it}")).unwrap_or_default()
+                )
             }
             (_, _, Some(cause)) => format!("{kind}: {cause}"),
             (Outcome::Truncated, ..) => "the stream broke off".into(),
-            _ if kind == "not_a_stream" => "the answer is no model's stream; check --base-url and --api".into(),
+            _ if kind == "not_a_stream" => {
+                "the answer is no model's stream; check --base-url and --api".into()
+            }
             _ => format!("an error inside the stream ({kind})"),
         };
         // A control character would steer the terminal.
-        Some(secrets.cleared(&complaint).replace(char::is_control, " ").chars().take(300).collect())
+        Some(
+            secrets
+                .cleared(&complaint)
+                .replace(char::is_control, " ")
+                .chars()
+                .take(300)
+                .collect(),
+        )
     }
 }

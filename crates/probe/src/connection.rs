@@ -42,7 +42,10 @@ pub struct Failure {
 
 impl Failure {
     pub fn of<E: std::error::Error>(kind: &'static str) -> impl Fn(E) -> Self {
-        move |error| Self { kind, cause: causes(&error) }
+        move |error| Self {
+            kind,
+            cause: causes(&error),
+        }
     }
 }
 
@@ -70,17 +73,36 @@ impl Pool {
         tls.resumption = Resumption::disabled();
         let tls = url.is_https().then(|| Arc::new(tls).into());
         let host = url.authority().host().trim_matches(['[', ']']).into();
-        let port = url.authority().port_u16().unwrap_or(if url.is_https() { 443 } else { 80 });
-        Ok(Self { host, port, tls, idle: RefCell::default(), stayed_open: Cell::new(0) })
+        let port = url
+            .authority()
+            .port_u16()
+            .unwrap_or(if url.is_https() { 443 } else { 80 });
+        Ok(Self {
+            host,
+            port,
+            tls,
+            idle: RefCell::default(),
+            stayed_open: Cell::new(0),
+        })
     }
 
     /// An idle connection that is still open, or else a new one.
     pub async fn take(&self) -> Result<Connection, Failure> {
-        while let Some(Idle { mut connection, since, has_streamed }) = self.pop() {
+        while let Some(Idle {
+            mut connection,
+            since,
+            has_streamed,
+        }) = self.pop()
+        {
             let is_on_trial = has_streamed && self.stayed_open.get() < TRIALS;
-            let patience = if is_on_trial { CLOSES_WITHIN.saturating_sub(since.elapsed()) } else { Duration::ZERO };
+            let patience = if is_on_trial {
+                CLOSES_WITHIN.saturating_sub(since.elapsed())
+            } else {
+                Duration::ZERO
+            };
             if since.elapsed() < KEEP_IDLE && connection.is_ready_after(patience).await {
-                self.stayed_open.update(|count| count.saturating_add(is_on_trial.into()));
+                self.stayed_open
+                    .update(|count| count.saturating_add(is_on_trial.into()));
                 return Ok(connection);
             }
         }
@@ -90,29 +112,56 @@ impl Pool {
     /// Makes this many connections ready. One that fails is tried again by its request, and makes a row then.
     pub async fn fill(&self, count: usize) {
         let connections = join_all((0..count).map(|_| self.take())).await;
-        connections.into_iter().flatten().for_each(|connection| self.give_back(connection, false));
+        connections
+            .into_iter()
+            .flatten()
+            .for_each(|connection| self.give_back(connection, false));
     }
 
     pub fn give_back(&self, connection: Connection, has_streamed: bool) {
-        self.idle.borrow_mut().push(Idle { connection, since: Instant::now(), has_streamed });
+        self.idle.borrow_mut().push(Idle {
+            connection,
+            since: Instant::now(),
+            has_streamed,
+        });
     }
 
     /// Adds each stage to `stages`, counted from `start`.
-    pub async fn open(&self, start: Instant, stages: &mut Vec<Span>) -> Result<Connection, Failure> {
+    pub async fn open(
+        &self,
+        start: Instant,
+        stages: &mut Vec<Span>,
+    ) -> Result<Connection, Failure> {
         let mut passed = |name: &str| {
-            let (start_ms, end_ms) =
-                (stages.last().map_or(0.0, |span| span.end_ms), start.elapsed().as_micros() as f64 / 1e3);
-            stages.push(Span { name: name.into(), start_ms, end_ms, branch: None });
+            let (start_ms, end_ms) = (
+                stages.last().map_or(0.0, |span| span.end_ms),
+                start.elapsed().as_micros() as f64 / 1e3,
+            );
+            stages.push(Span {
+                name: name.into(),
+                start_ms,
+                end_ms,
+                branch: None,
+            });
         };
-        let addresses: Vec<SocketAddr> =
-            lookup_host((&*self.host, self.port)).await.map_err(Failure::of("dns"))?.collect();
+        let addresses: Vec<SocketAddr> = lookup_host((&*self.host, self.port))
+            .await
+            .map_err(Failure::of("dns"))?
+            .collect();
         passed("dns");
-        let socket = TcpStream::connect(&addresses[..]).await.map_err(Failure::of("connect"))?;
+        let socket = TcpStream::connect(&addresses[..])
+            .await
+            .map_err(Failure::of("connect"))?;
         socket.set_nodelay(true).map_err(Failure::of("connect"))?;
         passed("connect");
-        let Some(tls) = &self.tls else { return Ok(Connection(Either::Left(socket))) };
+        let Some(tls) = &self.tls else {
+            return Ok(Connection(Either::Left(socket)));
+        };
         let name = ServerName::try_from(self.host.clone()).map_err(Failure::of("tls"))?;
-        let socket = tls.connect(name, socket).await.map_err(Failure::of("tls"))?;
+        let socket = tls
+            .connect(name, socket)
+            .await
+            .map_err(Failure::of("tls"))?;
         passed("tls");
         Ok(Connection(Either::Right(Box::new(socket))))
     }
@@ -132,11 +181,13 @@ impl Connection {
     pub async fn read<T>(&mut self, mut take: impl FnMut(&[u8]) -> T) -> io::Result<T> {
         let mut poll = |context: &mut Context, buffer: &mut Vec<u8>| {
             let mut buffer = ReadBuf::new(buffer);
-            Poll::Ready(match ready!(Pin::new(&mut self.0).poll_read(context, &mut buffer)) {
-                // Many servers close without saying so in TLS. Whether the answer is whole shows in HTTP.
-                Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
-                _ => Ok(take(buffer.filled())),
-            })
+            Poll::Ready(
+                match ready!(Pin::new(&mut self.0).poll_read(context, &mut buffer)) {
+                    // Many servers close without saying so in TLS. Whether the answer is whole shows in HTTP.
+                    Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
+                    _ => Ok(take(buffer.filled())),
+                },
+            )
         };
         poll_fn(|context| BUFFER.with_borrow_mut(|buffer| poll(context, buffer))).await
     }

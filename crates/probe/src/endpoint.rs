@@ -20,7 +20,13 @@ const DEFAULT_KEY: &str = "MODEL_ACCESS_KEY";
 #[command(next_help_heading = "Endpoint")]
 pub struct Access {
     /// The API's base, such as https://api.openai.com/v1. Several are compared as channels
-    #[arg(long, value_name = "[CHANNEL=]URL", required = true, env = "FIRSTINK_BASE_URL", hide_env_values = true)]
+    #[arg(
+        long,
+        value_name = "[CHANNEL=]URL",
+        required = true,
+        env = "FIRSTINK_BASE_URL",
+        hide_env_values = true
+    )]
     #[arg(num_args = 1..)]
     base_url: Vec<String>,
     /// chat, responses or anthropic [default: the one that the URL ends in, or chat]
@@ -55,22 +61,49 @@ impl Access {
     }
 
     pub(crate) fn endpoints(&self) -> Result<Vec<Rc<Endpoint>>, Invalid> {
-        let endpoints = self.base_url.iter().map(|text| self.endpoint(text).map(Rc::new));
+        let endpoints = self
+            .base_url
+            .iter()
+            .map(|text| self.endpoint(text).map(Rc::new));
         let endpoints: Vec<_> = endpoints.collect::<Result<_, _>>()?;
-        let count = |channel: &str| endpoints.iter().filter(|endpoint| endpoint.channel == channel).count();
-        if let Some(twin) = endpoints.iter().find(|endpoint| count(&endpoint.channel) > 1) {
-            return Err(format!("two endpoints are called {}; name each, as in --base-url a=URL", twin.channel).into());
-        }
-        if let Some(channel) =
-            self.api.iter().chain(&self.key_env).filter_map(|it| named(it).0).find(|it| count(it) == 0)
+        let count = |channel: &str| {
+            endpoints
+                .iter()
+                .filter(|endpoint| endpoint.channel == channel)
+                .count()
+        };
+        if let Some(twin) = endpoints
+            .iter()
+            .find(|endpoint| count(&endpoint.channel) > 1)
         {
-            return Err(format!("no endpoint is called {channel}; name one, as in --base-url {channel}=URL").into());
+            return Err(format!(
+                "two endpoints are called {}; name each, as in --base-url a=URL",
+                twin.channel
+            )
+            .into());
         }
-        let keyed = endpoints.iter().filter(|it| it.key.is_some() && for_channel(&self.key_env, &it.channel).is_none());
-        let hosts: Vec<_> = keyed.map(|endpoint| endpoint.base.authority().host()).collect();
+        if let Some(channel) = self
+            .api
+            .iter()
+            .chain(&self.key_env)
+            .filter_map(|it| named(it).0)
+            .find(|it| count(it) == 0)
+        {
+            return Err(format!(
+                "no endpoint is called {channel}; name one, as in --base-url {channel}=URL"
+            )
+            .into());
+        }
+        let keyed = endpoints
+            .iter()
+            .filter(|it| it.key.is_some() && for_channel(&self.key_env, &it.channel).is_none());
+        let hosts: Vec<_> = keyed
+            .map(|endpoint| endpoint.base.authority().host())
+            .collect();
         if hosts.windows(2).any(|pair| pair[0] != pair[1]) {
-            let remedy =
-                format!("give each its own with --key-env CHANNEL=NAME, or allow it with --key-env {DEFAULT_KEY}");
+            let remedy = format!(
+                "give each its own with --key-env CHANNEL=NAME, or allow it with --key-env {DEFAULT_KEY}"
+            );
             return Err(format!("one key would go to {}; {remedy}", hosts.join(" and ")).into());
         }
         Ok(endpoints)
@@ -78,33 +111,60 @@ impl Access {
 
     fn endpoint(&self, text: &str) -> Result<Endpoint, Invalid> {
         let (name, url) = named(text);
-        let url: BaseUrl = url.parse().map_err(|error| format!("--base-url: {error}"))?;
+        let url: BaseUrl = url
+            .parse()
+            .map_err(|error| format!("--base-url: {error}"))?;
         let channel = name.map_or_else(|| url.authority().to_string(), str::to_owned);
         let named_api = match for_channel(&self.api, &channel) {
-            Some(api) => {
-                Some(Api::from_str(api, true).map_err(|_| format!("--api {api}: use chat, responses or anthropic"))?)
-            }
-            None => Api::ALL.into_iter().find(|api| url.path().ends_with(api.route())),
+            Some(api) => Some(
+                Api::from_str(api, true)
+                    .map_err(|_| format!("--api {api}: use chat, responses or anthropic"))?,
+            ),
+            None => Api::ALL
+                .into_iter()
+                .find(|api| url.path().ends_with(api.route())),
         };
         let variable = for_channel(&self.key_env, &channel);
-        let key = std::env::var(variable.unwrap_or(DEFAULT_KEY)).ok().map(|key| key.trim().to_owned());
+        let key = std::env::var(variable.unwrap_or(DEFAULT_KEY))
+            .ok()
+            .map(|key| key.trim().to_owned());
         if variable.is_some() && key.is_none() {
             // What was given is not quoted, since it may be the key itself.
-            return Err("--key-env takes the name of an environment variable, and that one is not set".into());
+            return Err(
+                "--key-env takes the name of an environment variable, and that one is not set"
+                    .into(),
+            );
         }
-        if key.as_ref().is_some_and(|key| HeaderValue::try_from(key).is_err()) {
+        if key
+            .as_ref()
+            .is_some_and(|key| HeaderValue::try_from(key).is_err())
+        {
             return Err("the key has characters that a header cannot hold".into());
         }
         let base = url.of_api(&Api::ALL.map(Api::route));
         let pool = Pool::new(&base).map_err(|error| format!("cannot set up HTTPS: {error}"))?;
-        Ok(Endpoint { channel, named_api, base, pool, key: key.filter(|key| !key.is_empty()) })
+        Ok(Endpoint {
+            channel,
+            named_api,
+            base,
+            pool,
+            key: key.filter(|key| !key.is_empty()),
+        })
     }
 }
 
 /// The value that names this channel, or else the last that names none.
 fn for_channel<'a>(values: &'a [String], channel: &str) -> Option<&'a str> {
-    let find = |wanted| values.iter().rev().map(|text| named(text)).find(|(name, _)| *name == wanted);
-    find(Some(channel)).or_else(|| find(None)).map(|(_, value)| value)
+    let find = |wanted| {
+        values
+            .iter()
+            .rev()
+            .map(|text| named(text))
+            .find(|(name, _)| *name == wanted)
+    };
+    find(Some(channel))
+        .or_else(|| find(None))
+        .map(|(_, value)| value)
 }
 
 impl Endpoint {
@@ -119,17 +179,31 @@ impl Endpoint {
     pub fn headers(&self, api: Api) -> HeaderMap {
         let (key_header, key) = match api {
             Api::Anthropic => ("x-api-key", self.key.clone()),
-            _ => ("authorization", self.key.as_ref().map(|key| format!("Bearer {key}"))),
+            _ => (
+                "authorization",
+                self.key.as_ref().map(|key| format!("Bearer {key}")),
+            ),
         };
         let all = [
             ("host", Some(self.base.authority().to_string())),
-            ("user-agent", Some(concat!("firstink/", env!("CARGO_PKG_VERSION")).into())),
+            (
+                "user-agent",
+                Some(concat!("firstink/", env!("CARGO_PKG_VERSION")).into()),
+            ),
             ("content-type", Some("application/json".into())),
-            ("anthropic-version", (api == Api::Anthropic).then(|| "2023-06-01".into())),
+            (
+                "anthropic-version",
+                (api == Api::Anthropic).then(|| "2023-06-01".into()),
+            ),
             (key_header, key),
         ];
         all.into_iter()
-            .filter_map(|(name, value)| Some((header::HeaderName::from_static(name), value?.try_into().ok()?)))
+            .filter_map(|(name, value)| {
+                Some((
+                    header::HeaderName::from_static(name),
+                    value?.try_into().ok()?,
+                ))
+            })
             .collect()
     }
 }

@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use firstink_core::{Channel, Ending, Field, Millis, Options, Outcome, Record, Timeline, Value, read_server_timing};
+use firstink_core::{
+    Channel, Ending, Field, Millis, Options, Outcome, Record, Timeline, Value, read_server_timing,
+};
 use firstink_net::{request_ids, unix_ms};
 use http::{HeaderMap, Method, Request};
 use tokio::time::timeout;
@@ -52,8 +54,11 @@ pub async fn exchange(
     limit: Duration,
     stop: &CancellationToken,
 ) -> Answer {
-    let (start, timeline, is_post) =
-        (Instant::now(), Timeline::new(Options::default()), request.method() == Method::POST);
+    let (start, timeline, is_post) = (
+        Instant::now(),
+        Timeline::new(Options::default()),
+        request.method() == Method::POST,
+    );
     let mut it = Exchange {
         start,
         timeline,
@@ -65,12 +70,21 @@ pub async fn exchange(
     };
     it.facts.measure(Field::Time, unix_ms());
     let work = async {
-        it.run(pool, request).await.map_or_else(|failure| (Ending::Failed, Some(failure)), |()| (Ending::Closed, None))
+        it.run(pool, request).await.map_or_else(
+            |failure| (Ending::Failed, Some(failure)),
+            |()| (Ending::Closed, None),
+        )
     };
     let cut_off = async {
         match timeout(limit, stop.cancelled()).await {
             Ok(()) => (Ending::Aborted, None),
-            Err(_) => (Ending::Failed, Some(Failure { kind: "timeout", cause: format!("no end after {limit:?}") })),
+            Err(_) => (
+                Ending::Failed,
+                Some(Failure {
+                    kind: "timeout",
+                    cause: format!("no end after {limit:?}"),
+                }),
+            ),
         }
     };
     let (ending, failure) = race(work, cut_off).await;
@@ -96,9 +110,20 @@ impl Exchange {
         drop(bytes);
         while !reader.is_done() {
             let has_ended = self.ended.is_some();
-            let next = connection.read(|bytes| BODY.with_borrow_mut(|body| self.read(&mut reader, bytes, body)));
-            let Ok(read) = (if has_ended { timeout(CLOSE_WITHIN, next).await } else { Ok(next.await) }) else { break };
-            read.map_err(Failure::of("network"))?.map_err(|cause| Failure { kind: "network", cause: cause.into() })?;
+            let next = connection
+                .read(|bytes| BODY.with_borrow_mut(|body| self.read(&mut reader, bytes, body)));
+            let Ok(read) = (if has_ended {
+                timeout(CLOSE_WITHIN, next).await
+            } else {
+                Ok(next.await)
+            }) else {
+                break;
+            };
+            read.map_err(Failure::of("network"))?
+                .map_err(|cause| Failure {
+                    kind: "network",
+                    cause: cause.into(),
+                })?;
         }
         if sent.is_ok() && reader.leaves_it_open() {
             pool.give_back(connection, self.timeline.is_model());
@@ -106,7 +131,12 @@ impl Exchange {
         Ok(())
     }
 
-    fn read(&mut self, reader: &mut Reader, bytes: &[u8], body: &mut Vec<u8>) -> Result<(), &'static str> {
+    fn read(
+        &mut self,
+        reader: &mut Reader,
+        bytes: &[u8],
+        body: &mut Vec<u8>,
+    ) -> Result<(), &'static str> {
         body.clear();
         let (at, result) = (self.now(), reader.push(bytes, body));
         if let Some(head) = reader.head.take() {
@@ -119,12 +149,21 @@ impl Exchange {
     }
 
     fn take_head(&mut self, at: Millis, status: u16, headers: &HeaderMap) {
-        let texts = |name| headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
+        let texts = |name| {
+            headers
+                .get_all(name)
+                .into_iter()
+                .filter_map(|value| value.to_str().ok())
+        };
         self.facts.measure(Field::HeadersMs, Some(at.0));
         self.timeline.status(status);
-        self.is_one_document = texts("content-type").any(|kind| kind.starts_with("application/json"));
+        self.is_one_document =
+            texts("content-type").any(|kind| kind.starts_with("application/json"));
         texts("server-timing").for_each(|line| read_server_timing(line, &mut self.facts));
-        self.facts.set_text(Field::RequestId, request_ids(headers).next().unwrap_or_default());
+        self.facts.set_text(
+            Field::RequestId,
+            request_ids(headers).next().unwrap_or_default(),
+        );
     }
 
     fn take_body(&mut self, at: Millis, bytes: &[u8]) {
@@ -146,17 +185,25 @@ impl Exchange {
 
     fn finish(mut self, ending: Ending, failure: Option<Failure>, wants_stream: bool) -> Answer {
         self.timeline.close();
-        let mut record = self.timeline.record(self.ended.unwrap_or(self.now()), ending);
+        let mut record = self
+            .timeline
+            .record(self.ended.unwrap_or(self.now()), ending);
         record.merge(&self.facts);
         let failure = failure.filter(|_| self.ended.is_none());
         let is_whole = record.outcome() == Some(Outcome::Completed);
         let kind = match (&failure, record.number(Field::Status)) {
             (_, Some(300.0..)) => Some("http"),
             // A stream that broke off midway stays `truncated`, as at every vantage point.
-            (Some(failure), status) if failure.kind == "timeout" || status.is_none() => Some(failure.kind),
-            (None, _) if wants_stream && ending == Ending::Closed && record.outcome() != Some(Outcome::Error) => {
-                let is_stream =
-                    self.timeline.is_model() && !(self.is_one_document && record.number(Field::Events) <= Some(1.0));
+            (Some(failure), status) if failure.kind == "timeout" || status.is_none() => {
+                Some(failure.kind)
+            }
+            (None, _)
+                if wants_stream
+                    && ending == Ending::Closed
+                    && record.outcome() != Some(Outcome::Error) =>
+            {
+                let is_stream = self.timeline.is_model()
+                    && !(self.is_one_document && record.number(Field::Events) <= Some(1.0));
                 (!is_stream).then_some("not_a_stream")
             }
             _ => None,
@@ -170,7 +217,11 @@ impl Exchange {
         if !wants_stream || kind.is_some() {
             record.remove(Field::Missing);
         }
-        Answer { record, text: self.text, cause: failure.map(|failure| failure.cause) }
+        Answer {
+            record,
+            text: self.text,
+            cause: failure.map(|failure| failure.cause),
+        }
     }
 
     fn now(&self) -> Millis {

@@ -45,6 +45,13 @@ impl From<&str> for Invalid {
 
 /// Splits `NAME=VALUE`, if what stands before the first `=` is a plain name.
 fn named(text: &str) -> (Option<&str>, &str) {
-    let is_plain = |name: &str| !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || "-_.".contains(it));
-    text.split_once('=').filter(|(name, _)| is_plain(name)).map_or((None, text), |(name, value)| (Some(name), value))
+    let is_plain = |name: &str| {
+        !name.is_empty()
+            && name
+                .chars()
+                .all(|it| it.is_alphanumeric() || "-_.".contains(it))
+    };
+    text.split_once('=')
+        .filter(|(name, _)| is_plain(name))
+        .map_or((None, text), |(name, value)| (Some(name), value))
 }

@@ -23,7 +23,10 @@ impl Wake for Bell {
 /// that `work` reads. It must stay in one task.
 pub async fn race<T>(work: impl Future<Output = T>, limit: impl Future<Output = T>) -> T {
     let task = poll_fn(|context| Poll::Ready(context.waker().clone())).await;
-    let bell = Arc::new(Bell { has_rung: AtomicBool::new(true), task });
+    let bell = Arc::new(Bell {
+        has_rung: AtomicBool::new(true),
+        task,
+    });
     let (mut work, mut limit, waker) = (pin!(work), pin!(limit), Waker::from(bell.clone()));
     poll_fn(|context| {
         if bell.has_rung.swap(false, Ordering::Acquire)

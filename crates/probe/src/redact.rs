@@ -9,13 +9,21 @@ pub struct Secrets(Vec<String>);
 
 impl<'a> FromIterator<&'a str> for Secrets {
     fn from_iter<I: IntoIterator<Item = &'a str>>(secrets: I) -> Self {
-        Self(secrets.into_iter().filter(|secret| secret.len() >= MIN_LENGTH).map(str::to_owned).collect())
+        Self(
+            secrets
+                .into_iter()
+                .filter(|secret| secret.len() >= MIN_LENGTH)
+                .map(str::to_owned)
+                .collect(),
+        )
     }
 }
 
 impl Secrets {
     pub fn cleared(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| text.replace(secret, "[key]"))
+        self.0.iter().fold(text.to_owned(), |text, secret| {
+            text.replace(secret, "[key]")
+        })
     }
 
     pub fn clear_from(&self, record: &mut Record) {
@@ -24,7 +32,10 @@ impl Secrets {
                 record.set_text(field, &text);
             }
         }
-        if let Some(name) = record.entry(Field::Tags, "served_model").map(|name| self.cleared(name)) {
+        if let Some(name) = record
+            .entry(Field::Tags, "served_model")
+            .map(|name| self.cleared(name))
+        {
             record.set_entry(Field::Tags, "served_model", &name);
         }
     }

@@ -37,11 +37,19 @@ async fn send(
     let width = batch.width.min(batch.calls.len());
     // Otherwise the first answers would be read late, behind the others' handshakes.
     if let Some(call) = batch.calls.first().filter(|_| width > 1) {
-        stop.run_until_cancelled(tokio::time::timeout(common.timeout, call.target.endpoint.pool.fill(width))).await;
+        stop.run_until_cancelled(tokio::time::timeout(
+            common.timeout,
+            call.target.endpoint.pool.fill(width),
+        ))
+        .await;
     }
-    let (calls, mut senders) = (Rc::new(RefCell::new(batch.calls.into_iter())), JoinSet::new());
+    let (calls, mut senders) = (
+        Rc::new(RefCell::new(batch.calls.into_iter())),
+        JoinSet::new(),
+    );
     for _ in 0..width {
-        let (calls, common, stop, take) = (calls.clone(), common.clone(), stop.clone(), take.clone());
+        let (calls, common, stop, take) =
+            (calls.clone(), common.clone(), stop.clone(), take.clone());
         senders.spawn_local(async move {
             let next = || calls.borrow_mut().next().filter(|_| !stop.is_cancelled());
             while let Some(call) = next() {

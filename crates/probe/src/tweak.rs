@@ -27,18 +27,33 @@ pub struct Tweaks {
 impl Tweaks {
     /// Where arms are wanted and no flag names one, each flag is an arm.
     pub fn parse(headers: &[String], bodies: &[String], wants_arms: bool) -> Result<Self, Invalid> {
-        let flags =
-            || headers.iter().map(|text| (true, named(text))).chain(bodies.iter().map(|text| (false, named(text))));
+        let flags = || {
+            headers
+                .iter()
+                .map(|text| (true, named(text)))
+                .chain(bodies.iter().map(|text| (false, named(text))))
+        };
         let (mut common, mut arms) = (Tweak::default(), Vec::<(String, Tweak)>::new());
         let are_named = flags().any(|(_, (name, _))| name.is_some());
         for (number, (is_header, (name, text))) in (1..).zip(flags()) {
-            let name = name.map(str::to_owned).or((wants_arms && !are_named).then(|| format!("arm{number}")));
-            if let Some(name) = name.as_ref().filter(|&name| arms.iter().all(|(other, _)| other != name)) {
+            let name = name
+                .map(str::to_owned)
+                .or((wants_arms && !are_named).then(|| format!("arm{number}")));
+            if let Some(name) = name
+                .as_ref()
+                .filter(|&name| arms.iter().all(|(other, _)| other != name))
+            {
                 arms.push((name.clone(), Tweak::default()));
             }
-            let arm = arms.iter_mut().find(|(other, _)| Some(other) == name.as_ref());
+            let arm = arms
+                .iter_mut()
+                .find(|(other, _)| Some(other) == name.as_ref());
             let tweak = arm.map_or(&mut common, |(_, tweak)| tweak);
-            if is_header { tweak.add_header(text) } else { tweak.add_body(text) }?;
+            if is_header {
+                tweak.add_header(text)
+            } else {
+                tweak.add_body(text)
+            }?;
         }
         match (wants_arms, arms.len()) {
             (true, 0) => return Err("ab needs an arm, such as --header 'pinned=X-Node: 7' or --extra-body 'low={\"reasoning_effort\":\"low\"}'".into()),
@@ -47,11 +62,20 @@ impl Tweaks {
             (true, count) if count == 1 || !are_named => arms.insert(0, (CONTROL.into(), Tweak::default())),
             _ => arms.sort_by_key(|(name, _)| name != CONTROL),
         }
-        Ok(Self { common, arms: arms.into_iter().map(|(name, tweak)| (name, Rc::new(tweak))).collect() })
+        Ok(Self {
+            common,
+            arms: arms
+                .into_iter()
+                .map(|(name, tweak)| (name, Rc::new(tweak)))
+                .collect(),
+        })
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Tweak> {
-        self.arms.iter().map(|(_, tweak)| &**tweak).chain([&self.common])
+        self.arms
+            .iter()
+            .map(|(_, tweak)| &**tweak)
+            .chain([&self.common])
     }
 }
 
@@ -59,9 +83,14 @@ impl Tweak {
     /// No message quotes the text, which may hold a key.
     fn add_header(&mut self, text: &str) -> Result<(), Invalid> {
         let read = |(name, value): (&str, &str)| {
-            HeaderName::try_from(name.trim()).ok().zip(HeaderValue::try_from(value.trim()).ok())
+            HeaderName::try_from(name.trim())
+                .ok()
+                .zip(HeaderValue::try_from(value.trim()).ok())
         };
-        let (name, value) = text.split_once(':').and_then(read).ok_or("--header: write 'Name: value', on one line")?;
+        let (name, value) = text
+            .split_once(':')
+            .and_then(read)
+            .ok_or("--header: write 'Name: value', on one line")?;
         if ["content-length", "transfer-encoding", "accept-encoding"].contains(&name.as_str()) {
             return Err(format!("--header: {name} cannot be changed").into());
         }
@@ -70,8 +99,13 @@ impl Tweak {
     }
 
     fn add_body(&mut self, text: &str) -> Result<(), Invalid> {
-        let json: Value = serde_json::from_str(text).map_err(|error| format!("--extra-body is not JSON: {error}"))?;
-        self.bodies.push(Some(json).filter(Value::is_object).ok_or("--extra-body must be a JSON object")?);
+        let json: Value = serde_json::from_str(text)
+            .map_err(|error| format!("--extra-body is not JSON: {error}"))?;
+        self.bodies.push(
+            Some(json)
+                .filter(Value::is_object)
+                .ok_or("--extra-body must be a JSON object")?,
+        );
         Ok(())
     }
 
@@ -86,15 +120,25 @@ impl Tweak {
     /// The names of what it sets. The values may be secret.
     pub fn describe(&self) -> String {
         let headers = self.headers.keys().map(|name| format!("the header {name}"));
-        let members = self.bodies.iter().filter_map(Value::as_object).flat_map(|body| body.keys().cloned());
+        let members = self
+            .bodies
+            .iter()
+            .filter_map(Value::as_object)
+            .flat_map(|body| body.keys().cloned());
         let all: Vec<_> = headers.chain(members).collect();
-        if all.is_empty() { "nothing".into() } else { all.join(", ") }
+        if all.is_empty() {
+            "nothing".into()
+        } else {
+            all.join(", ")
+        }
     }
 
     /// The values of headers that look like credentials.
     pub fn secrets(&self) -> impl Iterator<Item = &str> {
         let is_secret = |name: &HeaderName| {
-            ["auth", "key", "token", "secret", "cookie"].iter().any(|it| name.as_str().contains(it))
+            ["auth", "key", "token", "secret", "cookie"]
+                .iter()
+                .any(|it| name.as_str().contains(it))
         };
         self.headers
             .iter()
@@ -105,7 +149,9 @@ impl Tweak {
 
 /// RFC 7396.
 fn merge(target: &mut Value, patch: &Value) {
-    let Value::Object(patch) = patch else { return *target = patch.clone() };
+    let Value::Object(patch) = patch else {
+        return *target = patch.clone();
+    };
     if !target.is_object() {
         *target = Value::Object(Default::default());
     }

@@ -12,7 +12,12 @@ pub fn encode(request: &Request<String>) -> Vec<u8> {
         bytes.extend([name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].concat());
     }
     let length = Some(request.body().len()).filter(|&length| length > 0);
-    bytes.extend(length.map(|length| format!("content-length: {length}\r\n")).unwrap_or_default().bytes());
+    bytes.extend(
+        length
+            .map(|length| format!("content-length: {length}\r\n"))
+            .unwrap_or_default()
+            .bytes(),
+    );
     [&bytes, &b"\r\n"[..], request.body().as_bytes()].concat()
 }
 
@@ -46,7 +51,9 @@ impl Reader {
     pub fn push(&mut self, mut bytes: &[u8], body: &mut Vec<u8>) -> Result<(), &'static str> {
         if bytes.is_empty() {
             let is_whole = std::mem::replace(&mut self.state, State::Done) == State::UntilClose;
-            return is_whole.then_some(()).ok_or("the connection closed before the answer's end");
+            return is_whole
+                .then_some(())
+                .ok_or("the connection closed before the answer's end");
         }
         while !bytes.is_empty() {
             let mut take = |most: u64| {
@@ -65,8 +72,12 @@ impl Reader {
                 }
                 _ => {
                     let line;
-                    (line, bytes) =
-                        bytes.split_at(bytes.iter().position(|&it| it == b'\n').map_or(bytes.len(), |at| at + 1));
+                    (line, bytes) = bytes.split_at(
+                        bytes
+                            .iter()
+                            .position(|&it| it == b'\n')
+                            .map_or(bytes.len(), |at| at + 1),
+                    );
                     self.line(line)?
                 }
             };
@@ -94,18 +105,30 @@ impl Reader {
         } else {
             self.open.extend(piece);
             if !is_whole(&self.open) {
-                return (self.open.len() < MAX_HEAD_BYTES).then_some(self.state).ok_or("a header has no end");
+                return (self.open.len() < MAX_HEAD_BYTES)
+                    .then_some(self.state)
+                    .ok_or("a header has no end");
             }
             joined = std::mem::take(&mut self.open);
             &joined
         };
         match (self.state, line.trim_ascii()) {
-            (State::Head, _) => self.read_head(line).ok_or("the answer is not HTTP/1.1; is it an https URL?"),
+            (State::Head, _) => self
+                .read_head(line)
+                .ok_or("the answer is not HTTP/1.1; is it an https URL?"),
             (State::ChunkSize, line) => {
-                let digits = line.split(|&it| it == b';').next().and_then(|it| str::from_utf8(it.trim_ascii()).ok());
-                let size =
-                    digits.and_then(|digits| u64::from_str_radix(digits, 16).ok()).ok_or("a chunk has no size")?;
-                Ok(if size == 0 { State::Trailer } else { State::Chunk(size) })
+                let digits = line
+                    .split(|&it| it == b';')
+                    .next()
+                    .and_then(|it| str::from_utf8(it.trim_ascii()).ok());
+                let size = digits
+                    .and_then(|digits| u64::from_str_radix(digits, 16).ok())
+                    .ok_or("a chunk has no size")?;
+                Ok(if size == 0 {
+                    State::Trailer
+                } else {
+                    State::Chunk(size)
+                })
             }
             (State::ChunkEnd, []) => Ok(State::ChunkSize),
             (State::ChunkEnd, _) => Err("a chunk is longer than its size"),
@@ -117,18 +140,25 @@ impl Reader {
     fn read_head(&mut self, bytes: &[u8]) -> Option<State> {
         let mut room = [httparse::EMPTY_HEADER; MAX_HEADERS];
         let mut head = httparse::Response::new(&mut room);
-        let status = head.parse(bytes).ok().filter(httparse::Status::is_complete).and(head.code)?;
-        let header =
-            |it: &httparse::Header| HeaderName::try_from(it.name).ok().zip(HeaderValue::try_from(it.value).ok());
+        let status = head
+            .parse(bytes)
+            .ok()
+            .filter(httparse::Status::is_complete)
+            .and(head.code)?;
+        let header = |it: &httparse::Header| {
+            HeaderName::try_from(it.name)
+                .ok()
+                .zip(HeaderValue::try_from(it.value).ok())
+        };
         let headers: HeaderMap = head.headers.iter().filter_map(header).collect();
         let text = |name: &str| Some(headers.get(name)?.to_str().ok()?.to_ascii_lowercase());
         let state = match (status, text("transfer-encoding"), text("content-length")) {
             (..200, ..) => return Some(State::Head),
             (204 | 304, ..) => State::Done,
             (_, Some(coding), _) if coding.ends_with("chunked") => State::ChunkSize,
-            (_, None, Some(length)) => {
-                Some(length.parse().ok()?).filter(|&it| it > 0).map_or(State::Done, State::Sized)
-            }
+            (_, None, Some(length)) => Some(length.parse().ok()?)
+                .filter(|&it| it > 0)
+                .map_or(State::Done, State::Sized),
             _ => State::UntilClose,
         };
         let says_so = text("connection").is_some_and(|it| it.contains("close"));
@@ -145,11 +175,18 @@ mod tests {
     /// The status, the body, and whether the connection can be used again.
     fn read(bytes: &str, at_once: usize) -> Result<(u16, String, bool), &'static str> {
         let (mut reader, mut body) = (Reader::default(), Vec::new());
-        bytes.as_bytes().chunks(at_once).try_for_each(|part| reader.push(part, &mut body))?;
+        bytes
+            .as_bytes()
+            .chunks(at_once)
+            .try_for_each(|part| reader.push(part, &mut body))?;
         if !reader.is_done() {
             reader.push(b"", &mut body)?;
         }
-        Ok((reader.head.take().unwrap().0, String::from_utf8(body).unwrap(), reader.leaves_it_open()))
+        Ok((
+            reader.head.take().unwrap().0,
+            String::from_utf8(body).unwrap(),
+            reader.leaves_it_open(),
+        ))
     }
 
     #[test]
@@ -160,10 +197,22 @@ mod tests {
                 format!("{chunked}2\r\na\n\r\nA;x=y\r\n0123456789\r\n0\r\nT: 1\r\n\r\n"),
                 Ok((200, "a\n0123456789", true)),
             ),
-            ("HTTP/1.1 103 Hints\r\n\r\nHTTP/1.1 429 No\r\ncontent-length: 2\r\n\r\nab".into(), Ok((429, "ab", true))),
-            ("HTTP/1.1 200 OK\ncontent-length: 0\nconnection: close\n\n".into(), Ok((200, "", false))),
-            ("HTTP/1.1 200 OK\r\ncontent-length: 1\r\n\r\nab".into(), Ok((200, "a", false))),
-            ("HTTP/1.0 200 OK\r\n\r\nab\r\n".into(), Ok((200, "ab\r\n", false))),
+            (
+                "HTTP/1.1 103 Hints\r\n\r\nHTTP/1.1 429 No\r\ncontent-length: 2\r\n\r\nab".into(),
+                Ok((429, "ab", true)),
+            ),
+            (
+                "HTTP/1.1 200 OK\ncontent-length: 0\nconnection: close\n\n".into(),
+                Ok((200, "", false)),
+            ),
+            (
+                "HTTP/1.1 200 OK\r\ncontent-length: 1\r\n\r\nab".into(),
+                Ok((200, "a", false)),
+            ),
+            (
+                "HTTP/1.0 200 OK\r\n\r\nab\r\n".into(),
+                Ok((200, "ab\r\n", false)),
+            ),
             (format!("{chunked}5\r\nab"), Err("closed before")),
             (format!("{chunked}1\r\nab\r\n"), Err("longer than")),
             (format!("{chunked}x\r\n"), Err("no size")),
@@ -171,7 +220,9 @@ mod tests {
         ] {
             for at_once in 1..=bytes.len() {
                 match (read(&bytes, at_once), expected) {
-                    (Ok((status, body, is_open)), Ok(expected)) => assert_eq!((status, &*body, is_open), expected),
+                    (Ok((status, body, is_open)), Ok(expected)) => {
+                        assert_eq!((status, &*body, is_open), expected)
+                    }
                     (Err(cause), Err(expected)) => assert!(cause.contains(expected), "{cause}"),
                     (found, _) => panic!("{bytes:?} gave {found:?}"),
                 }

@@ -24,7 +24,9 @@ pub fn family(field: Field) -> &'static [Field] {
 /// Each once, by the first field of its family.
 fn keys(record: &Record) -> impl Iterator<Item = (Field, &str)> {
     let is_twin = record.text(Field::UpstreamId) == record.text(Field::RequestId);
-    let fields = JOIN_KEYS.iter().filter(move |&&field| !(is_twin && field == Field::UpstreamId));
+    let fields = JOIN_KEYS
+        .iter()
+        .filter(move |&&field| !(is_twin && field == Field::UpstreamId));
     fields.filter_map(|&field| Some((family(field)[0], record.text(field)?)))
 }
 
@@ -47,8 +49,10 @@ impl<P> Circle<P> {
     ) -> Result<Self, Problem> {
         let (mut asked, mut crowded, mut done) = (FxHashSet::default(), FxHashSet::default(), 0);
         while done < records.len() {
-            let new =
-                records[done..].iter().flat_map(|(_, record)| keys(record)).map(|(field, key)| (field, key.to_owned()));
+            let new = records[done..]
+                .iter()
+                .flat_map(|(_, record)| keys(record))
+                .map(|(field, key)| (field, key.to_owned()));
             let new = new.filter(|key| asked.insert(key.clone())).collect();
             done = records.len();
             crowded.extend(follow(new, &mut records)?);
@@ -58,15 +62,31 @@ impl<P> Circle<P> {
 
     /// The requests that there are if only the records with such a place exist. All that were found must be among them.
     pub fn join(&self, exists: impl Fn(&P) -> bool) -> Vec<Request> {
-        let records = || self.records.iter().filter(|(place, _)| exists(place)).map(|(_, record)| record);
-        let mut counts: FxHashMap<_, _> =
-            self.crowded.iter().map(|(field, key)| ((*field, key.as_str()), CROWD)).collect();
-        records().flat_map(keys).for_each(|key| *counts.entry(key).or_default() += 1);
+        let records = || {
+            self.records
+                .iter()
+                .filter(|(place, _)| exists(place))
+                .map(|(_, record)| record)
+        };
+        let mut counts: FxHashMap<_, _> = self
+            .crowded
+            .iter()
+            .map(|(field, key)| ((*field, key.as_str()), CROWD))
+            .collect();
+        records()
+            .flat_map(keys)
+            .for_each(|key| *counts.entry(key).or_default() += 1);
         let without_crowded_keys = |record: &Record| {
-            let is_crowded =
-                |field: &&Field| record.text(**field).is_some_and(|key| counts[&(family(**field)[0], key)] > CROWD);
+            let is_crowded = |field: &&Field| {
+                record
+                    .text(**field)
+                    .is_some_and(|key| counts[&(family(**field)[0], key)] > CROWD)
+            };
             let mut record = record.clone();
-            JOIN_KEYS.iter().filter(is_crowded).for_each(|&field| drop(record.remove(field)));
+            JOIN_KEYS
+                .iter()
+                .filter(is_crowded)
+                .for_each(|&field| drop(record.remove(field)));
             record
         };
         join(records().map(without_crowded_keys).collect())

@@ -28,25 +28,49 @@ impl Store {
             let labelled: Vec<_> = labelled.iter().map(String::as_str).collect();
             let theirs = of_tenant(self.engine.related(&labelled)?, tenant);
             // The labelled ones go last: a deletion that is cut short must find the others again.
-            let unlabelled = theirs.iter().filter(|record| record.get(Field::Tenant).is_none()).map(id_of);
-            self.engine.delete_ids(&unlabelled.chain(labelled).collect::<Vec<_>>(), &self.bulk)
+            let unlabelled = theirs
+                .iter()
+                .filter(|record| record.get(Field::Tenant).is_none())
+                .map(id_of);
+            self.engine
+                .delete_ids(&unlabelled.chain(labelled).collect::<Vec<_>>(), &self.bulk)
         };
-        self.delete(|| self.engine.ids_of_tenant(tenant)?.chunks(AT_ONCE).map(delete).sum())
+        self.delete(|| {
+            self.engine
+                .ids_of_tenant(tenant)?
+                .chunks(AT_ONCE)
+                .map(delete)
+                .sum()
+        })
     }
 
     /// Deletes every request that has this as a record's id or as a key, with all its records.
     pub fn delete_id(&self, id: &str) -> Result<usize, Error> {
-        let has_it = |record: &&Record| [Field::Id].iter().chain(JOIN_KEYS).any(|&it| record.text(it) == Some(id));
+        let has_it = |record: &&Record| {
+            [Field::Id]
+                .iter()
+                .chain(JOIN_KEYS)
+                .any(|&it| record.text(it) == Some(id))
+        };
         let step = || {
             let records = self.engine.related(&[id])?;
             let requests = join(records.clone());
-            let parts =
-                requests.iter().filter(|request| request.parts().any(|it| has_it(&it))).flat_map(Request::parts);
-            let ids: Vec<_> = parts.chain(records.iter().filter(has_it)).map(id_of).collect();
+            let parts = requests
+                .iter()
+                .filter(|request| request.parts().any(|it| has_it(&it)))
+                .flat_map(Request::parts);
+            let ids: Vec<_> = parts
+                .chain(records.iter().filter(has_it))
+                .map(id_of)
+                .collect();
             self.engine.delete_ids(&ids, &self.bulk)
         };
         // One search finds only so many.
-        self.delete(|| std::iter::repeat_with(step).take_while(|count| !matches!(count, Ok(0))).sum())
+        self.delete(|| {
+            std::iter::repeat_with(step)
+                .take_while(|count| !matches!(count, Ok(0)))
+                .sum()
+        })
     }
 
     fn delete(&self, work: impl FnOnce() -> Result<usize, Problem>) -> Result<usize, Error> {
@@ -62,15 +86,37 @@ impl Store {
 fn of_tenant(records: Vec<Record>, tenant: &str) -> Vec<Record> {
     let requests = join(records);
     let has = |request: &Request, is_theirs: bool| {
-        request.parts().filter_map(|it| it.text(Field::Tenant)).any(|it| (it == tenant) == is_theirs)
+        request
+            .parts()
+            .filter_map(|it| it.text(Field::Tenant))
+            .any(|it| (it == tenant) == is_theirs)
     };
     let ids = |is_theirs| -> HashSet<_> {
-        let parts = requests.iter().filter(|request| has(request, is_theirs)).flat_map(Request::parts);
-        parts.filter_map(|record| record.text(Field::RequestId)).collect()
+        let parts = requests
+            .iter()
+            .filter(|request| has(request, is_theirs))
+            .flat_map(Request::parts);
+        parts
+            .filter_map(|record| record.text(Field::RequestId))
+            .collect()
     };
     let own_ids = &ids(true) - &ids(false);
-    let has_own_id =
-        |request: &Request| request.parts().filter_map(|it| it.text(Field::RequestId)).any(|id| own_ids.contains(id));
-    let parts = requests.iter().filter(|request| has(request, true) || has_own_id(request)).flat_map(Request::parts);
-    parts.filter(|record| record.text(Field::Tenant).is_none_or(|other| other == tenant)).cloned().collect()
+    let has_own_id = |request: &Request| {
+        request
+            .parts()
+            .filter_map(|it| it.text(Field::RequestId))
+            .any(|id| own_ids.contains(id))
+    };
+    let parts = requests
+        .iter()
+        .filter(|request| has(request, true) || has_own_id(request))
+        .flat_map(Request::parts);
+    parts
+        .filter(|record| {
+            record
+                .text(Field::Tenant)
+                .is_none_or(|other| other == tenant)
+        })
+        .cloned()
+        .collect()
 }

@@ -29,7 +29,10 @@ pub struct Bulk {
 
 impl Default for Bulk {
     fn default() -> Self {
-        Self { few: 100_000, progress: Box::new(|_, _| {}) }
+        Self {
+            few: 100_000,
+            progress: Box::new(|_, _| {}),
+        }
     }
 }
 
@@ -48,7 +51,12 @@ pub trait Engine: Send + Sync {
     fn roll_up(&self, bulk: &Bulk) -> Result<(), Problem>;
 
     /// Goes on while `visit` returns true.
-    fn scan(&self, since_ms: Option<f64>, bulk: &Bulk, visit: &mut dyn FnMut(Record) -> bool) -> Result<(), Problem>;
+    fn scan(
+        &self,
+        since_ms: Option<f64>,
+        bulk: &Bulk,
+        visit: &mut dyn FnMut(Record) -> bool,
+    ) -> Result<(), Problem>;
 
     fn get(&self, ids: &[String]) -> Result<Vec<Record>, Problem>;
 
@@ -56,7 +64,12 @@ pub trait Engine: Send + Sync {
     fn has_more(&self, count: usize, period: Period) -> Result<bool, Problem>;
 
     /// The last `most` records of a period, oldest first. Also says whether those are all.
-    fn latest(&self, period: Period, fields: &[Field], most: usize) -> Result<(Vec<Record>, bool), Problem>;
+    fn latest(
+        &self,
+        period: Period,
+        fields: &[Field],
+        most: usize,
+    ) -> Result<(Vec<Record>, bool), Problem>;
 
     /// The records that have one of these as their id or a key, and those that a chain of keys links to them. Each comes once.
     fn related(&self, ids: &[&str]) -> Result<Vec<Record>, Problem>;
@@ -67,10 +80,21 @@ pub trait Engine: Send + Sync {
     fn judge(&self, query: &Query, judges: &mut [Judge], bulk: &Bulk) -> Result<(), Problem>;
 
     /// The requests that may match, or an even sample of them if their records are not few; and the share that it is.
-    fn sample(&self, query: &Query, fields: &[Field], bulk: &Bulk) -> Result<(Vec<Request>, f64), Problem>;
+    fn sample(
+        &self,
+        query: &Query,
+        fields: &[Field],
+        bulk: &Bulk,
+    ) -> Result<(Vec<Request>, f64), Problem>;
 
     /// Shows a diagnosis all requests that may be among its slowest.
-    fn seek_slowest(&self, query: &Query, sampled: &mut Sampled, fields: &[Field], bulk: &Bulk) -> Result<(), Problem>;
+    fn seek_slowest(
+        &self,
+        query: &Query,
+        sampled: &mut Sampled,
+        fields: &[Field],
+        bulk: &Bulk,
+    ) -> Result<(), Problem>;
 
     /// The ids of the records that name this tenant.
     fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, Problem>;
@@ -92,11 +116,18 @@ pub trait Engine: Send + Sync {
 /// When the records of a query's requests may start.
 pub fn with_margin(query: &Query) -> Period {
     let [since, until] = query.period();
-    [since.map(|ms| ms - CLOCK_MARGIN_MS), until.map(|ms| ms + CLOCK_MARGIN_MS)]
+    [
+        since.map(|ms| ms - CLOCK_MARGIN_MS),
+        until.map(|ms| ms + CLOCK_MARGIN_MS),
+    ]
 }
 
 pub fn fields(is_wanted: impl Fn(Field) -> bool) -> Vec<Field> {
-    Field::ALL.iter().copied().filter(|&field| is_wanted(field)).collect()
+    Field::ALL
+        .iter()
+        .copied()
+        .filter(|&field| is_wanted(field))
+        .collect()
 }
 
 /// All that any of the judges reads.
@@ -117,5 +148,6 @@ pub fn value_of(field: Field, text: String) -> Result<Value, String> {
     if field.kind() == Kind::Text {
         return Ok(Value::Text(text));
     }
-    Value::from_json(field, &serde_json::from_str(&text).unwrap_or_default()).map_err(|error| error.to_string())
+    Value::from_json(field, &serde_json::from_str(&text).unwrap_or_default())
+        .map_err(|error| error.to_string())
 }

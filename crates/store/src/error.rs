@@ -10,7 +10,10 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(name: &str, problem: Problem) -> Self {
-        Self { name: name.into(), problem }
+        Self {
+            name: name.into(),
+            problem,
+        }
     }
 }
 
@@ -22,7 +25,9 @@ pub enum Problem {
     Absent,
     #[error("this is not a firstink database, and was left as it is")]
     Foreign,
-    #[error("a newer firstink wrote this database (schema {found}; this one reads {known}); it was left as it is")]
+    #[error(
+        "a newer firstink wrote this database (schema {found}; this one reads {known}); it was left as it is"
+    )]
     Newer { found: u32, known: u32 },
     #[error("a record is damaged: {0}")]
     Damaged(String),
@@ -30,7 +35,9 @@ pub enum Problem {
     DamagedRollup,
     #[error("a file with this name is there already; a backup replaces none")]
     Taken,
-    #[error("only a SQLite file can be copied; for ClickHouse use `firstink export`, or its own backups")]
+    #[error(
+        "only a SQLite file can be copied; for ClickHouse use `firstink export`, or its own backups"
+    )]
     NoBackup,
     #[error("cannot reach ClickHouse at {server}: {cause}")]
     Unreachable { server: String, cause: String },

@@ -49,18 +49,34 @@ impl Store {
 
     fn at(db: &OsStr, may_create: bool) -> Result<Self, Error> {
         let text = db.to_string_lossy();
-        let (name, engine): (_, Result<Box<dyn Engine>, _>) = if Self::is_address(db) || text.is_empty() {
-            let address: clickhouse::Address = text.parse().map_err(|problem| Error::new("the database", problem))?;
-            (address.to_string(), ClickHouse::connect(&address, may_create).map(|it| Box::new(it) as _))
-        } else {
-            (text.into_owned(), Sqlite::open(Path::new(db), may_create).map(|it| Box::new(it) as _))
-        };
-        Ok(Self { engine: engine.map_err(|problem| Error::new(&name, problem))?, name, bulk: Bulk::default() })
+        let (name, engine): (_, Result<Box<dyn Engine>, _>) =
+            if Self::is_address(db) || text.is_empty() {
+                let address: clickhouse::Address = text
+                    .parse()
+                    .map_err(|problem| Error::new("the database", problem))?;
+                (
+                    address.to_string(),
+                    ClickHouse::connect(&address, may_create).map(|it| Box::new(it) as _),
+                )
+            } else {
+                (
+                    text.into_owned(),
+                    Sqlite::open(Path::new(db), may_create).map(|it| Box::new(it) as _),
+                )
+            };
+        Ok(Self {
+            engine: engine.map_err(|problem| Error::new(&name, problem))?,
+            name,
+            bulk: Bulk::default(),
+        })
     }
 
     /// Long work tells `progress` how many records it has dealt with, and of how many.
     #[must_use]
-    pub fn with_progress(mut self, progress: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+    pub fn with_progress(
+        mut self,
+        progress: impl Fn(usize, usize) + Send + Sync + 'static,
+    ) -> Self {
         self.bulk.progress = Box::new(progress);
         self
     }
@@ -76,7 +92,10 @@ impl Store {
     /// Stores records, and says of each whether it was new. After an error they can all be given again.
     ///
     /// The first record with an id wins, except that an `abandoned` one yields to its final record.
-    pub fn insert<'a>(&self, records: impl IntoIterator<Item = &'a Record>) -> Result<Vec<bool>, Error> {
+    pub fn insert<'a>(
+        &self,
+        records: impl IntoIterator<Item = &'a Record>,
+    ) -> Result<Vec<bool>, Error> {
         self.named(self.engine.insert(&records.into_iter().collect::<Vec<_>>()))
     }
 
@@ -106,7 +125,11 @@ impl Store {
 
     /// The records that have these ids.
     pub fn get(&self, ids: &[String]) -> Result<Vec<Record>, Error> {
-        if ids.is_empty() { Ok(Vec::new()) } else { self.named(self.engine.get(ids)) }
+        if ids.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.named(self.engine.get(ids))
+        }
     }
 
     /// Whether there is no record at all.
@@ -116,7 +139,9 @@ impl Store {
 
     /// Writes a copy of a SQLite database as it is at one moment. A file with that name is whole.
     pub fn back_up(&self, to: &Path) -> Result<(), Error> {
-        self.engine.back_up(to).map_err(|problem| Error::new(&to.to_string_lossy(), problem))
+        self.engine
+            .back_up(to)
+            .map_err(|problem| Error::new(&to.to_string_lossy(), problem))
     }
 
     fn named<T>(&self, result: Result<T, Problem>) -> Result<T, Error> {

@@ -59,7 +59,14 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn new(id: u32, at: f64, exchange: &JsValue, settings: &Settings, turns: &mut Turns, ready_at: f64) -> Self {
+    pub fn new(
+        id: u32,
+        at: f64,
+        exchange: &JsValue,
+        settings: &Settings,
+        turns: &mut Turns,
+        ready_at: f64,
+    ) -> Self {
         let mut facts = Record::default();
         facts.set_number(Field::Time, (at + platform::wall_offset_ms()).floor());
         facts.set_text(Field::Route, &route_of(&exchange.field("url")));
@@ -78,8 +85,9 @@ impl Answer {
         if !exchange.flag("url") {
             timeline.accept_plain_text("");
         }
-        let target =
-            Some(exchange.field("target")).filter(JsValue::is_truthy).unwrap_or_else(|| settings.0.field("target"));
+        let target = Some(exchange.field("target"))
+            .filter(JsValue::is_truthy)
+            .unwrap_or_else(|| settings.0.field("target"));
         Self {
             id,
             start_at: at,
@@ -139,8 +147,12 @@ impl Answer {
         } else {
             // A model's path that answers with a page has sent the person to a login, say.
             let content_type = header(&self.exchange, "content-type");
-            let could_be_text = ["text/plain", "text/event-stream"].iter().any(|kind| content_type.starts_with(kind));
-            if self.standing == Standing::Matched || (self.standing == Standing::Known && could_be_text) {
+            let could_be_text = ["text/plain", "text/event-stream"]
+                .iter()
+                .any(|kind| content_type.starts_with(kind));
+            if self.standing == Standing::Matched
+                || (self.standing == Standing::Known && could_be_text)
+            {
                 self.timeline.accept_plain_text(&content_type);
             }
         }
@@ -174,7 +186,13 @@ impl Answer {
         let has = |field| record.get(field).is_some();
         let is_retry = matches!(record.outcome(), Some(Outcome::Error | Outcome::Truncated));
         if is_retry || has(Field::FirstToolMs) || has(Field::TurnId) {
-            turns.expect_follow_up(&self.key, at, self.turn, is_retry, has(Field::FirstContentMs));
+            turns.expect_follow_up(
+                &self.key,
+                at,
+                self.turn,
+                is_retry,
+                has(Field::FirstContentMs),
+            );
         }
     }
 
@@ -182,7 +200,10 @@ impl Answer {
     pub fn counts(&self, ending: Ending) -> bool {
         let has_failed = || {
             ending != Ending::Closed
-                || self.exchange.number("status").is_some_and(|status| status >= 400.0)
+                || self
+                    .exchange
+                    .number("status")
+                    .is_some_and(|status| status >= 400.0)
                 || self.timeline.has_ended()
         };
         self.timeline.is_model()
@@ -200,7 +221,10 @@ impl Answer {
     /// The request's claim on its gesture, if it could have one.
     pub fn claim(&self) -> Option<Claim> {
         let could_be_meant = self.is_post || self.counts(Ending::Abandoned);
-        (could_be_meant && self.turn.gesture_at.is_some()).then(|| Claim { turn: self.turn, sight: self.view.sight() })
+        (could_be_meant && self.turn.gesture_at.is_some()).then(|| Claim {
+            turn: self.turn,
+            sight: self.view.sight(),
+        })
     }
 
     pub fn suffer(&mut self, trouble: &Trouble, now: f64) {
@@ -210,7 +234,9 @@ impl Answer {
                 self.blocked_ms = self.blocked_ms.map(|sum| sum + ms.min(now - self.start_at));
                 self.timeline.was_blocked_until(self.since_start(now));
             }
-            Trouble::ClockJumped { since } => self.untrusted_since = self.untrusted_since.or(Some(since)),
+            Trouble::ClockJumped { since } => {
+                self.untrusted_since = self.untrusted_since.or(Some(since))
+            }
         }
     }
 
@@ -218,7 +244,9 @@ impl Answer {
     pub fn take_resource(&mut self, entry: &JsValue) -> bool {
         let is_ours = self.response_start_at.is_none()
             && entry.field("name") == self.exchange.field("url")
-            && entry.number("startTime").is_some_and(|at| (-2.0..50.0).contains(&(at - self.start_at)));
+            && entry
+                .number("startTime")
+                .is_some_and(|at| (-2.0..50.0).contains(&(at - self.start_at)));
         if is_ours {
             self.response_start_at = entry.number("responseStart");
         }
@@ -238,8 +266,18 @@ impl Answer {
         }
         let turn = &self.turn;
         record.set_number(Field::Retries, turn.retries.into());
-        record.measure(Field::LeadMs, turn.gesture_at.filter(|_| has_gesture).map(|at| (self.start_at - at).max(0.0)));
-        if turn.steps_before > 0 || record.get(Field::FirstToolMs).or(self.facts.get(Field::TurnId)).is_some() {
+        record.measure(
+            Field::LeadMs,
+            turn.gesture_at
+                .filter(|_| has_gesture)
+                .map(|at| (self.start_at - at).max(0.0)),
+        );
+        if turn.steps_before > 0
+            || record
+                .get(Field::FirstToolMs)
+                .or(self.facts.get(Field::TurnId))
+                .is_some()
+        {
             record.set_text(Field::TurnId, &js::string(&turn_name(turn.draw)));
             record.set_number(Field::Step, (turn.steps_before + 1).into());
         }
@@ -250,7 +288,12 @@ impl Answer {
     /// Sets `wait_ms`, and takes out what cannot be believed.
     pub fn conclude(&self, record: &mut Record) {
         let lead_ms = record.number(Field::LeadMs).unwrap_or(0.0);
-        record.measure(Field::WaitMs, record.number(Field::FirstPaintMs).map(|paint_ms| lead_ms + paint_ms));
+        record.measure(
+            Field::WaitMs,
+            record
+                .number(Field::FirstPaintMs)
+                .map(|paint_ms| lead_ms + paint_ms),
+        );
         if self.turn.is_answered {
             record.set_missing(Field::WaitMs, "turn_answered");
         }
@@ -258,12 +301,14 @@ impl Answer {
             record.set_missing(Field::Outcome, reason);
             record.set_missing(Field::TotalMs, reason);
         }
-        let Some(since) = self.untrusted_since else { return };
+        let Some(since) = self.untrusted_since else {
+            return;
+        };
         for (field, value) in record.clone().iter() {
             let is_early_mark = (Field::LeadMs..=Field::WaitMs).contains(&field)
                 && !matches!(value, Value::Number(ms) if *ms > since - self.start_at && field != Field::LeadMs);
-            let is_duration =
-                (Field::LeadMs..=Field::TokensPerS).contains(&field) && !matches!(field, Field::Chunks | Field::Events);
+            let is_duration = (Field::LeadMs..=Field::TokensPerS).contains(&field)
+                && !matches!(field, Field::Chunks | Field::Events);
             if (is_duration && !is_early_mark) || field == Field::Rhythm {
                 record.set_missing(field, "clock");
             }
@@ -271,10 +316,15 @@ impl Answer {
     }
 
     fn write_headers_time(&self, record: &mut Record) {
-        let Some(resolved_at) = self.headers_at else { return };
+        let Some(resolved_at) = self.headers_at else {
+            return;
+        };
         // Zero means that the browser hides it: another origin, without Timing-Allow-Origin.
         match self.response_start_at.filter(|&at| at > 0.0) {
-            Some(at) => record.measure(Field::HeadersMs, Some((at.min(resolved_at) - self.start_at).max(0.0))),
+            Some(at) => record.measure(
+                Field::HeadersMs,
+                Some((at.min(resolved_at) - self.start_at).max(0.0)),
+            ),
             // Firefox resolves `fetch` at the first byte of the body.
             None if record.text(Field::Browser) == Some("firefox") => {
                 record.set_missing(Field::HeadersMs, "no_resource_timing")

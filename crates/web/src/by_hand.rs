@@ -15,9 +15,15 @@ pub struct Turn {
 impl Turn {
     pub(crate) fn start(id: u32, target: &str, labels: &[(&str, &str)]) -> Self {
         let given = js::object(&[]);
-        labels.iter().for_each(|&(name, value)| given.put(name, &value.into()));
-        let details =
-            [("url", &"".into()), ("matched", &JsValue::TRUE), ("target", &target.into()), ("labels", &given)];
+        labels
+            .iter()
+            .for_each(|&(name, value)| given.put(name, &value.into()));
+        let details = [
+            ("url", &"".into()),
+            ("matched", &JsValue::TRUE),
+            ("target", &target.into()),
+            ("labels", &given),
+        ];
         receive(START, id, now(), &js::object(&details));
         Self { id }
     }

@@ -9,7 +9,13 @@ use crate::settings::Settings;
 #[wasm_bindgen(module = "/js/deliver.js")]
 extern "C" {
     #[wasm_bindgen(js_name = handOver)]
-    fn hand_over(options: &JsValue, record: &JsValue, start_at: f64, is_final: bool, outbox: &JsValue);
+    fn hand_over(
+        options: &JsValue,
+        record: &JsValue,
+        start_at: f64,
+        is_final: bool,
+        outbox: &JsValue,
+    );
 }
 
 #[wasm_bindgen(module = "/js/outbox.js")]
@@ -26,7 +32,10 @@ pub struct Outbox {
 
 impl Outbox {
     pub fn new() -> Self {
-        Self { inner: create_outbox(), url: JsValue::UNDEFINED }
+        Self {
+            inner: create_outbox(),
+            url: JsValue::UNDEFINED,
+        }
     }
 
     pub fn configure(&mut self, settings: &Settings) {
@@ -62,7 +71,9 @@ fn to_js(record: &Record) -> JsValue {
             Value::Text(text) => text.into(),
             Value::Map(entries) => {
                 let map = js::object(&[]);
-                entries.iter().for_each(|(key, value)| map.put(key, &value.into()));
+                entries
+                    .iter()
+                    .for_each(|(key, value)| map.put(key, &value.into()));
                 map
             }
             Value::Rhythm(beats) => {

@@ -28,7 +28,9 @@ extern "C" {
 fn add(facts: &JsValue, record: &mut Record) {
     for fact in js::items(facts) {
         match (Field::named(&fact.text("0")), fact.number("1")) {
-            (Some(Field::Tags), _) => record.set_entry(Field::Tags, &fact.text("2"), &fact.text("1")),
+            (Some(Field::Tags), _) => {
+                record.set_entry(Field::Tags, &fact.text("2"), &fact.text("1"))
+            }
             (Some(field), Some(number)) => record.set_number(field, number),
             (Some(field), None) => record.set_text(field, &fact.text("1")),
             (None, _) => {}

@@ -34,7 +34,11 @@ pub struct Heartbeat {
 
 impl Heartbeat {
     pub fn new(now: f64, wall_offset_ms: f64, is_hidden: bool) -> Self {
-        Self { last_at: now, wall_offset_ms, was_hidden: is_hidden }
+        Self {
+            last_at: now,
+            wall_offset_ms,
+            was_hidden: is_hidden,
+        }
     }
 
     /// Any sign of life. A chunk can run before the timer that a block has delayed.
@@ -44,10 +48,18 @@ impl Heartbeat {
         self.last_at = since.max(now);
         if silence_ms <= BLOCKED_MS {
             None
-        } else if silence_ms > if self.was_hidden { ASLEEP_WHILE_HIDDEN_MS } else { ASLEEP_MS } {
+        } else if silence_ms
+            > if self.was_hidden {
+                ASLEEP_WHILE_HIDDEN_MS
+            } else {
+                ASLEEP_MS
+            }
+        {
             Some(Trouble::ClockJumped { since })
         } else {
-            (!self.was_hidden).then_some(Trouble::Blocked { ms: silence_ms - BEAT_MS / 2.0 })
+            (!self.was_hidden).then_some(Trouble::Blocked {
+                ms: silence_ms - BEAT_MS / 2.0,
+            })
         }
     }
 
@@ -57,7 +69,11 @@ impl Heartbeat {
         let drift_ms = wall_offset_ms - std::mem::replace(&mut self.wall_offset_ms, wall_offset_ms);
         let trouble = self.pulse(now);
         self.was_hidden = is_hidden;
-        if drift_ms.abs() > DRIFT_MS { Some(Trouble::ClockJumped { since }) } else { trouble }
+        if drift_ms.abs() > DRIFT_MS {
+            Some(Trouble::ClockJumped { since })
+        } else {
+            trouble
+        }
     }
 }
 
@@ -75,13 +91,22 @@ mod tests {
 
     #[test]
     fn slow_timers_of_a_hidden_page_are_no_block() {
-        assert_eq!(Heartbeat::new(0.0, 0.0, true).beat(60_000.0, 0.0, false), None);
+        assert_eq!(
+            Heartbeat::new(0.0, 0.0, true).beat(60_000.0, 0.0, false),
+            None
+        );
     }
 
     #[test]
     fn sleep_shows_in_either_clock() {
         let jumped = |since| Some(Trouble::ClockJumped { since });
-        assert_eq!(Heartbeat::new(100.0, 0.0, false).beat(3_600_000.0, 0.0, false), jumped(100.0));
-        assert_eq!(Heartbeat::new(100.0, 0.0, false).beat(120.0, 3_600_000.0, false), jumped(80.0));
+        assert_eq!(
+            Heartbeat::new(100.0, 0.0, false).beat(3_600_000.0, 0.0, false),
+            jumped(100.0)
+        );
+        assert_eq!(
+            Heartbeat::new(100.0, 0.0, false).beat(120.0, 3_600_000.0, false),
+            jumped(80.0)
+        );
     }
 }

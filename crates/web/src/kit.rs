@@ -32,12 +32,18 @@ pub struct Options {
 impl Options {
     /// The collector's URL. Without one, no beacon is sent.
     pub fn endpoint(self, url: &str) -> Self {
-        Self { endpoint: Some(url.into()), ..self }
+        Self {
+            endpoint: Some(url.into()),
+            ..self
+        }
     }
 
     /// A selector for where answers appear. By default the whole page is watched.
     pub fn target(self, selector: &str) -> Self {
-        Self { target: Some(selector.into()), ..self }
+        Self {
+            target: Some(selector.into()),
+            ..self
+        }
     }
 
     /// Measures requests whose URL contains this text, whatever they answer.
@@ -60,12 +66,17 @@ impl Options {
 
     /// The share of turns that make a record, from 0 to 1.
     pub fn sample_rate(self, rate: f64) -> Self {
-        Self { sample_rate: Some(rate), ..self }
+        Self {
+            sample_rate: Some(rate),
+            ..self
+        }
     }
 
     fn to_js(&self) -> JsValue {
         let labels = js::object(&[]);
-        self.labels.iter().for_each(|(name, value)| labels.put(name, &value.into()));
+        self.labels
+            .iter()
+            .for_each(|(name, value)| labels.put(name, &value.into()));
         js::object(&[
             ("endpoint", &self.endpoint.as_deref().into()),
             ("target", &self.target.as_deref().into()),
@@ -92,8 +103,9 @@ impl Kit {
         let js_options = options.to_js();
         receive(CONFIGURE, 0, now(), &js_options);
         let tap = Tap::new(move |kind, id, at, data: JsValue| {
-            let starts_any_of =
-                |texts: &[String]| kind == START && texts.iter().any(|text| data.text("url").contains(text));
+            let starts_any_of = |texts: &[String]| {
+                kind == START && texts.iter().any(|text| data.text("url").contains(text))
+            };
             if starts_any_of(&options.ignored) {
                 return false;
             }
@@ -102,13 +114,21 @@ impl Kit {
             }
             receive_from_tap(kind, id, at, &data)
         });
-        Self { unlisten: listen(tap.as_ref()), options: js_options, on_final: None, _tap: tap }
+        Self {
+            unlisten: listen(tap.as_ref()),
+            options: js_options,
+            on_final: None,
+            _tap: tap,
+        }
     }
 
     /// Calls `callback` with each finished record, in place of any earlier callback.
     pub fn on_record(&mut self, callback: impl Fn(&Record) + 'static) {
         let on_final = self.on_final.insert(Closure::new(move |json: String| {
-            if let Some(record) = serde_json::from_str(&json).ok().and_then(|json| Record::from_json(&json).ok()) {
+            if let Some(record) = serde_json::from_str(&json)
+                .ok()
+                .and_then(|json| Record::from_json(&json).ok())
+            {
                 callback(&record);
             }
         }));

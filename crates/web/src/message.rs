@@ -35,9 +35,15 @@ pub fn receive(kind: u32, id: u32, at: f64, data: &JsValue) -> bool {
             START => engine.begin(id, at, data),
             HEAD => engine.head(id, at),
             REASONING | CONTENT => {
-                let channel = if kind == CONTENT { Channel::Content } else { Channel::Reasoning };
+                let channel = if kind == CONTENT {
+                    Channel::Content
+                } else {
+                    Channel::Reasoning
+                };
                 let text = js::string(data);
-                engine.read(id, at, &|timeline, at: Millis| timeline.text(at, channel, &text));
+                engine.read(id, at, &|timeline, at: Millis| {
+                    timeline.text(at, channel, &text)
+                });
             }
             CLOSED => engine.end(id, at, Ending::Closed, data),
             FAILED => engine.end(id, at, Ending::Failed, data),
@@ -70,9 +76,13 @@ pub fn receive_chunk(id: u32, at: f64, bytes: &[u8]) -> bool {
 /// Takes any message as the tap sends it.
 pub fn receive_from_tap(kind: u32, id: u32, at: f64, data: &JsValue) -> bool {
     match kind {
-        CHUNK => {
-            receive_chunk(id, at, &data.as_string().map_or_else(|| Uint8Array::new(data).to_vec(), String::into_bytes))
-        }
+        CHUNK => receive_chunk(
+            id,
+            at,
+            &data
+                .as_string()
+                .map_or_else(|| Uint8Array::new(data).to_vec(), String::into_bytes),
+        ),
         _ => receive(kind, id, at, data),
     }
 }

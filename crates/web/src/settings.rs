@@ -19,7 +19,11 @@ impl Settings {
         let mut options = Options::default();
         options.stall_ms = self.number("stallMs", options.stall_ms);
         for fact in js::items(&facts::dialect_facts(&self.0)) {
-            if !options.dialect.get_or_insert_with(CustomDialect::default).describe(&fact.text("0"), &fact.text("1")) {
+            if !options
+                .dialect
+                .get_or_insert_with(CustomDialect::default)
+                .describe(&fact.text("0"), &fact.text("1"))
+            {
                 self.explain("bad_dialect", &fact);
             }
         }
@@ -33,6 +37,9 @@ impl Settings {
 
     /// A number, or a string that holds one, as an attribute does.
     fn number(&self, name: &str, default: f64) -> f64 {
-        call("parseFloat", &[&self.0.field(name)]).as_f64().filter(|&number| number >= 0.0).unwrap_or(default)
+        call("parseFloat", &[&self.0.field(name)])
+            .as_f64()
+            .filter(|&number| number >= 0.0)
+            .unwrap_or(default)
     }
 }

@@ -46,7 +46,8 @@ pub struct Claim {
 impl Claim {
     /// A gesture belongs to one turn: the first, unless nobody saw that one and saw another.
     pub fn beats(&self, other: &Self) -> bool {
-        let is_rival = self.turn.gesture_at == other.turn.gesture_at && self.turn.origin != other.turn.origin;
+        let is_rival =
+            self.turn.gesture_at == other.turn.gesture_at && self.turn.origin != other.turn.origin;
         is_rival
             && match (self.sight, other.sight) {
                 (Sight::Seen, Sight::Unseen) => true,
@@ -83,18 +84,26 @@ impl Turns {
     /// Returns whether this is a new gesture. Enter makes a click, and a click a submit: such an
     /// `is_echo` is the same gesture again.
     pub fn gesture(&mut self, at: f64, window_ms: f64, is_echo: bool) -> bool {
-        let is_same = |gesture: &&mut Gesture| is_echo && !gesture.is_followed && at - gesture.at < SHORT_WINDOW_MS;
+        let is_same = |gesture: &&mut Gesture| {
+            is_echo && !gesture.is_followed && at - gesture.at < SHORT_WINDOW_MS
+        };
         if let Some(gesture) = self.gesture.as_mut().filter(is_same) {
             gesture.until = gesture.until.max(gesture.at + window_ms);
             return false;
         }
-        self.gesture = Some(Gesture { at, until: at + window_ms, is_followed: false });
+        self.gesture = Some(Gesture {
+            at,
+            until: at + window_ms,
+            is_followed: false,
+        });
         true
     }
 
     /// When the gesture was made that could still cause a request.
     pub fn live_gesture_at(&self, now: f64) -> Option<f64> {
-        self.gesture.filter(|gesture| now <= gesture.until).map(|gesture| gesture.at)
+        self.gesture
+            .filter(|gesture| now <= gesture.until)
+            .map(|gesture| gesture.at)
     }
 
     /// Places a new request. `key` is the turn's id where the app gives one, else the request's URL.
@@ -104,15 +113,33 @@ impl Turns {
             gesture.is_followed = true;
         }
         // A click on "Try again" starts a new turn.
-        let is_asked_anew =
-            |since| gesture_at.is_some_and(|gesture_at| gesture_at > since && at - gesture_at < SHORT_WINDOW_MS);
-        let follow_up =
-            self.take(key).filter(|next| is_named || (at - next.at < FOLLOW_UP_WINDOW_MS && !is_asked_anew(next.at)));
-        follow_up.map_or(Turn { draw, origin: id, gesture_at, ..Turn::default() }, |next| next.turn)
+        let is_asked_anew = |since| {
+            gesture_at
+                .is_some_and(|gesture_at| gesture_at > since && at - gesture_at < SHORT_WINDOW_MS)
+        };
+        let follow_up = self.take(key).filter(|next| {
+            is_named || (at - next.at < FOLLOW_UP_WINDOW_MS && !is_asked_anew(next.at))
+        });
+        follow_up.map_or(
+            Turn {
+                draw,
+                origin: id,
+                gesture_at,
+                ..Turn::default()
+            },
+            |next| next.turn,
+        )
     }
 
     /// The next request with this key is a retry of this one, or else the turn's next step.
-    pub fn expect_follow_up(&mut self, key: &str, at: f64, mut turn: Turn, is_retry: bool, has_answered: bool) {
+    pub fn expect_follow_up(
+        &mut self,
+        key: &str,
+        at: f64,
+        mut turn: Turn,
+        is_retry: bool,
+        has_answered: bool,
+    ) {
         if is_retry {
             turn.retries += 1;
         } else {
@@ -120,7 +147,14 @@ impl Turns {
         }
         turn.is_answered |= has_answered && !is_retry;
         self.take(key);
-        remember(&mut self.follow_ups, FollowUp { key: key.into(), at, turn });
+        remember(
+            &mut self.follow_ups,
+            FollowUp {
+                key: key.into(),
+                at,
+                turn,
+            },
+        );
     }
 
     pub fn claims(&self) -> &[Claim] {
@@ -160,7 +194,10 @@ mod tests {
 
     #[test]
     fn a_gesture_counts_within_its_window() {
-        assert_eq!(begin(&mut clicked_at(100.0), 5100.0, "/a").gesture_at, Some(100.0));
+        assert_eq!(
+            begin(&mut clicked_at(100.0), 5100.0, "/a").gesture_at,
+            Some(100.0)
+        );
         assert_eq!(begin(&mut clicked_at(100.0), 5101.0, "/a").gesture_at, None);
     }
 
@@ -179,7 +216,13 @@ mod tests {
         turns.expect_follow_up("/a", 150.0, first, true, false);
         assert_eq!(begin(&mut turns, 8000.0, "/other").gesture_at, None);
         let retry = begin(&mut turns, 9000.0, "/a");
-        assert_eq!(retry, Turn { retries: 1, ..first });
+        assert_eq!(
+            retry,
+            Turn {
+                retries: 1,
+                ..first
+            }
+        );
 
         turns.expect_follow_up("/a", 9050.0, retry, true, false);
         turns.gesture(12_000.0, LEAD_WINDOW_MS, false);
@@ -193,14 +236,27 @@ mod tests {
         let first = begin(&mut turns, 110.0, "/a");
         turns.expect_follow_up("/a", 500.0, first, false, false);
         let second = begin(&mut turns, 7000.0, "/a");
-        assert_eq!(second, Turn { steps_before: 1, ..first });
+        assert_eq!(
+            second,
+            Turn {
+                steps_before: 1,
+                ..first
+            }
+        );
         turns.expect_follow_up("/a", 8000.0, second, false, true);
         assert!(begin(&mut turns, 8100.0, "/a").is_answered);
     }
 
     #[test]
     fn the_first_request_gets_the_gesture_unless_only_a_later_one_was_seen() {
-        let claim = |origin, sight| Claim { turn: Turn { origin, gesture_at: Some(1.0), ..Turn::default() }, sight };
+        let claim = |origin, sight| Claim {
+            turn: Turn {
+                origin,
+                gesture_at: Some(1.0),
+                ..Turn::default()
+            },
+            sight,
+        };
         assert!(claim(1, Sight::Seen).beats(&claim(2, Sight::Seen)));
         assert!(claim(1, Sight::Unknown).beats(&claim(2, Sight::Seen)));
         assert!(claim(2, Sight::Seen).beats(&claim(1, Sight::Unseen)));

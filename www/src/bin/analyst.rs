@@ -5,7 +5,9 @@ use std::cell::RefCell;
 use std::error::Error;
 
 use firstink_analysis::overview::{Dashboard, overview};
-use firstink_analysis::{Mapping, Query, Request, Waterfall, distinct, join, one_request, read_file};
+use firstink_analysis::{
+    Mapping, Query, Request, Waterfall, distinct, join, one_request, read_file,
+};
 use firstink_core::Record;
 use jiff::Timestamp;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -37,12 +39,18 @@ impl Files {
     /// Figures of a part of the rows would mislead, so one bad row stops it, as in the CLI.
     fn read(&mut self, text: &str, bytes: &[u8]) -> Result<String, Box<dyn Error>> {
         let (map, name) = text.split_once('\n').unwrap_or_default();
-        let mappings = map.split(',').filter(|it| !it.trim().is_empty()).map(str::parse);
+        let mappings = map
+            .split(',')
+            .filter(|it| !it.trim().is_empty())
+            .map(str::parse);
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
         let entries = read_file(bytes, stem, &mappings.collect::<Result<Vec<Mapping>, _>>()?)
             .map_err(|cause| cause.replace("--map", "the column map"))?;
-        let records =
-            entries.into_iter().map(|entry| entry.record.map_err(|cause| format!("{}: {cause}", entry.place)));
+        let records = entries.into_iter().map(|entry| {
+            entry
+                .record
+                .map_err(|cause| format!("{}: {cause}", entry.place))
+        });
         let (records, before) = (records.collect::<Result<Vec<_>, _>>()?, self.records.len());
         if records.is_empty() {
             return Err("it holds no record".into());
@@ -63,9 +71,14 @@ impl Files {
     }
 
     fn waterfall(&self, parameters: &str) -> Result<String, Box<dyn Error>> {
-        let (_, id) = form_urlencoded::parse(parameters.as_bytes()).next().unwrap_or_default();
-        let has_it =
-            |request: &&Request| request.parts().any(|it| it.iter().any(|(field, _)| it.text(field) == Some(&id)));
+        let (_, id) = form_urlencoded::parse(parameters.as_bytes())
+            .next()
+            .unwrap_or_default();
+        let has_it = |request: &&Request| {
+            request
+                .parts()
+                .any(|it| it.iter().any(|(field, _)| it.text(field) == Some(&id)))
+        };
         let request = one_request(self.requests.iter().filter(has_it).cloned().collect(), &id)?;
         Ok(serde_json::to_string(&Waterfall::of(&request))?)
     }

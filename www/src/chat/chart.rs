@@ -19,11 +19,16 @@ pub struct Chart {
 impl Chart {
     pub fn of(record: &Record) -> Self {
         let mark = |field| since_click(record, field);
-        let end_ms = mark(Field::TotalMs).unwrap_or(0.0).max(mark(Field::LastPaintMs).unwrap_or(0.0));
+        let end_ms = mark(Field::TotalMs)
+            .unwrap_or(0.0)
+            .max(mark(Field::LastPaintMs).unwrap_or(0.0));
         let reading_ms = mark(Field::FirstPaintMs).or(mark(Field::FirstContentMs));
         let thinking_ms = mark(Field::FirstReasoningPaintMs).or(mark(Field::FirstReasoningMs));
-        let mut chart =
-            Self { person: phases(thinking_ms, reading_ms, end_ms), stream: Vec::new(), axis: Axis::up_to(end_ms) };
+        let mut chart = Self {
+            person: phases(thinking_ms, reading_ms, end_ms),
+            stream: Vec::new(),
+            axis: Axis::up_to(end_ms),
+        };
         chart.add_rhythm(record, end_ms);
         chart
     }
@@ -34,15 +39,26 @@ impl Chart {
         for (index, beat) in record.rhythm().iter().enumerate() {
             self.add_silence(&reader, at_ms, at_ms + beat.gap_ms, index > 0);
             at_ms += beat.gap_ms;
-            let kind = if beat.content_chars > 0 { "content" } else { "reasoning" };
+            let kind = if beat.content_chars > 0 {
+                "content"
+            } else {
+                "reasoning"
+            };
             let ticks = beat.reads.min(MAX_TICKS_PER_BEAT);
             for tick in 0..ticks {
                 let at_ms = at_ms + beat.span_ms * f64::from(tick) / f64::from((ticks - 1).max(1));
-                self.stream.push(Stretch { kind, from_ms: at_ms, to_ms: at_ms });
+                self.stream.push(Stretch {
+                    kind,
+                    from_ms: at_ms,
+                    to_ms: at_ms,
+                });
             }
             if beat.content_chars > 0 {
                 // A rhythm has no text, so all of it is read at the pace of Latin letters.
-                reader.supply(at_ms, f64::from(beat.content_chars) * Pace::default().ms_for('a'));
+                reader.supply(
+                    at_ms,
+                    f64::from(beat.content_chars) * Pace::default().ms_for('a'),
+                );
             }
             at_ms += beat.span_ms;
         }
@@ -53,11 +69,20 @@ impl Chart {
 
     fn add_silence(&mut self, reader: &Reader, from_ms: f64, to_ms: f64, is_after_output: bool) {
         if is_after_output && to_ms - from_ms > STALL_MS {
-            self.stream.push(Stretch { kind: "stall", from_ms, to_ms });
+            self.stream.push(Stretch {
+                kind: "stall",
+                from_ms,
+                to_ms,
+            });
         }
-        let starved_ms = reader.starved_ms(Some(to_ms)).unwrap_or(0.0) - reader.starved_ms(None).unwrap_or(0.0);
+        let starved_ms =
+            reader.starved_ms(Some(to_ms)).unwrap_or(0.0) - reader.starved_ms(None).unwrap_or(0.0);
         if starved_ms > 0.0 {
-            self.person.push(Stretch { kind: "starved", from_ms: to_ms - starved_ms, to_ms });
+            self.person.push(Stretch {
+                kind: "starved",
+                from_ms: to_ms - starved_ms,
+                to_ms,
+            });
         }
     }
 }
@@ -75,23 +100,37 @@ mod tests {
         timeline.text(Millis(1900.0), Channel::Content, &"x".repeat(24));
         timeline.text(Millis(4900.0), Channel::Content, "x");
         let mut record = timeline.finish(Millis(4900.0), Ending::Closed);
-        for (field, ms) in
-            [(Field::LeadMs, 100.0), (Field::FirstReasoningPaintMs, 1410.0), (Field::FirstPaintMs, 1910.0)]
-        {
+        for (field, ms) in [
+            (Field::LeadMs, 100.0),
+            (Field::FirstReasoningPaintMs, 1410.0),
+            (Field::FirstPaintMs, 1910.0),
+        ] {
             record.set_number(field, ms);
         }
 
         let chart = Chart::of(&record);
         let plain = |lane: &[Stretch]| {
-            lane.iter().map(|s| (s.kind, s.from_ms.round() as u32, s.to_ms as u32)).collect::<Vec<_>>()
+            lane.iter()
+                .map(|s| (s.kind, s.from_ms.round() as u32, s.to_ms as u32))
+                .collect::<Vec<_>>()
         };
         assert_eq!(
             plain(&chart.person),
-            [("waiting", 0, 1510), ("thinking", 1510, 2010), ("reading", 2010, 5000), ("starved", 3000, 5000)]
+            [
+                ("waiting", 0, 1510),
+                ("thinking", 1510, 2010),
+                ("reading", 2010, 5000),
+                ("starved", 3000, 5000)
+            ]
         );
         assert_eq!(
             plain(&chart.stream),
-            [("reasoning", 1500, 1500), ("content", 2000, 2000), ("stall", 2000, 5000), ("content", 5000, 5000)]
+            [
+                ("reasoning", 1500, 1500),
+                ("content", 2000, 2000),
+                ("stall", 2000, 5000),
+                ("content", 5000, 5000)
+            ]
         );
         assert_eq!(chart.axis.ticks().last(), Some(&(4000.0, "4 s".into())));
     }

@@ -10,11 +10,15 @@ pub fn headline(record: &Record) -> (String, String) {
     let so_far = duration(since_click(record, Field::TotalMs));
     let (figure, sentence) = match (record.number(Field::WaitMs), record.outcome()) {
         (Some(wait), _) => {
-            return (duration(Some(wait)), format!("until the answer was on screen. That feels {}.", feel(wait)));
+            return (
+                duration(Some(wait)),
+                format!("until the answer was on screen. That feels {}.", feel(wait)),
+            );
         }
-        _ if record.entry(Field::Missing, "first_paint_ms") == Some("hidden") => {
-            (UNKNOWN.into(), "This tab was hidden, so nothing was painted.")
-        }
+        _ if record.entry(Field::Missing, "first_paint_ms") == Some("hidden") => (
+            UNKNOWN.into(),
+            "This tab was hidden, so nothing was painted.",
+        ),
         (None, None) => (so_far, "and still waiting."),
         (None, Some(Outcome::Error | Outcome::Truncated)) => (so_far, "until the request failed."),
         (None, Some(Outcome::Aborted)) => (so_far, "until you gave up."),
@@ -34,13 +38,21 @@ pub fn waiting(record: &Record) -> Vec<Figure> {
         ("First answer text", Field::FirstContentMs),
         ("First paint", Field::FirstPaintMs),
     ];
-    marks.map(|(label, field)| (label, duration(since_click(record, field)), field.name())).into()
+    marks
+        .map(|(label, field)| (label, duration(since_click(record, field)), field.name()))
+        .into()
 }
 
 pub fn reading(record: &Record) -> Vec<Figure> {
     let time = |label, field: Field| (label, duration(record.number(field)), field.name());
     let amount = |label, field: Field, unit| {
-        (label, record.number(field).map_or(UNKNOWN.into(), |amount| format!("{amount:.0}{unit}")), field.name())
+        (
+            label,
+            record
+                .number(field)
+                .map_or(UNKNOWN.into(), |amount| format!("{amount:.0}{unit}")),
+            field.name(),
+        )
     };
     vec![
         time("Nothing left to read", Field::PaintStarvedMs),

@@ -24,18 +24,56 @@ impl Simulation {
         knob!(burst_tokens, "Bursts of", "tokens", 1..=50, slider 50, step 1),
     ];
 
-    const USUAL: Self = Self { ttft_ms: 500, reasoning_tokens: 0, tokens_per_s: 60, stall_ms: 0, burst_tokens: 1 };
+    const USUAL: Self = Self {
+        ttft_ms: 500,
+        reasoning_tokens: 0,
+        tokens_per_s: 60,
+        stall_ms: 0,
+        burst_tokens: 1,
+    };
 }
 
 pub const PRESETS: [(Simulation, &str); 5] = [
     (
-        Simulation { ttft_ms: 800, reasoning_tokens: 48, tokens_per_s: 40, stall_ms: 2_500, burst_tokens: 1 },
+        Simulation {
+            ttft_ms: 800,
+            reasoning_tokens: 48,
+            tokens_per_s: 40,
+            stall_ms: 2_500,
+            burst_tokens: 1,
+        },
         "Thinks, then stalls",
     ),
-    (Simulation { ttft_ms: 250, tokens_per_s: 90, ..Simulation::USUAL }, "Fast"),
-    (Simulation { reasoning_tokens: 400, ..Simulation::USUAL }, "Long thinking"),
-    (Simulation { burst_tokens: 20, ..Simulation::USUAL }, "Bursty"),
-    (Simulation { ttft_ms: 1_500, tokens_per_s: 3, ..Simulation::USUAL }, "Slow"),
+    (
+        Simulation {
+            ttft_ms: 250,
+            tokens_per_s: 90,
+            ..Simulation::USUAL
+        },
+        "Fast",
+    ),
+    (
+        Simulation {
+            reasoning_tokens: 400,
+            ..Simulation::USUAL
+        },
+        "Long thinking",
+    ),
+    (
+        Simulation {
+            burst_tokens: 20,
+            ..Simulation::USUAL
+        },
+        "Bursty",
+    ),
+    (
+        Simulation {
+            ttft_ms: 1_500,
+            tokens_per_s: 3,
+            ..Simulation::USUAL
+        },
+        "Slow",
+    ),
 ];
 
 #[derive(Clone, Copy)]
@@ -56,7 +94,10 @@ impl Source {
     }
 
     pub fn name(&self) -> String {
-        self.model.get_value().filter(|_| !self.is_simulated.get()).unwrap_or_else(|| "Simulated".into())
+        self.model
+            .get_value()
+            .filter(|_| !self.is_simulated.get())
+            .unwrap_or_else(|| "Simulated".into())
     }
 
     pub fn url(&self) -> String {
@@ -64,8 +105,13 @@ impl Source {
             return model::RELAY.into();
         }
         let mut simulation = self.simulation.get_untracked();
-        let pairs =
-            Simulation::KNOBS.iter().map(|knob| format!("{}={}", knob.scale.name, (knob.field)(&mut simulation)));
-        format!("{}?{}", model::SIMULATION, pairs.collect::<Vec<_>>().join("&"))
+        let pairs = Simulation::KNOBS
+            .iter()
+            .map(|knob| format!("{}={}", knob.scale.name, (knob.field)(&mut simulation)));
+        format!(
+            "{}?{}",
+            model::SIMULATION,
+            pairs.collect::<Vec<_>>().join("&")
+        )
     }
 }

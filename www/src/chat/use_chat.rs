@@ -31,7 +31,11 @@ pub struct Chat {
 }
 
 pub fn use_chat(source: Source) -> Chat {
-    let chat = Chat { exchanges: RwSignal::default(), controller: RwSignal::new_local(None), source };
+    let chat = Chat {
+        exchanges: RwSignal::default(),
+        controller: RwSignal::new_local(None),
+        source,
+    };
     on_cleanup(move || chat.stop());
     chat
 }
@@ -42,11 +46,16 @@ impl Chat {
     }
 
     pub fn stop(self) {
-        self.controller.read_untracked().iter().for_each(AbortController::abort);
+        self.controller
+            .read_untracked()
+            .iter()
+            .for_each(AbortController::abort);
     }
 
     pub fn send(self, prompt: String) {
-        let Ok(controller) = AbortController::new() else { return };
+        let Ok(controller) = AbortController::new() else {
+            return;
+        };
         let exchange = Exchange {
             number: self.exchanges.read_untracked().len(),
             prompt,
@@ -57,7 +66,11 @@ impl Chat {
             is_open: RwSignal::new(true),
             problem: RwSignal::default(),
         };
-        let (url, messages, signal) = (self.source.url(), self.messages(&exchange), controller.signal());
+        let (url, messages, signal) = (
+            self.source.url(),
+            self.messages(&exchange),
+            controller.signal(),
+        );
         self.exchanges.write().push(exchange.clone());
         self.controller.set(Some(controller));
         spawn_local(async move {
@@ -70,9 +83,13 @@ impl Chat {
             if self.controller.is_disposed() {
                 return;
             }
-            exchange
-                .problem
-                .set(result.err().map(|problem| if signal.aborted() { "Stopped.".into() } else { problem }));
+            exchange.problem.set(result.err().map(|problem| {
+                if signal.aborted() {
+                    "Stopped.".into()
+                } else {
+                    problem
+                }
+            }));
             exchange.is_open.set(false);
             self.controller.set(None);
         });
@@ -82,16 +99,26 @@ impl Chat {
     fn messages(self, next: &Exchange) -> Vec<Value> {
         let message = |role: &str, content: &str| json!({"role": role, "content": content});
         let exchanges = self.exchanges.read_untracked();
-        let earlier = exchanges.iter().filter(|past| !past.is_simulated && !past.answer.read_untracked().is_empty());
-        let earlier = earlier
-            .flat_map(|past| [message("user", &past.prompt), message("assistant", &past.answer.read_untracked())]);
+        let earlier = exchanges
+            .iter()
+            .filter(|past| !past.is_simulated && !past.answer.read_untracked().is_empty());
+        let earlier = earlier.flat_map(|past| {
+            [
+                message("user", &past.prompt),
+                message("assistant", &past.answer.read_untracked()),
+            ]
+        });
         earlier.chain([message("user", &next.prompt)]).collect()
     }
 }
 
 fn append(text: RwSignal<String>, more: &str) {
     text.try_maybe_update(|text| {
-        let more = if text.is_empty() { more.trim_start() } else { more };
+        let more = if text.is_empty() {
+            more.trim_start()
+        } else {
+            more
+        };
         text.push_str(more);
         (!more.is_empty(), ())
     });

@@ -15,7 +15,12 @@ const LIVE_EVERY: Duration = Duration::from_millis(80);
 /// live while the answer streams.
 pub fn use_latest_record() -> Signal<Option<Record>> {
     let latest = RwSignal::new(None);
-    let mut kit = Kit::install(Options::default().endpoint(".").target(".messages").label("surface", "demo"));
+    let mut kit = Kit::install(
+        Options::default()
+            .endpoint(".")
+            .target(".messages")
+            .label("surface", "demo"),
+    );
     kit.on_record(move |record| latest.set(Some(record.clone())));
     let kit = StoredValue::new_local(kit);
     every(LIVE_EVERY, move || {

@@ -30,7 +30,9 @@ pub struct Group {
 
 /// `None` while the collector does not answer.
 pub fn use_stored() -> Memo<Option<Vec<Stored>>> {
-    let report = LocalResource::new(|| http::get_json::<Vec<Stored>>("v1/report?metric=wait_ms&by=model&since=24h"));
+    let report = LocalResource::new(|| {
+        http::get_json::<Vec<Stored>>("v1/report?metric=wait_ms&by=model&since=24h")
+    });
     every(STORED_EVERY, move || {
         if !document().hidden() {
             report.refetch();

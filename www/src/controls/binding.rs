@@ -16,7 +16,10 @@ impl<T: Send + Sync> Copy for Binding<T> {}
 
 impl<T: Clone + PartialEq + Send + Sync> Binding<T> {
     pub fn new(value: impl Into<Signal<T>>, set: impl Fn(T) + Send + Sync + 'static) -> Self {
-        Self { value: value.into(), set: Callback::new(set) }
+        Self {
+            value: value.into(),
+            set: Callback::new(set),
+        }
     }
 
     pub fn to(signal: RwSignal<T>) -> Self {
@@ -24,15 +27,21 @@ impl<T: Clone + PartialEq + Send + Sync> Binding<T> {
     }
 
     /// One part of the value.
-    pub fn part<P>(self, part: impl Fn(&mut T) -> &mut P + Copy + Send + Sync + 'static) -> Binding<P>
+    pub fn part<P>(
+        self,
+        part: impl Fn(&mut T) -> &mut P + Copy + Send + Sync + 'static,
+    ) -> Binding<P>
     where
         P: Clone + PartialEq + Send + Sync,
     {
-        Binding::new(Memo::new(move |_| part(&mut self.get()).clone()), move |value| {
-            let mut whole = self.value.get_untracked();
-            *part(&mut whole) = value;
-            self.set(whole);
-        })
+        Binding::new(
+            Memo::new(move |_| part(&mut self.get()).clone()),
+            move |value| {
+                let mut whole = self.value.get_untracked();
+                *part(&mut whole) = value;
+                self.set(whole);
+            },
+        )
     }
 
     pub fn get(self) -> T {

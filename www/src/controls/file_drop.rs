@@ -16,7 +16,9 @@ pub type Taking = Pin<Box<dyn Future<Output = Result<String, String>>>>;
 pub fn at_once(
     take: impl Fn(&[u8]) -> Result<String, String> + Send + Sync + 'static,
 ) -> Callback<(String, Vec<u8>), Taking> {
-    Callback::new(move |(_, bytes): (String, Vec<u8>)| -> Taking { Box::pin(std::future::ready(take(&bytes))) })
+    Callback::new(move |(_, bytes): (String, Vec<u8>)| -> Taking {
+        Box::pin(std::future::ready(take(&bytes)))
+    })
 }
 
 /// Takes files that are chosen, or dropped anywhere on the page, and says what came of each.
@@ -32,18 +34,27 @@ pub fn FileDrop(
         results.set(Vec::new());
         spawn_local(async move {
             for file in files {
-                let taking =
-                    async { take.try_run((file.name(), read(&file).await?)).ok_or("the page was left")?.await };
+                let taking = async {
+                    take.try_run((file.name(), read(&file).await?))
+                        .ok_or("the page was left")?
+                        .await
+                };
                 let result = match taking.await {
                     Ok(report) => ("hint", format!("{}: {report}", file.name())),
-                    Err(cause) => ("problem", format!("{} cannot be used: {cause}.", file.name())),
+                    Err(cause) => (
+                        "problem",
+                        format!("{} cannot be used: {cause}.", file.name()),
+                    ),
                 };
                 results.try_update(|results| results.push(result));
             }
         });
     };
-    let has_files =
-        |event: &DragEvent| event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0));
+    let has_files = |event: &DragEvent| {
+        event
+            .data_transfer()
+            .is_some_and(|data| data.types().includes(&"Files".into(), 0))
+    };
     let over = window_event_listener(ev::dragover, move |event| {
         if has_files(&event) {
             event.prevent_default();
@@ -55,7 +66,11 @@ pub fn FileDrop(
             open(event.data_transfer().and_then(|data| data.files()));
         }
     });
-    on_cleanup(move || [over, dropped].into_iter().for_each(WindowListenerHandle::remove));
+    on_cleanup(move || {
+        [over, dropped]
+            .into_iter()
+            .for_each(WindowListenerHandle::remove)
+    });
     let chosen = move |event| {
         let input: HtmlInputElement = event_target(&event);
         open(input.files());
@@ -74,6 +89,8 @@ async fn read(file: &File) -> Result<Vec<u8>, String> {
     if file.size() > MAX_MEGABYTES * 1e6 {
         return Err(format!("it is larger than {MAX_MEGABYTES} MB"));
     }
-    let buffer = JsFuture::from(file.array_buffer()).await.map_err(|_| "the browser could not read it")?;
+    let buffer = JsFuture::from(file.array_buffer())
+        .await
+        .map_err(|_| "the browser could not read it")?;
     Ok(Uint8Array::new(&buffer).to_vec())
 }

@@ -14,7 +14,10 @@ pub fn Select<T: Clone + PartialEq + Send + Sync + 'static>(
     let option = move |(index, words): (usize, String)| {
         view! { <option value=index prop:selected=move || values.read_value()[index] == value.get()>{words}</option> }
     };
-    let change =
-        move |event| value.set(values.with_value(|all| all[event_target_value(&event).parse().unwrap_or(0)].clone()));
+    let change = move |event| {
+        value.set(
+            values.with_value(|all| all[event_target_value(&event).parse().unwrap_or(0)].clone()),
+        )
+    };
     view! { <select name=name aria-label=label on:change=change>{words.into_iter().enumerate().map(option).collect_view()}</select> }
 }

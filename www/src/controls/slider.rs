@@ -8,7 +8,14 @@ use crate::knob::{Knob, Scale};
 /// A number, to drag or to type.
 #[component]
 pub fn Slider(scale: Scale, value: Binding<u32>) -> impl IntoView {
-    let Scale { name, label, unit, range, slider_max, step } = scale;
+    let Scale {
+        name,
+        label,
+        unit,
+        range,
+        slider_max,
+        step,
+    } = scale;
     let change = move |event: Event| {
         let input: HtmlInputElement = event_target(&event);
         // The browser says what is wrong with a number, and which it would take.
@@ -29,6 +36,12 @@ pub fn Slider(scale: Scale, value: Binding<u32>) -> impl IntoView {
     }
 }
 
-pub fn sliders<T: Clone + PartialEq + Send + Sync>(knobs: &[Knob<T>], holder: Binding<T>) -> impl IntoView + use<T> {
-    knobs.iter().map(|knob| view! { <Slider scale=knob.scale.clone() value=holder.part(knob.field) /> }).collect_view()
+pub fn sliders<T: Clone + PartialEq + Send + Sync>(
+    knobs: &[Knob<T>],
+    holder: Binding<T>,
+) -> impl IntoView + use<T> {
+    knobs
+        .iter()
+        .map(|knob| view! { <Slider scale=knob.scale.clone() value=holder.part(knob.field) /> })
+        .collect_view()
 }

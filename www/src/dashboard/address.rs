@@ -13,7 +13,11 @@ pub struct Address(Vec<(String, String)>);
 
 impl Address {
     pub fn parse(query: &str) -> Self {
-        Self(form_urlencoded::parse(query.as_bytes()).into_owned().collect())
+        Self(
+            form_urlencoded::parse(query.as_bytes())
+                .into_owned()
+                .collect(),
+        )
     }
 
     /// Empty if it is not there.
@@ -22,34 +26,48 @@ impl Address {
     }
 
     pub fn all(&self, name: &str) -> impl Iterator<Item = String> {
-        self.0.iter().filter(move |(other, _)| other == name).map(|(_, value)| value.clone())
+        self.0
+            .iter()
+            .filter(move |(other, _)| other == name)
+            .map(|(_, value)| value.clone())
     }
 
     /// An empty value removes it.
     pub fn with(mut self, name: &str, value: &str) -> Self {
         self.0.retain(|(other, _)| other != name);
-        self.0.extend((!value.is_empty()).then(|| (name.into(), value.into())));
+        self.0
+            .extend((!value.is_empty()).then(|| (name.into(), value.into())));
         self
     }
 
     /// In place of any earlier filter on that label.
     pub fn only(mut self, label: &str, value: &str) -> Self {
-        self.0.retain(|(name, filter)| name != "where" || filter.split('=').next() != Some(label));
+        self.0
+            .retain(|(name, filter)| name != "where" || filter.split('=').next() != Some(label));
         self.0.push(("where".into(), format!("{label}={value}")));
         self
     }
 
     pub fn without_filter(mut self, filter: &str) -> Self {
-        self.0.retain(|(name, other)| name != "where" || other != filter);
+        self.0
+            .retain(|(name, other)| name != "where" || other != filter);
         self
     }
 
     pub fn for_collector(&self) -> String {
-        OF_PAGE.iter().fold(self.clone(), |address, name| address.with(name, "")).encoded()
+        OF_PAGE
+            .iter()
+            .fold(self.clone(), |address, name| address.with(name, ""))
+            .encoded()
     }
 
     pub fn href(&self) -> String {
-        format!("{}{}{}", Page::Dashboard.path(), if self.0.is_empty() { "" } else { "?" }, self.encoded())
+        format!(
+            "{}{}{}",
+            Page::Dashboard.path(),
+            if self.0.is_empty() { "" } else { "?" },
+            self.encoded()
+        )
     }
 
     pub fn open(&self) {
@@ -57,15 +75,18 @@ impl Address {
     }
 
     fn encoded(&self) -> String {
-        form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish()
+        form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(&self.0)
+            .finish()
     }
 }
 
 /// One parameter, for a control. A change of it changes the address.
 pub fn parameter(address: Memo<Address>, name: &'static str) -> Binding<String> {
-    Binding::new(Memo::new(move |_| address.read().get(name)), move |value: String| {
-        address.get().with(name, &value).open()
-    })
+    Binding::new(
+        Memo::new(move |_| address.read().get(name)),
+        move |value: String| address.get().with(name, &value).open(),
+    )
 }
 
 #[cfg(test)]
@@ -75,6 +96,9 @@ mod tests {
     #[test]
     fn a_label_comes_back_from_the_address_as_it_was() {
         let address = Address::parse("where=model%3Da&request=r").only("model", "x&by=y #字");
-        assert_eq!(Address::parse(&address.for_collector()).0, [("where".into(), "model=x&by=y #字".into())]);
+        assert_eq!(
+            Address::parse(&address.for_collector()).0,
+            [("where".into(), "model=x&by=y #字".into())]
+        );
     }
 }

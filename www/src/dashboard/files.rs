@@ -27,5 +27,8 @@ pub async fn get(route: &str, parameters: &str) -> Result<String, String> {
 
 async fn ask(task: &str, text: &str, bytes: &[u8]) -> Result<String, String> {
     let text_of = |value: JsValue| value.as_string().unwrap_or_default();
-    JsFuture::from(ask_worker(task, text, bytes)).await.map(text_of).map_err(text_of)
+    JsFuture::from(ask_worker(task, text, bytes))
+        .await
+        .map(text_of)
+        .map_err(text_of)
 }

@@ -32,10 +32,20 @@ pub struct Traffic {
 }
 
 pub fn use_traffic() -> Traffic {
-    let kit = Kit::install(Options::default().endpoint(".").ignoring(model::SIMULATION).label("surface", "sample"));
+    let kit = Kit::install(
+        Options::default()
+            .endpoint(".")
+            .ignoring(model::SIMULATION)
+            .label("surface", "sample"),
+    );
     let [started, ended, wanted] = [0; 3].map(RwSignal::new);
     let controller = StoredValue::new_local(AbortController::new().ok());
-    on_cleanup(move || controller.read_value().iter().for_each(AbortController::abort));
+    on_cleanup(move || {
+        controller
+            .read_value()
+            .iter()
+            .for_each(AbortController::abort)
+    });
     Traffic {
         lanes: std::array::from_fn(|_| RwSignal::default()),
         started,
@@ -67,20 +77,38 @@ impl Traffic {
     }
 
     async fn ask(self, lane: usize) -> Option<()> {
-        let (number, text) = (self.started.try_update(|started| (*started += 1, *started).1)?, self.lanes[lane]);
+        let (number, text) = (
+            self.started
+                .try_update(|started| (*started += 1, *started).1)?,
+            self.lanes[lane],
+        );
         let (variant, held_ms) = VARIANTS[number % 2];
         text.set((number, String::new()));
-        let (signal, url) = (self.controller.read_value().as_ref()?.signal(), url(number / 2));
-        let labels = [("variant", variant), ("route", &format!("/{}", model::SIMULATION))];
-        let turn = self.kit.with_value(|kit| kit.start(&format!("#sample-{number}"), &labels));
+        let (signal, url) = (
+            self.controller.read_value().as_ref()?.signal(),
+            url(number / 2),
+        );
+        let labels = [
+            ("variant", variant),
+            ("route", &format!("/{}", model::SIMULATION)),
+        ];
+        let turn = self
+            .kit
+            .with_value(|kit| kit.start(&format!("#sample-{number}"), &labels));
         let show = |_: &str, more: &str| {
             let more = more.to_owned();
             set_timeout(
-                move || text.try_update(|(_, text)| text.push_str(&more)).unwrap_or_default(),
+                move || {
+                    text.try_update(|(_, text)| text.push_str(&more))
+                        .unwrap_or_default()
+                },
                 Duration::from_millis(held_ms),
             );
         };
-        if model::ask_and_see(&url, &[], &signal, |bytes| turn.chunk(bytes), show).await.is_ok() {
+        if model::ask_and_see(&url, &[], &signal, |bytes| turn.chunk(bytes), show)
+            .await
+            .is_ok()
+        {
             turn.end();
         }
         sleep(held_ms).await;
@@ -98,7 +126,11 @@ fn url(pair: usize) -> String {
     let between = |low: f64, high: f64| (low + (high - low) * Math::random()) as u32;
     let (input_tokens, is_cached) = (between(4_000.0, 16_000.0), !pair.is_multiple_of(4));
     let cached_tokens = if is_cached { input_tokens * 9 / 10 } else { 0 };
-    let queue_ms = if pair % 13 == 5 { between(1_000.0, 2_500.0) } else { between(5.0, 60.0) };
+    let queue_ms = if pair % 13 == 5 {
+        between(1_000.0, 2_500.0)
+    } else {
+        between(5.0, 60.0)
+    };
     let ttft_ms = queue_ms + between(80.0, 140.0) + (input_tokens - cached_tokens) / 20;
     format!(
         "{}?ttft_ms={ttft_ms}&queue_ms={queue_ms}&input_tokens={input_tokens}&cached_tokens={cached_tokens}&answer_tokens=19&tokens_per_s=60",

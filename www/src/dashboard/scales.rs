@@ -6,8 +6,12 @@ use crate::timeline::round_numbers;
 
 /// Round values from 0 to the first at or above `most`.
 pub fn ticks_to(most: f64) -> Vec<f64> {
-    let step = round_numbers().find(|step| most / step <= 4.0).unwrap_or(most);
-    (0..=(most / step).ceil().max(1.0) as u32).map(|index| f64::from(index) * step).collect()
+    let step = round_numbers()
+        .find(|step| most / step <= 4.0)
+        .unwrap_or(most);
+    (0..=(most / step).ceil().max(1.0) as u32)
+        .map(|index| f64::from(index) * step)
+        .collect()
 }
 
 /// A line through the values that there are, each in the middle of its column, and a dot for each.
@@ -15,7 +19,10 @@ pub fn line(values: &[Option<f64>], top: f64) -> [String; 2] {
     let (mut line, mut dots, mut is_drawing) = (String::new(), String::new(), false);
     for (index, value) in values.iter().enumerate() {
         if let Some(value) = value {
-            let (x, y) = ((index as f64 + 0.5) * 100.0 / values.len() as f64, 100.0 - value.max(0.0) * 100.0 / top);
+            let (x, y) = (
+                (index as f64 + 0.5) * 100.0 / values.len() as f64,
+                100.0 - value.max(0.0) * 100.0 / top,
+            );
             let _ = write!(line, "{}{x:.2} {y:.2}", if is_drawing { 'L' } else { 'M' })
                 .and(write!(dots, "M{x:.2} {y:.2}h0"));
         }
@@ -30,9 +37,18 @@ pub fn columns(values: &[f64], top: f64) -> String {
     let column = |(index, value): (usize, &f64)| {
         // A single request must show beside thousands.
         let height = (value * 100.0 / top).max(4.0);
-        format!("M{:.2} 100v-{height:.2}h{:.2}V100z", (index as f64 + 0.08) * width, width * 0.84)
+        format!(
+            "M{:.2} 100v-{height:.2}h{:.2}V100z",
+            (index as f64 + 0.08) * width,
+            width * 0.84
+        )
     };
-    values.iter().enumerate().filter(|(_, value)| **value > 0.0).map(column).collect()
+    values
+        .iter()
+        .enumerate()
+        .filter(|(_, value)| **value > 0.0)
+        .map(column)
+        .collect()
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +65,10 @@ impl LogScale {
     pub fn ticks(self) -> Vec<f64> {
         let is_inside = |value: &f64| *value >= self.low && self.percent(*value) < 90.0;
         let all: Vec<_> = round_numbers().filter(is_inside).collect();
-        all.iter().copied().step_by(all.len().div_ceil(5).max(1)).collect()
+        all.iter()
+            .copied()
+            .step_by(all.len().div_ceil(5).max(1))
+            .collect()
     }
 }
 
@@ -60,6 +79,9 @@ mod tests {
     #[test]
     fn an_axis_ends_on_a_round_number_and_a_line_breaks_where_nothing_was_measured() {
         assert_eq!(ticks_to(1234.0), [0.0, 500.0, 1000.0, 1500.0]);
-        assert_eq!(line(&[Some(0.0), Some(10.0), None, Some(5.0)], 10.0)[0], "M12.50 100.00L37.50 0.00M87.50 50.00");
+        assert_eq!(
+            line(&[Some(0.0), Some(10.0), None, Some(5.0)], 10.0)[0],
+            "M12.50 100.00L37.50 0.00M87.50 50.00"
+        );
     }
 }

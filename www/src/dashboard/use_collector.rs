@@ -36,7 +36,11 @@ pub struct Collector {
 
 pub fn use_collector(address: Memo<Address>) -> Collector {
     let storage = || window().session_storage().ok().flatten();
-    let token = RwSignal::new(storage().and_then(|storage| storage.get_item(TOKEN_KEY).ok()?).unwrap_or_default());
+    let token = RwSignal::new(
+        storage()
+            .and_then(|storage| storage.get_item(TOKEN_KEY).ok()?)
+            .unwrap_or_default(),
+    );
     Effect::new(move || drop(storage().map(|storage| storage.set_item(TOKEN_KEY, &token.read()))));
     let collector = Collector {
         token,
@@ -47,7 +51,13 @@ pub fn use_collector(address: Memo<Address>) -> Collector {
         files: RwSignal::new(0),
     };
     follow_slos(collector);
-    let question = Memo::new(move |_| (address.read().for_collector(), token.get(), collector.files.get()));
+    let question = Memo::new(move |_| {
+        (
+            address.read().for_collector(),
+            token.get(),
+            collector.files.get(),
+        )
+    });
     let (again, alarm) = (Trigger::new(), StoredValue::new_local(Alarm::default()));
     let look_in = move |ms| alarm.write_value().after(ms, move || again.notify());
     Effect::new(move |before: Option<(String, String, usize)>| {
@@ -66,7 +76,9 @@ pub fn use_collector(address: Memo<Address>) -> Collector {
                 let reply = collector.ask::<Dashboard>("app/overview", &asked.0).await;
                 let may_change = asked.2 == 0 && reply != Err(Failure::NeedsToken);
                 if question.try_get_untracked() == Some(asked) {
-                    look_in(may_change.then(|| LOOK_EVERY_MS.max((now() - start_ms) * REST_FACTOR)));
+                    look_in(
+                        may_change.then(|| LOOK_EVERY_MS.max((now() - start_ms) * REST_FACTOR)),
+                    );
                     collector.take(reply, is_new);
                 }
             }
@@ -86,13 +98,19 @@ fn follow_slos(collector: Collector) {
         }
         spawn_local(async move {
             let start_ms = now();
-            let reply = if document().hidden() { None } else { Some(collector.ask("v1/slos", "").await) };
+            let reply = if document().hidden() {
+                None
+            } else {
+                Some(collector.ask("v1/slos", "").await)
+            };
             if collector.files.try_get_untracked() != Some(0) {
                 return;
             }
             if reply != Some(Err(Failure::NeedsToken)) {
                 let rest_ms = LOOK_EVERY_MS.max((now() - start_ms) * SLOS_REST_FACTOR);
-                alarm.write_value().after(Some(rest_ms), move || again.notify());
+                alarm
+                    .write_value()
+                    .after(Some(rest_ms), move || again.notify());
             }
             if let Some(Ok(slos)) = reply
                 && collector.slos.with_untracked(|shown| *shown != slos)
@@ -106,8 +124,16 @@ fn follow_slos(collector: Collector) {
 impl Collector {
     async fn ask<T: DeserializeOwned>(self, route: &str, parameters: &str) -> Result<T, Failure> {
         let body = match self.files.try_get_untracked() {
-            Some(1..) => files::get(route, parameters).await.map_err(Failure::Other)?,
-            _ => get(&format!("{route}?{parameters}"), &self.token.try_get_untracked().unwrap_or_default()).await?,
+            Some(1..) => files::get(route, parameters)
+                .await
+                .map_err(Failure::Other)?,
+            _ => {
+                get(
+                    &format!("{route}?{parameters}"),
+                    &self.token.try_get_untracked().unwrap_or_default(),
+                )
+                .await?
+            }
         };
         serde_json::from_str(&body)
             .map_err(|_| Failure::Other("the collector has been updated; reload this page".into()))
@@ -115,17 +141,21 @@ impl Collector {
 
     pub async fn waterfall(self, id: &str) -> Result<Waterfall, String> {
         let id: String = form_urlencoded::byte_serialize(id.as_bytes()).collect();
-        self.ask("v1/diagnosis", &format!("request={id}")).await.map_err(|failure| match failure {
-            Failure::NeedsToken => "this needs a read token".into(),
-            Failure::Other(cause) => cause,
-        })
+        self.ask("v1/diagnosis", &format!("request={id}"))
+            .await
+            .map_err(|failure| match failure {
+                Failure::NeedsToken => "this needs a read token".into(),
+                Failure::Other(cause) => cause,
+            })
     }
 
     fn take(self, reply: Result<Dashboard, Failure>, is_new: bool) {
         self.is_stale.set(false);
         self.failure.set(reply.as_ref().err().cloned());
         // Figures of another query must not stand under these filters.
-        if (reply.is_ok() || is_new) && self.dashboard.read_untracked().as_ref() != reply.as_ref().ok() {
+        if (reply.is_ok() || is_new)
+            && self.dashboard.read_untracked().as_ref() != reply.as_ref().ok()
+        {
             self.dashboard.set(reply.ok());
         }
     }

@@ -29,7 +29,11 @@ pub const METRICS: &[(&str, &str)] = &[
 ];
 
 pub fn metric_name(metric: &str) -> String {
-    METRICS.iter().find(|(name, _)| *name == metric).map_or(metric, |(_, words)| words).into()
+    METRICS
+        .iter()
+        .find(|(name, _)| *name == metric)
+        .map_or(metric, |(_, words)| words)
+        .into()
 }
 
 /// How a metric's values are written.
@@ -42,14 +46,18 @@ impl Unit {
     pub const TIME: Self = Self { is_time: true };
 
     pub fn of(metric: &str) -> Self {
-        Self { is_time: metric.ends_with("_ms") }
+        Self {
+            is_time: metric.ends_with("_ms"),
+        }
     }
 
     pub fn write(self, value: Option<f64>) -> String {
         if self.is_time {
             duration(value)
         } else {
-            value.map_or(UNKNOWN.into(), |value| format!("{}", (value * 10.0).round() / 10.0))
+            value.map_or(UNKNOWN.into(), |value| {
+                format!("{}", (value * 10.0).round() / 10.0)
+            })
         }
     }
 
@@ -64,17 +72,25 @@ impl Unit {
     }
 
     pub fn signed(self, value: f64) -> String {
-        format!("{}{}", if value < 0.0 { "−" } else { "+" }, self.write(Some(value.abs())))
+        format!(
+            "{}{}",
+            if value < 0.0 { "−" } else { "+" },
+            self.write(Some(value.abs()))
+        )
     }
 }
 
 pub fn percent(share: Option<f64>) -> String {
-    share.map_or(UNKNOWN.into(), |share| format!("{:.1}%", share * 100.0).replace('-', "−"))
+    share.map_or(UNKNOWN.into(), |share| {
+        format!("{:.1}%", share * 100.0).replace('-', "−")
+    })
 }
 
 /// A Unix time or a time field's value, as the collector reads it. `None` if it is no time.
 pub fn utc(time: JsValue) -> Option<String> {
-    Some(Date::new(&time)).filter(|date| date.get_time().is_finite()).map(|date| date.to_iso_string().into())
+    Some(Date::new(&time))
+        .filter(|date| date.get_time().is_finite())
+        .map(|date| date.to_iso_string().into())
 }
 
 /// The other way: as a time field takes it.
@@ -86,18 +102,36 @@ pub fn local_time(utc_text: &str) -> String {
 }
 
 pub fn group_name(key: &[Option<String>]) -> String {
-    key.iter().map(|value| value.as_deref().unwrap_or("(none)")).collect::<Vec<_>>().join(" · ")
+    key.iter()
+        .map(|value| value.as_deref().unwrap_or("(none)"))
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
 pub fn point_name(point: &Point) -> String {
-    [point.vantage.name()].into_iter().chain(point.hop.as_deref()).collect::<Vec<_>>().join(" · ")
+    [point.vantage.name()]
+        .into_iter()
+        .chain(point.hop.as_deref())
+        .collect::<Vec<_>>()
+        .join(" · ")
 }
 
 /// In the browser's time zone, and no finer than `step_ms` calls for.
 pub fn moment(ms: f64, step_ms: f64) -> String {
     let (date, today) = (Date::new(&ms.into()), Date::new_0());
-    let day = |date: &Date| format!("{}-{:02}-{:02}", date.get_full_year(), date.get_month() + 1, date.get_date());
-    let seconds = if step_ms < 60_000.0 { format!(":{:02}", date.get_seconds()) } else { String::new() };
+    let day = |date: &Date| {
+        format!(
+            "{}-{:02}-{:02}",
+            date.get_full_year(),
+            date.get_month() + 1,
+            date.get_date()
+        )
+    };
+    let seconds = if step_ms < 60_000.0 {
+        format!(":{:02}", date.get_seconds())
+    } else {
+        String::new()
+    };
     let clock = format!("{:02}:{:02}{seconds}", date.get_hours(), date.get_minutes());
     match step_ms {
         86_400_000.0.. => day(&date),

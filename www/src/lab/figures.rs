@@ -51,8 +51,14 @@ impl Figure {
     pub fn of(&self, record: Option<&Record>, is_final: bool) -> Result<String, &'static str> {
         let record = record.ok_or(UNKNOWN)?;
         let Some(value) = record.number(self.field) else {
-            let is_absent = record.entry(Field::Missing, self.field.name()).is_none_or(|why| why == "not_shown");
-            return Err(if is_final && is_absent { self.absent } else { UNKNOWN });
+            let is_absent = record
+                .entry(Field::Missing, self.field.name())
+                .is_none_or(|why| why == "not_shown");
+            return Err(if is_final && is_absent {
+                self.absent
+            } else {
+                UNKNOWN
+            });
         };
         Ok(match self.field {
             Field::ShiftPx => format!("{value:.0} px"),
@@ -68,7 +74,8 @@ pub fn wait_ms(record: Option<&Record>) -> Option<f64> {
 }
 
 pub fn was_hidden(record: Option<&Record>) -> bool {
-    let is_hidden =
-        |field: Field| record.is_some_and(|record| record.entry(Field::Missing, field.name()) == Some("hidden"));
+    let is_hidden = |field: Field| {
+        record.is_some_and(|record| record.entry(Field::Missing, field.name()) == Some("hidden"))
+    };
     is_hidden(Field::FirstPaintMs) || is_hidden(Field::PaintGapMaxMs)
 }

@@ -21,8 +21,14 @@ pub fn snippet(setup: &Setup, pane: &Pane) -> String {
         "quick" => (String::new(), short(&texts.quick_answer)),
         _ => (String::new(), short(&texts.answer)),
     };
-    let example = json!({"reasoning": reasoning, "content": answer}).to_string().replace('<', "\\u003c");
-    let (reveal, hold) = if pane.holds_answer() { (Reveal::Raw, " data-hold=\"true\"") } else { (pane.reveal, "") };
+    let example = json!({"reasoning": reasoning, "content": answer})
+        .to_string()
+        .replace('<', "\\u003c");
+    let (reveal, hold) = if pane.holds_answer() {
+        (Reveal::Raw, " data-hold=\"true\"")
+    } else {
+        (pane.reveal, "")
+    };
     format!(
         include_str!("snippet.html"),
         title = encode_text(strategy.title),

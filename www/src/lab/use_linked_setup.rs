@@ -14,11 +14,15 @@ use crate::timers::{Alarm, now};
 const APART_MS: f64 = 400.0;
 
 /// The set-up, and what is wrong with the link that was opened.
-pub fn use_linked_setup(route: ReadSignal<Route>, has_model: bool) -> (RwSignal<Setup>, Memo<Option<String>>) {
+pub fn use_linked_setup(
+    route: ReadSignal<Route>,
+    has_model: bool,
+) -> (RwSignal<Setup>, Memo<Option<String>>) {
     let (setup, trouble) = (RwSignal::new(Setup::default()), RwSignal::new(None));
     let open = move |route: &Route| {
-        let Some(result) =
-            Some(route).filter(|route| route.page != Page::Dashboard).and_then(|route| read(&route.query))
+        let Some(result) = Some(route)
+            .filter(|route| route.page != Page::Dashboard)
+            .and_then(|route| read(&route.query))
         else {
             return;
         };
@@ -39,18 +43,33 @@ pub fn use_linked_setup(route: ReadSignal<Route>, has_model: bool) -> (RwSignal<
     Effect::watch(move || route.get(), move |route, _, _| open(route), false);
 
     // The message and the faulty link both stay until something is changed.
-    let problem =
-        Memo::new(move |_| trouble.get().filter(|(_, then)| *then == *setup.read()).map(|(problem, _)| problem));
-    let (alarm, free_at_ms) = (StoredValue::new_local(Alarm::default()), StoredValue::new(0.0));
+    let problem = Memo::new(move |_| {
+        trouble
+            .get()
+            .filter(|(_, then)| *then == *setup.read())
+            .map(|(problem, _)| problem)
+    });
+    let (alarm, free_at_ms) = (
+        StoredValue::new_local(Alarm::default()),
+        StoredValue::new(0.0),
+    );
     Effect::new(move || {
         let (page, setup) = (route.read().page, setup.get());
         let is_due = matches!(page, Page::Lab | Page::Vote) && problem.read().is_none();
-        alarm.write_value().after(is_due.then(|| (free_at_ms.get_value() - now()).max(0.0)), move || {
-            free_at_ms.set_value(now() + APART_MS);
-            let url = if setup == Setup::default() { page.path().into() } else { link_to(page, &setup) };
-            let _ =
-                window().history().and_then(|history| history.replace_state_with_url(&JsValue::NULL, "", Some(&url)));
-        });
+        alarm.write_value().after(
+            is_due.then(|| (free_at_ms.get_value() - now()).max(0.0)),
+            move || {
+                free_at_ms.set_value(now() + APART_MS);
+                let url = if setup == Setup::default() {
+                    page.path().into()
+                } else {
+                    link_to(page, &setup)
+                };
+                let _ = window().history().and_then(|history| {
+                    history.replace_state_with_url(&JsValue::NULL, "", Some(&url))
+                });
+            },
+        );
     });
     (setup, problem)
 }
@@ -61,7 +80,13 @@ fn read(query: &str) -> Option<Result<Setup, String>> {
         return None;
     }
     let Some(json) = query.strip_prefix("record=") else {
-        return Some(link::decode(query.strip_prefix("s=").unwrap_or_default().split('&').next()?));
+        return Some(link::decode(
+            query
+                .strip_prefix("s=")
+                .unwrap_or_default()
+                .split('&')
+                .next()?,
+        ));
     };
     let json = js_sys::decode_uri_component(json).map_or_else(|_| json.into(), String::from);
     Some(read_records(json.as_bytes()).map(|mut offer| with_replay(offer.replays.remove(0))))
@@ -76,10 +101,18 @@ fn with_replay(replay: Replay) -> Setup {
 /// A whole URL.
 pub fn link_to(page: Page, setup: &Setup) -> String {
     let here = location().href().unwrap_or_default();
-    format!("{}{}?s={}", here.split('#').next().unwrap_or_default(), page.path(), link::encode(setup))
+    format!(
+        "{}{}?s={}",
+        here.split('#').next().unwrap_or_default(),
+        page.path(),
+        link::encode(setup)
+    )
 }
 
 /// A link that replays a record, if it has a rhythm.
 pub fn replay_link(record: &Record) -> Option<String> {
-    Some(link_to(Page::Lab, &with_replay(Replay::try_from(serde_json::to_value(record).ok()?).ok()?)))
+    Some(link_to(
+        Page::Lab,
+        &with_replay(Replay::try_from(serde_json::to_value(record).ok()?).ok()?),
+    ))
 }

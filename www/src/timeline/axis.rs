@@ -12,8 +12,19 @@ pub struct Stretch {
 pub fn phases(thinking_ms: Option<f64>, reading_ms: Option<f64>, end_ms: f64) -> Vec<Stretch> {
     let reading_ms = reading_ms.unwrap_or(end_ms);
     let thinking_ms = thinking_ms.unwrap_or(reading_ms).min(reading_ms);
-    let all = [("waiting", 0.0, thinking_ms), ("thinking", thinking_ms, reading_ms), ("reading", reading_ms, end_ms)];
-    all.into_iter().filter(|it| it.2 > it.1).map(|(kind, from_ms, to_ms)| Stretch { kind, from_ms, to_ms }).collect()
+    let all = [
+        ("waiting", 0.0, thinking_ms),
+        ("thinking", thinking_ms, reading_ms),
+        ("reading", reading_ms, end_ms),
+    ];
+    all.into_iter()
+        .filter(|it| it.2 > it.1)
+        .map(|(kind, from_ms, to_ms)| Stretch {
+            kind,
+            from_ms,
+            to_ms,
+        })
+        .collect()
 }
 
 /// 1, 2 and 5 times each power of ten, from the lowest up.
@@ -28,7 +39,9 @@ pub struct Axis {
 
 impl Axis {
     pub fn up_to(end_ms: f64) -> Self {
-        Self { width_ms: end_ms.max(1_000.0) }
+        Self {
+            width_ms: end_ms.max(1_000.0),
+        }
     }
 
     pub fn percent(self, ms: f64) -> f64 {
@@ -37,13 +50,32 @@ impl Axis {
 
     /// The CSS that places a stretch in its lane.
     pub fn place(self, from_ms: f64, to_ms: f64) -> String {
-        format!("left:{:.2}%;width:{:.2}%", self.percent(from_ms), self.percent(to_ms - from_ms))
+        format!(
+            "left:{:.2}%;width:{:.2}%",
+            self.percent(from_ms),
+            self.percent(to_ms - from_ms)
+        )
     }
 
     /// Round times, each with its label.
     pub fn ticks(self) -> Vec<(f64, String)> {
-        let step_ms = round_numbers().find(|step_ms| self.width_ms / step_ms <= 7.0).unwrap_or(self.width_ms);
-        let times = (0..).map(|index| f64::from(index) * step_ms).take_while(|ms| *ms <= self.width_ms * 0.92);
-        times.map(|ms| (ms, if ms == 0.0 { "click".into() } else { format!("{} s", ms / 1000.0) })).collect()
+        let step_ms = round_numbers()
+            .find(|step_ms| self.width_ms / step_ms <= 7.0)
+            .unwrap_or(self.width_ms);
+        let times = (0..)
+            .map(|index| f64::from(index) * step_ms)
+            .take_while(|ms| *ms <= self.width_ms * 0.92);
+        times
+            .map(|ms| {
+                (
+                    ms,
+                    if ms == 0.0 {
+                        "click".into()
+                    } else {
+                        format!("{} s", ms / 1000.0)
+                    },
+                )
+            })
+            .collect()
     }
 }

@@ -51,7 +51,10 @@ impl Count {
     }
 
     fn without(self, part: Self) -> Self {
-        Self { all: self.all - part.all, slow: self.slow - part.slow }
+        Self {
+            all: self.all - part.all,
+            slow: self.slow - part.slow,
+        }
     }
 
     fn share(self) -> f64 {
@@ -73,7 +76,10 @@ pub fn find(ranked: &[Ranked], budget_ms: f64) -> Vec<Concentration> {
     let labels: Vec<_> = Dimension::with_tags(CAUSES, &views)
         .into_iter()
         .map(|label| {
-            let values: Vec<_> = views.iter().map(|&view| label.of(view).filter(|value| value != "unknown")).collect();
+            let values: Vec<_> = views
+                .iter()
+                .map(|&view| label.of(view).filter(|value| value != "unknown"))
+                .collect();
             (label, values)
         })
         .collect();
@@ -82,13 +88,20 @@ pub fn find(ranked: &[Ranked], budget_ms: f64) -> Vec<Concentration> {
     let (mut strata, mut found) = (vec![0_usize; ranked.len()], Vec::new());
     while found.len() < MAX_NAMED {
         let mut totals = vec![Count::default(); 1 << found.len()];
-        strata.iter().enumerate().for_each(|(index, &stratum)| totals[stratum].add(is_slow(index)));
+        strata
+            .iter()
+            .enumerate()
+            .for_each(|(index, &stratum)| totals[stratum].add(is_slow(index)));
         let mut candidates = BTreeMap::<(usize, &str), Vec<Count>>::new();
         for (label, (_, values)) in labels.iter().enumerate() {
-            for (index, value) in
-                values.iter().enumerate().filter_map(|(index, value)| Some((index, value.as_deref()?)))
+            for (index, value) in values
+                .iter()
+                .enumerate()
+                .filter_map(|(index, value)| Some((index, value.as_deref()?)))
             {
-                candidates.entry((label, value)).or_insert_with(|| vec![Count::default(); totals.len()])[strata[index]]
+                candidates
+                    .entry((label, value))
+                    .or_insert_with(|| vec![Count::default(); totals.len()])[strata[index]]
                     .add(is_slow(index));
             }
         }
@@ -98,15 +111,20 @@ pub fn find(ranked: &[Ranked], budget_ms: f64) -> Vec<Concentration> {
             .iter()
             .map(|(key, counts)| (gain(counts, &totals), *key, counts))
             .filter(|(gain, ..)| *gain > needed);
-        let Some((_, (label, value), counts)) = gains.rev().max_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+        let Some((_, (label, value), counts)) = gains.rev().max_by(|a, b| a.0.total_cmp(&b.0))
+        else {
+            break;
+        };
         let sum = |counts: &[Count]| {
-            counts.iter().fold(Count::default(), |sum, it| Count { all: sum.all + it.all, slow: sum.slow + it.slow })
+            counts.iter().fold(Count::default(), |sum, it| Count {
+                all: sum.all + it.all,
+                slow: sum.slow + it.slow,
+            })
         };
         let (within, (dimension, values)) = (sum(counts), &labels[label]);
-        strata
-            .iter_mut()
-            .zip(values)
-            .for_each(|(stratum, own)| *stratum |= usize::from(own.as_deref() == Some(value)) << found.len());
+        strata.iter_mut().zip(values).for_each(|(stratum, own)| {
+            *stratum |= usize::from(own.as_deref() == Some(value)) << found.len()
+        });
         let (slow_within, slow_elsewhere) = (within.share(), sum(&totals).without(within).share());
         found.push(Concentration {
             dimension: dimension.to_string(),
@@ -124,14 +142,23 @@ fn gain(within: &[Count], totals: &[Count]) -> f64 {
     for (stratum, (&within, &total)) in within.iter().zip(totals).enumerate() {
         let others = total.without(within);
         // A slow node is slowest for its largest model. That model is a cause only if the node is sound without it.
-        let only_adds = stratum > 0 && others.share() > MIN_RISK * totals[0].share() + HEALTHY_SHARE;
+        let only_adds =
+            stratum > 0 && others.share() > MIN_RISK * totals[0].share() + HEALTHY_SHARE;
         if others.all == 0.0 || only_adds {
             continue;
         }
         let better = within.log_likelihood() + others.log_likelihood() - total.log_likelihood();
-        gain += if within.share() > others.share() { better } else { 0.0 };
+        gain += if within.share() > others.share() {
+            better
+        } else {
+            0.0
+        };
         (slow, expected) = (slow + within.slow, expected + within.all * others.share());
     }
     let all_slow: f64 = totals.iter().map(|total| total.slow).sum();
-    if slow - expected >= MIN_PART * all_slow && slow >= MIN_RISK * expected { gain } else { 0.0 }
+    if slow - expected >= MIN_PART * all_slow && slow >= MIN_RISK * expected {
+        gain
+    } else {
+        0.0
+    }
 }

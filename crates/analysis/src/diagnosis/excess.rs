@@ -30,20 +30,38 @@ pub fn of(metric: Metric, fast: &[Ranked], slow: &[Ranked]) -> Option<Excess> {
     };
     let means = |ranked: &[Ranked]| {
         let (mut means, some) = (Segments::default(), thinned(ranked, ENOUGH));
-        let all = some
-            .iter()
-            .flat_map(|(_, view)| segments(view.request).into_iter().map(|segment| (segment, view.weight())));
-        let within = all.filter(|(segment, _)| !outside.contains(&segment.name.split(':').next().unwrap_or_default()));
+        let all = some.iter().flat_map(|(_, view)| {
+            segments(view.request)
+                .into_iter()
+                .map(|segment| (segment, view.weight()))
+        });
+        let within = all.filter(|(segment, _)| {
+            !outside.contains(&segment.name.split(':').next().unwrap_or_default())
+        });
         within.for_each(|(segment, weight)| means.add(&segment.name, segment.ms * weight));
-        means.0.iter_mut().for_each(|segment| segment.ms /= super::weight(&some));
+        means
+            .0
+            .iter_mut()
+            .for_each(|segment| segment.ms /= super::weight(&some));
         means.0
     };
     // When most are slow, the rest are usually just the lucky ones, which have the same fault.
-    let are_healthy = fast.len() >= 10 && (fast.len() >= slow.len() || at(fast, 0.5) < 0.6 * at(slow, 0.5));
-    let (usual, slow_means) = (if are_healthy { means(fast) } else { Vec::new() }, means(slow));
-    let usual_ms = |name: &str| usual.iter().find(|segment| segment.name == name).map_or(0.0, |segment| segment.ms);
+    let are_healthy =
+        fast.len() >= 10 && (fast.len() >= slow.len() || at(fast, 0.5) < 0.6 * at(slow, 0.5));
+    let (usual, slow_means) = (
+        if are_healthy { means(fast) } else { Vec::new() },
+        means(slow),
+    );
+    let usual_ms = |name: &str| {
+        usual
+            .iter()
+            .find(|segment| segment.name == name)
+            .map_or(0.0, |segment| segment.ms)
+    };
     let mut excesses = slow_means.clone();
-    excesses.iter_mut().for_each(|segment| segment.ms = (segment.ms - usual_ms(&segment.name)).max(0.0));
+    excesses
+        .iter_mut()
+        .for_each(|segment| segment.ms = (segment.ms - usual_ms(&segment.name)).max(0.0));
     let largest = dominant(&excesses)?;
     Some(Excess {
         segment: largest.name.clone(),

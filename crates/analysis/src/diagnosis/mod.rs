@@ -106,15 +106,22 @@ pub struct Slow {
 /// Looks at the requests that match a query.
 pub fn diagnose(query: &Query, requests: &[Request]) -> Diagnosis {
     let budget_ms = query.budget_ms.unwrap_or(surfaces::USUAL_BUDGET_MS);
-    let nothing = || Diagnosis { budget_ms, conclusion: "No records match.".into(), ..Diagnosis::default() };
-    query.select(requests).map_or_else(nothing, |selection| Diagnosis::of(&selection, query))
+    let nothing = || Diagnosis {
+        budget_ms,
+        conclusion: "No records match.".into(),
+        ..Diagnosis::default()
+    };
+    query
+        .select(requests)
+        .map_or_else(nothing, |selection| Diagnosis::of(&selection, query))
 }
 
 impl Diagnosis {
     pub(crate) fn of(selection: &Selection, query: &Query) -> Self {
         let judged = surfaces::worst(selection, query);
         let (ranked, budget_ms) = (selection.metric.ranked(&judged.views), judged.budget_ms);
-        let (fast, slow) = ranked.split_at(ranked.partition_point(|(value, _)| *value <= budget_ms));
+        let (fast, slow) =
+            ranked.split_at(ranked.partition_point(|(value, _)| *value <= budget_ms));
         let share = weight(slow) / weight(&ranked);
         let verdict = match () {
             () if ranked.len() < MIN_N || !selection.metric.is_time() => Verdict::TooFew,
@@ -137,13 +144,16 @@ impl Diagnosis {
             let labels = concentration::find(&ranked, budget_ms);
             let shapes = shapes::of(&ranked, fast.len(), budget_ms, &labels);
             // Healthy traffic is now and then a little over 1%, with requests that are a little late.
-            let chance = 1.645 * (HEALTHY_SHARE * (1.0 - HEALTHY_SHARE) / ranked.len() as f64).sqrt();
-            let has_pattern = shapes.iter().any(|(shape, _)| *shape != Shape::LongTail) || !labels.is_empty();
+            let chance =
+                1.645 * (HEALTHY_SHARE * (1.0 - HEALTHY_SHARE) / ranked.len() as f64).sqrt();
+            let has_pattern =
+                shapes.iter().any(|(shape, _)| *shape != Shape::LongTail) || !labels.is_empty();
             if share > HEALTHY_SHARE + chance || has_pattern || at(slow, 0.5) > 3.0 * budget_ms {
                 let excess = excess::of(selection.metric, fast, slow);
                 diagnosis.evidence = prose::evidence(&shapes, excess.as_ref(), &labels, fast, slow);
                 diagnosis.shapes = shapes.into_iter().map(|(shape, _)| shape).collect();
-                (diagnosis.dominant, diagnosis.concentrated_in) = (excess.map(|excess| excess.segment), labels);
+                (diagnosis.dominant, diagnosis.concentrated_in) =
+                    (excess.map(|excess| excess.segment), labels);
             } else {
                 diagnosis.verdict = Verdict::TooFew;
             }
@@ -156,10 +166,18 @@ impl Diagnosis {
 impl Slow {
     fn of(&(value, view): &Ranked) -> Self {
         let segments = segments(view.request);
-        let [id, model, route] =
-            [Field::Id, Field::Model, Field::Route].map(|field| view.text(field).map(str::to_owned));
+        let [id, model, route] = [Field::Id, Field::Model, Field::Route]
+            .map(|field| view.text(field).map(str::to_owned));
         let dominant = dominant(&segments).map(|segment| segment.name.clone());
-        Self { id: id.unwrap_or_default(), time: view.request.start_ms(), value, model, route, segments, dominant }
+        Self {
+            id: id.unwrap_or_default(),
+            time: view.request.start_ms(),
+            value,
+            model,
+            route,
+            segments,
+            dominant,
+        }
     }
 }
 
@@ -169,7 +187,11 @@ fn weight(ranked: &[Ranked]) -> f64 {
 
 /// At most `most` of them, evenly spread over the ranks.
 fn thinned<'a>(ranked: &[Ranked<'a>], most: usize) -> Vec<Ranked<'a>> {
-    ranked.iter().copied().step_by(ranked.len().div_ceil(most).max(1)).collect()
+    ranked
+        .iter()
+        .copied()
+        .step_by(ranked.len().div_ceil(most).max(1))
+        .collect()
 }
 
 /// The value at this share of the ranks, without weights. The list must not be empty.

@@ -42,28 +42,50 @@ pub fn evidence(
             percent(it.slow_elsewhere)
         )
     });
-    let signs =
-        [(Field::Buffered, "arrived buffered"), (Field::Retries, "were retried"), (Field::Timeouts, "met a time-out")];
+    let signs = [
+        (Field::Buffered, "arrived buffered"),
+        (Field::Retries, "were retried"),
+        (Field::Timeouts, "met a time-out"),
+    ];
     let signs = signs.into_iter().filter_map(|(field, what)| {
-        let has =
-            |(_, view): &&Ranked| view.text(field).is_some() || view.number(field).is_some_and(|count| count > 0.0);
-        let [usually, when_slow] =
-            [fast, slow].map(|ranked| ranked.iter().filter(has).count() as f64 / ranked.len().max(1) as f64);
+        let has = |(_, view): &&Ranked| {
+            view.text(field).is_some() || view.number(field).is_some_and(|count| count > 0.0)
+        };
+        let [usually, when_slow] = [fast, slow]
+            .map(|ranked| ranked.iter().filter(has).count() as f64 / ranked.len().max(1) as f64);
         (when_slow >= 0.25 && when_slow >= 2.0 * usually)
             .then(|| format!("{} of the slow requests {what}.", percent(when_slow)))
     });
-    shapes.iter().map(|(_, evidence)| evidence.clone()).chain(segment).chain(labels).chain(signs).collect()
+    shapes
+        .iter()
+        .map(|(_, evidence)| evidence.clone())
+        .chain(segment)
+        .chain(labels)
+        .chain(signs)
+        .collect()
 }
 
 /// Writes the scope, the conclusion and the next steps. `share` is that of the slow requests.
 pub fn finish(diagnosis: &mut Diagnosis, selection: &Selection, judged: &Judged, share: f64) {
-    let Figures { n, errors, gave_up, missing, p50, p95, p99, .. } = Figures::of(selection.metric, &judged.views);
+    let Figures {
+        n,
+        errors,
+        gave_up,
+        missing,
+        p50,
+        p95,
+        p99,
+        ..
+    } = Figures::of(selection.metric, &judged.views);
     let is_time = selection.metric.is_time();
     let which = match (judged.surface, judged.among) {
         (None, 1) => String::new(),
         (Some(surface), 1) => format!(", on {surface}"),
         (surface, among) => {
-            format!(", on {}, the worst of {among} by their SLOs", surface.unwrap_or("the surfaces without an SLO"))
+            format!(
+                ", on {}, the worst of {among} by their SLOs",
+                surface.unwrap_or("the surfaces without an SLO")
+            )
         }
     };
     diagnosis.scope = format!(
@@ -72,9 +94,16 @@ pub fn finish(diagnosis: &mut Diagnosis, selection: &Selection, judged: &Judged,
     );
     if let (Some(p50), Some(p95), Some(p99), true) = (p50, p95, p99, is_time) {
         let [p50, p95, p99, budget] = [p50, p95, p99, diagnosis.budget_ms].map(written);
-        diagnosis.scope += &format!(" p50 {p50}, p95 {p95}, p99 {p99}. {} are over {budget}.", percent(share));
+        diagnosis.scope += &format!(
+            " p50 {p50}, p95 {p95}, p99 {p99}. {} are over {budget}.",
+            percent(share)
+        );
     }
-    let places: Vec<_> = diagnosis.concentrated_in.iter().map(|it| format!("{} {}", it.dimension, it.value)).collect();
+    let places: Vec<_> = diagnosis
+        .concentrated_in
+        .iter()
+        .map(|it| format!("{} {}", it.dimension, it.value))
+        .collect();
     let place = if places.is_empty() {
         "No label stands out.".into()
     } else {
@@ -82,53 +111,76 @@ pub fn finish(diagnosis: &mut Diagnosis, selection: &Selection, judged: &Judged,
     };
     diagnosis.conclusion = match (diagnosis.verdict, diagnosis.dominant.as_deref()) {
         _ if !is_time => "Only a duration can be diagnosed.".into(),
-        (Verdict::TooFew, _) => "There are too few requests, or too few slow ones, to blame anything.".into(),
+        (Verdict::TooFew, _) => {
+            "There are too few requests, or too few slow ones, to blame anything.".into()
+        }
         (Verdict::Healthy, _) => "Healthy: under 1% of the requests are slow.".into(),
-        (_, Some("unexplained")) => format!("Slow requests lose their time where nothing measures it. {place}"),
+        (_, Some("unexplained")) => {
+            format!("Slow requests lose their time where nothing measures it. {place}")
+        }
         (_, Some(segment)) => format!("Slow requests lose their time in {segment}. {place}"),
         (_, None) => format!("Too many requests are slow. {place}"),
     };
     if (errors + gave_up) * 20 > n + errors + gave_up {
-        diagnosis.conclusion += " But over 5% failed or were given up, and those are not judged here.";
+        diagnosis.conclusion +=
+            " But over 5% failed or were given up, and those are not judged here.";
     }
     let label = diagnosis.concentrated_in.first().map(|it| match &it.dimension[..] {
         "cache" => "Look for what changes early in the prompt, such as a timestamp or the order of tools.".to_owned(),
         name => format!("Take {name} {} out of service or change it alone, and compare.", it.value),
     });
-    let advice =
-        diagnosis.dominant.as_deref().map(for_segment).into_iter().chain(diagnosis.shapes.iter().filter_map(for_shape));
+    let advice = diagnosis
+        .dominant
+        .as_deref()
+        .map(for_segment)
+        .into_iter()
+        .chain(diagnosis.shapes.iter().filter_map(for_shape));
     diagnosis.next_steps = label.into_iter().chain(advice.map(str::to_owned)).collect();
 }
 
 fn for_segment(segment: &str) -> &'static str {
     match segment.split(':').next().unwrap_or_default() {
         "lead" => "Profile what the page does between the click and the request.",
-        "network" => "Compare by connection and region, and look at any proxy before the outermost edge.",
+        "network" => {
+            "Compare by connection and region, and look at any proxy before the outermost edge."
+        }
         "transit" => {
             "Turn off gzip and proxy buffering on the event stream. An edge on each side of a proxy shows what it costs."
         }
-        "hop" => "Look at what lies just behind that edge, first for gzip or proxy buffering on the event stream.",
+        "hop" => {
+            "Look at what lies just behind that edge, first for gzip or proxy buffering on the event stream."
+        }
         "span" => "Shorten that work, or run it beside the model call.",
         "queue" => {
             "Look at vllm:num_requests_waiting or llamacpp:requests_deferred. Add capacity, limit admission, or keep long prompts apart."
         }
-        "tokenize" => "Look at the server's CPU (node_cpu_seconds_total) and at the size of the prompt's template.",
-        "prefill" => "Compare by input_bucket and cache, and look at DCGM_FI_DEV_GPU_UTIL and DCGM_FI_DEV_SM_CLOCK.",
-        "kv_ready" => "Look at the KV transfer and its metadata service, and at node_netstat_Tcp_RetransSegs.",
+        "tokenize" => {
+            "Look at the server's CPU (node_cpu_seconds_total) and at the size of the prompt's template."
+        }
+        "prefill" => {
+            "Compare by input_bucket and cache, and look at DCGM_FI_DEV_GPU_UTIL and DCGM_FI_DEV_SM_CLOCK."
+        }
+        "kv_ready" => {
+            "Look at the KV transfer and its metadata service, and at node_netstat_Tcp_RetransSegs."
+        }
         "first_decode" => "Look at the decode batch: vllm:num_requests_running.",
         "flush" => "Have the server flush as soon as it has the first token.",
         "server" => "Have the server report its queue and prefill, in a span or in Server-Timing.",
-        "reasoning" => "Lower the reasoning budget, or show the reasoning. The lab compares ways to do that.",
+        "reasoning" => {
+            "Lower the reasoning budget, or show the reasoning. The lab compares ways to do that."
+        }
         "render" => "Compare by release and browser, and look at freeze_max_ms and blocked_ms.",
-        _ => "Add an edge before the model server, or send its spans, so that this time can be split.",
+        _ => {
+            "Add an edge before the model server, or send its spans, so that this time can be split."
+        }
     }
 }
 
 fn for_shape(shape: &Shape) -> Option<&'static str> {
     match shape {
-        Shape::Periodic => {
-            Some("Look for a job with that period: garbage collection, cache eviction, a snapshot, an autoscaler.")
-        }
+        Shape::Periodic => Some(
+            "Look for a job with that period: garbage collection, cache eviction, a snapshot, an autoscaler.",
+        ),
         Shape::TimeoutMultiples => Some(
             "Find the time-out of that length. Shorten it in a test: if the slow requests follow, it is the cause.",
         ),

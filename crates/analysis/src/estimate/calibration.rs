@@ -33,20 +33,47 @@ pub struct Calibration {
 }
 
 pub fn prediction_ratio(view: View) -> Option<f64> {
-    let observed =
-        [Field::FirstTokenMs, Field::ServerFirstTokenMs].into_iter().find_map(|it| Metric::from_field(it).of(view));
+    let observed = [Field::FirstTokenMs, Field::ServerFirstTokenMs]
+        .into_iter()
+        .find_map(|it| Metric::from_field(it).of(view));
     Some(observed? / view.number(Field::PredictedMs).filter(|&ms| ms > 0.0)?)
 }
 
 pub fn by_model(views: &[View]) -> Vec<Calibration> {
     let calibration = |(model, views): (Option<&str>, Vec<View>)| {
-        let ratios: Vec<_> = views.iter().filter_map(|&view| Some((prediction_ratio(view)?, view.weight()))).collect();
-        let close: f64 = ratios.iter().filter(|(ratio, _)| (CLOSE[0]..=CLOSE[1]).contains(ratio)).map(|it| it.1).sum();
+        let ratios: Vec<_> = views
+            .iter()
+            .filter_map(|&view| Some((prediction_ratio(view)?, view.weight())))
+            .collect();
+        let close: f64 = ratios
+            .iter()
+            .filter(|(ratio, _)| (CLOSE[0]..=CLOSE[1]).contains(ratio))
+            .map(|it| it.1)
+            .sum();
         let close = rounded(close / ratios.iter().map(|(_, weight)| weight).sum::<f64>());
-        let Figures { n, p50: ratio, p50_low: ratio_low, p50_high: ratio_high, .. } = Figures::default().with(ratios);
-        let drift =
-            n >= MIN_N && ratio_low.zip(ratio_high).is_some_and(|(low, high)| low > CLOSE[1] || high < CLOSE[0]);
-        (n > 0).then(|| Calibration { model: model.map(str::to_owned), n, ratio, ratio_low, ratio_high, close, drift })
+        let Figures {
+            n,
+            p50: ratio,
+            p50_low: ratio_low,
+            p50_high: ratio_high,
+            ..
+        } = Figures::default().with(ratios);
+        let drift = n >= MIN_N
+            && ratio_low
+                .zip(ratio_high)
+                .is_some_and(|(low, high)| low > CLOSE[1] || high < CLOSE[0]);
+        (n > 0).then(|| Calibration {
+            model: model.map(str::to_owned),
+            n,
+            ratio,
+            ratio_low,
+            ratio_high,
+            close,
+            drift,
+        })
     };
-    group(views, |view| view.text(Field::Model)).into_iter().filter_map(calibration).collect()
+    group(views, |view| view.text(Field::Model))
+        .into_iter()
+        .filter_map(calibration)
+        .collect()
 }

@@ -44,7 +44,10 @@ pub struct Estimates {
 impl Estimates {
     /// Says that they rest on this share of the requests.
     pub fn of_share(self, share: f64) -> Self {
-        Self { sampled: (share < 1.0).then(|| rounded(share)), ..self }
+        Self {
+            sampled: (share < 1.0).then(|| rounded(share)),
+            ..self
+        }
     }
 }
 
@@ -79,10 +82,32 @@ pub struct Estimate {
 impl Estimate {
     fn of(labels: Vec<Option<String>>, metric: Metric, views: &[View]) -> Self {
         let [model, input_bucket, cache, reasoning_budget] = labels.try_into().unwrap_or_default();
-        let Figures { n, errors, p50, p95, tail_ok, .. } = Figures::of(metric, views);
-        let (known, first_token) = (n >= MIN_N, Figures::of(Metric::from_field(Field::FirstTokenMs), views));
+        let Figures {
+            n,
+            errors,
+            p50,
+            p95,
+            tail_ok,
+            ..
+        } = Figures::of(metric, views);
+        let (known, first_token) = (
+            n >= MIN_N,
+            Figures::of(Metric::from_field(Field::FirstTokenMs), views),
+        );
         let [p50, p95, predicted_ms] = [p50, p95, first_token.p50].map(|ms| ms.filter(|_| known));
-        Self { model, input_bucket, cache, reasoning_budget, known, n, errors, p50, p95, tail_ok, predicted_ms }
+        Self {
+            model,
+            input_bucket,
+            cache,
+            reasoning_budget,
+            known,
+            n,
+            errors,
+            p50,
+            p95,
+            tail_ok,
+            predicted_ms,
+        }
     }
 }
 
@@ -94,17 +119,29 @@ pub fn estimate(query: &Query, requests: &[Request]) -> Result<Estimates, Invali
     let promise = route::promise(query, slo)?;
     let own = slo.map_or_else(|| query.clone(), |slo| query.at_point_of(slo));
     let selection = own.select_for(query.metric.or(slo.map(|slo| slo.metric)), requests);
-    let views = selection.as_ref().map_or(&[][..], |selection| &selection.views);
-    let metric = selection.as_ref().map_or(Metric::from_field(Field::FirstTokenMs), |selection| selection.metric);
+    let views = selection
+        .as_ref()
+        .map_or(&[][..], |selection| &selection.views);
+    let metric = selection
+        .as_ref()
+        .map_or(Metric::from_field(Field::FirstTokenMs), |selection| {
+            selection.metric
+        });
     let alike = routing.alike(views);
-    let mut kinds: Vec<_> =
-        group(&alike, |view| labels.iter().map(|it| it.of(view)).collect::<Vec<_>>()).into_iter().collect();
+    let mut kinds: Vec<_> = group(&alike, |view| {
+        labels.iter().map(|it| it.of(view)).collect::<Vec<_>>()
+    })
+    .into_iter()
+    .collect();
     kinds.sort_by(|a, b| a.0.iter().map(natural).cmp(b.0.iter().map(natural)));
     Ok(Estimates {
         metric: selection.as_ref().map(|_| metric.to_string()),
         point: selection.as_ref().map(|selection| selection.point.clone()),
         sampled: None,
-        estimates: kinds.into_iter().map(|(key, views)| Estimate::of(key, metric, &views)).collect(),
+        estimates: kinds
+            .into_iter()
+            .map(|(key, views)| Estimate::of(key, metric, &views))
+            .collect(),
         route: promise.map(|promise| route::decide(routing, metric, promise, &alike)),
         calibration: calibration::by_model(views),
     })

@@ -62,45 +62,93 @@ pub fn promise(query: &Query, slo: Option<&Slo>) -> Result<Option<[f64; 2]>, Inv
     if query.routing.candidates.is_empty() {
         return Ok(None);
     }
-    let threshold_ms = query.budget_ms.or(slo.map(|slo| slo.threshold_ms)).ok_or_else(|| {
-        InvalidQuery("to choose among candidates, give a surface that has an SLO, or budget-ms".into())
-    })?;
-    Ok(Some([threshold_ms, slo.map_or(USUAL_TARGET, |slo| slo.target)]))
+    let threshold_ms = query
+        .budget_ms
+        .or(slo.map(|slo| slo.threshold_ms))
+        .ok_or_else(|| {
+            InvalidQuery(
+                "to choose among candidates, give a surface that has an SLO, or budget-ms".into(),
+            )
+        })?;
+    Ok(Some([
+        threshold_ms,
+        slo.map_or(USUAL_TARGET, |slo| slo.target),
+    ]))
 }
 
-pub fn decide(routing: &Routing, metric: Metric, [threshold_ms, target]: [f64; 2], alike: &[View]) -> Route {
+pub fn decide(
+    routing: &Routing,
+    metric: Metric,
+    [threshold_ms, target]: [f64; 2],
+    alike: &[View],
+) -> Route {
     let cost = |model: &String| routing.costs.get(model).copied().unwrap_or(f64::INFINITY);
     let mut ranks = routing.candidates.clone();
-    ranks.iter_mut().for_each(|equals| equals.sort_by(|a, b| cost(a).total_cmp(&cost(b))));
+    ranks
+        .iter_mut()
+        .for_each(|equals| equals.sort_by(|a, b| cost(a).total_cmp(&cost(b))));
     let (models, first_choices) = (ranks.concat(), ranks[0].len());
     let candidate = |model: &String| {
-        let own: Vec<_> = alike.iter().copied().filter(|view| view.text(Field::Model) == Some(model)).collect();
+        let own: Vec<_> = alike
+            .iter()
+            .copied()
+            .filter(|view| view.text(Field::Model) == Some(model))
+            .collect();
         let tally = Limit::at_most(metric, threshold_ms).tally(own.iter().copied());
-        let within = tally.share().filter(|_| tally.n >= MIN_N).map(|share| rounded(1.0 - share));
+        let within = tally
+            .share()
+            .filter(|_| tally.n >= MIN_N)
+            .map(|share| rounded(1.0 - share));
         let estimate = Estimate::of(routing.labels(model, &own), metric, &own);
-        Candidate { estimate, within, fits: within.map(|within| within >= target) }
+        Candidate {
+            estimate,
+            within,
+            fits: within.map(|within| within >= target),
+        }
     };
     let candidates: Vec<_> = models.iter().map(candidate).collect();
     let (decision, chosen) = match candidates.iter().position(|it| it.fits == Some(true)) {
         Some(index) if index < first_choices => (Decision::Preferred, index),
         Some(index) => (Decision::Fallback, index),
-        None => match candidates[..first_choices].iter().position(|it| it.fits.is_none()) {
+        None => match candidates[..first_choices]
+            .iter()
+            .position(|it| it.fits.is_none())
+        {
             Some(index) => (Decision::Unknown, index),
             None => (Decision::Background, 0),
         },
     };
     let account = |index: usize| match candidates[index].within {
         Some(within) => {
-            format!("{} is within {} in {:.1}% of such requests", models[index], written(threshold_ms), within * 100.0)
+            format!(
+                "{} is within {} in {:.1}% of such requests",
+                models[index],
+                written(threshold_ms),
+                within * 100.0
+            )
         }
         None => format!("{} has had under {MIN_N} such requests", models[index]),
     };
     let (own, target_percent) = (account(chosen), rounded(target * 100.0));
     let reason = match decision {
         Decision::Preferred => format!("{own}, and the target is {target_percent}%."),
-        Decision::Fallback => format!("{}, and the target is {target_percent}%. {own}.", account(0)),
-        Decision::Background => format!("{own}, and no candidate is known to reach {target_percent}%."),
-        Decision::Unknown => format!("{own}, and no other candidate is known to reach {target_percent}%."),
+        Decision::Fallback => format!(
+            "{}, and the target is {target_percent}%. {own}.",
+            account(0)
+        ),
+        Decision::Background => {
+            format!("{own}, and no candidate is known to reach {target_percent}%.")
+        }
+        Decision::Unknown => {
+            format!("{own}, and no other candidate is known to reach {target_percent}%.")
+        }
     };
-    Route { decision, model: models[chosen].clone(), reason, threshold_ms, target, candidates }
+    Route {
+        decision,
+        model: models[chosen].clone(),
+        reason,
+        threshold_ms,
+        target,
+        candidates,
+    }
 }

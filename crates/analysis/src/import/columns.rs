@@ -30,15 +30,27 @@ const FOREIGN: &[(&str, Meaning)] = &[
     // LLMPerf.
     ("ttft_s", Meaning::Field(Field::FirstTokenMs, 1e3)),
     ("end_to_end_latency_s", Meaning::Field(Field::TotalMs, 1e3)),
-    ("number_input_tokens", Meaning::Field(Field::InputTokens, 1.0)),
-    ("number_output_tokens", Meaning::Field(Field::OutputTokens, 1.0)),
+    (
+        "number_input_tokens",
+        Meaning::Field(Field::InputTokens, 1.0),
+    ),
+    (
+        "number_output_tokens",
+        Meaning::Field(Field::OutputTokens, 1.0),
+    ),
     ("error_code", Meaning::Failure),
     // The coding-agent harness. Its first chunk is the first one with output.
-    ("ttft_first_chunk_s", Meaning::Field(Field::FirstTokenMs, 1e3)),
+    (
+        "ttft_first_chunk_s",
+        Meaning::Field(Field::FirstTokenMs, 1e3),
+    ),
     ("ttft_content_s", Meaning::Field(Field::FirstContentMs, 1e3)),
     ("total_s", Meaning::Field(Field::TotalMs, 1e3)),
     ("prompt_tokens", Meaning::Field(Field::InputTokens, 1.0)),
-    ("completion_tokens", Meaning::Field(Field::OutputTokens, 1.0)),
+    (
+        "completion_tokens",
+        Meaning::Field(Field::OutputTokens, 1.0),
+    ),
     ("turn", Meaning::Field(Field::Step, 1.0)),
     ("timestamp_utc", Meaning::Field(Field::Time, 1.0)),
     ("run_id", Meaning::Tag("run_id")),
@@ -48,12 +60,26 @@ const FOREIGN: &[(&str, Meaning)] = &[
 
 /// By the letters of a name. Our own fields come last, and so win.
 static USUAL: LazyLock<HashMap<String, Meaning>> = LazyLock::new(|| {
-    let own = Field::ALL.iter().map(|&field| (field.name(), Meaning::Field(field, 1.0)));
-    FOREIGN.iter().copied().chain(own).map(|(name, meaning)| (letters(name), meaning)).collect()
+    let own = Field::ALL
+        .iter()
+        .map(|&field| (field.name(), Meaning::Field(field, 1.0)));
+    FOREIGN
+        .iter()
+        .copied()
+        .chain(own)
+        .map(|(name, meaning)| (letters(name), meaning))
+        .collect()
 });
 
 /// Milliseconds in each unit of time.
-pub const UNITS: [(&str, f64); 6] = [("ms", 1.0), ("us", 1e-3), ("µs", 1e-3), ("ns", 1e-6), ("sec", 1e3), ("s", 1e3)];
+pub const UNITS: [(&str, f64); 6] = [
+    ("ms", 1.0),
+    ("us", 1e-3),
+    ("µs", 1e-3),
+    ("ns", 1e-6),
+    ("sec", 1e3),
+    ("s", 1e3),
+];
 
 impl Meaning {
     pub fn is_duration(self) -> bool {
@@ -72,33 +98,59 @@ impl FromStr for Mapping {
     type Err = InvalidQuery;
 
     fn from_str(text: &str) -> Result<Self, InvalidQuery> {
-        let fault = |cause: &str| InvalidQuery(format!("{text:?} {cause}; write one such as first_token_ms=latency:s"));
-        let (name, column) = text.split_once('=').ok_or_else(|| fault("is not FIELD=COLUMN"))?;
-        let unit = |name: &str| UNITS.iter().find(|(unit, _)| unit.eq_ignore_ascii_case(name)).map(|(_, ms)| *ms);
-        let given = column.rsplit_once(':').and_then(|(column, name)| Some((column, unit(name)?)));
+        let fault = |cause: &str| {
+            InvalidQuery(format!(
+                "{text:?} {cause}; write one such as first_token_ms=latency:s"
+            ))
+        };
+        let (name, column) = text
+            .split_once('=')
+            .ok_or_else(|| fault("is not FIELD=COLUMN"))?;
+        let unit = |name: &str| {
+            UNITS
+                .iter()
+                .find(|(unit, _)| unit.eq_ignore_ascii_case(name))
+                .map(|(_, ms)| *ms)
+        };
+        let given = column
+            .rsplit_once(':')
+            .and_then(|(column, name)| Some((column, unit(name)?)));
         // A column such as `latency_s` or `Latency (s)` names its own unit.
-        let named =
-            column.trim_end_matches([')', ']']).rsplit_once(['_', ' ', '(', '[']).and_then(|(_, name)| unit(name));
+        let named = column
+            .trim_end_matches([')', ']'])
+            .rsplit_once(['_', ' ', '(', '['])
+            .and_then(|(_, name)| unit(name));
         let (column, factor) = given.unwrap_or((column, named.unwrap_or(1.0)));
         let meaning = match (name.trim(), Field::named(name.trim())) {
             ("success", _) => Meaning::Success,
             ("error", _) => Meaning::Failure,
-            (name, Some(field)) => Meaning::Field(field, if name.ends_with("_ms") { factor } else { 1.0 }),
-            (_, None) => return Err(fault("does not start with a field of the record, `success` or `error`")),
+            (name, Some(field)) => {
+                Meaning::Field(field, if name.ends_with("_ms") { factor } else { 1.0 })
+            }
+            (_, None) => {
+                return Err(fault(
+                    "does not start with a field of the record, `success` or `error`",
+                ));
+            }
         };
-        Ok(Self { column: column.into(), meaning })
+        Ok(Self {
+            column: column.into(),
+            meaning,
+        })
     }
 }
 
 /// A mapping goes first, and takes its field from any column that would have had it.
 pub fn meaning(column: &str, mappings: &[Mapping]) -> Option<Meaning> {
     let name = letters(column);
-    if let Some(mapping) = mappings.iter().find(|mapping| letters(&mapping.column) == name) {
+    if let Some(mapping) = mappings
+        .iter()
+        .find(|mapping| letters(&mapping.column) == name)
+    {
         return Some(mapping.meaning);
     }
     let usual = *USUAL.get(&name)?;
-    let is_taken =
-        |mapping: &Mapping| matches!((mapping.meaning, usual), (Meaning::Field(a, _), Meaning::Field(b, _)) if a == b);
+    let is_taken = |mapping: &Mapping| matches!((mapping.meaning, usual), (Meaning::Field(a, _), Meaning::Field(b, _)) if a == b);
     (!mappings.iter().any(is_taken)).then_some(usual)
 }
 

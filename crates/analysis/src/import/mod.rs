@@ -57,12 +57,22 @@ pub struct FileReader<'a> {
 impl<'a> FileReader<'a> {
     /// `name` becomes the tag `file` of other tools' rows.
     pub fn new(name: &'a str, mappings: &'a [Mapping]) -> Self {
-        Self { name, mappings, hash: Sha256::new(), sheet: None, lines_read: 0, log: LogReader::default() }
+        Self {
+            name,
+            mappings,
+            hash: Sha256::new(),
+            sheet: None,
+            lines_read: 0,
+            log: LogReader::default(),
+        }
     }
 
     /// Whether a file that starts like this may be cut between its rows. One JSON list, or UTF-16, may not.
     pub fn is_divisible(start: &[u8]) -> bool {
-        !start.iter().take(4).any(|byte| matches!(byte, 0 | 0xfe | 0xff))
+        !start
+            .iter()
+            .take(4)
+            .any(|byte| matches!(byte, 0 | 0xfe | 0xff))
             && !decode_text(start).trim_start().starts_with('[')
     }
 
@@ -88,7 +98,13 @@ impl<'a> FileReader<'a> {
         let entry = |(unit, number, record): (_, usize, Result<Record, String>)| Entry {
             place: format!("{unit} {}", before + number),
             record: record.and_then(|record| {
-                finish(record, |it| if is_logged(it) { self.log.id(it) } else { format!("{hash}-{}", before + number) })
+                finish(record, |it| {
+                    if is_logged(it) {
+                        self.log.id(it)
+                    } else {
+                        format!("{hash}-{}", before + number)
+                    }
+                })
             }),
         };
         Ok(rows.into_iter().map(entry).collect())
@@ -96,16 +112,21 @@ impl<'a> FileReader<'a> {
 
     fn first(&self, part: &[u8]) -> Result<Option<Sheet<'a>>, String> {
         match part {
-            [0x1f, 0x8b, ..] => {
-                Err("it is compressed; unpack it, or pipe it in with zcat and name - as the file".into())
+            [0x1f, 0x8b, ..] => Err(
+                "it is compressed; unpack it, or pipe it in with zcat and name - as the file"
+                    .into(),
+            ),
+            [b'P', b'K', 3, 4, ..] => {
+                Err("it is a workbook or an archive; save the sheet as CSV".into())
             }
-            [b'P', b'K', 3, 4, ..] => Err("it is a workbook or an archive; save the sheet as CSV".into()),
             _ => {
                 let text = decode_text(part);
                 // A log may begin with lines of an earlier format.
-                let is_json =
-                    text.trim_start().starts_with('[') || text.lines().any(|line| line.trim_start().starts_with('{'));
-                (!is_json && !text.trim().is_empty()).then(|| Sheet::new(&text, self.mappings)).transpose()
+                let is_json = text.trim_start().starts_with('[')
+                    || text.lines().any(|line| line.trim_start().starts_with('{'));
+                (!is_json && !text.trim().is_empty())
+                    .then(|| Sheet::new(&text, self.mappings))
+                    .transpose()
             }
         }
     }
@@ -121,7 +142,10 @@ pub struct LogReader {
 impl LogReader {
     /// Reads the next line.
     pub fn read(&mut self, line: &[u8]) -> Result<Record, String> {
-        finish(own_or_nginx(&parse(&String::from_utf8_lossy(line))?)?, |record| self.id(record))
+        finish(
+            own_or_nginx(&parse(&String::from_utf8_lossy(line))?)?,
+            |record| self.id(record),
+        )
     }
 
     /// A log grows, so an id from the file's hash would store its lines again at each import. Equal
@@ -130,8 +154,16 @@ impl LogReader {
         if self.seen.len() >= RECENT_LINES {
             self.seen.clear();
         }
-        let hash = hex(Sha256::new_with_prefix(serde_json::to_vec(record).unwrap_or_default()));
-        format!("log-{hash}-{}", self.seen.entry(hash.clone()).and_modify(|count| *count += 1).or_default())
+        let hash = hex(Sha256::new_with_prefix(
+            serde_json::to_vec(record).unwrap_or_default(),
+        ));
+        format!(
+            "log-{hash}-{}",
+            self.seen
+                .entry(hash.clone())
+                .and_modify(|count| *count += 1)
+                .or_default()
+        )
     }
 }
 
@@ -141,30 +173,55 @@ fn json_rows(text: &str, is_start: bool, name: &str, mappings: &[Mapping]) -> Re
         // Telling what a name means takes longer than all else, and the names repeat from line to line.
         let mut is_foreign = |key: &String| match foreign.get(key) {
             Some(&is_foreign) => is_foreign,
-            None => *foreign.entry(key.clone()).or_insert(is_foreign_duration(key, mappings)),
+            None => *foreign
+                .entry(key.clone())
+                .or_insert(is_foreign_duration(key, mappings)),
         };
-        let Some(members) = json.as_object().filter(|members| members.keys().any(&mut is_foreign)) else {
+        let Some(members) = json
+            .as_object()
+            .filter(|members| members.keys().any(&mut is_foreign))
+        else {
             return own_or_nginx(&json);
         };
         let texts = members
             .iter()
             .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| (key, value.as_str().map_or_else(|| value.to_string(), str::to_owned)));
+            .map(|(key, value)| {
+                (
+                    key,
+                    value
+                        .as_str()
+                        .map_or_else(|| value.to_string(), str::to_owned),
+                )
+            });
         let texts: Vec<_> = texts.collect();
-        let cells = texts
-            .iter()
-            .filter_map(|(column, text)| Some(Cell { column, meaning: meaning(column, mappings)?, text: text.trim() }));
+        let cells = texts.iter().filter_map(|(column, text)| {
+            Some(Cell {
+                column,
+                meaning: meaning(column, mappings)?,
+                text: text.trim(),
+            })
+        });
         let mut record = table::record(cells, &Default::default())?;
         table::complete(&mut record, name);
         Ok(record)
     };
     Ok(match is_start.then(|| serde_json::from_str(text)) {
-        Some(Ok(Value::Array(list))) => (1..).zip(list).map(|(number, json)| ("record", number, read(json))).collect(),
+        Some(Ok(Value::Array(list))) => (1..)
+            .zip(list)
+            .map(|(number, json)| ("record", number, read(json)))
+            .collect(),
         Some(Ok(json)) => vec![("record", 1, read(json))],
-        Some(Err(error)) if text.trim_start().starts_with('[') => return Err(format!("the list is not JSON: {error}")),
+        Some(Err(error)) if text.trim_start().starts_with('[') => {
+            return Err(format!("the list is not JSON: {error}"));
+        }
         _ => {
-            let lines = (1..).zip(lines(text)).filter(|(_, line)| !line.trim().is_empty());
-            lines.map(|(number, line)| ("line", number, parse(line).and_then(&mut read))).collect()
+            let lines = (1..)
+                .zip(lines(text))
+                .filter(|(_, line)| !line.trim().is_empty());
+            lines
+                .map(|(number, line)| ("line", number, parse(line).and_then(&mut read)))
+                .collect()
         }
     })
 }
@@ -189,18 +246,25 @@ fn is_logged(record: &Record) -> bool {
 
 fn has_content(record: &Record) -> bool {
     record.iter().any(|(field, _)| {
-        field.name().ends_with("_ms") || [Field::Outcome, Field::V, Field::Spans, Field::Rhythm].contains(&field)
+        field.name().ends_with("_ms")
+            || [Field::Outcome, Field::V, Field::Spans, Field::Rhythm].contains(&field)
     })
 }
 
 fn finish(mut record: Record, make_id: impl FnOnce(&Record) -> String) -> Result<Record, String> {
     if !has_content(&record) {
-        return Err("it has no duration or outcome under a name that firstink knows; --map can name one".into());
+        return Err(
+            "it has no duration or outcome under a name that firstink knows; --map can name one"
+                .into(),
+        );
     }
     if record.text(Field::Id).is_none_or(str::is_empty) {
         record.set_text(Field::Id, &make_id(&record));
     }
-    record.set_number(Field::V, record.number(Field::V).unwrap_or(FORMAT_VERSION.into()));
+    record.set_number(
+        Field::V,
+        record.number(Field::V).unwrap_or(FORMAT_VERSION.into()),
+    );
     Ok(record)
 }
 
@@ -209,5 +273,8 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn hex(hash: Sha256) -> String {
-    hash.finalize()[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+    hash.finalize()[..12]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }

@@ -7,21 +7,27 @@ use jiff::tz::TimeZone;
 
 use super::columns::UNITS;
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTHS: [&str; 12] = [
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+];
 
 /// Spreadsheets count days from the end of 1899.
 const DAYS_TO_1970: f64 = 25_569.0;
 
 pub fn is_blank(cell: &str) -> bool {
-    ["", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none"].iter().any(|blank| blank.eq_ignore_ascii_case(cell))
+    [
+        "", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none",
+    ]
+    .iter()
+    .any(|blank| blank.eq_ignore_ascii_case(cell))
 }
 
 pub fn truth(cell: &str) -> Option<bool> {
     match cell.to_lowercase().trim_end_matches('.') {
-        "true" | "t" | "yes" | "y" | "1" | "1.0" | "ok" | "success" | "wahr" | "vrai" | "是" | "成功" => Some(true),
-        "false" | "f" | "no" | "n" | "0" | "0.0" | "error" | "fail" | "failed" | "falsch" | "faux" | "否" | "失败" => {
-            Some(false)
-        }
+        "true" | "t" | "yes" | "y" | "1" | "1.0" | "ok" | "success" | "wahr" | "vrai" | "是"
+        | "成功" => Some(true),
+        "false" | "f" | "no" | "n" | "0" | "0.0" | "error" | "fail" | "failed" | "falsch"
+        | "faux" | "否" | "失败" => Some(false),
         _ => None,
     }
 }
@@ -35,12 +41,16 @@ pub struct Spelling {
 
 impl Spelling {
     pub fn see_number(&mut self, cell: &str) {
-        self.decimal_mark = self.decimal_mark.or_else(|| own_decimal_mark(&split_unit(cell).0));
+        self.decimal_mark = self
+            .decimal_mark
+            .or_else(|| own_decimal_mark(&split_unit(cell).0));
     }
 
     pub fn see_moment(&mut self, cell: &str) {
         if let Some([first @ ..=31, second, _]) = date_parts(split_time(cell).0) {
-            self.is_day_first = self.is_day_first.or((first > 12 || second > 12).then_some(first > 12));
+            self.is_day_first = self
+                .is_day_first
+                .or((first > 12 || second > 12).then_some(first > 12));
         }
     }
 
@@ -61,7 +71,13 @@ impl Spelling {
         };
         let plain: String = digits
             .chars()
-            .filter_map(|c| if c == mark { Some('.') } else { Some(c).filter(|c| !".,".contains(*c)) })
+            .filter_map(|c| {
+                if c == mark {
+                    Some('.')
+                } else {
+                    Some(c).filter(|c| !".,".contains(*c))
+                }
+            })
             .collect();
         plain
             .parse()
@@ -73,11 +89,13 @@ impl Spelling {
 
     /// Unix ms. A time without a zone is in UTC.
     pub fn moment(&self, cell: &str) -> Result<f64, &'static str> {
-        if let Ok((number, None)) = self
-            .number(cell, false)
-            .map_err(drop)
-            .and_then(|found| if date_parts(cell).is_none() { Ok(found) } else { Err(()) })
-        {
+        if let Ok((number, None)) = self.number(cell, false).map_err(drop).and_then(|found| {
+            if date_parts(cell).is_none() {
+                Ok(found)
+            } else {
+                Err(())
+            }
+        }) {
             return match number {
                 20_000.0..80_000.0 => Ok(((number - DAYS_TO_1970) * 86_400_000.0).round()),
                 1e8..1e11 => Ok(number * 1e3),
@@ -93,7 +111,9 @@ impl Spelling {
         let [year, month, day] = match (date_parts(date).ok_or(fault)?, self.is_day_first) {
             (parts, _) if parts[0] > 31 => parts,
             ([first, second, year], _)
-                if first > 12 || first == second || date.contains(|c: char| c == '.' || c.is_ascii_alphabetic()) =>
+                if first > 12
+                    || first == second
+                    || date.contains(|c: char| c == '.' || c.is_ascii_alphabetic()) =>
             {
                 [year, second, first]
             }
@@ -102,36 +122,63 @@ impl Spelling {
             _ => return Err("could have the day or the month first; write it as 2026-01-31"),
         };
         let small = |part: i16| i8::try_from(part).map_err(|_| fault);
-        let date =
-            Date::new(if year < 100 { year + 2000 } else { year }, small(month)?, small(day)?).map_err(|_| fault)?;
-        let with_zone = format!("{date}T{}", time.replace(' ', "")).parse::<Timestamp>().ok();
-        let in_utc = || TimeZone::UTC.to_timestamp(DateTime::from_parts(date, clock(time)?)).ok();
-        with_zone.or_else(in_utc).map(|moment| moment.as_millisecond() as f64).ok_or(fault)
+        let date = Date::new(
+            if year < 100 { year + 2000 } else { year },
+            small(month)?,
+            small(day)?,
+        )
+        .map_err(|_| fault)?;
+        let with_zone = format!("{date}T{}", time.replace(' ', ""))
+            .parse::<Timestamp>()
+            .ok();
+        let in_utc = || {
+            TimeZone::UTC
+                .to_timestamp(DateTime::from_parts(date, clock(time)?))
+                .ok()
+        };
+        with_zone
+            .or_else(in_utc)
+            .map(|moment| moment.as_millisecond() as f64)
+            .ok_or(fault)
     }
 }
 
 fn split_unit(cell: &str) -> (String, Option<f64>) {
-    let narrow =
-        |c: char| char::from_u32(u32::from(c).wrapping_sub(0xfee0)).filter(|_| ('！'..='～').contains(&c)).unwrap_or(c);
-    let text: String = cell.chars().map(narrow).filter(|c| !c.is_whitespace() && !"'’".contains(*c)).collect();
+    let narrow = |c: char| {
+        char::from_u32(u32::from(c).wrapping_sub(0xfee0))
+            .filter(|_| ('！'..='～').contains(&c))
+            .unwrap_or(c)
+    };
+    let text: String = cell
+        .chars()
+        .map(narrow)
+        .filter(|c| !c.is_whitespace() && !"'’".contains(*c))
+        .collect();
     let text = text.replace('−', "-");
-    let found = UNITS.iter().find_map(|(unit, ms)| Some((text.strip_suffix(unit)?.to_owned(), Some(*ms))));
+    let found = UNITS
+        .iter()
+        .find_map(|(unit, ms)| Some((text.strip_suffix(unit)?.to_owned(), Some(*ms))));
     found.unwrap_or((text, None))
 }
 
 /// The decimal mark that a number shows beyond doubt. A mark that it repeats leaves the other one.
 fn own_decimal_mark(digits: &str) -> Option<char> {
     let (whole, decimals) = digits.trim_start_matches('-').rsplit_once(['.', ','])?;
-    let mark = digits[..digits.len() - decimals.len()].chars().next_back()?;
+    let mark = digits[..digits.len() - decimals.len()]
+        .chars()
+        .next_back()?;
     if whole.contains(mark) {
         return Some(if mark == '.' { ',' } else { '.' });
     }
-    let could_group = decimals.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
+    let could_group =
+        decimals.len() == 3 && (1..=3).contains(&whole.len()) && !whole.starts_with('0');
     (!could_group && decimals.starts_with(|c: char| c.is_ascii_digit())).then_some(mark)
 }
 
 fn split_time(cell: &str) -> (&str, &str) {
-    let Some(colon) = cell.find(':') else { return (cell, "") };
+    let Some(colon) = cell.find(':') else {
+        return (cell, "");
+    };
     let date = cell[..colon].trim_end_matches(|c: char| c.is_ascii_digit());
     (date.trim_end_matches(['T', ' ', ',']), &cell[date.len()..])
 }
@@ -139,13 +186,29 @@ fn split_time(cell: &str) -> (&str, &str) {
 /// In the order written, except that a month's name goes in the middle.
 fn date_parts(date: &str) -> Option<[i16; 3]> {
     if date.len() == 8 && date.bytes().all(|digit| digit.is_ascii_digit()) {
-        return Some([date[..4].parse().ok()?, date[4..6].parse().ok()?, date[6..].parse().ok()?]);
+        return Some([
+            date[..4].parse().ok()?,
+            date[4..6].parse().ok()?,
+            date[6..].parse().ok()?,
+        ]);
     }
-    let words: Vec<_> = date.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let month =
-        words.iter().find_map(|word| MONTHS.iter().position(|month| word.to_ascii_lowercase().starts_with(month)));
-    let numbers: Vec<i16> =
-        words.iter().filter_map(|word| word.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h']).parse().ok()).collect();
+    let words: Vec<_> = date
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let month = words.iter().find_map(|word| {
+        MONTHS
+            .iter()
+            .position(|month| word.to_ascii_lowercase().starts_with(month))
+    });
+    let numbers: Vec<i16> = words
+        .iter()
+        .filter_map(|word| {
+            word.trim_end_matches(['s', 't', 'n', 'd', 'r', 'h'])
+                .parse()
+                .ok()
+        })
+        .collect();
     match (&numbers[..], month) {
         (&[first, last], Some(month)) => Some([first, month as i16 + 1, last]),
         (&[first, second, last], None) if words.len() == 3 => Some([first, second, last]),
@@ -155,11 +218,19 @@ fn date_parts(date: &str) -> Option<[i16; 3]> {
 
 fn clock(time: &str) -> Option<Time> {
     let time = time.to_ascii_lowercase();
-    let time = ["utc", "gmt"].iter().fold(time.trim(), |time, zone| time.trim_end_matches(zone).trim());
+    let time = ["utc", "gmt"]
+        .iter()
+        .fold(time.trim(), |time, zone| time.trim_end_matches(zone).trim());
     let digits = time.trim_end_matches(['a', 'p', 'm', ' ']);
-    let Some((hour, rest)) = digits.split_once(':') else { return time.is_empty().then_some(Time::midnight()) };
+    let Some((hour, rest)) = digits.split_once(':') else {
+        return time.is_empty().then_some(Time::midnight());
+    };
     let hour: u8 = hour.parse().ok()?;
-    let hour = if time.ends_with('m') { hour % 12 + if time.ends_with("pm") { 12 } else { 0 } } else { hour };
+    let hour = if time.ends_with('m') {
+        hour % 12 + if time.ends_with("pm") { 12 } else { 0 }
+    } else {
+        hour
+    };
     format!("{hour:02}:{rest}").parse().ok()
 }
 
@@ -175,15 +246,27 @@ mod tests {
             spelling.number(cell, false).ok().map(|(number, _)| number)
         };
         assert_eq!(
-            [read("0,5", "1,234"), read("12.5", "1,234"), read("7", "1,234")],
+            [
+                read("0,5", "1,234"),
+                read("12.5", "1,234"),
+                read("7", "1,234")
+            ],
             [Some(1.234), Some(1234.0), None]
         );
         assert_eq!(
-            [read("0,5", "1.234"), read("7", "1.234"), read("7", "1 234,5 ms")],
+            [
+                read("0,5", "1.234"),
+                read("7", "1.234"),
+                read("7", "1 234,5 ms")
+            ],
             [Some(1234.0), Some(1.234), Some(1234.5)]
         );
         assert_eq!(
-            [read("7", "1,234,567"), read("7", "1.5E+03"), read("7", "inf")],
+            [
+                read("7", "1,234,567"),
+                read("7", "1.5E+03"),
+                read("7", "inf")
+            ],
             [Some(1_234_567.0), Some(1500.0), None]
         );
     }
@@ -211,7 +294,12 @@ mod tests {
     #[test]
     fn a_doubtful_date_is_read_as_the_files_others_are_or_refused() {
         let mut spelling = Spelling::default();
-        assert!(spelling.moment("01/02/2026").unwrap_err().contains("day or the month"));
+        assert!(
+            spelling
+                .moment("01/02/2026")
+                .unwrap_err()
+                .contains("day or the month")
+        );
         spelling.see_moment("1/31/2026");
         assert_eq!(spelling.moment("01/02/2026"), spelling.moment("2026-01-02"));
     }

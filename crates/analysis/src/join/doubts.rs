@@ -16,33 +16,52 @@ const MAX_SETS: usize = 32;
 /// Each list holds records that are known to belong together.
 pub fn contradict(sets: &[Vec<&Record>], key: Key) -> bool {
     let pair_contradicts = |a: &[&Record], b: &[&Record]| {
-        let is_weak = key == Key::Response && a.iter().flat_map(|record| key.of(record)).any(is_short);
-        let others = if is_weak { [Key::Request, Key::Trace] } else { [Key::Request, Key::Response] };
-        let cannot_be =
-            |a: &Record, b: &Record| ended_too_early(a, b) || ended_too_early(b, a) || (is_weak && are_far_apart(a, b));
+        let is_weak =
+            key == Key::Response && a.iter().flat_map(|record| key.of(record)).any(is_short);
+        let others = if is_weak {
+            [Key::Request, Key::Trace]
+        } else {
+            [Key::Request, Key::Response]
+        };
+        let cannot_be = |a: &Record, b: &Record| {
+            ended_too_early(a, b) || ended_too_early(b, a) || (is_weak && are_far_apart(a, b))
+        };
         ((is_weak || key == Key::Trace) && others.into_iter().any(|key| differ(a, b, key)))
             || a.iter().any(|a| b.iter().any(|b| cannot_be(a, b)))
     };
-    let mut pairs = sets.iter().enumerate().flat_map(|(index, a)| sets[..index].iter().map(move |b| (a, b)));
+    let mut pairs = sets
+        .iter()
+        .enumerate()
+        .flat_map(|(index, a)| sets[..index].iter().map(move |b| (a, b)));
     key != Key::Request && (sets.len() > MAX_SETS || pairs.any(|(a, b)| pair_contradicts(a, b)))
 }
 
 /// Layers may each give a request their own id, so only two that look alike tell two requests apart.
 fn differ(a: &[&Record], b: &[&Record], key: Key) -> bool {
-    let [a, b] = [a, b].map(|set| set.iter().flat_map(|record| key.of(record)).collect::<Vec<_>>());
+    let [a, b] = [a, b].map(|set| {
+        set.iter()
+            .flat_map(|record| key.of(record))
+            .collect::<Vec<_>>()
+    });
     !a.iter().any(|id| b.contains(id)) && a.iter().any(|a| b.iter().any(|b| look(a) == look(b)))
 }
 
 /// A prefix such as `chatcmpl`, or else the length.
 fn look(id: &str) -> Result<&str, usize> {
     let prefix = id.split_once(['-', '_']).map(|(prefix, _)| prefix);
-    prefix.filter(|prefix| prefix.bytes().all(|byte| byte.is_ascii_alphabetic())).ok_or(id.len())
+    prefix
+        .filter(|prefix| prefix.bytes().all(|byte| byte.is_ascii_alphabetic()))
+        .ok_or(id.len())
 }
 
 fn ended_too_early(outer: &Record, inner: &Record) -> bool {
-    let ended_ms = outer.number(Field::TotalMs).filter(|_| outer.outcome() == Some(Outcome::Completed));
+    let ended_ms = outer
+        .number(Field::TotalMs)
+        .filter(|_| outer.outcome() == Some(Outcome::Completed));
     depth(outer) < depth(inner)
-        && ended_ms.zip(first_token_ms(inner)).is_some_and(|(ended, first)| first > ended + SLACK_MS)
+        && ended_ms
+            .zip(first_token_ms(inner))
+            .is_some_and(|(ended, first)| first > ended + SLACK_MS)
 }
 
 /// Such as Ollama's `chatcmpl-417`.
@@ -52,6 +71,7 @@ fn is_short(id: &str) -> bool {
 
 /// By both the times that they give and the ones that stand in for a wrong clock.
 fn are_far_apart(a: &Record, b: &Record) -> bool {
-    let is_far = |a: Option<f64>, b: Option<f64>| a.zip(b).is_some_and(|(a, b)| (a - b).abs() > 3_600_000.0);
+    let is_far =
+        |a: Option<f64>, b: Option<f64>| a.zip(b).is_some_and(|(a, b)| (a - b).abs() > 3_600_000.0);
     is_far(a.number(Field::Time), b.number(Field::Time)) && is_far(start_ms(a), start_ms(b))
 }

@@ -15,7 +15,12 @@ use crate::point::{SIDE_SPAN_HOP, depth, place};
 use crate::{Request, Vantage};
 
 /// The fields that records are joined on.
-pub const JOIN_KEYS: &[Field] = &[Field::RequestId, Field::UpstreamId, Field::ResponseId, Field::TraceId];
+pub const JOIN_KEYS: &[Field] = &[
+    Field::RequestId,
+    Field::UpstreamId,
+    Field::ResponseId,
+    Field::TraceId,
+];
 
 /// The kinds of id, in the order in which they are tried.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +34,10 @@ impl Key {
     fn of(self, record: &Record) -> impl Iterator<Item = &str> {
         let fields = [&JOIN_KEYS[..2], &JOIN_KEYS[2..3], &JOIN_KEYS[3..]][self as usize];
         // Empty and all-zero ids are how tracers and logs write "none".
-        fields.iter().filter_map(|&field| record.text(field)).filter(|id| !id.trim_matches(['0', '-']).is_empty())
+        fields
+            .iter()
+            .filter_map(|&field| record.text(field))
+            .filter(|id| !id.trim_matches(['0', '-']).is_empty())
     }
 }
 
@@ -43,7 +51,9 @@ pub fn replaces(later: &Record, first: &Record) -> bool {
 pub fn distinct(all: impl IntoIterator<Item = Record>) -> Vec<Record> {
     let (mut records, mut known) = (Vec::<Record>::new(), HashMap::new());
     for record in all {
-        let index = *known.entry(record.text(Field::Id).map(str::to_owned)).or_insert(records.len());
+        let index = *known
+            .entry(record.text(Field::Id).map(str::to_owned))
+            .or_insert(records.len());
         match records.get_mut(index) {
             None => records.push(record),
             Some(first) if replaces(&record, first) => *first = record,
@@ -55,8 +65,9 @@ pub fn distinct(all: impl IntoIterator<Item = Record>) -> Vec<Record> {
 
 /// Every record ends up in exactly one request, except for single spans that belong to none.
 pub fn join(records: Vec<Record>) -> Vec<Request> {
-    let (spans, records): (Vec<_>, Vec<_>) =
-        records.into_iter().partition(|record| place(record) == (Vantage::Server, Some(SIDE_SPAN_HOP)));
+    let (spans, records): (Vec<_>, Vec<_>) = records
+        .into_iter()
+        .partition(|record| place(record) == (Vantage::Server, Some(SIDE_SPAN_HOP)));
     let mut sets = Sets {
         records: &records,
         owners: (0..records.len()).collect(),
@@ -64,21 +75,38 @@ pub fn join(records: Vec<Record>) -> Vec<Request> {
         shares_an_id: vec![false; records.len()],
     };
     for key in [Key::Request, Key::Response, Key::Trace] {
-        let ids = records.iter().enumerate().flat_map(|(index, record)| key.of(record).map(move |id| (id, index)));
+        let ids = records
+            .iter()
+            .enumerate()
+            .flat_map(|(index, record)| key.of(record).map(move |id| (id, index)));
         let mut ids: Vec<_> = ids.collect();
         ids.sort_unstable();
-        for group in ids.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
+        for group in ids
+            .chunk_by(|a, b| a.0 == b.0)
+            .filter(|group| group.len() > 1)
+        {
             sets.unite(group.iter().map(|(_, index)| *index), key);
         }
     }
-    let Sets { members, shares_an_id, .. } = sets;
+    let Sets {
+        members,
+        shares_an_id,
+        ..
+    } = sets;
     let mut records: Vec<_> = records.into_iter().map(Some).collect();
     let request = |members: Vec<usize>| {
-        let own: Vec<_> = members.iter().filter_map(|&index| records[index].take()).collect();
+        let own: Vec<_> = members
+            .iter()
+            .filter_map(|&index| records[index].take())
+            .collect();
         let unjoined = (own.len() == 1).then(|| why_alone(&own[0], shares_an_id[members[0]]));
         Request::new(own, unjoined)
     };
-    let mut requests: Vec<_> = members.into_iter().filter(|members| !members.is_empty()).map(request).collect();
+    let mut requests: Vec<_> = members
+        .into_iter()
+        .filter(|members| !members.is_empty())
+        .map(request)
+        .collect();
     side_spans::attach(spans, &mut requests);
     requests
 }
@@ -111,20 +139,32 @@ impl<'a> Sets<'a> {
         sets.dedup();
         let mut all: Vec<_> = sets.iter().flat_map(|&set| self.records_of(set)).collect();
         all.sort_by_key(|record| place(record));
-        let repeated: Vec<_> = all.chunk_by(|a, b| place(a) == place(b)).filter(|same| same.len() > 1).collect();
-        let is_doubtful = if repeated.is_empty() { doubts::contradict(&self.lists(&sets), key) } else { true };
+        let repeated: Vec<_> = all
+            .chunk_by(|a, b| place(a) == place(b))
+            .filter(|same| same.len() > 1)
+            .collect();
+        let is_doubtful = if repeated.is_empty() {
+            doubts::contradict(&self.lists(&sets), key)
+        } else {
+            true
+        };
         if is_doubtful {
             sets.iter().for_each(|&set| self.shares_an_id[set] = true);
             // One request can cause several further in, all under its id. Up to there it is still one.
             let total_ms = |record: &Record| record.number(Field::TotalMs).unwrap_or(0.0);
             let bounds: Vec<_> = repeated
                 .iter()
-                .map(|same| (depth(same[0]), same.iter().map(|it| total_ms(it)).fold(0.0, f64::max)))
+                .map(|same| {
+                    (
+                        depth(same[0]),
+                        same.iter().map(|it| total_ms(it)).fold(0.0, f64::max),
+                    )
+                })
                 .collect();
             let is_outside = |record: &Record| {
-                bounds
-                    .iter()
-                    .all(|&(inner, ms)| depth(record) < inner || (depth(record) == inner && total_ms(record) > ms))
+                bounds.iter().all(|&(inner, ms)| {
+                    depth(record) < inner || (depth(record) == inner && total_ms(record) > ms)
+                })
             };
             sets.retain(|&set| key == Key::Request && self.records_of(set).all(is_outside));
         }
@@ -142,6 +182,8 @@ impl<'a> Sets<'a> {
     }
 
     fn lists(&self, sets: &[usize]) -> Vec<Vec<&'a Record>> {
-        sets.iter().map(|&set| self.records_of(set).collect()).collect()
+        sets.iter()
+            .map(|&set| self.records_of(set).collect())
+            .collect()
     }
 }

@@ -23,8 +23,11 @@ pub fn attach(mut spans: Vec<Record>, requests: &mut [Request]) {
             }
         }
     }
-    let owner =
-        |span: &Record| *[Field::RequestId, Field::TraceId].iter().find_map(|&field| owners.get(span.text(field)?))?;
+    let owner = |span: &Record| {
+        *[Field::RequestId, Field::TraceId]
+            .iter()
+            .find_map(|&field| owners.get(span.text(field)?))?
+    };
     let found: Vec<_> = spans.iter().map(owner).collect();
     for (span, owner) in spans.into_iter().zip(found) {
         if let Some(owner) = owner {

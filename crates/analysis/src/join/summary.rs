@@ -25,7 +25,9 @@ impl Unjoined {
     /// The cause and what to do about it, to follow a number of records.
     pub fn explain(self) -> &'static str {
         match self {
-            Self::NoId => "with no request, response or trace id. Have the server send X-Request-Id.",
+            Self::NoId => {
+                "with no request, response or trace id. Have the server send X-Request-Id."
+            }
             Self::HiddenId => {
                 "whose request id was not readable across origins. Add it to Access-Control-Expose-Headers."
             }
@@ -72,13 +74,29 @@ impl Chain {
         });
     }
 
-    pub fn merge(&mut self, Self { records, joined, places }: Self) {
-        *self = Self { records: self.records + records, joined: self.joined + joined, places: self.places + places };
+    pub fn merge(
+        &mut self,
+        Self {
+            records,
+            joined,
+            places,
+        }: Self,
+    ) {
+        *self = Self {
+            records: self.records + records,
+            joined: self.joined + joined,
+            places: self.places + places,
+        };
     }
 
     /// Sorts from the outermost inwards.
     pub fn order(self, point: &Point) -> (Vantage, bool, i64, i64) {
-        (point.vantage, point.hop.is_none(), self.places * 1000 / self.joined.max(1), -self.records)
+        (
+            point.vantage,
+            point.hop.is_none(),
+            self.places * 1000 / self.joined.max(1),
+            -self.records,
+        )
     }
 }
 
@@ -88,11 +106,22 @@ pub fn summarise(requests: &[&Request]) -> Vec<Joined> {
     for view in requests.iter().flat_map(|request| request.views()) {
         let (chain, unjoined) = points.entry(Point::of(view.own)).or_default();
         chain.add(view.place(), 1);
-        view.request.unjoined.into_iter().for_each(|cause| *unjoined.entry(cause).or_default() += 1);
+        view.request
+            .unjoined
+            .into_iter()
+            .for_each(|cause| *unjoined.entry(cause).or_default() += 1);
     }
     let mut points: Vec<_> = points.into_iter().collect();
     points.sort_by_key(|(point, (chain, _))| chain.order(point));
-    let joined = |(point, (Chain { records, joined, .. }, unjoined))| Joined {
+    let joined = |(
+        point,
+        (
+            Chain {
+                records, joined, ..
+            },
+            unjoined,
+        ),
+    )| Joined {
         point,
         records: records as usize,
         joined: joined as usize,

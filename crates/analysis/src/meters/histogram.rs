@@ -14,7 +14,11 @@ pub struct Histogram {
 
 impl Histogram {
     pub(super) fn new(bounds: &'static [f64]) -> Self {
-        Self { bounds, sum: 0.0, counts: vec![0.0; bounds.len() + 1] }
+        Self {
+            bounds,
+            sum: 0.0,
+            counts: vec![0.0; bounds.len() + 1],
+        }
     }
 
     pub(super) fn add(&mut self, value: f64, weight: f64) {

@@ -28,8 +28,11 @@ const OTHER: &str = "(other)";
 const RATIOS: &[f64] = &[0.25, 0.5, 0.8, 1.0, 1.2, 2.0, 4.0];
 
 /// The token counts that are summed, each with its word.
-const TOKENS: [(Field, &str); 3] =
-    [(Field::InputTokens, "input"), (Field::CachedTokens, "cached"), (Field::OutputTokens, "output")];
+const TOKENS: [(Field, &str); 3] = [
+    (Field::InputTokens, "input"),
+    (Field::CachedTokens, "cached"),
+    (Field::OutputTokens, "output"),
+];
 
 /// A vantage point, and a value or none for each label.
 pub type Key = (Point, Vec<Option<String>>);
@@ -64,11 +67,22 @@ impl Meters {
     pub fn new(labels: &[Dimension], most: usize, slos: &Slos) -> Self {
         // Prometheus misses the first rise of a counter that it has not seen at zero.
         let at_zero = slos.iter().filter_map(|(surface, slo)| {
-            let point = Point { vantage: slo.vantage.unwrap_or(Vantage::Browser), hop: slo.hop.clone() };
-            slo.is_metered_at(&point).then(|| ((point, vec![Some(surface.clone())]), Tally::default()))
+            let point = Point {
+                vantage: slo.vantage.unwrap_or(Vantage::Browser),
+                hop: slo.hop.clone(),
+            };
+            slo.is_metered_at(&point)
+                .then(|| ((point, vec![Some(surface.clone())]), Tally::default()))
         });
         let (series, predictions, tallies) = (BTreeMap::new(), BTreeMap::new(), at_zero.collect());
-        Self { labels: labels.into(), most, slos: slos.clone(), series, predictions, tallies }
+        Self {
+            labels: labels.into(),
+            most,
+            slos: slos.clone(),
+            series,
+            predictions,
+            tallies,
+        }
     }
 
     /// Counts a record at the inverse of its sample rate.
@@ -79,27 +93,45 @@ impl Meters {
         if end_ms.is_some_and(|ms| now_ms - ms > RECENT_MS) || is_warm_up(view) {
             return;
         }
-        let slo = view.text(Field::Surface).and_then(|surface| self.slos.get_key_value(surface));
+        let slo = view
+            .text(Field::Surface)
+            .and_then(|surface| self.slos.get_key_value(surface));
         if let Some((surface, slo)) = slo.filter(|(_, slo)| slo.is_metered_at(&point)) {
-            self.tallies.entry((point.clone(), vec![Some(surface.clone())])).or_default().add(slo.limit(), view);
+            self.tallies
+                .entry((point.clone(), vec![Some(surface.clone())]))
+                .or_default()
+                .add(slo.limit(), view);
         }
         // A log's line or a span on the way is no answer.
         if depth(view.own) == 2 {
             return;
         }
         if let Some(ratio) = prediction_ratio(view) {
-            let key = (point.clone(), vec![view.text(Field::Model).map(str::to_owned)]);
+            let key = (
+                point.clone(),
+                vec![view.text(Field::Model).map(str::to_owned)],
+            );
             let key = bounded(&self.predictions, key, self.most);
-            let (ratios, records) = self.predictions.entry(key).or_insert_with(|| (Histogram::new(RATIOS), 0));
+            let (ratios, records) = self
+                .predictions
+                .entry(key)
+                .or_insert_with(|| (Histogram::new(RATIOS), 0));
             ratios.add(ratio, view.weight());
             *records += 1;
         }
-        let key = (point, self.labels.iter().map(|label| label.of(view)).collect());
+        let key = (
+            point,
+            self.labels.iter().map(|label| label.of(view)).collect(),
+        );
         if self.series.len() >= self.most && !self.series.contains_key(&key) {
-            self.series.retain(|_, series| now_ms - series.seen_ms < RECENT_MS);
+            self.series
+                .retain(|_, series| now_ms - series.seen_ms < RECENT_MS);
         }
         let key = bounded(&self.series, key, self.most);
-        self.series.entry(key).or_insert_with(|| Series::new(now_ms)).add(view, now_ms);
+        self.series
+            .entry(key)
+            .or_insert_with(|| Series::new(now_ms))
+            .add(view, now_ms);
     }
 
     /// The names of the values in a key of [`Self::series`].
@@ -117,13 +149,25 @@ fn bounded<T>(known: &BTreeMap<Key, T>, key: Key, most: usize) -> Key {
     if known.len() < most || known.contains_key(&key) {
         return key;
     }
-    (Point { hop: key.0.hop.map(|_| OTHER.into()), ..key.0 }, vec![Some(OTHER.into()); key.1.len()])
+    (
+        Point {
+            hop: key.0.hop.map(|_| OTHER.into()),
+            ..key.0
+        },
+        vec![Some(OTHER.into()); key.1.len()],
+    )
 }
 
 impl Series {
     fn new(now_ms: f64) -> Self {
         let histograms = vec![Histogram::new(SECONDS); INSTRUMENTS.len()];
-        Self { since_ms: now_ms, histograms, seen_ms: now_ms, outcomes: Default::default(), tokens: Default::default() }
+        Self {
+            since_ms: now_ms,
+            histograms,
+            seen_ms: now_ms,
+            outcomes: Default::default(),
+            tokens: Default::default(),
+        }
     }
 
     fn add(&mut self, view: View, now_ms: f64) {
@@ -133,7 +177,9 @@ impl Series {
             *sum += view.number(field).unwrap_or(0.0) * view.weight();
         }
         for (histogram, instrument) in self.histograms.iter_mut().zip(INSTRUMENTS) {
-            (instrument.ms)(view).into_iter().for_each(|ms| histogram.add(ms / 1000.0, view.weight()));
+            (instrument.ms)(view)
+                .into_iter()
+                .for_each(|ms| histogram.add(ms / 1000.0, view.weight()));
         }
     }
 }

@@ -29,8 +29,14 @@ impl Beside {
         let mut all = Circumstances::default();
         for (&view, traits) in views.iter().map(|view| (view, Traits::of(*view))) {
             all.count(traits, 1);
-            metric.of(view).into_iter().for_each(|value| all.add(traits, Amount::Exact(value)));
-            Metric::HIT_RATE.of(view).into_iter().for_each(|rate| all.add_hit_rate(traits, Amount::Exact(rate)));
+            metric
+                .of(view)
+                .into_iter()
+                .for_each(|value| all.add(traits, Amount::Exact(value)));
+            Metric::HIT_RATE
+                .of(view)
+                .into_iter()
+                .for_each(|rate| all.add_hit_rate(traits, Amount::Exact(rate)));
         }
         all.beside(warm_up)
     }
@@ -48,10 +54,20 @@ pub(super) struct Traits {
 
 impl Traits {
     pub fn of(view: View) -> Self {
-        let phase = ["cold", "warm"].iter().position(|&phase| view.text(Field::Phase) == Some(phase));
+        let phase = ["cold", "warm"]
+            .iter()
+            .position(|&phase| view.text(Field::Phase) == Some(phase));
         let state = cache(view);
-        let warmth = [phase, ["miss", "hit"].iter().position(|&other| other == state)];
-        Self { outcome: view.outcome(), weight: view.weight(), has_no_content: has_no_content(view), warmth }
+        let warmth = [
+            phase,
+            ["miss", "hit"].iter().position(|&other| other == state),
+        ];
+        Self {
+            outcome: view.outcome(),
+            weight: view.weight(),
+            has_no_content: has_no_content(view),
+            warmth,
+        }
     }
 }
 
@@ -78,7 +94,9 @@ impl Circumstances {
 
     pub fn add(&mut self, traits: Traits, amount: Amount) {
         for (values, warmth) in self.by_warmth.iter_mut().zip(traits.warmth) {
-            warmth.into_iter().for_each(|warmth| values[warmth].add(amount, traits.weight));
+            warmth
+                .into_iter()
+                .for_each(|warmth| values[warmth].add(amount, traits.weight));
         }
     }
 
@@ -89,10 +107,18 @@ impl Circumstances {
     pub fn beside(self, warm_up: usize) -> Beside {
         // What an experiment meant goes before what the cache did, so that a useless cache gives 1.
         let [by_phase, by_cache] = self.by_warmth;
-        let [cold, warm] = if self.with_phase > 0 { by_phase } else { by_cache }.map(Values::median);
+        let [cold, warm] = if self.with_phase > 0 {
+            by_phase
+        } else {
+            by_cache
+        }
+        .map(Values::median);
         Beside {
             warm_up,
-            success_rate: ratio(Some(self.completed), Some(rounded(self.completed + self.failed))),
+            success_rate: ratio(
+                Some(self.completed),
+                Some(rounded(self.completed + self.failed)),
+            ),
             hit_rate: self.hit_rates.median(),
             cold_warm_ratio: ratio(cold, warm),
         }

@@ -37,8 +37,13 @@ pub(crate) struct Contrast {
 impl Contrast {
     pub fn trend(step: &str) -> Result<Self, InvalidQuery> {
         match step {
-            "hour" | "day" | "week" => Ok(Self { label: step.parse()?, base: None }),
-            _ => Err(InvalidQuery(format!("{step:?} is not the step of a trend; use hour, day or week"))),
+            "hour" | "day" | "week" => Ok(Self {
+                label: step.parse()?,
+                base: None,
+            }),
+            _ => Err(InvalidQuery(format!(
+                "{step:?} is not the step of a trend; use hour, day or week"
+            ))),
         }
     }
 
@@ -47,14 +52,19 @@ impl Contrast {
     }
 
     pub fn against((label, base): (Dimension, String)) -> Self {
-        Self { label, base: Some(base) }
+        Self {
+            label,
+            base: Some(base),
+        }
     }
 
     /// The rows are sorted, and the label that is compared is their last.
     pub fn apply(&self, rows: &mut [Row]) {
         let value = |row: &Row| row.group.last().and_then(|(_, value)| value.clone());
         let is_base = |row: &Row| self.base == Some(value(row).unwrap_or_default());
-        for alike in rows.chunk_by_mut(|a, b| a.group[..a.group.len() - 1] == b.group[..b.group.len() - 1]) {
+        for alike in
+            rows.chunk_by_mut(|a, b| a.group[..a.group.len() - 1] == b.group[..b.group.len() - 1])
+        {
             alike.sort_by_key(|row| !is_base(row));
             for index in 1..alike.len() {
                 let base = match self.base {
@@ -63,9 +73,16 @@ impl Contrast {
                 };
                 alike[index].change = base.and_then(|base| {
                     let own = &alike[index].figures;
-                    let (p50_low, p50_high) =
-                        own.against(&base.figures).map(|[low, _, high]| (rounded(low), rounded(high))).unzip();
-                    Some(Change { against: value(base), p50: rounded(own.p50? - base.figures.p50?), p50_low, p50_high })
+                    let (p50_low, p50_high) = own
+                        .against(&base.figures)
+                        .map(|[low, _, high]| (rounded(low), rounded(high)))
+                        .unzip();
+                    Some(Change {
+                        against: value(base),
+                        p50: rounded(own.p50? - base.figures.p50?),
+                        p50_low,
+                        p50_high,
+                    })
                 });
             }
         }

@@ -69,15 +69,33 @@ impl Figures {
         let [p5, p50, p90, p95, p99, p999, max] =
             [0.05, 0.5, 0.9, 0.95, 0.99, 0.999, 1.0].map(|share| sample.percentile(share));
         let (p50_low, p50_high) = sample.median_interval().unzip();
-        Self { n, p5, p50, p90, p95, p99, p999, max, p50_low, p50_high, tail_ok: n >= TAIL_N, ..self }
+        Self {
+            n,
+            p5,
+            p50,
+            p90,
+            p95,
+            p99,
+            p999,
+            max,
+            p50_low,
+            p50_high,
+            tail_ok: n >= TAIL_N,
+            ..self
+        }
     }
 
     /// This median less that of `base`, between the ends of a 95% interval. The two medians' own
     /// intervals are added in quadrature, side by side, which allows for their being lopsided.
     pub fn against(&self, base: &Self) -> Option<[f64; 3]> {
         let reach = |it: &Self| Some((it.p50? - it.p50_low?, it.p50_high? - it.p50?));
-        let (difference, (down, up), (base_down, base_up)) = (self.p50? - base.p50?, reach(self)?, reach(base)?);
-        Some([difference - down.hypot(base_up), difference, difference + up.hypot(base_down)])
+        let (difference, (down, up), (base_down, base_up)) =
+            (self.p50? - base.p50?, reach(self)?, reach(base)?);
+        Some([
+            difference - down.hypot(base_up),
+            difference,
+            difference + up.hypot(base_down),
+        ])
     }
 }
 
@@ -119,9 +137,16 @@ impl Spread {
     }
 
     pub fn figures(self) -> Figures {
-        let [gave_up, missing] = [1, 2].map(|class| (self.requests[class] - self.with_value[class]) as usize);
+        let [gave_up, missing] =
+            [1, 2].map(|class| (self.requests[class] - self.with_value[class]) as usize);
         let (errors, no_content) = (self.requests[0] as usize, self.no_content as usize);
-        self.values.figures(Figures { errors, gave_up, missing, no_content, ..Figures::default() })
+        self.values.figures(Figures {
+            errors,
+            gave_up,
+            missing,
+            no_content,
+            ..Figures::default()
+        })
     }
 }
 

@@ -48,15 +48,23 @@ pub struct Row {
     pub change: Option<Change>,
 }
 
-fn as_map<S: Serializer>(pairs: &[(String, Option<String>)], serializer: S) -> Result<S::Ok, S::Error> {
+fn as_map<S: Serializer>(
+    pairs: &[(String, Option<String>)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
     serializer.collect_map(pairs.iter().map(|(name, value)| (name, value)))
 }
 
 /// One row for each group, sorted by its labels. A view has such rows for each of its metrics in turn.
 pub fn report(query: &Query, requests: &[Request]) -> Vec<Row> {
-    let Some(lead) = query.select(requests) else { return Vec::new() };
+    let Some(lead) = query.select(requests) else {
+        return Vec::new();
+    };
     let rows = |selection: &Selection| rows(selection, &query.by, query.contrast.as_ref());
-    rows(&lead).into_iter().chain(companions(query, &lead, requests).flat_map(|it| rows(&it))).collect()
+    rows(&lead)
+        .into_iter()
+        .chain(companions(query, &lead, requests).flat_map(|it| rows(&it)))
+        .collect()
 }
 
 /// For the further metrics of the query's view that some request has.
@@ -70,12 +78,25 @@ pub(crate) fn companions<'a>(
     selections.filter(|it| it.views.iter().any(|&view| it.metric.of(view).is_some()))
 }
 
-pub(crate) fn rows(selection: &Selection, by: &[Dimension], contrast: Option<&Contrast>) -> Vec<Row> {
+pub(crate) fn rows(
+    selection: &Selection,
+    by: &[Dimension],
+    contrast: Option<&Contrast>,
+) -> Vec<Row> {
     let labels = columns(by, contrast);
-    let key = |view: View| labels.iter().map(|label| label.of(view)).collect::<Vec<_>>();
+    let key = |view: View| {
+        labels
+            .iter()
+            .map(|label| label.of(view))
+            .collect::<Vec<_>>()
+    };
     let warm_ups = group(&selection.warm_ups, key);
     let row = |(key, views): (Vec<_>, Vec<_>)| Row {
-        beside: Beside::of(selection.metric, &views, warm_ups.get(&key).map_or(0, Vec::len)),
+        beside: Beside::of(
+            selection.metric,
+            &views,
+            warm_ups.get(&key).map_or(0, Vec::len),
+        ),
         group: labels.iter().map(ToString::to_string).zip(key).collect(),
         metric: selection.metric.to_string(),
         point: selection.point.clone(),
@@ -83,23 +104,39 @@ pub(crate) fn rows(selection: &Selection, by: &[Dimension], contrast: Option<&Co
         figures: Figures::of(selection.metric, &views),
         change: None,
     };
-    arranged(group(&selection.views, key).into_iter().map(row).collect(), contrast)
+    arranged(
+        group(&selection.views, key).into_iter().map(row).collect(),
+        contrast,
+    )
 }
 
 /// The labels of a row. The one that is compared comes last.
 fn columns<'a>(by: &'a [Dimension], contrast: Option<&'a Contrast>) -> Vec<&'a Dimension> {
     let compared = contrast.map(|contrast| &contrast.label);
-    by.iter().filter(|&label| Some(label) != compared).chain(compared).collect()
+    by.iter()
+        .filter(|&label| Some(label) != compared)
+        .chain(compared)
+        .collect()
 }
 
 fn arranged(mut rows: Vec<Row>, contrast: Option<&Contrast>) -> Vec<Row> {
-    rows.sort_by(|a, b| a.group.iter().map(|it| natural(&it.1)).cmp(b.group.iter().map(|it| natural(&it.1))));
+    rows.sort_by(|a, b| {
+        a.group
+            .iter()
+            .map(|it| natural(&it.1))
+            .cmp(b.group.iter().map(|it| natural(&it.1)))
+    });
     contrast.inspect(|contrast| contrast.apply(&mut rows));
     rows
 }
 
-pub(crate) fn group<'a, K: Ord>(views: &[View<'a>], key: impl Fn(View<'a>) -> K) -> BTreeMap<K, Vec<View<'a>>> {
+pub(crate) fn group<'a, K: Ord>(
+    views: &[View<'a>],
+    key: impl Fn(View<'a>) -> K,
+) -> BTreeMap<K, Vec<View<'a>>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    views.iter().for_each(|&view| groups.entry(key(view)).or_default().push(view));
+    views
+        .iter()
+        .for_each(|&view| groups.entry(key(view)).or_default().push(view));
     groups
 }

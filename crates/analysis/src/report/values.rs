@@ -15,7 +15,11 @@ pub enum Amount {
 
 impl Amount {
     pub fn count(self) -> i64 {
-        if let Self::Binned(_, count) = self { count } else { 1 }
+        if let Self::Binned(_, count) = self {
+            count
+        } else {
+            1
+        }
     }
 }
 
@@ -31,7 +35,9 @@ impl Values {
     pub fn add(&mut self, amount: Amount, weight: f64) {
         match amount {
             Amount::Exact(value) => self.exact.push((value, weight)),
-            Amount::Binned(bin, count) => *self.binned.entry((bin, weight.to_bits())).or_default() += count,
+            Amount::Binned(bin, count) => {
+                *self.binned.entry((bin, weight.to_bits())).or_default() += count
+            }
         }
     }
 
@@ -41,9 +47,13 @@ impl Values {
             return counts.with(self.exact);
         }
         let bins = self.binned.into_iter().filter(|(_, count)| *count > 0);
-        let bins: Vec<_> =
-            bins.map(|((bin, weight), count)| (value_of(bin), f64::from_bits(weight), count as f64)).collect();
-        counts.with_sample(bins.iter().map(|(.., count)| *count as usize).sum(), &Sample::of_counts(&bins))
+        let bins: Vec<_> = bins
+            .map(|((bin, weight), count)| (value_of(bin), f64::from_bits(weight), count as f64))
+            .collect();
+        counts.with_sample(
+            bins.iter().map(|(.., count)| *count as usize).sum(),
+            &Sample::of_counts(&bins),
+        )
     }
 
     pub fn median(self) -> Option<f64> {

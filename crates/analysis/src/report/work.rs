@@ -12,10 +12,34 @@ const TOTAL: Metric = Metric::from_field(Field::TotalMs);
 const LONGEST_GAP: Metric = Metric::from_field(Field::GapMaxMs);
 
 const KINDS: [(&str, Work); 4] = [
-    ("chat", Work { lead: None, companions: &[LONGEST_GAP, RATE] }),
-    ("long-text", Work { lead: Some(RATE), companions: &[Metric::TAIL, TOTAL] }),
-    ("batch", Work { lead: Some(TOTAL), companions: &[] }),
-    ("agent", Work { lead: Some(Metric::TURN), companions: &[Metric::TURN_STEPS, FIRST_TOKEN, RATE] }),
+    (
+        "chat",
+        Work {
+            lead: None,
+            companions: &[LONGEST_GAP, RATE],
+        },
+    ),
+    (
+        "long-text",
+        Work {
+            lead: Some(RATE),
+            companions: &[Metric::TAIL, TOTAL],
+        },
+    ),
+    (
+        "batch",
+        Work {
+            lead: Some(TOTAL),
+            companions: &[],
+        },
+    ),
+    (
+        "agent",
+        Work {
+            lead: Some(Metric::TURN),
+            companions: &[Metric::TURN_STEPS, FIRST_TOKEN, RATE],
+        },
+    ),
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -39,8 +63,15 @@ impl FromStr for Work {
     type Err = InvalidQuery;
 
     fn from_str(name: &str) -> Result<Self, InvalidQuery> {
-        KINDS.iter().find(|(other, _)| *other == name).map(|(_, work)| *work).ok_or_else(|| {
-            InvalidQuery(format!("{name:?} is not a view; use one of {}", KINDS.map(|(name, _)| name).join(", ")))
-        })
+        KINDS
+            .iter()
+            .find(|(other, _)| *other == name)
+            .map(|(_, work)| *work)
+            .ok_or_else(|| {
+                InvalidQuery(format!(
+                    "{name:?} is not a view; use one of {}",
+                    KINDS.map(|(name, _)| name).join(", ")
+                ))
+            })
     }
 }

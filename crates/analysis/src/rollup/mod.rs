@@ -27,10 +27,16 @@ pub const CUBE_COUNT: usize = 2;
 /// The labels that each cube tells apart, beside `cache` and, in the last one, `input_bucket`. The
 /// first is small, and so serves the most common reports quickest.
 const CUBES: [&[Field]; CUBE_COUNT] = {
-    use Field::{Channel, Hop, Model, Node, Outcome, Phase, Region, Release, Route, Surface, Vantage, Variant};
+    use Field::{
+        Channel, Hop, Model, Node, Outcome, Phase, Region, Release, Route, Surface, Vantage,
+        Variant,
+    };
     [
         &[Vantage, Hop, Outcome, Phase, Model, Route, Surface],
-        &[Vantage, Hop, Outcome, Phase, Model, Route, Surface, Channel, Variant, Release, Region, Node],
+        &[
+            Vantage, Hop, Outcome, Phase, Model, Route, Surface, Channel, Variant, Release, Region,
+            Node,
+        ],
     ]
 };
 
@@ -62,7 +68,9 @@ pub struct Fact {
 /// One for each of its vantage points.
 pub fn facts(request: &Request) -> impl Iterator<Item = Fact> {
     request.views().map(|view| {
-        let values = (1..).zip(METRICS).filter_map(|(series, metric)| Some((series, bin_of(metric.of(view)?))));
+        let values = (1..)
+            .zip(METRICS)
+            .filter_map(|(series, metric)| Some((series, bin_of(metric.of(view)?))));
         Fact {
             kinds: std::array::from_fn(|cube| kind(view, cube)),
             hour: request.start_ms().map(|ms| (ms / HOUR_MS).floor() as i64),
@@ -94,15 +102,30 @@ pub(crate) fn example(kind: &str, start_ms: Option<f64>) -> Option<(Request, Opt
 
 fn kind(view: View, cube: usize) -> String {
     let mut record = Record::default();
-    CUBES[cube].iter().for_each(|&field| record.set_text(field, view.text(field).unwrap_or_default()));
+    CUBES[cube]
+        .iter()
+        .for_each(|&field| record.set_text(field, view.text(field).unwrap_or_default()));
     let input = view.number(Field::InputTokens).map(|tokens| {
-        let examples = [4.0, 4e3, 4e4, 4e5].into_iter().take(if cube == 0 { 1 } else { 4 });
-        examples.into_iter().find(|&example| bucket_of(example) == bucket_of(tokens)).unwrap_or(4.0)
+        let examples = [4.0, 4e3, 4e4, 4e5]
+            .into_iter()
+            .take(if cube == 0 { 1 } else { 4 });
+        examples
+            .into_iter()
+            .find(|&example| bucket_of(example) == bucket_of(tokens))
+            .unwrap_or(4.0)
     });
-    let share = [("miss", 0.0), ("partial", 0.25), ("hit", 1.0)].into_iter().find(|(name, _)| *name == cache(view));
+    let share = [("miss", 0.0), ("partial", 0.25), ("hit", 1.0)]
+        .into_iter()
+        .find(|(name, _)| *name == cache(view));
     record.measure(Field::InputTokens, input);
-    record.measure(Field::CachedTokens, input.zip(share).map(|(input, (_, share))| input * share));
+    record.measure(
+        Field::CachedTokens,
+        input.zip(share).map(|(input, (_, share))| input * share),
+    );
     record.measure(Field::ContentChars, has_no_content(view).then_some(0.0));
-    record.set_number(Field::SampleRate, (1.0 / rounded_weight(view)).clamp(1e-9, 1.0));
+    record.set_number(
+        Field::SampleRate,
+        (1.0 / rounded_weight(view)).clamp(1e-9, 1.0),
+    );
     serde_json::to_string(&(record, view.place())).unwrap_or_default()
 }

@@ -32,10 +32,19 @@ pub struct Alert {
 impl Slo {
     /// The most urgent first.
     pub(super) fn alerts(&self) -> impl Iterator<Item = Alert> {
-        ALERTS.into_iter().filter(|(_, long, ..)| long.1 <= self.window_ms).map(|(severity, long, short, spent)| {
-            let burn_rate = (spent * self.window_ms / long.1).max(1.0);
-            let share = (burn_rate * (1.0 - self.target)).min(HIGHEST_SHARE.max(1.0 - self.target));
-            Alert { severity, long, short, share: crate::sample::rounded(share) }
-        })
+        ALERTS
+            .into_iter()
+            .filter(|(_, long, ..)| long.1 <= self.window_ms)
+            .map(|(severity, long, short, spent)| {
+                let burn_rate = (spent * self.window_ms / long.1).max(1.0);
+                let share =
+                    (burn_rate * (1.0 - self.target)).min(HIGHEST_SHARE.max(1.0 - self.target));
+                Alert {
+                    severity,
+                    long,
+                    short,
+                    share: crate::sample::rounded(share),
+                }
+            })
     }
 }

@@ -51,9 +51,25 @@ struct Written {
 impl TryFrom<Written> for Slo {
     type Error = String;
 
-    fn try_from(Written { metric, threshold_ms, target, window, vantage, hop }: Written) -> Result<Self, String> {
-        let metric = metric.as_deref().unwrap_or("wait_ms").parse::<Metric>().map_err(|error| error.to_string())?;
-        let (target, window) = (target.unwrap_or(USUAL_TARGET), window.unwrap_or_else(|| "30d".into()));
+    fn try_from(
+        Written {
+            metric,
+            threshold_ms,
+            target,
+            window,
+            vantage,
+            hop,
+        }: Written,
+    ) -> Result<Self, String> {
+        let metric = metric
+            .as_deref()
+            .unwrap_or("wait_ms")
+            .parse::<Metric>()
+            .map_err(|error| error.to_string())?;
+        let (target, window) = (
+            target.unwrap_or(USUAL_TARGET),
+            window.unwrap_or_else(|| "30d".into()),
+        );
         let window_ms = parse_duration(&window)?.as_secs_f64() * 1000.0;
         if !metric.is_time() || metric.is_of_turns() {
             return Err(format!(
@@ -69,10 +85,23 @@ impl TryFrom<Written> for Slo {
         if window_ms < alerts::HOUR_MS {
             return Err("an SLO's window must be 1h or longer".into());
         }
-        let slo = Self { metric, threshold_ms, target, window, window_ms, vantage, hop };
+        let slo = Self {
+            metric,
+            threshold_ms,
+            target,
+            window,
+            window_ms,
+            vantage,
+            hop,
+        };
         match slo.only_vantage() {
-            Some(only) if slo.vantage.is_some_and(|vantage| vantage != only) && only == Vantage::Browser => {
-                Err(format!("only a browser measures {metric}; name another metric, such as first_content_ms"))
+            Some(only)
+                if slo.vantage.is_some_and(|vantage| vantage != only)
+                    && only == Vantage::Browser =>
+            {
+                Err(format!(
+                    "only a browser measures {metric}; name another metric, such as first_content_ms"
+                ))
             }
             _ => Ok(slo),
         }
@@ -88,8 +117,12 @@ impl Slo {
     /// the errors would count.
     pub(crate) fn is_metered_at(&self, point: &Point) -> bool {
         match (self.vantage.or(self.only_vantage()), &self.hop) {
-            (vantage, Some(_)) => self.hop == point.hop && vantage.is_none_or(|vantage| vantage == point.vantage),
-            (Some(Vantage::Server), None) => point.vantage == Vantage::Server && point.hop.is_none(),
+            (vantage, Some(_)) => {
+                self.hop == point.hop && vantage.is_none_or(|vantage| vantage == point.vantage)
+            }
+            (Some(Vantage::Server), None) => {
+                point.vantage == Vantage::Server && point.hop.is_none()
+            }
             (Some(vantage), None) => vantage == point.vantage,
             (None, None) => point.vantage <= Vantage::Edge,
         }
@@ -97,11 +130,15 @@ impl Slo {
 
     /// The one vantage point that measures its metric, if others do not.
     fn only_vantage(&self) -> Option<Vantage> {
-        use Field::{BlockedMs, FirstFeedbackMs, FlushMs, FreezeMaxMs, LeadMs, ServerFirstTokenMs, WaitMs};
+        use Field::{
+            BlockedMs, FirstFeedbackMs, FlushMs, FreezeMaxMs, LeadMs, ServerFirstTokenMs, WaitMs,
+        };
         match self.metric.field()? {
             LeadMs | FirstFeedbackMs | WaitMs | FreezeMaxMs | BlockedMs => Some(Vantage::Browser),
             field if field.name().contains("paint") => Some(Vantage::Browser),
-            field => (ServerFirstTokenMs..=FlushMs).contains(&field).then_some(Vantage::Server),
+            field => (ServerFirstTokenMs..=FlushMs)
+                .contains(&field)
+                .then_some(Vantage::Server),
         }
     }
 }

@@ -56,8 +56,15 @@ impl Query {
     /// The same query for the period that the longest of its SLOs covers.
     #[must_use]
     pub fn over_slo_windows(self) -> Self {
-        let longest_ms = self.slos.values().map(|slo| slo.window_ms).fold(0.0, f64::max);
-        Self { period: [Some(self.end_ms() - longest_ms), self.period[1]], ..self }
+        let longest_ms = self
+            .slos
+            .values()
+            .map(|slo| slo.window_ms)
+            .fold(0.0, f64::max);
+        Self {
+            period: [Some(self.end_ms() - longest_ms), self.period[1]],
+            ..self
+        }
     }
 
     fn end_ms(&self) -> f64 {
@@ -77,8 +84,12 @@ pub fn slo_judges(query: &Query) -> Vec<Judge> {
     let judge = |(surface, slo): (&String, &Slo)| {
         let mut own = query.at_point_of(slo);
         own.period[0] = None;
-        own.filters.push((Dimension::of_field(Field::Surface), surface.clone()));
-        let windows = Windows { starts: window_starts(slo, query), settled_ms: query.now_ms - ABANDONED_GRACE_MS };
+        own.filters
+            .push((Dimension::of_field(Field::Surface), surface.clone()));
+        let windows = Windows {
+            starts: window_starts(slo, query),
+            settled_ms: query.now_ms - ABANDONED_GRACE_MS,
+        };
         Judge::new(&own, slo.limit(), Some(windows))
     };
     query.slos.iter().map(judge).collect()
@@ -86,26 +97,45 @@ pub fn slo_judges(query: &Query) -> Vec<Judge> {
 
 /// The second half, once the judges have had them.
 pub fn slo_verdicts(query: &Query, judges: Vec<Judge>) -> Vec<SloStanding> {
-    query.slos.iter().zip(judges).map(|((surface, slo), judge)| standing(surface, slo, query, judge)).collect()
+    query
+        .slos
+        .iter()
+        .zip(judges)
+        .map(|((surface, slo), judge)| standing(surface, slo, query, judge))
+        .collect()
 }
 
 fn window_starts(slo: &Slo, query: &Query) -> Vec<f64> {
-    let lengths = slo.alerts().flat_map(|alert| [alert.long.1, alert.short.1]).chain([slo.window_ms]);
-    lengths.map(|length_ms| query.end_ms() - length_ms).collect()
+    let lengths = slo
+        .alerts()
+        .flat_map(|alert| [alert.long.1, alert.short.1])
+        .chain([slo.window_ms]);
+    lengths
+        .map(|length_ms| query.end_ms() - length_ms)
+        .collect()
 }
 
 fn standing(surface: &str, slo: &Slo, query: &Query, mut judge: Judge) -> SloStanding {
     let ((point, verdicts), starts) = (judge.finish(), window_starts(slo, query));
     // A row without a time is in the whole window, and in none of the recent ones.
-    let latest = |length_ms: f64, untimed: bool| verdicts.since(query.end_ms() - length_ms, &starts, untimed);
+    let latest = |length_ms: f64, untimed: bool| {
+        verdicts.since(query.end_ms() - length_ms, &starts, untimed)
+    };
     let (all, allowed) = (latest(slo.window_ms, true), 1.0 - slo.target);
-    let fires = |Alert { long, short, share, .. }: &Alert| {
+    let fires = |Alert {
+                     long, short, share, ..
+                 }: &Alert| {
         let [long, short] = [long, short].map(|window| latest(window.1, false));
-        long.n >= MIN_RECORDS && [long, short].iter().all(|tally| tally.share().is_some_and(|own| own > *share))
+        long.n >= MIN_RECORDS
+            && [long, short]
+                .iter()
+                .all(|tally| tally.share().is_some_and(|own| own > *share))
     };
     let burn_rate = |Alert { long, .. }| BurnRate {
         window: long.0.into(),
-        rate: latest(long.1, false).share().map(|share| rounded(share / allowed)),
+        rate: latest(long.1, false)
+            .share()
+            .map(|share| rounded(share / allowed)),
     };
     let budget_left = all.share().map(|share| rounded(1.0 - share / allowed));
     SloStanding {
@@ -135,6 +165,10 @@ impl Query {
         if self.vantage.is_some() || self.hop.is_some() {
             return self.clone();
         }
-        Self { vantage: slo.vantage, hop: slo.hop.clone(), ..self.clone() }
+        Self {
+            vantage: slo.vantage,
+            hop: slo.hop.clone(),
+            ..self.clone()
+        }
     }
 }

@@ -63,7 +63,11 @@ pub(crate) fn segments(request: &Request) -> Vec<Segment> {
 }
 
 pub(crate) fn dominant(segments: &[Segment]) -> Option<&Segment> {
-    segments.iter().rev().max_by(|a, b| a.ms.total_cmp(&b.ms)).filter(|segment| segment.ms > 0.0)
+    segments
+        .iter()
+        .rev()
+        .max_by(|a, b| a.ms.total_cmp(&b.ms))
+        .filter(|segment| segment.ms > 0.0)
 }
 
 /// Segments in the making. Each is rounded to a tenth, as the record's times are.
@@ -74,7 +78,10 @@ impl Segments {
     pub fn add(&mut self, name: &str, ms: f64) {
         match self.0.iter_mut().find(|segment| segment.name == name) {
             Some(segment) => segment.ms = tenths(segment.ms + ms),
-            None => self.0.push(Segment { name: name.into(), ms: tenths(ms) }),
+            None => self.0.push(Segment {
+                name: name.into(),
+                ms: tenths(ms),
+            }),
         }
     }
 

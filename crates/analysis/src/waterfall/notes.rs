@@ -11,14 +11,34 @@ use crate::{Point, Request};
 const NOTABLE_MS: f64 = 100.0;
 
 pub fn on(request: &Request, split: &Split) -> Vec<String> {
-    let notes = [ending, buffering, stripped_reasoning, logs, unknown_server, busy_page, retries, disagreement];
-    notes.iter().flat_map(|note: &fn(&Request, &Split) -> Vec<String>| note(request, split)).collect()
+    let notes = [
+        ending,
+        buffering,
+        stripped_reasoning,
+        logs,
+        unknown_server,
+        busy_page,
+        retries,
+        disagreement,
+    ];
+    notes
+        .iter()
+        .flat_map(|note: &fn(&Request, &Split) -> Vec<String>| note(request, split))
+        .collect()
 }
 
 /// Each record of the chain with the next one inwards, which for the last is the server's, if any.
-fn links<'a>(request: &'a Request, split: &'a Split) -> impl Iterator<Item = (&'a Record, Option<&'a Record>)> {
+fn links<'a>(
+    request: &'a Request,
+    split: &'a Split,
+) -> impl Iterator<Item = (&'a Record, Option<&'a Record>)> {
     let chain = split.chain.iter().map(|(record, _)| *record);
-    chain.clone().zip(chain.skip(1).map(Some).chain([super::server::account(request)]))
+    chain.clone().zip(
+        chain
+            .skip(1)
+            .map(Some)
+            .chain([super::server::account(request)]),
+    )
 }
 
 fn name(inner: Option<&Record>) -> String {
@@ -27,12 +47,28 @@ fn name(inner: Option<&Record>) -> String {
 
 fn ending(request: &Request, split: &Split) -> Vec<String> {
     let record = &request.records()[0];
-    let outcome = record.outcome().filter(|&outcome| outcome != Outcome::Completed);
-    let status = record.number(Field::Status).filter(|&status| status >= 400.0).map(|status| format!("HTTP {status}"));
-    let cause = status.or(record.text(Field::ErrorType).map(str::to_owned)).map(|cause| format!(" ({cause})"));
-    let when = if split.until == Field::TotalMs { "with no first token seen" } else { "after its first token" };
-    let note =
-        |outcome: Outcome| format!("The request ended as {}{} {when}.", outcome.name(), cause.unwrap_or_default());
+    let outcome = record
+        .outcome()
+        .filter(|&outcome| outcome != Outcome::Completed);
+    let status = record
+        .number(Field::Status)
+        .filter(|&status| status >= 400.0)
+        .map(|status| format!("HTTP {status}"));
+    let cause = status
+        .or(record.text(Field::ErrorType).map(str::to_owned))
+        .map(|cause| format!(" ({cause})"));
+    let when = if split.until == Field::TotalMs {
+        "with no first token seen"
+    } else {
+        "after its first token"
+    };
+    let note = |outcome: Outcome| {
+        format!(
+            "The request ended as {}{} {when}.",
+            outcome.name(),
+            cause.unwrap_or_default()
+        )
+    };
     outcome.map(note).into_iter().collect()
 }
 
@@ -49,18 +85,37 @@ fn buffering(request: &Request, split: &Split) -> Vec<String> {
             ));
         };
         // An answer too short for `buffered` gives itself away by coming only once it was all sent.
-        let sent_ms = inner.and_then(|inner| inner.number(Field::LastTokenMs).or(inner.number(Field::TotalMs)));
-        let is_one_read = outer.number(Field::LastTokenMs).is_some_and(|last_ms| last_ms - first_ms < 10.0);
-        let came_after =
-            sent_ms.zip(inner_ms).is_some_and(|(sent, first)| sent - first > NOTABLE_MS && first_ms >= sent);
-        let how = outer.text(Field::Buffered).or((is_one_read && came_after).then_some("whole"))?;
-        if inner.and_then(|inner| inner.text(Field::Buffered)).is_some_and(|theirs| theirs == how || theirs == "whole")
+        let sent_ms = inner.and_then(|inner| {
+            inner
+                .number(Field::LastTokenMs)
+                .or(inner.number(Field::TotalMs))
+        });
+        let is_one_read = outer
+            .number(Field::LastTokenMs)
+            .is_some_and(|last_ms| last_ms - first_ms < 10.0);
+        let came_after = sent_ms
+            .zip(inner_ms)
+            .is_some_and(|(sent, first)| sent - first > NOTABLE_MS && first_ms >= sent);
+        let how = outer
+            .text(Field::Buffered)
+            .or((is_one_read && came_after).then_some("whole"))?;
+        if inner
+            .and_then(|inner| inner.text(Field::Buffered))
+            .is_some_and(|theirs| theirs == how || theirs == "whole")
         {
             return None;
         }
-        let how = if how == "whole" { "all at once" } else { "in lumps" };
-        let late =
-            inner_ms.map(|inner_ms| format!(", with its first token {} late", written((first_ms - inner_ms).max(0.0))));
+        let how = if how == "whole" {
+            "all at once"
+        } else {
+            "in lumps"
+        };
+        let late = inner_ms.map(|inner_ms| {
+            format!(
+                ", with its first token {} late",
+                written((first_ms - inner_ms).max(0.0))
+            )
+        });
         Some(format!(
             "Something between {} and {} buffers the stream: it arrived {how}{}. Look for gzip on the event stream, \
              or for proxy buffering.",
@@ -74,12 +129,18 @@ fn buffering(request: &Request, split: &Split) -> Vec<String> {
 
 fn stripped_reasoning(request: &Request, split: &Split) -> Vec<String> {
     let note = |(outer, inner): (&Record, Option<&Record>)| {
-        let inner =
-            inner.filter(|_| first_token_ms(outer).is_some() && outer.get(Field::FirstReasoningMs).is_none())?;
-        let marks = inner.number(Field::FirstReasoningMs).zip(inner.number(Field::FirstContentMs));
-        let tokens = inner.number(Field::ReasoningTokens).filter(|&tokens| tokens > 0.0 && depth(inner) >= 2);
-        let amount =
-            marks.map(|(from, to)| written((to - from).max(0.0))).or(tokens.map(|count| format!("{count} tokens")))?;
+        let inner = inner.filter(|_| {
+            first_token_ms(outer).is_some() && outer.get(Field::FirstReasoningMs).is_none()
+        })?;
+        let marks = inner
+            .number(Field::FirstReasoningMs)
+            .zip(inner.number(Field::FirstContentMs));
+        let tokens = inner
+            .number(Field::ReasoningTokens)
+            .filter(|&tokens| tokens > 0.0 && depth(inner) >= 2);
+        let amount = marks
+            .map(|(from, to)| written((to - from).max(0.0)))
+            .or(tokens.map(|count| format!("{count} tokens")))?;
         Some(format!(
             "There were {amount} of reasoning at {}, and none reached {}. The app strips it, so its time lies between the two.",
             Point::of(inner),
@@ -93,16 +154,24 @@ fn stripped_reasoning(request: &Request, split: &Split) -> Vec<String> {
 fn logs(request: &Request, _: &Split) -> Vec<String> {
     let outermost = &request.records()[0];
     let note = |record: &Record| {
-        let marks = [(Field::HeadersMs, "the response's headers"), (Field::FirstChunkMs, "the first chunk")];
-        let (mark, what) = marks.into_iter().find(|(mark, _)| record.get(*mark).is_some())?;
+        let marks = [
+            (Field::HeadersMs, "the response's headers"),
+            (Field::FirstChunkMs, "the first chunk"),
+        ];
+        let (mark, what) = marks
+            .into_iter()
+            .find(|(mark, _)| record.get(*mark).is_some())?;
         let (ms, point) = (record.number(mark)?, Point::of(record));
-        let later = outermost.number(mark).filter(|outer_ms| outer_ms - ms > NOTABLE_MS).map(|outer_ms| {
-            format!(
-                " At {} that took {}, so the difference arose at {point} or further out.",
-                Point::of(outermost),
-                written(outer_ms)
-            )
-        });
+        let later = outermost
+            .number(mark)
+            .filter(|outer_ms| outer_ms - ms > NOTABLE_MS)
+            .map(|outer_ms| {
+                format!(
+                    " At {} that took {}, so the difference arose at {point} or further out.",
+                    Point::of(outermost),
+                    written(outer_ms)
+                )
+            });
         Some(format!(
             "{point} had {what} after {}, which is not a first token.{}",
             written(ms),
@@ -119,27 +188,44 @@ fn logs(request: &Request, _: &Split) -> Vec<String> {
 
 fn unknown_server(request: &Request, split: &Split) -> Vec<String> {
     let is_open = |segment: &super::Segment| segment.name == UNEXPLAINED && segment.ms > NOTABLE_MS;
-    let note = if request.innermost(Field::PrefillMs).is_some() && request.innermost(Field::QueueMs).is_none() {
+    let note = if request.innermost(Field::PrefillMs).is_some()
+        && request.innermost(Field::QueueMs).is_none()
+    {
         "This server reports no queue, so a wait for a free slot is part of the unexplained time."
     } else {
         "No server gave its time to first token, so what lies beyond the innermost vantage point is unexplained."
     };
-    let applies = split.server_ms.is_none() && split.until != Field::TotalMs && split.segments.0.iter().any(is_open);
+    let applies = split.server_ms.is_none()
+        && split.until != Field::TotalMs
+        && split.segments.0.iter().any(is_open);
     applies.then(|| note.into()).into_iter().collect()
 }
 
 fn busy_page(request: &Request, _: &Split) -> Vec<String> {
-    let blocked_ms = request.records()[0].number(Field::BlockedMs).filter(|&ms| ms > NOTABLE_MS);
-    let note = |ms| format!("The page's main thread was blocked for {}, which can make its stamps late.", written(ms));
+    let blocked_ms = request.records()[0]
+        .number(Field::BlockedMs)
+        .filter(|&ms| ms > NOTABLE_MS);
+    let note = |ms| {
+        format!(
+            "The page's main thread was blocked for {}, which can make its stamps late.",
+            written(ms)
+        )
+    };
     blocked_ms.map(note).into_iter().collect()
 }
 
 fn retries(request: &Request, _: &Split) -> Vec<String> {
-    let counts =
-        request.records().iter().flat_map(|record| [Field::Retries, Field::Timeouts].map(|field| (record, field)));
+    let counts = request
+        .records()
+        .iter()
+        .flat_map(|record| [Field::Retries, Field::Timeouts].map(|field| (record, field)));
     let note = |(record, field): (&Record, Field)| {
         let count = record.number(field).filter(|&count| count > 0.0)?;
-        Some(format!("At {}, `{}` is {count}.", Point::of(record), field.name()))
+        Some(format!(
+            "At {}, `{}` is {count}.",
+            Point::of(record),
+            field.name()
+        ))
     };
     counts.filter_map(note).collect()
 }
@@ -151,5 +237,8 @@ fn disagreement(_: &Request, split: &Split) -> Vec<String> {
             "The inner figures come to {excess} more than the time that holds them, and were scaled down. Stages may overlap."
         )
     };
-    (split.excess_ms > NOTABLE_MS / 10.0).then(note).into_iter().collect()
+    (split.excess_ms > NOTABLE_MS / 10.0)
+        .then(note)
+        .into_iter()
+        .collect()
 }

@@ -9,7 +9,11 @@ use crate::point::{depth, first_token_ms};
 
 /// The innermost server's record that has a first token.
 pub fn account(request: &Request) -> Option<&Record> {
-    request.records().iter().rev().find(|record| depth(record) >= 2 && first_token_ms(record).is_some())
+    request
+        .records()
+        .iter()
+        .rev()
+        .find(|record| depth(record) >= 2 && first_token_ms(record).is_some())
 }
 
 /// Splits `whole_ms`, or without that as much as is known. Also says by how much the stages exceed it.
@@ -18,9 +22,15 @@ pub fn split(request: &Request, server_ms: Option<f64>, whole_ms: Option<f64>) -
     let end_ms = server_ms.or(whole_ms).unwrap_or(f64::INFINITY);
     let on_path = critical_path(&spans, end_ms, server_ms.is_some());
     let mut segments = Segments::default();
-    on_path.0.iter().for_each(|segment| segments.add_if_any(&segment.name, segment.ms));
+    on_path
+        .0
+        .iter()
+        .for_each(|segment| segments.add_if_any(&segment.name, segment.ms));
     for (name, field, _) in STAGES {
-        if let Some(ms) = request.innermost(*field).filter(|_| on_path.0.iter().all(|segment| segment.name != *name)) {
+        if let Some(ms) = request
+            .innermost(*field)
+            .filter(|_| on_path.0.iter().all(|segment| segment.name != *name))
+        {
             segments.add_if_any(name, ms);
         }
     }
@@ -28,8 +38,12 @@ pub fn split(request: &Request, server_ms: Option<f64>, whole_ms: Option<f64>) -
     let whole_ms = whole_ms.unwrap_or(known_ms);
     segments.shrink_to(whole_ms);
     // Without its prefill, a server has not broken its time down. With it, what is left is a hole.
-    let is_lumped = server_ms.is_some() && spans.is_empty() && request.innermost(Field::PrefillMs).is_none();
-    segments.add_if_any(if is_lumped { "server" } else { UNEXPLAINED }, whole_ms - known_ms);
+    let is_lumped =
+        server_ms.is_some() && spans.is_empty() && request.innermost(Field::PrefillMs).is_none();
+    segments.add_if_any(
+        if is_lumped { "server" } else { UNEXPLAINED },
+        whole_ms - known_ms,
+    );
     (segments, known_ms - whole_ms)
 }
 
@@ -37,13 +51,23 @@ pub fn split(request: &Request, server_ms: Option<f64>, whole_ms: Option<f64>) -
 pub fn work_before(request: &Request, whole_ms: f64) -> Segments {
     let call_ms = call(request).and_then(|call| call.number(Field::Time));
     // A trace can hold much that was over before this request began.
-    let single = call_ms.into_iter().flat_map(|call_ms| side_spans(request, call_ms - whole_ms));
+    let single = call_ms
+        .into_iter()
+        .flat_map(|call_ms| side_spans(request, call_ms - whole_ms));
     let mut segments = critical_path(&single.collect::<Vec<_>>(), whole_ms, false);
-    let outer =
-        request.records().iter().filter(|record| call(request).is_some_and(|call| !std::ptr::eq(call, *record)));
+    let outer = request
+        .records()
+        .iter()
+        .filter(|record| call(request).is_some_and(|call| !std::ptr::eq(call, *record)));
     for record in outer {
-        let own = critical_path(spans(record), first_token_ms(record).unwrap_or(whole_ms), false);
-        own.0.iter().for_each(|segment| segments.add(&segment.name, segment.ms));
+        let own = critical_path(
+            spans(record),
+            first_token_ms(record).unwrap_or(whole_ms),
+            false,
+        );
+        own.0
+            .iter()
+            .for_each(|segment| segments.add(&segment.name, segment.ms));
     }
     segments.0.retain(|segment| segment.ms > 0.0);
     segments
@@ -57,8 +81,10 @@ fn call(request: &Request) -> Option<&Record> {
 fn spans_within(request: &Request) -> Vec<Span> {
     let own = call(request).map(spans).unwrap_or_default();
     let call_ms = call(request).and_then(|call| call.number(Field::Time));
-    let single =
-        call_ms.into_iter().flat_map(|call_ms| side_spans(request, call_ms)).filter(|span| span.start_ms >= 0.0);
+    let single = call_ms
+        .into_iter()
+        .flat_map(|call_ms| side_spans(request, call_ms))
+        .filter(|span| span.start_ms >= 0.0);
     own.iter().cloned().chain(single).collect()
 }
 

@@ -22,27 +22,50 @@ pub struct Split<'a> {
 impl<'a> Split<'a> {
     pub fn of(request: &'a Request) -> Self {
         let (records, account) = (request.records(), server::account(request));
-        let server_ms = account.and_then(first_token_ms).or(request.innermost(Field::ServerFirstTokenMs)).map(tenths);
+        let server_ms = account
+            .and_then(first_token_ms)
+            .or(request.innermost(Field::ServerFirstTokenMs))
+            .map(tenths);
         // A log knows of no token.
         let is_witness = |record: &&Record| depth(record) < 2 || first_token_ms(record).is_some();
         let head = records.iter().find(is_witness).unwrap_or(&records[0]);
-        let links =
-            records.iter().filter(is_witness).filter(|record| account.is_none_or(|account| !ptr::eq(account, *record)));
-        let until = if depth(head) < 2 { Field::FirstTokenMs } else { Field::ServerFirstTokenMs };
-        let mut split = Self { segments: Segments::default(), until, chain: Vec::new(), server_ms, excess_ms: 0.0 };
+        let links = records
+            .iter()
+            .filter(is_witness)
+            .filter(|record| account.is_none_or(|account| !ptr::eq(account, *record)));
+        let until = if depth(head) < 2 {
+            Field::FirstTokenMs
+        } else {
+            Field::ServerFirstTokenMs
+        };
+        let mut split = Self {
+            segments: Segments::default(),
+            until,
+            chain: Vec::new(),
+            server_ms,
+            excess_ms: 0.0,
+        };
         let lead_ms = head.number(Field::LeadMs);
-        lead_ms.into_iter().for_each(|ms| split.segments.add("lead", ms));
+        lead_ms
+            .into_iter()
+            .for_each(|ms| split.segments.add("lead", ms));
 
         if let Some(first_ms) = first_token_ms(head).map(tenths) {
-            split.chain = links.filter_map(|record| Some((record, tenths(first_token_ms(record)?)))).collect();
+            split.chain = links
+                .filter_map(|record| Some((record, tenths(first_token_ms(record)?))))
+                .collect();
             split.along_chain(request, first_ms);
             split.after_first_token(head, first_ms);
             return split;
         }
-        let painted_ms = head
-            .number(Field::FirstPaintMs)
-            .or(head.number(Field::WaitMs).map(|ms| (ms - lead_ms.unwrap_or(0.0)).max(0.0)));
-        split.until = if painted_ms.is_some() { Field::FirstPaintMs } else { Field::TotalMs };
+        let painted_ms = head.number(Field::FirstPaintMs).or(head
+            .number(Field::WaitMs)
+            .map(|ms| (ms - lead_ms.unwrap_or(0.0)).max(0.0)));
+        split.until = if painted_ms.is_some() {
+            Field::FirstPaintMs
+        } else {
+            Field::TotalMs
+        };
         let end_ms = painted_ms.or(head.number(Field::TotalMs)).map(tenths);
         let mut inner_marks = records.iter().filter_map(first_token_ms).chain(server_ms);
         match end_ms.filter(|&end_ms| inner_marks.any(|ms| ms <= end_ms)) {
@@ -55,7 +78,9 @@ impl<'a> Split<'a> {
                         first_token_ms(record).or(record.number(Field::TotalMs))
                     }
                 };
-                split.chain = links.filter_map(|record| Some((record, tenths(waited_ms(record)?)))).collect();
+                split.chain = links
+                    .filter_map(|record| Some((record, tenths(waited_ms(record)?))))
+                    .collect();
                 split.along_chain(request, end_ms);
             }
             None => split.without_first_token(request, head, end_ms),
@@ -67,11 +92,15 @@ impl<'a> Split<'a> {
         let (mut outside, mut left_ms) = (Segments::default(), whole_ms);
         for (index, (outer, _)) in self.chain.iter().enumerate() {
             let inner = self.chain.get(index + 1);
-            let Some(inner_ms) = inner.map(|(_, ms)| *ms).or(self.server_ms) else { break };
+            let Some(inner_ms) = inner.map(|(_, ms)| *ms).or(self.server_ms) else {
+                break;
+            };
             let name = match inner.map(|(inner, _)| Vantage::of(inner)) {
                 // With only a paint to go by, the page's own time is in it.
                 _ if index == 0 && self.until == Field::FirstPaintMs => UNEXPLAINED.into(),
-                _ if depth(outer) > 0 => format!("hop:{}", outer.text(Field::Hop).unwrap_or("edge")),
+                _ if depth(outer) > 0 => {
+                    format!("hop:{}", outer.text(Field::Hop).unwrap_or("edge"))
+                }
                 Some(Vantage::Edge) => "network".into(),
                 _ => "transit".into(),
             };
@@ -86,19 +115,28 @@ impl<'a> Split<'a> {
         let (mut before, count) = (server::work_before(request, whole_ms), outside.0.len());
         let mut all = [outside.0, inside.0].concat();
         let may_hold = |(index, segment): &(usize, &mut Segment)| {
-            (*index < count && segment.name != "network") || (self.server_ms.is_none() && segment.name == UNEXPLAINED)
+            (*index < count && segment.name != "network")
+                || (self.server_ms.is_none() && segment.name == UNEXPLAINED)
         };
-        if let Some((_, holder)) = all.iter_mut().enumerate().filter(may_hold).max_by(|a, b| a.1.ms.total_cmp(&b.1.ms))
+        if let Some((_, holder)) = all
+            .iter_mut()
+            .enumerate()
+            .filter(may_hold)
+            .max_by(|a, b| a.1.ms.total_cmp(&b.1.ms))
         {
             before.shrink_to(holder.ms);
             holder.ms -= before.total_ms();
             all.splice(count..count, before.0);
         }
-        all.iter().for_each(|segment| self.segments.add(&segment.name, segment.ms));
+        all.iter()
+            .for_each(|segment| self.segments.add(&segment.name, segment.ms));
     }
 
     fn after_first_token(&mut self, record: &Record, mut at_ms: f64) {
-        for (name, mark) in [("reasoning", Field::FirstContentMs), ("render", Field::FirstPaintMs)] {
+        for (name, mark) in [
+            ("reasoning", Field::FirstContentMs),
+            ("render", Field::FirstPaintMs),
+        ] {
             if let Some(ms) = record.number(mark).map(|ms| tenths(ms).max(at_ms)) {
                 self.segments.add_if_any(name, ms - at_ms);
                 (at_ms, self.until) = (ms, mark);
@@ -111,11 +149,16 @@ impl<'a> Split<'a> {
         self.server_ms = None;
         let (stages, _) = server::split(request, None, None);
         // A server that answered has decoded for most of its time, which was no wait.
-        let has_answered = depth(head) >= 2 && head.outcome().is_none_or(|outcome| outcome == Outcome::Completed);
+        let has_answered = depth(head) >= 2
+            && head
+                .outcome()
+                .is_none_or(|outcome| outcome == Outcome::Completed);
         if has_answered && !stages.0.is_empty() {
             self.until = Field::ServerFirstTokenMs;
             return self.segments.0.extend(stages.0);
         }
-        self.segments.0.extend(server::split(request, None, end_ms).0.0);
+        self.segments
+            .0
+            .extend(server::split(request, None, end_ms).0.0);
     }
 }

@@ -6,7 +6,9 @@ impl Dice {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = [(30, 0xbf58_476d_1ce4_e5b9), (27, 0x94d0_49bb_1331_11eb)]
             .iter()
-            .fold(self.0, |z, (shift, factor): &(u32, u64)| (z ^ (z >> shift)).wrapping_mul(*factor));
+            .fold(self.0, |z, (shift, factor): &(u32, u64)| {
+                (z ^ (z >> shift)).wrapping_mul(*factor)
+            });
         low + (high - low) * (mixed >> 11) as f64 / (1_u64 << 53) as f64
     }
 

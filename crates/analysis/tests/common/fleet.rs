@@ -21,32 +21,80 @@ const SLOTS: usize = 16;
 
 pub fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     let mut dice = Dice(!(seed * 8 + fault as u64));
-    let (count, nodes) = (dice.between(1000.0, 3000.0) as usize, dice.between(3.0, 13.0).floor());
-    let (severity, sample_rate) = (dice.between(0.0, 1.0), if dice.chance(0.3) { 0.1 } else { 1.0 });
-    let load = if fault == Fault::Queueing { 0.78 + 0.12 * severity } else { 0.25 };
+    let (count, nodes) = (
+        dice.between(1000.0, 3000.0) as usize,
+        dice.between(3.0, 13.0).floor(),
+    );
+    let (severity, sample_rate) = (
+        dice.between(0.0, 1.0),
+        if dice.chance(0.3) { 0.1 } else { 1.0 },
+    );
+    let load = if fault == Fault::Queueing {
+        0.78 + 0.12 * severity
+    } else {
+        0.25
+    };
     let gap_ms = 4300.0 / SLOTS as f64 / load;
     let period_ms = count as f64 * gap_ms / dice.between(10.0, 30.0);
     let (mut time, mut free_at) = (0.0_f64, [0.0_f64; SLOTS]);
     let request = |number: usize| {
-        time += dice.exponential(gap_ms / (1.0 + 0.2 * (time / (count as f64 * gap_ms) * 9.0).sin()));
-        let [node, release, region] = [nodes, 8.0, 5.0].map(|count| dice.between(0.0, count) as usize);
+        time +=
+            dice.exponential(gap_ms / (1.0 + 0.2 * (time / (count as f64 * gap_ms) * 9.0).sin()));
+        let [node, release, region] =
+            [nodes, 8.0, 5.0].map(|count| dice.between(0.0, count) as usize);
         let (tenant, is_big) = (dice.exponential(12.0) as u32, dice.chance(0.5));
         let input = dice.around(1800.0, 0.6).round();
-        let is_miss = dice.chance(if fault == Fault::CacheMisses { 0.1 + 0.3 * severity } else { 0.0 });
-        let cached = if is_miss { 0.0 } else { (input * dice.between(0.85, 0.98)).round() };
-        let slowness = if fault == Fault::SlowNode && node == 0 { 3.5 + 4.0 * severity } else { 1.0 };
-        let prefill = dice.around((if is_big { 130.0 } else { 80.0 } + (input - cached) * 0.45) * slowness, 0.2);
+        let is_miss = dice.chance(if fault == Fault::CacheMisses {
+            0.1 + 0.3 * severity
+        } else {
+            0.0
+        });
+        let cached = if is_miss {
+            0.0
+        } else {
+            (input * dice.between(0.85, 0.98)).round()
+        };
+        let slowness = if fault == Fault::SlowNode && node == 0 {
+            3.5 + 4.0 * severity
+        } else {
+            1.0
+        };
+        let prefill = dice.around(
+            (if is_big { 130.0 } else { 80.0 } + (input - cached) * 0.45) * slowness,
+            0.2,
+        );
         let is_lost = fault == Fault::KvTimeout && dice.chance(0.02 + 0.03 * severity);
-        let kv = dice.exponential(8.0) + if is_lost { 30_000.0 * (1.0 + dice.exponential(0.9).floor()) } else { 0.0 };
-        let slot = (0..SLOTS).min_by(|&a, &b| free_at[a].total_cmp(&free_at[b])).unwrap();
-        let stall_ms = if fault == Fault::PeriodicStall { 2000.0 + period_ms * 0.06 * (0.5 + severity) } else { 0.0 };
-        let start = free_at[slot].max(time).max(time - time % period_ms + stall_ms);
+        let kv = dice.exponential(8.0)
+            + if is_lost {
+                30_000.0 * (1.0 + dice.exponential(0.9).floor())
+            } else {
+                0.0
+            };
+        let slot = (0..SLOTS)
+            .min_by(|&a, &b| free_at[a].total_cmp(&free_at[b]))
+            .unwrap();
+        let stall_ms = if fault == Fault::PeriodicStall {
+            2000.0 + period_ms * 0.06 * (0.5 + severity)
+        } else {
+            0.0
+        };
+        let start = free_at[slot]
+            .max(time)
+            .max(time - time % period_ms + stall_ms);
         let decode = dice.around(3500.0, 0.55);
         free_at[slot] = start + prefill + decode;
-        let hop = dice.exponential(3.0) + if fault == Fault::BufferingHop && region == 0 { decode / 3.0 } else { 0.0 };
+        let hop = dice.exponential(3.0)
+            + if fault == Fault::BufferingHop && region == 0 {
+                decode / 3.0
+            } else {
+                0.0
+            };
         let network = 45.0 / dice.between(1e-9, 1.0).powf(1.0 / 2.0);
-        let jank =
-            if fault == Fault::SlowRelease && release == 0 { dice.around(600.0 + 600.0 * severity, 0.4) } else { 0.0 };
+        let jank = if fault == Fault::SlowRelease && release == 0 {
+            dice.around(600.0 + 600.0 * severity, 0.4)
+        } else {
+            0.0
+        };
         let server = start - time + prefill + kv;
         let (first, id) = (server + hop + network, number.to_string());
         let browser = if dice.chance(0.01) {

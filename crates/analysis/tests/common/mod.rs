@@ -12,9 +12,18 @@ use serde_json::Value;
 pub const NOW_MS: f64 = 1.8e12;
 
 pub fn requests(records: impl IntoIterator<Item = Value>) -> Vec<Request> {
-    join(records.into_iter().map(|json| Record::from_json(&json).unwrap()).collect())
+    join(
+        records
+            .into_iter()
+            .map(|json| Record::from_json(&json).unwrap())
+            .collect(),
+    )
 }
 
 pub fn query(pairs: &[(&str, &str)]) -> Query {
-    Query::parse(pairs.iter().copied(), Timestamp::from_millisecond(NOW_MS as i64).unwrap()).unwrap()
+    Query::parse(
+        pairs.iter().copied(),
+        Timestamp::from_millisecond(NOW_MS as i64).unwrap(),
+    )
+    .unwrap()
 }

@@ -17,7 +17,12 @@ pub struct Args {
     #[command(flatten)]
     source: Source,
     /// Such as 'first_paint_ms:p95<=800' or 'tokens_per_s:p5>=20'. May be repeated
-    #[arg(long = "budget", value_name = "BUDGET", required = true, conflicts_with = "metric")]
+    #[arg(
+        long = "budget",
+        value_name = "BUDGET",
+        required = true,
+        conflicts_with = "metric"
+    )]
     budgets: Vec<Budget>,
     /// The fewest requests to judge on [default: 20 for p95, 100 for p99, and at least 5]
     #[arg(long, value_name = "N")]
@@ -30,12 +35,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let query = args.selection.query(&[])?;
-    let results = args.source.open()?.check(&query, &args.budgets, args.min_n)?;
+    let results = args
+        .source
+        .open()?
+        .check(&query, &args.budgets, args.min_n)?;
     // The status must not depend on whether anybody reads the output.
     let _ = args.format.print(&results);
-    Ok(ExitCode::from(match results.iter().map(|result| result.standing).max() {
-        Some(Standing::Broken) => 1,
-        Some(Standing::TooFew) => 3,
-        _ => 0,
-    }))
+    Ok(ExitCode::from(
+        match results.iter().map(|result| result.standing).max() {
+            Some(Standing::Broken) => 1,
+            Some(Standing::TooFew) => 3,
+            _ => 0,
+        },
+    ))
 }

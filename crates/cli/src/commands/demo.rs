@@ -43,7 +43,10 @@ pub async fn run(args: Args) -> Result<()> {
         Some(address) => server::bind(address)?,
         None => server::bind(server::DEFAULT_ADDRESS).or_else(|_| server::bind("127.0.0.1:0"))?,
     };
-    ensure!(server::is_on_loopback(&listener)?, "the demo has no access control, so --listen must be on loopback");
+    ensure!(
+        server::is_on_loopback(&listener)?,
+        "the demo has no access control, so --listen must be on loopback"
+    );
     let upstream = match &args.upstream {
         Some(url) => Some(Upstream::connect(url, key(args.key_env)?.as_deref(), args.model).await?),
         None => None,
@@ -61,13 +64,27 @@ pub async fn run(args: Args) -> Result<()> {
     let inner = server::bind("127.0.0.1:0")?;
     let inner_url: BaseUrl = format!("http://{}", inner.local_addr()?).parse()?;
     let collector = Collector::new(inner_url.clone(), None)?;
-    let (outbox, lifetimes) = (Outbox::start(collector.clone()), [Lifetime::default(), Lifetime::default()]);
+    let (outbox, lifetimes) = (
+        Outbox::start(collector.clone()),
+        [Lifetime::default(), Lifetime::default()],
+    );
     let mut config = Config::default();
     config.slo = toml::from_str(SLOS)?;
-    let router = firstink_collector::router(store, config, true, firstink_demo::router(upstream, outbox.clone()));
+    let router = firstink_collector::router(
+        store,
+        config,
+        true,
+        firstink_demo::router(upstream, outbox.clone()),
+    );
     server::start(inner, router, &lifetimes[0]);
     let settings = firstink_edge::Settings::new(inner_url, "demo");
-    firstink_edge::start(listener, settings, collector, outbox.clone(), lifetimes[1].clone())?;
+    firstink_edge::start(
+        listener,
+        settings,
+        collector,
+        outbox.clone(),
+        lifetimes[1].clone(),
+    )?;
     stop_signal.await;
     lifetimes[1].drain(GRACE).await;
     outbox.flush(GRACE).await;
@@ -78,7 +95,9 @@ pub async fn run(args: Args) -> Result<()> {
 fn key(variable: Option<String>) -> Result<Option<String>> {
     match variable {
         // The name is not repeated, in case somebody gave the key itself.
-        Some(name) => secret(&name).map(Some).context("the environment variable that --key-env names is not set"),
+        Some(name) => secret(&name)
+            .map(Some)
+            .context("the environment variable that --key-env names is not set"),
         None => Ok(secret(KEY_VARIABLE)),
     }
 }

@@ -23,11 +23,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let query = args.selection.query(&[("budget-ms", args.budget_ms.as_slice())])?;
+    let query = args
+        .selection
+        .query(&[("budget-ms", args.budget_ms.as_slice())])?;
     let data = args.source.open()?;
     let query = query.with_slos(&data.slos);
     match &args.request {
-        Some(id) => args.format.print(&Waterfall::of(&one_request(data.requests_around(id)?, id)?)),
+        Some(id) => args
+            .format
+            .print(&Waterfall::of(&one_request(data.requests_around(id)?, id)?)),
         None => args.format.print(&data.diagnose(&query)?),
     }
 }

@@ -12,8 +12,15 @@ use crate::server;
 /// How long the last records get to reach the collector.
 const FLUSH_WITHIN: Duration = Duration::from_secs(5);
 
-const LABELS: [Field; 7] =
-    [Field::Surface, Field::Tenant, Field::Channel, Field::Variant, Field::Release, Field::Region, Field::Node];
+const LABELS: [Field; 7] = [
+    Field::Surface,
+    Field::Tenant,
+    Field::Channel,
+    Field::Variant,
+    Field::Release,
+    Field::Region,
+    Field::Node,
+];
 
 /// Run a reverse proxy that times the model streams passing through it
 ///
@@ -21,10 +28,20 @@ const LABELS: [Field; 7] =
 #[derive(clap::Args)]
 pub struct Args {
     /// The address; port 0 picks a free one
-    #[arg(long, value_name = "ADDR", env = "FIRSTINK_EDGE_LISTEN", default_value = "127.0.0.1:4748")]
+    #[arg(
+        long,
+        value_name = "ADDR",
+        env = "FIRSTINK_EDGE_LISTEN",
+        default_value = "127.0.0.1:4748"
+    )]
     listen: String,
     /// The one server that requests go to. A path in it is put before each request's
-    #[arg(long, value_name = "URL", env = "FIRSTINK_UPSTREAM", hide_env_values = true)]
+    #[arg(
+        long,
+        value_name = "URL",
+        env = "FIRSTINK_UPSTREAM",
+        hide_env_values = true
+    )]
     upstream: String,
     /// Where records go
     #[arg(
@@ -65,26 +82,52 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let mut settings = Settings::new(base_url("--upstream", &args.upstream)?, &args.hop);
     for (name, value) in &args.label {
-        match (name.strip_prefix("tags."), LABELS.iter().find(|field| field.name() == name)) {
+        match (
+            name.strip_prefix("tags."),
+            LABELS.iter().find(|field| field.name() == name),
+        ) {
             (Some(tag), _) => settings.labels.set_entry(Field::Tags, tag, value),
             (_, Some(field)) => settings.labels.set_text(*field, value),
-            _ => bail!("--label {name}: use tags.NAME or one of {}", LABELS.map(Field::name).join(", ")),
+            _ => bail!(
+                "--label {name}: use tags.NAME or one of {}",
+                LABELS.map(Field::name).join(", ")
+            ),
         }
     }
-    settings.keeps_host = args.host_header.map_or(settings.keeps_host, |whose| whose == "client");
-    (settings.matches, settings.timeout, settings.inject) =
-        (args.matches, args.timeout, args.inject.then_some(args.kit_option));
-    let (collector, listener, stop_signal) =
-        (collector(&args.collector)?, server::bind(&args.listen)?, server::stop_signal()?);
-    let (outbox, lifetime, address) = (Outbox::start(collector.clone()), Lifetime::default(), listener.local_addr()?);
+    settings.keeps_host = args
+        .host_header
+        .map_or(settings.keeps_host, |whose| whose == "client");
+    (settings.matches, settings.timeout, settings.inject) = (
+        args.matches,
+        args.timeout,
+        args.inject.then_some(args.kit_option),
+    );
+    let (collector, listener, stop_signal) = (
+        collector(&args.collector)?,
+        server::bind(&args.listen)?,
+        server::stop_signal()?,
+    );
+    let (outbox, lifetime, address) = (
+        Outbox::start(collector.clone()),
+        Lifetime::default(),
+        listener.local_addr()?,
+    );
     let upstream = settings.upstream.to_string();
-    firstink_edge::start(listener, settings, collector, outbox.clone(), lifetime.clone())
-        .context("cannot start the edge")?;
+    firstink_edge::start(
+        listener,
+        settings,
+        collector,
+        outbox.clone(),
+        lifetime.clone(),
+    )
+    .context("cannot start the edge")?;
     println!("firstink's edge is at http://{address}, in front of {upstream}");
     tracing::info!(%address, hop = args.hop, version = env!("CARGO_PKG_VERSION"), "the edge has started");
 
     stop_signal.await;
-    tracing::info!("the edge takes no new connections and waits for open ones; a second signal cuts them");
+    tracing::info!(
+        "the edge takes no new connections and waits for open ones; a second signal cuts them"
+    );
     let cut = tokio::select! {
         cut = lifetime.drain(args.drain) => cut,
         () = server::stop_signal()? => lifetime.drain(Duration::ZERO).await,
@@ -96,8 +139,13 @@ pub async fn run(args: Args) -> Result<()> {
 
 fn pair(text: &str) -> Result<(String, String)> {
     let (name, value) = text.split_once('=').context("write NAME=VALUE")?;
-    let is_plain =
-        !name.is_empty() && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
-    ensure!(is_plain, "a name has only letters, digits, `-`, `_` and `.`");
+    let is_plain = !name.is_empty()
+        && name
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter));
+    ensure!(
+        is_plain,
+        "a name has only letters, digits, `-`, `_` and `.`"
+    );
     Ok((name.into(), value.into()))
 }

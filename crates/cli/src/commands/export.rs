@@ -21,9 +21,17 @@ pub struct Args {
 
 pub fn run(Args { db, since, format }: Args) -> Result<()> {
     // A bar between the lines would garble them.
-    let store = Store::open(&db.path).map(|it| if io::stdout().is_terminal() { it } else { Progress::follow(it) })?;
+    let store = Store::open(&db.path).map(|it| {
+        if io::stdout().is_terminal() {
+            it
+        } else {
+            Progress::follow(it)
+        }
+    })?;
     let mut out = BufWriter::new(io::stdout().lock());
     out.write_all(&format.header()?)?;
-    store.scan(since, |record| anyhow::Ok(out.write_all(&format.line(&record)?)?))?;
+    store.scan(since, |record| {
+        anyhow::Ok(out.write_all(&format.line(&record)?)?)
+    })?;
     Ok(out.flush()?)
 }

@@ -31,7 +31,12 @@ pub struct Args {
     #[arg(long, value_name = "URL")]
     collector: Option<String>,
     /// What a column means, such as first_token_ms=latency:s. May be repeated
-    #[arg(long = "map", value_name = "FIELD=COLUMN", value_delimiter = ',', conflicts_with = "follow")]
+    #[arg(
+        long = "map",
+        value_name = "FIELD=COLUMN",
+        value_delimiter = ',',
+        conflicts_with = "follow"
+    )]
     mappings: Vec<Mapping>,
     /// Go on reading as the files grow, also across rotation
     #[arg(long)]
@@ -46,7 +51,11 @@ enum Sink {
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(args: Args) -> Result<()> {
     // Before the database is created, so that a mistyped name leaves nothing behind.
-    for path in args.files.iter().filter(|path| args.follow || *path != Path::new("-")) {
+    for path in args
+        .files
+        .iter()
+        .filter(|path| args.follow || *path != Path::new("-"))
+    {
         refuse_address(path)?;
         fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
     }
@@ -62,7 +71,10 @@ pub async fn run(args: Args) -> Result<()> {
         left_out += import(path, &args.mappings, &sink).await?;
     }
     sink.roll_up()?;
-    ensure!(left_out == 0, "rows left out: {left_out}. Any others are stored");
+    ensure!(
+        left_out == 0,
+        "rows left out: {left_out}. Any others are stored"
+    );
     Ok(())
 }
 
@@ -71,14 +83,27 @@ async fn import(path: &Path, mappings: &[Mapping], sink: &Sink) -> Result<usize>
     let (mut input, mut stored, mut duplicates) = (Input::open(path, mappings)?, 0, 0);
     while let Some(part) = input.next_part()? {
         let (places, records): (Vec<_>, Vec<_>) = part.into_iter().unzip();
-        for (batch, places) in records.chunks(sink.batch()).zip(places.chunks(sink.batch())) {
-            let receipt = sink.take(batch).await.with_context(|| format!("cannot import {}", path.display()))?;
+        for (batch, places) in records
+            .chunks(sink.batch())
+            .zip(places.chunks(sink.batch()))
+        {
+            let receipt = sink
+                .take(batch)
+                .await
+                .with_context(|| format!("cannot import {}", path.display()))?;
             (stored, duplicates) = (stored + receipt.stored, duplicates + receipt.duplicates);
-            let rejected = receipt.rejected.iter().filter_map(|it| Some((places.get(it.index)?, &it.error)));
+            let rejected = receipt
+                .rejected
+                .iter()
+                .filter_map(|it| Some((places.get(it.index)?, &it.error)));
             rejected.for_each(|(place, cause)| input.leave_out(place, cause));
         }
     }
-    println!("{}: {stored} stored, {duplicates} there already, {} left out", path.display(), input.faults);
+    println!(
+        "{}: {stored} stored, {duplicates} there already, {} left out",
+        path.display(),
+        input.faults
+    );
     input.print_faults();
     Ok(input.faults)
 }
@@ -93,8 +118,13 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
     loop {
         let mut is_idle = true;
         for ((log, reader), path) in logs.iter_mut().zip(&mut readers).zip(paths) {
-            let lines = log.new_lines().with_context(|| format!("cannot read {}", path.display()))?;
-            let read = lines.iter().filter(|line| !line.trim_ascii().is_empty()).map(|line| reader.read(line));
+            let lines = log
+                .new_lines()
+                .with_context(|| format!("cannot read {}", path.display()))?;
+            let read = lines
+                .iter()
+                .filter(|line| !line.trim_ascii().is_empty())
+                .map(|line| reader.read(line));
             let (records, faults): (Vec<_>, Vec<_>) = read.partition(Result::is_ok);
             let mut faults: Vec<_> = faults.into_iter().filter_map(Result::err).collect();
             faults.extend(insist(sink, &records.into_iter().flatten().collect::<Vec<_>>()).await);
@@ -104,7 +134,9 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
             is_idle &= lines.is_empty();
         }
         if is_idle {
-            sink.roll_up().unwrap_or_else(|error| tracing::warn!(%error, "cannot prepare new records for reports"));
+            sink.roll_up().unwrap_or_else(
+                |error| tracing::warn!(%error, "cannot prepare new records for reports"),
+            );
             sleep(LOOK_EVERY).await;
         } else if let Sink::Store(store) = sink {
             sleep(store.ideal_insert().1).await;
@@ -116,7 +148,13 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
 async fn insist(sink: &Sink, records: &[Record]) -> Vec<String> {
     while !records.is_empty() {
         match sink.take(records).await {
-            Ok(receipt) => return receipt.rejected.into_iter().map(|rejected| rejected.error).collect(),
+            Ok(receipt) => {
+                return receipt
+                    .rejected
+                    .into_iter()
+                    .map(|rejected| rejected.error)
+                    .collect();
+            }
             Err(error) => tracing::warn!(%error, "lines wait to be stored"),
         }
         sleep(RETRY_AFTER).await;
@@ -127,22 +165,43 @@ async fn insist(sink: &Sink, records: &[Record]) -> Vec<String> {
 impl Sink {
     /// A commit writes each page of an index that it touches, so larger ones are quicker. But they hold up a collector.
     fn batch(&self) -> usize {
-        if let Self::Store(_) = self { 20_000 } else { 1_000 }
+        if let Self::Store(_) = self {
+            20_000
+        } else {
+            1_000
+        }
     }
 
     fn roll_up(&self) -> Result<()> {
-        if let Self::Store(store) = self { Ok(store.roll_up()?) } else { Ok(()) }
+        if let Self::Store(store) = self {
+            Ok(store.roll_up()?)
+        } else {
+            Ok(())
+        }
     }
 
     async fn take(&self, records: &[Record]) -> Result<Receipt> {
         match self {
             Self::Store(store) => {
-                let stored = store.insert(records)?.into_iter().filter(|&is_new| is_new).count();
-                Ok(Receipt { stored, duplicates: records.len() - stored, rejected: Vec::new() })
+                let stored = store
+                    .insert(records)?
+                    .into_iter()
+                    .filter(|&is_new| is_new)
+                    .count();
+                Ok(Receipt {
+                    stored,
+                    duplicates: records.len() - stored,
+                    rejected: Vec::new(),
+                })
             }
-            Self::Collector(collector) => {
-                Ok(collector.send(&records.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?).await?)
-            }
+            Self::Collector(collector) => Ok(collector
+                .send(
+                    &records
+                        .iter()
+                        .map(serde_json::to_string)
+                        .collect::<Result<Vec<_>, _>>()?,
+                )
+                .await?),
         }
     }
 }

@@ -20,12 +20,24 @@ pub fn run(args: Args) -> Result<()> {
     if args.npm {
         return write(PACKAGE, &args.out);
     }
-    let loader = KIT.iter().find(|file| file.path == "firstink.js").context("the kit has no loader")?;
+    let loader = KIT
+        .iter()
+        .find(|file| file.path == "firstink.js")
+        .context("the kit has no loader")?;
     // Named after all of its files, so that a site may cache the folder for good.
-    let digest = KIT.iter().fold(0, |digest, file| digest ^ u64::from_str_radix(file.hash, 16).unwrap_or(0));
-    let folder = format!("firstink-{}-{:08x}", env!("CARGO_PKG_VERSION"), digest as u32);
+    let digest = KIT.iter().fold(0, |digest, file| {
+        digest ^ u64::from_str_radix(file.hash, 16).unwrap_or(0)
+    });
+    let folder = format!(
+        "firstink-{}-{:08x}",
+        env!("CARGO_PKG_VERSION"),
+        digest as u32
+    );
     write(KIT, &args.out.join(&folder))?;
-    eprintln!("Wrote {}. Put this first in your page's <head>, with your own URLs:", args.out.join(&folder).display());
+    eprintln!(
+        "Wrote {}. Put this first in your page's <head>, with your own URLs:",
+        args.out.join(&folder).display()
+    );
     println!(
         "<script src=\"/{folder}/firstink.js\" integrity=\"{}\" crossorigin data-endpoint=\"http://{}\"></script>",
         loader.integrity,

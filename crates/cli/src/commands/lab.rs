@@ -20,7 +20,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let index = args.out.join("index.html");
     ensure!(
-        fs::read(&index).ok().is_none_or(|page| String::from_utf8_lossy(&page).contains(STATIC_PAGE)),
+        fs::read(&index)
+            .ok()
+            .is_none_or(|page| String::from_utf8_lossy(&page).contains(STATIC_PAGE)),
         "{} is there and is not the lab's; name another folder",
         index.display()
     );
@@ -30,8 +32,16 @@ pub fn run(args: Args) -> Result<()> {
         folder::write_one(&args.out.join(file.path), file.bytes)?;
     }
     for page in pages {
-        folder::write_one(&index, String::from_utf8_lossy(page.bytes).replacen("<html", STATIC_PAGE, 1).as_bytes())?;
+        folder::write_one(
+            &index,
+            String::from_utf8_lossy(page.bytes)
+                .replacen("<html", STATIC_PAGE, 1)
+                .as_bytes(),
+        )?;
     }
-    println!("Wrote the lab to {}. Put that folder on any web server.", args.out.display());
+    println!(
+        "Wrote the lab to {}. Put that folder on any web server.",
+        args.out.display()
+    );
     Ok(())
 }

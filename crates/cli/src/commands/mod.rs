@@ -85,16 +85,24 @@ fn moment(text: &str) -> Result<f64, InvalidQuery> {
 }
 
 fn secret(variable: &str) -> Option<String> {
-    std::env::var(variable).ok().filter(|value| !value.is_empty())
+    std::env::var(variable)
+        .ok()
+        .filter(|value| !value.is_empty())
 }
 
 /// Takes the URL as text, because clap would quote a faulty one with its password.
 fn base_url(flag: &str, text: &str) -> Result<BaseUrl> {
-    text.parse().map_err(|error| anyhow::anyhow!("{flag}: {error}"))
+    text.parse()
+        .map_err(|error| anyhow::anyhow!("{flag}: {error}"))
 }
 
 fn collector(url: &str) -> Result<Collector> {
     // A collector may have several tokens in the same variable. One will do.
     let tokens = secret(WRITE_TOKEN);
-    Ok(Collector::new(base_url("--collector", url)?, tokens.as_deref().and_then(|tokens| tokens.split(',').next()))?)
+    Ok(Collector::new(
+        base_url("--collector", url)?,
+        tokens
+            .as_deref()
+            .and_then(|tokens| tokens.split(',').next()),
+    )?)
 }

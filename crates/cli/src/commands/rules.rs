@@ -15,7 +15,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let slos = args.settings.read()?.slo;
     if slos.is_empty() {
-        eprintln!("There is no SLO, so these rules only watch predictions. --config names the file that has the SLOs.");
+        eprintln!(
+            "There is no SLO, so these rules only watch predictions. --config names the file that has the SLOs."
+        );
     }
     Ok(write!(io::stdout(), "{}", prometheus_rules(&slos))?)
 }

@@ -30,10 +30,20 @@ pub struct Args {
     #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", hide_env_values = true)]
     db: Option<PathBuf>,
     /// The sites whose pages may send beacons, such as https://app.example.com
-    #[arg(long, value_name = "A,B", env = "FIRSTINK_ORIGINS", value_delimiter = ',')]
+    #[arg(
+        long,
+        value_name = "A,B",
+        env = "FIRSTINK_ORIGINS",
+        value_delimiter = ','
+    )]
     origins: Option<Vec<String>>,
     /// The names under which the collector is reached, beside localhost
-    #[arg(long, value_name = "A,B", env = "FIRSTINK_HOSTS", value_delimiter = ',')]
+    #[arg(
+        long,
+        value_name = "A,B",
+        env = "FIRSTINK_HOSTS",
+        value_delimiter = ','
+    )]
     hosts: Option<Vec<String>>,
     /// Delete records older than this, such as 30d [default: keep them]
     #[arg(long, value_name = "AGE", env = "FIRSTINK_RETENTION", value_parser = parse_duration)]
@@ -45,18 +55,32 @@ pub async fn run(args: Args) -> Result<()> {
     let config = args.settle()?;
     let listener = server::bind(config.listen.as_deref().unwrap_or(server::DEFAULT_ADDRESS))?;
     let (address, is_on_loopback) = (listener.local_addr()?, server::is_on_loopback(&listener)?);
-    config.check(is_on_loopback).map_err(|cause| anyhow!(cause))?;
+    config
+        .check(is_on_loopback)
+        .map_err(|cause| anyhow!(cause))?;
     let db = config.db.clone().unwrap_or_else(|| DEFAULT_DB.into());
-    let (store, stop_signal, lifetime) = (Store::create(db)?, server::stop_signal()?, Lifetime::default());
+    let (store, stop_signal, lifetime) = (
+        Store::create(db)?,
+        server::stop_signal()?,
+        Lifetime::default(),
+    );
 
     println!("firstink is collecting at http://{address}, into {store}");
     if is_on_loopback && config.hosts.is_empty() {
-        println!("Put this first in your page's <head>:\n  <script src=\"http://{address}/firstink.js\"></script>");
+        println!(
+            "Put this first in your page's <head>:\n  <script src=\"http://{address}/firstink.js\"></script>"
+        );
     } else if config.origins.is_empty() {
-        tracing::warn!("no page may send beacons until `origins` names its site, except through an edge");
+        tracing::warn!(
+            "no page may send beacons until `origins` names its site, except through an edge"
+        );
     }
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "the collector has started");
-    server::start(listener, firstink_collector::router(store, config, is_on_loopback, Router::new()), &lifetime);
+    server::start(
+        listener,
+        firstink_collector::router(store, config, is_on_loopback, Router::new()),
+        &lifetime,
+    );
     stop_signal.await;
     let cut = lifetime.drain(GRACE).await;
     tracing::info!(cut, "the collector has stopped");
@@ -67,9 +91,13 @@ impl Args {
     fn settle(self) -> Result<Config> {
         let mut config = self.settings.read()?;
         let tidy = |list: Vec<String>| {
-            list.iter().map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect()
+            list.iter()
+                .map(|item| item.trim().to_owned())
+                .filter(|item| !item.is_empty())
+                .collect()
         };
-        let tokens = |variable| secret(variable).map(|list| list.split(',').map(str::to_owned).collect());
+        let tokens =
+            |variable| secret(variable).map(|list| list.split(',').map(str::to_owned).collect());
         config.listen = self.listen.or(config.listen);
         config.db = self.db.or(config.db);
         config.retention = self.retention.or(config.retention);

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use firstink_analysis::{
-    Budget, Checked, Diagnosis, Estimates, Mapping, Query, Request, Row, SloStanding, Slos, diagnose, estimate, join,
-    report, slo_standings,
+    Budget, Checked, Diagnosis, Estimates, Mapping, Query, Request, Row, SloStanding, Slos,
+    diagnose, estimate, join, report, slo_standings,
 };
 use firstink_store::Store;
 
@@ -20,7 +20,12 @@ pub struct Source {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// What a column of the files means, such as first_token_ms=latency:s. May be repeated
-    #[arg(long = "map", value_name = "FIELD=COLUMN", value_delimiter = ',', requires = "files")]
+    #[arg(
+        long = "map",
+        value_name = "FIELD=COLUMN",
+        value_delimiter = ',',
+        requires = "files"
+    )]
     mappings: Vec<Mapping>,
     /// A SQLite file, or clickhouse://HOST:PORT/DATABASE [default: that of --config, or firstink.db]
     #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", hide_env_values = true)]
@@ -44,11 +49,17 @@ impl Source {
         let config = self.settings.read()?;
         let records = match self.files[..] {
             [] => Records::Stored(Progress::follow(Store::open(
-                self.db.clone().or(config.db).unwrap_or_else(|| DEFAULT_DB.into()),
+                self.db
+                    .clone()
+                    .or(config.db)
+                    .unwrap_or_else(|| DEFAULT_DB.into()),
             )?)),
             _ => Records::Read(join(read_whole(&self.files, &self.mappings)?)),
         };
-        Ok(Data { slos: config.slo, records })
+        Ok(Data {
+            slos: config.slo,
+            records,
+        })
     }
 }
 
@@ -67,10 +78,18 @@ impl Data {
         })
     }
 
-    pub fn check(self, query: &Query, budgets: &[Budget], min_n: Option<usize>) -> Result<Vec<Checked>> {
+    pub fn check(
+        self,
+        query: &Query,
+        budgets: &[Budget],
+        min_n: Option<usize>,
+    ) -> Result<Vec<Checked>> {
         Ok(match self.records {
             Records::Stored(store) => store.check(query, budgets, min_n)?,
-            Records::Read(requests) => budgets.iter().map(|budget| budget.check(query, &requests, min_n)).collect(),
+            Records::Read(requests) => budgets
+                .iter()
+                .map(|budget| budget.check(query, &requests, min_n))
+                .collect(),
         })
     }
 

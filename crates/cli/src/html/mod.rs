@@ -8,7 +8,9 @@ pub use plot::{Axis, Plot, Series};
 use crate::document::{Block, Document, Table};
 
 pub fn page(title: &str, document: &Document) -> String {
-    let cards = document.blocks().chunk_by(|_, next| !matches!(next, Block::Heading(_) | Block::Section(..)));
+    let cards = document
+        .blocks()
+        .chunk_by(|_, next| !matches!(next, Block::Heading(_) | Block::Section(..)));
     let mut cards: Vec<_> = cards.collect();
     // What a terminal prints last is seen first. On a page that is the top.
     cards.sort_by_key(|card| matches!(card[0], Block::Heading(_)));
@@ -32,7 +34,9 @@ fn block(block: &Block) -> Markup {
     match block {
         Block::Heading(title) => html! { h2 { (title) } },
         Block::Paragraph(text) => html! { p { (text) } },
-        Block::Section(title, lines) => html! { h2 { (title) } ul { @for line in lines { li { (line) } } } },
+        Block::Section(title, lines) => {
+            html! { h2 { (title) } ul { @for line in lines { li { (line) } } } }
+        }
         Block::Table(it) => table(it),
         Block::Plots(plots) => html! { .plots { @for plot in plots { (plot.draw()) } } },
     }

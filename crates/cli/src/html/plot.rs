@@ -36,7 +36,10 @@ pub struct Series {
 
 impl Plot {
     pub fn without_medians(self) -> Self {
-        Self { has_medians: false, ..self }
+        Self {
+            has_medians: false,
+            ..self
+        }
     }
 
     pub fn draw(&self) -> Markup {
@@ -52,14 +55,20 @@ impl Plot {
         });
         let y = |value: f64| (bottom + (top - bottom) * value / y_ticks[y_ticks.len() - 1]).round();
         let (x_title, x_labels, x_range): (_, Vec<_>, _) = match &self.x {
-            Axis::Numbers(title) => {
-                (title, x_ticks.iter().map(|&it| (it, short(it))).collect(), [0.0, x_ticks[x_ticks.len() - 1]])
-            }
-            Axis::Kinds(title, kinds) => {
-                (title, (0..).map(f64::from).zip(kinds.iter().cloned()).collect(), [-0.5, kinds.len() as f64 - 0.5])
-            }
+            Axis::Numbers(title) => (
+                title,
+                x_ticks.iter().map(|&it| (it, short(it))).collect(),
+                [0.0, x_ticks[x_ticks.len() - 1]],
+            ),
+            Axis::Kinds(title, kinds) => (
+                title,
+                (0..).map(f64::from).zip(kinds.iter().cloned()).collect(),
+                [-0.5, kinds.len() as f64 - 0.5],
+            ),
         };
-        let x = |value: f64| (left + (right - left) * (value - x_range[0]) / (x_range[1] - x_range[0])).round();
+        let x = |value: f64| {
+            (left + (right - left) * (value - x_range[0]) / (x_range[1] - x_range[0])).round()
+        };
         html! {
             figure {
                 figcaption {
@@ -90,11 +99,23 @@ impl Plot {
             0.0
         };
         let shift = lane * (index as f64 - (self.series.len() - 1) as f64 / 2.0);
-        let spread = |number: usize| shift + lane * 0.7 * ((number as f64 * 0.618 + 0.5).fract() - 0.5);
+        let spread =
+            |number: usize| shift + lane * 0.7 * ((number as f64 * 0.618 + 0.5).fract() - 0.5);
         let median = |points: &Vec<[f64; 2]>| {
-            [0, 1].map(|axis| points.iter().map(|it| it[axis]).collect::<Figures>().p50.unwrap_or(0.0))
+            [0, 1].map(|axis| {
+                points
+                    .iter()
+                    .map(|it| it[axis])
+                    .collect::<Figures>()
+                    .p50
+                    .unwrap_or(0.0)
+            })
         };
-        let medians: Vec<_> = groups.iter().filter(|_| self.has_medians).map(median).collect();
+        let medians: Vec<_> = groups
+            .iter()
+            .filter(|_| self.has_medians)
+            .map(median)
+            .collect();
         html! {
             @for points in groups { @for (number, [a, b]) in points.iter().step_by(points.len().div_ceil(MAX_DOTS)).enumerate() {
                 circle cx=(x(a + spread(number))) cy=(y(*b)) r="3.5" {}
@@ -112,10 +133,19 @@ impl Plot {
 fn ticks(largest: f64) -> Vec<f64> {
     let rough = (largest / 5.0).max(1.0);
     let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * 10_f64.powf(rough.log10().floor()));
-    let step = steps.into_iter().find(|&step| step >= rough).unwrap_or(rough);
-    (0..=(largest / step).ceil().max(1.0) as u32).map(|index| f64::from(index) * step).collect()
+    let step = steps
+        .into_iter()
+        .find(|&step| step >= rough)
+        .unwrap_or(rough);
+    (0..=(largest / step).ceil().max(1.0) as u32)
+        .map(|index| f64::from(index) * step)
+        .collect()
 }
 
 fn short(number: f64) -> String {
-    if number >= 1_000.0 { format!("{}k", number / 1000.0) } else { number.to_string() }
+    if number >= 1_000.0 {
+        format!("{}k", number / 1000.0)
+    } else {
+        number.to_string()
+    }
 }

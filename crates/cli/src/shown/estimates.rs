@@ -5,7 +5,16 @@ use crate::document::{Document, figure, label, percent};
 use crate::spreadsheet::{Cells, cells};
 use crate::terminal::Shown;
 
-const HEADER: [&str; 8] = ["model", "input_bucket", "cache", "reasoning_budget", "n", "errors", "p50", "p95"];
+const HEADER: [&str; 8] = [
+    "model",
+    "input_bucket",
+    "cache",
+    "reasoning_budget",
+    "n",
+    "errors",
+    "p50",
+    "p95",
+];
 
 impl Shown for Estimates {
     fn document(&self) -> Document {
@@ -17,26 +26,51 @@ impl Shown for Estimates {
                 Decision::Background => format!("Run {} in the background", route.model),
                 _ => "Not known".into(),
             };
-            let row = |it: &Candidate| [row(&it.estimate, "any"), vec![percent(it.within)]].concat();
+            let row =
+                |it: &Candidate| [row(&it.estimate, "any"), vec![percent(it.within)]].concat();
             document = document.section(&decision, [&route.reason]);
-            document = document.table(HEADER.iter().chain(&["within"]), route.candidates.iter().map(row));
+            document = document.table(
+                HEADER.iter().chain(&["within"]),
+                route.candidates.iter().map(row),
+            );
         }
         let Some((metric, point)) = self.metric.as_ref().zip(self.point.as_ref()) else {
             return document.paragraph(NO_MATCH);
         };
-        let calibration = |Calibration { model, n, ratio, close, drift, .. }: &Calibration| {
-            let (ratio, drift) = (format!("{:.2}", ratio.unwrap_or_default()), if *drift { "DRIFTED" } else { "" });
-            vec![label(model), n.to_string(), ratio, percent(Some(*close)), drift.into()]
+        let calibration = |Calibration {
+                               model,
+                               n,
+                               ratio,
+                               close,
+                               drift,
+                               ..
+                           }: &Calibration| {
+            let (ratio, drift) = (
+                format!("{:.2}", ratio.unwrap_or_default()),
+                if *drift { "DRIFTED" } else { "" },
+            );
+            vec![
+                label(model),
+                n.to_string(),
+                ratio,
+                percent(Some(*close)),
+                drift.into(),
+            ]
         };
-        let (is_thin, listed) =
-            (self.estimates.iter().any(|it| !it.tail_ok), self.estimates.iter().filter(|_| self.route.is_none()));
+        let (is_thin, listed) = (
+            self.estimates.iter().any(|it| !it.tail_ok),
+            self.estimates.iter().filter(|_| self.route.is_none()),
+        );
         document
             .paragraph(format!("{metric}, measured at {point}"))
-            .paragraph(
-                self.sampled
-                    .map_or_else(String::new, |it| format!("From a sample of {:.2}% of the requests.", it * 100.0)),
-            )
-            .paragraph(if self.estimates.is_empty() { "Not known: no such request has been seen." } else { "" })
+            .paragraph(self.sampled.map_or_else(String::new, |it| {
+                format!("From a sample of {:.2}% of the requests.", it * 100.0)
+            }))
+            .paragraph(if self.estimates.is_empty() {
+                "Not known: no such request has been seen."
+            } else {
+                ""
+            })
             .table(HEADER, listed.map(|it| row(it, "(none)")))
             .paragraph(if is_thin {
                 "* Under 100 values: too few to trust p95. Under 20 there is no estimate."
@@ -44,17 +78,26 @@ impl Shown for Estimates {
                 ""
             })
             .table(
-                ["model", "predictions", "observed/predicted", "within 20%", ""],
+                [
+                    "model",
+                    "predictions",
+                    "observed/predicted",
+                    "within 20%",
+                    "",
+                ],
                 self.calibration.iter().map(calibration),
             )
     }
 
     /// The candidates, if there are any, or else the estimates.
     fn rows(&self) -> Vec<Cells> {
-        let Some(route) = &self.route else { return self.estimates.iter().map(cells).collect() };
+        let Some(route) = &self.route else {
+            return self.estimates.iter().map(cells).collect();
+        };
         let row = |candidate: &Candidate| {
             let is_chosen = candidate.estimate.model.as_ref() == Some(&route.model);
-            let decision = cells(&serde_json::json!({"decision": is_chosen.then_some(route.decision)}));
+            let decision =
+                cells(&serde_json::json!({"decision": is_chosen.then_some(route.decision)}));
             cells(candidate).into_iter().chain(decision).collect()
         };
         route.candidates.iter().map(row).collect()
@@ -64,6 +107,13 @@ impl Shown for Estimates {
 fn row(it: &Estimate, if_none: &str) -> Vec<String> {
     let labels = [&it.model, &it.input_bucket, &it.cache, &it.reasoning_budget]
         .map(|value| value.as_deref().unwrap_or(if_none).into());
-    let counts = [format!("{}{}", if it.tail_ok { "" } else { "*" }, it.n), it.errors.to_string()];
-    labels.into_iter().chain(counts).chain([it.p50, it.p95].map(figure)).collect()
+    let counts = [
+        format!("{}{}", if it.tail_ok { "" } else { "*" }, it.n),
+        it.errors.to_string(),
+    ];
+    labels
+        .into_iter()
+        .chain(counts)
+        .chain([it.p50, it.p95].map(figure))
+        .collect()
 }

@@ -13,14 +13,38 @@ impl Shown for Waterfall {
         let row = |Segment { name, ms, .. }: &Segment| {
             let [from, to] = [at_ms, at_ms + ms].map(|ms| (ms / total_ms * BAR).round() as usize);
             at_ms += ms;
-            let bar = if to > from { "█".repeat(to - from) } else { "▏".into() };
-            vec![name.clone(), format!("{ms:.1}"), format!("{:.0}%", 100.0 * ms / total_ms), " ".repeat(from) + &bar]
+            let bar = if to > from {
+                "█".repeat(to - from)
+            } else {
+                "▏".into()
+            };
+            vec![
+                name.clone(),
+                format!("{ms:.1}"),
+                format!("{:.0}%", 100.0 * ms / total_ms),
+                " ".repeat(from) + &bar,
+            ]
         };
-        let points: Vec<_> = self.records.iter().map(|record| Point::of(record).to_string()).collect();
-        let largest = self.dominant.as_ref().map(|name| format!(" The largest segment is {name}.")).unwrap_or_default();
-        let head = format!("{:.1} ms until {}, seen by {}.{largest}", self.total_ms, self.until, points.join(", "));
-        let document =
-            Document::default().paragraph(head).table(["segment", "ms", "share", ""], self.segments.iter().map(row));
+        let points: Vec<_> = self
+            .records
+            .iter()
+            .map(|record| Point::of(record).to_string())
+            .collect();
+        let largest = self
+            .dominant
+            .as_ref()
+            .map(|name| format!(" The largest segment is {name}."))
+            .unwrap_or_default();
+        let head = format!(
+            "{:.1} ms until {}, seen by {}.{largest}",
+            self.total_ms,
+            self.until,
+            points.join(", ")
+        );
+        let document = Document::default().paragraph(head).table(
+            ["segment", "ms", "share", ""],
+            self.segments.iter().map(row),
+        );
         self.notes.iter().fold(document, Document::paragraph)
     }
 

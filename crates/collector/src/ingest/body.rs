@@ -35,11 +35,17 @@ pub struct Room {
 
 impl Backlog {
     pub fn new(most: usize) -> Arc<Self> {
-        Arc::new(Self { bytes: AtomicUsize::new(0), most: most.saturating_add(OVERHEAD_BYTES) })
+        Arc::new(Self {
+            bytes: AtomicUsize::new(0),
+            most: most.saturating_add(OVERHEAD_BYTES),
+        })
     }
 
     pub fn enter(self: &Arc<Self>) -> Result<Room, Refusal> {
-        let mut room = Room { backlog: self.clone(), bytes: 0 };
+        let mut room = Room {
+            backlog: self.clone(),
+            bytes: 0,
+        };
         room.grow(OVERHEAD_BYTES).map(|()| room)
     }
 }
@@ -48,13 +54,17 @@ impl Room {
     fn grow(&mut self, bytes: usize) -> Result<(), Refusal> {
         self.bytes += bytes;
         if self.backlog.bytes.fetch_add(bytes, Relaxed) + bytes > self.backlog.most {
-            return Err(Refusal::overloaded("what waits to be stored is over limits.backlog_bytes"));
+            return Err(Refusal::overloaded(
+                "what waits to be stored is over limits.backlog_bytes",
+            ));
         }
         Ok(())
     }
 
     fn shrink_to(&mut self, bytes: usize) {
-        self.backlog.bytes.fetch_sub(self.bytes.saturating_sub(bytes), Relaxed);
+        self.backlog
+            .bytes
+            .fetch_sub(self.bytes.saturating_sub(bytes), Relaxed);
         self.bytes = self.bytes.min(bytes);
     }
 }
@@ -66,8 +76,17 @@ impl Drop for Room {
 }
 
 /// `limit` is the name of the setting that `most` comes from.
-pub async fn read(request: Request, most: usize, limit: &str, room: &mut Room) -> Result<Vec<u8>, Refusal> {
-    let over = |how: &str| too_large(format!("the body is over limits.{limit}, {most} bytes{how}"));
+pub async fn read(
+    request: Request,
+    most: usize,
+    limit: &str,
+    room: &mut Room,
+) -> Result<Vec<u8>, Refusal> {
+    let over = |how: &str| {
+        too_large(format!(
+            "the body is over limits.{limit}, {most} bytes{how}"
+        ))
+    };
     let (head, mut body) = request.into_parts();
     let is_gzip = match head
         .headers
@@ -87,14 +106,24 @@ pub async fn read(request: Request, most: usize, limit: &str, room: &mut Room) -
     let mut bytes = Vec::new();
     let gather = async {
         while bytes.len() as u64 + body.size_hint().lower() <= most as u64 {
-            let Some(frame) = body.frame().await else { return Ok(()) };
-            let more = frame.map_err(|_| Refusal::bad_request("the body broke off"))?.into_data().unwrap_or_default();
+            let Some(frame) = body.frame().await else {
+                return Ok(());
+            };
+            let more = frame
+                .map_err(|_| Refusal::bad_request("the body broke off"))?
+                .into_data()
+                .unwrap_or_default();
             bytes.extend_from_slice(&more);
             room.grow(more.len().min(most))?;
         }
         Err(over(""))
     };
-    let late = |_| Refusal(StatusCode::REQUEST_TIMEOUT, format!("the body did not arrive within {BODY_WITHIN:?}"));
+    let late = |_| {
+        Refusal(
+            StatusCode::REQUEST_TIMEOUT,
+            format!("the body did not arrive within {BODY_WITHIN:?}"),
+        )
+    };
     timeout(BODY_WITHIN, gather).await.map_err(late)??;
     if !is_gzip {
         return Ok(bytes);
@@ -103,10 +132,18 @@ pub async fn read(request: Request, most: usize, limit: &str, room: &mut Room) -
     room.grow(bytes.len().saturating_mul(1100).min(most) - bytes.len())?;
     let unpack = move || {
         let mut plain = Vec::new();
-        MultiGzDecoder::new(&bytes[..]).take(most as u64 + 1).read_to_end(&mut plain).map(|_| plain)
+        MultiGzDecoder::new(&bytes[..])
+            .take(most as u64 + 1)
+            .read_to_end(&mut plain)
+            .map(|_| plain)
     };
     let plain = spawn_blocking(unpack).await.map_err(Refusal::unavailable)?;
-    let plain = plain.map_err(|error| Refusal::bad_request(format!("the body is not gzip: {error}")))?;
+    let plain =
+        plain.map_err(|error| Refusal::bad_request(format!("the body is not gzip: {error}")))?;
     room.shrink_to(OVERHEAD_BYTES + plain.len());
-    if plain.len() > most { Err(over(", once it is unpacked")) } else { Ok(plain) }
+    if plain.len() > most {
+        Err(over(", once it is unpacked"))
+    } else {
+        Ok(plain)
+    }
 }

@@ -61,9 +61,17 @@ impl Intake {
         )
     }
 
-    fn new(limits: &Limits, names: [&'static str; 3], bytes: usize, records: usize, rate: Option<NonZeroU32>) -> Self {
+    fn new(
+        limits: &Limits,
+        names: [&'static str; 3],
+        bytes: usize,
+        records: usize,
+        rate: Option<NonZeroU32>,
+    ) -> Self {
         let limiter = |rate| {
-            DefaultKeyedRateLimiter::keyed(Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS)))
+            DefaultKeyedRateLimiter::keyed(
+                Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS)),
+            )
         };
         Self {
             names,
@@ -87,7 +95,9 @@ impl Intake {
         let parsed = if body.len() <= QUICK_BYTES {
             parse(&body)
         } else {
-            spawn_blocking(move || parse(&body)).await.map_err(Refusal::unavailable)?
+            spawn_blocking(move || parse(&body))
+                .await
+                .map_err(Refusal::unavailable)?
         };
         Ok((parsed?, room))
     }
@@ -100,13 +110,24 @@ impl Intake {
                 self.records
             )));
         }
-        let Some((rate, limiter)) = &self.rate else { return Ok(()) };
-        if self.batches.fetch_add(1, Ordering::Relaxed).is_multiple_of(FORGET_EVERY) {
+        let Some((rate, limiter)) = &self.rate else {
+            return Ok(());
+        };
+        if self
+            .batches
+            .fetch_add(1, Ordering::Relaxed)
+            .is_multiple_of(FORGET_EVERY)
+        {
             limiter.retain_recent();
         }
         // A batch larger than the burst takes the whole burst, or it could never pass.
-        let cost = NonZeroU32::new(count as u32).unwrap_or(NonZeroU32::MIN).min(rate.saturating_mul(BURST_SECONDS));
-        if limiter.check_key_n(&sender, cost).is_ok_and(|verdict| verdict.is_ok()) {
+        let cost = NonZeroU32::new(count as u32)
+            .unwrap_or(NonZeroU32::MIN)
+            .min(rate.saturating_mul(BURST_SECONDS));
+        if limiter
+            .check_key_n(&sender, cost)
+            .is_ok_and(|verdict| verdict.is_ok())
+        {
             return Ok(());
         }
         Err(Refusal(
@@ -118,12 +139,22 @@ impl Intake {
 
 /// Whom a request's rate counts against. The address stays in memory, and only for seconds.
 pub fn address(request: &Request, proxies: usize) -> Option<IpAddr> {
-    let lines = request.headers().get_all("x-forwarded-for").iter().filter_map(|line| line.to_str().ok());
-    let forwarded =
-        lines.flat_map(|line| line.split(',')).rev().take(proxies).last().and_then(|text| text.trim().parse().ok());
-    Some(match forwarded.or(request.extensions().get().map(|peer: &Peer| peer.0))? {
-        // One household has a whole /64.
-        IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 64 << 64).into()),
-        address => address,
-    })
+    let lines = request
+        .headers()
+        .get_all("x-forwarded-for")
+        .iter()
+        .filter_map(|line| line.to_str().ok());
+    let forwarded = lines
+        .flat_map(|line| line.split(','))
+        .rev()
+        .take(proxies)
+        .last()
+        .and_then(|text| text.trim().parse().ok());
+    Some(
+        match forwarded.or(request.extensions().get().map(|peer: &Peer| peer.0))? {
+            // One household has a whole /64.
+            IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 64 << 64).into()),
+            address => address,
+        },
+    )
 }

@@ -10,8 +10,14 @@ const HOUR_MS: f64 = 3_600_000.0;
 const MAX_TAG_NAMES: usize = 200;
 
 /// Texts that are meant to differ from record to record.
-const IDS: &[Field] =
-    &[Field::Id, Field::RequestId, Field::UpstreamId, Field::ResponseId, Field::TraceId, Field::TurnId];
+const IDS: &[Field] = &[
+    Field::Id,
+    Field::RequestId,
+    Field::UpstreamId,
+    Field::ResponseId,
+    Field::TraceId,
+    Field::TurnId,
+];
 
 /// The hashes of the values that each label has had in this hour.
 pub struct Labels {
@@ -22,7 +28,11 @@ pub struct Labels {
 
 impl Labels {
     pub fn new(most: usize) -> Self {
-        Self { most, hasher: RandomState::new(), seen: Mutex::default() }
+        Self {
+            most,
+            hasher: RandomState::new(),
+            seen: Mutex::default(),
+        }
     }
 
     /// A record that is refused uses up nothing.
@@ -33,26 +43,44 @@ impl Labels {
             match value {
                 Value::Text(text) if !IDS.contains(&field) => labels.push((field, None, text)),
                 Value::Map(tags) if field == Field::Tags => {
-                    labels
-                        .extend(tags.iter().flat_map(|(name, text)| [(field, None, name), (field, Some(name), text)]));
+                    labels.extend(
+                        tags.iter().flat_map(|(name, text)| {
+                            [(field, None, name), (field, Some(name), text)]
+                        }),
+                    );
                 }
                 _ => {}
             }
         }
-        let hashed =
-            labels.iter().map(|&(field, tag, text)| (self.hasher.hash_one((field, tag)), self.hasher.hash_one(text)));
+        let hashed = labels.iter().map(|&(field, tag, text)| {
+            (
+                self.hasher.hash_one((field, tag)),
+                self.hasher.hash_one(text),
+            )
+        });
         let (hour, seen) = &mut *self.seen.lock().unwrap_or_else(PoisonError::into_inner);
         let now = (now_ms / HOUR_MS).floor();
         if now > *hour {
             (*hour, *seen) = (now, HashMap::new());
         }
         for ((label, value), &(field, tag, _)) in hashed.clone().zip(&labels) {
-            let most = if (field, tag) == (Field::Tags, None) { MAX_TAG_NAMES } else { self.most };
-            if seen.get(&label).is_some_and(|values| values.len() >= most && !values.contains(&value)) {
+            let most = if (field, tag) == (Field::Tags, None) {
+                MAX_TAG_NAMES
+            } else {
+                self.most
+            };
+            if seen
+                .get(&label)
+                .is_some_and(|values| values.len() >= most && !values.contains(&value))
+            {
                 return Err(match (field, tag) {
-                    (Field::Tags, None) => format!("`tags` has had {most} names in this hour, and takes no new one"),
+                    (Field::Tags, None) => {
+                        format!("`tags` has had {most} names in this hour, and takes no new one")
+                    }
                     (Field::Tags, _) => {
-                        format!("a tag has had limits.label_values, {most} values, in this hour, and takes no new one")
+                        format!(
+                            "a tag has had limits.label_values, {most} values, in this hour, and takes no new one"
+                        )
                     }
                     _ => format!(
                         "`{}` has had limits.label_values, {most} values, in this hour, and takes no new one",
@@ -77,9 +105,18 @@ mod tests {
     #[test]
     fn known_values_pass_and_new_ones_wait_for_the_next_hour() {
         let labels = Labels::new(2);
-        let admit =
-            |page: &str, ms| labels.admit(&Record::from_json(&json!({"id": page, "page": page})).unwrap(), ms).is_ok();
-        assert_eq!(["a", "b", "c", "a"].map(|page| admit(page, 1.0)), [true, true, false, true]);
+        let admit = |page: &str, ms| {
+            labels
+                .admit(
+                    &Record::from_json(&json!({"id": page, "page": page})).unwrap(),
+                    ms,
+                )
+                .is_ok()
+        };
+        assert_eq!(
+            ["a", "b", "c", "a"].map(|page| admit(page, 1.0)),
+            [true, true, false, true]
+        );
         assert!(admit("c", HOUR_MS));
     }
 }

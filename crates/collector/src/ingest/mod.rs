@@ -24,7 +24,9 @@ const NOT_FROM_PAGES: [Field; 4] = [Field::Received, Field::Hop, Field::Upstream
 
 pub async fn beacon(State(collector): Shared, request: Request) -> Result<Json<Receipt>, Refusal> {
     take(&collector, &collector.pages, request, |record| {
-        NOT_FROM_PAGES.iter().for_each(|&field| drop(record.remove(field)));
+        NOT_FROM_PAGES
+            .iter()
+            .for_each(|&field| drop(record.remove(field)));
         match record.text(Field::Vantage) {
             None | Some("browser") => Ok("browser"),
             Some(_) => Err("`vantage` must be browser on this route; servers write to /v1/records"),
@@ -57,7 +59,11 @@ async fn take(
         }
         Ok(record)
     };
-    let (found, _room) = intake.read(request, move |body| Ok(batch(body)?.iter().map(read).collect())).await?;
+    let (found, _room) = intake
+        .read(request, move |body| {
+            Ok(batch(body)?.iter().map(read).collect())
+        })
+        .await?;
     let receipt = store(collector, intake, sender, found).await?;
     match receipt.rejected.first() {
         Some(Rejected { index, error }) if receipt.stored + receipt.duplicates == 0 => {
@@ -79,8 +85,14 @@ pub async fn store(
     for (index, record) in found.into_iter().enumerate() {
         match record.and_then(|record| intake.labels.admit(&record, received).map(|()| record)) {
             Ok(mut record) => {
-                record.set_number(Field::V, record.number(Field::V).unwrap_or(FORMAT_VERSION.into()));
-                record.set_number(Field::Received, record.number(Field::Received).unwrap_or(received));
+                record.set_number(
+                    Field::V,
+                    record.number(Field::V).unwrap_or(FORMAT_VERSION.into()),
+                );
+                record.set_number(
+                    Field::Received,
+                    record.number(Field::Received).unwrap_or(received),
+                );
                 records.push(record);
             }
             Err(error) => rejected.push(Rejected { index, error }),
@@ -88,7 +100,11 @@ pub async fn store(
     }
     let valid = records.len();
     let stored = collector.writer.insert(records).await?;
-    Ok(Receipt { stored, duplicates: valid - stored, rejected })
+    Ok(Receipt {
+        stored,
+        duplicates: valid - stored,
+        rejected,
+    })
 }
 
 fn batch(body: &[u8]) -> Result<Vec<Value>, Refusal> {
@@ -97,11 +113,18 @@ fn batch(body: &[u8]) -> Result<Vec<Value>, Refusal> {
     }
     match serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)) {
         Ok(Value::Array(batch)) => Ok(batch),
-        Ok(_) => Err(Refusal::bad_request("the body must be a JSON array of records, even for one record")),
-        Err(error) => Err(Refusal::bad_request(format!("the body is not JSON: {error}"))),
+        Ok(_) => Err(Refusal::bad_request(
+            "the body must be a JSON array of records, even for one record",
+        )),
+        Err(error) => Err(Refusal::bad_request(format!(
+            "the body is not JSON: {error}"
+        ))),
     }
 }
 
 fn too_large(cause: String) -> Refusal {
-    Refusal(StatusCode::PAYLOAD_TOO_LARGE, format!("{cause}; send smaller batches"))
+    Refusal(
+        StatusCode::PAYLOAD_TOO_LARGE,
+        format!("{cause}; send smaller batches"),
+    )
 }

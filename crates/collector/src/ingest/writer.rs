@@ -27,7 +27,8 @@ impl Writer {
             while let Ok(first) = waiting.recv() {
                 let (mut count, mut batches) = (first.records.len(), vec![first]);
                 while count < enough
-                    && let Ok(next) = waiting.recv_timeout(due.saturating_duration_since(Instant::now()))
+                    && let Ok(next) =
+                        waiting.recv_timeout(due.saturating_duration_since(Instant::now()))
                 {
                     count += next.records.len();
                     batches.push(next);
@@ -45,17 +46,27 @@ impl Writer {
             return Ok(0);
         }
         let (reply, result) = oneshot::channel();
-        self.0.send(Batch { records, reply }).map_err(Refusal::unavailable)?;
-        result.await.map_err(Refusal::unavailable)?.map_err(Refusal::unavailable)
+        self.0
+            .send(Batch { records, reply })
+            .map_err(Refusal::unavailable)?;
+        result
+            .await
+            .map_err(Refusal::unavailable)?
+            .map_err(Refusal::unavailable)
     }
 }
 
 fn commit(store: &Store, counts: &Counts, batches: Vec<Batch>) {
     let result = store.insert(batches.iter().flat_map(|batch| &batch.records));
-    let mut are_new = result.map(Vec::into_iter).map_err(|error| error.to_string());
+    let mut are_new = result
+        .map(Vec::into_iter)
+        .map_err(|error| error.to_string());
     for Batch { records, reply } in batches {
         let stored = are_new.as_mut().map(|are_new| {
-            let new: Vec<_> = records.into_iter().filter(|_| are_new.next() == Some(true)).collect();
+            let new: Vec<_> = records
+                .into_iter()
+                .filter(|_| are_new.next() == Some(true))
+                .collect();
             let count = new.len();
             counts.add(new.into_iter(), now_ms());
             count

@@ -21,8 +21,13 @@ impl Grace {
     }
 
     pub fn take_due(&mut self, now_ms: f64) -> Vec<String> {
-        let due = self.waiting.partition_point(|(came_ms, _)| now_ms - came_ms >= ABANDONED_GRACE_MS);
-        self.waiting.drain(..due.max(self.waiting.len().saturating_sub(MOST))).map(|(_, id)| id).collect()
+        let due = self
+            .waiting
+            .partition_point(|(came_ms, _)| now_ms - came_ms >= ABANDONED_GRACE_MS);
+        self.waiting
+            .drain(..due.max(self.waiting.len().saturating_sub(MOST)))
+            .map(|(_, id)| id)
+            .collect()
     }
 
     pub fn remember(&mut self, id: &str) {

@@ -28,7 +28,11 @@ pub struct Counts(Mutex<(Meters, Grace)>);
 
 impl Counts {
     fn new(config: &Config) -> Self {
-        let meters = Meters::new(&config.metrics.labels, config.metrics.label_sets, &config.slo);
+        let meters = Meters::new(
+            &config.metrics.labels,
+            config.metrics.label_sets,
+            &config.slo,
+        );
         Self(Mutex::new((meters, Grace::default())))
     }
 
@@ -36,14 +40,20 @@ impl Counts {
     pub fn start(config: &Config, store: Arc<Store>) -> Arc<Self> {
         let counts = Arc::new(Self::new(config));
         if let Some(url) = &config.metrics.otlp {
-            tokio::spawn(export::keep_sending(counts.clone(), url.clone(), config.metrics.otlp_every));
+            tokio::spawn(export::keep_sending(
+                counts.clone(),
+                url.clone(),
+                config.metrics.otlp_every,
+            ));
         }
         let own = counts.clone();
         tokio::spawn(async move {
             loop {
                 sleep(SETTLE_EVERY).await;
                 let (counts, store) = (own.clone(), store.clone());
-                if let Ok(Err(error)) = spawn_blocking(move || counts.settle(&store, now_ms())).await {
+                if let Ok(Err(error)) =
+                    spawn_blocking(move || counts.settle(&store, now_ms())).await
+                {
                     tracing::error!(%error, "cannot count abandoned answers");
                 }
             }
@@ -68,7 +78,11 @@ impl Counts {
     /// the final record may have gone to another collector.
     fn settle(&self, store: &Store, now_ms: f64) -> Result<(), firstink_store::Error> {
         let due = self.lock().1.take_due(now_ms);
-        for record in store.get(&due)?.into_iter().filter(|record| record.outcome() == Some(Outcome::Abandoned)) {
+        for record in store
+            .get(&due)?
+            .into_iter()
+            .filter(|record| record.outcome() == Some(Outcome::Abandoned))
+        {
             let (meters, grace) = &mut *self.lock();
             grace.remember(record.text(Field::Id).unwrap_or_default());
             meters.count(record, now_ms);
@@ -87,7 +101,10 @@ impl Counts {
 }
 
 pub async fn scrape(State(collector): Shared) -> impl IntoResponse {
-    ([(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], collector.counts.meters().to_string())
+    (
+        [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
+        collector.counts.meters().to_string(),
+    )
 }
 
 pub fn now_ms() -> f64 {
@@ -104,7 +121,10 @@ mod tests {
     #[test]
     fn an_abandoned_answer_counts_once_and_only_after_its_grace() {
         let dir = tempfile::TempDir::new().unwrap();
-        let (store, counts) = (Store::create(dir.path().join("a.db")).unwrap(), Counts::new(&Config::default()));
+        let (store, counts) = (
+            Store::create(dir.path().join("a.db")).unwrap(),
+            Counts::new(&Config::default()),
+        );
         let send = |id: &str, outcome: &str, now_ms| {
             let record = Record::from_json(&json!({"id": id, "outcome": outcome})).unwrap();
             assert_eq!(store.insert([&record]).unwrap(), [true]);
@@ -113,9 +133,16 @@ mod tests {
         let at = |now_ms| {
             counts.settle(&store, now_ms).unwrap();
             let text = counts.meters().to_string();
-            ["completed\"} ", "abandoned\"} "].map(|mark| text.split(mark).nth(1).map_or("0", |it| &it[..1]).to_owned())
+            ["completed\"} ", "abandoned\"} "].map(|mark| {
+                text.split(mark)
+                    .nth(1)
+                    .map_or("0", |it| &it[..1])
+                    .to_owned()
+            })
         };
-        ["returns", "leaves", "returns late"].iter().for_each(|id| send(id, "abandoned", 0.0));
+        ["returns", "leaves", "returns late"]
+            .iter()
+            .for_each(|id| send(id, "abandoned", 0.0));
         send("returns", "completed", 1.0);
         assert_eq!(at(ABANDONED_GRACE_MS - 1.0), ["1", "0"]);
         assert_eq!(at(ABANDONED_GRACE_MS), ["1", "2"]);

@@ -47,7 +47,12 @@ pub struct Metrics {
 impl Default for Metrics {
     fn default() -> Self {
         let labels = Dimension::parse_list("surface,model,route").unwrap_or_default();
-        Self { labels, label_sets: 200, otlp: None, otlp_every: Duration::from_secs(60) }
+        Self {
+            labels,
+            label_sets: 200,
+            otlp: None,
+            otlp_every: Duration::from_secs(60),
+        }
     }
 }
 
@@ -62,10 +67,17 @@ fn labels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Dimension>, 
         }
         Ok(label)
     };
-    Vec::<String>::deserialize(deserializer)?.iter().map(label).collect()
+    Vec::<String>::deserialize(deserializer)?
+        .iter()
+        .map(label)
+        .collect()
 }
 
 /// Takes it with its path too, as exporters' settings often have it.
 fn url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<BaseUrl>, D::Error> {
-    String::deserialize(deserializer)?.trim_end_matches("/v1/metrics").parse().map(Some).map_err(Error::custom)
+    String::deserialize(deserializer)?
+        .trim_end_matches("/v1/metrics")
+        .parse()
+        .map(Some)
+        .map_err(Error::custom)
 }

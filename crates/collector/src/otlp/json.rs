@@ -8,12 +8,17 @@ use super::{Attributes, Span};
 
 pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
     let json: Value = serde_json::from_slice(body).map_err(|error| error.to_string())?;
-    if !json["resourceSpans"].is_array() && json.as_object().is_none_or(|members| !members.is_empty()) {
+    if !json["resourceSpans"].is_array()
+        && json.as_object().is_none_or(|members| !members.is_empty())
+    {
         return Err("it has no list `resourceSpans`".into());
     }
     let text = |json: &Value| json.as_str().unwrap_or_default().to_owned();
-    let nanos =
-        |json: &Value| json.as_u64().or(json.as_f64().map(|ns| ns as u64)).or_else(|| json.as_str()?.parse().ok());
+    let nanos = |json: &Value| {
+        json.as_u64()
+            .or(json.as_f64().map(|ns| ns as u64))
+            .or_else(|| json.as_str()?.parse().ok())
+    };
     let mut spans = Vec::new();
     for source in items(&json["resourceSpans"]) {
         let resource = Arc::new(attributes(&source["resource"]));
@@ -24,7 +29,8 @@ pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
                 parent_id: text(&span["parentSpanId"]).to_ascii_lowercase(),
                 name: text(&span["name"]),
                 is_server: span["kind"] == 2 || span["kind"] == "SPAN_KIND_SERVER",
-                has_failed: span["status"]["code"] == 2 || span["status"]["code"] == "STATUS_CODE_ERROR",
+                has_failed: span["status"]["code"] == 2
+                    || span["status"]["code"] == "STATUS_CODE_ERROR",
                 start_ns: nanos(&span["startTimeUnixNano"]).unwrap_or(0),
                 end_ns: nanos(&span["endTimeUnixNano"]).unwrap_or(0),
                 attributes: attributes(span),
@@ -47,6 +53,9 @@ fn attributes(holder: &Value) -> Attributes {
 }
 
 fn plain(any: &Value) -> Option<Value> {
-    let own = ["stringValue", "intValue", "doubleValue"].iter().find_map(|kind| any.get(kind)).cloned();
+    let own = ["stringValue", "intValue", "doubleValue"]
+        .iter()
+        .find_map(|kind| any.get(kind))
+        .cloned();
     own.or_else(|| plain(any["arrayValue"]["values"].get(0)?))
 }

@@ -17,22 +17,29 @@ use super::{Attributes, Span};
 pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
     let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
     let mut spans = Vec::new();
-    for source in ExportTraceServiceRequest::decode(body).map_err(|error| error.to_string())?.resource_spans {
+    for source in ExportTraceServiceRequest::decode(body)
+        .map_err(|error| error.to_string())?
+        .resource_spans
+    {
         let resource = Arc::new(attributes(source.resource.unwrap_or_default().attributes));
         for scoped in source.scope_spans {
             let scope = scoped.scope.unwrap_or_default().name;
-            spans.extend(scoped.spans.into_iter().map(|span| Span {
-                trace_id: hex(&span.trace_id),
-                id: hex(&span.span_id),
-                parent_id: hex(&span.parent_span_id),
-                is_server: span.kind() == SpanKind::Server,
-                has_failed: span.status.is_some_and(|status| status.code() == StatusCode::Error),
-                name: span.name,
-                start_ns: span.start_time_unix_nano,
-                end_ns: span.end_time_unix_nano,
-                attributes: attributes(span.attributes),
-                resource: resource.clone(),
-                scope: scope.clone(),
+            spans.extend(scoped.spans.into_iter().map(|span| {
+                Span {
+                    trace_id: hex(&span.trace_id),
+                    id: hex(&span.span_id),
+                    parent_id: hex(&span.parent_span_id),
+                    is_server: span.kind() == SpanKind::Server,
+                    has_failed: span
+                        .status
+                        .is_some_and(|status| status.code() == StatusCode::Error),
+                    name: span.name,
+                    start_ns: span.start_time_unix_nano,
+                    end_ns: span.end_time_unix_nano,
+                    attributes: attributes(span.attributes),
+                    resource: resource.clone(),
+                    scope: scope.clone(),
+                }
             }));
         }
     }
@@ -40,7 +47,10 @@ pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
 }
 
 fn attributes(pairs: Vec<KeyValue>) -> Attributes {
-    pairs.into_iter().filter_map(|pair| Some((pair.key, plain(pair.value?)?))).collect()
+    pairs
+        .into_iter()
+        .filter_map(|pair| Some((pair.key, plain(pair.value?)?)))
+        .collect()
 }
 
 fn plain(any: AnyValue) -> Option<Value> {
@@ -56,6 +66,11 @@ fn plain(any: AnyValue) -> Option<Value> {
 /// `partial` is how many spans were rejected, and why the first was.
 pub fn reply(partial: Option<(i64, String)>) -> Vec<u8> {
     let partial_success =
-        partial.map(|(rejected_spans, error_message)| ExportTracePartialSuccess { rejected_spans, error_message });
+        partial.map(
+            |(rejected_spans, error_message)| ExportTracePartialSuccess {
+                rejected_spans,
+                error_message,
+            },
+        );
     ExportTraceServiceResponse { partial_success }.encode_to_vec()
 }

@@ -7,22 +7,44 @@ use serde_json::Value;
 use tempfile::TempDir;
 use tower::ServiceExt;
 
-pub struct Collector(Router, #[expect(dead_code, reason = "removes the database on drop")] TempDir);
+pub struct Collector(
+    Router,
+    #[expect(dead_code, reason = "removes the database on drop")] TempDir,
+);
 
 impl Collector {
     /// On loopback, with these settings.
     pub fn with(toml: &str) -> Self {
-        let (dir, config) = (TempDir::new().unwrap(), toml::from_str::<Config>(toml).unwrap());
+        let (dir, config) = (
+            TempDir::new().unwrap(),
+            toml::from_str::<Config>(toml).unwrap(),
+        );
         config.check(true).unwrap();
         Self(
-            firstink_collector::router(Store::create(dir.path().join("a.db")).unwrap(), config, true, Router::new()),
+            firstink_collector::router(
+                Store::create(dir.path().join("a.db")).unwrap(),
+                config,
+                true,
+                Router::new(),
+            ),
             dir,
         )
     }
 
-    pub async fn send(&self, request: request::Builder, body: impl Into<Body>) -> (u16, Value, HeaderMap) {
-        let (head, body) = self.0.clone().oneshot(request.body(body.into()).unwrap()).await.unwrap().into_parts();
-        let json = serde_json::from_slice(&to_bytes(body, usize::MAX).await.unwrap()).unwrap_or_default();
+    pub async fn send(
+        &self,
+        request: request::Builder,
+        body: impl Into<Body>,
+    ) -> (u16, Value, HeaderMap) {
+        let (head, body) = self
+            .0
+            .clone()
+            .oneshot(request.body(body.into()).unwrap())
+            .await
+            .unwrap()
+            .into_parts();
+        let json =
+            serde_json::from_slice(&to_bytes(body, usize::MAX).await.unwrap()).unwrap_or_default();
         (head.status.as_u16(), json, head.headers)
     }
 

@@ -37,5 +37,13 @@ const RULES: &[Rule] = &[
 
 fn read(event: &Event, out: &mut Output) {
     // Each step has its usage too; the last line has the sum.
-    out.read_by(RULES, if event.name == b"d:" { "usage.promptTokens - usage.completionTokens" } else { "" }, event);
+    out.read_by(
+        RULES,
+        if event.name == b"d:" {
+            "usage.promptTokens - usage.completionTokens"
+        } else {
+            ""
+        },
+        event,
+    );
 }

@@ -6,7 +6,10 @@ use super::{Dialect, Event, Output};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "anthropic",
-    signs: &["type=message_start&message.role|message.id|message.model", "type=content_block_*"],
+    signs: &[
+        "type=message_start&message.role|message.id|message.model",
+        "type=content_block_*",
+    ],
     read,
     marks_its_end: true,
 };

@@ -6,15 +6,36 @@ use super::rules::Rule;
 use super::{Dialect, Event, Output};
 use super::{anthropic, openai_chat};
 
-pub(super) const DIALECT: Dialect = Dialect { name: "bedrock", signs: &["$event=:*"], read, marks_its_end: true };
+pub(super) const DIALECT: Dialect = Dialect {
+    name: "bedrock",
+    signs: &["$event=:*"],
+    read,
+    marks_its_end: true,
+};
 
 /// Converse, whose events Nova wraps in their names; then Llama, Titan, older Claude and Mistral.
 const RULES: &[Rule] = &[
-    Rule(Reasoning, "delta.reasoningContent.text|contentBlockDelta.delta.reasoningContent.text", ""),
-    Rule(Content, "delta.text|contentBlockDelta.delta.text|generation|outputText|completion|outputs.0.text", ""),
-    Rule(Tool, "", "start.toolUse|delta.toolUse|contentBlockStart.start.toolUse|contentBlockDelta.delta.toolUse"),
+    Rule(
+        Reasoning,
+        "delta.reasoningContent.text|contentBlockDelta.delta.reasoningContent.text",
+        "",
+    ),
+    Rule(
+        Content,
+        "delta.text|contentBlockDelta.delta.text|generation|outputText|completion|outputs.0.text",
+        "",
+    ),
+    Rule(
+        Tool,
+        "",
+        "start.toolUse|delta.toolUse|contentBlockStart.start.toolUse|contentBlockDelta.delta.toolUse",
+    ),
     Rule(End, "", "$event=:messageStop"),
-    Rule(End, "", "messageStop|stop_reason|completionReason|amazon-bedrock-invocationMetrics"),
+    Rule(
+        End,
+        "",
+        "messageStop|stop_reason|completionReason|amazon-bedrock-invocationMetrics",
+    ),
     Rule(End, "", "amazon-bedrock-guardrailAction=INTERVENED"),
 ];
 

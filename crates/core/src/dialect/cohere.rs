@@ -16,12 +16,20 @@ pub(super) const DIALECT: Dialect = Dialect {
 };
 
 const RULES: &[Rule] = &[
-    Rule(Reasoning, "delta.message.content.thinking|delta.message.tool_plan", ""),
+    Rule(
+        Reasoning,
+        "delta.message.content.thinking|delta.message.tool_plan",
+        "",
+    ),
     Rule(Content, "delta.message.content.text", ""),
     Rule(Tool, "", "type=tool-call-start|tool-call-delta"),
     Rule(Id, "id", "type=message-start"),
     Rule(End, "", "type=message-end"),
-    Rule(Error, "delta.error_type", "delta.finish_reason|finish_reason=ERROR*"),
+    Rule(
+        Error,
+        "delta.error_type",
+        "delta.finish_reason|finish_reason=ERROR*",
+    ),
     Rule(Content, "text", "event_type=text-generation"),
     Rule(Tool, "", "event_type=tool-calls-*"),
     Rule(Id, "generation_id", ""),

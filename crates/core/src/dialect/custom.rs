@@ -36,19 +36,36 @@ const ROLES: [(&str, Role); 7] = [
     ("error", Role::Error),
 ];
 
-const COUNTS: [&str; 4] = ["input_tokens", "cached_tokens", "output_tokens", "reasoning_tokens"];
+const COUNTS: [&str; 4] = [
+    "input_tokens",
+    "cached_tokens",
+    "output_tokens",
+    "reasoning_tokens",
+];
 
 impl CustomDialect {
     /// Says where one thing is found. Returns false if `what` is nothing that can be described.
     pub fn describe(&mut self, what: &str, place: &str) -> bool {
         if let Some(&(_, role)) = ROLES.iter().find(|(name, _)| *name == what) {
-            let (path, condition) = match place.as_bytes().windows(4).position(|word| word == b" if ") {
-                _ if matches!(role, Role::Tool | Role::End | Role::Error) => (None, Some(place)),
-                Some(at) => (place.get(..at), place.get(at + 4..)),
-                None => (Some(place), None),
-            };
-            self.rules.push(Rule(role, path.unwrap_or_default().into(), condition.unwrap_or_default().into()));
-        } else if let Some((count, _)) = self.counts.iter_mut().zip(COUNTS).find(|(_, name)| *name == what) {
+            let (path, condition) =
+                match place.as_bytes().windows(4).position(|word| word == b" if ") {
+                    _ if matches!(role, Role::Tool | Role::End | Role::Error) => {
+                        (None, Some(place))
+                    }
+                    Some(at) => (place.get(..at), place.get(at + 4..)),
+                    None => (Some(place), None),
+                };
+            self.rules.push(Rule(
+                role,
+                path.unwrap_or_default().into(),
+                condition.unwrap_or_default().into(),
+            ));
+        } else if let Some((count, _)) = self
+            .counts
+            .iter_mut()
+            .zip(COUNTS)
+            .find(|(_, name)| *name == what)
+        {
             *count = place.into();
         } else if what == "name" {
             self.name = place.into();
@@ -59,7 +76,11 @@ impl CustomDialect {
     }
 
     pub(crate) fn name(&self) -> &str {
-        if self.name.is_empty() { "custom" } else { &self.name }
+        if self.name.is_empty() {
+            "custom"
+        } else {
+            &self.name
+        }
     }
 
     pub(crate) fn marks_its_end(&self) -> bool {
@@ -70,6 +91,7 @@ impl CustomDialect {
         for Rule(role, path, condition) in &self.rules {
             out.apply(*role, path, condition, event);
         }
-        out.usage.read_paths(event.json, &mut self.counts.iter().map(String::as_str));
+        out.usage
+            .read_paths(event.json, &mut self.counts.iter().map(String::as_str));
     }
 }

@@ -41,11 +41,19 @@ const USAGE: &str = "usageMetadata.promptTokenCount|interaction.usage.total_inpu
 fn read(event: &Event, out: &mut Output) {
     out.usage.reasoning_is_beside = true;
     out.read_by(RULES, USAGE, event);
-    for candidate in event.json.get("candidates").children().filter(|candidate| candidate.is_first_choice()) {
+    for candidate in event
+        .json
+        .get("candidates")
+        .children()
+        .filter(|candidate| candidate.is_first_choice())
+    {
         for json in candidate.at("content.parts").children() {
             out.read_by(PART, "", &Event { json, ..*event });
         }
         // With integer enums, 0 means that there is no reason yet.
-        out.ended |= !matches!(candidate.get("finishReason").literal(), b"" | b"0" | b"FINISH_REASON_UNSPECIFIED");
+        out.ended |= !matches!(
+            candidate.get("finishReason").literal(),
+            b"" | b"0" | b"FINISH_REASON_UNSPECIFIED"
+        );
     }
 }

@@ -8,7 +8,10 @@ use crate::json::Json;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "langgraph",
-    signs: &["$event=metadata&run_id", "$event=messages*&0.type=AIMessageChunk|ai"],
+    signs: &[
+        "$event=metadata&run_id",
+        "$event=messages*&0.type=AIMessageChunk|ai",
+    ],
     read,
     marks_its_end: false,
 };
@@ -36,10 +39,18 @@ pub(crate) struct Counted {
 fn read(event: &Event, out: &mut Output) {
     out.apply(Id, "run_id", "$event=metadata", event);
     out.apply(Error, "error", "$event=error", event);
-    for json in event.json.children().filter(|_| event.name.starts_with(b"messages")) {
+    for json in event
+        .json
+        .children()
+        .filter(|_| event.name.starts_with(b"messages"))
+    {
         if matches!(json.get("type").word(), b"AIMessageChunk" | b"ai") {
             out.read_by(MESSAGE, USAGE, &Event { json, ..*event });
-            if event.name.starts_with(b"messages/") { read_new_part(json, out) } else { read_text(json, out) }
+            if event.name.starts_with(b"messages/") {
+                read_new_part(json, out)
+            } else {
+                read_text(json, out)
+            }
         }
     }
 }
@@ -54,10 +65,22 @@ fn read_new_part(message: Json, out: &mut Output) {
     whole.think_tags.pass_over();
     read_text(message, &mut whole);
     let id = message.get("id").word();
-    let known = out.messages.iter().position(|counted| counted.id == id).map(|index| out.messages.remove(index));
-    let (reasoning_bytes, content_bytes) = known.map_or((0, 0), |known| (known.reasoning_bytes, known.content_bytes));
-    out.reasoning.push_str(whole.reasoning.get(reasoning_bytes..).unwrap_or_default());
-    out.add_plain(whole.content.as_bytes().get(content_bytes..).unwrap_or_default());
+    let known = out
+        .messages
+        .iter()
+        .position(|counted| counted.id == id)
+        .map(|index| out.messages.remove(index));
+    let (reasoning_bytes, content_bytes) =
+        known.map_or((0, 0), |known| (known.reasoning_bytes, known.content_bytes));
+    out.reasoning
+        .push_str(whole.reasoning.get(reasoning_bytes..).unwrap_or_default());
+    out.add_plain(
+        whole
+            .content
+            .as_bytes()
+            .get(content_bytes..)
+            .unwrap_or_default(),
+    );
     if out.messages.len() >= MAX_MESSAGES {
         out.messages.remove(0);
     }

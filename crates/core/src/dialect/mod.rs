@@ -57,7 +57,8 @@ const ALL: &[Dialect] = &[
 ];
 
 pub(crate) fn recognise(event: &Event) -> Option<&'static Dialect> {
-    ALL.iter().find(|dialect| dialect.signs.iter().any(|sign| event.meets(sign)))
+    ALL.iter()
+        .find(|dialect| dialect.signs.iter().any(|sign| event.meets(sign)))
 }
 
 /// Reads what can be told from an event whose dialect is not known yet.

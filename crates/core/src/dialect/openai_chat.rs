@@ -6,7 +6,12 @@ use crate::json::Json;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "openai-chat",
-    signs: &["choices.0.delta={*", "choices.0.message", "object=chat.completion.chunk", "choices=[]&id&model"],
+    signs: &[
+        "choices.0.delta={*",
+        "choices.0.message",
+        "object=chat.completion.chunk",
+        "choices=[]&id&model",
+    ],
     read,
     marks_its_end: true,
 };
@@ -62,7 +67,9 @@ fn read_choice(choice: Json, out: &mut Output) {
             b"content" => out.add_blocks(member),
             b"refusal" => out.add_content(member),
             b"reasoning_content" | b"reasoning" | b"reasoning_details" => has_reasoning = true,
-            b"tool_calls" | b"function_call" | b"executed_tools" => out.add_tool_if(member.is_filled()),
+            b"tool_calls" | b"function_call" | b"executed_tools" => {
+                out.add_tool_if(member.is_filled())
+            }
             _ => {}
         }
     }
@@ -95,8 +102,11 @@ fn read_usage(report: Json, out: &mut Output) {
          completion_tokens completion_tokens_details.reasoning_tokens|reasoning_tokens",
     );
     // xAI leaves reasoning out of the completion. Only its total gives that away.
-    if let (Some(input), Some(output), Some(reasoning)) = (usage.input, usage.output, usage.reasoning) {
-        usage.reasoning_is_beside = report.get("total_tokens").number() == Some(input + output + reasoning);
+    if let (Some(input), Some(output), Some(reasoning)) =
+        (usage.input, usage.output, usage.reasoning)
+    {
+        usage.reasoning_is_beside =
+            report.get("total_tokens").number() == Some(input + output + reasoning);
     }
     read_stages(report, out);
 }
@@ -114,15 +124,29 @@ fn read_llama_cpp_timings(timings: Json, out: &mut Output) {
 
 /// Groq and Cerebras, in seconds.
 fn read_stages(stages: Json, out: &mut Output) {
-    let (queue, prefill) = (stages.get("queue_time").number(), stages.get("prompt_time").number());
+    let (queue, prefill) = (
+        stages.get("queue_time").number(),
+        stages.get("prompt_time").number(),
+    );
     out.set_timing(Field::QueueMs, queue, 1000.0);
     out.set_timing(Field::PrefillMs, prefill, 1000.0);
-    out.set_timing(Field::ServerFirstTokenMs, queue.zip(prefill).map(|(queue, prefill)| queue + prefill), 1000.0);
+    out.set_timing(
+        Field::ServerFirstTokenMs,
+        queue.zip(prefill).map(|(queue, prefill)| queue + prefill),
+        1000.0,
+    );
 }
 
 /// vLLM's time to first token runs from scheduling, so the queue is added.
 pub(super) fn read_vllm_metrics(metrics: Json, out: &mut Output) {
-    let (queue, rest) = (metrics.get("queue_time_ms").number(), metrics.get("time_to_first_token_ms").number());
+    let (queue, rest) = (
+        metrics.get("queue_time_ms").number(),
+        metrics.get("time_to_first_token_ms").number(),
+    );
     out.set_timing(Field::QueueMs, queue, 1.0);
-    out.set_timing(Field::ServerFirstTokenMs, queue.zip(rest).map(|(queue, rest)| queue + rest), 1.0);
+    out.set_timing(
+        Field::ServerFirstTokenMs,
+        queue.zip(rest).map(|(queue, rest)| queue + rest),
+        1.0,
+    );
 }

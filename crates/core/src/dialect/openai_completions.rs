@@ -10,5 +10,7 @@ pub(super) const DIALECT: Dialect = Dialect {
 };
 
 fn read(event: &Event, out: &mut Output) {
-    openai_chat::read_chunk(event, out, |choice, out| out.add_content(choice.get("text")));
+    openai_chat::read_chunk(event, out, |choice, out| {
+        out.add_content(choice.get("text"))
+    });
 }

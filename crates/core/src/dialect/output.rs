@@ -63,7 +63,8 @@ impl Output {
 
     /// Moves what lies within `<think>` tags out of the answer text that was added at `from`.
     fn sort_content(&mut self, from: usize) {
-        self.think_tags.sort(from, &mut self.content, &mut self.reasoning);
+        self.think_tags
+            .sort(from, &mut self.content, &mut self.reasoning);
     }
 
     /// Content in the form of a string, or of a list of text and thinking blocks.
@@ -76,7 +77,9 @@ impl Output {
                 b"thinking" | b"reasoning" => {
                     let thinking = block.at("thinking|reasoning|summary");
                     self.add_reasoning(thinking);
-                    thinking.children().for_each(|part| self.add_reasoning(part.get("text")));
+                    thinking
+                        .children()
+                        .for_each(|part| self.add_reasoning(part.get("text")));
                 }
                 _ => {}
             }
@@ -108,7 +111,14 @@ impl Output {
     fn set_name(&mut self, field: Field, name: Json) -> bool {
         let mut text = String::new();
         name.append_to(&mut text);
-        self.facts.set_text(field, if field == Field::Model { without_folders(&text) } else { &text });
+        self.facts.set_text(
+            field,
+            if field == Field::Model {
+                without_folders(&text)
+            } else {
+                &text
+            },
+        );
         !text.is_empty()
     }
 
@@ -116,14 +126,18 @@ impl Output {
     pub fn set_timing(&mut self, field: Field, value: Option<f64>, unit_ms: f64) {
         if let Some(value) = value {
             // To the microsecond, which hides the rounding of the product.
-            self.facts.set_number(field, (value * unit_ms * 1000.0 + 0.5).floor() / 1000.0);
+            self.facts
+                .set_number(field, (value * unit_ms * 1000.0 + 0.5).floor() / 1000.0);
         }
     }
 
     /// Marks the answer as failed if the event has one of the shapes that errors have everywhere.
     pub fn check_for_error(&mut self, event: &Event) {
         let json = event.json;
-        if event.name == b"error" || json.get("error").is_filled() || json.get("type").word() == b"error" {
+        if event.name == b"error"
+            || json.get("error").is_filled()
+            || json.get("type").word() == b"error"
+        {
             self.fail(json.at("error.type|error.status|error.code|error_type|code"));
         }
     }
@@ -136,10 +150,13 @@ impl Output {
 
     pub fn fail_with(&mut self, code: &[u8]) {
         self.failed = true;
-        let is_code =
-            code.len() <= 64 && code.iter().all(|&byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+        let is_code = code.len() <= 64
+            && code
+                .iter()
+                .all(|&byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
         if is_code && self.facts.get(Field::ErrorType).is_none() {
-            self.facts.set_text(Field::ErrorType, str::from_utf8(code).unwrap_or_default());
+            self.facts
+                .set_text(Field::ErrorType, str::from_utf8(code).unwrap_or_default());
         }
     }
 }
@@ -147,8 +164,19 @@ impl Output {
 /// llama.cpp names its model by a local path, which can hold a user's name. `org/model` is kept.
 fn without_folders(model: &str) -> &str {
     let is_path = model.ends_with(".gguf")
-        || matches!(model.as_bytes(), [b'/' | b'.' | b'~' | b'\\', ..] | [_, b':', b'\\' | b'/', ..]);
-    let trimmed = model.as_bytes().strip_suffix(b"/").unwrap_or(model.as_bytes());
-    let start = trimmed.iter().rposition(|&byte| byte == b'/' || byte == b'\\').filter(|_| is_path);
-    start.and_then(|start| model.get(start + 1..trimmed.len())).unwrap_or(model)
+        || matches!(
+            model.as_bytes(),
+            [b'/' | b'.' | b'~' | b'\\', ..] | [_, b':', b'\\' | b'/', ..]
+        );
+    let trimmed = model
+        .as_bytes()
+        .strip_suffix(b"/")
+        .unwrap_or(model.as_bytes());
+    let start = trimmed
+        .iter()
+        .rposition(|&byte| byte == b'/' || byte == b'\\')
+        .filter(|_| is_path);
+    start
+        .and_then(|start| model.get(start + 1..trimmed.len()))
+        .unwrap_or(model)
 }

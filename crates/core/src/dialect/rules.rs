@@ -28,18 +28,29 @@ pub(crate) struct Rule<Text = &'static str>(pub Role, pub Text, pub Text);
 
 impl Event<'_> {
     pub fn meets(&self, conditions: &str) -> bool {
-        conditions.as_bytes().split(|&byte| byte == b'&').all(|condition| {
-            let mut sides = condition.splitn(2, |&byte| byte == b'=');
-            let path = sides.next().unwrap_or_default();
-            let value = self.json.follow(path);
-            let Some(patterns) = sides.next() else { return path.is_empty() || value.is_filled() };
-            let found = if path == b"$event" { self.name } else { value.literal() };
-            patterns.split(|&byte| byte == b'|').any(|pattern| match pattern {
-                [start @ .., b'*'] => found.starts_with(start),
-                [b'*', end @ ..] => found.ends_with(end),
-                exact => found == exact,
+        conditions
+            .as_bytes()
+            .split(|&byte| byte == b'&')
+            .all(|condition| {
+                let mut sides = condition.splitn(2, |&byte| byte == b'=');
+                let path = sides.next().unwrap_or_default();
+                let value = self.json.follow(path);
+                let Some(patterns) = sides.next() else {
+                    return path.is_empty() || value.is_filled();
+                };
+                let found = if path == b"$event" {
+                    self.name
+                } else {
+                    value.literal()
+                };
+                patterns
+                    .split(|&byte| byte == b'|')
+                    .any(|pattern| match pattern {
+                        [start @ .., b'*'] => found.starts_with(start),
+                        [b'*', end @ ..] => found.ends_with(end),
+                        exact => found == exact,
+                    })
             })
-        })
     }
 }
 
@@ -59,7 +70,9 @@ impl Output {
         }
         let value = event.json.at(path);
         match role {
-            Role::Content if path == "$" && value.is_null() && !self.ended => self.add_plain(event.data),
+            Role::Content if path == "$" && value.is_null() && !self.ended => {
+                self.add_plain(event.data)
+            }
             Role::Content => self.add_content(value),
             Role::Reasoning | Role::Summary => {
                 self.summarised |= role == Role::Summary && value.is_filled();

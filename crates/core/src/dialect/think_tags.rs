@@ -52,7 +52,11 @@ impl ThinkTags {
 
     /// Gives back what looked like the start of a tag.
     pub fn release(&mut self, content: &mut String, reasoning: &mut String) {
-        let text = if self.place == Place::Inside { reasoning } else { content };
+        let text = if self.place == Place::Inside {
+            reasoning
+        } else {
+            content
+        };
         text.push_str(self.awaited().get(..self.matched).unwrap_or_default());
         self.matched = 0;
     }
@@ -63,17 +67,28 @@ impl ThinkTags {
     }
 
     fn awaited(&self) -> &'static str {
-        if self.place == Place::Inside { CLOSE } else { OPEN }
+        if self.place == Place::Inside {
+            CLOSE
+        } else {
+            OPEN
+        }
     }
 
     fn continues_tag(&self, character: char) -> bool {
-        self.awaited().as_bytes().get(self.matched).is_some_and(|&byte| char::from(byte) == character)
+        self.awaited()
+            .as_bytes()
+            .get(self.matched)
+            .is_some_and(|&byte| char::from(byte) == character)
     }
 
     fn advance(&mut self) {
         self.matched += 1;
         if self.matched == self.awaited().len() {
-            self.place = if self.place == Place::Start { Place::Inside } else { Place::Answer };
+            self.place = if self.place == Place::Start {
+                Place::Inside
+            } else {
+                Place::Answer
+            };
             self.matched = 0;
         }
     }

@@ -33,25 +33,50 @@ impl Usage {
     }
 
     pub fn counts(&mut self) -> [&mut Option<f64>; 5] {
-        [&mut self.input, &mut self.cached, &mut self.output, &mut self.reasoning, &mut self.cache_writes]
+        [
+            &mut self.input,
+            &mut self.cached,
+            &mut self.output,
+            &mut self.reasoning,
+            &mut self.cache_writes,
+        ]
     }
 
     /// Takes counts that already follow the record's rules.
     pub fn replace_with(&mut self, counts: &Record) {
-        let fields = [Field::InputTokens, Field::CachedTokens, Field::OutputTokens, Field::ReasoningTokens];
-        if let counts @ ([Some(_), ..] | [_, _, Some(_), _]) = fields.map(|field| counts.number(field)) {
+        let fields = [
+            Field::InputTokens,
+            Field::CachedTokens,
+            Field::OutputTokens,
+            Field::ReasoningTokens,
+        ];
+        if let counts @ ([Some(_), ..] | [_, _, Some(_), _]) =
+            fields.map(|field| counts.number(field))
+        {
             let [input, cached, output, reasoning] = counts;
-            *self = Self { input, cached, output, reasoning, ..Self::default() };
+            *self = Self {
+                input,
+                cached,
+                output,
+                reasoning,
+                ..Self::default()
+            };
         }
     }
 
     pub fn write_to(&self, record: &mut Record) {
         let beside = |is_beside, count: Option<f64>| count.filter(|_| is_beside).unwrap_or(0.0);
-        let cache = beside(self.cache_is_beside, self.cached) + beside(self.cache_is_beside, self.cache_writes);
+        let cache = beside(self.cache_is_beside, self.cached)
+            + beside(self.cache_is_beside, self.cache_writes);
         let reasoning = self.reasoning.filter(|_| self.reasoning_is_beside);
         record.measure(Field::InputTokens, self.input.map(|input| input + cache));
         record.measure(Field::CachedTokens, self.cached);
-        record.measure(Field::OutputTokens, self.output.map(|output| output + reasoning.unwrap_or(0.0)).or(reasoning));
+        record.measure(
+            Field::OutputTokens,
+            self.output
+                .map(|output| output + reasoning.unwrap_or(0.0))
+                .or(reasoning),
+        );
         record.measure(Field::ReasoningTokens, self.reasoning);
     }
 }

@@ -18,14 +18,21 @@ pub(crate) struct Frames {
 pub(super) fn prelude(bytes: &[u8]) -> Option<Option<(usize, usize)>> {
     let (&[total, headers, checksum], _) = bytes.as_chunks::<4>().0.split_first_chunk()?;
     let [total, headers] = [total, headers].map(|number| u32::from_be_bytes(number) as usize);
-    let is_sound = total.checked_sub(PRELUDE_BYTES + 4).is_some_and(|room| room >= headers);
-    Some((is_sound && crc32(bytes.get(..8)?) == u32::from_be_bytes(checksum)).then_some((total, headers)))
+    let is_sound = total
+        .checked_sub(PRELUDE_BYTES + 4)
+        .is_some_and(|room| room >= headers);
+    Some(
+        (is_sound && crc32(bytes.get(..8)?) == u32::from_be_bytes(checksum))
+            .then_some((total, headers)),
+    )
 }
 
 fn crc32(bytes: &[u8]) -> u32 {
-    !bytes
-        .iter()
-        .fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), |crc, _| (crc >> 1) ^ (0xedb8_8320 * (crc & 1))))
+    !bytes.iter().fold(!0, |crc, &byte| {
+        (0..8).fold(crc ^ u32::from(byte), |crc, _| {
+            (crc >> 1) ^ (0xedb8_8320 * (crc & 1))
+        })
+    })
 }
 
 impl Frames {
@@ -38,12 +45,25 @@ impl Frames {
         let mut rest = &self.gathered[..];
         while let Some(lengths) = prelude(rest) {
             // There is no way to find the next frame.
-            let Some((total, headers)) = lengths else { return self.is_broken = true };
-            let Some((frame, later)) = rest.split_at_checked(total) else { break };
-            let name = name(frame.get(PRELUDE_BYTES..PRELUDE_BYTES + headers).unwrap_or_default());
-            let payload = frame.get(PRELUDE_BYTES + headers..total - 4).unwrap_or_default();
+            let Some((total, headers)) = lengths else {
+                return self.is_broken = true;
+            };
+            let Some((frame, later)) = rest.split_at_checked(total) else {
+                break;
+            };
+            let name = name(
+                frame
+                    .get(PRELUDE_BYTES..PRELUDE_BYTES + headers)
+                    .unwrap_or_default(),
+            );
+            let payload = frame
+                .get(PRELUDE_BYTES + headers..total - 4)
+                .unwrap_or_default();
             if name == b":chunk" && self.index.scan(payload).is_ok() {
-                emit(&name, &base64(self.index.document(payload).root().get("bytes").word()));
+                emit(
+                    &name,
+                    &base64(self.index.document(payload).root().get("bytes").word()),
+                );
             } else {
                 emit(&name, payload);
             }
@@ -80,7 +100,9 @@ fn header(bytes: &[u8]) -> Option<(&[u8], &[u8], &[u8])> {
     let (&length, rest) = bytes.split_first()?;
     let (key, rest) = rest.split_at_checked(length.into())?;
     let (value, rest) = match rest {
-        [6 | 7, high, low, rest @ ..] => rest.split_at_checked(u16::from_be_bytes([*high, *low]).into()),
+        [6 | 7, high, low, rest @ ..] => {
+            rest.split_at_checked(u16::from_be_bytes([*high, *low]).into())
+        }
         [kind, rest @ ..] => rest.split_at_checked((*VALUE_BYTES.get(usize::from(*kind))?).into()),
         [] => None,
     }?;

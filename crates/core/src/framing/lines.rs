@@ -14,7 +14,10 @@ impl Lines {
     pub fn push(&mut self, bytes: &[u8], line: &mut dyn FnMut(&[u8])) {
         let mut start = 0;
         while let Some(end) = find_either(bytes, start, b'\n', b'\r') {
-            let (text, is_cr) = (bytes.get(start..end).unwrap_or_default(), bytes.get(end) == Some(&b'\r'));
+            let (text, is_cr) = (
+                bytes.get(start..end).unwrap_or_default(),
+                bytes.get(end) == Some(&b'\r'),
+            );
             if !self.partial.is_empty() {
                 self.partial.extend_from_slice(text);
                 line(&self.partial);

@@ -86,14 +86,24 @@ impl Framing {
 fn recognise(start: &[u8]) -> Option<Framing> {
     const SSE_OPENINGS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
     Some(match start {
-        _ if SSE_OPENINGS.iter().any(|opening| start.starts_with(opening)) => {
+        _ if SSE_OPENINGS
+            .iter()
+            .any(|opening| start.starts_with(opening)) =>
+        {
             Framing::Sse(Lines::default(), Sse::default())
         }
-        _ if SSE_OPENINGS.iter().any(|opening| opening.starts_with(start)) => return None,
+        _ if SSE_OPENINGS
+            .iter()
+            .any(|opening| opening.starts_with(start)) =>
+        {
+            return None;
+        }
         [b'{' | b'[', ..] => Framing::Values(Values::default()),
         [0, ..] if frames::prelude(start)?.is_some() => Framing::Frames(Frames::default()),
         [b'0'..=b'9' | b'a'..=b'k'] | [b'0'..=b'9' | b'a'..=b'k', b':'] => return None,
-        [b'0'..=b'9' | b'a'..=b'k', b':', b'"' | b'{' | b'[', ..] => Framing::Prefixed(Lines::default()),
+        [b'0'..=b'9' | b'a'..=b'k', b':', b'"' | b'{' | b'[', ..] => {
+            Framing::Prefixed(Lines::default())
+        }
         _ => Framing::None,
     })
 }

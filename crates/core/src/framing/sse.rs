@@ -20,7 +20,8 @@ impl Sse {
                 self.data.clear();
                 self.has_data = false;
             }
-            [b'd', b'a', b't', b'a', b':', b' ', value @ ..] | [b'd', b'a', b't', b'a', b':', value @ ..] => {
+            [b'd', b'a', b't', b'a', b':', b' ', value @ ..]
+            | [b'd', b'a', b't', b'a', b':', value @ ..] => {
                 if self.has_data {
                     self.data.push(b'\n');
                 }

@@ -61,11 +61,19 @@ impl Index {
 
     fn keep_opening(&mut self, bytes: &[u8]) {
         let starts_with = |node: &Node, byte| bytes.get(node.start as usize) == Some(&byte);
-        let first_nested =
-            self.nodes.iter().skip(1).position(|node| starts_with(node, b'{') || starts_with(node, b'['));
-        let Some(members) = first_nested.filter(|_| bytes.first() == Some(&b'{')) else { return };
+        let first_nested = self
+            .nodes
+            .iter()
+            .skip(1)
+            .position(|node| starts_with(node, b'{') || starts_with(node, b'['));
+        let Some(members) = first_nested.filter(|_| bytes.first() == Some(&b'{')) else {
+            return;
+        };
         // Up to the quote of that member's key, so that a number before it cannot go on.
-        let length = self.nodes.get(members + 1).map_or(0, |node| node.key_start.saturating_sub(1));
+        let length = self
+            .nodes
+            .get(members + 1)
+            .map_or(0, |node| node.key_start.saturating_sub(1));
         if let Some(opening @ [_, ..]) = bytes.get(..length as usize) {
             self.opening.clear();
             self.opening.extend_from_slice(opening);
@@ -75,7 +83,10 @@ impl Index {
 
     /// The bytes that were last scanned, with their index.
     pub fn document<'a>(&'a self, bytes: &'a [u8]) -> Document<'a> {
-        Document { bytes, nodes: &self.nodes }
+        Document {
+            bytes,
+            nodes: &self.nodes,
+        }
     }
 
     fn fill(&mut self, bytes: &[u8]) -> Result<(), Problem> {
@@ -109,17 +120,23 @@ impl Index {
                     (next, open) = (open, next - 1);
                 }
                 b'}' | b']' => {
-                    let node = nodes.get_mut(open as usize).filter(|_| in_object == (byte == b'}') && key_end == 0);
+                    let node = nodes
+                        .get_mut(open as usize)
+                        .filter(|_| in_object == (byte == b'}') && key_end == 0);
                     let node = node.ok_or(Problem::NotJson)?;
                     (open, node.next, node.end) = (node.next, next - 1, at as u32);
                     depth -= 1;
                     let parent = nodes.get(open as usize);
-                    in_object = parent.is_some_and(|parent| bytes.get(parent.start as usize) == Some(&b'{'));
+                    in_object = parent
+                        .is_some_and(|parent| bytes.get(parent.start as usize) == Some(&b'{'));
                     continue;
                 }
                 // Python writes NaN and Infinity into JSON, such as in log-probabilities.
                 b'-' | b'0'..=b'9' | b't' | b'f' | b'n' | b'N' | b'I' => {
-                    while bytes.get(at).is_some_and(|&byte| byte > b' ' && !matches!(byte, b',' | b'}' | b']')) {
+                    while bytes
+                        .get(at)
+                        .is_some_and(|&byte| byte > b' ' && !matches!(byte, b',' | b'}' | b']'))
+                    {
                         at += 1;
                     }
                 }
@@ -128,20 +145,39 @@ impl Index {
             if nodes.len() >= MAX_VALUES {
                 return Err(Problem::TooLarge);
             }
-            nodes.push(Node { key_start, key_end, start: start as u32, end: at as u32, next });
+            nodes.push(Node {
+                key_start,
+                key_end,
+                start: start as u32,
+                end: at as u32,
+                next,
+            });
             (key_start, key_end) = (0, 0);
             at += usize::from(bytes.get(at) == Some(&b','));
         }
-        let is_one_value = depth == 0 && nodes.first().is_some_and(|root| root.next as usize == nodes.len());
-        if is_one_value { Ok(()) } else { Err(Problem::NotJson) }
+        let is_one_value = depth == 0
+            && nodes
+                .first()
+                .is_some_and(|root| root.next as usize == nodes.len());
+        if is_one_value {
+            Ok(())
+        } else {
+            Err(Problem::NotJson)
+        }
     }
 }
 
 /// Eight bytes at a time: in wasm, `starts_with` compares them one by one.
 fn begins_with(bytes: &[u8], opening: &[u8]) -> bool {
-    let Some(start) = bytes.get(..opening.len()) else { return false };
+    let Some(start) = bytes.get(..opening.len()) else {
+        return false;
+    };
     let ((words, rest), (expected, expected_rest)) = (start.as_chunks(), opening.as_chunks());
-    words.iter().zip(expected).all(|(a, b)| u64::from_ne_bytes(*a) == u64::from_ne_bytes(*b)) && rest == expected_rest
+    words
+        .iter()
+        .zip(expected)
+        .all(|(a, b)| u64::from_ne_bytes(*a) == u64::from_ne_bytes(*b))
+        && rest == expected_rest
 }
 
 /// The index after the closing quote of a string whose text starts at `from`.

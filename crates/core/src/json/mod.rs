@@ -28,7 +28,10 @@ const ABSENT: u32 = u32::MAX;
 
 impl<'a> Document<'a> {
     pub fn root(&'a self) -> Json<'a> {
-        Json { document: self, at: 0 }
+        Json {
+            document: self,
+            at: 0,
+        }
     }
 }
 
@@ -40,28 +43,41 @@ impl<'a> Json<'a> {
 
     #[inline(always)]
     fn slice(self, start: u32, end: u32) -> &'a [u8] {
-        self.document.bytes.get(start as usize..end as usize).unwrap_or_default()
+        self.document
+            .bytes
+            .get(start as usize..end as usize)
+            .unwrap_or_default()
     }
 
     /// The value as it was written.
     fn source(self) -> &'a [u8] {
-        self.node().map_or(&[], |node| self.slice(node.start, node.end))
+        self.node()
+            .map_or(&[], |node| self.slice(node.start, node.end))
     }
 
     /// The name under which the value stands in its object.
     #[inline(always)]
     pub fn key(self) -> &'a [u8] {
-        self.node().map_or(&[], |node| self.slice(node.key_start, node.key_end))
+        self.node()
+            .map_or(&[], |node| self.slice(node.key_start, node.key_end))
     }
 
     /// The members of an object or the items of an array.
     pub fn children(self) -> Children<'a> {
-        Children { next: Self { at: self.at.wrapping_add(1), ..self }, end: self.node().map_or(0, |node| node.next) }
+        Children {
+            next: Self {
+                at: self.at.wrapping_add(1),
+                ..self
+            },
+            end: self.node().map_or(0, |node| node.next),
+        }
     }
 
     /// A member of an object.
     pub fn get(self, key: &str) -> Self {
-        self.children().find(|child| child.key() == key.as_bytes()).unwrap_or(Self { at: ABSENT, ..self })
+        self.children()
+            .find(|child| child.key() == key.as_bytes())
+            .unwrap_or(Self { at: ABSENT, ..self })
     }
 
     /// Follows a path such as `usage.details.cached` or `choices.0.text`. Of several paths joined
@@ -80,7 +96,9 @@ impl<'a> Json<'a> {
                 value = match step {
                     [] => None,
                     b"$" => Some(value),
-                    &[digit @ b'0'..=b'9'] if value.is_array() => children.nth(usize::from(digit - b'0')),
+                    &[digit @ b'0'..=b'9'] if value.is_array() => {
+                        children.nth(usize::from(digit - b'0'))
+                    }
                     key => children.find(|child| child.key() == key),
                 }
                 .unwrap_or(absent);

@@ -3,7 +3,10 @@
 /// Appends the text of a JSON string, given without its quotes.
 pub(super) fn unescape(mut source: &[u8], text: &mut String) {
     while !source.is_empty() {
-        let plain = source.iter().position(|&byte| byte == b'\\').unwrap_or(source.len());
+        let plain = source
+            .iter()
+            .position(|&byte| byte == b'\\')
+            .unwrap_or(source.len());
         let (run, rest) = source.split_at(plain);
         if !append_utf8(run, text).is_empty() {
             text.push(char::REPLACEMENT_CHARACTER);
@@ -35,9 +38,13 @@ pub(crate) fn append_utf8<'a>(mut bytes: &'a [u8], text: &mut String) -> &'a [u8
             }
             Err(error) => error,
         };
-        let (valid, rest) = bytes.split_at_checked(error.valid_up_to()).unwrap_or_default();
+        let (valid, rest) = bytes
+            .split_at_checked(error.valid_up_to())
+            .unwrap_or_default();
         text.push_str(str::from_utf8(valid).unwrap_or_default());
-        let Some(invalid) = error.error_len() else { return rest };
+        let Some(invalid) = error.error_len() else {
+            return rest;
+        };
         text.push(char::REPLACEMENT_CHARACTER);
         bytes = rest.get(invalid..).unwrap_or_default();
     }
@@ -62,7 +69,9 @@ fn unicode_escape(source: &mut &[u8]) -> Option<char> {
 
 fn hex(source: &mut &[u8]) -> Option<u32> {
     let (digits, rest) = source.split_first_chunk::<4>()?;
-    let code = digits.iter().try_fold(0, |code, &digit| Some(code * 16 + char::from(digit).to_digit(16)?))?;
+    let code = digits.iter().try_fold(0, |code, &digit| {
+        Some(code * 16 + char::from(digit).to_digit(16)?)
+    })?;
     *source = rest;
     Some(code)
 }
@@ -74,7 +83,11 @@ pub(crate) fn parse_number(source: &[u8]) -> Option<f64> {
     let (digits, decimals) = decimal(parts.next()?)?;
     let exponent = parts.next().map_or(Some((0.0, 0)), decimal)?.0 - f64::from(decimals);
     let scale = (0..exponent.abs().min(400.0) as u32).fold(1.0, |scale, _| scale * 10.0);
-    Some(if exponent < 0.0 { digits / scale } else { digits * scale })
+    Some(if exponent < 0.0 {
+        digits / scale
+    } else {
+        digits * scale
+    })
 }
 
 /// The digits as one signed number, and how many of them follow the point.

@@ -32,7 +32,10 @@ fn any_json() -> impl Strategy<Value = Value> {
 
 fn rebuild(json: Json) -> Value {
     match json.source()[0] {
-        b'{' => json.children().map(|child| (str::from_utf8(child.key()).unwrap(), rebuild(child))).collect(),
+        b'{' => json
+            .children()
+            .map(|child| (str::from_utf8(child.key()).unwrap(), rebuild(child)))
+            .collect(),
         b'[' => json.children().map(rebuild).collect(),
         b'"' => text(json).into(),
         b't' | b'f' => json.is_filled().into(),
@@ -73,19 +76,30 @@ proptest! {
 
 #[test]
 fn a_path_takes_the_first_alternative_that_is_not_null() {
-    let found = with(r#"{"a":null,"b":[{"c":1},{"c":2}]}"#, |json| json.at("a|x.y|b.1.c").number());
+    let found = with(r#"{"a":null,"b":[{"c":1},{"c":2}]}"#, |json| {
+        json.at("a|x.y|b.1.c").number()
+    });
     assert_eq!(found, Some(2.0));
 }
 
 #[test]
 fn a_surrogate_pair_is_one_character_even_across_events() {
     assert_eq!(with(r#""\ud83d\ude00\u00e9\n""#, text), "😀é\n");
-    assert_eq!((with(r#""\ud83d""#, text) + &with(r#""\ude00""#, text)).chars().count(), 1);
+    assert_eq!(
+        (with(r#""\ud83d""#, text) + &with(r#""\ude00""#, text))
+            .chars()
+            .count(),
+        1
+    );
 }
 
 #[test]
 fn prose_is_not_json() {
     for source in ["", "hello", "not now", "[DONE]", "{} {}", "{]"] {
-        assert_eq!(Index::default().scan(source.as_bytes()), Err(Problem::NotJson), "{source}");
+        assert_eq!(
+            Index::default().scan(source.as_bytes()),
+            Err(Problem::NotJson),
+            "{source}"
+        );
     }
 }

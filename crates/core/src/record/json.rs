@@ -6,7 +6,9 @@ use serde::de::{Deserialize, Deserializer, Error};
 use serde::ser::{Serialize, Serializer};
 use serde_json::Value as Json;
 
-use super::{Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, Value};
+use super::{
+    Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, Value,
+};
 use crate::MAX_BEATS;
 
 /// The most entries in `spans`.
@@ -28,7 +30,9 @@ impl std::error::Error for InvalidRecord {}
 impl Record {
     /// Reads a record. Nulls and fields that this version does not know are passed over.
     pub fn from_json(json: &Json) -> Result<Self, InvalidRecord> {
-        let object = json.as_object().ok_or_else(|| InvalidRecord("a record must be a JSON object".into()))?;
+        let object = json
+            .as_object()
+            .ok_or_else(|| InvalidRecord("a record must be a JSON object".into()))?;
         let mut record = Self::default();
         for (name, json) in object.iter().filter(|(_, json)| !json.is_null()) {
             if let Some(field) = Field::named(name) {
@@ -42,7 +46,8 @@ impl Record {
 impl Value {
     /// Reads the value of one field.
     pub fn from_json(field: Field, json: &Json) -> Result<Self, InvalidRecord> {
-        read(field, json).ok_or_else(|| InvalidRecord(format!("`{}` must be {}", field.name(), expected(field))))
+        read(field, json)
+            .ok_or_else(|| InvalidRecord(format!("`{}` must be {}", field.name(), expected(field))))
     }
 }
 
@@ -50,16 +55,24 @@ fn read(field: Field, json: &Json) -> Option<Value> {
     let short = |text: &str| (text.len() <= MAX_TEXT_BYTES).then(|| text.to_owned());
     let list = |most| json.as_array().filter(|list| list.len() <= most);
     Some(match field.kind() {
-        kind @ (Kind::Count | Kind::Number | Kind::Signed) => {
-            Value::Number(json.as_f64().filter(|&number| kind.holds(number) && in_range(field, number))?)
-        }
+        kind @ (Kind::Count | Kind::Number | Kind::Signed) => Value::Number(
+            json.as_f64()
+                .filter(|&number| kind.holds(number) && in_range(field, number))?,
+        ),
         Kind::Text => {
             let words = words(field);
-            Value::Text(short(json.as_str().filter(|text| words.is_empty() || words.contains(text))?)?)
+            Value::Text(short(
+                json.as_str()
+                    .filter(|text| words.is_empty() || words.contains(text))?,
+            )?)
         }
         Kind::Map => {
-            let map = json.as_object().filter(|map| map.len() <= most_entries(field))?;
-            let entries = map.iter().map(|(key, value)| Some((short(key)?, short(value.as_str()?)?)));
+            let map = json
+                .as_object()
+                .filter(|map| map.len() <= most_entries(field))?;
+            let entries = map
+                .iter()
+                .map(|(key, value)| Some((short(key)?, short(value.as_str()?)?)));
             Value::Map(entries.collect::<Option<_>>()?)
         }
         Kind::Rhythm => Value::Rhythm(list(MAX_BEATS)?.iter().map(beat).collect::<Option<_>>()?),
@@ -75,9 +88,12 @@ fn read(field: Field, json: &Json) -> Option<Value> {
 }
 
 fn beat(json: &Json) -> Option<Beat> {
-    let [gap, reasoning, content, reads, span] = json.as_array()?.as_slice() else { return None };
+    let [gap, reasoning, content, reads, span] = json.as_array()?.as_slice() else {
+        return None;
+    };
     let ms = |json: &Json| json.as_f64().filter(|&ms| Kind::Number.holds(ms));
-    let count = |json: &Json| u32::try_from(json.as_f64().filter(|&n| Kind::Count.holds(n))? as u64).ok();
+    let count =
+        |json: &Json| u32::try_from(json.as_f64().filter(|&n| Kind::Count.holds(n))? as u64).ok();
     Some(Beat {
         gap_ms: ms(gap)?,
         reasoning_chars: count(reasoning)?,
@@ -107,12 +123,18 @@ fn words(field: Field) -> Vec<&'static str> {
 }
 
 fn most_entries(field: Field) -> usize {
-    if field == Field::Tags { MAX_TAGS } else { Field::ALL.len() }
+    if field == Field::Tags {
+        MAX_TAGS
+    } else {
+        Field::ALL.len()
+    }
 }
 
 fn expected(field: Field) -> String {
     match (field, field.kind()) {
-        (Field::V, _) => format!("{FORMAT_VERSION}, the newest format that this version of firstink reads"),
+        (Field::V, _) => {
+            format!("{FORMAT_VERSION}, the newest format that this version of firstink reads")
+        }
         (Field::SampleRate, _) => "a number above 0 and at most 1".into(),
         (Field::Time, _) => "a Unix time in milliseconds, not in seconds".into(),
         (Field::Vantage | Field::Outcome, _) => format!("one of {}", words(field).join(", ")),
@@ -121,10 +143,15 @@ fn expected(field: Field) -> String {
         (_, Kind::Signed) => "a number".into(),
         (_, Kind::Text) => format!("a string of at most {MAX_TEXT_BYTES} bytes"),
         (_, Kind::Map) => {
-            format!("an object of at most {} strings, each at most {MAX_TEXT_BYTES} bytes", most_entries(field))
+            format!(
+                "an object of at most {} strings, each at most {MAX_TEXT_BYTES} bytes",
+                most_entries(field)
+            )
         }
         (_, Kind::Rhythm) => {
-            format!("a list of at most {MAX_BEATS} entries [gap, reasoning, answer, reads, span], none negative")
+            format!(
+                "a list of at most {MAX_BEATS} entries [gap, reasoning, answer, reads, span], none negative"
+            )
         }
         (_, Kind::Spans) => {
             format!(
@@ -153,7 +180,9 @@ impl Serialize for Value {
             Self::Number(number) => Plain(*number).serialize(serializer),
             Self::Text(text) => serializer.serialize_str(text),
             Self::Map(map) => serializer.collect_map(map.iter().map(|(key, value)| (key, value))),
-            Self::Rhythm(beats) => serializer.collect_seq(beats.iter().map(|beat| beat.to_array().map(Plain))),
+            Self::Rhythm(beats) => {
+                serializer.collect_seq(beats.iter().map(|beat| beat.to_array().map(Plain)))
+            }
             Self::Spans(spans) => spans.serialize(serializer),
         }
     }

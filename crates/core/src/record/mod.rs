@@ -34,7 +34,9 @@ impl Record {
 
     /// The value of a field.
     pub fn get(&self, field: Field) -> Option<&Value> {
-        self.values.get(self.position(field).ok()?).map(|(_, value)| value)
+        self.values
+            .get(self.position(field).ok()?)
+            .map(|(_, value)| value)
     }
 
     /// The value of a numeric field.
@@ -56,7 +58,10 @@ impl Record {
     /// One entry of a map field.
     pub fn entry(&self, field: Field, key: &str) -> Option<&str> {
         match self.get(field)? {
-            Value::Map(map) => map.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str()),
+            Value::Map(map) => map
+                .iter()
+                .find(|(name, _)| name == key)
+                .map(|(_, value)| value.as_str()),
             _ => None,
         }
     }
@@ -135,14 +140,17 @@ impl Record {
     pub fn merge(&mut self, other: &Self) {
         for (field, value) in other.iter() {
             match value {
-                Value::Map(map) => map.iter().for_each(|(key, value)| self.set_entry(field, key, value)),
+                Value::Map(map) => map
+                    .iter()
+                    .for_each(|(key, value)| self.set_entry(field, key, value)),
                 value => self.set(field, value.clone()),
             }
         }
     }
 
     fn position(&self, field: Field) -> Result<usize, usize> {
-        self.values.binary_search_by_key(&field, |(field, _)| *field)
+        self.values
+            .binary_search_by_key(&field, |(field, _)| *field)
     }
 }
 
@@ -165,5 +173,7 @@ pub(crate) fn tenths(number: f64) -> f64 {
 }
 
 fn clipped(text: &str) -> String {
-    text.get(..text.floor_char_boundary(MAX_TEXT_BYTES)).unwrap_or_default().to_owned()
+    text.get(..text.floor_char_boundary(MAX_TEXT_BYTES))
+        .unwrap_or_default()
+        .to_owned()
 }

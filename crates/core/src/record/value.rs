@@ -34,7 +34,13 @@ pub struct Beat {
 impl Beat {
     /// The entry as it is written in a record.
     pub fn to_array(self) -> [f64; 5] {
-        [self.gap_ms, self.reasoning_chars.into(), self.content_chars.into(), self.reads.into(), self.span_ms]
+        [
+            self.gap_ms,
+            self.reasoning_chars.into(),
+            self.content_chars.into(),
+            self.reads.into(),
+            self.span_ms,
+        ]
     }
 }
 
@@ -49,7 +55,10 @@ pub struct Span {
     /// From the start of the request.
     pub end_ms: f64,
     /// Which of several parallel branches the stage belongs to.
-    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Option::is_none")
+    )]
     pub branch: Option<String>,
 }
 
@@ -71,7 +80,13 @@ pub enum Outcome {
 
 impl Outcome {
     /// Every outcome.
-    pub const ALL: &[Self] = &[Self::Completed, Self::Error, Self::Truncated, Self::Aborted, Self::Abandoned];
+    pub const ALL: &[Self] = &[
+        Self::Completed,
+        Self::Error,
+        Self::Truncated,
+        Self::Aborted,
+        Self::Abandoned,
+    ];
 
     /// The word in a record.
     pub fn name(self) -> &'static str {
@@ -80,6 +95,9 @@ impl Outcome {
 
     /// The outcome with this name.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|outcome| outcome.name() == name)
+        Self::ALL
+            .iter()
+            .copied()
+            .find(|outcome| outcome.name() == name)
     }
 }

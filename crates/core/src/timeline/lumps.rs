@@ -60,11 +60,19 @@ impl Lumps {
         // Such a read has more events than its silence could make, or keeps a held lump dense.
         let count = f64::from(events);
         let is_near = silence_ms <= SAME_LUMP_MS.max(count * MIN_SILENCE_MS_PER_EVENT);
-        let is_dense = at_ms - self.current.from_ms <= (f64::from(self.current.events) + count) * DENSE_MS_PER_EVENT;
+        let is_dense = at_ms - self.current.from_ms
+            <= (f64::from(self.current.events) + count) * DENSE_MS_PER_EVENT;
         if !(is_near || (is_dense && self.current.was_held())) || self.current.bytes == 0 {
             self.close();
-            let follows_a_block = self.blocked_until_ms.is_some_and(|until_ms| at_ms - until_ms < AFTER_BLOCK_MS);
-            self.current = Lump { silence_ms, from_ms: at_ms, follows_a_block, ..Lump::default() };
+            let follows_a_block = self
+                .blocked_until_ms
+                .is_some_and(|until_ms| at_ms - until_ms < AFTER_BLOCK_MS);
+            self.current = Lump {
+                silence_ms,
+                from_ms: at_ms,
+                follows_a_block,
+                ..Lump::default()
+            };
         }
         self.current.to_ms = at_ms;
         self.current.bytes = self.current.bytes.saturating_add(bytes);
@@ -75,7 +83,9 @@ impl Lumps {
         let lump = &self.current;
         self.lumps = self.lumps.saturating_add((lump.events > 0).into());
         self.events = self.events.saturating_add(lump.events);
-        if lump.was_held() && (lump.bytes >= MIN_LUMP_BYTES || (self.lumps == 1 && lump.events >= MIN_EVENTS)) {
+        if lump.was_held()
+            && (lump.bytes >= MIN_LUMP_BYTES || (self.lumps == 1 && lump.events >= MIN_EVENTS))
+        {
             self.held += 1;
             self.held_events = self.held_events.saturating_add(lump.events);
         }

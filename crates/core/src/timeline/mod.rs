@@ -52,7 +52,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { stall_ms: 1000.0, pace: Pace::default(), dialect: None }
+        Self {
+            stall_ms: 1000.0,
+            pace: Pace::default(),
+            dialect: None,
+        }
     }
 }
 
@@ -96,7 +100,11 @@ impl Timeline {
     /// answer itself. `content_type` may be empty.
     pub fn accept_plain_text(&mut self, content_type: &str) {
         let is_text = content_type.starts_with("text/plain");
-        self.decoder.events.plain_text = if is_text { PlainText::Always } else { PlainText::UnlessJson };
+        self.decoder.events.plain_text = if is_text {
+            PlainText::Always
+        } else {
+            PlainText::UnlessJson
+        };
     }
 
     /// Says that the caller could not read until now. What has piled up meanwhile was not held back
@@ -112,7 +120,8 @@ impl Timeline {
             self.stamp(at);
             self.decoder.push(bytes);
             self.count();
-            self.lumps.add(self.now_ms, bytes.len(), self.decoder.events.with_output);
+            self.lumps
+                .add(self.now_ms, bytes.len(), self.decoder.events.with_output);
         }
     }
 
@@ -193,7 +202,10 @@ impl Timeline {
         let outcome = self.outcome(ending);
         let mut record = events.output.facts.clone();
         record.set_number(Field::V, FORMAT_VERSION.into());
-        record.set_text(Field::Dialect, events.dialect().map_or("", |(name, _)| name));
+        record.set_text(
+            Field::Dialect,
+            events.dialect().map_or("", |(name, _)| name),
+        );
         record.set_text(Field::Outcome, outcome.name());
         record.measure(Field::Status, self.status.map(f64::from));
         record.measure(Field::FirstChunkMs, self.first_chunk_ms);
@@ -206,10 +218,17 @@ impl Timeline {
             Some(limit) => self.tally.write_start_to(&mut record, limit),
             None if self.is_model() => {
                 let cut_off_at_ms = (outcome != Outcome::Completed).then_some(total_ms);
-                self.tally.write_to(&mut record, cut_off_at_ms, events.output.summarised, &self.options);
+                self.tally.write_to(
+                    &mut record,
+                    cut_off_at_ms,
+                    events.output.summarised,
+                    &self.options,
+                );
                 record.set_text(Field::Buffered, self.lumps.verdict());
             }
-            None if outcome == Outcome::Completed => record.set_missing(Field::FirstTokenMs, "unknown_dialect"),
+            None if outcome == Outcome::Completed => {
+                record.set_missing(Field::FirstTokenMs, "unknown_dialect")
+            }
             None => {}
         }
         record
@@ -217,13 +236,18 @@ impl Timeline {
 
     fn outcome(&self, ending: Ending) -> Outcome {
         let events = &self.decoder.events;
-        let awaits_its_end = events.limit.is_none() && events.dialect().is_some_and(|(_, marks_its_end)| marks_its_end);
+        let awaits_its_end = events.limit.is_none()
+            && events
+                .dialect()
+                .is_some_and(|(_, marks_its_end)| marks_its_end);
         match ending {
             _ if self.is_refused() || events.output.failed => Outcome::Error,
             _ if events.output.ended => Outcome::Completed,
             Ending::Aborted => Outcome::Aborted,
             Ending::Abandoned => Outcome::Abandoned,
-            Ending::Failed if self.status.is_none() && self.first_chunk_ms.is_none() => Outcome::Error,
+            Ending::Failed if self.status.is_none() && self.first_chunk_ms.is_none() => {
+                Outcome::Error
+            }
             // WebKit reports a cut connection as a clean close, so both must mean the same.
             Ending::Failed => Outcome::Truncated,
             Ending::Closed if awaits_its_end => Outcome::Truncated,
@@ -262,6 +286,11 @@ impl Timeline {
         if events.has_restarted {
             self.tally = Tally::default();
         }
-        self.tally.add(self.now_ms, &events.output, events.with_output, &self.options);
+        self.tally.add(
+            self.now_ms,
+            &events.output,
+            events.with_output,
+            &self.options,
+        );
     }
 }

@@ -30,7 +30,8 @@ impl Rhythm {
             reads: 1,
             span_ms: 0.0,
         });
-        (self.at_ms, self.reasoning_chars, self.content_chars) = (at_ms, reasoning_chars, content_chars);
+        (self.at_ms, self.reasoning_chars, self.content_chars) =
+            (at_ms, reasoning_chars, content_chars);
         if self.beats.len() >= 4 * MAX_BEATS {
             shorten(&mut self.beats);
         }
@@ -48,7 +49,9 @@ impl Rhythm {
 
 /// Merges neighbours into runs of about equal numbers of reads, until [`MAX_BEATS`] are left.
 fn shorten(beats: &mut Vec<Beat>) {
-    let reads = beats.iter().fold(0, |reads, beat| beat.reads.saturating_add(reads));
+    let reads = beats
+        .iter()
+        .fold(0, |reads, beat| beat.reads.saturating_add(reads));
     let mut most_reads = reads / MAX_BEATS as u32;
     while beats.len() > MAX_BEATS {
         most_reads = most_reads.saturating_add(1 + most_reads / 4);
@@ -86,5 +89,8 @@ fn shortest_kept_gap(beats: &[Beat]) -> (f64, usize) {
         }
     }
     let shortest = longest[KEPT_GAPS - 1];
-    (shortest, longest.iter().filter(|&&gap_ms| gap_ms == shortest).count())
+    (
+        shortest,
+        longest.iter().filter(|&&gap_ms| gap_ms == shortest).count(),
+    )
 }

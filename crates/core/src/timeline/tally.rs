@@ -56,7 +56,11 @@ impl Tally {
             self.reader.supply(at_ms, reading_ms);
         }
         // In a replay, leading white space must not look like the first content.
-        self.rhythm.add(at_ms, self.reasoning_chars, if has_content { self.content_chars } else { 0 });
+        self.rhythm.add(
+            at_ms,
+            self.reasoning_chars,
+            if has_content { self.content_chars } else { 0 },
+        );
     }
 
     fn mark(&mut self, at_ms: f64, held_since_ms: f64, output: &Output) {
@@ -70,7 +74,10 @@ impl Tally {
         }
         if self.first_content_ms.is_none() && is_visible(&output.content) {
             let was_held = output.content.starts_with('<') && output.reasoning.is_empty();
-            mark(&mut self.first_content_ms, if was_held { held_since_ms } else { at_ms });
+            mark(
+                &mut self.first_content_ms,
+                if was_held { held_since_ms } else { at_ms },
+            );
         }
         if self.first_tool_ms.is_none() && output.tool_parts > 0 {
             mark(&mut self.first_tool_ms, at_ms);
@@ -87,7 +94,12 @@ impl Tally {
     /// Writes what holds although the rest of the stream went unread.
     pub fn write_start_to(&self, record: &mut Record, reason: &str) {
         self.write_marks_to(record);
-        for field in [Field::FirstTokenMs, Field::FirstContentMs, Field::LastTokenMs, Field::ContentChars] {
+        for field in [
+            Field::FirstTokenMs,
+            Field::FirstContentMs,
+            Field::LastTokenMs,
+            Field::ContentChars,
+        ] {
             if record.get(field).is_none() {
                 record.set_missing(field, reason);
             }
@@ -95,32 +107,48 @@ impl Tally {
     }
 
     /// `cut_off_at_ms` is when an answer stopped that did not complete.
-    pub fn write_to(&self, record: &mut Record, cut_off_at_ms: Option<f64>, summarised: bool, options: &Options) {
+    pub fn write_to(
+        &self,
+        record: &mut Record,
+        cut_off_at_ms: Option<f64>,
+        summarised: bool,
+        options: &Options,
+    ) {
         self.write_marks_to(record);
         record.set_number(Field::Chunks, self.chunks.into());
         record.set_number(Field::Events, self.events.into());
         record.set_number(Field::ContentChars, self.content_chars.into());
         record.set_number(Field::ReasoningChars, self.reasoning_chars.into());
-        let Some(last_token_ms) = self.last_token_ms else { return };
+        let Some(last_token_ms) = self.last_token_ms else {
+            return;
+        };
         record.measure(Field::LastTokenMs, Some(last_token_ms));
         let mut gaps = self.gaps.clone();
         if let Some(at_ms) = cut_off_at_ms {
             gaps.add(at_ms - last_token_ms, options.stall_ms);
         }
         gaps.write_to(record);
-        record.measure(Field::ReaderStarvedMs, self.reader.starved_ms(cut_off_at_ms));
+        record.measure(
+            Field::ReaderStarvedMs,
+            self.reader.starved_ms(cut_off_at_ms),
+        );
         record.measure(Field::TokensPerS, self.tokens_per_s(record, summarised));
         record.set(Field::Rhythm, Value::Rhythm(self.rhythm.beats()));
     }
 
     fn tokens_per_s(&self, record: &Record, summarised: bool) -> Option<f64> {
-        let mut tokens = record.number(Field::OutputTokens).filter(|_| self.chunks >= 3)?;
+        let mut tokens = record
+            .number(Field::OutputTokens)
+            .filter(|_| self.chunks >= 3)?;
         let mut from_ms = self.first_token_ms?;
         // With under one character a token, the reasoning that was billed is not what was streamed.
         let reasoning = record.number(Field::ReasoningTokens).unwrap_or(0.0);
         if reasoning > 0.0 && (summarised || f64::from(self.reasoning_chars) < reasoning) {
             tokens -= reasoning;
-            from_ms = self.first_content_ms.or(self.first_tool_ms)?.min(self.first_tool_ms.unwrap_or(f64::MAX));
+            from_ms = self
+                .first_content_ms
+                .or(self.first_tool_ms)?
+                .min(self.first_tool_ms.unwrap_or(f64::MAX));
         }
         (tokens >= 2.0).then_some((tokens - 1.0) * 1000.0 / (self.last_token_ms? - from_ms))
     }

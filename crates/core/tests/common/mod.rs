@@ -43,13 +43,23 @@ pub fn play(reads: &[(f64, impl AsRef<[u8]>)]) -> Record {
 
 /// Plays one read every 100 ms, the first at 100.
 pub fn steady(reads: &[impl AsRef<[u8]>]) -> Record {
-    play(&(1..).zip(reads).map(|(n, read)| (f64::from(n) * 100.0, read)).collect::<Vec<_>>())
+    play(
+        &(1..)
+            .zip(reads)
+            .map(|(n, read)| (f64::from(n) * 100.0, read))
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// Checks the fields that `expected` names. Null stands for a field that is not set.
 #[track_caller]
 pub fn assert_fields(record: &Record, expected: Value) {
     let all = serde_json::to_value(record).unwrap();
-    let found: Value = expected.as_object().unwrap().keys().map(|name| (name.clone(), all[name].clone())).collect();
+    let found: Value = expected
+        .as_object()
+        .unwrap()
+        .keys()
+        .map(|name| (name.clone(), all[name].clone()))
+        .collect();
     assert_eq!(found, expected);
 }

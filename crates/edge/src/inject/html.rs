@@ -28,7 +28,14 @@ pub struct Edit {
 
 type Rewriter = HtmlRewriter<'static, Box<dyn FnMut(&[u8]) + Send>>;
 
-fn rewriter(Edit { tag, nonce, is_page }: Edit, output: mpsc::Sender<Vec<u8>>) -> Rewriter {
+fn rewriter(
+    Edit {
+        tag,
+        nonce,
+        is_page,
+    }: Edit,
+    output: mpsc::Sender<Vec<u8>>,
+) -> Rewriter {
     let is_page = Arc::new(AtomicBool::new(is_page));
     let (has_doctype, mut tag) = (is_page.clone(), Some(tag));
     let place_tag = element!("*", move |element| {
@@ -40,13 +47,18 @@ fn rewriter(Edit { tag, nonce, is_page }: Edit, output: mpsc::Sender<Vec<u8>>) -
         }
         Ok(())
     });
-    let amend_policy = element!("meta[http-equiv='content-security-policy' i][content]", move |meta| {
-        let written = meta.get_attribute("content").unwrap_or_default();
-        if let Some(policy) = policy::admit_kit(&html_escape::decode_html_entities(&written), &nonce) {
-            meta.set_attribute("content", &policy)?;
+    let amend_policy = element!(
+        "meta[http-equiv='content-security-policy' i][content]",
+        move |meta| {
+            let written = meta.get_attribute("content").unwrap_or_default();
+            if let Some(policy) =
+                policy::admit_kit(&html_escape::decode_html_entities(&written), &nonce)
+            {
+                meta.set_attribute("content", &policy)?;
+            }
+            Ok(())
         }
-        Ok(())
-    });
+    );
     let settings = Settings {
         element_content_handlers: vec![place_tag, amend_policy],
         document_content_handlers: vec![doctype!(move |_| {
@@ -57,7 +69,10 @@ fn rewriter(Edit { tag, nonce, is_page }: Edit, output: mpsc::Sender<Vec<u8>>) -
         strict: false,
         ..Settings::new_send()
     };
-    HtmlRewriter::new(settings, Box::new(move |bytes: &[u8]| drop(output.send(bytes.into()))))
+    HtmlRewriter::new(
+        settings,
+        Box::new(move |bytes: &[u8]| drop(output.send(bytes.into()))),
+    )
 }
 
 pub struct Injected {
@@ -73,7 +88,13 @@ impl Injected {
     pub fn new(body: Body, unpacker: Unpacker, is_gzip: bool, edit: Edit) -> Self {
         let (sender, output) = mpsc::channel();
         let packer = is_gzip.then(|| GzEncoder::new(Vec::new(), Compression::fast()));
-        Self { body, unpacker, rewriter: Some(rewriter(edit, sender)), output, packer }
+        Self {
+            body,
+            unpacker,
+            rewriter: Some(rewriter(edit, sender)),
+            output,
+            packer,
+        }
     }
 
     /// What there is to send after these bytes, or after the end.
@@ -83,9 +104,15 @@ impl Injected {
             (_, rewriter) => rewriter.take().map_or(Ok(()), Rewriter::end)?,
         }
         let html: Vec<_> = self.output.try_iter().flatten().collect();
-        let Some(packer) = &mut self.packer else { return Ok(html) };
+        let Some(packer) = &mut self.packer else {
+            return Ok(html);
+        };
         packer.write_all(&html)?;
-        if self.rewriter.is_some() { packer.flush() } else { packer.try_finish() }?;
+        if self.rewriter.is_some() {
+            packer.flush()
+        } else {
+            packer.try_finish()
+        }?;
         Ok(take(packer.get_mut()))
     }
 }
@@ -94,7 +121,10 @@ impl hyper::body::Body for Injected {
     type Data = Bytes;
     type Error = Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
         while self.rewriter.is_some() {
             let frame = ready!(Pin::new(&mut self.body).poll_frame(context)).transpose()?;
             let html = self.rewrite(frame.and_then(|frame| frame.into_data().ok()))?;

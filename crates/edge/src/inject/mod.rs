@@ -41,25 +41,46 @@ impl Page {
     }
 
     /// Leaves alone what is no page, cannot be read, or allows no script at all.
-    pub fn inject(self, mut response: Response<Body>, attributes: &[(String, String)]) -> Response<Body> {
+    pub fn inject(
+        self,
+        mut response: Response<Body>,
+        attributes: &[(String, String)],
+    ) -> Response<Body> {
         let headers = response.headers();
-        let is_page = text(headers, header::CONTENT_TYPE).to_ascii_lowercase().starts_with("text/html")
+        let is_page = text(headers, header::CONTENT_TYPE)
+            .to_ascii_lowercase()
+            .starts_with("text/html")
             && headers
                 .get(header::CONTENT_DISPOSITION)
                 .is_none_or(|value| value.as_bytes().to_ascii_lowercase().starts_with(b"inline"))
-            && !matches!(response.status(), StatusCode::NO_CONTENT | StatusCode::PARTIAL_CONTENT)
+            && !matches!(
+                response.status(),
+                StatusCode::NO_CONTENT | StatusCode::PARTIAL_CONTENT
+            )
             && !response.status().is_redirection();
         // Servers disagree on what deflate is, and a wrong guess would break the page.
-        let Some(unpacker) =
-            Unpacker::of(headers).filter(|unpacker| is_page && !matches!(unpacker, Unpacker::Deflate(_)))
+        let Some(unpacker) = Unpacker::of(headers)
+            .filter(|unpacker| is_page && !matches!(unpacker, Unpacker::Deflate(_)))
         else {
             return response;
         };
         let nonce = random_id();
-        let amended = [header::CONTENT_SECURITY_POLICY, header::CONTENT_SECURITY_POLICY_REPORT_ONLY].map(|name| {
-            let amend =
-                |value: &HeaderValue| HeaderValue::try_from(policy::admit_kit(value.to_str().ok()?, &nonce)?).ok();
-            Some((headers.get_all(&name).iter().map(amend).collect::<Option<Vec<_>>>()?, name))
+        let amended = [
+            header::CONTENT_SECURITY_POLICY,
+            header::CONTENT_SECURITY_POLICY_REPORT_ONLY,
+        ]
+        .map(|name| {
+            let amend = |value: &HeaderValue| {
+                HeaderValue::try_from(policy::admit_kit(value.to_str().ok()?, &nonce)?).ok()
+            };
+            Some((
+                headers
+                    .get_all(&name)
+                    .iter()
+                    .map(amend)
+                    .collect::<Option<Vec<_>>>()?,
+                name,
+            ))
         });
         if amended[0].is_none() {
             return response;
@@ -72,19 +93,36 @@ impl Page {
             }
         }
         let is_gzip = matches!(unpacker, Unpacker::Gzip(_));
-        for stale in ["content-length", "etag", "accept-ranges", "content-digest", "repr-digest"] {
+        for stale in [
+            "content-length",
+            "etag",
+            "accept-ranges",
+            "content-digest",
+            "repr-digest",
+        ] {
             headers.remove(stale);
         }
         if !is_gzip {
             headers.remove(header::CONTENT_ENCODING);
         }
         // Not inlined: a page's `<meta charset>` must stay within its first 1,024 bytes.
-        let data: String =
-            attributes.iter().map(|(name, value)| format!(" data-{name}=\"{}\"", escape(value))).collect();
+        let data: String = attributes
+            .iter()
+            .map(|(name, value)| format!(" data-{name}=\"{}\"", escape(value)))
+            .collect();
         let tag = format!("<script src=\"{PREFIX}firstink.js\" nonce=\"{nonce}\"{data}></script>");
         response.map(|body| {
-            html::Injected::new(body, unpacker, is_gzip, html::Edit { tag, nonce, is_page: self.is_certain })
-                .boxed_unsync()
+            html::Injected::new(
+                body,
+                unpacker,
+                is_gzip,
+                html::Edit {
+                    tag,
+                    nonce,
+                    is_page: self.is_certain,
+                },
+            )
+            .boxed_unsync()
         })
     }
 }

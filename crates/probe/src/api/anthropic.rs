@@ -9,8 +9,14 @@ pub fn body(conversation: &Conversation) -> Value {
         Turn::User(text) => vec![("user", json!({"type": "text", "text": text}))],
         Turn::Step(step) => vec![
             ("assistant", json!({"type": "text", "text": step.remark})),
-            ("assistant", json!({"type": "tool_use", "id": step.id, "name": step.tool.name, "input": step.arguments})),
-            ("user", json!({"type": "tool_result", "tool_use_id": step.id, "content": step.result})),
+            (
+                "assistant",
+                json!({"type": "tool_use", "id": step.id, "name": step.tool.name, "input": step.arguments}),
+            ),
+            (
+                "user",
+                json!({"type": "tool_result", "tool_use_id": step.id, "content": step.result}),
+            ),
         ],
     };
     let mut blocks: Vec<_> = conversation.turns.iter().flat_map(blocks).collect();

@@ -10,13 +10,20 @@ pub fn body(conversation: &Conversation) -> Value {
         match turn {
             Turn::User(text) => messages.push(json!({"role": "user", "content": text})),
             Turn::Step(step) => {
-                let function = json!({"name": step.tool.name, "arguments": step.arguments.to_string()});
+                let function =
+                    json!({"name": step.tool.name, "arguments": step.arguments.to_string()});
                 let call = json!({"id": step.id, "type": "function", "function": function});
-                messages.push(json!({"role": "assistant", "content": step.remark, "tool_calls": [call]}));
-                messages.push(json!({"role": "tool", "tool_call_id": step.id, "content": step.result}));
+                messages.push(
+                    json!({"role": "assistant", "content": step.remark, "tool_calls": [call]}),
+                );
+                messages
+                    .push(json!({"role": "tool", "tool_call_id": step.id, "content": step.result}));
             }
         }
     }
-    let tools = conversation.tools.iter().map(|tool| json!({"type": "function", "function": tool.json("parameters")}));
+    let tools = conversation
+        .tools
+        .iter()
+        .map(|tool| json!({"type": "function", "function": tool.json("parameters")}));
     json!({"messages": messages, "tools": tools.collect::<Value>()})
 }

@@ -70,8 +70,12 @@ impl Api {
 
     /// Puts a salt before all else that the body says.
     pub fn salt(self, body: &mut Value, salt: &str) {
-        salt_tool(body.get_mut("tools").and_then(|tools| tools.get_mut(0)), salt);
-        let is_instruction = |message: &Value| message["role"] == "system" || message["role"] == "developer";
+        salt_tool(
+            body.get_mut("tools").and_then(|tools| tools.get_mut(0)),
+            salt,
+        );
+        let is_instruction =
+            |message: &Value| message["role"] == "system" || message["role"] == "developer";
         let opening = match (self, body.get_mut("messages").and_then(Value::as_array_mut)) {
             (Self::Chat, Some(messages)) => {
                 if !messages.first().is_some_and(is_instruction) {
@@ -79,7 +83,13 @@ impl Api {
                 }
                 &mut messages[0]["content"]
             }
-            _ => &mut body[if self == Self::Anthropic { "system" } else { "instructions" }],
+            _ => {
+                &mut body[if self == Self::Anthropic {
+                    "system"
+                } else {
+                    "instructions"
+                }]
+            }
         };
         match opening {
             Value::Array(parts) => parts.insert(0, json!({"type": "text", "text": salt})),
@@ -102,7 +112,20 @@ fn salt_tool(tool: Option<&mut Value>, salt: &str) {
 
 /// Whether a body, or a part of one, asks for an answer in JSON.
 pub fn asks_for_json(body: &Value) -> bool {
-    let formats = ["/response_format", "/text/format", "/output_format", "/output_config/format"];
-    let is_json = |format: &Value| format["type"].as_str().is_some_and(|kind| kind.starts_with("json"));
-    formats.iter().filter_map(|path| body.pointer(path)).any(is_json) || body["json_schema"].is_object()
+    let formats = [
+        "/response_format",
+        "/text/format",
+        "/output_format",
+        "/output_config/format",
+    ];
+    let is_json = |format: &Value| {
+        format["type"]
+            .as_str()
+            .is_some_and(|kind| kind.starts_with("json"))
+    };
+    formats
+        .iter()
+        .filter_map(|path| body.pointer(path))
+        .any(is_json)
+        || body["json_schema"].is_object()
 }

@@ -15,9 +15,11 @@ const ROLE: &str = "You are a coding agent in a Python repository. Read before y
 const TASK: &str = "Invoices are a cent off. Find out why.";
 
 pub const SHORT_QUESTION: &str = "Call no tool. Say in one short sentence what you see.";
-pub const JSON_QUESTION: &str = r#"Call no tool. Answer with a JSON object that has one short "summary"."#;
+pub const JSON_QUESTION: &str =
+    r#"Call no tool. Answer with a JSON object that has one short "summary"."#;
 pub const TINY_QUESTION: &str = "Say hello in one word.";
-pub const LONG_QUESTION: &str = "Write a very long story about a lighthouse, with forty chapters. Do not stop early.";
+pub const LONG_QUESTION: &str =
+    "Write a very long story about a lighthouse, with forty chapters. Do not stop early.";
 
 const STEP_CHARS: usize = 800;
 
@@ -63,11 +65,20 @@ pub fn salt() -> String {
 impl Prompt {
     /// One that no cache has seen.
     pub fn fresh(seed: u64, size: Option<u32>, question: &str) -> Self {
-        Self { salt: salt(), seed, size, question: question.into(), ..Self::default() }
+        Self {
+            salt: salt(),
+            seed,
+            size,
+            question: question.into(),
+            ..Self::default()
+        }
     }
 
     pub fn with(&self, appended: Range<u32>) -> Self {
-        Self { appended, ..self.clone() }
+        Self {
+            appended,
+            ..self.clone()
+        }
     }
 
     pub fn history_chars(&self, scale: &Scale) -> usize {
@@ -87,18 +98,44 @@ impl Prompt {
         let question = || Turn::User(self.question.clone());
         let (salt, cache_key) = (self.salt.clone(), self.cache_key.clone());
         if self.size.is_none() {
-            return Conversation { salt, system: String::new(), tools: Vec::new(), turns: vec![question()], cache_key };
+            return Conversation {
+                salt,
+                system: String::new(),
+                tools: Vec::new(),
+                turns: vec![question()],
+                cache_key,
+            };
         }
-        let time = if self.tells_time { format!("It is {:.6}. ", jiff::Timestamp::now()) } else { String::new() };
+        let time = if self.tells_time {
+            format!("It is {:.6}. ", jiff::Timestamp::now())
+        } else {
+            String::new()
+        };
         let chars = self.history_chars(scale);
         let count = chars.div_ceil(STEP_CHARS);
-        let history = (0..count).map(|index| Turn::Step(Step::new(self.seed, index as u32, chars / count)));
+        let history =
+            (0..count).map(|index| Turn::Step(Step::new(self.seed, index as u32, chars / count)));
         let appended = (self.appended.clone()).flat_map(|index| {
-            [Turn::Step(Step::new(self.seed, FIRST_APPENDED + index, self.appended_chars())), question()]
+            [
+                Turn::Step(Step::new(
+                    self.seed,
+                    FIRST_APPENDED + index,
+                    self.appended_chars(),
+                )),
+                question(),
+            ]
         });
         // Some chat templates refuse two turns of the user's in a row.
-        let opening = if count == 0 { format!("{TASK} {}", self.question) } else { TASK.into() };
-        let turns = [Turn::User(opening)].into_iter().chain(history).chain((count > 0).then(question)).chain(appended);
+        let opening = if count == 0 {
+            format!("{TASK} {}", self.question)
+        } else {
+            TASK.into()
+        };
+        let turns = [Turn::User(opening)]
+            .into_iter()
+            .chain(history)
+            .chain((count > 0).then(question))
+            .chain(appended);
         Conversation {
             salt,
             system: format!("{time}{ROLE}"),

@@ -26,9 +26,15 @@ impl Scale {
     }
 
     fn line(&self) -> (f64, f64) {
-        let [(few_chars, few), (many_chars, many)] = self.seen[..] else { return GUESS };
+        let [(few_chars, few), (many_chars, many)] = self.seen[..] else {
+            return GUESS;
+        };
         let per_char = (many - few) / (many_chars - few_chars);
         // A server that cuts prompts short, or invents its counts, must not make us send a huge one.
-        if (0.08..2.0).contains(&per_char) { (few - per_char * few_chars, per_char) } else { GUESS }
+        if (0.08..2.0).contains(&per_char) {
+            (few - per_char * few_chars, per_char)
+        } else {
+            GUESS
+        }
     }
 }

@@ -8,9 +8,13 @@ use super::tools::{TOOLS, Tool};
 /// What a call weighs beside its result: the remark, its name, its arguments and the markup around it.
 pub const CALL_CHARS: usize = 95;
 
-const NOUNS: [&str; 12] =
-    ["order", "invoice", "line", "price", "tax", "refund", "account", "total", "batch", "rate", "coupon", "ledger"];
-const VERBS: [&str; 8] = ["load", "round", "merge", "check", "apply", "split", "parse", "store"];
+const NOUNS: [&str; 12] = [
+    "order", "invoice", "line", "price", "tax", "refund", "account", "total", "batch", "rate",
+    "coupon", "ledger",
+];
+const VERBS: [&str; 8] = [
+    "load", "round", "merge", "check", "apply", "split", "parse", "store",
+];
 
 pub struct Step {
     /// Nine letters and digits, which even the strictest server takes.
@@ -32,13 +36,22 @@ impl Step {
             _ => (name, function(&mut dice)),
         };
         let arguments = tool.parameters.iter().map(argument).collect();
-        let (mut result, length) = (format!("# {index}\n"), chars.saturating_sub(CALL_CHARS).max(20));
+        let (mut result, length) = (
+            format!("# {index}\n"),
+            chars.saturating_sub(CALL_CHARS).max(20),
+        );
         while result.len() < length {
             result += &line(&mut dice);
         }
         result.truncate(length);
         let remark = format!("I see code for a {}.", pick(&mut dice, &NOUNS));
-        Self { id: format!("c{index:08}"), remark, tool, arguments, result }
+        Self {
+            id: format!("c{index:08}"),
+            remark,
+            tool,
+            arguments,
+            result,
+        }
     }
 }
 
@@ -51,7 +64,12 @@ fn function(dice: &mut Rng) -> String {
 }
 
 fn line(dice: &mut Rng) -> String {
-    let (name, a, b, number) = (function(dice), pick(dice, &NOUNS), pick(dice, &NOUNS), dice.u32(2..500));
+    let (name, a, b, number) = (
+        function(dice),
+        pick(dice, &NOUNS),
+        pick(dice, &NOUNS),
+        dice.u32(2..500),
+    );
     match dice.u8(..5) {
         0 => format!("def {name}({a}, {b}=None):\n"),
         1 => format!("    {a} = {name}({b}, limit={number})\n"),

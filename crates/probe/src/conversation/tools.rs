@@ -9,10 +9,26 @@ pub struct Tool {
 }
 
 pub static TOOLS: [Tool; 4] = [
-    Tool { name: "read_file", description: "Show a file", parameters: &["path"] },
-    Tool { name: "run_tests", description: "Run a file's tests", parameters: &["path"] },
-    Tool { name: "grep", description: "Search the code", parameters: &["pattern"] },
-    Tool { name: "edit_file", description: "Change a file", parameters: &["path", "patch"] },
+    Tool {
+        name: "read_file",
+        description: "Show a file",
+        parameters: &["path"],
+    },
+    Tool {
+        name: "run_tests",
+        description: "Run a file's tests",
+        parameters: &["path"],
+    },
+    Tool {
+        name: "grep",
+        description: "Search the code",
+        parameters: &["pattern"],
+    },
+    Tool {
+        name: "edit_file",
+        description: "Change a file",
+        parameters: &["path", "patch"],
+    },
 ];
 
 /// In how many orders they can stand.
@@ -21,8 +37,13 @@ pub const ORDERS: u32 = 24;
 impl Tool {
     /// `schema_key` is the API's name for the schema of the arguments.
     pub fn json(&self, schema_key: &str) -> Value {
-        let properties: Value = self.parameters.iter().map(|&name| (name, json!({"type": "string"}))).collect();
-        let schema = json!({"type": "object", "properties": properties, "required": self.parameters});
+        let properties: Value = self
+            .parameters
+            .iter()
+            .map(|&name| (name, json!({"type": "string"})))
+            .collect();
+        let schema =
+            json!({"type": "object", "properties": properties, "required": self.parameters});
         json!({"name": self.name, "description": self.description, schema_key: schema})
     }
 }

@@ -37,17 +37,36 @@ impl Cause {
             Self::Number => ("a changing number", MOVE),
             Self::WhiteSpace => ("white space", "Build the text the same way each time."),
             Self::ReorderedTools => ("reordered tools", "Sort the tools by name."),
-            Self::OtherTools => ("tools added or taken away", "Send the same tools for a whole session."),
-            Self::ReorderedKeys => ("reordered keys", "Write JSON with its keys in a fixed order."),
-            Self::DroppedHistory => ("dropped history", "Trim the history seldom, and much at a time."),
+            Self::OtherTools => (
+                "tools added or taken away",
+                "Send the same tools for a whole session.",
+            ),
+            Self::ReorderedKeys => (
+                "reordered keys",
+                "Write JSON with its keys in a fixed order.",
+            ),
+            Self::DroppedHistory => (
+                "dropped history",
+                "Trim the history seldom, and much at a time.",
+            ),
             Self::InsertedMessage => ("an inserted message", "Add messages only at the end."),
-            Self::LastMessage => ("a new last message", "A new last message costs only that message's tokens."),
+            Self::LastMessage => (
+                "a new last message",
+                "A new last message costs only that message's tokens.",
+            ),
             Self::Edited => ("edited text", "Leave earlier text as it was sent."),
-            Self::Model => ("another model", "Keep to one model in a session, since each has its own cache."),
-            Self::Setting => {
-                ("a changed setting", "At Anthropic, a change of tool_choice or thinking loses the cached messages.")
-            }
-            Self::CacheKey => ("another cache key", "Keep one prompt_cache_key for a session."),
+            Self::Model => (
+                "another model",
+                "Keep to one model in a session, since each has its own cache.",
+            ),
+            Self::Setting => (
+                "a changed setting",
+                "At Anthropic, a change of tool_choice or thinking loses the cached messages.",
+            ),
+            Self::CacheKey => (
+                "another cache key",
+                "Keep one prompt_cache_key for a session.",
+            ),
         }
     }
 }
@@ -73,7 +92,10 @@ static PATTERNS: LazyLock<[(Cause, Regex); 4]> = LazyLock::new(|| {
 
 /// Of a block that only one of two prompts has.
 pub fn of_added(text: &str) -> Cause {
-    PATTERNS[..2].iter().find(|(_, pattern)| pattern.is_match(text)).map_or(Cause::Edited, |(cause, _)| *cause)
+    PATTERNS[..2]
+        .iter()
+        .find(|(_, pattern)| pattern.is_match(text))
+        .map_or(Cause::Edited, |(cause, _)| *cause)
 }
 
 /// Of two texts whose first `same` characters are equal.
@@ -84,9 +106,16 @@ pub fn of_texts(before: &str, now: &str, same: usize) -> Cause {
     let from = same.saturating_sub(64);
     let fits = |pattern: &Regex, text: &str| {
         let near: String = text.chars().skip(from).take(128).collect();
-        let at = near.char_indices().nth(same - from).map_or(near.len(), |(at, _)| at);
-        pattern.find_iter(&near).any(|found| (found.start()..=found.end()).contains(&at))
+        let at = near
+            .char_indices()
+            .nth(same - from)
+            .map_or(near.len(), |(at, _)| at);
+        pattern
+            .find_iter(&near)
+            .any(|found| (found.start()..=found.end()).contains(&at))
     };
-    let found = PATTERNS.iter().find(|(_, pattern)| fits(pattern, before) && fits(pattern, now));
+    let found = PATTERNS
+        .iter()
+        .find(|(_, pattern)| fits(pattern, before) && fits(pattern, now));
     found.map_or(Cause::Edited, |(cause, _)| *cause)
 }

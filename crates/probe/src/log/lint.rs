@@ -44,21 +44,30 @@ impl Log {
     pub fn lint(&self, shows_text: bool) -> Vec<Step> {
         let prompts: Vec<_> = self.requests.iter().map(|(_, body)| prompt(body)).collect();
         let step = |index: usize| {
-            let (before, now, mut walk) = (&prompts[index - 1], &prompts[index], Walk { shared: 0 });
+            let (before, now, mut walk) =
+                (&prompts[index - 1], &prompts[index], Walk { shared: 0 });
             // Then the server has the history, and the input only adds to it.
-            let is_chained =
-                ["previous_response_id", "conversation"].iter().any(|it| !self.requests[index].1[it].is_null());
+            let is_chained = ["previous_response_id", "conversation"]
+                .iter()
+                .any(|it| !self.requests[index].1[it].is_null());
             let mut parts = before.iter().zip(now);
-            let broken = parts
-                .find_map(|((name, a), (_, b))| walk.part(name, a, if is_chained && *name == "input" { a } else { b }));
+            let broken = parts.find_map(|((name, a), (_, b))| {
+                walk.part(name, a, if is_chained && *name == "input" { a } else { b })
+            });
             let key = |index: usize| &self.requests[index].1["prompt_cache_key"];
-            let broken = broken.or((key(index - 1) != key(index)).then(|| at("prompt_cache_key", Cause::CacheKey)));
+            let broken =
+                broken
+                    .or((key(index - 1) != key(index))
+                        .then(|| at("prompt_cache_key", Cause::CacheKey)));
             let whole: usize = before.iter().map(|(_, part)| weight(part)).sum();
             Step {
                 request: index + 1,
                 place: self.requests[index].0.clone(),
                 shared: (walk.shared as f64 / whole.max(1) as f64 * 1e3).floor() / 1e3,
-                broken: broken.map(|it| Break { excerpts: it.excerpts.filter(|_| shows_text), ..it }),
+                broken: broken.map(|it| Break {
+                    excerpts: it.excerpts.filter(|_| shows_text),
+                    ..it
+                }),
             }
         };
         (1..prompts.len()).map(step).collect()
@@ -67,11 +76,20 @@ impl Log {
 
 /// The parts that a cache sees, in the order in which providers put them.
 fn prompt(body: &Value) -> [(&'static str, Value); 7] {
-    ["model", "tools", "system", "instructions", "tool_choice", "thinking", history_key(body)].map(|name| {
-        match &body[name] {
-            Value::String(text) if name == "input" => (name, json!([{"role": "user", "content": text}])),
-            part => (name, plain(part)),
+    [
+        "model",
+        "tools",
+        "system",
+        "instructions",
+        "tool_choice",
+        "thinking",
+        history_key(body),
+    ]
+    .map(|name| match &body[name] {
+        Value::String(text) if name == "input" => {
+            (name, json!([{"role": "user", "content": text}]))
         }
+        part => (name, plain(part)),
     })
 }
 
@@ -80,7 +98,8 @@ fn plain(json: &Value) -> Value {
     match json {
         Value::Array(list) => list.iter().map(plain).collect(),
         Value::Object(_)
-            if json["text"].is_string() && json["type"].as_str().is_some_and(|it| it.ends_with("text")) =>
+            if json["text"].is_string()
+                && json["type"].as_str().is_some_and(|it| it.ends_with("text")) =>
         {
             json["text"].clone()
         }
@@ -88,7 +107,11 @@ fn plain(json: &Value) -> Value {
             let matters = |(name, value): &(&String, &Value)| {
                 *name != "cache_control" && (*name != "type" || *value != "message")
             };
-            members.iter().filter(matters).map(|(name, value)| (name, plain(value))).collect()
+            members
+                .iter()
+                .filter(matters)
+                .map(|(name, value)| (name, plain(value)))
+                .collect()
         }
         other => other.clone(),
     }
@@ -108,7 +131,10 @@ fn weight(json: &Value) -> usize {
         Value::Null => 0,
         Value::String(text) => text.chars().count(),
         Value::Array(list) => list.iter().map(weight).sum(),
-        Value::Object(members) => members.iter().map(|(name, value)| name.len() + weight(value)).sum(),
+        Value::Object(members) => members
+            .iter()
+            .map(|(name, value)| name.len() + weight(value))
+            .sum(),
         _ => 1,
     }
 }
@@ -121,7 +147,12 @@ fn has_only_grown(was: &Value, is: &Value) -> bool {
 }
 
 fn at(path: &str, cause: Cause) -> Break {
-    Break { at: path.into(), character: None, cause, excerpts: None }
+    Break {
+        at: path.into(),
+        character: None,
+        cause,
+        excerpts: None,
+    }
 }
 
 /// Counts what two bodies share, up to their first difference.
@@ -141,8 +172,15 @@ impl Walk {
     }
 
     fn tools(&mut self, before: &[Value], now: &[Value]) -> Option<Break> {
-        let name = |tool: &Value| [&tool["function"]["name"], &tool["name"], &tool["type"]].map(Value::to_string);
-        let names = |tools: &[Value]| tools.iter().map(name).collect::<std::collections::BTreeSet<_>>();
+        let name = |tool: &Value| {
+            [&tool["function"]["name"], &tool["name"], &tool["type"]].map(Value::to_string)
+        };
+        let names = |tools: &[Value]| {
+            tools
+                .iter()
+                .map(name)
+                .collect::<std::collections::BTreeSet<_>>()
+        };
         (0..before.len().max(now.len())).find_map(|index| {
             let path = format!("tools[{index}]");
             match (before.get(index), now.get(index)) {
@@ -156,7 +194,9 @@ impl Walk {
     fn history(&mut self, name: &str, before: &[Value], now: &[Value]) -> Option<Break> {
         before.iter().enumerate().find_map(|(index, was)| {
             let path = format!("{name}[{index}]");
-            let Some(is) = now.get(index) else { return Some(at(&path, Cause::DroppedHistory)) };
+            let Some(is) = now.get(index) else {
+                return Some(at(&path, Cause::DroppedHistory));
+            };
             if index + 1 == before.len() && has_only_grown(was, is) {
                 return self.value(&path, was, was);
             }
@@ -178,26 +218,43 @@ impl Walk {
         match (before, now) {
             (Value::String(a), Value::String(b)) if a != b => {
                 let same = a.chars().zip(b.chars()).take_while(|(a, b)| a == b).count();
-                let excerpt =
-                    |text: &String| text.chars().take(same + AROUND).skip(same.saturating_sub(AROUND)).collect();
+                let excerpt = |text: &String| {
+                    text.chars()
+                        .take(same + AROUND)
+                        .skip(same.saturating_sub(AROUND))
+                        .collect()
+                };
                 self.shared += same;
-                let cause = if path.ends_with("id") { Cause::Id } else { of_texts(a, b, same) };
-                Some(Break { character: Some(same + 1), excerpts: Some([a, b].map(excerpt)), ..at(path, cause) })
+                let cause = if path.ends_with("id") {
+                    Cause::Id
+                } else {
+                    of_texts(a, b, same)
+                };
+                Some(Break {
+                    character: Some(same + 1),
+                    excerpts: Some([a, b].map(excerpt)),
+                    ..at(path, cause)
+                })
             }
             (Value::Array(_), _) | (_, Value::Array(_)) => {
                 let (a, b) = (blocks(before), blocks(now));
                 (0..a.len().max(b.len())).find_map(|index| {
                     match (a.get(index), b.get(index), format!("{path}[{index}]")) {
                         (Some(was), Some(is), path) => self.value(&path, was, is),
-                        (_, added, path) => {
-                            Some(at(&path, added.and_then(Value::as_str).map_or(Cause::Edited, of_added)))
-                        }
+                        (_, added, path) => Some(at(
+                            &path,
+                            added
+                                .and_then(Value::as_str)
+                                .map_or(Cause::Edited, of_added),
+                        )),
                     }
                 })
             }
             // Servers read a message by its keys, but put a schema or a call's input into the prompt as it stands.
             (Value::Object(a), Value::Object(b)) => {
-                let is_verbatim = [".parameters", ".input_schema", "].input"].iter().any(|part| path.contains(part));
+                let is_verbatim = [".parameters", ".input_schema", "].input"]
+                    .iter()
+                    .any(|part| path.contains(part));
                 if is_verbatim
                     && a.len() == b.len()
                     && a.keys().all(|key| b.contains_key(key))
@@ -205,10 +262,12 @@ impl Walk {
                 {
                     return Some(at(path, Cause::ReorderedKeys));
                 }
-                a.keys().chain(b.keys().filter(|key| !a.contains_key(*key))).find_map(|key| {
-                    self.shared += if a.contains_key(key) { key.len() } else { 0 };
-                    self.value(&format!("{path}.{key}"), &before[key], &now[key])
-                })
+                a.keys()
+                    .chain(b.keys().filter(|key| !a.contains_key(*key)))
+                    .find_map(|key| {
+                        self.shared += if a.contains_key(key) { key.len() } else { 0 };
+                        self.value(&format!("{path}.{key}"), &before[key], &now[key])
+                    })
             }
             _ if before == now => {
                 self.shared += weight(before);

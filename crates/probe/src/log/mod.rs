@@ -28,15 +28,24 @@ impl Log {
     /// the requests that led to it. No message quotes the file.
     pub fn read(bytes: &[u8], name: &str) -> Result<Self, Invalid> {
         let text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
-        let (mut values, mut entries) = (Deserializer::from_str(&text).into_iter::<Value>(), Vec::new());
+        let (mut values, mut entries) = (
+            Deserializer::from_str(&text).into_iter::<Value>(),
+            Vec::new(),
+        );
         let (mut line, mut counted) = (1, 0);
         loop {
             let start = text.len() - text[values.byte_offset()..].trim_start().len();
             (line, counted) = (line + text[counted..start].matches('\n').count(), start);
-            match values.next().transpose().map_err(|error| format!("it is not JSON or JSON Lines: {error}"))? {
-                Some(Value::Array(list)) => {
-                    entries.extend((1..).zip(list).map(|(number, json)| (format!("entry {number}"), json)))
-                }
+            match values
+                .next()
+                .transpose()
+                .map_err(|error| format!("it is not JSON or JSON Lines: {error}"))?
+            {
+                Some(Value::Array(list)) => entries.extend(
+                    (1..)
+                        .zip(list)
+                        .map(|(number, json)| (format!("entry {number}"), json)),
+                ),
                 Some(json) => entries.push((format!("line {line}"), json)),
                 None => break,
             }
@@ -48,26 +57,38 @@ impl Log {
         entries.retain(|(_, json)| !is_answer(json));
         let unwrap = |(place, json): (String, Value)| match body(json) {
             Some(body) => Ok((place, body)),
-            None => Err(format!("{place} is no request body: it needs a list of `messages`, or an `input`")),
+            None => Err(format!(
+                "{place} is no request body: it needs a list of `messages`, or an `input`"
+            )),
         };
         let requests: Vec<_> = entries.into_iter().map(unwrap).collect::<Result<_, _>>()?;
         let requests = match &requests[..] {
             [] => return Err("it holds no request".into()),
-            [(_, only)] => (1..).zip(turns(only)).map(|(number, body)| (format!("turn {number}"), body)).collect(),
+            [(_, only)] => (1..)
+                .zip(turns(only))
+                .map(|(number, body)| (format!("turn {number}"), body))
+                .collect(),
             _ => requests,
         };
         Ok(Self {
             name: name.into(),
-            requests: requests.into_iter().map(|(place, body)| (place, Rc::new(body))).collect(),
+            requests: requests
+                .into_iter()
+                .map(|(place, body)| (place, Rc::new(body)))
+                .collect(),
         })
     }
 
     pub(crate) fn api(&self) -> Option<Api> {
-        self.requests.iter().find_map(|(_, body)| Api::of_body(body))
+        self.requests
+            .iter()
+            .find_map(|(_, body)| Api::of_body(body))
     }
 
     pub(crate) fn names_its_model(&self) -> bool {
-        self.requests.iter().all(|(_, body)| body["model"].is_string())
+        self.requests
+            .iter()
+            .all(|(_, body)| body["model"].is_string())
     }
 }
 
@@ -76,10 +97,12 @@ fn body(mut json: Value) -> Option<Value> {
     if json[history_key(&json)].as_array().is_some_and(are_objects) || json["input"].is_string() {
         return Some(json);
     }
-    WRAPPERS.iter().find_map(|name| match json.get_mut(name)?.take() {
-        Value::String(text) => body(serde_json::from_str(&text).ok()?),
-        inner => body(inner),
-    })
+    WRAPPERS
+        .iter()
+        .find_map(|name| match json.get_mut(name)?.take() {
+            Value::String(text) => body(serde_json::from_str(&text).ok()?),
+            inner => body(inner),
+        })
 }
 
 /// Some logs have each answer after its request.
@@ -88,24 +111,35 @@ fn is_answer(json: &Value) -> bool {
 }
 
 fn history_key(body: &Value) -> &'static str {
-    if body.get("messages").is_some() { "messages" } else { "input" }
+    if body.get("messages").is_some() {
+        "messages"
+    } else {
+        "input"
+    }
 }
 
 /// The body as it was each time that the model was about to speak.
 fn turns(body: &Value) -> Vec<Value> {
     let key = history_key(body);
-    let Some(history) = body[key].as_array() else { return vec![body.clone()] };
+    let Some(history) = body[key].as_array() else {
+        return vec![body.clone()];
+    };
     let is_models = |item: &Value| {
         item["role"] == "assistant"
-            || item["type"].as_str().is_some_and(|it| it == "reasoning" || it.ends_with("_call"))
+            || item["type"]
+                .as_str()
+                .is_some_and(|it| it == "reasoning" || it.ends_with("_call"))
     };
-    let is_asking = |item: &Value| !is_models(item) && item["role"] != "system" && item["role"] != "developer";
-    let ends =
-        (1..=history.len()).filter(|&end| is_asking(&history[end - 1]) && history.get(end).is_none_or(is_models));
+    let is_asking =
+        |item: &Value| !is_models(item) && item["role"] != "system" && item["role"] != "developer";
+    let ends = (1..=history.len())
+        .filter(|&end| is_asking(&history[end - 1]) && history.get(end).is_none_or(is_models));
     let until = |end: usize| {
         let mut body = body.clone();
         body[key] = history[..end].into();
         body
     };
-    Some(ends.map(until).collect::<Vec<_>>()).filter(|turns| !turns.is_empty()).unwrap_or_else(|| vec![body.clone()])
+    Some(ends.map(until).collect::<Vec<_>>())
+        .filter(|turns| !turns.is_empty())
+        .unwrap_or_else(|| vec![body.clone()])
 }

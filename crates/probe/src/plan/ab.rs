@@ -8,13 +8,22 @@ use crate::call::Call;
 /// Every round has each arm once, in a random order. Each arm has a prefix of its own, so none warms another's.
 pub fn ab(script: &mut Script) {
     let (settings, size) = (script.settings, script.settings.break_size());
-    let mut arms: Vec<_> = script.tweaks.arms.iter().map(|arm| (arm, script.session(size))).collect();
+    let mut arms: Vec<_> = script
+        .tweaks
+        .arms
+        .iter()
+        .map(|arm| (arm, script.session(size)))
+        .collect();
     let in_arm = |call: Call, (name, tweak): &(String, _)| Call {
         arm: Some(std::rc::Rc::clone(tweak)),
         ..call.label(Field::Variant, name)
     };
     for (arm, session) in &arms {
-        let first = if settings.ab_cold { script.warm_ups() } else { vec![script.ask("prime", session.clone())] };
+        let first = if settings.ab_cold {
+            script.warm_ups()
+        } else {
+            vec![script.ask("prime", session.clone())]
+        };
         script.in_turn(first.into_iter().map(|call| in_arm(call, arm)));
     }
     for round in 0..settings.ab_n {

@@ -33,7 +33,10 @@ pub(crate) struct Batch {
 
 impl Batch {
     pub fn of_one(call: Call) -> Self {
-        Self { width: 1, calls: vec![call] }
+        Self {
+            width: 1,
+            calls: vec![call],
+        }
     }
 }
 
@@ -50,12 +53,18 @@ impl Plan {
     pub fn new(access: &Access, settings: &Settings, logs: &[Log]) -> Result<Self, Invalid> {
         let (experiments, endpoints) = (settings.chosen(), access.endpoints()?);
         check(settings, &experiments, logs)?;
-        for (log, named) in
-            logs.iter().flat_map(|log| endpoints.iter().filter_map(move |it| Some((log, it.named_api?))))
-        {
+        for (log, named) in logs.iter().flat_map(|log| {
+            endpoints
+                .iter()
+                .filter_map(move |it| Some((log, it.named_api?)))
+        }) {
             if let Some(own) = log.api().filter(|&own| own != named) {
                 let [own, named] = [own, named].map(settings::name);
-                return Err(format!("{} holds {own} requests, which are not rewritten for {named}", log.name).into());
+                return Err(format!(
+                    "{} holds {own} requests, which are not rewritten for {named}",
+                    log.name
+                )
+                .into());
             }
         }
         let tweaks = access.tweaks(experiments.contains(&Experiment::Ab))?;
@@ -63,20 +72,35 @@ impl Plan {
         for rivals in targets(&endpoints, &settings.models)? {
             let mut add = |experiment: String, write: &dyn Fn(&mut Script)| {
                 let scripts = rivals.iter().map(|target| {
-                    let (target, experiment, dice) = (target.clone(), experiment.clone(), dice.fork());
-                    let mut script =
-                        Script { settings, tweaks: &tweaks, target, experiment, dice, batches: Vec::new() };
+                    let (target, experiment, dice) =
+                        (target.clone(), experiment.clone(), dice.fork());
+                    let mut script = Script {
+                        settings,
+                        tweaks: &tweaks,
+                        target,
+                        experiment,
+                        dice,
+                        batches: Vec::new(),
+                    };
                     write(&mut script);
                     script.batches
                 });
                 let scripts = scripts.collect();
                 batches.extend(interleaved(scripts, &mut dice));
             };
-            if let Some(largest) = experiments.iter().filter_map(|&it| largest_size(it, settings)).max() {
-                add(CALIBRATION.into(), &|script| caching::calibration(script, largest));
+            if let Some(largest) = experiments
+                .iter()
+                .filter_map(|&it| largest_size(it, settings))
+                .max()
+            {
+                add(CALIBRATION.into(), &|script| {
+                    caching::calibration(script, largest)
+                });
             }
             for &experiment in &experiments {
-                add(settings::name(experiment), &|script| write(experiment, script, logs));
+                add(settings::name(experiment), &|script| {
+                    write(experiment, script, logs)
+                });
             }
         }
         let mut plan = Self::of(access, &endpoints, tweaks, settings.max_tokens, batches);
@@ -93,12 +117,22 @@ impl Plan {
         max_tokens: Option<u32>,
         batches: Vec<Batch>,
     ) -> Self {
-        let secrets = endpoints.iter().filter_map(|it| it.key()).chain(tweaks.all().flat_map(Tweak::secrets)).collect();
+        let secrets = endpoints
+            .iter()
+            .filter_map(|it| it.key())
+            .chain(tweaks.all().flat_map(Tweak::secrets))
+            .collect();
         let mut labels = Record::default();
         labels.set_text(Field::Vantage, "probe");
         labels.set_entry(Field::Tags, "run_id", &random_id()[..8]);
         Self {
-            common: Rc::new(Common { tweaks, secrets, timeout: access.timeout, max_tokens, labels }),
+            common: Rc::new(Common {
+                tweaks,
+                secrets,
+                timeout: access.timeout,
+                max_tokens,
+                labels,
+            }),
             batches,
             cut: 0,
         }
@@ -120,10 +154,16 @@ fn check(settings: &Settings, experiments: &[Experiment], logs: &[Log]) -> Resul
     if experiments.contains(&Experiment::Replay) == logs.is_empty() {
         return Err("the experiment replay and --log FILE go together".into());
     }
-    if settings.models.is_empty() && (experiments != [Experiment::Replay] || !logs.iter().all(Log::names_its_model)) {
+    if settings.models.is_empty()
+        && (experiments != [Experiment::Replay] || !logs.iter().all(Log::names_its_model))
+    {
         return Err("name a model with --models; `firstink probe models` lists them".into());
     }
-    let rungs = settings.concurrency.iter().map(|&width| u64::from(width)).sum::<u64>();
+    let rungs = settings
+        .concurrency
+        .iter()
+        .map(|&width| u64::from(width))
+        .sum::<u64>();
     let parallel = u64::from(settings.parallel_width) * u64::from(settings.parallel_rounds);
     if parallel.max(rungs * u64::from(settings.concurrency_rounds)) > MAX_CALLS {
         return Err(format!("an experiment may have at most {MAX_CALLS} calls").into());
@@ -148,7 +188,9 @@ fn write(experiment: Experiment, script: &mut Script, logs: &[Log]) {
 fn largest_size(experiment: Experiment, settings: &Settings) -> Option<u32> {
     match experiment {
         Experiment::ColdWarm | Experiment::Length => settings.sizes.iter().copied().max(),
-        Experiment::CacheBreak | Experiment::Parallel | Experiment::Ab => Some(settings.break_size()),
+        Experiment::CacheBreak | Experiment::Parallel | Experiment::Ab => {
+            Some(settings.break_size())
+        }
         _ => None,
     }
 }
@@ -163,19 +205,29 @@ fn targets(endpoints: &[Rc<Endpoint>], models: &[String]) -> Result<Vec<Vec<Rc<T
             }
             _ => Some(text),
         });
-        let own: Vec<_> = if models.is_empty() { vec![None] } else { own.map(Some).collect() };
+        let own: Vec<_> = if models.is_empty() {
+            vec![None]
+        } else {
+            own.map(Some).collect()
+        };
         if own.is_empty() {
             return Err(format!("--models names none for {}", endpoint.channel).into());
         }
         rounds.resize_with(rounds.len().max(own.len()), Vec::new);
-        rounds.iter_mut().zip(own).for_each(|(round, model)| round.push(Target::new(endpoint, model)));
+        rounds
+            .iter_mut()
+            .zip(own)
+            .for_each(|(round, model)| round.push(Target::new(endpoint, model)));
     }
     Ok(rounds)
 }
 
 /// The channels take turns, in a new order each time, so that they meet the same minutes.
 fn interleaved(scripts: Vec<Vec<Batch>>, dice: &mut Rng) -> Vec<Batch> {
-    let (mut scripts, mut all): (Vec<_>, Vec<_>) = (scripts.into_iter().map(Vec::into_iter).collect(), Vec::new());
+    let (mut scripts, mut all): (Vec<_>, Vec<_>) = (
+        scripts.into_iter().map(Vec::into_iter).collect(),
+        Vec::new(),
+    );
     while scripts.iter().any(|script| script.len() > 0) {
         all.extend(scripts.iter_mut().filter_map(Iterator::next));
         dice.shuffle(&mut scripts);

@@ -42,18 +42,39 @@ impl Plan {
     pub fn outline(&self) -> Outline {
         let mut parts: Vec<Part> = Vec::new();
         for call in self.batches.iter().flat_map(|batch| &batch.calls) {
-            let (channel, model) = (call.target.endpoint.channel.clone(), call.target.model.clone());
-            let (experiment, tokens) =
-                (call.labels.text(Field::Experiment).unwrap_or_default().to_owned(), call.tokens());
-            match parts
-                .iter_mut()
-                .rfind(|it| (&it.channel, &it.model, &it.experiment) == (&channel, &model, &experiment))
-            {
-                Some(part) => (part.requests, part.prompt_tokens) = (part.requests + 1, part.prompt_tokens + tokens),
-                None => parts.push(Part { channel, model, experiment, requests: 1, prompt_tokens: tokens }),
+            let (channel, model) = (
+                call.target.endpoint.channel.clone(),
+                call.target.model.clone(),
+            );
+            let (experiment, tokens) = (
+                call.labels
+                    .text(Field::Experiment)
+                    .unwrap_or_default()
+                    .to_owned(),
+                call.tokens(),
+            );
+            match parts.iter_mut().rfind(|it| {
+                (&it.channel, &it.model, &it.experiment) == (&channel, &model, &experiment)
+            }) {
+                Some(part) => {
+                    (part.requests, part.prompt_tokens) =
+                        (part.requests + 1, part.prompt_tokens + tokens)
+                }
+                None => parts.push(Part {
+                    channel,
+                    model,
+                    experiment,
+                    requests: 1,
+                    prompt_tokens: tokens,
+                }),
             }
         }
-        let arms = self.common.tweaks.arms.iter().map(|(name, tweak)| format!("{name} sets {}.", tweak.describe()));
+        let arms = self
+            .common
+            .tweaks
+            .arms
+            .iter()
+            .map(|(name, tweak)| format!("{name} sets {}.", tweak.describe()));
         Outline {
             requests: parts.iter().map(|part| part.requests).sum(),
             prompt_tokens: parts.iter().map(|part| part.prompt_tokens).sum(),

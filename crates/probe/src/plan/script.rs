@@ -22,7 +22,11 @@ pub struct Script<'a> {
 impl Script<'_> {
     /// A coding session that no cache has seen.
     pub fn session(&self, size: u32) -> Prompt {
-        Prompt::fresh(self.settings.seed, Some(size), self.question(SHORT_QUESTION))
+        Prompt::fresh(
+            self.settings.seed,
+            Some(size),
+            self.question(SHORT_QUESTION),
+        )
     }
 
     /// A question alone, which no cache has seen either.
@@ -32,8 +36,15 @@ impl Script<'_> {
 
     pub fn ask(&self, phase: &str, prompt: Prompt) -> Call {
         let size = prompt.size;
-        let call = self.target.call(&self.experiment, Work::Ask(prompt)).label(Field::Phase, phase);
-        if let Some(size) = size { call.count(Field::TargetTokens, size) } else { call }
+        let call = self
+            .target
+            .call(&self.experiment, Work::Ask(prompt))
+            .label(Field::Phase, phase);
+        if let Some(size) = size {
+            call.count(Field::TargetTokens, size)
+        } else {
+            call
+        }
     }
 
     pub fn in_turn(&mut self, calls: impl IntoIterator<Item = Call>) {
@@ -41,19 +52,30 @@ impl Script<'_> {
     }
 
     pub fn at_once(&mut self, width: u32, calls: impl IntoIterator<Item = Call>) {
-        let calls = calls.into_iter().map(|call| call.count(Field::Concurrency, width)).collect();
-        self.batches.push(Batch { width: width as usize, calls });
+        let calls = calls
+            .into_iter()
+            .map(|call| call.count(Field::Concurrency, width))
+            .collect();
+        self.batches.push(Batch {
+            width: width as usize,
+            calls,
+        });
     }
 
     pub fn warm_ups(&self) -> Vec<Call> {
-        (0..self.settings.warm_up).map(|_| self.ask("warmup", self.lone(TINY_QUESTION))).collect()
+        (0..self.settings.warm_up)
+            .map(|_| self.ask("warmup", self.lone(TINY_QUESTION)))
+            .collect()
     }
 
     /// OpenAI refuses to answer in JSON unless the prompt has that word.
     fn question<'a>(&'a self, usual: &'a str) -> &'a str {
         let is_ab = self.experiment == "ab";
-        let wants_json =
-            self.tweaks.common.asks_for_json() || (is_ab && self.tweaks.all().any(|it| it.asks_for_json()));
-        self.settings.prompt.as_deref().unwrap_or(if wants_json { JSON_QUESTION } else { usual })
+        let wants_json = self.tweaks.common.asks_for_json()
+            || (is_ab && self.tweaks.all().any(|it| it.asks_for_json()));
+        self.settings
+            .prompt
+            .as_deref()
+            .unwrap_or(if wants_json { JSON_QUESTION } else { usual })
     }
 }

@@ -127,7 +127,10 @@ impl Settings {
 
 /// As a flag and a record spell it.
 pub fn name(value: impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    value
+        .to_possible_value()
+        .map(|value| value.get_name().to_owned())
+        .unwrap_or_default()
 }
 
 fn count(least: i64) -> RangedI64ValueParser<u32> {
@@ -136,7 +139,15 @@ fn count(least: i64) -> RangedI64ValueParser<u32> {
 
 /// Reads a number of tokens, such as 800 or 20k.
 pub fn tokens(text: &str) -> Result<u32, &'static str> {
-    let (digits, factor) = text.strip_suffix(['k', 'K']).map_or((text, 1.0), |digits| (digits, 1e3));
-    let number = digits.parse().ok().map(|number: f64| number * factor).filter(|number| (1.0..=1e7).contains(number));
-    number.map(|number| number as u32).ok_or("give a number of tokens from 1 to 10000k, such as 800 or 20k")
+    let (digits, factor) = text
+        .strip_suffix(['k', 'K'])
+        .map_or((text, 1.0), |digits| (digits, 1e3));
+    let number = digits
+        .parse()
+        .ok()
+        .map(|number: f64| number * factor)
+        .filter(|number| (1.0..=1e7).contains(number));
+    number
+        .map(|number| number as u32)
+        .ok_or("give a number of tokens from 1 to 10000k, such as 800 or 20k")
 }

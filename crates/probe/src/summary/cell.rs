@@ -56,22 +56,47 @@ pub struct Cell {
 
 impl Labels {
     pub(super) fn of(record: &Record) -> Self {
-        let [experiment, model, channel, variant, phase] =
-            [Field::Experiment, Field::Model, Field::Channel, Field::Variant, Field::Phase]
-                .map(|field| record.text(field).unwrap_or_default().to_owned());
-        let [target_tokens, concurrency] =
-            [Field::TargetTokens, Field::Concurrency].map(|field| record.number(field).map(|it| it as u64));
-        Self { experiment, model, channel, variant, target_tokens, concurrency, phase }
+        let [experiment, model, channel, variant, phase] = [
+            Field::Experiment,
+            Field::Model,
+            Field::Channel,
+            Field::Variant,
+            Field::Phase,
+        ]
+        .map(|field| record.text(field).unwrap_or_default().to_owned());
+        let [target_tokens, concurrency] = [Field::TargetTokens, Field::Concurrency]
+            .map(|field| record.number(field).map(|it| it as u64));
+        Self {
+            experiment,
+            model,
+            channel,
+            variant,
+            target_tokens,
+            concurrency,
+            phase,
+        }
     }
 }
 
 impl Cell {
     pub(super) fn new(labels: Labels, records: Vec<Record>) -> Self {
-        let verdicts: Vec<_> = records.iter().filter_map(|record| record.entry(Field::Tags, "json")).collect();
-        let valid = verdicts.iter().filter(|&&verdict| verdict == "valid").count();
+        let verdicts: Vec<_> = records
+            .iter()
+            .filter_map(|record| record.entry(Field::Tags, "json"))
+            .collect();
+        let valid = verdicts
+            .iter()
+            .filter(|&&verdict| verdict == "valid")
+            .count();
         let valid_json = (!verdicts.is_empty()).then(|| valid as f64 / verdicts.len() as f64);
-        let broken_off = records.iter().filter(|record| record.outcome() == Some(Outcome::Truncated)).count();
-        let requests: Vec<_> = records.into_iter().flat_map(|record| join(vec![record])).collect();
+        let broken_off = records
+            .iter()
+            .filter(|record| record.outcome() == Some(Outcome::Truncated))
+            .count();
+        let requests: Vec<_> = records
+            .into_iter()
+            .flat_map(|record| join(vec![record]))
+            .collect();
         let median = |metric| figures(&requests, metric).p50;
         Self {
             labels,
@@ -93,7 +118,10 @@ impl Cell {
 
     /// The records that are no error.
     pub fn answers(&self) -> impl Iterator<Item = &Record> {
-        self.requests.iter().flat_map(Request::records).filter(|record| record.outcome() != Some(Outcome::Error))
+        self.requests
+            .iter()
+            .flat_map(Request::records)
+            .filter(|record| record.outcome() != Some(Outcome::Error))
     }
 
     pub(super) fn figures(&self, metric: &str) -> Figures {
@@ -103,6 +131,10 @@ impl Cell {
 
 /// Just as `firstink report` has them.
 fn figures(requests: &[Request], metric: &str) -> Figures {
-    let query = Query::parse([("metric", metric)], jiff::Timestamp::UNIX_EPOCH).expect("the metric is known");
-    report(&query, requests).pop().map(|row| row.figures).unwrap_or_default()
+    let query = Query::parse([("metric", metric)], jiff::Timestamp::UNIX_EPOCH)
+        .expect("the metric is known");
+    report(&query, requests)
+        .pop()
+        .map(|row| row.figures)
+        .unwrap_or_default()
 }

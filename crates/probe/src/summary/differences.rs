@@ -30,21 +30,54 @@ pub fn of(cells: &[Cell]) -> Vec<Difference> {
     for (index, cell) in cells.iter().enumerate() {
         let (own, is_ab) = (&cell.labels, cell.labels.experiment == "ab");
         let is_base = |other: &&Cell| {
-            let (variant, channel) =
-                if is_ab { (&own.variant, &other.labels.channel) } else { (&other.labels.variant, &own.channel) };
-            Labels { variant: variant.clone(), channel: channel.clone(), ..other.labels.clone() } == *own
+            let (variant, channel) = if is_ab {
+                (&own.variant, &other.labels.channel)
+            } else {
+                (&other.labels.variant, &own.channel)
+            };
+            Labels {
+                variant: variant.clone(),
+                channel: channel.clone(),
+                ..other.labels.clone()
+            } == *own
         };
-        let Some(base) = cells[..index].iter().find(is_base) else { continue };
-        let thinks = [cell, base].iter().any(|it| it.first_content_ms != it.first_token.p50);
-        let metrics =
-            [("first_token_ms", true), ("first_content_ms", thinks), ("total_ms", is_ab || own.experiment == "decode")];
+        let Some(base) = cells[..index].iter().find(is_base) else {
+            continue;
+        };
+        let thinks = [cell, base]
+            .iter()
+            .any(|it| it.first_content_ms != it.first_token.p50);
+        let metrics = [
+            ("first_token_ms", true),
+            ("first_content_ms", thinks),
+            ("total_ms", is_ab || own.experiment == "decode"),
+        ];
         for (metric, _) in metrics.into_iter().filter(|(_, matters)| *matters) {
             let (ours, theirs) = (cell.figures(metric), base.figures(metric));
-            let Some((a, b)) = ours.p50.zip(theirs.p50) else { continue };
-            let (p50_low, p50_high) = ours.against(&theirs).map(|[low, _, high]| (tenths(low), tenths(high))).unzip();
-            let clear = p50_low.is_some_and(|low| low > 0.0) || p50_high.is_some_and(|high| high < 0.0);
-            let against = if is_ab { &base.labels.variant } else { &base.labels.channel }.clone();
-            all.push(Difference { labels: own.clone(), against, metric, p50: tenths(a - b), p50_low, p50_high, clear });
+            let Some((a, b)) = ours.p50.zip(theirs.p50) else {
+                continue;
+            };
+            let (p50_low, p50_high) = ours
+                .against(&theirs)
+                .map(|[low, _, high]| (tenths(low), tenths(high)))
+                .unzip();
+            let clear =
+                p50_low.is_some_and(|low| low > 0.0) || p50_high.is_some_and(|high| high < 0.0);
+            let against = if is_ab {
+                &base.labels.variant
+            } else {
+                &base.labels.channel
+            }
+            .clone();
+            all.push(Difference {
+                labels: own.clone(),
+                against,
+                metric,
+                p50: tenths(a - b),
+                p50_low,
+                p50_high,
+                clear,
+            });
         }
     }
     all
@@ -54,9 +87,9 @@ pub fn of(cells: &[Cell]) -> Vec<Difference> {
 pub fn of_variants(cells: &[Cell]) -> Vec<String> {
     let figures = |cell: &Cell| cell.hit_rate.zip(cell.first_token.p50);
     let finding = |cell: &Cell| {
-        let stable = cells
-            .iter()
-            .find(|it| it.labels.variant == "stable" && it.labels.target_tokens == cell.labels.target_tokens)?;
+        let stable = cells.iter().find(|it| {
+            it.labels.variant == "stable" && it.labels.target_tokens == cell.labels.target_tokens
+        })?;
         let ((kept, fast), (left, slow)) = (figures(stable)?, figures(cell)?);
         (kept >= 0.5 && left < kept * 0.75).then(|| {
             format!(

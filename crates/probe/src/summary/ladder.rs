@@ -21,25 +21,37 @@ pub fn findings(rungs: &[Cell]) -> Vec<String> {
             n + errors
         )
     });
-    let sound = rungs.iter().filter(|rung| rung.first_token.n > 0 && !(refusal.is_some() && fails(rung)));
-    waits(&sound.collect::<Vec<_>>()).into_iter().chain(refusal).collect()
+    let sound = rungs
+        .iter()
+        .filter(|rung| rung.first_token.n > 0 && !(refusal.is_some() && fails(rung)));
+    waits(&sound.collect::<Vec<_>>())
+        .into_iter()
+        .chain(refusal)
+        .collect()
 }
 
 fn waits(rungs: &[&Cell]) -> Vec<String> {
-    let [base, .., top] = *rungs else { return Vec::new() };
+    let [base, .., top] = *rungs else {
+        return Vec::new();
+    };
     let width = |rung: &Cell| rung.labels.concurrency.unwrap_or(1);
     let median = |rung: &Cell, part: Part| rung.answers().filter_map(part).collect::<Figures>().p50;
     let usual = base.first_token.p50.unwrap_or_default();
     // The first rung from which on a part of the wait has grown by most of what the whole wait was.
     let rise = |part: Part| {
         let from = median(base, part)?;
-        let has_risen =
-            |rung: &&&Cell| median(rung, part).is_some_and(|ms| ms - from > (0.75 * usual).max(LEAST_RISE_MS));
+        let has_risen = |rung: &&&Cell| {
+            median(rung, part).is_some_and(|ms| ms - from > (0.75 * usual).max(LEAST_RISE_MS))
+        };
         let rung = rungs.iter().rev().take_while(has_risen).last()?;
         Some((width(rung), median(rung, part)?, from))
     };
     let is_told = base.prefill_ms.or(base.queue_ms).is_some();
-    let waiting = if is_told { "Requests queue" } else { "Requests queue, or compete for prefill," };
+    let waiting = if is_told {
+        "Requests queue"
+    } else {
+        "Requests queue, or compete for prefill,"
+    };
     let what = match (base.queue_ms, base.prefill_ms) {
         (Some(_), _) => "the server's queue",
         (_, Some(_)) => "the wait outside prefill",
@@ -47,8 +59,14 @@ fn waits(rungs: &[&Cell]) -> Vec<String> {
     };
     let parts: [(&str, &str, Part); 3] = [
         (waiting, what, queued),
-        ("Requests compete for compute", "prefill", |record| record.number(Field::PrefillMs)),
-        ("The KV cache or its transfer falls behind", "waiting for KV", |record| record.number(Field::KvReadyMs)),
+        ("Requests compete for compute", "prefill", |record| {
+            record.number(Field::PrefillMs)
+        }),
+        (
+            "The KV cache or its transfer falls behind",
+            "waiting for KV",
+            |record| record.number(Field::KvReadyMs),
+        ),
     ];
     let finding = |(verdict, what, part): (&str, &str, _)| {
         let (at, ms, from) = rise(part)?;
@@ -76,6 +94,11 @@ fn waits(rungs: &[&Cell]) -> Vec<String> {
 
 /// The server's own account, or else what its other stages leave of the wait.
 fn queued(record: &Record) -> Option<f64> {
-    let stages: f64 = [Field::PrefillMs, Field::KvReadyMs].iter().filter_map(|&field| record.number(field)).sum();
-    record.number(Field::QueueMs).or(Some((record.number(Field::FirstTokenMs)? - stages).max(0.0)))
+    let stages: f64 = [Field::PrefillMs, Field::KvReadyMs]
+        .iter()
+        .filter_map(|&field| record.number(field))
+        .sum();
+    record.number(Field::QueueMs).or(Some(
+        (record.number(Field::FirstTokenMs)? - stages).max(0.0),
+    ))
 }

@@ -43,15 +43,35 @@ impl Summary {
     pub fn of(records: &[Record]) -> Self {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for record in records.iter().filter(|record| !is_left_out(record)) {
-            groups.entry(Labels::of(record)).or_default().push(record.clone());
+            groups
+                .entry(Labels::of(record))
+                .or_default()
+                .push(record.clone());
         }
         let left_out = records.len() - groups.values().map(Vec::len).sum::<usize>();
-        let (lists, asked): (Vec<_>, Vec<_>) = groups.into_iter().partition(|(labels, _)| labels.phase == "models");
-        let mut cells: Vec<_> = asked.into_iter().map(|(labels, records)| Cell::new(labels, records)).collect();
-        let first = |field, text: &String| records.iter().position(|it| it.text(field).unwrap_or_default() == text);
+        let (lists, asked): (Vec<_>, Vec<_>) = groups
+            .into_iter()
+            .partition(|(labels, _)| labels.phase == "models");
+        let mut cells: Vec<_> = asked
+            .into_iter()
+            .map(|(labels, records)| Cell::new(labels, records))
+            .collect();
+        let first = |field, text: &String| {
+            records
+                .iter()
+                .position(|it| it.text(field).unwrap_or_default() == text)
+        };
         cells.sort_by_cached_key(|Cell { labels: it, .. }| {
-            let (experiment, model) = (first(Field::Experiment, &it.experiment), first(Field::Model, &it.model));
-            (experiment, model, first(Field::Channel, &it.channel), first(Field::Variant, &it.variant))
+            let (experiment, model) = (
+                first(Field::Experiment, &it.experiment),
+                first(Field::Model, &it.model),
+            );
+            (
+                experiment,
+                model,
+                first(Field::Channel, &it.channel),
+                first(Field::Variant, &it.variant),
+            )
         });
         add_cold_warm_ratios(&mut cells);
 
@@ -59,15 +79,23 @@ impl Summary {
         let fits: Vec<_> = series(&cells, "length").filter_map(Fit::of).collect();
         let findings = (series(&cells, "cache_break")
             .flat_map(|cells| names.before(cells, differences::of_variants(cells))))
-        .chain(series(&cells, "concurrency").flat_map(|cells| names.before(cells, ladder::findings(cells))))
         .chain(
-            series(&cells, "length")
-                .flat_map(|cells| names.before(cells, Fit::of(cells).iter().flat_map(Fit::findings).collect())),
-        );
+            series(&cells, "concurrency")
+                .flat_map(|cells| names.before(cells, ladder::findings(cells))),
+        )
+        .chain(series(&cells, "length").flat_map(|cells| {
+            names.before(
+                cells,
+                Fit::of(cells).iter().flat_map(Fit::findings).collect(),
+            )
+        }));
         Self {
             requests: records.len(),
             left_out,
-            round_trips: lists.iter().map(|(labels, records)| RoundTrip::of(labels, records)).collect(),
+            round_trips: lists
+                .iter()
+                .map(|(labels, records)| RoundTrip::of(labels, records))
+                .collect(),
             differences: differences::of(&cells),
             fits,
             findings: findings.collect(),
@@ -92,10 +120,21 @@ fn series<'a>(cells: &'a [Cell], experiment: &'a str) -> impl Iterator<Item = &'
 
 fn add_cold_warm_ratios(cells: &mut [Cell]) {
     for index in 0..cells.len() {
-        let cold = Labels { phase: "cold".into(), ..cells[index].labels.clone() };
-        let cold = cells.iter().find(|cell| cell.labels == cold).and_then(|cell| cell.first_token.p50);
-        let warm = cells[index].first_token.p50.filter(|&ms| ms > 0.0 && cells[index].labels.phase == "warm");
-        cells[index].cold_warm_ratio = cold.zip(warm).map(|(cold, warm)| (cold / warm * 100.0).round() / 100.0);
+        let cold = Labels {
+            phase: "cold".into(),
+            ..cells[index].labels.clone()
+        };
+        let cold = cells
+            .iter()
+            .find(|cell| cell.labels == cold)
+            .and_then(|cell| cell.first_token.p50);
+        let warm = cells[index]
+            .first_token
+            .p50
+            .filter(|&ms| ms > 0.0 && cells[index].labels.phase == "warm");
+        cells[index].cold_warm_ratio = cold
+            .zip(warm)
+            .map(|(cold, warm)| (cold / warm * 100.0).round() / 100.0);
     }
 }
 
@@ -107,9 +146,15 @@ struct Names {
 
 impl Names {
     fn of(cells: &[Cell]) -> Self {
-        let varies =
-            |label: fn(&Labels) -> &String| cells.iter().any(|it| label(&it.labels) != label(&cells[0].labels));
-        Self { has_models: varies(|it| &it.model), has_channels: varies(|it| &it.channel) }
+        let varies = |label: fn(&Labels) -> &String| {
+            cells
+                .iter()
+                .any(|it| label(&it.labels) != label(&cells[0].labels))
+        };
+        Self {
+            has_models: varies(|it| &it.model),
+            has_channels: varies(|it| &it.channel),
+        }
     }
 
     fn before(&self, cells: &[Cell], sentences: Vec<String>) -> Vec<String> {
@@ -120,6 +165,9 @@ impl Names {
             (false, true) => format!("{channel}: "),
             (false, false) => String::new(),
         };
-        sentences.into_iter().map(|sentence| format!("{name}{sentence}")).collect()
+        sentences
+            .into_iter()
+            .map(|sentence| format!("{name}{sentence}"))
+            .collect()
     }
 }

@@ -47,23 +47,38 @@ impl Fit {
         // Sizes below the smallest conversation all come out alike.
         points.dedup_by(|next, last| next.tokens < last.tokens * 1.02);
         let (first, last, noise) = (*points.first()?, *points.get(1..)?.last()?, noise(sizes));
-        let slopes: Vec<_> =
-            points.windows(2).map(|it| (it[1].ms - it[0].ms) / (it[1].tokens - it[0].tokens)).collect();
+        let slopes: Vec<_> = points
+            .windows(2)
+            .map(|it| (it[1].ms - it[0].ms) / (it[1].tokens - it[0].tokens))
+            .collect();
         // Prefill grows a little faster than the prompt, so a step is held against its neighbours only.
         let is_jump = |index: usize| {
-            let neighbours = [index.wrapping_sub(1), index + 1].into_iter().filter_map(|index| slopes.get(index));
-            let (a, b, usual) = (points[index], points[index + 1], neighbours.copied().reduce(f64::max));
-            usual.is_some_and(|usual| b.ms - a.ms > 2.0 * usual.max(0.0) * (b.tokens - a.tokens) + 4.0 * noise + 20.0)
+            let neighbours = [index.wrapping_sub(1), index + 1]
+                .into_iter()
+                .filter_map(|index| slopes.get(index));
+            let (a, b, usual) = (
+                points[index],
+                points[index + 1],
+                neighbours.copied().reduce(f64::max),
+            );
+            usual.is_some_and(|usual| {
+                b.ms - a.ms > 2.0 * usual.max(0.0) * (b.tokens - a.tokens) + 4.0 * noise + 20.0
+            })
         };
         let jumps: Vec<_> = (0..slopes.len()).filter(|&index| is_jump(index)).collect();
-        let runs: Vec<_> =
-            points.chunk_by(|a, _| jumps.iter().all(|&index| points[index].tokens != a.tokens)).collect();
+        let runs: Vec<_> = points
+            .chunk_by(|a, _| jumps.iter().all(|&index| points[index].tokens != a.tokens))
+            .collect();
         let slope = common_slope(&runs).max(0.0);
         let grows = slope * (last.tokens - first.tokens) > 3.0 * noise + 5.0;
         let jump = |index: usize| {
             let (a, b) = (points[index], points[index + 1]);
             let extra_ms = (b.ms - a.ms - slope * (b.tokens - a.tokens)).round();
-            Jump { from_tokens: a.tokens.round(), to_tokens: b.tokens.round(), extra_ms }
+            Jump {
+                from_tokens: a.tokens.round(),
+                to_tokens: b.tokens.round(),
+                extra_ms,
+            }
         };
         let (labels, start) = (&sizes[0].labels, centre(runs[0]));
         Some(Self {
@@ -78,43 +93,75 @@ impl Fit {
     pub(super) fn findings(&self) -> Vec<String> {
         let rate = match self.prefill_tokens_per_s {
             Some(rate) if self.fixed_ms >= 0.0 => {
-                format!("Prefill runs at {rate:.0} tokens/s, after a fixed {} ms.", self.fixed_ms)
+                format!(
+                    "Prefill runs at {rate:.0} tokens/s, after a fixed {} ms.",
+                    self.fixed_ms
+                )
             }
-            Some(rate) => format!("Prefill runs at {rate:.0} tokens/s, and slows down as the prompt grows."),
+            Some(rate) => {
+                format!("Prefill runs at {rate:.0} tokens/s, and slows down as the prompt grows.")
+            }
             None => {
-                format!("The wait of about {} ms does not grow with the prompt, so it is not prefill.", self.fixed_ms)
+                format!(
+                    "The wait of about {} ms does not grow with the prompt, so it is not prefill.",
+                    self.fixed_ms
+                )
             }
         };
-        let jump = |Jump { from_tokens, to_tokens, extra_ms }: &Jump| {
+        let jump = |Jump {
+                        from_tokens,
+                        to_tokens,
+                        extra_ms,
+                    }: &Jump| {
             format!(
                 "The wait jumps by {extra_ms} ms between {from_tokens} and {to_tokens} tokens. Look for a chunk, page or batch limit there."
             )
         };
-        [rate].into_iter().chain(self.jumps.iter().map(jump)).collect()
+        [rate]
+            .into_iter()
+            .chain(self.jumps.iter().map(jump))
+            .collect()
     }
 }
 
 fn point(cell: &Cell) -> Option<Point> {
-    let computed = |it: &Record| Some(it.number(Field::InputTokens)? - it.number(Field::CachedTokens).unwrap_or(0.0));
+    let computed = |it: &Record| {
+        Some(it.number(Field::InputTokens)? - it.number(Field::CachedTokens).unwrap_or(0.0))
+    };
     let tokens = cell.answers().filter_map(computed).collect::<Figures>().p50;
-    Some(Point { tokens: tokens.or(cell.labels.target_tokens.map(|it| it as f64))?, ms: cell.first_token.p50? })
+    Some(Point {
+        tokens: tokens.or(cell.labels.target_tokens.map(|it| it as f64))?,
+        ms: cell.first_token.p50?,
+    })
 }
 
 /// How far a call usually lies from the median of its size.
 fn noise(sizes: &[Cell]) -> f64 {
     let spread = |cell: &Cell| Some((cell.first_token.p90? - cell.first_token.p5?) / 2.0);
-    sizes.iter().filter_map(spread).collect::<Figures>().p50.unwrap_or(0.0)
+    sizes
+        .iter()
+        .filter_map(spread)
+        .collect::<Figures>()
+        .p50
+        .unwrap_or(0.0)
 }
 
 fn centre(points: &[Point]) -> Point {
     let mean = |part: fn(&Point) -> f64| points.iter().map(part).sum::<f64>() / points.len() as f64;
-    Point { tokens: mean(|it| it.tokens), ms: mean(|it| it.ms) }
+    Point {
+        tokens: mean(|it| it.tokens),
+        ms: mean(|it| it.ms),
+    }
 }
 
 /// Least squares, with a level of its own for each run.
 fn common_slope(runs: &[&[Point]]) -> f64 {
-    let centred =
-        runs.iter().flat_map(|run| run.iter().map(|it| (it.tokens - centre(run).tokens, it.ms - centre(run).ms)));
-    let (along, across) = centred.fold((0.0, 0.0), |(along, across), (x, y)| (along + x * y, across + x * x));
+    let centred = runs.iter().flat_map(|run| {
+        run.iter()
+            .map(|it| (it.tokens - centre(run).tokens, it.ms - centre(run).ms))
+    });
+    let (along, across) = centred.fold((0.0, 0.0), |(along, across), (x, y)| {
+        (along + x * y, across + x * x)
+    });
     along / across
 }

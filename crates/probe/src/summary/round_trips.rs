@@ -30,13 +30,27 @@ pub struct RoundTrip {
 
 impl RoundTrip {
     pub(super) fn of(labels: &Labels, records: &[Record]) -> Self {
-        let with = |outcome| records.iter().filter(move |record| record.outcome() == Some(outcome));
+        let with = |outcome| {
+            records
+                .iter()
+                .filter(move |record| record.outcome() == Some(outcome))
+        };
         let stage = |name: &str| {
-            let spans = records.iter().flat_map(stages).filter(|span| span.name == name);
-            spans.map(|span| span.end_ms - span.start_ms).collect::<Figures>().p50
+            let spans = records
+                .iter()
+                .flat_map(stages)
+                .filter(|span| span.name == name);
+            spans
+                .map(|span| span.end_ms - span.start_ms)
+                .collect::<Figures>()
+                .p50
         };
         let rest = |record: &Record| {
-            Some((record.number(Field::TotalMs)? - stages(record).last().map_or(0.0, |span| span.end_ms)).max(0.0))
+            Some(
+                (record.number(Field::TotalMs)?
+                    - stages(record).last().map_or(0.0, |span| span.end_ms))
+                .max(0.0),
+            )
         };
         Self {
             channel: labels.channel.clone(),
@@ -46,11 +60,18 @@ impl RoundTrip {
             dns_ms: stage("dns"),
             connect_ms: stage("connect"),
             tls_ms: stage("tls"),
-            round_trip_ms: with(Outcome::Completed).filter_map(rest).collect::<Figures>().p50,
+            round_trip_ms: with(Outcome::Completed)
+                .filter_map(rest)
+                .collect::<Figures>()
+                .p50,
         }
     }
 }
 
 fn stages(record: &Record) -> &[Span] {
-    if let Some(Value::Spans(spans)) = record.get(Field::Spans) { spans } else { &[] }
+    if let Some(Value::Spans(spans)) = record.get(Field::Spans) {
+        spans
+    } else {
+        &[]
+    }
 }

@@ -25,7 +25,9 @@ impl FromStr for Address {
     type Err = Problem;
 
     fn from_str(text: &str) -> Result<Self, Problem> {
-        let rest = text.strip_prefix("clickhouse://").ok_or(Problem::Address("this kind is not known"))?;
+        let rest = text
+            .strip_prefix("clickhouse://")
+            .ok_or(Problem::Address("this kind is not known"))?;
         let (login, rest) = rest.rsplit_once('@').unwrap_or(("", rest));
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
         let (rest, options) = rest.split_once('?').unwrap_or((rest, ""));
@@ -35,29 +37,54 @@ impl FromStr for Address {
             _ => return Err(Problem::Address("its only option is ?secure=true, for TLS")),
         };
         let (hosts, database) = rest.split_once('/').unwrap_or((rest, ""));
-        if database.is_empty() || !database.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte)) {
-            return Err(Problem::Address("it needs a name of letters, digits, _ and - after the host"));
+        if database.is_empty()
+            || !database
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+        {
+            return Err(Problem::Address(
+                "it needs a name of letters, digits, _ and - after the host",
+            ));
         }
         let server = |host: &str| {
-            let port = host.rsplit_once(':').map(|(_, port)| port).filter(|_| !host.ends_with(']'));
-            let url =
-                if port.is_some() { format!("{scheme}://{host}") } else { format!("{scheme}://{host}:{usual_port}") };
-            let is_whole = |url: &BaseUrl| !url.authority().host().is_empty() && url.authority().port().is_some();
-            url.parse().ok().filter(is_whole).ok_or(Problem::Address("a host or a port cannot be read"))
+            let port = host
+                .rsplit_once(':')
+                .map(|(_, port)| port)
+                .filter(|_| !host.ends_with(']'));
+            let url = if port.is_some() {
+                format!("{scheme}://{host}")
+            } else {
+                format!("{scheme}://{host}:{usual_port}")
+            };
+            let is_whole = |url: &BaseUrl| {
+                !url.authority().host().is_empty() && url.authority().port().is_some()
+            };
+            url.parse()
+                .ok()
+                .filter(is_whole)
+                .ok_or(Problem::Address("a host or a port cannot be read"))
         };
         let decoded = |text: &str| (!text.is_empty()).then(|| percent_decode_str(text).collect());
         Ok(Self {
             servers: hosts.split(',').map(server).collect::<Result<_, _>>()?,
             database: database.into(),
             user: decoded(user),
-            password: decoded(password).or_else(|| std::env::var(PASSWORD_VARIABLE).ok().map(String::into_bytes)),
+            password: decoded(password).or_else(|| {
+                std::env::var(PASSWORD_VARIABLE)
+                    .ok()
+                    .map(String::into_bytes)
+            }),
         })
     }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let hosts: Vec<_> = self.servers.iter().map(|server| server.authority().as_str()).collect();
+        let hosts: Vec<_> = self
+            .servers
+            .iter()
+            .map(|server| server.authority().as_str())
+            .collect();
         write!(f, "clickhouse://{}/{}", hosts.join(","), self.database)
     }
 }
@@ -68,13 +95,38 @@ mod tests {
 
     #[test]
     fn an_address_gives_its_servers_and_never_shows_its_password() {
-        let address: Address = "clickhouse://me:s@c%2Fr/t?@a,[::1],b:9/my-db?secure=true".parse().unwrap();
-        assert_eq!(address.to_string(), "clickhouse://a:8443,[::1]:8443,b:9/my-db");
+        let address: Address = "clickhouse://me:s@c%2Fr/t?@a,[::1],b:9/my-db?secure=true"
+            .parse()
+            .unwrap();
+        assert_eq!(
+            address.to_string(),
+            "clickhouse://a:8443,[::1]:8443,b:9/my-db"
+        );
         assert!(address.servers[0].is_https());
-        assert_eq!((address.user.unwrap(), address.password.unwrap()), (b"me".into(), b"s@c/r/t?".into()));
-        for rest in ["a", "a/", "/db", "a,/db", "a:x/db", "a:99999/db", "a/d`b", "a/db?password=secret", "a b/db"] {
-            let error = format!("clickhouse://me:secret@{rest}").parse::<Address>().err().expect(rest).to_string();
-            assert!(error.contains("HOST:PORT/DATABASE") && !error.contains("secret"), "{error}");
+        assert_eq!(
+            (address.user.unwrap(), address.password.unwrap()),
+            (b"me".into(), b"s@c/r/t?".into())
+        );
+        for rest in [
+            "a",
+            "a/",
+            "/db",
+            "a,/db",
+            "a:x/db",
+            "a:99999/db",
+            "a/d`b",
+            "a/db?password=secret",
+            "a b/db",
+        ] {
+            let error = format!("clickhouse://me:secret@{rest}")
+                .parse::<Address>()
+                .err()
+                .expect(rest)
+                .to_string();
+            assert!(
+                error.contains("HOST:PORT/DATABASE") && !error.contains("secret"),
+                "{error}"
+            );
         }
     }
 }

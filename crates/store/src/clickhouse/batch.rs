@@ -25,18 +25,33 @@ pub struct Batch {
 impl Batch {
     pub fn announce(shards: &Shards, id_hashes: Vec<u64>) -> Result<Self, Problem> {
         let id = hash(&random_id());
-        let batch = Self { shard: shards.home(id), id, id_hashes, is_whole: true };
+        let batch = Self {
+            shard: shards.home(id),
+            id,
+            id_hashes,
+            is_whole: true,
+        };
         row::insert(shards, Table::Batches, [batch.row(1, &batch.id_hashes)]).map(|()| batch)
     }
 
     /// Those of any process that are not struck off, or only the orphans among them.
     pub fn open(shards: &Shards, only_orphans: bool) -> Result<Vec<Self>, Problem> {
-        let (batches, is_orphan) = (shards.table("batches"), format!("made < now() - {ORPHANED_AFTER_S}"));
+        let (batches, is_orphan) = (
+            shards.table("batches"),
+            format!("made < now() - {ORPHANED_AFTER_S}"),
+        );
         let open = format!("SELECT batch FROM {batches} GROUP BY batch HAVING min(sign) > 0");
         let wanted = if only_orphans { &is_orphan } else { "1" };
-        let sql = format!("SELECT batch, id_hashes, {is_orphan} FROM {batches} WHERE batch IN ({open}) AND {wanted}");
+        let sql = format!(
+            "SELECT batch, id_hashes, {is_orphan} FROM {batches} WHERE batch IN ({open}) AND {wanted}"
+        );
         let mut open = shards.select(&sql, |row, shard| {
-            Ok(Self { shard, id: row.u64()?, id_hashes: row.array(Reader::u64)?, is_whole: row.u8()? > 0 })
+            Ok(Self {
+                shard,
+                id: row.u64()?,
+                id_hashes: row.array(Reader::u64)?,
+                is_whole: row.u8()? > 0,
+            })
         })?;
         // A deletion goes on without the process that began it, however long it takes.
         if open.iter().any(|batch| batch.is_whole) && is_mutating(shards, Table::Records)? {
@@ -52,13 +67,30 @@ impl Batch {
 
     /// ClickHouse drops both rows of a batch when it merges them.
     pub fn strike_off(shards: &Shards, batches: &[Self]) -> Result<(), Problem> {
-        row::insert(shards, Table::Batches, batches.iter().filter(|it| it.is_whole).map(|batch| batch.row(-1, &[])))
+        row::insert(
+            shards,
+            Table::Batches,
+            batches
+                .iter()
+                .filter(|it| it.is_whole)
+                .map(|batch| batch.row(-1, &[])),
+        )
     }
 
     fn row(&self, sign: i8, id_hashes: &[u64]) -> (Spot, Writer) {
         let mut row = Writer::default();
-        row.put(self.id.to_le_bytes()).put(sign.to_le_bytes()).length(id_hashes.len());
-        row.0.extend(id_hashes.iter().flat_map(|hash| hash.to_le_bytes()));
-        (Spot { shard: self.shard, start_s: 0, id_hash: 0 }, row)
+        row.put(self.id.to_le_bytes())
+            .put(sign.to_le_bytes())
+            .length(id_hashes.len());
+        row.0
+            .extend(id_hashes.iter().flat_map(|hash| hash.to_le_bytes()));
+        (
+            Spot {
+                shard: self.shard,
+                start_s: 0,
+                id_hash: 0,
+            },
+            row,
+        )
     }
 }

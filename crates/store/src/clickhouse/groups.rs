@@ -18,15 +18,25 @@ pub fn rows(shards: &Shards, query: &Query, timed: &Query) -> String {
     let period: Period = timed.period();
     // A record without a time may belong to a request that has one.
     let near = format!("(({}) OR start_s = 0)", sql::near(with_margin(timed)));
-    let tests = [near, sql::within("`time`", period)].into_iter().chain(query.required().map(test));
-    format!("FROM {} FINAL WHERE NOT is_void AND {}", shards.table("joined"), sql::all_of(tests))
+    let tests = [near, sql::within("`time`", period)]
+        .into_iter()
+        .chain(query.required().map(test));
+    format!(
+        "FROM {} FINAL WHERE NOT is_void AND {}",
+        shards.table("joined"),
+        sql::all_of(tests)
+    )
 }
 
 pub fn test(required: Required) -> String {
     match required {
-        Required::Text(field, text) => format!("{} = {}", sql::column(field.name()), sql::text(&text)),
+        Required::Text(field, text) => {
+            format!("{} = {}", sql::column(field.name()), sql::text(&text))
+        }
         Required::Tag(name, text) => format!("{} = {}", tag(&name), sql::text(&text)),
-        Required::AtLeast(field, least) => format!("{} >= {}", sql::column(field.name()), sql::number(least)),
+        Required::AtLeast(field, least) => {
+            format!("{} >= {}", sql::column(field.name()), sql::number(least))
+        }
     }
 }
 
@@ -34,7 +44,11 @@ pub fn expression(facet: &Facet) -> String {
     match facet {
         Facet::Field(field) => sql::column(field.name()),
         Facet::Class(name) => sql::column(name),
-        Facet::Tag(name) => format!("if(has(tag_names, {}), {}, NULL)", sql::text(name), tag(name)),
+        Facet::Tag(name) => format!(
+            "if(has(tag_names, {}), {}, NULL)",
+            sql::text(name),
+            tag(name)
+        ),
         Facet::Every(ms) => format!("floor(`time` / {})", sql::number(*ms)),
         Facet::Before(ms) => format!("`time` < {}", sql::number(*ms)),
     }
@@ -49,8 +63,14 @@ fn tag(name: &str) -> String {
 pub fn value(number: &str, is_exact: bool) -> String {
     let own = format!("assumeNotNull({number})");
     let unit = format!("exp10(floor(log10(greatest(abs({own}), 1e-30))) - 2)");
-    let step = format!("({unit} * multiIf(abs({own}) < 200 * {unit}, 1, abs({own}) < 500 * {unit}, 2, 5))");
-    let kept = if is_exact { own } else { format!("floor({own} / {step} + 0.5) * {step}") };
+    let step = format!(
+        "({unit} * multiIf(abs({own}) < 200 * {unit}, 1, abs({own}) < 500 * {unit}, 2, 5))"
+    );
+    let kept = if is_exact {
+        own
+    } else {
+        format!("floor({own} / {step} + 0.5) * {step}")
+    };
     format!("if(isNull({number}), {}, {kept})", sql::number(NONE))
 }
 
@@ -73,27 +93,54 @@ pub type Values = Vec<Vec<(f64, i64)>>;
 
 impl Groups<'_> {
     /// A group may come once from each shard.
-    pub fn each(self, shards: &Shards, mut visit: impl FnMut(Alike, Values)) -> Result<(), Problem> {
+    pub fn each(
+        self,
+        shards: &Shards,
+        mut visit: impl FnMut(Alike, Values),
+    ) -> Result<(), Problem> {
         let (facets, mut numbers) = (self.query.facets(), Alike::NUMBERS.to_vec());
-        let (more, texts): (Vec<Field>, Vec<Field>) = self.fields.iter().partition(|field| field.is_numeric());
+        let (more, texts): (Vec<Field>, Vec<Field>) =
+            self.fields.iter().partition(|field| field.is_numeric());
         numbers.extend(more);
-        let shown: Vec<_> = facets.iter().filter(|it| matches!(it, Facet::Field(_) | Facet::Tag(_))).collect();
+        let shown: Vec<_> = facets
+            .iter()
+            .filter(|it| matches!(it, Facet::Field(_) | Facet::Tag(_)))
+            .collect();
         // One array, so that all numbers are of the same row.
-        let example = sql::list(numbers.iter().map(|field| value(&sql::column(field.name()), true)));
-        let counts = |metric| format!("sumMap([{}], [toUInt64(1)])", value(&sql::column(metric), self.is_exact));
+        let example = sql::list(
+            numbers
+                .iter()
+                .map(|field| value(&sql::column(field.name()), true)),
+        );
+        let counts = |metric| {
+            format!(
+                "sumMap([{}], [toUInt64(1)])",
+                value(&sql::column(metric), self.is_exact)
+            )
+        };
         let columns = (shown.iter().map(|facet| expression(facet)))
-            .chain(texts.iter().map(|field| format!("any({})", sql::column(field.name()))))
+            .chain(
+                texts
+                    .iter()
+                    .map(|field| format!("any({})", sql::column(field.name()))),
+            )
             .chain([format!("any([{example}]), place, count()")])
             .chain(self.metrics.iter().map(counts));
         let keys = sql::list(facets.iter().map(expression).chain(self.splits));
-        let sql = format!("SELECT {} {} GROUP BY place, {keys}", sql::list(columns), self.rows);
+        let sql = format!(
+            "SELECT {} {} GROUP BY place, {keys}",
+            sql::list(columns),
+            self.rows
+        );
 
         let read = |row: &mut Reader, _| {
             let mut labels = Vec::new();
             let mut tags = Vec::new();
             for facet in &shown {
                 match facet {
-                    Facet::Tag(name) => tags.extend(row.maybe(Reader::text)?.map(|value| (name.clone(), value))),
+                    Facet::Tag(name) => {
+                        tags.extend(row.maybe(Reader::text)?.map(|value| (name.clone(), value)))
+                    }
                     Facet::Field(field) => labels.push(row::read(row, &[*field])?),
                     _ => {}
                 }
@@ -101,11 +148,21 @@ impl Groups<'_> {
             let mut record = row::read(row, &texts)?;
             labels.iter().for_each(|label| record.merge(label));
             record.set(Field::Tags, Value::Map(tags));
-            let known = numbers.iter().zip(row.array(Reader::f64)?).filter(|(_, number)| *number != NONE);
+            let known = numbers
+                .iter()
+                .zip(row.array(Reader::f64)?)
+                .filter(|(_, number)| *number != NONE);
             known.for_each(|(&field, number)| record.set(field, Value::Number(number)));
             let (place, count) = (Some(row.u8()?).filter(|&place| place != ALONE), row.u64()?);
-            let values = self.metrics.iter().map(|_| counted(row)).collect::<Result<_, _>>()?;
-            visit(Alike::new(record, place.map(usize::from), count as i64), values);
+            let values = self
+                .metrics
+                .iter()
+                .map(|_| counted(row))
+                .collect::<Result<_, _>>()?;
+            visit(
+                Alike::new(record, place.map(usize::from), count as i64),
+                values,
+            );
             Ok(())
         };
         shards.select(&sql, read).map(drop)
@@ -113,6 +170,12 @@ impl Groups<'_> {
 }
 
 fn counted(row: &mut Reader) -> Result<Vec<(f64, i64)>, Problem> {
-    let pairs = row.array(Reader::f64)?.into_iter().zip(row.array(Reader::u64)?);
-    Ok(pairs.filter(|(value, _)| *value != NONE).map(|(value, count)| (value, count as i64)).collect())
+    let pairs = row
+        .array(Reader::f64)?
+        .into_iter()
+        .zip(row.array(Reader::u64)?);
+    Ok(pairs
+        .filter(|(value, _)| *value != NONE)
+        .map(|(value, count)| (value, count as i64))
+        .collect())
 }

@@ -30,14 +30,22 @@ pub struct Ingest {
 impl Ingest {
     pub fn insert(&self, shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
         let _turn = lock(&self.inserting);
-        if lock(&self.unjoined).iter().map(|batch| batch.id_hashes.len()).sum::<usize>() > MAX_UNJOINED {
+        if lock(&self.unjoined)
+            .iter()
+            .map(|batch| batch.id_hashes.len())
+            .sum::<usize>()
+            > MAX_UNJOINED
+        {
             self.join(shards, Vec::new(), &Bulk::default())?;
         }
         let are_new = are_new(shards, records)?;
         let new = records.iter().zip(&are_new).filter(|(_, is_new)| **is_new);
-        let new: Vec<_> = new.map(|(&record, _)| (Spot::of(record, shards), record)).collect();
+        let new: Vec<_> = new
+            .map(|(&record, _)| (Spot::of(record, shards), record))
+            .collect();
         if !new.is_empty() {
-            let batch = Batch::announce(shards, new.iter().map(|(spot, _)| spot.id_hash).collect())?;
+            let batch =
+                Batch::announce(shards, new.iter().map(|(spot, _)| spot.id_hash).collect())?;
             write(shards, &new)?;
             lock(&self.unjoined).push(batch);
         }
@@ -57,10 +65,20 @@ impl Ingest {
 
 fn are_new(shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
     let id_hashes: Vec<_> = records.iter().map(|record| hash(id_of(record))).collect();
-    let stored = by_ids(shards, &id_hashes, &[Field::Id, Field::Vantage, Field::Outcome])?.records;
-    let mut known: FxHashMap<_, _> = stored.iter().map(|(_, record)| (id_of(record), record)).collect();
+    let stored = by_ids(
+        shards,
+        &id_hashes,
+        &[Field::Id, Field::Vantage, Field::Outcome],
+    )?
+    .records;
+    let mut known: FxHashMap<_, _> = stored
+        .iter()
+        .map(|(_, record)| (id_of(record), record))
+        .collect();
     let is_new = |&record| {
-        let is_new = known.get(id_of(record)).is_none_or(|first| replaces(record, first));
+        let is_new = known
+            .get(id_of(record))
+            .is_none_or(|first| replaces(record, first));
         known.extend(is_new.then_some((id_of(record), record)));
         is_new
     };
@@ -71,20 +89,36 @@ fn are_new(shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
 fn write(shards: &Shards, records: &[(Spot, &Record)]) -> Result<(), Problem> {
     let mut keys = Vec::new();
     for &(spot, record) in records {
-        let mut own: Vec<_> = [Field::Id].iter().chain(JOIN_KEYS).filter_map(|&field| record.text(field)).collect();
+        let mut own: Vec<_> = [Field::Id]
+            .iter()
+            .chain(JOIN_KEYS)
+            .filter_map(|&field| record.text(field))
+            .collect();
         own.sort_unstable();
         own.dedup();
         for key in own.into_iter().map(hash) {
             let mut row = spot.row();
-            row.put(key.to_le_bytes()).put((spot.shard as u16).to_le_bytes());
-            keys.push((Spot { shard: shards.home(key), ..spot }, row));
+            row.put(key.to_le_bytes())
+                .put((spot.shard as u16).to_le_bytes());
+            keys.push((
+                Spot {
+                    shard: shards.home(key),
+                    ..spot
+                },
+                row,
+            ));
         }
     }
     row::insert(shards, Table::Keys, keys)?;
     // Two collectors may both take one id for new. Then a final record is kept, and else the earlier one.
     let version = |us: u64, record| ((1 + u64::from(!is_abandoned(record))) << 62) - us;
     let rows = ((unix_ms().unwrap_or(0.0) * 1000.0) as u64..).zip(records);
-    let rows = rows.map(|(us, &(spot, record))| (spot, row::of_record(spot, version(us, record), Some(record))));
+    let rows = rows.map(|(us, &(spot, record))| {
+        (
+            spot,
+            row::of_record(spot, version(us, record), Some(record)),
+        )
+    });
     row::insert(shards, Table::Records, rows)
 }
 

@@ -14,12 +14,25 @@ const MAX_LOOKS: usize = 36_000;
 
 /// Those that end by `end_s`. The first one stays, since it has the records without a time.
 pub fn drop_partitions(shards: &Shards, table: Table, end_s: u32) -> Result<(), Problem> {
-    let sql = format!("SELECT DISTINCT partition FROM system.parts WHERE active AND {}", is_of(shards, table));
+    let sql = format!(
+        "SELECT DISTINCT partition FROM system.parts WHERE active AND {}",
+        is_of(shards, table)
+    );
     for (shard, partition) in shards.select(&sql, |row, shard| Ok((shard, row.text()?)))? {
-        if let Some(number) = partition.parse().ok().filter(|number| (1..end_s / table.span_s()).contains(number)) {
+        if let Some(number) = partition
+            .parse()
+            .ok()
+            .filter(|number| (1..end_s / table.span_s()).contains(number))
+        {
             shards.send([(
                 shard,
-                (format!("ALTER TABLE {} DROP PARTITION {number}", shards.table(table.name())), None),
+                (
+                    format!(
+                        "ALTER TABLE {} DROP PARTITION {number}",
+                        shards.table(table.name())
+                    ),
+                    None,
+                ),
             )])?;
         }
     }
@@ -28,21 +41,32 @@ pub fn drop_partitions(shards: &Shards, table: Table, end_s: u32) -> Result<(), 
 
 /// Returns once the rows are gone.
 pub fn mutate(shards: &Shards, table: Table, test: &str) -> Result<(), Problem> {
-    shards.run(&format!("ALTER TABLE {} DELETE WHERE {test}", shards.table(table.name())))?;
+    shards.run(&format!(
+        "ALTER TABLE {} DELETE WHERE {test}",
+        shards.table(table.name())
+    ))?;
     for _ in 0..MAX_LOOKS {
         if !is_mutating(shards, table)? {
             return Ok(());
         }
         sleep(LOOK_EVERY);
     }
-    Err(Problem::Shards("a deletion has not ended in an hour; see system.mutations, and then run it again".into()))
+    Err(Problem::Shards(
+        "a deletion has not ended in an hour; see system.mutations, and then run it again".into(),
+    ))
 }
 
 pub fn is_mutating(shards: &Shards, table: Table) -> Result<bool, Problem> {
-    Ok(shards.total(&format!("SELECT count() FROM system.mutations WHERE NOT is_done AND {}", is_of(shards, table)))?
-        > 0)
+    Ok(shards.total(&format!(
+        "SELECT count() FROM system.mutations WHERE NOT is_done AND {}",
+        is_of(shards, table)
+    ))? > 0)
 }
 
 fn is_of(shards: &Shards, table: Table) -> String {
-    format!("database = '{}' AND `table` = '{}'", shards.database(), table.name())
+    format!(
+        "database = '{}' AND `table` = '{}'",
+        shards.database(),
+        table.name()
+    )
 }

@@ -29,13 +29,28 @@ pub fn scan(
         bulk.tell(done, all);
         records.into_iter().all(&mut *visit)
     };
-    let walk = Walk { shards, fields: Field::ALL, is_backwards: false };
-    walk.through(&sql::starts_within([since_ms, None]), SPAN_S, &mut take).map(drop)
+    let walk = Walk {
+        shards,
+        fields: Field::ALL,
+        is_backwards: false,
+    };
+    walk.through(&sql::starts_within([since_ms, None]), SPAN_S, &mut take)
+        .map(drop)
 }
 
-pub fn latest(shards: &Shards, period: Period, fields: &[Field], most: usize) -> Result<Vec<Record>, Problem> {
+pub fn latest(
+    shards: &Shards,
+    period: Period,
+    fields: &[Field],
+    most: usize,
+) -> Result<Vec<Record>, Problem> {
     let mut all = Vec::new();
-    Walk { shards, fields, is_backwards: true }.through(&sql::starts_within(period), SPAN_S, &mut |records| {
+    Walk {
+        shards,
+        fields,
+        is_backwards: true,
+    }
+    .through(&sql::starts_within(period), SPAN_S, &mut |records| {
         all.extend(records.into_iter().rev().take(most - all.len()));
         all.len() < most
     })?;
@@ -45,7 +60,11 @@ pub fn latest(shards: &Shards, period: Period, fields: &[Field], most: usize) ->
 
 /// With the copies that ClickHouse has yet to merge.
 pub fn count(shards: &Shards, period: Period) -> Result<usize, Problem> {
-    shards.total(&format!("SELECT count() FROM {} WHERE {}", shards.table("records"), sql::starts_within(period)))
+    shards.total(&format!(
+        "SELECT count() FROM {} WHERE {}",
+        shards.table("records"),
+        sql::starts_within(period)
+    ))
 }
 
 struct Walk<'a> {
@@ -56,7 +75,12 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// Hands over windows of the records that pass `test`, each oldest first, while `take` returns true. Says whether it always did.
-    fn through(&self, test: &str, span_s: u32, take: &mut dyn FnMut(Vec<Record>) -> bool) -> Result<bool, Problem> {
+    fn through(
+        &self,
+        test: &str,
+        span_s: u32,
+        take: &mut dyn FnMut(Vec<Record>) -> bool,
+    ) -> Result<bool, Problem> {
         let mut windows = self.windows(test, span_s)?;
         if self.is_backwards {
             windows.reverse();
@@ -73,7 +97,9 @@ impl Walk<'_> {
             let width = u64::MAX / count.div_ceil(WINDOW);
             for least in (0..count.div_ceil(WINDOW)).map(|part| part * width.saturating_add(1)) {
                 let most = least.saturating_add(width);
-                if !take(self.fetch(&format!("{test} AND id_hash >= {least} AND id_hash <= {most}"))?) {
+                if !take(self.fetch(&format!(
+                    "{test} AND id_hash >= {least} AND id_hash <= {most}"
+                ))?) {
                     return Ok(false);
                 }
             }
@@ -83,14 +109,23 @@ impl Walk<'_> {
 
     /// The first and the last second of each, and its count. Only a single span makes one that is too large.
     fn windows(&self, test: &str, span_s: u32) -> Result<Vec<(u32, u32, u64)>, Problem> {
-        let (records, span) = (self.shards.table("records"), format!("toUInt32(intDiv(start_s, {span_s}))"));
+        let (records, span) = (
+            self.shards.table("records"),
+            format!("toUInt32(intDiv(start_s, {span_s}))"),
+        );
         let (mut counts, mut windows) = (BTreeMap::<_, u64>::new(), Vec::<(u32, u32, u64)>::new());
         let sql = format!("SELECT {span}, count() FROM {records} WHERE {test} GROUP BY {span}");
-        for (span, count) in self.shards.select(&sql, |row, _| Ok((row.u32()?, row.u64()?)))? {
+        for (span, count) in self
+            .shards
+            .select(&sql, |row, _| Ok((row.u32()?, row.u64()?)))?
+        {
             *counts.entry(span * span_s).or_default() += count;
         }
         for (first, count) in counts {
-            match windows.last_mut().filter(|window| window.2 + count <= WINDOW) {
+            match windows
+                .last_mut()
+                .filter(|window| window.2 + count <= WINDOW)
+            {
                 Some(window) => *window = (window.0, first + (span_s - 1), window.2 + count),
                 None => windows.push((first, first + (span_s - 1), count)),
             }
@@ -101,10 +136,18 @@ impl Walk<'_> {
     fn fetch(&self, test: &str) -> Result<Vec<Record>, Problem> {
         let (columns, records) = (sql::columns(self.fields), self.shards.table("records"));
         let sql = format!("SELECT start_ms, version, {columns} FROM {records} FINAL WHERE {test}");
-        let read = |row: &mut Reader, _| Ok((row.maybe(Reader::f64)?, row.u64()?, row::read(row, self.fields)?));
+        let read = |row: &mut Reader, _| {
+            Ok((
+                row.maybe(Reader::f64)?,
+                row.u64()?,
+                row::read(row, self.fields)?,
+            ))
+        };
         let mut rows = self.shards.select(&sql, read)?;
         // The earlier of two has the higher version.
-        rows.sort_unstable_by_key(|(start_ms, version, _)| (start_ms.map(f64::to_bits), !version << 2));
+        rows.sort_unstable_by_key(|(start_ms, version, _)| {
+            (start_ms.map(f64::to_bits), !version << 2)
+        });
         Ok(rows.into_iter().map(|(.., record)| record).collect())
     }
 }

@@ -31,18 +31,27 @@ impl Spot {
     /// For a new record. Where a stored one lies has to be looked up, since shards may have been added.
     pub fn of(record: &Record, shards: &Shards) -> Self {
         let id_hash = hash(id_of(record));
-        Self { shard: shards.home(id_hash), start_s: second_of(start_ms(record)), id_hash }
+        Self {
+            shard: shards.home(id_hash),
+            start_s: second_of(start_ms(record)),
+            id_hash,
+        }
     }
 
     /// Takes `start_s, id_hash`.
     pub fn read(row: &mut Reader, shard: usize) -> Result<Self, Problem> {
-        Ok(Self { shard, start_s: row.u32()?, id_hash: row.u64()? })
+        Ok(Self {
+            shard,
+            start_s: row.u32()?,
+            id_hash: row.u64()?,
+        })
     }
 
     /// The start of a row that lies here.
     pub fn row(self) -> Writer {
         let mut row = Writer::default();
-        row.put(self.start_s.to_le_bytes()).put(self.id_hash.to_le_bytes());
+        row.put(self.start_s.to_le_bytes())
+            .put(self.id_hash.to_le_bytes());
         row
     }
 }
@@ -67,12 +76,18 @@ pub fn of_record(spot: Spot, version: u64, record: Option<&Record>) -> Writer {
 
 fn of_fields(spot: Spot, version: u64, record: Option<&Record>, start_ms: Option<f64>) -> Writer {
     let mut row = spot.row();
-    row.put(version.to_le_bytes()).put([record.is_none().into()]).maybe_f64(start_ms);
+    row.put(version.to_le_bytes())
+        .put([record.is_none().into()])
+        .maybe_f64(start_ms);
     for &field in Field::ALL {
         match record.and_then(|record| record.get(field)) {
             Some(Value::Number(number)) => row.maybe_f64(Some(*number)),
             Some(Value::Text(text)) => row.maybe_text(Some(text)),
-            other => row.maybe_text(other.and_then(|value| serde_json::to_string(value).ok()).as_deref()),
+            other => row.maybe_text(
+                other
+                    .and_then(|value| serde_json::to_string(value).ok())
+                    .as_deref(),
+            ),
         }
     }
     row
@@ -92,9 +107,17 @@ pub struct Joined {
 /// A row of `joined`, or a void one.
 pub fn of_joined(spot: Spot, version: u64, own: Option<&Joined>) -> Writer {
     let flat = own.map(|own| &own.flat);
-    let mut row = of_fields(spot, version, flat.map(|flat| &flat.record), own.and_then(|own| own.start_ms));
-    row.put(own.map_or(0, |own| own.request_hash).to_le_bytes()).maybe_f64(own.and_then(|own| own.earliest_ms));
-    let place = flat.and_then(|flat| flat.place).map_or(ALONE, |place| place.min(usize::from(ALONE - 1)) as u8);
+    let mut row = of_fields(
+        spot,
+        version,
+        flat.map(|flat| &flat.record),
+        own.and_then(|own| own.start_ms),
+    );
+    row.put(own.map_or(0, |own| own.request_hash).to_le_bytes())
+        .maybe_f64(own.and_then(|own| own.earliest_ms));
+    let place = flat
+        .and_then(|flat| flat.place)
+        .map_or(ALONE, |place| place.min(usize::from(ALONE - 1)) as u8);
     row.put([place]);
     let tags = match flat.and_then(|flat| flat.record.get(Field::Tags)) {
         Some(Value::Map(tags)) => &tags[..],
@@ -102,10 +125,13 @@ pub fn of_joined(spot: Spot, version: u64, own: Option<&Joined>) -> Writer {
     };
     for side in 0..2 {
         row.length(tags.len());
-        tags.iter().for_each(|(name, value)| row.text([name, value][side]));
+        tags.iter()
+            .for_each(|(name, value)| row.text([name, value][side]));
     }
-    (0..Flat::CLASSES.len()).for_each(|index| row.maybe_text(flat.and_then(|flat| flat.classes[index].as_deref())));
-    (0..Flat::FIGURES.len()).for_each(|index| row.maybe_f64(flat.and_then(|flat| flat.figures[index])));
+    (0..Flat::CLASSES.len())
+        .for_each(|index| row.maybe_text(flat.and_then(|flat| flat.classes[index].as_deref())));
+    (0..Flat::FIGURES.len())
+        .for_each(|index| row.maybe_f64(flat.and_then(|flat| flat.figures[index])));
     row
 }
 
@@ -116,7 +142,10 @@ pub fn read(row: &mut Reader, fields: &[Field]) -> Result<Record, Problem> {
         let value = if field.is_numeric() {
             row.maybe(Reader::f64)?.map(Value::Number)
         } else {
-            row.maybe(Reader::text)?.map(|text| value_of(field, text)).transpose().map_err(Problem::Damaged)?
+            row.maybe(Reader::text)?
+                .map(|text| value_of(field, text))
+                .transpose()
+                .map_err(Problem::Damaged)?
         };
         value.into_iter().for_each(|value| record.set(field, value));
     }
@@ -124,14 +153,32 @@ pub fn read(row: &mut Reader, fields: &[Field]) -> Result<Record, Problem> {
 }
 
 /// Each row goes to the shard of its spot.
-pub fn insert(shards: &Shards, table: Table, rows: impl IntoIterator<Item = (Spot, Writer)>) -> Result<(), Problem> {
+pub fn insert(
+    shards: &Shards,
+    table: Table,
+    rows: impl IntoIterator<Item = (Spot, Writer)>,
+) -> Result<(), Problem> {
     let mut bodies = BTreeMap::<_, Vec<u8>>::new();
     for (spot, row) in rows {
-        bodies.entry((spot.start_s / DAY_S / DAYS_AT_ONCE, spot.shard)).or_default().extend(row.0);
+        bodies
+            .entry((spot.start_s / DAY_S / DAYS_AT_ONCE, spot.shard))
+            .or_default()
+            .extend(row.0);
     }
-    let columns = sql::list(table.columns().into_iter().map(|(name, _)| sql::column(name)));
-    let sql = format!("INSERT INTO {} ({columns}) FORMAT RowBinary", shards.table(table.name()));
-    let mut statements = bodies.into_iter().map(|((_, shard), rows)| (shard, (sql.clone(), Some(rows)))).peekable();
+    let columns = sql::list(
+        table
+            .columns()
+            .into_iter()
+            .map(|(name, _)| sql::column(name)),
+    );
+    let sql = format!(
+        "INSERT INTO {} ({columns}) FORMAT RowBinary",
+        shards.table(table.name())
+    );
+    let mut statements = bodies
+        .into_iter()
+        .map(|((_, shard), rows)| (shard, (sql.clone(), Some(rows))))
+        .peekable();
     while statements.peek().is_some() {
         shards.send(statements.by_ref().take(shards.count()))?;
     }

@@ -37,7 +37,11 @@ impl Table {
 
     /// How many seconds a partition spans. Keys are sought in all partitions, so they have few.
     pub fn span_s(self) -> u32 {
-        if self == Self::Keys { 16 * DAY_S } else { DAY_S }
+        if self == Self::Keys {
+            16 * DAY_S
+        } else {
+            DAY_S
+        }
     }
 
     /// Those that an insert gives, in their order.
@@ -45,36 +49,67 @@ impl Table {
         let [number, text, texts] = ["Nullable(Float64)", "Nullable(String)", "Array(String)"];
         let mut all = vec![("start_s", "UInt32"), ("id_hash", "UInt64")];
         match self {
-            Self::Batches => all = vec![("batch", "UInt64"), ("sign", "Int8"), ("id_hashes", "Array(UInt64)")],
+            Self::Batches => {
+                all = vec![
+                    ("batch", "UInt64"),
+                    ("sign", "Int8"),
+                    ("id_hashes", "Array(UInt64)"),
+                ]
+            }
             Self::Keys => all.extend([("key_hash", "UInt64"), ("shard", "UInt16")]),
             Self::Records | Self::Joined => {
-                all.extend([("version", "UInt64"), ("is_void", "UInt8"), ("start_ms", number)]);
-                all.extend(Field::ALL.iter().map(|it| (it.name(), if it.is_numeric() { number } else { text })));
+                all.extend([
+                    ("version", "UInt64"),
+                    ("is_void", "UInt8"),
+                    ("start_ms", number),
+                ]);
+                all.extend(
+                    Field::ALL
+                        .iter()
+                        .map(|it| (it.name(), if it.is_numeric() { number } else { text })),
+                );
             }
         }
         let figures = Flat::FIGURES.map(|metric| metric.to_string());
         if self == Self::Joined {
-            all.extend([("request_hash", "UInt64"), ("earliest_ms", number), ("place", "UInt8")]);
+            all.extend([
+                ("request_hash", "UInt64"),
+                ("earliest_ms", number),
+                ("place", "UInt8"),
+            ]);
             all.extend([("tag_names", texts), ("tag_values", texts)]);
             all.extend(Flat::CLASSES.map(|name| (name, text)));
             all.extend(figures.iter().map(|name| (name.as_str(), number)));
         }
-        all.into_iter().map(|(name, kind)| (name.into(), kind)).collect()
+        all.into_iter()
+            .map(|(name, kind)| (name.into(), kind))
+            .collect()
     }
 
     /// Tables in which single rows are sought have small granules.
     fn definition(self) -> String {
-        let columns = sql::list(self.columns().into_iter().map(|(name, kind)| format!("{} {kind}", sql::column(name))));
+        let columns = sql::list(
+            self.columns()
+                .into_iter()
+                .map(|(name, kind)| format!("{} {kind}", sql::column(name))),
+        );
         let (engine, order, granule) = match self {
             Self::Records => ("ReplacingMergeTree(version)", "start_s, id_hash", 1024),
             Self::Joined => ("ReplacingMergeTree(version)", "start_s, id_hash", 8192),
-            Self::Keys => ("ReplacingMergeTree", "key_hash, start_s, id_hash, shard", 256),
+            Self::Keys => (
+                "ReplacingMergeTree",
+                "key_hash, start_s, id_hash, shard",
+                256,
+            ),
             Self::Batches => {
                 let rest = "ENGINE = CollapsingMergeTree(sign) ORDER BY batch SETTINGS index_granularity = 16";
                 return format!("({columns}, made DateTime DEFAULT now()) {rest}");
             }
         };
-        let layout = format!("PARTITION BY intDiv(start_s, {}) ORDER BY ({order})", self.span_s());
+        let layout = format!(
+            "PARTITION BY intDiv(start_s, {}) ORDER BY ({order})",
+            self.span_s()
+        );
         format!("({columns}) ENGINE = {engine} {layout} SETTINGS index_granularity = {granule}")
     }
 }
@@ -91,71 +126,143 @@ struct Mark {
 pub fn prepare(shards: &Shards, may_create: bool) -> Result<(), Problem> {
     let marks = marks(shards)?;
     if let Some(mark) = marks.iter().find(|mark| mark.version > VERSION) {
-        return Err(Problem::Newer { found: mark.version, known: VERSION });
+        return Err(Problem::Newer {
+            found: mark.version,
+            known: VERSION,
+        });
     }
-    let (had, listed) = (marks.iter().map(|mark| mark.shards).max().unwrap_or(0), shards.count());
-    let fault = |text: String| Err(Problem::Shards(text + "; name every shard once, always in the same order"));
+    let (had, listed) = (
+        marks.iter().map(|mark| mark.shards).max().unwrap_or(0),
+        shards.count(),
+    );
+    let fault = |text: String| {
+        Err(Problem::Shards(
+            text + "; name every shard once, always in the same order",
+        ))
+    };
     if let Some(Mark { shard, place, .. }) = marks.iter().find(|mark| mark.shard != mark.place) {
-        return fault(format!("{} is shard {}, and stands in place {}", shards.server(*shard), place + 1, shard + 1));
+        return fault(format!(
+            "{} is shard {}, and stands in place {}",
+            shards.server(*shard),
+            place + 1,
+            shard + 1
+        ));
     }
     if had > listed {
-        return fault(format!("this store has {had} shards, and the address names {listed}"));
+        return fault(format!(
+            "this store has {had} shards, and the address names {listed}"
+        ));
     }
     if had > 0
         && had == listed
-        && (0..had).all(|shard| marks.iter().any(|mark| (mark.shard, mark.shards) == (shard, had)))
+        && (0..had).all(|shard| {
+            marks
+                .iter()
+                .any(|mark| (mark.shard, mark.shards) == (shard, had))
+        })
     {
         return Ok(());
     }
     // The marks were read while another process wrote them, or else a shard has lost its data.
     let marks = self::marks(shards)?;
     if let Some(shard) = (0..had).find(|&shard| marks.iter().all(|mark| mark.shard != shard)) {
-        let (server, cure) = (shards.server(shard), "restore it from a backup, or start anew under another name");
-        return Err(Problem::Shards(format!("{server} should hold shard {} and is empty; {cure}", shard + 1)));
+        let (server, cure) = (
+            shards.server(shard),
+            "restore it from a backup, or start anew under another name",
+        );
+        return Err(Problem::Shards(format!(
+            "{server} should hold shard {} and is empty; {cure}",
+            shard + 1
+        )));
     }
     match (may_create, had) {
         (true, _) => create(shards),
         (false, 0) => Err(Problem::Absent),
-        (false, _) => fault(format!("this store has {had} shards, and only `firstink serve` and `import` add one")),
+        (false, _) => fault(format!(
+            "this store has {had} shards, and only `firstink serve` and `import` add one"
+        )),
     }
 }
 
 /// How many shards the store has had. `None` if one has been added or emptied since [`prepare`], or a newer version has come.
 pub fn counts(shards: &Shards) -> Result<Option<Vec<usize>>, Problem> {
-    let sql = format!("SELECT DISTINCT version, shards FROM {} WHERE shards > 0", shards.table(MARKER));
-    let found = shards.select(&sql, |row, shard| Ok((shard, row.u32()?, row.u32()? as usize)))?;
-    let is_known = found.iter().all(|&(_, version, count)| version <= VERSION && count <= shards.count());
-    let is_whole = (0..shards.count()).all(|shard| found.contains(&(shard, VERSION, shards.count())));
-    Ok((is_known && is_whole).then(|| found.iter().filter(|(shard, ..)| *shard == 0).map(|it| it.2).collect()))
+    let sql = format!(
+        "SELECT DISTINCT version, shards FROM {} WHERE shards > 0",
+        shards.table(MARKER)
+    );
+    let found = shards.select(&sql, |row, shard| {
+        Ok((shard, row.u32()?, row.u32()? as usize))
+    })?;
+    let is_known = found
+        .iter()
+        .all(|&(_, version, count)| version <= VERSION && count <= shards.count());
+    let is_whole =
+        (0..shards.count()).all(|shard| found.contains(&(shard, VERSION, shards.count())));
+    Ok((is_known && is_whole).then(|| {
+        found
+            .iter()
+            .filter(|(shard, ..)| *shard == 0)
+            .map(|it| it.2)
+            .collect()
+    }))
 }
 
 fn marks(shards: &Shards) -> Result<Vec<Mark>, Problem> {
-    let sql = format!("SELECT name FROM system.tables WHERE database = '{}'", shards.database());
+    let sql = format!(
+        "SELECT name FROM system.tables WHERE database = '{}'",
+        shards.database()
+    );
     let tables = shards.select(&sql, |row, shard| Ok((shard, row.text()?)))?;
-    let marked: Vec<_> = tables.iter().filter(|(_, name)| name == MARKER).map(|(shard, _)| *shard).collect();
-    if tables.iter().any(|(shard, name)| !marked.contains(shard) && Table::ALL.iter().any(|it| it.name() == name)) {
+    let marked: Vec<_> = tables
+        .iter()
+        .filter(|(_, name)| name == MARKER)
+        .map(|(shard, _)| *shard)
+        .collect();
+    if tables.iter().any(|(shard, name)| {
+        !marked.contains(shard) && Table::ALL.iter().any(|it| it.name() == name)
+    }) {
         return Err(Problem::Foreign);
     }
-    let sql = format!("SELECT version, place, shards FROM {}", shards.table(MARKER));
-    shards.select_each(marked.into_iter().map(|shard| (shard, sql.clone())), |row, shard| {
-        Ok(Mark { shard, version: row.u32()?, place: row.u32()? as usize, shards: row.u32()? as usize })
-    })
+    let sql = format!(
+        "SELECT version, place, shards FROM {}",
+        shards.table(MARKER)
+    );
+    shards.select_each(
+        marked.into_iter().map(|shard| (shard, sql.clone())),
+        |row, shard| {
+            Ok(Mark {
+                shard,
+                version: row.u32()?,
+                place: row.u32()? as usize,
+                shards: row.u32()? as usize,
+            })
+        },
+    )
 }
 
 fn create(shards: &Shards) -> Result<(), Problem> {
     // A user who is given a database need not be allowed to make one.
-    let exists = format!("SELECT count() FROM system.databases WHERE name = '{}'", shards.database());
+    let exists = format!(
+        "SELECT count() FROM system.databases WHERE name = '{}'",
+        shards.database()
+    );
     if shards.total(&exists)? < shards.count() {
-        shards.run(&format!("CREATE DATABASE IF NOT EXISTS {}", sql::column(shards.database())))?;
+        shards.run(&format!(
+            "CREATE DATABASE IF NOT EXISTS {}",
+            sql::column(shards.database())
+        ))?;
     }
     let marker = shards.table(MARKER);
     let columns = "(version UInt32, place UInt32, shards UInt32)";
-    shards.run(&format!("CREATE TABLE IF NOT EXISTS {marker} {columns} ENGINE = MergeTree ORDER BY version"))?;
+    shards.run(&format!(
+        "CREATE TABLE IF NOT EXISTS {marker} {columns} ENGINE = MergeTree ORDER BY version"
+    ))?;
     // A 2xx promises that a record is on disk. Old versions have no such setting.
     let settings = "SELECT count() FROM system.merge_tree_settings WHERE name IN ('fsync_after_insert', 'min_compress_block_size')";
     let all_have_both = shards.total(settings)? == 2 * shards.count();
     // With small blocks, less has to be unpacked to find one row.
-    let newer = ", fsync_after_insert = 1, fsync_part_directory = 1, min_compress_block_size = 4096";
+    let newer =
+        ", fsync_after_insert = 1, fsync_part_directory = 1, min_compress_block_size = 4096";
     let sync = if all_have_both { newer } else { "" };
     for table in Table::ALL {
         shards.run(&format!(
@@ -164,13 +271,29 @@ fn create(shards: &Shards) -> Result<(), Problem> {
             table.definition()
         ))?;
     }
-    let mark = |shard, count| (shard, (format!("INSERT INTO {marker} VALUES ({VERSION}, {shard}, {count})"), None));
+    let mark = |shard, count| {
+        (
+            shard,
+            (
+                format!("INSERT INTO {marker} VALUES ({VERSION}, {shard}, {count})"),
+                None,
+            ),
+        )
+    };
     for shard in 0..shards.count() {
-        if marks(shards)?.iter().any(|mark| mark.shard == shard && mark.place != shard) {
-            return Err(Problem::Shards(format!("{} is named twice", shards.server(shard))));
+        if marks(shards)?
+            .iter()
+            .any(|mark| mark.shard == shard && mark.place != shard)
+        {
+            return Err(Problem::Shards(format!(
+                "{} is named twice",
+                shards.server(shard)
+            )));
         }
         shards.send([mark(shard, 0)])?;
     }
     // Only now, so that a shard without a mark is known to have lost it.
-    shards.send((0..shards.count()).map(|shard| mark(shard, shards.count()))).map(drop)
+    shards
+        .send((0..shards.count()).map(|shard| mark(shard, shards.count())))
+        .map(drop)
 }

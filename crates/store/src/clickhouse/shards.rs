@@ -15,8 +15,13 @@ use super::binary::Reader;
 use crate::Problem;
 
 /// Callers block, and may be within a runtime of their own.
-static RUNTIME: LazyLock<Runtime> =
-    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).enable_all().build().expect("a thread can start"));
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .expect("a thread can start")
+});
 
 /// Without the first, an error late in a query would come under status 200. The second makes room for long lists of hashes.
 const SETTINGS: &str = "wait_end_of_query=1&max_query_size=16000000";
@@ -41,13 +46,24 @@ pub struct Shards {
 impl Shards {
     pub fn new(address: &Address, patience: Duration) -> Result<Self, Problem> {
         let mut login = HeaderMap::new();
-        let user = address.user.clone().or(address.password.as_ref().map(|_| "default".into()));
-        for (name, value) in [("x-clickhouse-user", &user), ("x-clickhouse-key", &address.password)] {
+        let user = address
+            .user
+            .clone()
+            .or(address.password.as_ref().map(|_| "default".into()));
+        for (name, value) in [
+            ("x-clickhouse-user", &user),
+            ("x-clickhouse-key", &address.password),
+        ] {
             let value = value.as_deref().map(HeaderValue::from_bytes).transpose();
-            let value = value.map_err(|_| Problem::Address("the user or the password has a control character"))?;
+            let value = value.map_err(|_| {
+                Problem::Address("the user or the password has a control character")
+            })?;
             login.extend(value.map(|value| (http::HeaderName::from_static(name), value)));
         }
-        let (servers, database) = (address.servers.as_slice().into(), address.database.as_str().into());
+        let (servers, database) = (
+            address.servers.as_slice().into(),
+            address.database.as_str().into(),
+        );
         Ok(Self {
             servers,
             database,
@@ -60,12 +76,18 @@ impl Shards {
 
     /// The same shards, with this long for each reply.
     pub fn within(&self, patience: Duration) -> Self {
-        Self { patience, ..self.clone() }
+        Self {
+            patience,
+            ..self.clone()
+        }
     }
 
     /// The same shards, of a store that has had so many.
     pub fn having_been(&self, counts: &[usize]) -> Self {
-        Self { counts: counts.into(), ..self.clone() }
+        Self {
+            counts: counts.into(),
+            ..self.clone()
+        }
     }
 
     /// Where a new row with this hash goes.
@@ -97,7 +119,8 @@ impl Shards {
 
     /// Runs a statement on every shard.
     pub fn run(&self, sql: &str) -> Result<(), Problem> {
-        self.send((0..self.count()).map(|shard| (shard, (sql.into(), None)))).map(drop)
+        self.send((0..self.count()).map(|shard| (shard, (sql.into(), None))))
+            .map(drop)
     }
 
     /// The rows of every shard. `read` takes one, and the number of its shard.
@@ -116,7 +139,9 @@ impl Shards {
         mut read: impl FnMut(&mut Reader, usize) -> Result<T, Problem>,
     ) -> Result<Vec<T>, Problem> {
         let mut rows = Vec::new();
-        let statements = queries.into_iter().map(|(shard, sql)| (shard, (sql + " FORMAT RowBinary", None)));
+        let statements = queries
+            .into_iter()
+            .map(|(shard, sql)| (shard, (sql + " FORMAT RowBinary", None)));
         for (shard, bytes) in self.send(statements)? {
             let mut reader = Reader(&bytes);
             while !reader.0.is_empty() {
@@ -128,24 +153,39 @@ impl Shards {
 
     /// The sum of what a query for one count gives on each shard.
     pub fn total(&self, sql: &str) -> Result<usize, Problem> {
-        Ok(self.select(sql, |row, _| row.u64())?.into_iter().sum::<u64>() as usize)
+        Ok(self
+            .select(sql, |row, _| row.u64())?
+            .into_iter()
+            .sum::<u64>() as usize)
     }
 
     /// Whether `rows`, which is a statement from its `FROM` on, has more than `count`. It does not read them all.
     pub fn has_more(&self, count: usize, rows: &str) -> Result<bool, Problem> {
-        Ok(self.total(&format!("SELECT count() FROM (SELECT 1 {rows} LIMIT {})", count + 1))? > count)
+        Ok(self.total(&format!(
+            "SELECT count() FROM (SELECT 1 {rows} LIMIT {})",
+            count + 1
+        ))? > count)
     }
 
     /// Waits for all replies, also if one is an error.
-    pub fn send(&self, all: impl IntoIterator<Item = (usize, Statement)>) -> Result<Vec<(usize, Bytes)>, Problem> {
+    pub fn send(
+        &self,
+        all: impl IntoIterator<Item = (usize, Statement)>,
+    ) -> Result<Vec<(usize, Bytes)>, Problem> {
         let start = |(shard, statement)| {
             let (own, (sender, reply)) = (self.clone(), mpsc::channel());
-            RUNTIME
-                .spawn(async move { sender.send(own.ask(shard, statement).await.map(|bytes| (shard, bytes))).is_ok() });
+            RUNTIME.spawn(async move {
+                sender
+                    .send(own.ask(shard, statement).await.map(|bytes| (shard, bytes)))
+                    .is_ok()
+            });
             reply
         };
         let waiting: Vec<_> = all.into_iter().map(start).collect();
-        let replies: Vec<_> = waiting.iter().map(|reply| reply.recv().unwrap_or(Err(Problem::Garbled))).collect();
+        let replies: Vec<_> = waiting
+            .iter()
+            .map(|reply| reply.recv().unwrap_or(Err(Problem::Garbled)))
+            .collect();
         replies.into_iter().collect()
     }
 
@@ -160,21 +200,36 @@ impl Shards {
         // A server may close an idle connection just as it is used. Every statement here can be repeated.
         let twice = async {
             match self.post(shard, &path, body.clone()).await {
-                Err(_) => self.post(shard, &path, body).await.map_err(|error| causes(&*error)),
+                Err(_) => self
+                    .post(shard, &path, body)
+                    .await
+                    .map_err(|error| causes(&*error)),
                 Ok(reply) => Ok(reply),
             }
         };
-        let (server, late) = (self.server(shard), format!("no reply within {} s", self.patience.as_secs()));
+        let (server, late) = (
+            self.server(shard),
+            format!("no reply within {} s", self.patience.as_secs()),
+        );
         let reply = match timeout(self.patience, twice).await.unwrap_or(Err(late)) {
             Ok(reply) if reply.status().is_success() => return Ok(reply.into_body()),
             Ok(reply) => reply,
             Err(cause) => return Err(Problem::Unreachable { server, cause }),
         };
         let text = String::from_utf8_lossy(reply.body());
-        let cause = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(MAX_CAUSE).collect();
+        let cause = text
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .chars()
+            .take(MAX_CAUSE)
+            .collect();
         Err(match reply.status().as_u16() {
             // A proxy in front of it.
-            502..=504 => Problem::Unreachable { server, cause: reply.status().to_string() },
+            502..=504 => Problem::Unreachable {
+                server,
+                cause: reply.status().to_string(),
+            },
             _ => Problem::Refused { server, cause },
         })
     }
@@ -196,7 +251,8 @@ impl Shards {
 /// this says, so it must not change.
 fn home(hash: u64, count: usize) -> usize {
     let lot = |shard: &usize| {
-        let mixed = (hash ^ (*shard as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (hash ^ (*shard as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15))
+            .wrapping_mul(0xbf58_476d_1ce4_e5b9);
         (mixed ^ (mixed >> 32)).wrapping_mul(0x94d0_49bb_1331_11eb)
     };
     (0..count).max_by_key(lot).unwrap_or(0)
@@ -209,9 +265,24 @@ mod tests {
 
     #[test]
     fn shards_get_even_shares_and_a_new_one_only_takes() {
-        let hashes: Vec<_> = (0..10_000).map(|number| hash(&number.to_string())).collect();
-        assert!(hashes.iter().all(|&hash| [home(hash, 4), 4].contains(&home(hash, 5))));
-        let shares = [0, 1, 2, 3, 4].map(|shard| hashes.iter().filter(|&&hash| home(hash, 5) == shard).count());
-        assert_eq!(shares, [2032, 1925, 1957, 2054, 2032], "stored rows would no longer be found");
+        let hashes: Vec<_> = (0..10_000)
+            .map(|number| hash(&number.to_string()))
+            .collect();
+        assert!(
+            hashes
+                .iter()
+                .all(|&hash| [home(hash, 4), 4].contains(&home(hash, 5)))
+        );
+        let shares = [0, 1, 2, 3, 4].map(|shard| {
+            hashes
+                .iter()
+                .filter(|&&hash| home(hash, 5) == shard)
+                .count()
+        });
+        assert_eq!(
+            shares,
+            [2032, 1925, 1957, 2054, 2032],
+            "stored rows would no longer be found"
+        );
     }
 }

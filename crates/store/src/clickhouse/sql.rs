@@ -9,7 +9,12 @@ use crate::engine::Period;
 
 /// In hex, so that no text can be read as SQL.
 pub fn text(text: &str) -> String {
-    format!("unhex('{}')", text.bytes().map(|byte| format!("{byte:02x}")).collect::<String>())
+    format!(
+        "unhex('{}')",
+        text.bytes()
+            .map(|byte| format!("{byte:02x}"))
+            .collect::<String>()
+    )
 }
 
 pub fn number(number: f64) -> String {
@@ -18,7 +23,10 @@ pub fn number(number: f64) -> String {
 
 /// For `IN`. One text is far quicker to parse than as many literals, and has no limit on their count.
 pub fn set(kind: &str, items: impl IntoIterator<Item = impl Display>) -> String {
-    format!("(SELECT to{kind}(arrayJoin(splitByChar(',', '{}'))))", join(items, ","))
+    format!(
+        "(SELECT to{kind}(arrayJoin(splitByChar(',', '{}'))))",
+        join(items, ",")
+    )
 }
 
 pub fn column(name: impl Display) -> String {
@@ -38,7 +46,11 @@ pub fn all_of(tests: impl IntoIterator<Item = String>) -> String {
 }
 
 fn join(items: impl IntoIterator<Item = impl Display>, between: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(between)
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(between)
 }
 
 /// That a column of times lies in a period.
@@ -55,5 +67,9 @@ pub fn near([since, until]: Period) -> String {
 
 /// That a record starts in a period.
 pub fn starts_within(period: Period) -> String {
-    format!("NOT is_void AND {} AND {}", near(period), within("start_ms", period))
+    format!(
+        "NOT is_void AND {} AND {}",
+        near(period),
+        within("start_ms", period)
+    )
 }

@@ -28,12 +28,26 @@ pub struct Sqlite {
 
 impl Sqlite {
     pub fn open(path: &Path, may_create: bool) -> Result<Self, Problem> {
-        let mut connection = if may_create { connect(path, OpenFlags::SQLITE_OPEN_CREATE) } else { existing(path) }?;
-        if may_create { schema::prepare(&mut connection) } else { schema::upgrade(&mut connection) }?;
-        Ok(Self { path: path.into(), writer: Mutex::new(connection) })
+        let mut connection = if may_create {
+            connect(path, OpenFlags::SQLITE_OPEN_CREATE)
+        } else {
+            existing(path)
+        }?;
+        if may_create {
+            schema::prepare(&mut connection)
+        } else {
+            schema::upgrade(&mut connection)
+        }?;
+        Ok(Self {
+            path: path.into(),
+            writer: Mutex::new(connection),
+        })
     }
 
-    fn write<T>(&self, work: impl FnOnce(&mut Connection) -> Result<T, Problem>) -> Result<T, Problem> {
+    fn write<T>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
         work(&mut self.writer.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
@@ -47,16 +61,24 @@ impl Engine for Sqlite {
     /// All or none, and on disk by then.
     fn insert(&self, records: &[&Record]) -> Result<Vec<bool>, Problem> {
         self.write(|connection| {
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let mut statement = transaction.prepare_cached(&schema::INSERT)?;
             let mut insert = |record| row::write(&mut statement, record);
             let makes_room = |record: &Record| {
-                let sql = "DELETE FROM records WHERE id = ? AND outcome = 'abandoned' AND vantage IS ?";
+                let sql =
+                    "DELETE FROM records WHERE id = ? AND outcome = 'abandoned' AND vantage IS ?";
                 let key = [Field::Id, Field::Vantage].map(|field| record.text(field));
-                Ok::<_, Problem>(!is_abandoned(record) && transaction.prepare_cached(sql)?.execute(key)? > 0)
+                Ok::<_, Problem>(
+                    !is_abandoned(record) && transaction.prepare_cached(sql)?.execute(key)? > 0,
+                )
             };
             let is_new = |record| Ok(insert(record)? || (makes_room(record)? && insert(record)?));
-            let are_new = records.iter().copied().map(is_new).collect::<Result<_, Problem>>()?;
+            let are_new = records
+                .iter()
+                .copied()
+                .map(is_new)
+                .collect::<Result<_, Problem>>()?;
             drop(statement);
             transaction.commit()?;
             Ok(are_new)
@@ -71,20 +93,37 @@ impl Engine for Sqlite {
         rollup::update(self, bulk)
     }
 
-    fn scan(&self, since_ms: Option<f64>, bulk: &Bulk, visit: &mut dyn FnMut(Record) -> bool) -> Result<(), Problem> {
+    fn scan(
+        &self,
+        since_ms: Option<f64>,
+        bulk: &Bulk,
+        visit: &mut dyn FnMut(Record) -> bool,
+    ) -> Result<(), Problem> {
         self.read(|connection| read::scan(connection, since_ms, bulk, visit))
     }
 
     fn get(&self, ids: &[String]) -> Result<Vec<Record>, Problem> {
         let rest = "WHERE id IN (SELECT value FROM json_each(?))";
-        self.read(|connection| read::select(connection, Field::ALL, rest, [serde_json::json!(ids).to_string()]))
+        self.read(|connection| {
+            read::select(
+                connection,
+                Field::ALL,
+                rest,
+                [serde_json::json!(ids).to_string()],
+            )
+        })
     }
 
     fn has_more(&self, count: usize, period: Period) -> Result<bool, Problem> {
         self.read(|connection| read::has_more(connection, count, period))
     }
 
-    fn latest(&self, period: Period, fields: &[Field], most: usize) -> Result<(Vec<Record>, bool), Problem> {
+    fn latest(
+        &self,
+        period: Period,
+        fields: &[Field],
+        most: usize,
+    ) -> Result<(Vec<Record>, bool), Problem> {
         let records = self.read(|connection| read::latest(connection, period, fields, most))?;
         let is_whole = records.len() < most;
         Ok((records, is_whole))
@@ -102,18 +141,50 @@ impl Engine for Sqlite {
         self.read(|connection| analyse::judge(connection, query, judges, bulk))
     }
 
-    fn sample(&self, query: &Query, fields: &[Field], bulk: &Bulk) -> Result<(Vec<Request>, f64), Problem> {
-        self.read(|connection| analyse::sample(Sweep { connection, fields, bulk }, query))
+    fn sample(
+        &self,
+        query: &Query,
+        fields: &[Field],
+        bulk: &Bulk,
+    ) -> Result<(Vec<Request>, f64), Problem> {
+        self.read(|connection| {
+            analyse::sample(
+                Sweep {
+                    connection,
+                    fields,
+                    bulk,
+                },
+                query,
+            )
+        })
     }
 
-    fn seek_slowest(&self, query: &Query, sampled: &mut Sampled, fields: &[Field], bulk: &Bulk) -> Result<(), Problem> {
-        self.read(|connection| analyse::seek_slowest(Sweep { connection, fields, bulk }, query, sampled))
+    fn seek_slowest(
+        &self,
+        query: &Query,
+        sampled: &mut Sampled,
+        fields: &[Field],
+        bulk: &Bulk,
+    ) -> Result<(), Problem> {
+        self.read(|connection| {
+            analyse::seek_slowest(
+                Sweep {
+                    connection,
+                    fields,
+                    bulk,
+                },
+                query,
+                sampled,
+            )
+        })
     }
 
     fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, Problem> {
         self.read(|connection| {
             let mut statement = connection.prepare("SELECT id FROM records WHERE tenant = ?")?;
-            statement.query_and_then([tenant], |row| Ok(row.get(0)?))?.collect()
+            statement
+                .query_and_then([tenant], |row| Ok(row.get(0)?))?
+                .collect()
         })
     }
 
@@ -127,7 +198,9 @@ impl Engine for Sqlite {
 
     /// The log still holds them.
     fn scrub(&self) -> Result<(), Problem> {
-        self.write(|connection| Ok(connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?))
+        self.write(|connection| {
+            Ok(connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?)
+        })
     }
 
     fn cheap_to_delete_before(&self, ms: f64) -> f64 {

@@ -16,9 +16,14 @@ pub fn scan(
     let (test, times) = within([since_ms, None]);
     let count = format!("SELECT count(*) FROM records WHERE {test}");
     let all = connection.query_row(&count, params_from_iter(&times), |row| row.get::<_, i64>(0))?;
-    let sql = schema::select(Field::ALL, "records", &format!("WHERE {test} ORDER BY start_ms, seq"));
+    let sql = schema::select(
+        Field::ALL,
+        "records",
+        &format!("WHERE {test} ORDER BY start_ms, seq"),
+    );
     let mut statement = connection.prepare(&sql)?;
-    let records = statement.query_and_then(params_from_iter(times), |row| row::read(row, Field::ALL))?;
+    let records =
+        statement.query_and_then(params_from_iter(times), |row| row::read(row, Field::ALL))?;
     for (done, record) in (1..).zip(records) {
         if !visit(record?) {
             break;
@@ -30,17 +35,29 @@ pub fn scan(
 
 pub fn has_more(connection: &Connection, count: usize, period: Period) -> Result<bool, Problem> {
     let (test, times) = within(period);
-    let sql = format!("SELECT 1 FROM records INDEXED BY records_by_start WHERE {test} LIMIT 1 OFFSET {count}");
+    let sql = format!(
+        "SELECT 1 FROM records INDEXED BY records_by_start WHERE {test} LIMIT 1 OFFSET {count}"
+    );
     Ok(connection.prepare(&sql)?.exists(params_from_iter(times))?)
 }
 
 pub fn has_untimed(connection: &Connection) -> Result<bool, Problem> {
-    Ok(connection.prepare("SELECT 1 FROM records WHERE start_ms IS NULL")?.exists([])?)
+    Ok(connection
+        .prepare("SELECT 1 FROM records WHERE start_ms IS NULL")?
+        .exists([])?)
 }
 
-pub fn latest(connection: &Connection, period: Period, fields: &[Field], most: usize) -> Result<Vec<Record>, Problem> {
+pub fn latest(
+    connection: &Connection,
+    period: Period,
+    fields: &[Field],
+    most: usize,
+) -> Result<Vec<Record>, Problem> {
     let (test, times) = within(period);
-    let rest = format!("WHERE {test} ORDER BY start_ms DESC LIMIT {}", most.min(i64::MAX as usize));
+    let rest = format!(
+        "WHERE {test} ORDER BY start_ms DESC LIMIT {}",
+        most.min(i64::MAX as usize)
+    );
     let mut records = select(connection, fields, &rest, params_from_iter(times))?;
     records.reverse();
     Ok(records)
@@ -48,8 +65,14 @@ pub fn latest(connection: &Connection, period: Period, fields: &[Field], most: u
 
 /// A condition, and its parameters.
 pub fn within(period: Period) -> (String, Vec<f64>) {
-    let tests = period.iter().zip([" AND start_ms >= ?", " AND start_ms < ?"]).filter(|(ms, _)| ms.is_some());
-    (format!("1{}", tests.map(|(_, test)| test).collect::<String>()), period.into_iter().flatten().collect())
+    let tests = period
+        .iter()
+        .zip([" AND start_ms >= ?", " AND start_ms < ?"])
+        .filter(|(ms, _)| ms.is_some());
+    (
+        format!("1{}", tests.map(|(_, test)| test).collect::<String>()),
+        period.into_iter().flatten().collect(),
+    )
 }
 
 pub fn select(
@@ -59,5 +82,7 @@ pub fn select(
     values: impl rusqlite::Params,
 ) -> Result<Vec<Record>, Problem> {
     let mut statement = connection.prepare_cached(&schema::select(fields, "records", rest))?;
-    statement.query_and_then(values, |row| row::read(row, fields))?.collect()
+    statement
+        .query_and_then(values, |row| row::read(row, fields))?
+        .collect()
 }

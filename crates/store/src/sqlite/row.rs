@@ -16,7 +16,9 @@ pub fn write(insert: &mut Statement, record: &Record) -> Result<bool, Problem> {
         match value {
             Value::Number(number) => insert.raw_bind_parameter(place, number),
             Value::Text(text) => insert.raw_bind_parameter(place, text),
-            value => insert.raw_bind_parameter(place, serde_json::to_string(value).unwrap_or_default()),
+            value => {
+                insert.raw_bind_parameter(place, serde_json::to_string(value).unwrap_or_default())
+            }
         }?;
     }
     insert.raw_bind_parameter(Field::ALL.len() + 1, start_ms(record))?;
@@ -37,7 +39,10 @@ pub fn read(row: &Row, fields: &[Field]) -> Result<Record, Problem> {
             Cell::Integer(number) => Value::Number(number as f64),
             Cell::Real(number) => Value::Number(number),
             Cell::Text(text) => value_of(field, text).map_err(|error| {
-                Problem::Damaged(format!("row {}: {error}", row.get::<_, i64>(fields.len()).unwrap_or_default()))
+                Problem::Damaged(format!(
+                    "row {}: {error}",
+                    row.get::<_, i64>(fields.len()).unwrap_or_default()
+                ))
             })?,
         };
         record.set(field, value);

@@ -21,11 +21,14 @@ pub fn version(connection: &Connection) -> Result<Option<u32>, Problem> {
     match connection.query_row(query, [], |row| <(i64, i64, i64)>::try_from(row)) {
         Ok((0, 0, 0)) => Ok(None),
         Ok((id, ..)) if id != i64::from(APPLICATION_ID) => Err(Problem::Foreign),
-        Ok((_, version, _)) if version > i64::from(VERSION) => {
-            Err(Problem::Newer { found: version as u32, known: VERSION })
-        }
+        Ok((_, version, _)) if version > i64::from(VERSION) => Err(Problem::Newer {
+            found: version as u32,
+            known: VERSION,
+        }),
         Ok((_, version, _)) => Ok(Some(version as u32)),
-        Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => Err(Problem::Foreign),
+        Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
+            Err(Problem::Foreign)
+        }
         Err(error) => Err(error.into()),
     }
 }
@@ -77,7 +80,10 @@ pub fn upgrade(connection: &mut Connection) -> Result<(), Problem> {
 /// All but `records` serve the rollups. No `seq` and no kind's `id` is ever used twice.
 fn tables() -> String {
     let own = each_field(|field| format!("\"{}\" {}", field.name(), column_type(field)));
-    let (names, old) = (columns(Field::ALL), each_field(|field| format!("old.\"{}\"", field.name())));
+    let (names, old) = (
+        columns(Field::ALL),
+        each_field(|field| format!("old.\"{}\"", field.name())),
+    );
     format!(
         "CREATE TABLE records (seq INTEGER PRIMARY KEY AUTOINCREMENT, {own}, start_ms REAL) STRICT;
          CREATE TABLE retired (seq INTEGER PRIMARY KEY, {names});
@@ -91,9 +97,14 @@ fn tables() -> String {
 }
 
 fn indexes() -> String {
-    let of_key =
-        |key: &Field| format!("CREATE INDEX records_by_{0} ON records ({0}) WHERE {0} IS NOT NULL;", key.name());
-    JOIN_KEYS.iter().map(of_key).collect::<String>() + "CREATE INDEX records_by_start ON records (start_ms);"
+    let of_key = |key: &Field| {
+        format!(
+            "CREATE INDEX records_by_{0} ON records ({0}) WHERE {0} IS NOT NULL;",
+            key.name()
+        )
+    };
+    JOIN_KEYS.iter().map(of_key).collect::<String>()
+        + "CREATE INDEX records_by_start ON records (start_ms);"
 }
 
 fn column_type(field: Field) -> &'static str {
@@ -108,7 +119,9 @@ fn column_type(field: Field) -> &'static str {
 /// For `row::write`.
 pub static INSERT: LazyLock<String> = LazyLock::new(|| {
     let (columns, values) = (columns(Field::ALL), each_field(|_| "?".into()));
-    format!("INSERT INTO records ({columns}, start_ms) VALUES ({values}, ?) ON CONFLICT (id) DO NOTHING")
+    format!(
+        "INSERT INTO records ({columns}, start_ms) VALUES ({values}, ?) ON CONFLICT (id) DO NOTHING"
+    )
 });
 
 /// Gives the rows that `row::read` takes.
@@ -117,9 +130,18 @@ pub fn select(fields: &[Field], table: &str, rest: &str) -> String {
 }
 
 fn columns(fields: &[Field]) -> String {
-    fields.iter().map(|field| format!("\"{}\"", field.name())).collect::<Vec<_>>().join(", ")
+    fields
+        .iter()
+        .map(|field| format!("\"{}\"", field.name()))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn each_field(write: impl Fn(Field) -> String) -> String {
-    Field::ALL.iter().copied().map(write).collect::<Vec<_>>().join(", ")
+    Field::ALL
+        .iter()
+        .copied()
+        .map(write)
+        .collect::<Vec<_>>()
+        .join(", ")
 }

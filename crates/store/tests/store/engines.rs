@@ -23,13 +23,19 @@ pub struct Db {
 impl Db {
     pub fn sqlite() -> Self {
         let dir = TempDir::new().unwrap();
-        Self { name: dir.path().join("a.db").display().to_string(), servers: Vec::new(), dir }
+        Self {
+            name: dir.path().join("a.db").display().to_string(),
+            servers: Vec::new(),
+            dir,
+        }
     }
 
     pub fn clickhouse(shards: usize) -> Self {
         Self::served(shards, |dir, port| {
             let config = fs::read_to_string(root().join("tests/support/clickhouse.xml")).unwrap();
-            let config = config.replace("$PORTS", &format!("<http_port>{port}</http_port>")).replace("$PASSWORD", "");
+            let config = config
+                .replace("$PORTS", &format!("<http_port>{port}</http_port>"))
+                .replace("$PASSWORD", "");
             fs::write(dir.join("config.xml"), config).unwrap();
             let mut command = Command::new("/usr/sbin/clickhouse-server");
             command.arg("--config-file=config.xml");
@@ -38,21 +44,35 @@ impl Db {
     }
 
     pub fn chdb() -> Self {
-        let tool = Command::new(root().join("scripts/python-tool")).arg("chdb==4.5.1").output().unwrap();
-        assert!(tool.status.success(), "{}", String::from_utf8_lossy(&tool.stderr));
+        let tool = Command::new(root().join("scripts/python-tool"))
+            .arg("chdb==4.5.1")
+            .output()
+            .unwrap();
+        assert!(
+            tool.status.success(),
+            "{}",
+            String::from_utf8_lossy(&tool.stderr)
+        );
         let python = Path::new(String::from_utf8(tool.stdout).unwrap().trim()).join("bin/python");
         Self::served(2, |_, port| {
             let mut command = Command::new(&python);
-            command.arg(root().join("tests/support/chdb_server.py")).arg(port.to_string());
+            command
+                .arg(root().join("tests/support/chdb_server.py"))
+                .arg(port.to_string());
             command
         })
     }
 
     fn served(shards: usize, command: impl Fn(&Path, u16) -> Command) -> Self {
         let dir = TempDir::new().unwrap();
-        let servers: Vec<_> =
-            (0..shards).map(|shard| Server::start(&dir.path().join(shard.to_string()), &command)).collect();
-        Self { name: address(&servers), servers, dir }
+        let servers: Vec<_> = (0..shards)
+            .map(|shard| Server::start(&dir.path().join(shard.to_string()), &command))
+            .collect();
+        Self {
+            name: address(&servers),
+            servers,
+            dir,
+        }
     }
 
     /// More than a hundred records are many to it.
@@ -62,7 +82,10 @@ impl Db {
 }
 
 pub fn address<'a>(servers: impl IntoIterator<Item = &'a Server>) -> String {
-    let hosts: Vec<_> = servers.into_iter().map(|server| format!("127.0.0.1:{}", server.port)).collect();
+    let hosts: Vec<_> = servers
+        .into_iter()
+        .map(|server| format!("127.0.0.1:{}", server.port))
+        .collect();
     format!("clickhouse://{}/ink", hosts.join(","))
 }
 
@@ -80,21 +103,43 @@ impl Server {
         // Or else two tests could be given the same free port.
         static STARTING: Mutex<()> = Mutex::new(());
         let _turn = STARTING.lock();
-        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
         fs::create_dir(dir).unwrap();
         let mut command = command(dir, port);
-        let child = command.current_dir(dir).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-        let server =
-            Self { port, child: child.unwrap_or_else(|error| panic!("{command:?}: {error}; run scripts/setup")) };
-        let is_up = |_| TcpStream::connect(("127.0.0.1", port)).map_err(|_| sleep(Duration::from_millis(20))).is_ok();
+        let child = command
+            .current_dir(dir)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn();
+        let server = Self {
+            port,
+            child: child.unwrap_or_else(|error| panic!("{command:?}: {error}; run scripts/setup")),
+        };
+        let is_up = |_| {
+            TcpStream::connect(("127.0.0.1", port))
+                .map_err(|_| sleep(Duration::from_millis(20)))
+                .is_ok()
+        };
         assert!((0..3_000).any(is_up), "{command:?} does not listen");
         server
     }
 
     /// Runs a statement as an administrator would, and returns what it prints.
     pub fn sql(&self, sql: impl AsRef<[u8]>) -> String {
-        let (mut stream, mut reply) = (TcpStream::connect(("127.0.0.1", self.port)).unwrap(), String::new());
-        write!(stream, "POST / HTTP/1.0\r\nContent-Length: {}\r\n\r\n", sql.as_ref().len()).unwrap();
+        let (mut stream, mut reply) = (
+            TcpStream::connect(("127.0.0.1", self.port)).unwrap(),
+            String::new(),
+        );
+        write!(
+            stream,
+            "POST / HTTP/1.0\r\nContent-Length: {}\r\n\r\n",
+            sql.as_ref().len()
+        )
+        .unwrap();
         stream.write_all(sql.as_ref()).unwrap();
         stream.read_to_string(&mut reply).unwrap();
         assert!(reply.lines().next().unwrap().contains(" 200 "), "{reply}");
@@ -110,7 +155,11 @@ impl Drop for Server {
 
 /// Says of each whether it was new.
 pub fn insert<const N: usize>(store: &Store, all: [Value; N]) -> [bool; N] {
-    store.insert(&all.map(|json| Record::from_json(&json).unwrap())).unwrap().try_into().unwrap()
+    store
+        .insert(&all.map(|json| Record::from_json(&json).unwrap()))
+        .unwrap()
+        .try_into()
+        .unwrap()
 }
 
 pub fn scan(store: &Store, since_ms: Option<f64>) -> Vec<Record> {

@@ -30,17 +30,38 @@ fn every_field_comes_back_as_it_was_stored(db: &Db) {
         (_, Kind::Spans) => json!([{"name": "a", "start_ms": 0.5, "end_ms": 1.5, "branch": "b"}]),
         _ => json!(0.1 + 0.2),
     };
-    let record: Value = Field::ALL.iter().map(|&field| (field.name(), sample(field))).collect();
+    let record: Value = Field::ALL
+        .iter()
+        .map(|&field| (field.name(), sample(field)))
+        .collect();
     assert!(db.store().is_empty().unwrap());
     insert(&db.store(), [record.clone()]);
     let store = Store::open(&db.name).unwrap();
     assert_eq!(json!(scan(&store, None)), json!([record]));
-    assert_eq!(json!(store.get(&[record["id"].as_str().unwrap().into(), "other".into()]).unwrap()), json!([record]));
+    assert_eq!(
+        json!(
+            store
+                .get(&[record["id"].as_str().unwrap().into(), "other".into()])
+                .unwrap()
+        ),
+        json!([record])
+    );
     assert!(!store.is_empty().unwrap());
 }
 
 fn labels_with_quotes_backslashes_and_newlines_stay_text(db: &Db) {
-    let texts = ["it's", "a\\", "\\'", "\"`", "a\nb\tc\r", "\\N", "NULL", "') OR 1 --", "%_\0字", " FORMAT CSV"];
+    let texts = [
+        "it's",
+        "a\\",
+        "\\'",
+        "\"`",
+        "a\nb\tc\r",
+        "\\N",
+        "NULL",
+        "') OR 1 --",
+        "%_\0字",
+        " FORMAT CSV",
+    ];
     let store = db.store().with_few(0);
     insert(
         &store,
@@ -48,63 +69,136 @@ fn labels_with_quotes_backslashes_and_newlines_stay_text(db: &Db) {
     );
     for text in texts {
         let tag = format!("tags.{text}");
-        for (filter, by) in [("model", "tenant"), ("tenant", tag.as_str()), (&tag, "model")] {
-            let pairs = [("where", format!("{filter}={text}")), ("by", by.into()), ("metric", "total_ms".into())];
-            let rows = store.report(&Query::parse(pairs, Timestamp::UNIX_EPOCH).unwrap()).unwrap();
+        for (filter, by) in [
+            ("model", "tenant"),
+            ("tenant", tag.as_str()),
+            (&tag, "model"),
+        ] {
+            let pairs = [
+                ("where", format!("{filter}={text}")),
+                ("by", by.into()),
+                ("metric", "total_ms".into()),
+            ];
+            let rows = store
+                .report(&Query::parse(pairs, Timestamp::UNIX_EPOCH).unwrap())
+                .unwrap();
             // A list of labels is trimmed, so it cannot name a tag that ends in white space.
             let expected = Some(text).filter(|_| by == by.trim());
             assert_eq!(
-                rows.iter().map(|row| (row.group[0].1.as_deref(), row.figures.n)).collect::<Vec<_>>(),
+                rows.iter()
+                    .map(|row| (row.group[0].1.as_deref(), row.figures.n))
+                    .collect::<Vec<_>>(),
                 [(expected, 1)]
             );
         }
-        assert_eq!(store.requests_around(text).unwrap()[0].label(Field::Tenant), Some(text));
+        assert_eq!(
+            store.requests_around(text).unwrap()[0].label(Field::Tenant),
+            Some(text)
+        );
     }
-    assert_eq!((store.delete_tenant(texts[7]).unwrap(), store.delete_id(texts[2]).unwrap()), (1, 1));
+    assert_eq!(
+        (
+            store.delete_tenant(texts[7]).unwrap(),
+            store.delete_id(texts[2]).unwrap()
+        ),
+        (1, 1)
+    );
     assert_eq!(scan(&store, None).len(), texts.len() - 2);
 }
 
 fn the_first_record_with_an_id_wins_unless_it_is_abandoned(db: &Db) {
     let (store, day) = (db.store().with_few(0), 864e5);
-    let record = |id, outcome, time: f64| json!({"id": id, "outcome": outcome, "time": time, "total_ms": 1});
-    let first = [record("a", "completed", day), record("a", "error", day), record("b", "abandoned", 2.0 * day)];
+    let record =
+        |id, outcome, time: f64| json!({"id": id, "outcome": outcome, "time": time, "total_ms": 1});
+    let first = [
+        record("a", "completed", day),
+        record("a", "error", day),
+        record("b", "abandoned", 2.0 * day),
+    ];
     assert_eq!(insert(&store, first), [true, false, true]);
     store.roll_up().unwrap();
     let of_a_server = json!({"id": "b", "outcome": "completed", "vantage": "server"});
-    let second =
-        [record("a", "abandoned", day), record("a", "error", 190.0 * day), record("b", "abandoned", day), of_a_server];
+    let second = [
+        record("a", "abandoned", day),
+        record("a", "error", 190.0 * day),
+        record("b", "abandoned", day),
+        of_a_server,
+    ];
     assert_eq!(insert(&store, second), [false; 4]);
-    let last =
-        [record("b", "completed", 3.0 * day), record("c", "abandoned", 4.0 * day), record("c", "error", 4.0 * day)];
+    let last = [
+        record("b", "completed", 3.0 * day),
+        record("c", "abandoned", 4.0 * day),
+        record("c", "error", 4.0 * day),
+    ];
     assert_eq!(insert(&store, last), [true; 3]);
 
     let kept = scan(&store, None);
-    let outcomes: Vec<_> =
-        kept.iter().map(|it| (it.text(Field::Outcome).unwrap(), it.number(Field::Time).unwrap())).collect();
-    assert_eq!(outcomes, [("completed", day), ("completed", 3.0 * day), ("error", 4.0 * day)]);
-    let figures = store.report(&crate::traffic::query("metric=total_ms")).unwrap().remove(0).figures;
+    let outcomes: Vec<_> = kept
+        .iter()
+        .map(|it| {
+            (
+                it.text(Field::Outcome).unwrap(),
+                it.number(Field::Time).unwrap(),
+            )
+        })
+        .collect();
+    assert_eq!(
+        outcomes,
+        [
+            ("completed", day),
+            ("completed", 3.0 * day),
+            ("error", 4.0 * day)
+        ]
+    );
+    let figures = store
+        .report(&crate::traffic::query("metric=total_ms"))
+        .unwrap()
+        .remove(0)
+        .figures;
     assert_eq!((figures.n, figures.errors, figures.gave_up), (2, 1, 0));
 }
 
 fn ids(store: &Store, since_ms: Option<f64>) -> Vec<String> {
-    scan(store, since_ms).iter().map(|record| record.text(Field::Id).unwrap().to_owned()).collect()
+    scan(store, since_ms)
+        .iter()
+        .map(|record| record.text(Field::Id).unwrap().to_owned())
+        .collect()
 }
 
 fn records_come_by_the_start_of_their_request(db: &Db) {
     let store = db.store();
-    let times = [("e", Some(9e15)), ("c", Some(20.0)), ("a", None), ("b", Some(10.0)), ("d", Some(1.8e12))];
-    insert(&store, times.map(|(id, time)| json!({"id": id, "time": time})));
+    let times = [
+        ("e", Some(9e15)),
+        ("c", Some(20.0)),
+        ("a", None),
+        ("b", Some(10.0)),
+        ("d", Some(1.8e12)),
+    ];
+    insert(
+        &store,
+        times.map(|(id, time)| json!({"id": id, "time": time})),
+    );
     assert_eq!(ids(&store, None), ["a", "b", "c", "d", "e"]);
     assert_eq!(ids(&store, Some(20.0)), ["c", "d", "e"]);
     let (latest, is_whole) = store.requests(&Query::default(), 2).unwrap();
-    assert_eq!((latest.iter().map(|it| it.label(Field::Id).unwrap()).collect(), is_whole), (vec!["d", "e"], false));
+    assert_eq!(
+        (
+            latest
+                .iter()
+                .map(|it| it.label(Field::Id).unwrap())
+                .collect(),
+            is_whole
+        ),
+        (vec!["d", "e"], false)
+    );
 }
 
 /// Two tenants' requests, each with records from further in that have no tenant.
 pub fn two_tenants(db: &Db) -> Store {
     let store = db.store();
     for (time, name) in [(10, "acme"), (20, "zeta")] {
-        let [browser, edge, server, request, response] = ["b", "e", "s", "r", "c"].map(|kind| format!("{kind}-{name}"));
+        let [browser, edge, server, request, response] =
+            ["b", "e", "s", "r", "c"].map(|kind| format!("{kind}-{name}"));
         let records = [
             json!({"id": browser, "time": time, "tenant": name, "request_id": request}),
             json!({"id": edge, "time": time, "vantage": "edge", "request_id": request, "response_id": response}),
@@ -119,39 +213,68 @@ fn a_request_is_found_by_any_of_its_ids(db: &Db) {
     let store = two_tenants(db);
     for id in ["b-acme", "s-acme", "r-acme", "c-acme"] {
         let request = one_request(store.requests_around(id).unwrap(), id).unwrap();
-        assert_eq!((request.records().len(), request.label(Field::Tenant)), (3, Some("acme")), "{id}");
+        assert_eq!(
+            (request.records().len(), request.label(Field::Tenant)),
+            (3, Some("acme")),
+            "{id}"
+        );
     }
 }
 
 fn a_tenant_is_deleted_with_its_joined_records(db: &Db) {
     let store = two_tenants(db).with_few(0);
-    insert(&store, [json!({"id": "retry", "vantage": "edge", "request_id": "r-acme", "response_id": "other"})]);
+    insert(
+        &store,
+        [json!({"id": "retry", "vantage": "edge", "request_id": "r-acme", "response_id": "other"})],
+    );
     store.roll_up().unwrap();
     assert_eq!(store.delete_tenant("acme").unwrap(), 4);
     assert_eq!(ids(&store, None), ["b-zeta", "e-zeta", "s-zeta"]);
-    let rows = store.report(&crate::traffic::query("by=tenant vantage=edge")).unwrap();
-    assert_eq!(rows.iter().map(|row| row.group[0].1.as_deref()).collect::<Vec<_>>(), [Some("zeta")]);
+    let rows = store
+        .report(&crate::traffic::query("by=tenant vantage=edge"))
+        .unwrap();
+    assert_eq!(
+        rows.iter()
+            .map(|row| row.group[0].1.as_deref())
+            .collect::<Vec<_>>(),
+        [Some("zeta")]
+    );
     for server in &db.servers {
-        assert!(
-            !["records", "joined"]
-                .iter()
-                .any(|table| server.sql(format!("SELECT * FROM ink.{table}")).contains("acme"))
-        );
+        assert!(!["records", "joined"].iter().any(|table| {
+            server
+                .sql(format!("SELECT * FROM ink.{table}"))
+                .contains("acme")
+        }));
     }
 }
 
 fn deleting_by_id_takes_the_whole_request_and_by_age_only_the_old(db: &Db) {
     let store = two_tenants(db);
-    assert_eq!((store.delete_id("s-zeta").unwrap(), store.delete_before(10.0).unwrap()), (3, 0));
-    assert_eq!((store.delete_before(11.0).unwrap(), store.is_empty().unwrap()), (3, true));
-    assert_eq!(scan(&two_tenants(db), None).len(), 6, "they can be stored again");
+    assert_eq!(
+        (
+            store.delete_id("s-zeta").unwrap(),
+            store.delete_before(10.0).unwrap()
+        ),
+        (3, 0)
+    );
+    assert_eq!(
+        (
+            store.delete_before(11.0).unwrap(),
+            store.is_empty().unwrap()
+        ),
+        (3, true)
+    );
+    assert_eq!(
+        scan(&two_tenants(db), None).len(),
+        6,
+        "they can be stored again"
+    );
 }
 
 fn a_request_has_the_labels_and_the_time_of_the_records_that_are_there(db: &Db) {
     let (store, midnight) = (db.store(), crate::traffic::START_MS);
     let server = |id, time: f64| json!({"id": id, "vantage": "server", "request_id": id, "time": time, "model": id, "outcome": "error"});
-    let browser =
-        |id, time: Option<f64>| json!({"id": format!("b{id}"), "request_id": id, "time": time, "total_ms": 5});
+    let browser = |id, time: Option<f64>| json!({"id": format!("b{id}"), "request_id": id, "time": time, "total_ms": 5});
     insert(
         &store,
         [
@@ -162,13 +285,24 @@ fn a_request_has_the_labels_and_the_time_of_the_records_that_are_there(db: &Db) 
         ],
     );
     let models = |question| {
-        let rows = store.report(&crate::traffic::query(&format!("by=model since=2025-12-01 {question}"))).unwrap();
-        Vec::from_iter(
-            rows.into_iter().map(|row| format!("{} at {}", row.group[0].1.as_deref().unwrap_or("none"), row.point)),
-        )
+        let rows = store
+            .report(&crate::traffic::query(&format!(
+                "by=model since=2025-12-01 {question}"
+            )))
+            .unwrap();
+        Vec::from_iter(rows.into_iter().map(|row| {
+            format!(
+                "{} at {}",
+                row.group[0].1.as_deref().unwrap_or("none"),
+                row.point
+            )
+        }))
     };
     assert_eq!(models(""), ["x at the browser", "y at the browser"]);
-    assert_eq!(models("where=outcome=error"), ["x at the server", "y at the server"]);
+    assert_eq!(
+        models("where=outcome=error"),
+        ["x at the server", "y at the server"]
+    );
     assert_eq!(store.expire(midnight).unwrap(), 1);
     assert_eq!(models(""), ["none at the browser", "y at the browser"]);
 }

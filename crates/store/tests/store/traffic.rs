@@ -40,7 +40,9 @@ pub fn traffic(dice: &mut Rng, count: usize) -> Vec<Record> {
         let time = START_MS + (dice.choice(DAYS).unwrap() + dice.f64()) * 864e5;
         let (id, ms) = (format!("q{number}"), 90.0 / (0.02 + dice.f64()));
         let [model, release, tenant, plan] = [3, 2, 9, 2].map(|count| dice.u8(..count));
-        let outcome = ["error", "aborted", "abandoned", "truncated"].get(dice.usize(..30)).unwrap_or(&"completed");
+        let outcome = ["error", "aborted", "abandoned", "truncated"]
+            .get(dice.usize(..30))
+            .unwrap_or(&"completed");
         let has_text = dice.u8(..20) > 0;
         let records = [
             json!({"vantage": "browser", "time": dice.u8(..50).ne(&0).then_some(time), "request_id": id, "outcome": outcome,
@@ -57,7 +59,11 @@ pub fn traffic(dice: &mut Rng, count: usize) -> Vec<Record> {
                 "node": format!("n{}", number % 3), "server_first_token_ms": ms, "queue_ms": ms - 80.0,
                 "input_tokens": dice.choice([900, 5000, 60_000]), "cached_tokens": dice.choice([0, 300, 880])}),
         ];
-        for (place, mut json) in records.into_iter().enumerate().filter(|_| dice.u8(..10) > 0) {
+        for (place, mut json) in records
+            .into_iter()
+            .enumerate()
+            .filter(|_| dice.u8(..10) > 0)
+        {
             json["id"] = format!("{id}-{place}").into();
             all.push(Record::from_json(&json).unwrap());
         }
@@ -66,15 +72,28 @@ pub fn traffic(dice: &mut Rng, count: usize) -> Vec<Record> {
 }
 
 pub fn query(text: &str) -> Query {
-    Query::parse(text.split(' ').filter_map(|pair| pair.split_once('=')), Timestamp::UNIX_EPOCH).unwrap()
+    Query::parse(
+        text.split(' ').filter_map(|pair| pair.split_once('=')),
+        Timestamp::UNIX_EPOCH,
+    )
+    .unwrap()
 }
 
 pub fn assert_alike(found: &[Row], expected: &[Row], question: &str) {
     assert_eq!(found.len(), expected.len(), "{question}");
     for (found, expected) in found.iter().zip(expected) {
-        let (Value::Object(a), Value::Object(b)) = (json!(found), json!(expected)) else { panic!() };
-        for (name, expected) in b.iter().filter(|(name, _)| !["approximate", "change"].contains(&name.as_str())) {
-            let tolerance = if found.approximate && expected.is_f64() { 0.01 } else { 1e-9 };
+        let (Value::Object(a), Value::Object(b)) = (json!(found), json!(expected)) else {
+            panic!()
+        };
+        for (name, expected) in b
+            .iter()
+            .filter(|(name, _)| !["approximate", "change"].contains(&name.as_str()))
+        {
+            let tolerance = if found.approximate && expected.is_f64() {
+                0.01
+            } else {
+                1e-9
+            };
             let is_near = a[name]
                 .as_f64()
                 .zip(expected.as_f64())
@@ -86,7 +105,10 @@ pub fn assert_alike(found: &[Row], expected: &[Row], question: &str) {
                 a[name]
             );
         }
-        assert_eq!(found.change.as_ref().map(|it| &it.against), expected.change.as_ref().map(|it| &it.against));
+        assert_eq!(
+            found.change.as_ref().map(|it| &it.against),
+            expected.change.as_ref().map(|it| &it.against)
+        );
     }
 }
 
@@ -97,9 +119,15 @@ pub fn assert_right(store: &Store, stage: &str) {
 pub fn assert_answers(store: &Store, stage: &str, questions: &[&str]) {
     let requests = join(scan(store, None));
     for question in questions {
-        let (found, expected) = (store.report(&query(question)).unwrap(), report(&query(question), &requests));
+        let (found, expected) = (
+            store.report(&query(question)).unwrap(),
+            report(&query(question), &requests),
+        );
         assert!(
-            !found.is_empty() && found.iter().all(|row| row.approximate != question.contains("exact")),
+            !found.is_empty()
+                && found
+                    .iter()
+                    .all(|row| row.approximate != question.contains("exact")),
             "{question}"
         );
         assert_alike(&found, &expected, &format!("{stage}, {question}"));

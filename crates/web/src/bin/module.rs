@@ -33,5 +33,7 @@ pub fn inbox(length: usize) -> *mut u8 {
 /// The chunk that is in the inbox.
 #[wasm_bindgen]
 pub fn receive_chunk(id: u32, at: f64, length: usize) -> bool {
-    INBOX.with_borrow(|inbox| firstink_web::receive_chunk(id, at, inbox.get(..length).unwrap_or_default()))
+    INBOX.with_borrow(|inbox| {
+        firstink_web::receive_chunk(id, at, inbox.get(..length).unwrap_or_default())
+    })
 }

@@ -31,8 +31,13 @@ impl Engine {
         if self.listeners.is_empty() {
             self.ready_at = now();
             // No `unload` handler: it would keep the page out of the back/forward cache.
-            self.listeners.push(Listener::new("visibilitychange", |engine, _| engine.on_visibility(is_hidden())));
-            self.listeners.push(Listener::new("pagehide", |engine, _| engine.on_visibility(true)));
+            self.listeners
+                .push(Listener::new("visibilitychange", |engine, _| {
+                    engine.on_visibility(is_hidden())
+                }));
+            self.listeners.push(Listener::new("pagehide", |engine, _| {
+                engine.on_visibility(true)
+            }));
             self.listeners.push(Listener::new("input", |engine, event| {
                 engine.composer = event.invoke("composedPath", &[]).field("0");
             }));
@@ -72,21 +77,29 @@ impl Engine {
 
     #[inline]
     pub(super) fn pulse(&mut self, at: f64) {
-        if let Some(trouble) = self.watch.as_mut().and_then(|watch| watch.heartbeat.pulse(at)) {
+        if let Some(trouble) = self
+            .watch
+            .as_mut()
+            .and_then(|watch| watch.heartbeat.pulse(at))
+        {
             self.spread(&trouble, at);
         }
     }
 
     pub(super) fn beat(&mut self, at: f64) {
-        if let Some(trouble) =
-            self.watch.as_mut().and_then(|watch| watch.heartbeat.beat(at, wall_offset_ms(), is_hidden()))
+        if let Some(trouble) = self
+            .watch
+            .as_mut()
+            .and_then(|watch| watch.heartbeat.beat(at, wall_offset_ms(), is_hidden()))
         {
             self.spread(&trouble, at);
         }
     }
 
     fn spread(&mut self, trouble: &Trouble, at: f64) {
-        self.answers.iter_mut().for_each(|answer| answer.suffer(trouble, at));
+        self.answers
+            .iter_mut()
+            .for_each(|answer| answer.suffer(trouble, at));
     }
 
     fn tick(&mut self) {
@@ -96,18 +109,37 @@ impl Engine {
         let Some(watch) = &mut self.watch else { return };
         // A blocked thread could not paint, so most of a block does not count as quiet.
         let passed_ms = now - std::mem::replace(&mut watch.last_tick_at, now);
-        let quiet_ms = if is_hidden() { passed_ms } else { passed_ms.min(2.0 * BEAT_MS) };
-        self.answers.iter_mut().for_each(|answer| answer.quiet_ms += if answer.end.is_some() { quiet_ms } else { 0.0 });
-        let settle_ms = if self.flushes.is_empty() { SETTLE_MS } else { HURRIED_SETTLE_MS };
-        while let Some(index) = self.answers.iter().position(|answer| answer.quiet_ms >= settle_ms) {
+        let quiet_ms = if is_hidden() {
+            passed_ms
+        } else {
+            passed_ms.min(2.0 * BEAT_MS)
+        };
+        self.answers.iter_mut().for_each(|answer| {
+            answer.quiet_ms += if answer.end.is_some() { quiet_ms } else { 0.0 }
+        });
+        let settle_ms = if self.flushes.is_empty() {
+            SETTLE_MS
+        } else {
+            HURRIED_SETTLE_MS
+        };
+        while let Some(index) = self
+            .answers
+            .iter()
+            .position(|answer| answer.quiet_ms >= settle_ms)
+        {
             self.finish(index, now);
         }
         let gesture_at = self.turns.live_gesture_at(now);
         if gesture_at.is_none() && !self.answers.iter().any(|answer| answer.needs_watching(now)) {
             self.watch = None;
         } else if let Some((screen, answers)) = self.screen() {
-            screen
-                .forget_before(answers.iter().fold(gesture_at.unwrap_or(now), |at, answer| at.min(answer.asked_at())));
+            screen.forget_before(
+                answers
+                    .iter()
+                    .fold(gesture_at.unwrap_or(now), |at, answer| {
+                        at.min(answer.asked_at())
+                    }),
+            );
         }
         self.end_flushes(now);
     }
@@ -116,7 +148,9 @@ impl Engine {
     fn on_visibility(&mut self, is_hidden: bool) {
         let now = now();
         self.beat(now);
-        self.answers.iter_mut().for_each(|answer| answer.view.set_hidden(is_hidden));
+        self.answers
+            .iter_mut()
+            .for_each(|answer| answer.view.set_hidden(is_hidden));
         if !is_hidden {
             return;
         }
@@ -148,7 +182,10 @@ impl Engine {
 fn resources() -> Observer {
     let observer = Observer::new("PerformanceObserver", |engine, list| {
         for entry in js::items(&list.invoke("getEntries", &[])) {
-            engine.answers.iter_mut().any(|answer| answer.take_resource(&entry));
+            engine
+                .answers
+                .iter_mut()
+                .any(|answer| answer.take_resource(&entry));
         }
     });
     observer.observe(&[&js::parse(r#"{"type":"resource"}"#)]);

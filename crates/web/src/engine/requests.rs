@@ -26,7 +26,15 @@ impl Engine {
         }
         let is_idle_click = is_click && !Likeness::Control.is_around(&target);
         let is_echo = kind == "submit" || (is_click && !event.flag("detail"));
-        if self.turns.gesture(at, if is_idle_click { SHORT_WINDOW_MS } else { LEAD_WINDOW_MS }, is_echo) {
+        if self.turns.gesture(
+            at,
+            if is_idle_click {
+                SHORT_WINDOW_MS
+            } else {
+                LEAD_WINDOW_MS
+            },
+            is_echo,
+        ) {
             let (composer, is_live) = (self.composer.clone(), at >= self.ready_at);
             if let Some(screen) = self.wake() {
                 screen.gesture(at, &target, &composer, is_live);
@@ -43,8 +51,16 @@ impl Engine {
         if self.answers.len() >= MAX_ANSWERS {
             self.make_room(at);
         }
-        let mut answer = Answer::new(id, at, exchange, &self.settings, &mut self.turns, self.ready_at);
-        if answer.standing == Standing::Unknown && self.model_routes.contains(&route_key(exchange)) {
+        let mut answer = Answer::new(
+            id,
+            at,
+            exchange,
+            &self.settings,
+            &mut self.turns,
+            self.ready_at,
+        );
+        if answer.standing == Standing::Unknown && self.model_routes.contains(&route_key(exchange))
+        {
             answer.standing = Standing::Known;
         }
         if !self.admit_to_socket(&answer) {
@@ -69,7 +85,9 @@ impl Engine {
     /// Feeds one read to an answer's timeline. Returns whether more are wanted.
     pub fn read(&mut self, id: u32, at: f64, feed: &dyn Fn(&mut Timeline, Millis)) -> bool {
         self.pulse(at);
-        let Some(answer) = open(&mut self.answers, id) else { return false };
+        let Some(answer) = open(&mut self.answers, id) else {
+            return false;
+        };
         let (was_model, since_start) = (answer.timeline.is_model(), answer.since_start(at));
         feed(&mut answer.timeline, since_start);
         answer.after_read(at);
@@ -96,7 +114,9 @@ impl Engine {
     /// `by_hand` is the argument of `turn.end`.
     pub fn end(&mut self, id: u32, at: f64, ending: Ending, by_hand: &JsValue) {
         self.beat(crate::platform::now());
-        let Some(answer) = open(&mut self.answers, id) else { return };
+        let Some(answer) = open(&mut self.answers, id) else {
+            return;
+        };
         let outcome = Outcome::named(&by_hand.text("outcome"));
         let ending = match outcome {
             Some(Outcome::Error | Outcome::Truncated) => Ending::Failed,
@@ -106,7 +126,9 @@ impl Engine {
         if let Some(status) = by_hand.number("status") {
             answer.timeline.status(status as u16);
         }
-        answer.facts.set_text(Field::Outcome, outcome.map_or("", Outcome::name));
+        answer
+            .facts
+            .set_text(Field::Outcome, outcome.map_or("", Outcome::name));
         facts::add_labels(by_hand, "usage", &mut answer.facts);
         answer.timeline.usage(&answer.facts);
         answer.finish_stream(at, ending, &mut self.turns);
@@ -114,7 +136,14 @@ impl Engine {
             self.wake();
             self.expect_paint(at);
         } else {
-            self.dismiss(id, if ending == Ending::Closed { "not_a_model" } else { "unknown_path" });
+            self.dismiss(
+                id,
+                if ending == Ending::Closed {
+                    "not_a_model"
+                } else {
+                    "unknown_path"
+                },
+            );
         }
     }
 
@@ -141,14 +170,20 @@ impl Engine {
         if let Some(index) = self.answers.iter().position(|answer| answer.end.is_some()) {
             self.finish(index, at);
         } else {
-            let index = self.answers.iter().position(|answer| !answer.counts(Ending::Abandoned));
+            let index = self
+                .answers
+                .iter()
+                .position(|answer| !answer.counts(Ending::Abandoned));
             self.give_up(index.unwrap_or(0), at, "too_many_answers");
         }
     }
 }
 
 fn open(answers: &mut [Answer], id: u32) -> Option<&mut Answer> {
-    answers.iter_mut().rev().find(|answer| answer.id == id && answer.end.is_none())
+    answers
+        .iter_mut()
+        .rev()
+        .find(|answer| answer.id == id && answer.end.is_none())
 }
 
 fn route_key(exchange: &JsValue) -> String {

@@ -24,7 +24,10 @@ impl Callback {
         let closure = Closure::<dyn Fn(JsValue)>::new(move |argument| {
             engine::with(&mut |engine| handler(engine, &argument));
         });
-        Self { function: guarded(closure.as_ref()), _closure: closure }
+        Self {
+            function: guarded(closure.as_ref()),
+            _closure: closure,
+        }
     }
 }
 
@@ -37,7 +40,10 @@ pub struct Interval {
 impl Interval {
     pub fn new(every_ms: f64, handler: Handler) -> Self {
         let callback = Callback::new(handler);
-        Self { id: call("setInterval", &[&callback.function, &every_ms.into()]), _callback: callback }
+        Self {
+            id: call("setInterval", &[&callback.function, &every_ms.into()]),
+            _callback: callback,
+        }
     }
 }
 
@@ -56,13 +62,19 @@ pub struct Listener {
 
 impl Listener {
     pub fn new(event: &'static str, handler: Handler) -> Self {
-        let listener = Self { event, callback: Callback::new(handler) };
+        let listener = Self {
+            event,
+            callback: Callback::new(handler),
+        };
         listener.pass_to("addEventListener");
         listener
     }
 
     fn pass_to(&self, function: &str) {
-        call(function, &[&self.event.into(), &self.callback.function, &JsValue::TRUE]);
+        call(
+            function,
+            &[&self.event.into(), &self.callback.function, &JsValue::TRUE],
+        );
     }
 }
 
@@ -82,7 +94,10 @@ pub struct Observer {
 impl Observer {
     pub fn new(class: &str, handler: Handler) -> Self {
         let callback = Callback::new(handler);
-        Self { inner: construct(class, &[&callback.function]), _callback: callback }
+        Self {
+            inner: construct(class, &[&callback.function]),
+            _callback: callback,
+        }
     }
 
     pub fn observe(&self, arguments: &[&JsValue]) {

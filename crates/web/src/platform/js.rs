@@ -81,7 +81,11 @@ pub fn items(list: &JsValue) -> impl Iterator<Item = JsValue> + '_ {
 }
 
 pub fn length(list: &JsValue) -> u32 {
-    if list.is_object() { list.unchecked_ref::<Array>().length() } else { 0 }
+    if list.is_object() {
+        list.unchecked_ref::<Array>().length()
+    } else {
+        0
+    }
 }
 
 pub fn item(list: &JsValue, index: u32) -> JsValue {

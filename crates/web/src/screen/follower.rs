@@ -51,7 +51,11 @@ impl Follower {
     pub fn arrive(&mut self, at: f64, text: &str) {
         if self.blinded_by.is_none() {
             self.track.push(text);
-            self.shown.waiting_since = self.shown.waiting_since.or(Some(at)).filter(|_| self.is_waiting());
+            self.shown.waiting_since = self
+                .shown
+                .waiting_since
+                .or(Some(at))
+                .filter(|_| self.is_waiting());
             if self.track.is_full() && self.is_found() {
                 self.blind("too_much_waiting");
             }
@@ -77,17 +81,29 @@ impl Follower {
     }
 
     pub fn wants_frame(&self, now: f64) -> bool {
-        self.shown.waiting_since.is_some_and(|since| now - since < EAGER_MS[usize::from(self.is_found())])
+        self.shown
+            .waiting_since
+            .is_some_and(|since| now - since < EAGER_MS[usize::from(self.is_found())])
     }
 
     /// Looks for the text's next part: among the edits in its own place, or among the others.
     /// `may_skip` allows a long match further on, as after a part that the app does not render.
-    pub fn follow(&mut self, changes: &Changes, target: &JsValue, in_own_place: bool, may_skip: bool) {
+    pub fn follow(
+        &mut self,
+        changes: &Changes,
+        target: &JsValue,
+        in_own_place: bool,
+        may_skip: bool,
+    ) {
         if !self.is_found || !self.is_waiting() {
             return;
         }
         // One frame can finish a paragraph and add the next ones, which are the later edits.
-        let growth = if self.is_painting() { 0.0 } else { changes.growth };
+        let growth = if self.is_painting() {
+            0.0
+        } else {
+            changes.growth
+        };
         for index in 0..changes.len().min(MAX_TRIED) {
             let Some(edit) = changes.edit(index) else {
                 if self.is_painting() {
@@ -96,31 +112,44 @@ impl Follower {
                 continue;
             };
             let is_own = self.scope == edit.scope || self.node == edit.node;
-            let is_believable =
-                |found: &Found| (found.is_long && may_skip) || (found.is_next && (is_own || found.is_sure));
+            let is_believable = |found: &Found| {
+                (found.is_long && may_skip) || (found.is_next && (is_own || found.is_sure))
+            };
             if is_own == in_own_place
                 && let Some(found) = self.find(&edit, growth).filter(is_believable)
                 && (is_own
-                    || (page::is_within(&edit.node, target) && page::visible_area(&edit.node, 0, false).is_truthy()))
+                    || (page::is_within(&edit.node, target)
+                        && page::visible_area(&edit.node, 0, false).is_truthy()))
             {
                 changes.take(index);
                 (self.node, self.scope) = (edit.node, edit.scope);
-                return self.painting_ms = Some(self.painting_ms.unwrap_or(0.0) + self.track.show(found.end));
+                return self.painting_ms =
+                    Some(self.painting_ms.unwrap_or(0.0) + self.track.show(found.end));
             }
         }
     }
 
     /// Looks for the text's beginning. Returns the node that shows it, in the frame that first does.
     /// `echo` is a prompt that the page is about to repeat.
-    pub fn search(&mut self, changes: &Changes, target: &JsValue, mut echo: Option<&JsValue>) -> Option<JsValue> {
+    pub fn search(
+        &mut self,
+        changes: &Changes,
+        target: &JsValue,
+        mut echo: Option<&JsValue>,
+    ) -> Option<JsValue> {
         if self.is_found || !self.is_waiting() {
             return None;
         }
         // A hidden copy that is replaced by the same text may have been revealed that way.
-        let was_hidden = self.sightings.iter().any(|sighting| !page::is_connected(&sighting.node));
+        let was_hidden = self
+            .sightings
+            .iter()
+            .any(|sighting| !page::is_connected(&sighting.node));
         // Oldest first: an echo comes before the answer, and the beginning before the rest.
         for index in (0..changes.len()).rev() {
-            let Some(edit) = changes.edit(index) else { continue };
+            let Some(edit) = changes.edit(index) else {
+                continue;
+            };
             if echo.is_some_and(|prompt| JsValue::from(edit.text.trim()) == *prompt) {
                 echo = None;
             } else if let Some((offset, end)) = self.sight(&edit, index < MAX_TRIED, changes.growth)
@@ -129,9 +158,14 @@ impl Follower {
             {
                 changes.take(index);
                 // Two answers can begin alike. Unless this copy is hidden, the next is the other's.
-                let is_done = end == self.track.waiting() && page::visible_area(&edit.node, offset, true).is_truthy();
+                let is_done = end == self.track.waiting()
+                    && page::visible_area(&edit.node, offset, true).is_truthy();
                 self.scope = edit.scope;
-                self.remember(Sighting { node: edit.node, offset, end });
+                self.remember(Sighting {
+                    node: edit.node,
+                    offset,
+                    end,
+                });
                 if is_done {
                     break;
                 }
@@ -156,7 +190,10 @@ impl Follower {
 
     /// The frame is on the screen. Returns whether it added any of this text.
     pub fn painted(&mut self, at: f64) -> bool {
-        self.painting_ms.take().map(|reading_ms| self.shown.frame(at, reading_ms, self.is_waiting())).is_some()
+        self.painting_ms
+            .take()
+            .map(|reading_ms| self.shown.frame(at, reading_ms, self.is_waiting()))
+            .is_some()
     }
 
     pub fn is_painting(&self) -> bool {
@@ -165,8 +202,13 @@ impl Follower {
 
     fn remember(&mut self, sighting: Sighting) {
         let is_full = self.sightings.len() >= MAX_SIGHTINGS;
-        let is_stale = |known: &Sighting| known.node == sighting.node || !page::is_connected(&known.node);
-        let index = self.sightings.iter().position(is_stale).or(is_full.then_some(MAX_SIGHTINGS - 1));
+        let is_stale =
+            |known: &Sighting| known.node == sighting.node || !page::is_connected(&known.node);
+        let index = self
+            .sightings
+            .iter()
+            .position(is_stale)
+            .or(is_full.then_some(MAX_SIGHTINGS - 1));
         match index.and_then(|index| self.sightings.get_mut(index)) {
             Some(known) => *known = sighting,
             None => self.sightings.push(sighting),
@@ -180,15 +222,31 @@ impl Follower {
         let old = Some(edit.old.unchecked_ref::<JsString>()).filter(|_| edit.old.is_string());
         let after_old = old.map_or(0, |old| {
             let length = old.length();
-            let ends_a_word =
-                !excerpt(old, length.saturating_sub(1), length).bytes().any(|byte| byte.is_ascii_alphanumeric());
-            if ends_a_word && JsValue::from(edit.text.substring(0, length)) == edit.old { length } else { 0 }
+            let ends_a_word = !excerpt(old, length.saturating_sub(1), length)
+                .bytes()
+                .any(|byte| byte.is_ascii_alphanumeric());
+            if ends_a_word && JsValue::from(edit.text.substring(0, length)) == edit.old {
+                length
+            } else {
+                0
+            }
         });
         let after_label = (edit.text.substring(0, 24).index_of(":", 0) + 1) as u32;
         let beginning = [0, after_old, after_label].iter().find_map(|&offset| {
-            Some((offset, self.track.begins_with(&Keys::of(&excerpt(&edit.text, offset, offset + EXCERPT)))?))
+            Some((
+                offset,
+                self.track.begins_with(&Keys::of(&excerpt(
+                    &edit.text,
+                    offset,
+                    offset + EXCERPT,
+                )))?,
+            ))
         });
-        let found = if is_recent || beginning.is_some() { self.find(edit, growth) } else { None };
+        let found = if is_recent || beginning.is_some() {
+            self.find(edit, growth)
+        } else {
+            None
+        };
         match (beginning, found) {
             (Some((offset, end)), Some(found)) => Some((offset, end.max(found.end))),
             (None, Some(found)) if found.is_long => Some((0, found.end)),
@@ -200,9 +258,16 @@ impl Follower {
         let length = edit.text.length();
         let own = excerpt(&edit.text, length.saturating_sub(EXCERPT), length);
         let own_keys = Some(Keys::of(&own).len()).filter(|&count| count > 0)?;
-        let context = page::text_before(&edit.node, if length < EXCERPT / 2 { EXCERPT / 2 } else { 0 });
+        let context = page::text_before(
+            &edit.node,
+            if length < EXCERPT / 2 { EXCERPT / 2 } else { 0 },
+        );
         let mut keys = Keys::of(&excerpt(&context, 0, context.length()));
         keys.push(&own);
-        self.track.find(&Tail { keys, own: own_keys, growth })
+        self.track.find(&Tail {
+            keys,
+            own: own_keys,
+            growth,
+        })
     }
 }

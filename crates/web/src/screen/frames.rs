@@ -24,7 +24,10 @@ impl Frames {
         let arm: Handler = |engine, _| {
             if let Some((screen, _)) = engine.screen() {
                 screen.frames.request = None;
-                screen.frames.after_layout.observe(&[&global("document").field("documentElement")]);
+                screen
+                    .frames
+                    .after_layout
+                    .observe(&[&global("document").field("documentElement")]);
             }
         };
         Self {
@@ -41,7 +44,12 @@ impl Frames {
 
     /// Asks for `after_layout` to run in the next frame.
     pub fn request(&mut self) {
-        self.request.get_or_insert_with(|| call("requestAnimationFrame", &[&self.on_animation_frame.function]));
+        self.request.get_or_insert_with(|| {
+            call(
+                "requestAnimationFrame",
+                &[&self.on_animation_frame.function],
+            )
+        });
     }
 
     /// `after_layout` must call this first.
@@ -52,7 +60,9 @@ impl Frames {
     /// Asks for `after_paint` to run. Returns false where the browser cannot do that.
     pub fn await_paint(&self) -> bool {
         let priority = js::parse(r#"{"priority":"user-blocking"}"#);
-        global("scheduler").invoke("postTask", &[&self.after_paint.function, &priority]).is_truthy()
+        global("scheduler")
+            .invoke("postTask", &[&self.after_paint.function, &priority])
+            .is_truthy()
     }
 }
 
@@ -66,5 +76,9 @@ impl Drop for Frames {
 
 /// The `paint_method` of a paint that these frames timed.
 pub fn method() -> &'static str {
-    if global("scheduler").flag("postTask") { "post_task" } else { "resize_observer" }
+    if global("scheduler").flag("postTask") {
+        "post_task"
+    } else {
+        "resize_observer"
+    }
 }

@@ -56,14 +56,27 @@ impl Screen {
         let document = Some(global("document")).filter(JsValue::is_truthy)?;
         let mut screen = Self {
             mutations: Observer::new("MutationObserver", |engine, batch| {
-                engine.screen().into_iter().for_each(|(screen, _)| screen.gather(batch));
+                engine
+                    .screen()
+                    .into_iter()
+                    .for_each(|(screen, _)| screen.gather(batch));
             }),
             records: js::array(&[]),
             roots: Vec::new(),
             awaits_search: None,
             frames: Frames::new(
-                |engine, _| engine.screen().into_iter().for_each(|(screen, answers)| screen.look(answers)),
-                |engine, _| engine.screen().into_iter().for_each(|(screen, answers)| screen.painted(answers)),
+                |engine, _| {
+                    engine
+                        .screen()
+                        .into_iter()
+                        .for_each(|(screen, answers)| screen.look(answers))
+                },
+                |engine, _| {
+                    engine
+                        .screen()
+                        .into_iter()
+                        .for_each(|(screen, answers)| screen.painted(answers))
+                },
             ),
             reactions: Reactions::default(),
             skeletons: Skeletons::default(),
@@ -99,8 +112,9 @@ impl Screen {
     /// Text may have arrived.
     #[inline]
     pub fn expect_paint(&mut self, answers: &[Answer], now: f64) {
-        let wants_frame =
-            |answer: &Answer| answer.view.content.wants_frame(now) || answer.view.reasoning.wants_frame(now);
+        let wants_frame = |answer: &Answer| {
+            answer.view.content.wants_frame(now) || answer.view.reasoning.wants_frame(now)
+        };
         if !self.frames.is_requested() && answers.iter().any(wants_frame) {
             self.awaits_search.get_or_insert(true);
             self.frames.request();
@@ -114,7 +128,10 @@ impl Screen {
     }
 
     fn gather(&mut self, batch: &JsValue) {
-        self.records = self.records.invoke("concat", &[batch]).invoke("slice", &[&(-MAX_RECORDS).into()]);
+        self.records = self
+            .records
+            .invoke("concat", &[batch])
+            .invoke("slice", &[&(-MAX_RECORDS).into()]);
         self.frames.request();
     }
 
@@ -134,13 +151,17 @@ impl Screen {
             self.awaits_search = Some(false);
             js::items(&page::find_roots(MAX_SEARCHED)).for_each(|root| self.observe(root));
         }
-        let is_unfound = |answer: &Answer| answer.needs_watching(now) && !answer.view.content.is_found();
-        let is_served =
-            |answer: &Answer| answer.view.content.is_found() && answer.asked_at() >= self.reactions.gesture_at;
-        let is_searching =
-            (self.reactions.is_fresh(now) && !answers.iter().any(is_served)) || answers.iter().any(is_unfound);
-        let (records, max_nodes) =
-            (std::mem::replace(&mut self.records, js::array(&[])), MAX_NODES[usize::from(!is_searching)]);
+        let is_unfound =
+            |answer: &Answer| answer.needs_watching(now) && !answer.view.content.is_found();
+        let is_served = |answer: &Answer| {
+            answer.view.content.is_found() && answer.asked_at() >= self.reactions.gesture_at
+        };
+        let is_searching = (self.reactions.is_fresh(now) && !answers.iter().any(is_served))
+            || answers.iter().any(is_unfound);
+        let (records, max_nodes) = (
+            std::mem::replace(&mut self.records, js::array(&[])),
+            MAX_NODES[usize::from(!is_searching)],
+        );
         let changes = Changes::of(&records, max_nodes, &JsValue::UNDEFINED);
         js::items(&changes.all.field("roots")).for_each(|root| self.observe(root));
         // Answers side by side, each with its own target, may show the very same text.
@@ -150,15 +171,23 @@ impl Screen {
         }
         for group in answers.chunk_by_mut(|a, b| a.view.target == b.view.target) {
             let own = group.first().filter(|_| group.len() < count);
-            let own =
-                own.map(|first| Changes::of(&records, max_nodes, &page::concerning(&first.view.target, &targets)));
+            let own = own.map(|first| {
+                Changes::of(
+                    &records,
+                    max_nodes,
+                    &page::concerning(&first.view.target, &targets),
+                )
+            });
             self.follow(group, own.as_ref().unwrap_or(&changes));
         }
-        let mut shows_news =
-            answers.iter().any(|answer| answer.view.content.is_painting() || answer.view.reasoning.is_painting());
+        let mut shows_news = answers
+            .iter()
+            .any(|answer| answer.view.content.is_painting() || answer.view.reasoning.is_painting());
         if is_searching {
             shows_news |= self.reactions.note(&changes, now);
-            self.roots.iter().for_each(|root| self.skeletons.note(root, now));
+            self.roots
+                .iter()
+                .for_each(|root| self.skeletons.note(root, now));
         }
         if shows_news && !self.frames.await_paint() {
             self.painted(answers);
@@ -175,15 +204,19 @@ impl Screen {
     fn follow(&mut self, answers: &mut [Answer], changes: &Changes) {
         for Answer { view, .. } in answers.iter_mut() {
             view.content.follow(changes, &view.target, true, true);
-            view.reasoning.follow(changes, &JsValue::UNDEFINED, true, false);
-            view.reasoning.follow(changes, &JsValue::UNDEFINED, false, false);
+            view.reasoning
+                .follow(changes, &JsValue::UNDEFINED, true, false);
+            view.reasoning
+                .follow(changes, &JsValue::UNDEFINED, false, false);
         }
         let echo = self.reactions.expected_echo();
         for answer in answers.iter_mut() {
             let (since, view) = (answer.asked_at(), &mut answer.view);
             if let Some(text) = view.content.search(changes, &view.target, echo) {
                 view.presentation = page::time_presentation(&text);
-                view.shift_px = self.skeletons.shift_px(&view.content.start, since, &view.target);
+                view.shift_px = self
+                    .skeletons
+                    .shift_px(&view.content.start, since, &view.target);
             }
             // The thinking panel may lie outside the target.
             view.reasoning.search(changes, &JsValue::UNDEFINED, echo);

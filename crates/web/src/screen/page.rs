@@ -131,7 +131,11 @@ impl Changes {
     /// `concerns` comes from [`concerning`], or is `undefined` for all changes.
     pub fn of(records: &JsValue, max_nodes: u32, concerns: &JsValue) -> Self {
         let all = flatten(records, max_nodes, concerns);
-        Self { edits: all.field("edits"), growth: all.number("growth").unwrap_or(0.0), all }
+        Self {
+            edits: all.field("edits"),
+            growth: all.number("growth").unwrap_or(0.0),
+            all,
+        }
     }
 
     pub fn len(&self) -> u32 {
@@ -152,7 +156,10 @@ impl Changes {
 
     /// An edit is part of one answer, so it is not part of another.
     pub fn take(&self, index: u32) {
-        self.edits.invoke("fill", &[&JsValue::NULL, &index.into(), &(index + 1).into()]);
+        self.edits.invoke(
+            "fill",
+            &[&JsValue::NULL, &index.into(), &(index + 1).into()],
+        );
     }
 
     /// Whether the page has more of this text than before.

@@ -101,7 +101,11 @@ impl Reactions {
             self.add(element, Cause::Restyled, now);
         }
         let mut is_shown = false;
-        for reaction in self.list.iter_mut().filter(|reaction| reaction.is_awaited(now)) {
+        for reaction in self
+            .list
+            .iter_mut()
+            .filter(|reaction| reaction.is_awaited(now))
+        {
             reaction.area = reaction.visible_area();
             is_shown |= reaction.area.is_truthy();
         }
@@ -109,17 +113,26 @@ impl Reactions {
     }
 
     pub fn wants_frame(&self, now: f64) -> bool {
-        now - self.gesture_at < EAGER_MS || self.list.iter().any(|reaction| reaction.is_awaited(now))
+        now - self.gesture_at < EAGER_MS
+            || self.list.iter().any(|reaction| reaction.is_awaited(now))
     }
 
     pub fn painted(&mut self, at: f64) {
-        for reaction in self.list.iter_mut().filter(|reaction| reaction.painted_at.is_none()) {
+        for reaction in self
+            .list
+            .iter_mut()
+            .filter(|reaction| reaction.painted_at.is_none())
+        {
             reaction.painted_at = reaction.area.is_truthy().then_some(at);
         }
     }
 
     pub fn forget_before(&mut self, at: f64) {
-        while self.list.first().is_some_and(|oldest| oldest.noticed_at < at) {
+        while self
+            .list
+            .first()
+            .is_some_and(|oldest| oldest.noticed_at < at)
+        {
             self.list.remove(0);
         }
     }
@@ -128,7 +141,9 @@ impl Reactions {
     pub fn first(&self, place: &Place, since: f64) -> Option<f64> {
         let mut first = None;
         for reaction in &self.list {
-            let is_earlier = reaction.painted_at.is_some_and(|at| first.is_none_or(|first| at < first));
+            let is_earlier = reaction
+                .painted_at
+                .is_some_and(|at| first.is_none_or(|first| at < first));
             if is_earlier && reaction.noticed_at >= since && self.is_feedback(reaction, place) {
                 first = reaction.painted_at;
             }
@@ -138,18 +153,22 @@ impl Reactions {
 
     fn is_feedback(&self, reaction: &Reaction, place: &Place) -> bool {
         let form = Likeness::Form.around(&self.control);
-        let (mut is_shown, mut is_bubble, mut is_near, mut is_in_form) = (false, false, reaction.is_marked, false);
+        let (mut is_shown, mut is_bubble, mut is_near, mut is_in_form) =
+            (false, false, reaction.is_marked, false);
         for text in place.texts.into_iter().filter(|text| text.is_found()) {
             is_shown = true;
             is_bubble |= page::is_within(&text.node, &reaction.element);
-            is_near |= page::space_between(&text.start, &reaction.area).iter().all(|&space| space <= NEAR_PX);
+            is_near |= page::space_between(&text.start, &reaction.area)
+                .iter()
+                .all(|&space| space <= NEAR_PX);
             is_in_form |= page::is_within(&text.node, &form);
         }
         let is_in_place = if place.target.is_truthy() {
             page::includes_place(&reaction.around, place.target)
         } else {
             // The form that the person typed in is the input box, unless it holds the whole chat.
-            let is_by_the_input = form.is_truthy() && !is_in_form && page::includes_place(&reaction.around, &form);
+            let is_by_the_input =
+                form.is_truthy() && !is_in_form && page::includes_place(&reaction.around, &form);
             !is_by_the_input && (is_bubble || is_near || (!is_shown && place.was_asked_for))
         };
         let is_gone = !page::is_connected(&reaction.node) || !reaction.visible_area().is_truthy();
@@ -165,21 +184,29 @@ impl Reactions {
     fn add(&mut self, node: JsValue, cause: Cause, now: f64) {
         let around = page::elements_around(&node);
         let element = js::item(&around, 0);
-        if let Some(index) =
-            self.list.iter().position(|known| known.element == element && known.noticed_at >= self.gesture_at)
+        if let Some(index) = self
+            .list
+            .iter()
+            .position(|known| known.element == element && known.noticed_at >= self.gesture_at)
         {
             if self.list[index].area.is_truthy() {
                 return;
             }
             self.list.remove(index);
         }
-        let is_the_input = page::is_within(&self.control, &node) || Likeness::ButtonOrEditable.is_around(&node);
+        let is_the_input =
+            page::is_within(&self.control, &node) || Likeness::ButtonOrEditable.is_around(&node);
         if self.list.len() >= MAX_REACTIONS || is_the_input || !element.is_truthy() {
             return;
         }
-        let holds = |likeness: Likeness| likeness.around(&node) == element || js::length(&likeness.within(&node)) > 0;
-        let (is_marked, is_busy, wordiness) =
-            (holds(Likeness::Skeleton), holds(Likeness::Busy), page::wordiness(&node));
+        let holds = |likeness: Likeness| {
+            likeness.around(&node) == element || js::length(&likeness.within(&node)) > 0
+        };
+        let (is_marked, is_busy, wordiness) = (
+            holds(Likeness::Skeleton),
+            holds(Likeness::Busy),
+            page::wordiness(&node),
+        );
         self.list.push(Reaction {
             is_marked,
             is_busy: is_busy || wordiness == 2,

@@ -18,7 +18,9 @@ impl Shown {
         self.first_at.get_or_insert(at);
         if let Some(last_at) = self.last_at.replace(at) {
             self.gap_max_ms = Some(self.gap_max_ms.unwrap_or(0.0).max(at - last_at));
-            self.freeze_max_ms = self.freeze_max_ms.max(at - self.waiting_since.unwrap_or(at));
+            self.freeze_max_ms = self
+                .freeze_max_ms
+                .max(at - self.waiting_since.unwrap_or(at));
         }
         self.waiting_since = is_more_waiting.then_some(at);
         self.reader.supply(at, reading_ms);
@@ -51,7 +53,15 @@ mod tests {
 
         let mut record = Record::default();
         shown.write_to(&mut record, 1000.0, None);
-        let fields = [Field::LastPaintMs, Field::PaintGapMaxMs, Field::FreezeMaxMs, Field::PaintStarvedMs];
-        assert_eq!(fields.map(|field| record.number(field)), [2400.0, 2000.0, 300.0, 1500.0].map(Some));
+        let fields = [
+            Field::LastPaintMs,
+            Field::PaintGapMaxMs,
+            Field::FreezeMaxMs,
+            Field::PaintStarvedMs,
+        ];
+        assert_eq!(
+            fields.map(|field| record.number(field)),
+            [2400.0, 2000.0, 300.0, 1500.0].map(Some)
+        );
     }
 }

@@ -28,7 +28,11 @@ impl Skeletons {
                 if let Some(index) = known.or((self.0.len() >= MAX_SKELETONS).then_some(0)) {
                     self.0.remove(index);
                 }
-                self.0.push(Skeleton { start: page::start_of_text(&element, &area), element, seen_at: now });
+                self.0.push(Skeleton {
+                    start: page::start_of_text(&element, &area),
+                    element,
+                    seen_at: now,
+                });
             }
         }
     }
@@ -40,8 +44,12 @@ impl Skeletons {
         for (index, skeleton) in self.0.iter().enumerate() {
             let [across, down] = page::space_between(start, &skeleton.start);
             let shift = (across * across + down * down).sqrt();
-            let is_in_place = !page::is_connected(&skeleton.element) || page::is_within(&skeleton.element, target);
-            if skeleton.seen_at >= since && is_in_place && nearest.is_none_or(|(_, least)| shift < least) {
+            let is_in_place = !page::is_connected(&skeleton.element)
+                || page::is_within(&skeleton.element, target);
+            if skeleton.seen_at >= since
+                && is_in_place
+                && nearest.is_none_or(|(_, least)| shift < least)
+            {
                 nearest = Some((index, shift));
             }
         }

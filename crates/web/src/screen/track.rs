@@ -54,7 +54,11 @@ impl Keys {
     #[inline]
     fn push_char(&mut self, character: char) {
         let previous = std::mem::replace(&mut self.previous, character);
-        self.backticks = if character == '`' { self.backticks.saturating_add(1) } else { 0 };
+        self.backticks = if character == '`' {
+            self.backticks.saturating_add(1)
+        } else {
+            0
+        };
         match character {
             '\n' => (self.skips_until, self.on_line, self.is_past_numeral) = (None, 0, false),
             _ if self.skips_until.is_some() => {
@@ -64,13 +68,17 @@ impl Keys {
             '(' if previous == ']' => self.skips_until = Some(')'),
             '`' if self.backticks == 3 && self.on_line == 0 => self.skips_until = Some('\n'),
             ' ' if previous == '.' && !self.is_past_numeral && (2..5).contains(&self.on_line) => {
-                self.list.truncate(self.list.len().saturating_sub(self.on_line));
+                self.list
+                    .truncate(self.list.len().saturating_sub(self.on_line));
                 self.is_past_numeral = true;
             }
             _ if survives(character) => {
                 self.on_line += 1;
                 self.is_past_numeral |= !matches!(character, '0'..='9' | '.');
-                return self.list.push(Key { character, weight: std::mem::take(&mut self.dropped) + 1 });
+                return self.list.push(Key {
+                    character,
+                    weight: std::mem::take(&mut self.dropped) + 1,
+                });
             }
             _ => {}
         }
@@ -89,7 +97,9 @@ fn survives(character: char) -> bool {
 }
 
 fn common<'a>(a: impl Iterator<Item = &'a Key>, b: impl Iterator<Item = &'a Key>) -> usize {
-    a.zip(b).take_while(|(a, b)| a.character == b.character).count()
+    a.zip(b)
+        .take_while(|(a, b)| a.character == b.character)
+        .count()
 }
 
 /// The end of some text on the page.
@@ -159,9 +169,16 @@ impl Track {
         let (mut best, mut best_length, mut best_miss) = (0, 0, 0.0_f64);
         let mut advance = 0.0;
         for (end, key) in (1..).zip(&self.keys.list) {
-            advance += if end > self.shown { f64::from(key.weight) } else { 0.0 };
+            advance += if end > self.shown {
+                f64::from(key.weight)
+            } else {
+                0.0
+            };
             let before = self.keys.list.get(..end).unwrap_or_default();
-            let length = common(before.iter().rev().take(COMPARED), tail.keys.list.iter().rev());
+            let length = common(
+                before.iter().rev().take(COMPARED),
+                tail.keys.list.iter().rev(),
+            );
             let miss = advance - tail.growth;
             if length > best_length || (length == best_length && miss.abs() < best_miss.abs()) {
                 (best, best_length, best_miss) = (end, length, miss);
@@ -171,20 +188,27 @@ impl Track {
             }
         }
         let is_whole = self.forgotten == 0 && best_length == best;
-        (best > self.shown && tail.own > 0 && (is_whole || best_length >= tail.own.min(SURE))).then_some(Found {
-            end: best,
-            is_sure: is_whole || best_length >= 4,
-            is_next: best_miss <= COMPARED as f64,
-            is_long: best_length >= SURE,
-        })
+        (best > self.shown && tail.own > 0 && (is_whole || best_length >= tail.own.min(SURE)))
+            .then_some(Found {
+                end: best,
+                is_sure: is_whole || best_length >= 4,
+                is_next: best_miss <= COMPARED as f64,
+                is_long: best_length >= SURE,
+            })
     }
 
     /// Marks the text up to `end` as shown, and returns how long the new part takes to read.
     pub fn show(&mut self, end: usize) -> f64 {
         let pace = Pace::default();
-        let new = self.keys.list.get(self.shown..end.min(self.keys.len())).unwrap_or_default();
-        let reading_ms =
-            new.iter().map(|key| pace.ms_for(key.character) + f64::from(key.weight - 1) * pace.ms_for(' ')).sum();
+        let new = self
+            .keys
+            .list
+            .get(self.shown..end.min(self.keys.len()))
+            .unwrap_or_default();
+        let reading_ms = new
+            .iter()
+            .map(|key| pace.ms_for(key.character) + f64::from(key.weight - 1) * pace.ms_for(' '))
+            .sum();
         self.shown += new.len();
         let stale = self.shown.saturating_sub(2 * COMPARED);
         self.keys.list.drain(..stale);
@@ -200,12 +224,18 @@ mod tests {
 
     fn track(answer: &str) -> Track {
         let mut track = Track::default();
-        answer.split_inclusive(|_| true).for_each(|character| track.push(character));
+        answer
+            .split_inclusive(|_| true)
+            .for_each(|character| track.push(character));
         track
     }
 
     fn tail(before: &str, own: &str, growth: f64) -> Tail {
-        Tail { keys: Keys::of(&format!("{before}{own}")), own: Keys::of(own).len(), growth }
+        Tail {
+            keys: Keys::of(&format!("{before}{own}")),
+            own: Keys::of(own).len(),
+            growth,
+        }
     }
 
     #[test]
@@ -220,15 +250,21 @@ mod tests {
             ("42", "4"),
             ("等待之后", "等待"),
         ] {
-            assert!(track(answer).begins_with(&Keys::of(page)).is_some(), "{answer}");
+            assert!(
+                track(answer).begins_with(&Keys::of(page)).is_some(),
+                "{answer}"
+            );
         }
     }
 
     #[test]
     fn a_placeholder_is_not_the_beginning() {
-        for (answer, page) in
-            [("The answer", "Thinking"), ("Typing is fun", "Typing…"), ("Hi", "Hi there"), ("Hi", " ")]
-        {
+        for (answer, page) in [
+            ("The answer", "Thinking"),
+            ("Typing is fun", "Typing…"),
+            ("Hi", "Hi there"),
+            ("Hi", " "),
+        ] {
             assert_eq!(track(answer).begins_with(&Keys::of(page)), None, "{answer}");
         }
     }
@@ -238,7 +274,12 @@ mod tests {
         let mut track = track("The first sentence. The second one.");
         track.show(17);
         assert_eq!(track.find(&tail("", "The first sentence.", 0.0)), None);
-        assert_eq!(track.find(&tail("The first sentence.", " The", 4.0)).map(|found| found.end), Some(20));
+        assert_eq!(
+            track
+                .find(&tail("The first sentence.", " The", 4.0))
+                .map(|found| found.end),
+            Some(20)
+        );
     }
 
     #[test]

@@ -31,6 +31,9 @@ fn announcement(chat: Chat) -> Option<String> {
     Some(if exchange.is_open.get() {
         "Answering".into()
     } else {
-        exchange.problem.get().unwrap_or_else(|| exchange.answer.get())
+        exchange
+            .problem
+            .get()
+            .unwrap_or_else(|| exchange.answer.get())
     })
 }

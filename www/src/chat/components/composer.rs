@@ -15,7 +15,11 @@ pub fn Composer(chat: Chat) -> impl IntoView {
         if !chat.is_busy() {
             let typed = draft.get().trim().to_owned();
             draft.set(String::new());
-            chat.send(if typed.is_empty() { EXAMPLE.into() } else { typed });
+            chat.send(if typed.is_empty() {
+                EXAMPLE.into()
+            } else {
+                typed
+            });
         }
     };
     view! {

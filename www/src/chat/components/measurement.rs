@@ -11,11 +11,19 @@ use crate::words::UNKNOWN;
 #[component]
 pub fn Measurement(record: Signal<Option<Record>>) -> impl IntoView {
     let headline = Memo::new(move |_| {
-        record.read().as_ref().map_or((UNKNOWN.into(), "Nothing is measured yet.".into()), figures::headline)
+        record.read().as_ref().map_or(
+            (UNKNOWN.into(), "Nothing is measured yet.".into()),
+            figures::headline,
+        )
     });
     let chart = Memo::new(move |_| Chart::of(&record.get().unwrap_or_default()));
-    let replay =
-        Memo::new(move |_| record.read().as_ref().filter(|record| record.outcome().is_some()).and_then(replay_link));
+    let replay = Memo::new(move |_| {
+        record
+            .read()
+            .as_ref()
+            .filter(|record| record.outcome().is_some())
+            .and_then(replay_link)
+    });
     let list = move |figures: fn(&Record) -> Vec<Figure>| {
         let rows = Memo::new(move |_| figures(&record.get().unwrap_or_default()));
         move || rows.get().into_iter().map(row).collect_view()

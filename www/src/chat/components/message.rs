@@ -6,7 +6,16 @@ use crate::chat::use_chat::Exchange;
 /// A prompt and its answer: a skeleton first, a thinking panel if the model reasons, then the text.
 #[component]
 pub fn Message(exchange: Exchange) -> impl IntoView {
-    let Exchange { number, prompt, source, is_simulated, reasoning, answer, is_open, problem } = exchange;
+    let Exchange {
+        number,
+        prompt,
+        source,
+        is_simulated,
+        reasoning,
+        answer,
+        is_open,
+        problem,
+    } = exchange;
     let has_reasoning = Memo::new(move |_| !reasoning.read().is_empty());
     let has_answer = Memo::new(move |_| !answer.read().is_empty());
     let is_waiting = move || is_open.get() && !has_answer.get();

@@ -6,7 +6,11 @@ use crate::controls::{Binding, Choice, sliders};
 /// Chooses between the real model and the simulation, and adjusts the simulation.
 #[component]
 pub fn SourcePanel(source: Source) -> impl IntoView {
-    let Source { model, is_simulated, simulation } = source;
+    let Source {
+        model,
+        is_simulated,
+        simulation,
+    } = source;
     let kinds = move || {
         let options = [(false, "Real model"), (true, "Simulated")];
         view! { <Choice label="Source" class="segments" options value=Binding::to(is_simulated) /> }

@@ -4,13 +4,22 @@ use crate::chat::use_stored::{Stored, use_stored};
 use crate::route::Page;
 use crate::words::duration;
 
-const COLUMNS: [&str; 7] = ["Model", "Median wait", "p95", "n", "Errors", "Gave up", "Missing"];
+const COLUMNS: [&str; 7] = [
+    "Model",
+    "Median wait",
+    "p95",
+    "n",
+    "Errors",
+    "Gave up",
+    "Missing",
+];
 
 /// What the collector has stored in the last day.
 #[component]
 pub fn StoredTable() -> impl IntoView {
     let stored = use_stored();
-    let content = move || match stored.get() {
+    let content = move || {
+        match stored.get() {
         None => view! { <p class="problem">"The collector does not answer."</p> }.into_any(),
         Some(rows) if rows.is_empty() => {
             view! { <p class="hint">"No record yet. One arrives a second after its answer ends."</p> }.into_any()
@@ -22,6 +31,7 @@ pub fn StoredTable() -> impl IntoView {
             </table>
         }
         .into_any(),
+    }
     };
     view! {
         <section class="card stored">

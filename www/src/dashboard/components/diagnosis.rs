@@ -8,12 +8,19 @@ use super::{card, hint};
 pub fn diagnosis(overview: &Overview) -> AnyView {
     let found = &overview.diagnosis;
     let list = |title: &'static str, lines: &[String]| {
-        let items = lines.iter().map(|line| view! { <li>{line.clone()}</li> }).collect_view();
+        let items = lines
+            .iter()
+            .map(|line| view! { <li>{line.clone()}</li> })
+            .collect_view();
         view! { <div hidden=lines.is_empty()><h3>{title}</h3><ul>{items}</ul></div> }
     };
     let body = view! {
         <p class="conclusion" class:slow=found.verdict == Verdict::Slow>{found.conclusion.clone()}</p>
         <div class="figures" hidden=found.evidence.is_empty()>{list("Evidence", &found.evidence)}{list("Next steps", &found.next_steps)}</div>
     };
-    card("diagnosis", "Diagnosis", [body.into_any(), hint(found.scope.clone())])
+    card(
+        "diagnosis",
+        "Diagnosis",
+        [body.into_any(), hint(found.scope.clone())],
+    )
 }

@@ -8,10 +8,18 @@ use crate::dashboard::words::{Unit, group_name};
 /// One histogram for each group, on one logarithmic axis.
 pub fn distribution(overview: &Overview) -> AnyView {
     let [low, .., high] = overview.bins[..] else {
-        return card("distribution", "Distribution", [hint("No request has this figure at this vantage point.")]);
+        return card(
+            "distribution",
+            "Distribution",
+            [hint("No request has this figure at this vantage point.")],
+        );
     };
     let (unit, scale) = (Unit::of(&overview.metric), LogScale { low, high });
-    let mut drawn: Vec<_> = overview.groups.iter().filter(|group| !group.shares.is_empty()).collect();
+    let mut drawn: Vec<_> = overview
+        .groups
+        .iter()
+        .filter(|group| !group.shares.is_empty())
+        .collect();
     if drawn.is_empty() {
         drawn.push(&overview.all);
     }
@@ -29,8 +37,7 @@ pub fn distribution(overview: &Overview) -> AnyView {
             </div>
         }
     };
-    let tick =
-        |value: f64| view! { <span style=format!("left:{:.1}%", scale.percent(value))>{unit.short(value)}</span> };
+    let tick = |value: f64| view! { <span style=format!("left:{:.1}%", scale.percent(value))>{unit.short(value)}</span> };
     let chart = view! {
         <div class="histograms" role="img" aria-label=format!("Values from {} to {}", unit.write(Some(low)), unit.write(Some(high)))>
             {drawn.into_iter().enumerate().map(histogram).collect_view()}

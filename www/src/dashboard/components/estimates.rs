@@ -11,8 +11,13 @@ pub fn estimates(all: &Estimates) -> Vec<AnyView> {
     let row = |it: &Estimate| {
         let labels = [&it.model, &it.input_bucket, &it.cache, &it.reasoning_budget]
             .map(|label| label.clone().unwrap_or(UNKNOWN.into()));
-        let figures =
-            [it.p50, it.p95].map(|value| if it.known { Unit::of(metric).write(value) } else { "too few".into() });
+        let figures = [it.p50, it.p95].map(|value| {
+            if it.known {
+                Unit::of(metric).write(value)
+            } else {
+                "too few".into()
+            }
+        });
         let counts = [it.n, it.errors].map(|count| count.to_string());
         view! { <tr class:thin=!it.tail_ok>{cells(labels.into_iter().chain(counts).chain(figures))}</tr> }.into_any()
     };
@@ -33,10 +38,22 @@ pub fn estimates(all: &Estimates) -> Vec<AnyView> {
         );
         view! { <p class="verdict">{words}<strong>{drift.then_some(" It has drifted.")}</strong></p> }.into_any()
     });
-    let head = names(&["Model", "Input", "Cache", "Reasoning budget", "n", "Errors", "p50", "p95"]);
+    let head = names(&[
+        "Model",
+        "Input",
+        "Cache",
+        "Reasoning budget",
+        "n",
+        "Errors",
+        "p50",
+        "p95",
+    ]);
     let list = [
         table("Estimates", head, all.estimates.iter().map(row)),
-        hint(format!("{}. An estimate takes 20 requests, and a grey p95 rests on under 100.", metric_name(metric))),
+        hint(format!(
+            "{}. An estimate takes 20 requests, and a grey p95 rests on under 100.",
+            metric_name(metric)
+        )),
     ];
     decision.chain(list).chain(calibration).collect()
 }

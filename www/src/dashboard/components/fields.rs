@@ -9,11 +9,19 @@ pub type Options = Vec<(String, String)>;
 
 /// Options that are their own words, after one for no value.
 pub fn with_none(none: &str, values: impl IntoIterator<Item = String>) -> Options {
-    [(String::new(), none.into())].into_iter().chain(values.into_iter().map(|it| (it.clone(), it))).collect()
+    [(String::new(), none.into())]
+        .into_iter()
+        .chain(values.into_iter().map(|it| (it.clone(), it)))
+        .collect()
 }
 
 /// An input of this `kind`, whose value counts once it is complete.
-pub fn entry(label: &'static str, name: &'static str, kind: &'static str, value: Binding<String>) -> AnyView {
+pub fn entry(
+    label: &'static str,
+    name: &'static str,
+    kind: &'static str,
+    value: Binding<String>,
+) -> AnyView {
     let change = move |event| value.set(event_target_value(&event));
     view! {
         <label class="menu">
@@ -25,7 +33,12 @@ pub fn entry(label: &'static str, name: &'static str, kind: &'static str, value:
 }
 
 /// A value that the address names is shown, even if it is not among the options.
-pub fn menu(label: &'static str, name: &'static str, options: Signal<Options>, value: Binding<String>) -> AnyView {
+pub fn menu(
+    label: &'static str,
+    name: &'static str,
+    options: Signal<Options>,
+    value: Binding<String>,
+) -> AnyView {
     let all = move || {
         let (mut options, chosen) = (options.get(), value.get());
         if options.iter().all(|(value, _)| *value != chosen) {

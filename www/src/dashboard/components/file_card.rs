@@ -11,7 +11,8 @@ pub fn FileCard(collector: Collector) -> impl IntoView {
     let map = RwSignal::new(String::new());
     let take = Callback::new(move |(name, bytes): (String, Vec<u8>)| -> Taking {
         Box::pin(async move {
-            let report = files::read(&name, &map.try_get_untracked().unwrap_or_default(), &bytes).await?;
+            let report =
+                files::read(&name, &map.try_get_untracked().unwrap_or_default(), &bytes).await?;
             // The collector's filters would mean nothing here.
             if collector.files.try_get_untracked() == Some(0) {
                 Address::default().open();

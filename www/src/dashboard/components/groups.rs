@@ -13,14 +13,34 @@ pub fn groups(overview: &Overview, address: &Address, collector: Collector) -> A
     if overview.groups.is_empty() {
         return ().into_any();
     }
-    let (unit, by) = (Unit::of(&overview.metric), address.all("by").collect::<Vec<_>>().join(","));
+    let (unit, by) = (
+        Unit::of(&overview.metric),
+        address.all("by").collect::<Vec<_>>().join(","),
+    );
     let row = |(index, group): (usize, &Group)| {
-        let (Figures { n, errors, gave_up, missing, p50, p90, p95, p99, max, .. }, name) =
-            (group.figures.clone(), group_name(&group.key));
+        let (
+            Figures {
+                n,
+                errors,
+                gave_up,
+                missing,
+                p50,
+                p90,
+                p95,
+                p99,
+                max,
+                ..
+            },
+            name,
+        ) = (group.figures.clone(), group_name(&group.key));
         let narrow = |address: Address, (label, value): (&str, &Option<String>)| {
             address.only(label.trim(), value.as_deref().unwrap_or_default())
         };
-        let href = by.split(',').zip(&group.key).fold(address.clone(), narrow).href();
+        let href = by
+            .split(',')
+            .zip(&group.key)
+            .fold(address.clone(), narrow)
+            .href();
         view! {
             <tr class:few=!group.figures.tail_ok>
                 <th scope="row"><i data-series=index hidden=group.series.is_empty()></i><a href=href>{name.clone()}</a></th>
@@ -31,14 +51,27 @@ pub fn groups(overview: &Overview, address: &Address, collector: Collector) -> A
         }
         .into_any()
     };
-    let head = names(&[&by, "n", "Errors", "Gave up", "Missing", "p50", "p90", "p95", "p99", "Max", "Replay"]);
+    let head = names(&[
+        &by, "n", "Errors", "Gave up", "Missing", "p50", "p90", "p95", "p99", "Max", "Replay",
+    ]);
     let few = overview
         .groups
         .iter()
         .any(|group| !group.figures.tail_ok)
         .then_some("Grey figures rest on fewer than 100 values. ");
-    let more =
-        (overview.unlisted_groups > 0).then(|| format!("{} smaller groups are not listed.", overview.unlisted_groups));
+    let more = (overview.unlisted_groups > 0).then(|| {
+        format!(
+            "{} smaller groups are not listed.",
+            overview.unlisted_groups
+        )
+    });
     let remarks = hint(few.unwrap_or_default().to_owned() + &more.unwrap_or_default());
-    card("groups", "Groups", [table("Groups", head, overview.groups.iter().enumerate().map(row)), remarks])
+    card(
+        "groups",
+        "Groups",
+        [
+            table("Groups", head, overview.groups.iter().enumerate().map(row)),
+            remarks,
+        ],
+    )
 }

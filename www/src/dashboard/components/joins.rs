@@ -12,11 +12,17 @@ pub fn joins(overview: &Overview) -> AnyView {
         return card(
             "joins",
             "Joined records",
-            [hint(format!("Only {} sends records, so there is nothing to join.", all[0].point))],
+            [hint(format!(
+                "Only {} sends records, so there is nothing to join.",
+                all[0].point
+            ))],
         );
     }
     let row = |joined: &Joined| {
-        let causes = joined.unjoined.iter().map(|(cause, count)| hint(format!("{count} {}", cause.explain())));
+        let causes = joined
+            .unjoined
+            .iter()
+            .map(|(cause, count)| hint(format!("{count} {}", cause.explain())));
         view! {
             <tr>
                 <th scope="row">{point_name(&joined.point)}</th>
@@ -29,6 +35,10 @@ pub fn joins(overview: &Overview) -> AnyView {
     card(
         "joins",
         "Joined records",
-        [table("Joined records", names(&["Vantage point", "Records", "Joined", "The rest"]), all.iter().map(row))],
+        [table(
+            "Joined records",
+            names(&["Vantage point", "Records", "Joined", "The rest"]),
+            all.iter().map(row),
+        )],
     )
 }

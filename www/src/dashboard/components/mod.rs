@@ -29,7 +29,11 @@ use leptos::prelude::*;
 pub use page::DashboardPage;
 
 /// A table that scrolls sideways where it must.
-fn table(label: &'static str, head: Vec<String>, rows: impl IntoIterator<Item = AnyView>) -> AnyView {
+fn table(
+    label: &'static str,
+    head: Vec<String>,
+    rows: impl IntoIterator<Item = AnyView>,
+) -> AnyView {
     view! {
         <div class="sideways" role="region" aria-label=label tabindex="0">
             <table>
@@ -46,14 +50,22 @@ fn names(list: &[&str]) -> Vec<String> {
 }
 
 fn cells(texts: impl IntoIterator<Item = String>) -> AnyView {
-    texts.into_iter().map(|text| view! { <td>{text}</td> }).collect_view().into_any()
+    texts
+        .into_iter()
+        .map(|text| view! { <td>{text}</td> })
+        .collect_view()
+        .into_any()
 }
 
 fn hint(words: impl Into<String>) -> AnyView {
     view! { <p class="hint">{words.into()}</p> }.into_any()
 }
 
-fn card(class: &'static str, title: &'static str, content: impl IntoIterator<Item = AnyView>) -> AnyView {
+fn card(
+    class: &'static str,
+    title: &'static str,
+    content: impl IntoIterator<Item = AnyView>,
+) -> AnyView {
     view! { <section class=format!("card {class}")><h2>{title}</h2>{content.into_iter().collect_view()}</section> }
         .into_any()
 }

@@ -8,13 +8,25 @@ use crate::dashboard::words::{Unit, group_name, moment};
 
 /// Percentiles over time, above the number of requests. With groups, one percentile of each.
 pub fn over_time(overview: &Overview, address: &Address) -> AnyView {
-    let (unit, [from_ms, step_ms], steps) = (Unit::of(&overview.metric), overview.steps, &overview.all.series);
+    let (unit, [from_ms, step_ms], steps) = (
+        Unit::of(&overview.metric),
+        overview.steps,
+        &overview.all.series,
+    );
     let is_p95 = address.get("line") == "p95";
     let values = |series: &[Figures], is_p95: bool| {
-        series.iter().map(|step| if is_p95 { step.p95 } else { step.p50 }).collect::<Vec<_>>()
+        series
+            .iter()
+            .map(|step| if is_p95 { step.p95 } else { step.p50 })
+            .collect::<Vec<_>>()
     };
-    let drawn = overview.groups.iter().filter(|group| !group.series.is_empty());
-    let mut lines: Vec<_> = drawn.map(|group| (group_name(&group.key), values(&group.series, is_p95))).collect();
+    let drawn = overview
+        .groups
+        .iter()
+        .filter(|group| !group.series.is_empty());
+    let mut lines: Vec<_> = drawn
+        .map(|group| (group_name(&group.key), values(&group.series, is_p95)))
+        .collect();
     let switch = (!lines.is_empty()).then(|| {
         let link = |(name, value): (&'static str, &str)| {
             view! { <a href=address.clone().with("line", value).href() aria-current=(is_p95 != value.is_empty()).then_some("true")>{name}</a> }
@@ -22,15 +34,26 @@ pub fn over_time(overview: &Overview, address: &Address) -> AnyView {
         view! { <span class="switch">{[("p50", ""), ("p95", "p95")].map(link)}</span> }
     });
     if lines.is_empty() {
-        lines = vec![("p50".into(), values(steps, false)), ("p95".into(), values(steps, true))];
+        lines = vec![
+            ("p50".into(), values(steps, false)),
+            ("p95".into(), values(steps, true)),
+        ];
     }
-    let ticks = ticks_to(lines.iter().flat_map(|(_, values)| values).flatten().copied().fold(0.0, f64::max));
+    let ticks = ticks_to(
+        lines
+            .iter()
+            .flat_map(|(_, values)| values)
+            .flatten()
+            .copied()
+            .fold(0.0, f64::max),
+    );
     let top = ticks[ticks.len() - 1];
     let paths = lines.iter().enumerate().map(|(index, (_, values))| {
         let [line, dots] = line(values, top);
         view! { <g data-series=index><path class="line" d=line /><path class="dots" d=dots /></g> }
     });
-    let counts = |of: fn(&Figures) -> usize| steps.iter().map(|step| of(step) as f64).collect::<Vec<_>>();
+    let counts =
+        |of: fn(&Figures) -> usize| steps.iter().map(|step| of(step) as f64).collect::<Vec<_>>();
     let layers = [
         counts(|it| it.n + it.missing + it.gave_up + it.errors),
         counts(|it| it.gave_up + it.errors),
@@ -39,8 +62,10 @@ pub fn over_time(overview: &Overview, address: &Address) -> AnyView {
     let busiest = layers[0].iter().copied().fold(1.0, f64::max);
     let time = |index: usize| moment(from_ms + index as f64 * step_ms, step_ms);
     let column = |(index, step): (usize, &Figures)| {
-        let figures: String =
-            lines.iter().map(|(name, values)| format!("\n{name}: {}", unit.write(values[index]))).collect();
+        let figures: String = lines
+            .iter()
+            .map(|(name, values)| format!("\n{name}: {}", unit.write(values[index])))
+            .collect();
         view! { <i title=format!("{}{figures}\nn {}, errors {}, gave up {}", time(index), step.n, step.errors, step.gave_up)></i> }
     };
     let times = (0..steps.len())

@@ -8,7 +8,10 @@ use super::sample_card::SampleCard;
 use super::unlock::Unlock;
 use super::waterfall_dialog::WaterfallDialog;
 use super::welcome::Welcome;
-use super::{breakdown, comparison, diagnosis, distribution, groups, joins, over_time, slos, slowest, summary, trend};
+use super::{
+    breakdown, comparison, diagnosis, distribution, groups, joins, over_time, slos, slowest,
+    summary, trend,
+};
 use crate::dashboard::address::Address;
 use crate::dashboard::use_collector::{Collector, use_collector};
 use crate::http::Failure;
@@ -19,7 +22,13 @@ pub fn DashboardPage(route: ReadSignal<Route>, is_demo: bool) -> impl IntoView {
     let address = Memo::new(move |_| Address::parse(&route.read().query));
     let collector = use_collector(address);
     let is_locked = Memo::new(move |_| collector.failure.get() == Some(Failure::NeedsToken));
-    let has_records = Memo::new(move |_| collector.dashboard.read().as_ref().map(|dashboard| dashboard.has_records));
+    let has_records = Memo::new(move |_| {
+        collector
+            .dashboard
+            .read()
+            .as_ref()
+            .map(|dashboard| dashboard.has_records)
+    });
     let is_empty = Signal::derive(move || has_records.get() == Some(false));
     let was_empty = RwSignal::new(false);
     Effect::new(move || {
@@ -28,18 +37,23 @@ pub fn DashboardPage(route: ReadSignal<Route>, is_demo: bool) -> impl IntoView {
         }
     });
     let notice = move || match (collector.failure.get(), &*collector.dashboard.read()) {
-        (Some(Failure::Other(cause)), _) => Some(format!("The figures cannot be fetched: {cause}.")),
+        (Some(Failure::Other(cause)), _) => {
+            Some(format!("The figures cannot be fetched: {cause}."))
+        }
         (_, Some(dashboard)) if dashboard.has_records && dashboard.overview.is_none() => {
             Some("No request matches.".into())
         }
-        (_, dashboard) => dashboard
-            .as_ref()?
-            .cut_to
-            .map(|count| format!("Only the latest {count} records are shown. Choose a shorter period.")),
+        (_, dashboard) => dashboard.as_ref()?.cut_to.map(|count| {
+            format!("Only the latest {count} records are shown. Choose a shorter period.")
+        }),
     };
     let figures = move || {
         let dashboard = collector.dashboard.read();
-        Some(all_cards(dashboard.as_ref()?.overview.as_ref()?, &address.read().clone().with("request", ""), collector))
+        Some(all_cards(
+            dashboard.as_ref()?.overview.as_ref()?,
+            &address.read().clone().with("request", ""),
+            collector,
+        ))
     };
     view! {
         <FileCard collector />

@@ -19,11 +19,9 @@ pub fn replay_buttons(group: &Group, name: &str, collector: Collector) -> AnyVie
         let replay = move |_| {
             let id = id.clone().unwrap_or_default();
             spawn_local(async move {
-                match collector
-                    .waterfall(&id)
-                    .await
-                    .and_then(|waterfall| link(&waterfall).ok_or("that answer has no rhythm to replay".into()))
-                {
+                match collector.waterfall(&id).await.and_then(|waterfall| {
+                    link(&waterfall).ok_or("that answer has no rhythm to replay".into())
+                }) {
                     Ok(link) => drop(location().set_href(&link)),
                     Err(cause) => drop(collector.failure.try_set(Some(Failure::Other(cause)))),
                 }
@@ -32,5 +30,10 @@ pub fn replay_buttons(group: &Group, name: &str, collector: Collector) -> AnyVie
         let label = format!("Replay the answer at {percentile} of {name}");
         view! { <button class="replay" value=percentile aria-label=label disabled=is_absent on:click=replay>{percentile}</button> }
     };
-    ["p50", "p95"].into_iter().zip(group.replays.clone()).map(button).collect_view().into_any()
+    ["p50", "p95"]
+        .into_iter()
+        .zip(group.replays.clone())
+        .map(button)
+        .collect_view()
+        .into_any()
 }

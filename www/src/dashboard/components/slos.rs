@@ -31,9 +31,15 @@ pub fn slos(all: &[SloStanding]) -> AnyView {
             (Standing::Holds, None) => "Holds",
         };
         let burn_rate = |index: usize| {
-            slo.burn_rates.get(index).and_then(|it| it.rate).map_or(UNKNOWN.into(), |rate| format!("{rate:.1}×"))
+            slo.burn_rates
+                .get(index)
+                .and_then(|it| it.rate)
+                .map_or(UNKNOWN.into(), |rate| format!("{rate:.1}×"))
         };
-        let left = format!("width:{:.0}%", slo.budget_left.unwrap_or(0.0).max(0.0) * 100.0);
+        let left = format!(
+            "width:{:.0}%",
+            slo.budget_left.unwrap_or(0.0).max(0.0) * 100.0
+        );
         view! {
             <tr data-verdict=verdict>
                 <th scope="row"><a href=href>{slo.surface.clone()}</a></th>
@@ -44,10 +50,23 @@ pub fn slos(all: &[SloStanding]) -> AnyView {
         }
         .into_any()
     };
-    let head =
-        names(&["Surface", "Promise", "Standing", "n", "Met", "Budget left", "Burn 1 h", "Burn 6 h", "Burn 3 d"]);
+    let head = names(&[
+        "Surface",
+        "Promise",
+        "Standing",
+        "n",
+        "Met",
+        "Budget left",
+        "Burn 1 h",
+        "Burn 6 h",
+        "Burn 3 d",
+    ]);
     let remark = hint(
         "Over their own windows, whatever the filters. At a burn rate of 1×, a budget lasts just as long as its window.",
     );
-    card("slos", "SLOs", [table("SLOs", head, all.iter().map(row)), remark])
+    card(
+        "slos",
+        "SLOs",
+        [table("SLOs", head, all.iter().map(row)), remark],
+    )
 }

@@ -10,7 +10,10 @@ use crate::dashboard::words::{Unit, metric_name, moment};
 /// Each opens its waterfall.
 pub fn slowest(overview: &Overview, address: &Address) -> AnyView {
     let (unit, all) = (Unit::of(&overview.metric), &overview.diagnosis.slowest);
-    let width_ms = all.iter().map(|slow| total_ms(&slow.segments)).fold(0.0, f64::max);
+    let width_ms = all
+        .iter()
+        .map(|slow| total_ms(&slow.segments))
+        .fold(0.0, f64::max);
     let row = |slow: &Slow| {
         let own = address.clone().with("request", &slow.id);
         let href = own.href();
@@ -23,10 +26,21 @@ pub fn slowest(overview: &Overview, address: &Address) -> AnyView {
         }
         .into_any()
     };
-    let head = names(&[&metric_name(&overview.metric), "Segments", "Largest", "Model", "Route", "Time"]);
+    let head = names(&[
+        &metric_name(&overview.metric),
+        "Segments",
+        "Largest",
+        "Model",
+        "Route",
+        "Time",
+    ]);
     card(
         "slowest",
-        if unit == Unit::TIME { "The slowest" } else { "The highest" },
+        if unit == Unit::TIME {
+            "The slowest"
+        } else {
+            "The highest"
+        },
         [table("The slowest requests", head, all.iter().map(row))],
     )
 }

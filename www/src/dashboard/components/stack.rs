@@ -18,6 +18,9 @@ pub fn stack(segments: &[Segment], width_ms: f64) -> AnyView {
     let part = |segment: &Segment| {
         view! { <i data-segment=kind(segment) title=describe(segment) style=format!("width:{:.2}%", segment.ms * 100.0 / width_ms.max(0.1))></i> }
     };
-    let label = format!("Segments: {}", segments.iter().map(describe).collect::<Vec<_>>().join(", "));
+    let label = format!(
+        "Segments: {}",
+        segments.iter().map(describe).collect::<Vec<_>>().join(", ")
+    );
     view! { <div class="stack" role="img" aria-label=label>{segments.iter().map(part).collect_view()}</div> }.into_any()
 }

@@ -12,17 +12,30 @@ use crate::dashboard::words::{meaning, point_name};
 use crate::words::{UNKNOWN, duration};
 
 const LABELS: [Field; 11] = {
-    use Field::{Browser, Model, Node, Region, Release, RequestId, Route, Surface, Tenant, TraceId, Variant};
-    [Model, Route, Surface, Tenant, Variant, Release, Region, Node, Browser, RequestId, TraceId]
+    use Field::{
+        Browser, Model, Node, Region, Release, RequestId, Route, Surface, Tenant, TraceId, Variant,
+    };
+    [
+        Model, Route, Surface, Tenant, Variant, Release, Region, Node, Browser, RequestId, TraceId,
+    ]
 };
 
 /// The request that the address names.
 #[component]
 pub fn WaterfallDialog(address: Memo<Address>, collector: Collector) -> impl IntoView {
-    let (dialog, id) = (NodeRef::<Dialog>::new(), Memo::new(move |_| address.read().get("request")));
+    let (dialog, id) = (
+        NodeRef::<Dialog>::new(),
+        Memo::new(move |_| address.read().get("request")),
+    );
     let found = LocalResource::new(move || {
         let id = id.get();
-        async move { if id.is_empty() { None } else { Some(collector.waterfall(&id).await) } }
+        async move {
+            if id.is_empty() {
+                None
+            } else {
+                Some(collector.waterfall(&id).await)
+            }
+        }
     });
     Effect::new(move || match dialog.get() {
         Some(dialog) if id.read().is_empty() => dialog.close(),
@@ -35,9 +48,10 @@ pub fn WaterfallDialog(address: Memo<Address>, collector: Collector) -> impl Int
     };
     let content = move || match found.get().flatten()? {
         Ok(waterfall) => Some(content(&waterfall)),
-        Err(cause) => {
-            Some(view! { <p class="problem">{format!("This request cannot be shown: {cause}.")}</p> }.into_any())
-        }
+        Err(cause) => Some(
+            view! { <p class="problem">{format!("This request cannot be shown: {cause}.")}</p> }
+                .into_any(),
+        ),
     };
     let replay = move || replay_button::link(&found.get().flatten()?.ok()?);
     view! {
@@ -56,7 +70,11 @@ pub fn WaterfallDialog(address: Memo<Address>, collector: Collector) -> impl Int
 fn content(waterfall: &Waterfall) -> AnyView {
     let (total_ms, mut at_ms) = (waterfall.total_ms.max(0.1), 0.0);
     let step = |segment: &Segment| {
-        let style = format!("margin-left:{:.2}%;width:{:.2}%", at_ms * 100.0 / total_ms, segment.ms * 100.0 / total_ms);
+        let style = format!(
+            "margin-left:{:.2}%;width:{:.2}%",
+            at_ms * 100.0 / total_ms,
+            segment.ms * 100.0 / total_ms
+        );
         at_ms += segment.ms;
         view! {
             <tr class:dominant=waterfall.dominant.as_ref() == Some(&segment.name)>
@@ -68,20 +86,25 @@ fn content(waterfall: &Waterfall) -> AnyView {
         .into_any()
     };
     let seen = |record: &Record| {
-        let first_token = record
-            .number(Field::FirstTokenMs)
-            .or(record.number(Field::ServerFirstTokenMs).filter(|_| record.text(Field::Vantage) == Some("server")));
+        let first_token = record.number(Field::FirstTokenMs).or(record
+            .number(Field::ServerFirstTokenMs)
+            .filter(|_| record.text(Field::Vantage) == Some("server")));
         let times = [
             record.number(Field::HeadersMs),
             first_token,
             record.number(Field::TotalMs),
             record.number(Field::GapMaxMs),
         ];
-        let texts = [Field::Buffered, Field::Outcome].map(|field| record.text(field).unwrap_or(UNKNOWN).to_owned());
+        let texts = [Field::Buffered, Field::Outcome]
+            .map(|field| record.text(field).unwrap_or(UNKNOWN).to_owned());
         view! { <tr><th scope="row">{point_name(&Point::of(record))}</th>{cells(times.map(duration))}{cells(texts)}</tr> }.into_any()
     };
     let label = |field: Field| {
-        let value = waterfall.records.iter().find_map(|record| record.text(field))?.to_owned();
+        let value = waterfall
+            .records
+            .iter()
+            .find_map(|record| record.text(field))?
+            .to_owned();
         Some(view! { <div><dt>{field.name()}</dt><dd>{value}</dd></div> })
     };
     let until = match &waterfall.until[..] {

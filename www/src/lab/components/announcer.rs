@@ -21,10 +21,16 @@ pub fn Announcer(setup: RwSignal<Setup>, player: Player) -> impl IntoView {
     });
     let ending = move || {
         let streams = player.streams.read_untracked();
-        let lane = streams.of_pane.get(player.solo.get_untracked().unwrap_or(0)).filter(|_| !player.has_gone_deeper());
+        let lane = streams
+            .of_pane
+            .get(player.solo.get_untracked().unwrap_or(0))
+            .filter(|_| !player.has_gone_deeper());
         let script = &streams.lanes[lane.copied().unwrap_or(0)].1;
         if script.end.is_some_and(|end| end.has_failed) {
-            return player.problem.get().unwrap_or_else(|| setup.read_untracked().texts.error.clone());
+            return player
+                .problem
+                .get()
+                .unwrap_or_else(|| setup.read_untracked().texts.error.clone());
         }
         format!("Finished. {}", spoken(&script.answer))
     };

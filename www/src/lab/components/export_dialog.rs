@@ -16,7 +16,11 @@ pub fn ExportDialog(
     let dialog = NodeRef::<Dialog>::new();
     let pane = Memo::new(move |_| setup.read().panes.get(exported.get()?).cloned());
     let variant = move || pane.get().map(|pane| pane.variant()).unwrap_or_default();
-    let code = Memo::new(move |_| pane.get().map(|pane| snippet(&setup.read(), &pane)).unwrap_or_default());
+    let code = Memo::new(move |_| {
+        pane.get()
+            .map(|pane| snippet(&setup.read(), &pane))
+            .unwrap_or_default()
+    });
     Effect::new(move || {
         if let Some(dialog) = dialog.get().filter(|_| exported.read().is_some()) {
             let _ = dialog.show_modal();

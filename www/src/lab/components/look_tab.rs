@@ -3,8 +3,11 @@ use leptos::prelude::*;
 use crate::controls::{Binding, Check, Choice, TextField, sliders};
 use crate::lab::setup::{Colours, Look};
 
-const FONTS: [(&str, &str); 3] =
-    [("Inter, system-ui", "Sans"), ("Charter, Georgia, serif", "Serif"), ("ui-monospace, monospace", "Mono")];
+const FONTS: [(&str, &str); 3] = [
+    ("Inter, system-ui", "Sans"),
+    ("Charter, Georgia, serif", "Serif"),
+    ("ui-monospace, monospace", "Mono"),
+];
 
 /// The type, the width and the colours of the panes.
 #[component]

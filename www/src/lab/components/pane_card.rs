@@ -19,14 +19,29 @@ pub fn PaneCard(
     /// The pane whose code is shown.
     exported: RwSignal<Option<usize>>,
 ) -> impl IntoView {
-    let (pane, letter) = (Binding::to(setup).part(move |setup| setup.pane(index)), LETTERS[index]);
-    let strategies = STRATEGIES.iter().map(|strategy| (strategy.name.to_owned(), strategy.title.to_owned())).collect();
-    let reveals = Reveal::ALL.iter().map(|&(reveal, words)| (reveal, words.to_owned())).collect();
-    let cache = move || setup.read().has_prompt_cache().then(|| if pane.get().is_warm { "warm" } else { "cold" });
+    let (pane, letter) = (
+        Binding::to(setup).part(move |setup| setup.pane(index)),
+        LETTERS[index],
+    );
+    let strategies = STRATEGIES
+        .iter()
+        .map(|strategy| (strategy.name.to_owned(), strategy.title.to_owned()))
+        .collect();
+    let reveals = Reveal::ALL
+        .iter()
+        .map(|&(reveal, words)| (reveal, words.to_owned()))
+        .collect();
+    let cache = move || {
+        setup
+            .read()
+            .has_prompt_cache()
+            .then(|| if pane.get().is_warm { "warm" } else { "cold" })
+    };
     let is_resting = move || player.solo.get().is_some_and(|solo| solo != index);
     let flag = move || {
         let pane = pane.get();
-        let is_judged = pane.strategy == "outline" && player.phase.get() == Phase::Ended && !is_resting();
+        let is_judged =
+            pane.strategy == "outline" && player.phase.get() == Phase::Ended && !is_resting();
         let streams = is_judged.then(|| player.streams.read())?;
         streams.shared().end.filter(|end| !end.has_failed)?;
         broken_promise(&promised(&pane.promise).ok()?, &streams.shared().answer)

@@ -8,7 +8,8 @@ use crate::words::{duration, feel};
 #[component]
 pub fn PaneFigures(player: Player, index: usize) -> impl IntoView {
     let [reading, deeper] = player.readings(index);
-    let [wait, deeper_wait] = [reading, deeper].map(|reading| Memo::new(move |_| wait_ms(reading.read().record())));
+    let [wait, deeper_wait] =
+        [reading, deeper].map(|reading| Memo::new(move |_| wait_ms(reading.read().record())));
     let row = move |figure: &'static Figure| {
         let value = Memo::new(move |_| reading.with(|it| figure.of(it.record(), it.is_final())));
         view! {

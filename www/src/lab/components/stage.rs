@@ -12,7 +12,9 @@ pub fn Stage(player: Player, index: usize, #[prop(into)] label: String) -> impl 
     let frame = NodeRef::<Div>::new();
     frame.on_load(move |frame| {
         let stage = player.stage(index);
-        let _ = stage.set_attribute("aria-label", &label).and(frame.append_child(&stage));
+        let _ = stage
+            .set_attribute("aria-label", &label)
+            .and(frame.append_child(&stage));
     });
     let click = move |event: MouseEvent| {
         let target: Element = event_target(&event);
@@ -26,6 +28,9 @@ pub fn Stage(player: Player, index: usize, #[prop(into)] label: String) -> impl 
 /// The CSS of all strategies.
 #[component]
 pub fn StrategyStyles() -> impl IntoView {
-    let css: String = [COMMON_CSS].into_iter().chain(STRATEGIES.iter().map(|strategy| strategy.css)).collect();
+    let css: String = [COMMON_CSS]
+        .into_iter()
+        .chain(STRATEGIES.iter().map(|strategy| strategy.css))
+        .collect();
     view! { <style>{css}</style> }
 }

@@ -20,12 +20,14 @@ pub fn StreamTab(setup: RwSignal<Setup>) -> impl IntoView {
             </details>
         }
     };
-    let about = move || match (source.get(), &setup.read().replay) {
+    let about = move || {
+        match (source.get(), &setup.read().replay) {
         (Source::Replay, Some(replay)) => format!("Replayed with stand-in text. {}.", replay.describe()),
         (Source::Live, _) => {
             "Play sends the prompt to the model once. Play alone and slow motion repeat its last answer.".into()
         }
         _ => "Simulated: no model runs.".to_owned(),
+    }
     };
     view! {
         <p class="hint about">{about}</p>
@@ -39,19 +41,35 @@ fn Replays(setup: RwSignal<Setup>) -> impl IntoView {
     let offered = RwSignal::new(Vec::<Replay>::new());
     let take = at_once(move |bytes| {
         let offer = read_records(bytes)?;
-        let report = format!("{} to replay. {}", offer.replays.len(), offer.remarks.join(" "));
+        let report = format!(
+            "{} to replay. {}",
+            offer.replays.len(),
+            offer.remarks.join(" ")
+        );
         setup.write().play_back(offer.replays[0].clone());
         offered.set(offer.replays);
         Ok(report)
     });
-    let chosen = Memo::new(move |_| offered.read().iter().position(|it| Some(it) == setup.read().replay.as_ref()));
+    let chosen = Memo::new(move |_| {
+        offered
+            .read()
+            .iter()
+            .position(|it| Some(it) == setup.read().replay.as_ref())
+    });
     let value = Binding::new(chosen, move |index: Option<usize>| {
-        setup.write().play_back(offered.read()[index.unwrap_or(0)].clone())
+        setup
+            .write()
+            .play_back(offered.read()[index.unwrap_or(0)].clone())
     });
     let list = move || {
-        let options: Vec<_> =
-            offered.read().iter().enumerate().map(|(index, it)| (Some(index), it.describe())).collect();
-        (options.len() > 1).then(|| view! { <Select label="Record to replay" name="record" options value /> })
+        let options: Vec<_> = offered
+            .read()
+            .iter()
+            .enumerate()
+            .map(|(index, it)| (Some(index), it.describe()))
+            .collect();
+        (options.len() > 1)
+            .then(|| view! { <Select label="Record to replay" name="record" options value /> })
     };
     view! {
         <FileDrop label="Replay a real answer: drop or choose a file of records" take />

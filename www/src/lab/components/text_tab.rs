@@ -6,14 +6,30 @@ use crate::lab::setup::{MAX_TEXT_CHARS, SAMPLES, Texts};
 /// The prompt, the answer and all copy.
 #[component]
 pub fn TextTab(texts: Binding<Texts>) -> impl IntoView {
-    let options: Vec<_> = SAMPLES.iter().map(|&(name, sample)| (sample.map(String::from), name)).collect();
+    let options: Vec<_> = SAMPLES
+        .iter()
+        .map(|&(name, sample)| (sample.map(String::from), name))
+        .collect();
     let chosen = Signal::derive(move || {
-        let Texts { prompt, quick_answer, answer, .. } = texts.get();
+        let Texts {
+            prompt,
+            quick_answer,
+            answer,
+            ..
+        } = texts.get();
         [prompt, quick_answer, answer]
     });
-    let sample = Binding::new(chosen, move |[prompt, quick_answer, answer]: [String; 3]| {
-        texts.set(Texts { prompt, quick_answer, answer, ..texts.get() });
-    });
+    let sample = Binding::new(
+        chosen,
+        move |[prompt, quick_answer, answer]: [String; 3]| {
+            texts.set(Texts {
+                prompt,
+                quick_answer,
+                answer,
+                ..texts.get()
+            });
+        },
+    );
     let fields = move |list: &[_], rows: u32| {
         let field = |&(name, label, part): &(_, _, fn(&mut Texts) -> &mut String)| {
             view! { <TextField label name rows value=texts.part(part) max_chars=MAX_TEXT_CHARS /> }

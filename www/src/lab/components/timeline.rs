@@ -21,15 +21,29 @@ pub fn Timeline(setup: RwSignal<Setup>, player: Player) -> impl IntoView {
     let plot = Memo::new(move |_| Plot::of(player.streams.read().shared(), axis.get(), pace.get()));
     let lanes = move || {
         let lane = |(index, (name, script)): (usize, &(&'static str, _))| {
-            let starved = if index == 0 { plot.read().starved.clone() } else { Vec::new() };
+            let starved = if index == 0 {
+                plot.read().starved.clone()
+            } else {
+                Vec::new()
+            };
             view! { <Lane name=*name class="person" axis stretches=[phases_of(script), starved].concat() /> }
         };
-        player.streams.read().lanes.iter().enumerate().map(lane).collect_view()
+        player
+            .streams
+            .read()
+            .lanes
+            .iter()
+            .enumerate()
+            .map(lane)
+            .collect_view()
     };
     let verdict = move || match plot.read().starved_ms() {
         _ if player.streams.read().shared().answer.is_empty() => String::new(),
         ..1.0 => "At this pace, the text stays ahead of the reader.".into(),
-        ms => format!("At this pace, the reader runs out of text for {}.", duration(Some(ms))),
+        ms => format!(
+            "At this pace, the reader runs out of text for {}.",
+            duration(Some(ms))
+        ),
     };
     view! {
         <section class="card stream-card">
@@ -68,9 +82,16 @@ fn Playhead(player: Player, axis: Memo<Axis>) -> impl IntoView {
     let share = move || axis.get().percent(player.at_ms.get()).min(100.0);
     let time = Memo::new(move |_| format!("{:.1} s", player.at_ms.get() / 1000.0));
     // A screen reader would read out every change of a slider that has the focus.
-    let spoken = Memo::new(move |_| if player.is_playing() { "playing".into() } else { time.get() });
-    let scrub =
-        move |event| player.seek(event_target_value(&event).parse().unwrap_or(0.0) * axis.get().width_ms / 100.0);
+    let spoken = Memo::new(move |_| {
+        if player.is_playing() {
+            "playing".into()
+        } else {
+            time.get()
+        }
+    });
+    let scrub = move |event| {
+        player.seek(event_target_value(&event).parse().unwrap_or(0.0) * axis.get().width_ms / 100.0)
+    };
     view! {
         <div class="playhead">
             <input type="range" name="position" aria-label="Position" aria-valuetext=spoken step="0.25" prop:value=share on:input=scrub />

@@ -5,7 +5,12 @@ pub fn heal(text: &str) -> String {
     let (done, line) = text.split_at(text.rfind('\n').map_or(0, |at| at + 1));
     let is_fence = |line: &&str| line.trim_start().starts_with("```");
     if done.lines().filter(is_fence).count() % 2 == 1 {
-        return if line.trim().bytes().all(|byte| byte == b'`') { done } else { text }.into();
+        return if line.trim().bytes().all(|byte| byte == b'`') {
+            done
+        } else {
+            text
+        }
+        .into();
     }
     // A dash alone would turn the line above into a heading, for one frame.
     if line.bytes().all(|byte| b" -=*_#`|:>".contains(&byte)) {
@@ -31,7 +36,9 @@ fn with_table_rule(text: &str) -> String {
 
 fn closed(line: &str) -> String {
     if line.matches('`').count() % 2 == 1 {
-        return line.strip_suffix('`').map_or_else(|| format!("{line}`"), closed);
+        return line
+            .strip_suffix('`')
+            .map_or_else(|| format!("{line}`"), closed);
     }
     // A link shows its words while its destination is on the way.
     if let Some((before, destination)) = line.rsplit_once("](")
@@ -42,11 +49,22 @@ fn closed(line: &str) -> String {
     }
     let outside_code: String = line.split('`').step_by(2).collect();
     let bare = line.trim_end_matches([' ', '*']);
-    if outside_code.trim_end_matches([' ', '*']).matches("**").count() % 2 == 1 {
+    if outside_code
+        .trim_end_matches([' ', '*'])
+        .matches("**")
+        .count()
+        % 2
+        == 1
+    {
         return format!("{bare}**");
     }
     // Stars after a space open something that has no text yet.
-    if line[bare.len()..].starts_with(' ') { bare } else { line }.into()
+    if line[bare.len()..].starts_with(' ') {
+        bare
+    } else {
+        line
+    }
+    .into()
 }
 
 #[cfg(test)]
@@ -77,8 +95,14 @@ mod tests {
     fn no_beginning_of_a_sample_shows_a_mark() {
         for (_, [.., text]) in SAMPLES {
             for (end, _) in text.char_indices() {
-                let shown = outline(&heal(&text[..end])).replace("2 *", "").replace("500 *", "").replace(" * n", "");
-                assert!(!shown.contains(['`', '|', '#']) && !shown.contains("**"), "{shown}");
+                let shown = outline(&heal(&text[..end]))
+                    .replace("2 *", "")
+                    .replace("500 *", "")
+                    .replace(" * n", "");
+                assert!(
+                    !shown.contains(['`', '|', '#']) && !shown.contains("**"),
+                    "{shown}"
+                );
             }
         }
     }

@@ -11,5 +11,9 @@ pub use view::MarkdownView;
 
 /// The words of a text without its marks, as a screen reader should hear them.
 pub fn spoken(text: &str) -> String {
-    tree::parse(text).iter().map(|(_, block)| block.text()).collect::<Vec<_>>().join(" ")
+    tree::parse(text)
+        .iter()
+        .map(|(_, block)| block.text())
+        .collect::<Vec<_>>()
+        .join(" ")
 }

@@ -15,7 +15,9 @@ pub enum Shape {
 
 impl Shape {
     fn of(block: &Node) -> Option<Self> {
-        let Node::Element(kind, children) = block else { return None };
+        let Node::Element(kind, children) = block else {
+            return None;
+        };
         Some(match kind.tag {
             "hr" => return None,
             "h3" => Self::Heading,
@@ -54,7 +56,9 @@ pub fn promised(promise: &str) -> Result<Vec<Shape>, String> {
             .filter(|items| (1..=MAX_ITEMS).contains(items))
             .map(Shape::List),
     };
-    let unknown = |part| format!("“{part}” is none of heading, text, code, table, and list 1 to list {MAX_ITEMS}.");
+    let unknown = |part| {
+        format!("“{part}” is none of heading, text, code, table, and list 1 to list {MAX_ITEMS}.")
+    };
     promise
         .split(',')
         .map(str::trim)
@@ -65,11 +69,17 @@ pub fn promised(promise: &str) -> Result<Vec<Shape>, String> {
 
 /// The first place where an answer departs from an outline. Paragraphs in a row count as one text.
 pub fn broken_promise(promise: &[Shape], answer: &str) -> Option<String> {
-    let [promise, given] = [promise.to_vec(), parse(answer).iter().filter_map(|(_, block)| Shape::of(block)).collect()]
-        .map(|mut shapes| {
-            shapes.dedup_by(|a, b| (*a, *b) == (Shape::Text, Shape::Text));
-            shapes
-        });
+    let [promise, given] = [
+        promise.to_vec(),
+        parse(answer)
+            .iter()
+            .filter_map(|(_, block)| Shape::of(block))
+            .collect(),
+    ]
+    .map(|mut shapes| {
+        shapes.dedup_by(|a, b| (*a, *b) == (Shape::Text, Shape::Text));
+        shapes
+    });
     let at = (0..promise.len().max(given.len())).find(|&at| promise.get(at) != given.get(at))?;
     Some(format!(
         "The outline promised {} where the answer has {}.",
@@ -94,6 +104,10 @@ mod tests {
             check("text", "a\n\n# b").unwrap(),
             "The outline promised nothing more where the answer has a heading."
         );
-        assert!(promised("text, picture").unwrap_err().starts_with("“picture” is none of"));
+        assert!(
+            promised("text, picture")
+                .unwrap_err()
+                .starts_with("“picture” is none of")
+        );
     }
 }

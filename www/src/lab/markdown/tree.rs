@@ -24,7 +24,11 @@ impl Node {
             Self::Text(text) => text.clone(),
             Self::Element(kind, children) => {
                 let is_apart = matches!(kind.tag, "ul" | "ol" | "table" | "tr" | "blockquote");
-                children.iter().map(Self::text).collect::<Vec<_>>().join(if is_apart { " " } else { "" })
+                children
+                    .iter()
+                    .map(Self::text)
+                    .collect::<Vec<_>>()
+                    .join(if is_apart { " " } else { "" })
             }
         }
     }
@@ -34,7 +38,8 @@ impl Node {
 pub fn parse(text: &str) -> Vec<(usize, Node)> {
     let mut tree = Tree::default();
     for (event, range) in
-        Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).into_offset_iter()
+        Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
+            .into_offset_iter()
     {
         if tree.open.is_empty() {
             tree.block_start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
@@ -46,7 +51,10 @@ pub fn parse(text: &str) -> Vec<(usize, Node)> {
             Event::End(_) => tree.end(),
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => tree.add_text(&text),
             Event::SoftBreak => tree.add_text("\n"),
-            Event::Code(code) => tree.add(Node::Element(plain("code"), vec![Node::Text(code.into_string())])),
+            Event::Code(code) => tree.add(Node::Element(
+                plain("code"),
+                vec![Node::Text(code.into_string())],
+            )),
             Event::HardBreak => tree.add(Node::Element(plain("br"), Vec::new())),
             Event::Rule => tree.add(Node::Element(plain("hr"), Vec::new())),
             _ => {}
@@ -56,7 +64,10 @@ pub fn parse(text: &str) -> Vec<(usize, Node)> {
 }
 
 fn plain(tag: &'static str) -> Kind {
-    Kind { tag, attribute: None }
+    Kind {
+        tag,
+        attribute: None,
+    }
 }
 
 #[derive(Default)]
@@ -71,8 +82,15 @@ struct Tree {
 
 impl Tree {
     fn start(&mut self, tag: Tag) {
-        let with = |tag, name, value: String| Kind { tag, attribute: Some((name, value)) };
-        let is_web_link = |url: &str| ["https://", "http://", "mailto:"].iter().any(|scheme| url.starts_with(scheme));
+        let with = |tag, name, value: String| Kind {
+            tag,
+            attribute: Some((name, value)),
+        };
+        let is_web_link = |url: &str| {
+            ["https://", "http://", "mailto:"]
+                .iter()
+                .any(|scheme| url.starts_with(scheme))
+        };
         let kind = match tag {
             Tag::Paragraph | Tag::HtmlBlock => plain("p"),
             // Under the page's and the pane's own headings, whatever level the answer gives.
@@ -91,17 +109,27 @@ impl Tree {
                 plain("tr")
             }
             Tag::TableCell => {
-                let side = match self.open.last().and_then(|(_, cells)| self.alignments.get(cells.len())) {
+                let side = match self
+                    .open
+                    .last()
+                    .and_then(|(_, cells)| self.alignments.get(cells.len()))
+                {
                     Some(Alignment::Center) => "center",
                     Some(Alignment::Right) => "end",
                     _ => "start",
                 };
-                with(if self.is_in_head { "th" } else { "td" }, "data-align", side.into())
+                with(
+                    if self.is_in_head { "th" } else { "td" },
+                    "data-align",
+                    side.into(),
+                )
             }
             Tag::Emphasis => plain("em"),
             Tag::Strong => plain("strong"),
             Tag::Strikethrough => plain("del"),
-            Tag::Link { dest_url, .. } if is_web_link(&dest_url) => with("a", "href", dest_url.into_string()),
+            Tag::Link { dest_url, .. } if is_web_link(&dest_url) => {
+                with("a", "href", dest_url.into_string())
+            }
             // An image would be fetched from wherever a link's author likes, so only its words show.
             _ => plain("span"),
         };
@@ -122,7 +150,11 @@ impl Tree {
     }
 
     fn add_text(&mut self, more: &str) {
-        match self.open.last_mut().and_then(|(_, children)| children.last_mut()) {
+        match self
+            .open
+            .last_mut()
+            .and_then(|(_, children)| children.last_mut())
+        {
             Some(Node::Text(text)) => text.push_str(more),
             _ => self.add(Node::Text(more.into())),
         }
@@ -135,7 +167,11 @@ pub fn outline(text: &str) -> String {
         match node {
             Node::Text(text) => text.trim_end_matches('\n').into(),
             Node::Element(kind, children) => {
-                format!("{}({})", kind.tag, children.iter().map(write).collect::<String>())
+                format!(
+                    "{}({})",
+                    kind.tag,
+                    children.iter().map(write).collect::<String>()
+                )
             }
         }
     }
@@ -148,8 +184,14 @@ mod tests {
 
     #[test]
     fn html_scripted_links_and_images_are_text() {
-        assert_eq!(outline("<script>x</script>\n\na <b>b</b>"), "p(<script>x</script>)p(a <b>b</b>)");
-        assert_eq!(outline("[a](javascript:x) ![b](https://c/d) [e](https://f)"), "p(span(a) span(b) a(e))");
+        assert_eq!(
+            outline("<script>x</script>\n\na <b>b</b>"),
+            "p(<script>x</script>)p(a <b>b</b>)"
+        );
+        assert_eq!(
+            outline("[a](javascript:x) ![b](https://c/d) [e](https://f)"),
+            "p(span(a) span(b) a(e))"
+        );
     }
 
     #[test]
@@ -162,6 +204,9 @@ mod tests {
 
     #[test]
     fn endless_nesting_keeps_its_text() {
-        assert_eq!(outline(&(">".repeat(10_000) + "a")), "blockquote(".repeat(24) + "a" + &")".repeat(24));
+        assert_eq!(
+            outline(&(">".repeat(10_000) + "a")),
+            "blockquote(".repeat(24) + "a" + &")".repeat(24)
+        );
     }
 }

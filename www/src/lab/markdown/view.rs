@@ -28,7 +28,12 @@ pub struct MarkdownView {
 
 impl MarkdownView {
     pub fn new(root: Element) -> Self {
-        Self { root, blocks: Vec::new(), starts: Vec::new(), shown: (0, false) }
+        Self {
+            root,
+            blocks: Vec::new(),
+            starts: Vec::new(),
+            shown: (0, false),
+        }
     }
 
     /// `text` must be a beginning of the same text in every call.
@@ -38,13 +43,27 @@ impl MarkdownView {
         }
         // A link may be defined long after it is used.
         let is_stale = is_whole && text.contains("]:");
-        let begun = if is_stale { 0 } else { self.starts.partition_point(|&start| start < text.len()) };
+        let begun = if is_stale {
+            0
+        } else {
+            self.starts.partition_point(|&start| start < text.len())
+        };
         let kept = begun.saturating_sub(OPEN_BLOCKS);
         let from = if kept == 0 { 0 } else { self.starts[kept] };
-        let blocks = if is_whole { parse(&text[from..]) } else { parse(&heal(&text[from..])) };
+        let blocks = if is_whole {
+            parse(&text[from..])
+        } else {
+            parse(&heal(&text[from..]))
+        };
         self.starts.truncate(kept);
-        self.starts.extend(blocks.iter().map(|(start, _)| from + start));
-        patch(&self.root, &mut self.blocks, kept, blocks.into_iter().map(|(_, block)| block).collect())
+        self.starts
+            .extend(blocks.iter().map(|(start, _)| from + start));
+        patch(
+            &self.root,
+            &mut self.blocks,
+            kept,
+            blocks.into_iter().map(|(_, block)| block).collect(),
+        )
     }
 
     pub fn length(&self) -> usize {
@@ -61,7 +80,12 @@ impl MarkdownView {
 }
 
 /// Makes the children of `parent`, from the one at `from` on, show `nodes`.
-fn patch(parent: &Element, mounted: &mut Vec<Mounted>, from: usize, nodes: Vec<Node>) -> Result<(), JsValue> {
+fn patch(
+    parent: &Element,
+    mounted: &mut Vec<Mounted>,
+    from: usize,
+    nodes: Vec<Node>,
+) -> Result<(), JsValue> {
     for gone in mounted.drain((from + nodes.len()).min(mounted.len())..) {
         parent.remove_child(gone.node())?;
     }
@@ -76,7 +100,9 @@ fn patch(parent: &Element, mounted: &mut Vec<Mounted>, from: usize, nodes: Vec<N
                 }
                 *old = new;
             }
-            (Some(Mounted::Element(old, element, children)), Node::Element(new, nodes)) if *old == new => {
+            (Some(Mounted::Element(old, element, children)), Node::Element(new, nodes))
+                if *old == new =>
+            {
                 patch(element, children, 0, nodes)?;
             }
             (Some(old), node) => {
@@ -106,7 +132,9 @@ fn mount(node: Node) -> Result<Mounted, JsValue> {
                 element.set_attribute(name, value)?;
             }
             if kind.tag == "a" {
-                element.set_attribute("target", "_blank").and(element.set_attribute("rel", "noreferrer"))?;
+                element
+                    .set_attribute("target", "_blank")
+                    .and(element.set_attribute("rel", "noreferrer"))?;
             }
             patch(&element, &mut children, 0, nodes)?;
             Ok(Mounted::Element(kind, element, children))

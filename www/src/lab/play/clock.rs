@@ -10,11 +10,19 @@ pub struct Clock {
 
 impl Clock {
     pub fn standing_at(position_ms: f64) -> Self {
-        Self { position_ms, since: None, speed: 1.0 }
+        Self {
+            position_ms,
+            since: None,
+            speed: 1.0,
+        }
     }
 
     pub fn running_from(position_ms: f64, now: f64, speed: f64) -> Self {
-        Self { position_ms, since: Some(now), speed }
+        Self {
+            position_ms,
+            since: Some(now),
+            speed,
+        }
     }
 
     pub fn at_ms(self, now: f64) -> f64 {
@@ -34,7 +42,10 @@ mod tests {
     #[test]
     fn slow_motion_stretches_the_time_to_a_position() {
         let clock = Clock::running_from(100.0, 5000.0, 0.25);
-        assert_eq!((clock.at_ms(5400.0), clock.ms_until(300.0, 5400.0)), (200.0, 400.0));
+        assert_eq!(
+            (clock.at_ms(5400.0), clock.ms_until(300.0, 5400.0)),
+            (200.0, 400.0)
+        );
         assert_eq!(Clock::standing_at(70.0).at_ms(9000.0), 70.0);
     }
 }

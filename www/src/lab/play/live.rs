@@ -22,7 +22,10 @@ impl Live {
         fail: impl FnOnce(String) + 'static,
     ) -> Option<Self> {
         let (controller, start) = (AbortController::new().ok()?, now());
-        let (signal, messages) = (controller.signal(), [json!({"role": "user", "content": prompt})]);
+        let (signal, messages) = (
+            controller.signal(),
+            [json!({"role": "user", "content": prompt})],
+        );
         let stamp = move |script: &Script| (now() - start).max(script.last_ms() + APART_MS);
         spawn_local(async move {
             let result = model::ask(model::RELAY, &messages, &signal, |reasoning, answer| {
@@ -32,7 +35,12 @@ impl Live {
             });
             let problem = result.await.err();
             if !signal.aborted() {
-                edit(&|script| script.end = Some(End { at_ms: stamp(script), has_failed: problem.is_some() }));
+                edit(&|script| {
+                    script.end = Some(End {
+                        at_ms: stamp(script),
+                        has_failed: problem.is_some(),
+                    })
+                });
                 problem.map(fail);
             }
         });

@@ -26,7 +26,13 @@ pub struct Revealer {
 
 impl Revealer {
     pub fn new(channel: Channel, reveal: Reveal, smooth_ms: u32) -> Self {
-        Self { channel, reveal, smooth_ms: smooth_ms.into(), words: Vec::new(), cut: 0 }
+        Self {
+            channel,
+            reveal,
+            smooth_ms: smooth_ms.into(),
+            words: Vec::new(),
+            cut: 0,
+        }
     }
 
     pub fn text_at<'a>(&mut self, script: &'a Script, at_ms: f64) -> &'a str {
@@ -36,15 +42,19 @@ impl Revealer {
             Reveal::Raw => end_of(&script.before(count)),
             Reveal::Words => {
                 self.cut_words(script);
-                self.words[..self.words.partition_point(|word| word.0 <= at_ms)].last().map_or(0, |word| word.1)
+                self.words[..self.words.partition_point(|word| word.0 <= at_ms)]
+                    .last()
+                    .map_or(0, |word| word.1)
             }
             Reveal::Smoothed => {
                 let whole = script.count_at(at_ms - self.smooth_ms);
                 let part = |index: usize| {
                     let chunk = &script.chunks[index];
-                    (end_of(chunk) - end_of(&script.before(index))) as f64 * (at_ms - chunk.at_ms) / self.smooth_ms
+                    (end_of(chunk) - end_of(&script.before(index))) as f64 * (at_ms - chunk.at_ms)
+                        / self.smooth_ms
                 };
-                end_of(&script.before(whole)) + (whole..count).map(part).sum::<f64>().ceil() as usize
+                end_of(&script.before(whole))
+                    + (whole..count).map(part).sum::<f64>().ceil() as usize
             }
         };
         &text[..text.ceil_char_boundary(end)]
@@ -56,9 +66,14 @@ impl Revealer {
             Reveal::Raw => script.last_ms(),
             Reveal::Words => {
                 self.cut_words(script);
-                self.words.last().map_or(0.0, |word| word.0).max(script.last_ms())
+                self.words
+                    .last()
+                    .map_or(0.0, |word| word.0)
+                    .max(script.last_ms())
             }
-            Reveal::Smoothed => script.last_ms().max(script.before(script.chunks.len()).at_ms + self.smooth_ms),
+            Reveal::Smoothed => script
+                .last_ms()
+                .max(script.before(script.chunks.len()).at_ms + self.smooth_ms),
         }
     }
 
@@ -91,10 +106,18 @@ impl Revealer {
 /// The first sentence of each paragraph. More reasoning only ever adds to it.
 pub fn summary(reasoning: &str) -> String {
     let first_sentence = |paragraph| {
-        let line = str::trim(paragraph).split_inclusive('。').next()?.lines().next()?;
+        let line = str::trim(paragraph)
+            .split_inclusive('。')
+            .next()?
+            .lines()
+            .next()?;
         Some(line.split_inclusive(". ").next()?.trim_end())
     };
-    reasoning.split("\n\n").filter_map(first_sentence).collect::<Vec<_>>().join("\n\n")
+    reasoning
+        .split("\n\n")
+        .filter_map(first_sentence)
+        .collect::<Vec<_>>()
+        .join("\n\n")
 }
 
 #[cfg(test)]
@@ -107,26 +130,53 @@ mod tests {
         let mut script = Script::default();
         script.push(100.0, "", "one two thr");
         script.push(500.0, "", "ee 茶!");
-        script.end = Some(End { at_ms: 600.0, has_failed: false });
+        script.end = Some(End {
+            at_ms: 600.0,
+            has_failed: false,
+        });
         let mut revealer = Revealer::new(ANSWER, reveal, 200);
-        (times.map(|at_ms| revealer.text_at(&script, at_ms).to_owned()), revealer.last_ms(&script))
+        (
+            times.map(|at_ms| revealer.text_at(&script, at_ms).to_owned()),
+            revealer.last_ms(&script),
+        )
     }
 
     #[test]
     fn raw_text_shows_as_it_arrives() {
-        assert_eq!(shown(Reveal::Raw, [99.0, 100.0]), (["", "one two thr"].map(String::from), 600.0));
+        assert_eq!(
+            shown(Reveal::Raw, [99.0, 100.0]),
+            (["", "one two thr"].map(String::from), 600.0)
+        );
     }
 
     #[test]
     fn words_show_whole_and_one_at_a_time_also_going_back() {
-        let expected = ["one two three 茶!", "one ", "one two ", "one two three ", "one two three 茶"];
-        assert_eq!(shown(Reveal::Words, [600.0, 100.0, 499.0, 500.0, 510.0]).0, expected);
+        let expected = [
+            "one two three 茶!",
+            "one ",
+            "one two ",
+            "one two three ",
+            "one two three 茶",
+        ];
+        assert_eq!(
+            shown(Reveal::Words, [600.0, 100.0, 499.0, 500.0, 510.0]).0,
+            expected
+        );
     }
 
     #[test]
     fn smoothing_starts_at_once_and_cuts_no_character() {
-        let expected = ["o", "one tw", "one two thr", "one two three 茶", "one two three 茶!"];
-        assert_eq!(shown(Reveal::Smoothed, [101.0, 200.0, 400.0, 600.0, 700.0]), (expected.map(String::from), 700.0));
+        let expected = [
+            "o",
+            "one tw",
+            "one two thr",
+            "one two three 茶",
+            "one two three 茶!",
+        ];
+        assert_eq!(
+            shown(Reveal::Smoothed, [101.0, 200.0, 400.0, 600.0, 700.0]),
+            (expected.map(String::from), 700.0)
+        );
     }
 
     #[test]

@@ -25,13 +25,21 @@ pub struct Stage {
 
 impl Stage {
     pub fn new() -> Result<Self, JsValue> {
-        let (root, prompt) = (document().create_element("div")?, document().create_element("p")?);
+        let (root, prompt) = (
+            document().create_element("div")?,
+            document().create_element("p")?,
+        );
         for (name, value) in [("class", "stage"), ("role", "region"), ("tabindex", "0")] {
             root.set_attribute(name, value)?;
         }
         prompt.set_class_name("prompt");
         root.append_child(&prompt)?;
-        Ok(Self { root, prompt, takes: Vec::new(), end_px: 0 })
+        Ok(Self {
+            root,
+            prompt,
+            takes: Vec::new(),
+            end_px: 0,
+        })
     }
 
     pub fn clear(&mut self, prompt: &str) {
@@ -60,8 +68,15 @@ impl Stage {
 
     /// A skeleton may reach further down. Scrolling for it would move the text.
     fn text_end_px(&self) -> i32 {
-        let parts = self.takes.last().and_then(|take| take.view.root.query_selector_all(NO_SKELETON).ok());
-        let parts = (0..).map_while(|index| Some(parts.as_ref()?.item(index)?.unchecked_into::<HtmlElement>()));
-        parts.map(|part| part.offset_top() + part.offset_height() + MARGIN_PX).max().unwrap_or(0)
+        let parts = self
+            .takes
+            .last()
+            .and_then(|take| take.view.root.query_selector_all(NO_SKELETON).ok());
+        let parts = (0..)
+            .map_while(|index| Some(parts.as_ref()?.item(index)?.unchecked_into::<HtmlElement>()));
+        parts
+            .map(|part| part.offset_top() + part.offset_height() + MARGIN_PX)
+            .max()
+            .unwrap_or(0)
     }
 }

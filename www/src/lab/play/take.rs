@@ -40,9 +40,24 @@ impl Take {
         if let Some(button) = view.root.query_selector("button")? {
             button.set_attribute("form", TRANSPORT_FORM)?;
         }
-        let reveal = if pane.holds_answer() { Reveal::Raw } else { pane.reveal };
-        let [reasoning, answer] = [REASONING, ANSWER].map(|channel| Revealer::new(channel, reveal, pane.smooth_ms));
-        Ok(Self { id, pane: pane.clone(), stream, from_ms, view, reasoning, answer, turn: None, fed: 0 })
+        let reveal = if pane.holds_answer() {
+            Reveal::Raw
+        } else {
+            pane.reveal
+        };
+        let [reasoning, answer] =
+            [REASONING, ANSWER].map(|channel| Revealer::new(channel, reveal, pane.smooth_ms));
+        Ok(Self {
+            id,
+            pane: pane.clone(),
+            stream,
+            from_ms,
+            view,
+            reasoning,
+            answer,
+            turn: None,
+            fed: 0,
+        })
     }
 
     pub fn measure(&mut self, turn: Turn) {
@@ -56,12 +71,17 @@ impl Take {
 
     /// Gives the kit all that has arrived by now.
     pub fn feed(&mut self, script: &Script, clock_ms: f64) {
-        let (Some(turn), at_ms) = (&self.turn, clock_ms - self.from_ms) else { return };
+        let (Some(turn), at_ms) = (&self.turn, clock_ms - self.from_ms) else {
+            return;
+        };
         while self.fed < script.count_at(at_ms) {
             turn.chunk(script.event(self.fed).as_bytes());
             self.fed += 1;
         }
-        if let Some(end) = script.end.filter(|end| end.at_ms <= at_ms && self.fed == script.chunks.len()) {
+        if let Some(end) = script
+            .end
+            .filter(|end| end.at_ms <= at_ms && self.fed == script.chunks.len())
+        {
             turn.chunk(end.event().as_bytes());
             turn.end();
             self.fed += 1;
@@ -73,10 +93,16 @@ impl Take {
         let is_over = self.is_over(script, clock_ms);
         // At the very end, rounding must not hold the last character back.
         let at_ms = clock_ms - self.from_ms + if is_over { 1.0 } else { 0.0 };
-        self.view.root.toggle_attribute_with_force("hidden", at_ms < 0.0)?;
+        self.view
+            .root
+            .toggle_attribute_with_force("hidden", at_ms < 0.0)?;
         self.view.show(&Moment {
             reasoning: self.reasoning.text_at(script, at_ms),
-            answer: if self.pane.holds_answer() && !is_over { "" } else { self.answer.text_at(script, at_ms) },
+            answer: if self.pane.holds_answer() && !is_over {
+                ""
+            } else {
+                self.answer.text_at(script, at_ms)
+            },
             is_due: at_ms >= self.pane.delay_ms.into(),
             is_over,
             has_failed: script.end.is_some_and(|end| end.has_failed),
@@ -85,7 +111,10 @@ impl Take {
 
     /// Stops its animations at the point that they would have reached by then.
     pub fn hold_animations(&self, clock_ms: f64) {
-        page::hold_animations(&self.view.root, clock_ms - self.from_ms - f64::from(self.pane.delay_ms));
+        page::hold_animations(
+            &self.view.root,
+            clock_ms - self.from_ms - f64::from(self.pane.delay_ms),
+        );
     }
 
     pub fn is_over(&mut self, script: &Script, clock_ms: f64) -> bool {
@@ -94,15 +123,31 @@ impl Take {
 
     /// When all that has come is shown.
     pub fn last_ms(&mut self, script: &Script) -> f64 {
-        self.from_ms + self.answer.last_ms(script).max(self.reasoning.last_ms(script))
+        self.from_ms
+            + self
+                .answer
+                .last_ms(script)
+                .max(self.reasoning.last_ms(script))
     }
 
     /// The next time that must not wait for a frame.
     pub fn next_ms(&self, script: &Script, clock_ms: f64) -> Option<f64> {
         let at_ms = clock_ms - self.from_ms;
-        let chunk_ms = script.chunks.get(script.count_at(at_ms)).map(|chunk| chunk.at_ms);
-        let times = [chunk_ms, script.end.map(|end| end.at_ms), Some(self.pane.delay_ms.into())];
-        times.into_iter().flatten().filter(|&ms| ms > at_ms).reduce(f64::min).map(|ms| self.from_ms + ms)
+        let chunk_ms = script
+            .chunks
+            .get(script.count_at(at_ms))
+            .map(|chunk| chunk.at_ms);
+        let times = [
+            chunk_ms,
+            script.end.map(|end| end.at_ms),
+            Some(self.pane.delay_ms.into()),
+        ];
+        times
+            .into_iter()
+            .flatten()
+            .filter(|&ms| ms > at_ms)
+            .reduce(f64::min)
+            .map(|ms| self.from_ms + ms)
     }
 }
 

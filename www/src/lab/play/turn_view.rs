@@ -37,11 +37,19 @@ impl TurnView {
         root.set_inner_html(markup);
         let all = |selector: &str| {
             let list = root.query_selector_all(selector).ok();
-            (0..).map_while(move |index| Some(list.as_ref()?.item(index)?.unchecked_into::<Element>()))
+            (0..).map_while(move |index| {
+                Some(list.as_ref()?.item(index)?.unchecked_into::<Element>())
+            })
         };
-        let slot = |name| all(&format!("[data-slot={name}]")).next().map(MarkdownView::new);
+        let slot = |name| {
+            all(&format!("[data-slot={name}]"))
+                .next()
+                .map(MarkdownView::new)
+        };
         Ok(Self {
-            cued: all("[data-show]").filter_map(|it| Some((it.clone(), it.get_attribute("data-show")?))).collect(),
+            cued: all("[data-show]")
+                .filter_map(|it| Some((it.clone(), it.get_attribute("data-show")?)))
+                .collect(),
             promises: all("[data-promise] > *").collect(),
             answer: slot("answer"),
             reasoning: slot("reasoning"),
@@ -52,18 +60,25 @@ impl TurnView {
 
     /// Returns whether it has caught up with the moment.
     pub fn show(&mut self, moment: &Moment) -> Result<bool, JsValue> {
-        let in_short = if self.summary.is_some() { summary(moment.reasoning) } else { String::new() };
+        let in_short = if self.summary.is_some() {
+            summary(moment.reasoning)
+        } else {
+            String::new()
+        };
         let mut is_current = true;
-        for (view, text) in
-            [(&mut self.answer, moment.answer), (&mut self.reasoning, moment.reasoning), (&mut self.summary, &in_short)]
-        {
+        for (view, text) in [
+            (&mut self.answer, moment.answer),
+            (&mut self.reasoning, moment.reasoning),
+            (&mut self.summary, &in_short),
+        ] {
             let Some(view) = view else { continue };
             let end = text.ceil_char_boundary(view.length() + MAX_STEP_BYTES);
             view.show(&text[..end], moment.is_over && end == text.len())?;
             is_current &= end == text.len();
         }
 
-        let has_text = |view: &Option<MarkdownView>| view.as_ref().is_some_and(MarkdownView::has_text);
+        let has_text =
+            |view: &Option<MarkdownView>| view.as_ref().is_some_and(MarkdownView::has_text);
         let is_after = has_text(&self.answer) || moment.is_over;
         let has_reasoning = has_text(&self.reasoning) || has_text(&self.summary);
         let is_on = |cue| match cue {

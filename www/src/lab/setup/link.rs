@@ -17,20 +17,28 @@ pub fn encode(setup: &Setup) -> String {
 }
 
 fn pack(json: &[u8]) -> String {
-    format!("{VERSION}.{}", BASE64_URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(json, 6)))
+    format!(
+        "{VERSION}.{}",
+        BASE64_URL_SAFE_NO_PAD.encode(compress_to_vec_zlib(json, 6))
+    )
 }
 
 /// The error continues "This link cannot be opened: ".
 pub fn decode(code: &str) -> Result<Setup, String> {
     let damaged = || "it is damaged or was cut short".to_owned();
     // A link at the end of a sentence often takes the punctuation along.
-    let (version, packed) = code.trim_end_matches(['.', ',', ')', '!', ' ']).split_once('.').ok_or_else(damaged)?;
+    let (version, packed) = code
+        .trim_end_matches(['.', ',', ')', '!', ' '])
+        .split_once('.')
+        .ok_or_else(damaged)?;
     match version.parse() {
         Ok(VERSION) => {}
         Ok(later) if later > VERSION => return Err("it was made by a newer firstink".into()),
         _ => return Err(damaged()),
     }
-    let packed = BASE64_URL_SAFE_NO_PAD.decode(packed).map_err(|_| damaged())?;
+    let packed = BASE64_URL_SAFE_NO_PAD
+        .decode(packed)
+        .map_err(|_| damaged())?;
     let json = decompress_to_vec_zlib_with_limit(&packed, MAX_JSON_BYTES).map_err(|_| damaged())?;
     let setup: Setup = serde_json::from_slice(&json).map_err(|error| error.to_string())?;
     setup.check().map(|()| setup)
@@ -48,7 +56,10 @@ mod tests {
     #[test]
     fn a_link_of_format_1_opens_whole() {
         let setup = decode(&pack(FORMAT_1.as_bytes())).unwrap();
-        assert_eq!(serde_json::to_value(&setup).unwrap(), serde_json::from_str::<Value>(FORMAT_1).unwrap());
+        assert_eq!(
+            serde_json::to_value(&setup).unwrap(),
+            serde_json::from_str::<Value>(FORMAT_1).unwrap()
+        );
         assert_eq!(decode(&(encode(&setup) + ").")), Ok(setup));
     }
 
@@ -57,26 +68,61 @@ mod tests {
         let code = encode(&Setup::default());
         for at in 0..code.len() {
             assert!(decode(&code[..at]).is_err(), "cut at {at}");
-            let changed =
-                format!("{}{}{}", &code[..at], if code[at..].starts_with('A') { 'B' } else { 'A' }, &code[at + 1..]);
-            assert!(decode(&changed).ok().is_none_or(|setup| setup == Setup::default()), "changed at {at}");
+            let changed = format!(
+                "{}{}{}",
+                &code[..at],
+                if code[at..].starts_with('A') {
+                    'B'
+                } else {
+                    'A'
+                },
+                &code[at + 1..]
+            );
+            assert!(
+                decode(&changed)
+                    .ok()
+                    .is_none_or(|setup| setup == Setup::default()),
+                "changed at {at}"
+            );
         }
     }
 
     #[test]
     fn what_no_control_could_set_is_named() {
         for (pointer, value, expected) in [
-            ("/scenario/tokens_per_s", json!(0), "tokens_per_s is 0; it must be from 1 to 2000"),
+            (
+                "/scenario/tokens_per_s",
+                json!(0),
+                "tokens_per_s is 0; it must be from 1 to 2000",
+            ),
             ("/panes", json!([]), "it has 0 panes; there can be 1 to 4"),
-            ("/panes/0/strategy", json!("<img>"), "it names a strategy that this version lacks"),
-            ("/look/colours/page", json!("url(x)"), "a colour is not written as #rrggbb"),
-            ("/source", json!("replay"), "it replays a record, and holds none"),
+            (
+                "/panes/0/strategy",
+                json!("<img>"),
+                "it names a strategy that this version lacks",
+            ),
+            (
+                "/look/colours/page",
+                json!("url(x)"),
+                "a colour is not written as #rrggbb",
+            ),
+            (
+                "/source",
+                json!("replay"),
+                "it replays a record, and holds none",
+            ),
         ] {
             let mut json = serde_json::to_value(Setup::default()).unwrap();
             *json.pointer_mut(pointer).unwrap() = value;
-            assert_eq!(decode(&pack(json.to_string().as_bytes())), Err(expected.into()));
+            assert_eq!(
+                decode(&pack(json.to_string().as_bytes())),
+                Err(expected.into())
+            );
         }
-        assert_eq!(decode("2.abc"), Err("it was made by a newer firstink".into()));
+        assert_eq!(
+            decode("2.abc"),
+            Err("it was made by a newer firstink".into())
+        );
         assert!(decode(&pack(&vec![b' '; 50 << 20])).is_err());
     }
 }

@@ -37,8 +37,19 @@ pub struct Look {
 impl Default for Look {
     fn default() -> Self {
         let [page, text, accent, placeholder] = Colours::LIGHT.map(String::from);
-        let colours = Colours { page, text, accent, placeholder };
-        Self { font: "Inter, system-ui".into(), size_px: 15, width_px: 0, has_own_colours: false, colours }
+        let colours = Colours {
+            page,
+            text,
+            accent,
+            placeholder,
+        };
+        Self {
+            font: "Inter, system-ui".into(),
+            size_px: 15,
+            width_px: 0,
+            has_own_colours: false,
+            colours,
+        }
     }
 }
 
@@ -55,45 +66,66 @@ impl Look {
 
     /// The custom properties that the strategies' styles read, one declaration in each item.
     pub fn declarations(&self) -> Vec<String> {
-        let colours = ["page", "text", "accent", "placeholder"].iter().enumerate().map(|(index, name)| {
-            if self.has_own_colours {
-                format!("--ink-{name}: {};", self.colours.list()[index])
-            } else {
-                format!("--ink-{name}: light-dark({}, {});", Colours::LIGHT[index], Colours::DARK[index])
-            }
-        });
+        let colours = ["page", "text", "accent", "placeholder"]
+            .iter()
+            .enumerate()
+            .map(|(index, name)| {
+                if self.has_own_colours {
+                    format!("--ink-{name}: {};", self.colours.list()[index])
+                } else {
+                    format!(
+                        "--ink-{name}: light-dark({}, {});",
+                        Colours::LIGHT[index],
+                        Colours::DARK[index]
+                    )
+                }
+            });
         let sizes = [
             format!("--ink-font: {};", self.families()),
             format!("--ink-size: {}px;", self.size_px),
             // Whole pixels, so that a skeleton's bars stay on the lines of the text.
             format!("--ink-line: {}px;", self.size_px * 8 / 5),
         ];
-        let width = (self.width_px > 0).then(|| format!("--ink-width: {}px;", self.width_px.max(Self::MIN_WIDTH_PX)));
+        let width = (self.width_px > 0)
+            .then(|| format!("--ink-width: {}px;", self.width_px.max(Self::MIN_WIDTH_PX)));
         sizes.into_iter().chain(width).chain(colours).collect()
     }
 
     /// Only what a name can hold gets through, so that no font ends the declaration or its style sheet.
     fn families(&self) -> String {
-        let names =
-            self.font.split(',').map(|name| name.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), ""));
-        let quoted = names.filter(|name| !name.trim().is_empty()).map(|name| match name.trim() {
-            generic @ ("serif" | "sans-serif" | "monospace" | "cursive" | "system-ui") => generic.into(),
-            generic if generic.starts_with("ui-") && !generic.contains(' ') => generic.into(),
-            name => format!("\"{name}\""),
-        });
-        quoted.chain(["sans-serif".into()]).collect::<Vec<String>>().join(", ")
+        let names = self
+            .font
+            .split(',')
+            .map(|name| name.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), ""));
+        let quoted = names
+            .filter(|name| !name.trim().is_empty())
+            .map(|name| match name.trim() {
+                generic @ ("serif" | "sans-serif" | "monospace" | "cursive" | "system-ui") => {
+                    generic.into()
+                }
+                generic if generic.starts_with("ui-") && !generic.contains(' ') => generic.into(),
+                name => format!("\"{name}\""),
+            });
+        quoted
+            .chain(["sans-serif".into()])
+            .collect::<Vec<String>>()
+            .join(", ")
     }
 
     pub(super) fn check(&self) -> Result<(), String> {
         let is_colour = |text: &&str| {
-            text.strip_prefix('#')
-                .is_some_and(|hex| hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit()))
+            text.strip_prefix('#').is_some_and(|hex| {
+                hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit())
+            })
         };
         if !self.colours.list().iter().all(is_colour) {
             return Err("a colour is not written as #rrggbb".into());
         }
         if self.font.chars().count() > Self::MAX_FONT_CHARS {
-            return Err(format!("the font's name is longer than {} characters", Self::MAX_FONT_CHARS));
+            return Err(format!(
+                "the font's name is longer than {} characters",
+                Self::MAX_FONT_CHARS
+            ));
         }
         Self::KNOBS.iter().try_for_each(|knob| knob.check(self))
     }
@@ -105,7 +137,13 @@ mod tests {
 
     #[test]
     fn a_font_name_stays_a_font_name() {
-        let look = Look { font: "'Noto Sans 日本', serif, x\";}</style>".into(), ..Look::default() };
-        assert_eq!(look.declarations()[0], "--ink-font: \"Noto Sans 日本\", serif, \"xstyle\", sans-serif;");
+        let look = Look {
+            font: "'Noto Sans 日本', serif, x\";}</style>".into(),
+            ..Look::default()
+        };
+        assert_eq!(
+            look.declarations()[0],
+            "--ink-font: \"Noto Sans 日本\", serif, \"xstyle\", sans-serif;"
+        );
     }
 }

@@ -55,19 +55,29 @@ impl Default for Setup {
 }
 
 impl Setup {
-    pub const PACE: Knob<Self> = knob!(words_per_minute, "Reading pace", "words/min", 60..=1500, slider 900, step 10);
+    pub const PACE: Knob<Self> =
+        knob!(words_per_minute, "Reading pace", "words/min", 60..=1500, slider 900, step 10);
 
     /// Names the first thing that no control could have set.
     pub fn check(&self) -> Result<(), String> {
         if !(1..=MAX_PANES).contains(&self.panes.len()) {
-            return Err(format!("it has {} panes; there can be 1 to {MAX_PANES}", self.panes.len()));
+            return Err(format!(
+                "it has {} panes; there can be 1 to {MAX_PANES}",
+                self.panes.len()
+            ));
         }
         if self.source == Source::Replay && self.replay.is_none() {
             return Err("it replays a record, and holds none".into());
         }
         self.panes.iter().try_for_each(Pane::check)?;
-        Scenario::GROUPS.iter().flat_map(|(_, knobs)| *knobs).try_for_each(|knob| knob.check(&self.scenario))?;
-        Self::PACE.check(self).and(self.look.check()).and(self.texts.check())
+        Scenario::GROUPS
+            .iter()
+            .flat_map(|(_, knobs)| *knobs)
+            .try_for_each(|knob| knob.check(&self.scenario))?;
+        Self::PACE
+            .check(self)
+            .and(self.look.check())
+            .and(self.texts.check())
     }
 
     /// Whether both play the same stream with the same words.
@@ -95,8 +105,13 @@ impl Setup {
     /// Adds a pane with a strategy that no other has.
     pub fn add_pane(&mut self) {
         let is_unused = |name: &&str| self.panes.iter().all(|pane| pane.strategy != *name);
-        let name = ["spinner", "flow", "thinking", "outline"].into_iter().find(is_unused);
-        self.panes.extend(name.filter(|_| self.panes.len() < MAX_PANES).map(Pane::with));
+        let name = ["spinner", "flow", "thinking", "outline"]
+            .into_iter()
+            .find(is_unused);
+        self.panes.extend(
+            name.filter(|_| self.panes.len() < MAX_PANES)
+                .map(Pane::with),
+        );
     }
 
     /// A pane that has just been removed is asked for once more, and gets the last one.

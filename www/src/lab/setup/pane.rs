@@ -15,8 +15,11 @@ pub enum Reveal {
 }
 
 impl Reveal {
-    pub const ALL: &[(Self, &str)] =
-        &[(Self::Raw, "As it arrives"), (Self::Words, "By word"), (Self::Smoothed, "Smoothed")];
+    pub const ALL: &[(Self, &str)] = &[
+        (Self::Raw, "As it arrives"),
+        (Self::Words, "By word"),
+        (Self::Smoothed, "Smoothed"),
+    ];
 
     pub fn name(self) -> &'static str {
         ["raw", "words", "smoothed"][self as usize]
@@ -44,10 +47,14 @@ pub struct Pane {
 }
 
 impl Pane {
-    pub const DELAY: Knob<Self> = knob!(delay_ms, "Placeholder shows after", "ms", 0..=10_000, slider 2000, step 50);
-    pub const SMOOTH: Knob<Self> = knob!(smooth_ms, "Smooth over", "ms", 50..=5000, slider 1500, step 50);
-    pub const OFFSET: Knob<Self> = knob!(offset_px, "Skeleton is off by", "px", 0..=200, slider 80, step 1);
-    pub const QUICK: Knob<Self> = knob!(quick_ms, "Fast answer starts at", "ms", 0..=10_000, slider 2000, step 50);
+    pub const DELAY: Knob<Self> =
+        knob!(delay_ms, "Placeholder shows after", "ms", 0..=10_000, slider 2000, step 50);
+    pub const SMOOTH: Knob<Self> =
+        knob!(smooth_ms, "Smooth over", "ms", 50..=5000, slider 1500, step 50);
+    pub const OFFSET: Knob<Self> =
+        knob!(offset_px, "Skeleton is off by", "px", 0..=200, slider 80, step 1);
+    pub const QUICK: Knob<Self> =
+        knob!(quick_ms, "Fast answer starts at", "ms", 0..=10_000, slider 2000, step 50);
 
     pub const MAX_PROMISE_CHARS: usize = 200;
 
@@ -67,7 +74,10 @@ impl Pane {
     }
 
     pub fn strategy(&self) -> &'static Strategy {
-        STRATEGIES.iter().find(|strategy| strategy.name == self.strategy).unwrap_or(&STRATEGIES[0])
+        STRATEGIES
+            .iter()
+            .find(|strategy| strategy.name == self.strategy)
+            .unwrap_or(&STRATEGIES[0])
     }
 
     /// Whether the answer is kept back until it is whole.
@@ -82,7 +92,8 @@ impl Pane {
             Some(strategy.name.to_owned()),
             (strategy.name == "thinking" && self.is_summary).then(|| "summary".into()),
             (self.reveal != Reveal::Raw && !self.holds_answer()).then(|| self.reveal.name().into()),
-            (strategy.name != "blank" && self.delay_ms > 0).then(|| format!("after{}", self.delay_ms)),
+            (strategy.name != "blank" && self.delay_ms > 0)
+                .then(|| format!("after{}", self.delay_ms)),
         ];
         parts.into_iter().flatten().collect::<Vec<_>>().join("-")
     }
@@ -92,8 +103,13 @@ impl Pane {
             return Err("it names a strategy that this version lacks".into());
         }
         if self.promise.chars().count() > Self::MAX_PROMISE_CHARS {
-            return Err(format!("an outline is longer than {} characters", Self::MAX_PROMISE_CHARS));
+            return Err(format!(
+                "an outline is longer than {} characters",
+                Self::MAX_PROMISE_CHARS
+            ));
         }
-        [Self::DELAY, Self::SMOOTH, Self::OFFSET, Self::QUICK].iter().try_for_each(|knob| knob.check(self))
+        [Self::DELAY, Self::SMOOTH, Self::OFFSET, Self::QUICK]
+            .iter()
+            .try_for_each(|knob| knob.check(self))
     }
 }

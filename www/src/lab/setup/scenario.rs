@@ -94,8 +94,12 @@ impl Scenario {
 
     /// From a request to its first token.
     pub fn first_token_ms(&self, is_warm: bool) -> f64 {
-        let uncached =
-            f64::from(self.prompt_tokens) * if is_warm { 1.0 - f64::from(self.cached_percent) / 100.0 } else { 1.0 };
+        let uncached = f64::from(self.prompt_tokens)
+            * if is_warm {
+                1.0 - f64::from(self.cached_percent) / 100.0
+            } else {
+                1.0
+            };
         f64::from(self.ttft_ms) + uncached * 1000.0 / f64::from(self.prefill_per_s)
     }
 }
@@ -114,13 +118,40 @@ impl Preset {
 }
 
 pub const PRESETS: &[Preset] = &[
-    Preset { name: "Reasoning model", change: |it| it.reasoning_tokens = 200 },
-    Preset { name: "Hidden reasoning", change: |it| (it.reasoning_tokens, it.hides_reasoning) = (200, true) },
-    Preset { name: "Fast chat", change: |it| (it.ttft_ms, it.tokens_per_s) = (350, 90) },
-    Preset { name: "120k cold and warm", change: |it| (it.ttft_ms, it.prompt_tokens) = (350, 120_000) },
-    Preset { name: "Bursty", change: |it| it.burst_tokens = 20 },
-    Preset { name: "3 s stall", change: |it| it.stall_ms = 3000 },
-    Preset { name: "Buffering proxy", change: |it| it.held_tokens = 30_000 },
-    Preset { name: "Error midway", change: |it| it.sent_percent = 50 },
-    Preset { name: "Agent steps", change: |it| (it.ttft_ms, it.tool_steps) = (400, 4) },
+    Preset {
+        name: "Reasoning model",
+        change: |it| it.reasoning_tokens = 200,
+    },
+    Preset {
+        name: "Hidden reasoning",
+        change: |it| (it.reasoning_tokens, it.hides_reasoning) = (200, true),
+    },
+    Preset {
+        name: "Fast chat",
+        change: |it| (it.ttft_ms, it.tokens_per_s) = (350, 90),
+    },
+    Preset {
+        name: "120k cold and warm",
+        change: |it| (it.ttft_ms, it.prompt_tokens) = (350, 120_000),
+    },
+    Preset {
+        name: "Bursty",
+        change: |it| it.burst_tokens = 20,
+    },
+    Preset {
+        name: "3 s stall",
+        change: |it| it.stall_ms = 3000,
+    },
+    Preset {
+        name: "Buffering proxy",
+        change: |it| it.held_tokens = 30_000,
+    },
+    Preset {
+        name: "Error midway",
+        change: |it| it.sent_percent = 50,
+    },
+    Preset {
+        name: "Agent steps",
+        change: |it| (it.ttft_ms, it.tool_steps) = (400, 4),
+    },
 ];

@@ -22,7 +22,14 @@ pub const SAMPLES: &[(&str, [&str; 3])] = &[
             include_str!("../samples/code.md"),
         ],
     ),
-    ("中文 · 日本語", ["怎样泡好一杯绿茶？", "用八十度的水，泡两分钟。", include_str!("../samples/cjk.md")]),
+    (
+        "中文 · 日本語",
+        [
+            "怎样泡好一杯绿茶？",
+            "用八十度的水，泡两分钟。",
+            include_str!("../samples/cjk.md"),
+        ],
+    ),
 ];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,7 +63,8 @@ impl Default for Texts {
             thinking: "Thinking…".into(),
             thought: "Thought process".into(),
             deeper: "Get the deeper one".into(),
-            background: "This runs in the background. You will get a notice when it is done.".into(),
+            background: "This runs in the background. You will get a notice when it is done."
+                .into(),
             ready: "Your answer is ready".into(),
             error: "The answer broke off. Please try again.".into(),
         }
@@ -70,12 +78,16 @@ impl Texts {
     pub const STREAMED: &[TextField] = &[
         ("answer", "Answer (Markdown)", |it| &mut it.answer),
         ("reasoning", "Reasoning", |it| &mut it.reasoning),
-        ("quick_answer", "Fast answer (Markdown)", |it| &mut it.quick_answer),
+        ("quick_answer", "Fast answer (Markdown)", |it| {
+            &mut it.quick_answer
+        }),
     ];
 
     pub const COPY: &[TextField] = &[
         ("waiting", "Beside the spinner", |it| &mut it.waiting),
-        ("placeholder", "Streamed placeholder", |it| &mut it.placeholder),
+        ("placeholder", "Streamed placeholder", |it| {
+            &mut it.placeholder
+        }),
         ("thinking", "While thinking", |it| &mut it.thinking),
         ("thought", "After thinking", |it| &mut it.thought),
         ("deeper", "Button under a fast answer", |it| &mut it.deeper),
@@ -88,9 +100,14 @@ impl Texts {
 
     pub(super) fn check(&self) -> Result<(), String> {
         let mut texts = self.clone();
-        let mut fields = Self::STREAMED.iter().chain(Self::COPY).chain([&Self::PROMPT]);
+        let mut fields = Self::STREAMED
+            .iter()
+            .chain(Self::COPY)
+            .chain([&Self::PROMPT]);
         match fields.find(|(.., field)| field(&mut texts).chars().count() > MAX_TEXT_CHARS) {
-            Some((name, ..)) => Err(format!("the text `{name}` is longer than {MAX_TEXT_CHARS} characters")),
+            Some((name, ..)) => Err(format!(
+                "the text `{name}` is longer than {MAX_TEXT_CHARS} characters"
+            )),
             None => Ok(()),
         }
     }

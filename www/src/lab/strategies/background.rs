@@ -8,7 +8,10 @@ pub const STRATEGY: Strategy = Strategy {
     summary: "Frees the person to do something else, and gives notice when the answer is whole.",
     css: include_str!("background.css"),
     markup: |_, texts| {
-        let (ring, ready) = (ring("waiting", &texts.background), encode_text(&texts.ready));
+        let (ring, ready) = (
+            ring("waiting", &texts.background),
+            encode_text(&texts.ready),
+        );
         format!(
             r#"{ring}
 <p class="ink-notice" data-show="done" hidden>{ready}</p>

@@ -53,14 +53,24 @@ const ANSWER: &str = r#"<div class="ink-answer" data-slot="answer"></div>"#;
 /// The HTML of one answer and its wait.
 pub fn markup(pane: &Pane, texts: &Texts) -> String {
     let strategy = pane.strategy();
-    let error = format!(r#"<p class="ink-error" data-show="failed" hidden>{}</p>"#, encode_text(&texts.error));
+    let error = format!(
+        r#"<p class="ink-error" data-show="failed" hidden>{}</p>"#,
+        encode_text(&texts.error)
+    );
     let inner = format!("{}\n{error}", (strategy.markup)(pane, texts));
-    format!("<div class=\"ink-turn ink-{}\">\n  {}\n</div>", strategy.name, inner.replace('\n', "\n  "))
+    format!(
+        "<div class=\"ink-turn ink-{}\">\n  {}\n</div>",
+        strategy.name,
+        inner.replace('\n', "\n  ")
+    )
 }
 
 /// A ring and its words, shown during `cue`.
 fn ring(cue: &str, words: &str) -> String {
-    format!(r#"<p class="ink-ring" data-show="{cue}" aria-busy="true" hidden>{}</p>"#, encode_text(words))
+    format!(
+        r#"<p class="ink-ring" data-show="{cue}" aria-busy="true" hidden>{}</p>"#,
+        encode_text(words)
+    )
 }
 
 #[cfg(test)]
@@ -70,10 +80,21 @@ mod tests {
     #[test]
     fn edited_copy_stays_text_in_every_strategy() {
         let mut texts = Texts::default();
-        Texts::COPY.iter().for_each(|(.., field)| *field(&mut texts) = "</template><img src=x>".into());
+        Texts::COPY
+            .iter()
+            .for_each(|(.., field)| *field(&mut texts) = "</template><img src=x>".into());
         for strategy in STRATEGIES {
-            let html = markup(&Pane { promise: "<img>".into(), ..Pane::with(strategy.name) }, &texts);
-            assert!(html.contains("&lt;img") && !html.contains("<img") && html.contains(ANSWER), "{html}");
+            let html = markup(
+                &Pane {
+                    promise: "<img>".into(),
+                    ..Pane::with(strategy.name)
+                },
+                &texts,
+            );
+            assert!(
+                html.contains("&lt;img") && !html.contains("<img") && html.contains(ANSWER),
+                "{html}"
+            );
         }
     }
 }

@@ -7,7 +7,11 @@ pub const STRATEGY: Strategy = Strategy {
     summary: "Guesses the answer's structure, and is flagged when the guess is wrong.",
     css: include_str!("outline.css"),
     markup: |pane, _| {
-        let parts: String = promised(&pane.promise).unwrap_or_default().into_iter().map(part).collect();
+        let parts: String = promised(&pane.promise)
+            .unwrap_or_default()
+            .into_iter()
+            .map(part)
+            .collect();
         format!(
             r#"{ANSWER}
 <div data-show="open" data-promise data-firstink-skeleton aria-busy="true" hidden>{parts}
@@ -24,5 +28,8 @@ fn part(shape: Shape) -> String {
         Shape::Code => ("code", 3),
         Shape::Table => ("table", 6),
     };
-    format!("\n  <div class=\"ink-bars ink-for-{name}\">{}</div>", "<i></i>".repeat(bars))
+    format!(
+        "\n  <div class=\"ink-bars ink-for-{name}\">{}</div>",
+        "<i></i>".repeat(bars)
+    )
 }

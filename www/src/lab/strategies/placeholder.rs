@@ -10,7 +10,12 @@ pub const STRATEGY: Strategy = Strategy {
     css: include_str!("placeholder.css"),
     markup: |_, texts| {
         let word = |(n, word)| format!(r#"<span style="--n: {n}">{}</span>"#, encode_text(word));
-        let words: String = texts.placeholder.split_inclusive(ends_word).enumerate().map(word).collect();
+        let words: String = texts
+            .placeholder
+            .split_inclusive(ends_word)
+            .enumerate()
+            .map(word)
+            .collect();
         format!(
             r#"<p class="ink-stock" data-show="waiting" data-firstink-skeleton aria-busy="true" hidden>{words}</p>
 {ANSWER}"#

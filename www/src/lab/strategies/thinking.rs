@@ -9,7 +9,11 @@ pub const STRATEGY: Strategy = Strategy {
     css: include_str!("thinking.css"),
     markup: |pane, texts| {
         let open = if pane.is_first_turn { " open" } else { "" };
-        let slot = if pane.is_summary { "summary" } else { "reasoning" };
+        let slot = if pane.is_summary {
+            "summary"
+        } else {
+            "reasoning"
+        };
         let (thinking, thought) = (encode_text(&texts.thinking), encode_text(&texts.thought));
         format!(
             r#"<details data-show="waiting reasoning"{open} hidden>

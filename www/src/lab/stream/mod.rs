@@ -30,16 +30,35 @@ impl Streams {
         let shared = match (setup.source, &setup.replay) {
             (Source::Live, _) => Script::default(),
             (Source::Replay, Some(replay)) => replay.script(&setup.texts),
-            _ => simulate::script(&setup.scenario, &setup.texts.reasoning, &setup.texts.answer, false),
+            _ => simulate::script(
+                &setup.scenario,
+                &setup.texts.reasoning,
+                &setup.texts.answer,
+                false,
+            ),
         };
-        let mut lanes = vec![(if setup.has_prompt_cache() { "Cold" } else { "You" }, shared)];
+        let mut lanes = vec![(
+            if setup.has_prompt_cache() {
+                "Cold"
+            } else {
+                "You"
+            },
+            shared,
+        )];
         let mut lane_of = |own| {
-            lanes.iter().position(|lane| *lane == own).unwrap_or_else(|| {
-                lanes.push(own);
-                lanes.len() - 1
-            })
+            lanes
+                .iter()
+                .position(|lane| *lane == own)
+                .unwrap_or_else(|| {
+                    lanes.push(own);
+                    lanes.len() - 1
+                })
         };
-        let of_pane = setup.panes.iter().map(|pane| own(setup, pane).map_or(0, &mut lane_of)).collect();
+        let of_pane = setup
+            .panes
+            .iter()
+            .map(|pane| own(setup, pane).map_or(0, &mut lane_of))
+            .collect();
         Self { lanes, of_pane }
     }
 
@@ -51,9 +70,26 @@ impl Streams {
 /// The name and the stream of a pane that does not start with the shared one.
 fn own(setup: &Setup, pane: &Pane) -> Option<(&'static str, Script)> {
     if pane.strategy == "quick" {
-        let scenario = Scenario { ttft_ms: pane.quick_ms, tokens_per_s: QUICK_TOKENS_PER_S, ..Scenario::default() };
-        return Some(("Fast", simulate::script(&scenario, "", &setup.texts.quick_answer, false)));
+        let scenario = Scenario {
+            ttft_ms: pane.quick_ms,
+            tokens_per_s: QUICK_TOKENS_PER_S,
+            ..Scenario::default()
+        };
+        return Some((
+            "Fast",
+            simulate::script(&scenario, "", &setup.texts.quick_answer, false),
+        ));
     }
-    let warm = || ("Warm", simulate::script(&setup.scenario, &setup.texts.reasoning, &setup.texts.answer, true));
+    let warm = || {
+        (
+            "Warm",
+            simulate::script(
+                &setup.scenario,
+                &setup.texts.reasoning,
+                &setup.texts.answer,
+                true,
+            ),
+        )
+    };
     (pane.is_warm && setup.has_prompt_cache()).then(warm)
 }

@@ -16,23 +16,43 @@ pub struct Offer {
 
 pub fn read_records(bytes: &[u8]) -> Result<Offer, String> {
     let (mut replays, mut remarks, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
-    let entries =
-        read_file(bytes, "", &[]).map_err(|cause| cause.split(". Name one").next().unwrap_or_default().to_owned())?;
+    let entries = read_file(bytes, "", &[]).map_err(|cause| {
+        cause
+            .split(". Name one")
+            .next()
+            .unwrap_or_default()
+            .to_owned()
+    })?;
     for Entry { place, record, .. } in entries {
         // The lab has no column map to advise, and needs just one thing of a record.
-        let record =
-            record.map_err(|cause| if cause.contains("--map") { "the record has no `rhythm`".into() } else { cause });
+        let record = record.map_err(|cause| {
+            if cause.contains("--map") {
+                "the record has no `rhythm`".into()
+            } else {
+                cause
+            }
+        });
         match record.and_then(Replay::try_from) {
             Ok(replay) => replays.push(replay),
             Err(cause) => skipped.push(format!("{place}: {cause}")),
         }
     }
     if replays.is_empty() {
-        return Err(skipped.into_iter().next().unwrap_or_else(|| "it holds no record".into()));
+        return Err(skipped
+            .into_iter()
+            .next()
+            .unwrap_or_else(|| "it holds no record".into()));
     }
-    remarks.extend(skipped.first().map(|first| format!("{} left out ({first}).", skipped.len())));
+    remarks.extend(
+        skipped
+            .first()
+            .map(|first| format!("{} left out ({first}).", skipped.len())),
+    );
     if replays.len() > MAX_OFFERED {
-        remarks.push(format!("Of {} records, the last {MAX_OFFERED} are offered.", replays.len()));
+        remarks.push(format!(
+            "Of {} records, the last {MAX_OFFERED} are offered.",
+            replays.len()
+        ));
         replays.drain(..replays.len() - MAX_OFFERED);
     }
     Ok(Offer { replays, remarks })
@@ -47,7 +67,10 @@ mod tests {
     #[test]
     fn one_record_a_list_lines_and_csv_give_the_same() {
         let expected = read_records(RECORD.as_bytes());
-        assert_eq!(expected.as_ref().unwrap().replays[0].describe(), "m: first text 1.30 s, longest gap –");
+        assert_eq!(
+            expected.as_ref().unwrap().replays[0].describe(),
+            "m: first text 1.30 s, longest gap –"
+        );
         for text in [
             format!("\u{feff}[\r\n{RECORD}\r\n]"),
             format!("\n{RECORD}\n\n"),
@@ -59,9 +82,16 @@ mod tests {
 
     #[test]
     fn what_cannot_be_replayed_is_named_with_its_place() {
-        let offer = read_records(format!("{RECORD}\n{{\"total_ms\":1}}\n{{\"id\":").as_bytes()).unwrap();
-        assert_eq!(offer.remarks, ["2 left out (line 2: the record has no `rhythm`)."]);
-        assert_eq!(read_records(b"total_ms,rhythm\n1,[[1]"), Err("line 2: `rhythm` is not JSON".into()));
+        let offer =
+            read_records(format!("{RECORD}\n{{\"total_ms\":1}}\n{{\"id\":").as_bytes()).unwrap();
+        assert_eq!(
+            offer.remarks,
+            ["2 left out (line 2: the record has no `rhythm`)."]
+        );
+        assert_eq!(
+            read_records(b"total_ms,rhythm\n1,[[1]"),
+            Err("line 2: `rhythm` is not JSON".into())
+        );
         assert_eq!(
             read_records(b"a,b"),
             Err("it is not JSON, and no column holds a duration that firstink knows, such as ttft_ms".into())

@@ -10,8 +10,14 @@ use crate::lab::setup::Texts;
 use crate::words::duration;
 
 /// All that a link gets of a record: no id, tenant, route or tag.
-const KEPT: &[Field] =
-    &[Field::Model, Field::Outcome, Field::FirstContentMs, Field::TotalMs, Field::GapMaxMs, Field::Rhythm];
+const KEPT: &[Field] = &[
+    Field::Model,
+    Field::Outcome,
+    Field::FirstContentMs,
+    Field::TotalMs,
+    Field::GapMaxMs,
+    Field::Rhythm,
+];
 
 const MAX_READS: f64 = 100_000.0;
 const MAX_CHARS: f64 = 500_000.0;
@@ -25,7 +31,9 @@ impl TryFrom<Value> for Replay {
     type Error = String;
 
     fn try_from(json: Value) -> Result<Self, String> {
-        Record::from_json(&json).map_err(|error| error.to_string())?.try_into()
+        Record::from_json(&json)
+            .map_err(|error| error.to_string())?
+            .try_into()
     }
 }
 
@@ -33,12 +41,20 @@ impl TryFrom<Record> for Replay {
     type Error = String;
 
     fn try_from(whole: Record) -> Result<Self, String> {
-        let sum = |of: fn([f64; 5]) -> f64| whole.rhythm().iter().map(|beat| of(beat.to_array())).sum::<f64>();
+        let sum = |of: fn([f64; 5]) -> f64| {
+            whole
+                .rhythm()
+                .iter()
+                .map(|beat| of(beat.to_array()))
+                .sum::<f64>()
+        };
         if whole.rhythm().is_empty() {
             return Err("the record has no `rhythm`".into());
         }
         if sum(|beat| beat[3]) > MAX_READS || sum(|beat| beat[1] + beat[2]) > MAX_CHARS {
-            return Err(format!("the `rhythm` has over {MAX_READS} reads or {MAX_CHARS} characters"));
+            return Err(format!(
+                "the `rhythm` has over {MAX_READS} reads or {MAX_CHARS} characters"
+            ));
         }
         if sum(|beat| beat[0] + beat[4]).max(whole.number(Field::TotalMs).unwrap_or(0.0)) > MAX_MS {
             return Err("the answer took over an hour".into());
@@ -54,8 +70,12 @@ impl TryFrom<Record> for Replay {
 
 impl Replay {
     pub fn describe(&self) -> String {
-        let [first, gap] = [Field::FirstContentMs, Field::GapMaxMs].map(|field| duration(self.0.number(field)));
-        format!("{}: first text {first}, longest gap {gap}", self.0.text(Field::Model).unwrap_or("An answer"))
+        let [first, gap] =
+            [Field::FirstContentMs, Field::GapMaxMs].map(|field| duration(self.0.number(field)));
+        format!(
+            "{}: first text {first}, longest gap {gap}",
+            self.0.text(Field::Model).unwrap_or("An answer")
+        )
     }
 
     pub fn script(&self, texts: &Texts) -> Script {
@@ -68,19 +88,32 @@ impl Replay {
             for read in 0..reads {
                 // Rounding up gives an entry's first read some of its text.
                 let share = |chars: u32| {
-                    let up_to = |read: u32| (u64::from(chars) * u64::from(read)).div_ceil(reads.into());
+                    let up_to =
+                        |read: u32| (u64::from(chars) * u64::from(read)).div_ceil(reads.into());
                     (up_to(read + 1) - up_to(read)) as usize
                 };
                 script.push(
                     at_ms + beat.span_ms * f64::from(read) / f64::from((reads - 1).max(1)),
-                    &reasoning.by_ref().take(share(beat.reasoning_chars)).collect::<String>(),
-                    &answer.by_ref().take(share(beat.content_chars)).collect::<String>(),
+                    &reasoning
+                        .by_ref()
+                        .take(share(beat.reasoning_chars))
+                        .collect::<String>(),
+                    &answer
+                        .by_ref()
+                        .take(share(beat.content_chars))
+                        .collect::<String>(),
                 );
             }
             at_ms += beat.span_ms;
         }
-        let has_failed = self.0.outcome().is_some_and(|outcome| outcome != Outcome::Completed);
-        script.end = Some(End { at_ms: self.0.number(Field::TotalMs).unwrap_or(0.0).max(at_ms), has_failed });
+        let has_failed = self
+            .0
+            .outcome()
+            .is_some_and(|outcome| outcome != Outcome::Completed);
+        script.end = Some(End {
+            at_ms: self.0.number(Field::TotalMs).unwrap_or(0.0).max(at_ms),
+            has_failed,
+        });
         script
     }
 }
@@ -97,16 +130,24 @@ mod tests {
             let (mut script, mut at_ms) = (Script::default(), 700.0);
             for n in 0..4000_u32 {
                 at_ms += f64::from(1 + n * 7919 % 23 + if n == 2500 { 1234 } else { 0 });
-                let (reasoning, answer) = [("hm ", ""), ("", ""), ("", "word ")][(n as usize / 333).min(2)];
+                let (reasoning, answer) =
+                    [("hm ", ""), ("", ""), ("", "word ")][(n as usize / 333).min(2)];
                 script.push(at_ms, reasoning, answer);
             }
-            script.end = Some(End { at_ms: at_ms + 2000.0, has_failed });
+            script.end = Some(End {
+                at_ms: at_ms + 2000.0,
+                has_failed,
+            });
             let recorded = script.record();
             let replay = Replay::try_from(serde_json::to_value(&recorded).unwrap()).unwrap();
             let replayed = replay.script(&Texts::default()).record();
-            for field in
-                [Field::FirstTokenMs, Field::FirstContentMs, Field::GapMaxMs, Field::Chunks, Field::ContentChars]
-            {
+            for field in [
+                Field::FirstTokenMs,
+                Field::FirstContentMs,
+                Field::GapMaxMs,
+                Field::Chunks,
+                Field::ContentChars,
+            ] {
                 assert_eq!(replayed.number(field), recorded.number(field), "{field:?}");
             }
         }
@@ -114,13 +155,22 @@ mod tests {
 
     #[test]
     fn labels_stay_out_of_the_link() {
-        let replay = Replay::try_from(json!({"id": "x", "tenant": "acme", "rhythm": [[1, 0, 1, 1, 0]]})).unwrap();
-        assert_eq!(serde_json::to_value(replay).unwrap(), json!({"rhythm": [[1, 0, 1, 1, 0]]}));
+        let replay =
+            Replay::try_from(json!({"id": "x", "tenant": "acme", "rhythm": [[1, 0, 1, 1, 0]]}))
+                .unwrap();
+        assert_eq!(
+            serde_json::to_value(replay).unwrap(),
+            json!({"rhythm": [[1, 0, 1, 1, 0]]})
+        );
     }
 
     #[test]
     fn a_rhythm_that_would_hang_the_page_is_refused() {
-        for beat in [json!([1, 0, 1, 4e9, 0]), json!([1, 0, 4e9, 1, 0]), json!([1e12, 0, 1, 1, 0])] {
+        for beat in [
+            json!([1, 0, 1, 4e9, 0]),
+            json!([1, 0, 4e9, 1, 0]),
+            json!([1e12, 0, 1, 1, 0]),
+        ] {
             assert!(Replay::try_from(json!({"rhythm": [beat]})).is_err());
         }
     }

@@ -34,7 +34,11 @@ impl Script {
         self.reasoning.push_str(reasoning);
         self.answer.push_str(answer);
         self.chunks.pop_if(|last| last.at_ms == at_ms);
-        self.chunks.push(Chunk { at_ms, reasoning_end: self.reasoning.len(), answer_end: self.answer.len() });
+        self.chunks.push(Chunk {
+            at_ms,
+            reasoning_end: self.reasoning.len(),
+            answer_end: self.answer.len(),
+        });
     }
 
     /// How many chunks have come by then.
@@ -44,22 +48,32 @@ impl Script {
 
     /// How far the texts had come before the chunk with this index.
     pub fn before(&self, index: usize) -> Chunk {
-        index.checked_sub(1).map(|index| self.chunks[index]).unwrap_or_default()
+        index
+            .checked_sub(1)
+            .map(|index| self.chunks[index])
+            .unwrap_or_default()
     }
 
     /// The reasoning and the answer text of one chunk.
     pub fn texts(&self, index: usize) -> (&str, &str) {
         let (from, to) = (self.before(index), self.chunks[index]);
-        (&self.reasoning[from.reasoning_end..to.reasoning_end], &self.answer[from.answer_end..to.answer_end])
+        (
+            &self.reasoning[from.reasoning_end..to.reasoning_end],
+            &self.answer[from.answer_end..to.answer_end],
+        )
     }
 
     pub fn first_answer_ms(&self) -> Option<f64> {
-        self.chunks.iter().find(|chunk| chunk.answer_end > 0).map(|chunk| chunk.at_ms)
+        self.chunks
+            .iter()
+            .find(|chunk| chunk.answer_end > 0)
+            .map(|chunk| chunk.at_ms)
     }
 
     /// The end, or else the latest chunk.
     pub fn last_ms(&self) -> f64 {
-        self.end.map_or(self.before(self.chunks.len()).at_ms, |end| end.at_ms)
+        self.end
+            .map_or(self.before(self.chunks.len()).at_ms, |end| end.at_ms)
     }
 
     /// A chunk as OpenAI's chat dialect would send it, for the kit.
@@ -68,13 +82,20 @@ impl Script {
             ("", "") => json!({"tool_calls": [{"index": 0, "function": {"arguments": "0"}}]}),
             (reasoning, answer) => json!({"reasoning_content": reasoning, "content": answer}),
         };
-        format!("data: {}\n\n", json!({"choices": [{"index": 0, "delta": delta}]}))
+        format!(
+            "data: {}\n\n",
+            json!({"choices": [{"index": 0, "delta": delta}]})
+        )
     }
 }
 
 impl End {
     pub fn event(self) -> &'static str {
-        if self.has_failed { "data: {\"error\":{\"type\":\"played\"}}\n\n" } else { "data: [DONE]\n\n" }
+        if self.has_failed {
+            "data: {\"error\":{\"type\":\"played\"}}\n\n"
+        } else {
+            "data: [DONE]\n\n"
+        }
     }
 }
 

@@ -17,7 +17,11 @@ pub fn script(scenario: &Scenario, reasoning: &str, answer: &str, is_warm: bool)
         count => count as usize,
     };
     let (reasoning, answer) = (repeatable(reasoning), repeatable(answer));
-    let mut model = Model { scenario, tokens: Vec::new(), now_ms: scenario.first_token_ms(is_warm) };
+    let mut model = Model {
+        scenario,
+        tokens: Vec::new(),
+        now_ms: scenario.first_token_ms(is_warm),
+    };
     let mut script = Script::default();
     if scenario.hides_reasoning && scenario.reasoning_tokens > 0 {
         script.hidden_from_ms = Some(model.now_ms);
@@ -27,8 +31,15 @@ pub fn script(scenario: &Scenario, reasoning: &str, answer: &str, is_warm: bool)
     let lines: Vec<_> = reasoning.split_inclusive("\n\n").collect();
     for line in lines.iter().cycle().take(scenario.tool_steps as usize) {
         let sentence = line.split_inclusive(['.', '。']).next().unwrap_or_default();
-        let said = tokens(sentence).into_iter().chain(["\n\n"]).filter(|_| !scenario.hides_reasoning);
-        model.write(said.chain(std::iter::repeat("")).take(scenario.step_tokens as usize).map(|text| (text, "")));
+        let said = tokens(sentence)
+            .into_iter()
+            .chain(["\n\n"])
+            .filter(|_| !scenario.hides_reasoning);
+        model.write(
+            said.chain(std::iter::repeat(""))
+                .take(scenario.step_tokens as usize)
+                .map(|text| (text, "")),
+        );
         // From its second call on, an agent has its prompt cached.
         model.now_ms += scenario.first_token_ms(true);
     }
@@ -36,12 +47,20 @@ pub fn script(scenario: &Scenario, reasoning: &str, answer: &str, is_warm: bool)
         model.now_ms += f64::from(scenario.reasoning_tokens) * model.token_ms();
     } else {
         model.write(
-            tokens(&reasoning).into_iter().cycle().take(scenario.reasoning_tokens as usize).map(|text| (text, "")),
+            tokens(&reasoning)
+                .into_iter()
+                .cycle()
+                .take(scenario.reasoning_tokens as usize)
+                .map(|text| (text, "")),
         );
     }
 
     let sent = written * scenario.sent_percent as usize / 100;
-    let mut answer = tokens(&answer).into_iter().cycle().take(sent).map(|text| ("", text));
+    let mut answer = tokens(&answer)
+        .into_iter()
+        .cycle()
+        .take(sent)
+        .map(|text| ("", text));
     model.write(answer.by_ref().take(scenario.stall_after as usize));
     if sent > scenario.stall_after as usize {
         model.now_ms += f64::from(scenario.stall_ms);
@@ -50,9 +69,13 @@ pub fn script(scenario: &Scenario, reasoning: &str, answer: &str, is_warm: bool)
 
     for held in model.tokens.chunks(scenario.held_tokens.max(1) as usize) {
         let at_ms = held.last().map_or(0.0, |last| last.at_ms);
-        held.iter().for_each(|token| script.push(at_ms, token.reasoning, token.answer));
+        held.iter()
+            .for_each(|token| script.push(at_ms, token.reasoning, token.answer));
     }
-    script.end = Some(End { at_ms: model.now_ms, has_failed: scenario.sent_percent < 100 });
+    script.end = Some(End {
+        at_ms: model.now_ms,
+        has_failed: scenario.sent_percent < 100,
+    });
     script
 }
 
@@ -77,7 +100,11 @@ impl<'a> Model<'a> {
                 let is_unbroken = self.now_ms - last.at_ms < burst as f64 * self.token_ms() - 1e-6;
                 is_unbroken && last.answer.is_empty() == answer.is_empty()
             });
-            self.tokens.push(Token { at_ms: joins.map_or(self.now_ms, |last| last.at_ms), reasoning, answer });
+            self.tokens.push(Token {
+                at_ms: joins.map_or(self.now_ms, |last| last.at_ms),
+                reasoning,
+                answer,
+            });
             self.now_ms += self.token_ms();
         }
     }
@@ -91,46 +118,83 @@ mod tests {
     use crate::lab::setup::{PRESETS, Texts};
 
     fn play(scenario: &Scenario, is_warm: bool) -> Script {
-        script(scenario, &Texts::default().reasoning, &Texts::default().answer, is_warm)
+        script(
+            scenario,
+            &Texts::default().reasoning,
+            &Texts::default().answer,
+            is_warm,
+        )
     }
 
     fn preset(name: &str) -> Scenario {
-        PRESETS.iter().find(|preset| preset.name == name).unwrap().scenario()
+        PRESETS
+            .iter()
+            .find(|preset| preset.name == name)
+            .unwrap()
+            .scenario()
     }
 
     fn figures<const N: usize>(script: &Script, fields: [Field; N]) -> [Option<i64>; N] {
-        fields.map(|field| script.record().number(field).map(|figure| figure.round() as i64))
+        fields.map(|field| {
+            script
+                .record()
+                .number(field)
+                .map(|figure| figure.round() as i64)
+        })
     }
 
     #[test]
     fn each_preset_streams_as_its_name_says() {
         for (name, expected) in [
             ("Fast chat", [Some(350), None, Some(350), Some(11)]),
-            ("Reasoning model", [Some(500), Some(500), Some(3833), Some(17)]),
+            (
+                "Reasoning model",
+                [Some(500), Some(500), Some(3833), Some(17)],
+            ),
             ("Hidden reasoning", [Some(3833), None, Some(3833), Some(17)]),
-            ("120k cold and warm", [Some(6350), None, Some(6350), Some(17)]),
+            (
+                "120k cold and warm",
+                [Some(6350), None, Some(6350), Some(17)],
+            ),
             ("Bursty", [Some(500), None, Some(500), Some(333)]),
             ("3 s stall", [Some(500), None, Some(500), Some(3017)]),
             ("Agent steps", [Some(400), Some(400), Some(6000), Some(417)]),
         ] {
-            let found =
-                figures(&play(&preset(name), false), [FirstTokenMs, FirstReasoningMs, FirstContentMs, GapMaxMs]);
+            let found = figures(
+                &play(&preset(name), false),
+                [FirstTokenMs, FirstReasoningMs, FirstContentMs, GapMaxMs],
+            );
             assert_eq!(found, expected, "{name}");
         }
-        assert_eq!(figures(&play(&preset("120k cold and warm"), true), [FirstContentMs]), [Some(650)]);
+        assert_eq!(
+            figures(&play(&preset("120k cold and warm"), true), [FirstContentMs]),
+            [Some(650)]
+        );
     }
 
     #[test]
     fn a_proxy_holds_the_whole_text_until_its_last_token() {
-        let (held, free) = (play(&preset("Buffering proxy"), false), play(&Scenario::default(), false));
+        let (held, free) = (
+            play(&preset("Buffering proxy"), false),
+            play(&Scenario::default(), false),
+        );
         assert_eq!(held.chunks, [*free.chunks.last().unwrap()]);
         assert_eq!(held.answer, Texts::default().answer.trim());
     }
 
     #[test]
     fn an_error_comes_after_half_of_the_tokens() {
-        let script = play(&Scenario { answer_tokens: 4000, ..preset("Error midway") }, false);
-        assert_eq!((script.chunks.len(), script.record().text(Outcome)), (2000, Some("error")));
+        let script = play(
+            &Scenario {
+                answer_tokens: 4000,
+                ..preset("Error midway")
+            },
+            false,
+        );
+        assert_eq!(
+            (script.chunks.len(), script.record().text(Outcome)),
+            (2000, Some("error"))
+        );
     }
 
     #[test]

@@ -18,8 +18,11 @@ pub fn ends_word(character: char) -> bool {
 pub fn tokens(text: &str) -> Vec<&str> {
     let (mut tokens, mut start, mut letters, mut previous) = (Vec::new(), 0, 0, ' ');
     for (at, character) in text.char_indices() {
-        let is_new_kind = character.is_whitespace() || character.is_alphanumeric() != previous.is_alphanumeric();
-        if letters > 0 && (is_new_kind || letters >= MAX_LETTERS || is_dense(character) || is_dense(previous)) {
+        let is_new_kind =
+            character.is_whitespace() || character.is_alphanumeric() != previous.is_alphanumeric();
+        if letters > 0
+            && (is_new_kind || letters >= MAX_LETTERS || is_dense(character) || is_dense(previous))
+        {
             tokens.push(&text[start..at]);
             (start, letters) = (at, 0);
         }
@@ -32,7 +35,14 @@ pub fn tokens(text: &str) -> Vec<&str> {
 
 /// The text without the white space around it, said again in a new paragraph as often as needed.
 pub fn repeatable(text: &str) -> String {
-    format!("{}\n\n", if text.trim().is_empty() { "…" } else { text.trim() })
+    format!(
+        "{}\n\n",
+        if text.trim().is_empty() {
+            "…"
+        } else {
+            text.trim()
+        }
+    )
 }
 
 #[cfg(test)]

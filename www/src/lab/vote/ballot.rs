@@ -21,10 +21,23 @@ pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
     let player = Player::new(pair.into());
     let draw = || usize::from(Math::random() < 0.5);
     // How many have been started in this round, and the pane that goes first.
-    let (started, first, has_voted) = (RwSignal::new(0_usize), RwSignal::new(draw()), RwSignal::new(false));
+    let (started, first, has_voted) = (
+        RwSignal::new(0_usize),
+        RwSignal::new(draw()),
+        RwSignal::new(false),
+    );
     Effect::watch(move || pair.track(), move |(), _, _| started.set(0), false);
-    let step = Memo::new(move |_| started.get().saturating_sub(usize::from(player.phase.get() != Phase::Ended)));
-    let showing = move || started.get().checked_sub(1).map(|turn| (first.get() + turn) % 2);
+    let step = Memo::new(move |_| {
+        started
+            .get()
+            .saturating_sub(usize::from(player.phase.get() != Phase::Ended))
+    });
+    let showing = move || {
+        started
+            .get()
+            .checked_sub(1)
+            .map(|turn| (first.get() + turn) % 2)
+    };
 
     let play = move |event: SubmitEvent| {
         event.prevent_default();
@@ -40,7 +53,9 @@ pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
         first.set(draw());
         started.set(0);
         has_voted.set(true);
-        request_animation_frame(move || drop(next.try_get_untracked().flatten().map(|next| next.focus())));
+        request_animation_frame(move || {
+            drop(next.try_get_untracked().flatten().map(|next| next.focus()))
+        });
     };
     // The focus goes to the question and to neither answer, which would favour it.
     Effect::new(move || {

@@ -49,8 +49,11 @@ fn tally(tally: Tally) -> impl IntoView {
         [a, b] if a == b => format!("{a} ({})", ["A", "B"][side]),
         variants => variants[side].clone(),
     };
-    let verdict =
-        if tally.is_clear() { format!("{} feels faster.", name(leader)) } else { "No clear difference yet.".into() };
+    let verdict = if tally.is_clear() {
+        format!("{} feels faster.", name(leader))
+    } else {
+        "No clear difference yet.".into()
+    };
     view! {
         <article class="tally">
             <h3>{format!("{} {} : {} {}", name(0), tally.wins[0], tally.wins[1], name(1))}</h3>

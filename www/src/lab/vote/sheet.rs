@@ -4,7 +4,16 @@ use firstink_analysis::{SheetRow, read_sheet, text_cell};
 
 use super::Vote;
 
-const COLUMNS: [&str; 8] = ["id", "time", "voter", "test", "a", "b", "shown_first", "felt_faster"];
+const COLUMNS: [&str; 8] = [
+    "id",
+    "time",
+    "voter",
+    "test",
+    "a",
+    "b",
+    "shown_first",
+    "felt_faster",
+];
 
 /// How the two variants are referred to.
 const SIDES: [&str; 2] = ["a", "b"];
@@ -13,9 +22,29 @@ pub fn write(votes: &[Vote]) -> String {
     let mut sheet = csv::Writer::from_writer(Vec::new());
     // Writing to memory cannot fail.
     let _ = sheet.write_record(COLUMNS);
-    for Vote { id, time, voter, test, variants: [a, b], shown_first, felt_faster } in votes {
-        let _ =
-            sheet.write_record([id, time, voter, test, a, b, SIDES[*shown_first], SIDES[*felt_faster]].map(text_cell));
+    for Vote {
+        id,
+        time,
+        voter,
+        test,
+        variants: [a, b],
+        shown_first,
+        felt_faster,
+    } in votes
+    {
+        let _ = sheet.write_record(
+            [
+                id,
+                time,
+                voter,
+                test,
+                a,
+                b,
+                SIDES[*shown_first],
+                SIDES[*felt_faster],
+            ]
+            .map(text_cell),
+        );
     }
     String::from_utf8(sheet.into_inner().unwrap_or_default()).unwrap_or_default()
 }
@@ -23,7 +52,9 @@ pub fn write(votes: &[Vote]) -> String {
 /// The votes, and what is wrong with each row that is none.
 pub fn read(text: &str) -> Result<(Vec<Vote>, Vec<String>), String> {
     let (mut votes, mut faults) = (Vec::new(), Vec::new());
-    for SheetRow { line, cells, .. } in read_sheet(text, &COLUMNS, &[]).map_err(|error| error.to_string())? {
+    for SheetRow { line, cells, .. } in
+        read_sheet(text, &COLUMNS, &[]).map_err(|error| error.to_string())?
+    {
         match vote(&cells) {
             Ok(vote) => votes.push(vote),
             Err(cause) => faults.push(format!("line {line}: {cause}")),
@@ -34,7 +65,9 @@ pub fn read(text: &str) -> Result<(Vec<Vote>, Vec<String>), String> {
 
 fn vote(cells: &[String]) -> Result<Vote, String> {
     let given = |at: usize| {
-        Some(cells[at].clone()).filter(|cell| !cell.is_empty()).ok_or(format!("`{}` is empty", COLUMNS[at]))
+        Some(cells[at].clone())
+            .filter(|cell| !cell.is_empty())
+            .ok_or(format!("`{}` is empty", COLUMNS[at]))
     };
     let side = |at: usize| {
         SIDES
@@ -64,16 +97,30 @@ mod tests {
     #[test]
     fn a_file_of_format_1_opens_whole_and_a_formula_stays_text() {
         let (votes, faults) = read(FORMAT_1).unwrap();
-        assert_eq!((&votes[0].variants[1][..], votes[0].shown_first, votes[0].felt_faster), ("=1,2", 1, 0));
+        assert_eq!(
+            (
+                &votes[0].variants[1][..],
+                votes[0].shown_first,
+                votes[0].felt_faster
+            ),
+            ("=1,2", 1, 0)
+        );
         assert_eq!((write(&votes), faults.len()), (FORMAT_1.into(), 0));
     }
 
     #[test]
     fn a_bad_row_is_named_and_the_others_are_kept() {
-        let (votes, faults) = read(&format!("{FORMAT_1}v2,,,t1,x,y,a,maybe\n,,,t1,x,y,a,a")).unwrap();
+        let (votes, faults) =
+            read(&format!("{FORMAT_1}v2,,,t1,x,y,a,maybe\n,,,t1,x,y,a,a")).unwrap();
         assert_eq!(
             (votes.len(), faults),
-            (1, vec!["line 3: `felt_faster` must be a or b".into(), "line 4: `id` is empty".into()])
+            (
+                1,
+                vec![
+                    "line 3: `felt_faster` must be a or b".into(),
+                    "line 4: `id` is empty".into()
+                ]
+            )
         );
         assert_eq!(
             read("id,time,voter,test,a,b").unwrap_err(),

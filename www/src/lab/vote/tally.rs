@@ -27,9 +27,20 @@ pub fn tallies(votes: &[Vote]) -> Vec<Tally> {
     let tally = |test: &[(usize, &Vote)]| Tally {
         test: test[0].1.test.clone(),
         variants: test[0].1.variants.clone(),
-        wins: [0, 1].map(|side| test.iter().filter(|(_, vote)| vote.felt_faster == side).count()),
-        voters: test.iter().map(|(_, vote)| &vote.voter).collect::<BTreeSet<_>>().len(),
-        first_wins: test.iter().filter(|(_, vote)| vote.felt_faster == vote.shown_first).count(),
+        wins: [0, 1].map(|side| {
+            test.iter()
+                .filter(|(_, vote)| vote.felt_faster == side)
+                .count()
+        }),
+        voters: test
+            .iter()
+            .map(|(_, vote)| &vote.voter)
+            .collect::<BTreeSet<_>>()
+            .len(),
+        first_wins: test
+            .iter()
+            .filter(|(_, vote)| vote.felt_faster == vote.shown_first)
+            .count(),
     };
     tests.into_iter().map(tally).collect()
 }
@@ -61,8 +72,14 @@ impl Tally {
 
 /// A name for what is compared, and on what: the FNV-1a hash of the set-up.
 pub fn test_name(setup: &Setup) -> String {
-    let json = serde_json::to_vec(&Setup { words_per_minute: 0, ..setup.clone() }).unwrap_or_default();
-    let hash = json.iter().fold(0x811c_9dc5_u32, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let json = serde_json::to_vec(&Setup {
+        words_per_minute: 0,
+        ..setup.clone()
+    })
+    .unwrap_or_default();
+    let hash = json.iter().fold(0x811c_9dc5_u32, |hash, &byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    });
     format!("t{hash:08x}")
 }
 
@@ -85,12 +102,28 @@ mod tests {
 
     #[test]
     fn the_interval_is_wilsons_and_tests_are_counted_apart() {
-        let found = tallies(&[votes("t1", [2, 8]), votes("t2", [15, 5]), votes("t3", [1, 0])].concat());
-        let summary =
-            |tally: &Tally| (tally.leader(), tally.percents().map(|it| (it * 10.0).round()), tally.is_clear());
+        let found = tallies(
+            &[
+                votes("t1", [2, 8]),
+                votes("t2", [15, 5]),
+                votes("t3", [1, 0]),
+            ]
+            .concat(),
+        );
+        let summary = |tally: &Tally| {
+            (
+                tally.leader(),
+                tally.percents().map(|it| (it * 10.0).round()),
+                tally.is_clear(),
+            )
+        };
         assert_eq!(
             found.iter().map(summary).collect::<Vec<_>>(),
-            [(0, [207.0, 1000.0, 1000.0], false), (0, [531.0, 750.0, 888.0], true), (1, [490.0, 800.0, 943.0], false)]
+            [
+                (0, [207.0, 1000.0, 1000.0], false),
+                (0, [531.0, 750.0, 888.0], true),
+                (1, [490.0, 800.0, 943.0], false)
+            ]
         );
         assert_eq!((found[2].voters, found[2].first_wins), (1, 2));
     }

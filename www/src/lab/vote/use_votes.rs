@@ -50,14 +50,20 @@ impl Votes {
     pub fn merge(self, bytes: &[u8]) -> Result<String, String> {
         let (votes, faults) = sheet::read(&decode_text(bytes))?;
         if votes.is_empty() {
-            return Err(faults.into_iter().next().unwrap_or_else(|| "it holds no vote".into()));
+            return Err(faults
+                .into_iter()
+                .next()
+                .unwrap_or_else(|| "it holds no vote".into()));
         }
         let [new, known, changed] = self.add(votes);
         let parts = [
             Some(format!("{} added.", count(new, "vote", "votes"))),
             (known > 0).then(|| format!("{known} here already.")),
-            (changed > 0).then(|| format!("{changed} here already with another answer, which is kept.")),
-            faults.first().map(|first| format!("{} left out ({first}).", faults.len())),
+            (changed > 0)
+                .then(|| format!("{changed} here already with another answer, which is kept.")),
+            faults
+                .first()
+                .map(|first| format!("{} left out ({first}).", faults.len())),
         ];
         Ok(parts.into_iter().flatten().collect::<Vec<_>>().join(" "))
     }
@@ -70,8 +76,15 @@ impl Votes {
     /// Returns how many were new, known, and known with another answer.
     fn add(self, votes: Vec<Vote>) -> [usize; 3] {
         // Another tab may have voted, or cleared the votes.
-        let mut all = if self.are_stored.get_untracked() { stored() } else { self.all.get_untracked() };
-        let mut answers: HashMap<_, _> = all.iter().map(|vote| (vote.id.clone(), vote.felt_faster)).collect();
+        let mut all = if self.are_stored.get_untracked() {
+            stored()
+        } else {
+            self.all.get_untracked()
+        };
+        let mut answers: HashMap<_, _> = all
+            .iter()
+            .map(|vote| (vote.id.clone(), vote.felt_faster))
+            .collect();
         let mut counts = [0; 3];
         for vote in votes {
             match answers.get(&vote.id) {
@@ -83,14 +96,18 @@ impl Votes {
                 }
             }
         }
-        self.are_stored.set(remember(VOTES_KEY, &sheet::write(&all)));
+        self.are_stored
+            .set(remember(VOTES_KEY, &sheet::write(&all)));
         self.all.set(all);
         counts
     }
 }
 
 fn stored() -> Vec<Vote> {
-    recall(VOTES_KEY).and_then(|text| sheet::read(&text).ok()).map(|(votes, _)| votes).unwrap_or_default()
+    recall(VOTES_KEY)
+        .and_then(|text| sheet::read(&text).ok())
+        .map(|(votes, _)| votes)
+        .unwrap_or_default()
 }
 
 /// It starts with a letter, so that no spreadsheet takes it for a number.

@@ -20,15 +20,30 @@ pub fn WhatIfPage(setup: RwSignal<Setup>) -> impl IntoView {
 #[component]
 fn WhatIf(setup: RwSignal<Setup>, is_agent: bool) -> impl IntoView {
     let (id, title, what, start, knobs) = if is_agent {
-        ("agent", "An agent's loop", "until the last step ends", Work::AGENT, Work::AGENT_KNOBS)
+        (
+            "agent",
+            "An agent's loop",
+            "until the last step ends",
+            Work::AGENT,
+            Work::AGENT_KNOBS,
+        )
     } else {
-        ("reasoning", "A reasoning budget", "of blank pane before the answer", Work::REASONING, Work::REASONING_KNOBS)
+        (
+            "reasoning",
+            "A reasoning budget",
+            "of blank pane before the answer",
+            Work::REASONING,
+            Work::REASONING_KNOBS,
+        )
     };
     let work = RwSignal::new(start);
     let axis = Memo::new(move |_| Axis::up_to(work.get().total_ms()));
-    let saving = |(change, ms)| view! { <div><dt>{change}</dt><dd>"saves " {seconds(ms)}</dd></div> };
+    let saving =
+        |(change, ms)| view! { <div><dt>{change}</dt><dd>"saves " {seconds(ms)}</dd></div> };
     let play = move |_| {
-        setup.update(|setup| (setup.source, setup.scenario) = (Source::Simulated, work.get().scenario(is_agent)));
+        setup.update(|setup| {
+            (setup.source, setup.scenario) = (Source::Simulated, work.get().scenario(is_agent))
+        });
         Page::Lab.open();
     };
     view! {

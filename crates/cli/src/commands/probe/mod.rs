@@ -20,7 +20,13 @@ use crate::{folder, html};
 pub struct Args {
     #[command(subcommand)]
     command: Command,
-    #[arg(long, value_enum, default_value_t, global = true, help_heading = "Output")]
+    #[arg(
+        long,
+        value_enum,
+        default_value_t,
+        global = true,
+        help_heading = "Output"
+    )]
     format: Format,
 }
 
@@ -75,7 +81,11 @@ async fn dispatch(Args { command, format }: Args) -> Result<ExitCode> {
     match command {
         Command::Run(args) => return run::run(*args, format).await,
         Command::Models(access) => format.print(&list_models(&access).await?)?,
-        Command::Cache { model, size, access } => format.print(&check_cache(&access, &model, size).await?)?,
+        Command::Cache {
+            model,
+            size,
+            access,
+        } => format.print(&check_cache(&access, &model, size).await?)?,
         Command::Lint { log, show_text } => format.print(&read_log(&log)?.lint(show_text))?,
         Command::Summarize { files, csv, html } => {
             let files = [files, csv].concat();
@@ -89,13 +99,23 @@ async fn dispatch(Args { command, format }: Args) -> Result<ExitCode> {
 }
 
 fn read_log(path: &Path) -> Result<Log> {
-    let read = || anyhow::Ok(Log::read(&input::bytes(path)?, &path.file_stem().unwrap_or_default().to_string_lossy())?);
+    let read = || {
+        anyhow::Ok(Log::read(
+            &input::bytes(path)?,
+            &path.file_stem().unwrap_or_default().to_string_lossy(),
+        )?)
+    };
     read().with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Either is made even if the other fails.
 fn show(summary: &Summary, format: Format, page: Option<&Path>) -> Result<()> {
-    let write = |path| folder::write_one(path, html::page("Probe results", &summary.document()).as_bytes());
+    let write = |path| {
+        folder::write_one(
+            path,
+            html::page("Probe results", &summary.document()).as_bytes(),
+        )
+    };
     let (printed, written) = (format.print(summary), page.map_or(Ok(()), write));
     written.and(printed)
 }

@@ -68,32 +68,62 @@ struct Keeper {
 }
 
 pub async fn run(args: Args, format: Format) -> Result<ExitCode> {
-    let logs = args.settings.log.iter().map(|path| read_log(path)).collect::<Result<Vec<_>>>()?;
+    let logs = args
+        .settings
+        .log
+        .iter()
+        .map(|path| read_log(path))
+        .collect::<Result<Vec<_>>>()?;
     let mut allowed = args.max_requests.unwrap_or(usize::MAX);
-    let make_plan = |most| Plan::new(&args.access, &args.settings, &logs).map(|plan| plan.capped(most));
-    let (mut plan, collector) = (make_plan(allowed)?, args.collector.as_deref().map(collector).transpose()?);
+    let make_plan =
+        |most| Plan::new(&args.access, &args.settings, &logs).map(|plan| plan.capped(most));
+    let (mut plan, collector) = (
+        make_plan(allowed)?,
+        args.collector.as_deref().map(collector).transpose()?,
+    );
     if args.dry_run {
         return format.print(&plan.outline()).map(|()| ExitCode::SUCCESS);
     }
     folder::ensure_apart(args.out.as_deref(), &args.settings.log)?;
     let file = args.out.as_deref().map(RecordFile::append_to).transpose()?;
-    folder::ensure_apart(args.html.as_deref(), args.settings.log.iter().chain(&args.out))?;
-    let keeper = Keeper { file, outbox: collector.map(Outbox::start), records: Vec::new(), complaints: HashSet::new() };
-    let (keeper, stop, signal) = (Rc::new(RefCell::new(keeper)), CancellationToken::new(), server::stop_signal()?);
+    folder::ensure_apart(
+        args.html.as_deref(),
+        args.settings.log.iter().chain(&args.out),
+    )?;
+    let keeper = Keeper {
+        file,
+        outbox: collector.map(Outbox::start),
+        records: Vec::new(),
+        complaints: HashSet::new(),
+    };
+    let (keeper, stop, signal) = (
+        Rc::new(RefCell::new(keeper)),
+        CancellationToken::new(),
+        server::stop_signal()?,
+    );
     let guard = stop.clone().drop_guard();
     tokio::spawn(async move { (signal.await, drop(guard)) });
     server::allow_many_files();
     loop {
         let start = Instant::now();
         let kept = run_once(plan, &stop, &keeper).await;
-        let (records, outbox) =
-            Some(keeper.borrow_mut()).map(|mut it| (it.records.split_off(0), it.outbox.clone())).unwrap_or_default();
+        let (records, outbox) = Some(keeper.borrow_mut())
+            .map(|mut it| (it.records.split_off(0), it.outbox.clone()))
+            .unwrap_or_default();
         let shown = show(&Summary::of(&records), format, args.html.as_deref());
-        let unsent = if let Some(outbox) = outbox { outbox.flush(FLUSH_WITHIN).await } else { 0 };
+        let unsent = if let Some(outbox) = outbox {
+            outbox.flush(FLUSH_WITHIN).await
+        } else {
+            0
+        };
         kept.and(shown)?;
         allowed -= records.len();
-        let (was_cut_short, next) =
-            (stop.is_cancelled(), args.every.filter(|_| allowed > 0).map(|every| start + every));
+        let (was_cut_short, next) = (
+            stop.is_cancelled(),
+            args.every
+                .filter(|_| allowed > 0)
+                .map(|every| start + every),
+        );
         if let Some(next) = next
             && stop.run_until_cancelled(sleep_until(next)).await.is_some()
         {
@@ -101,19 +131,38 @@ pub async fn run(args: Args, format: Format) -> Result<ExitCode> {
             continue;
         }
         if unsent > 0 {
-            eprintln!("{unsent} records did not reach the collector. `firstink import` can send the file of --out.");
+            eprintln!(
+                "{unsent} records did not reach the collector. `firstink import` can send the file of --out."
+            );
         }
-        let has_failed = unsent > 0 || records.iter().all(|record| record.outcome() != Some(Outcome::Completed));
-        return Ok(ExitCode::from(if was_cut_short { INTERRUPTED } else { has_failed.into() }));
+        let has_failed = unsent > 0
+            || records
+                .iter()
+                .all(|record| record.outcome() != Some(Outcome::Completed));
+        return Ok(ExitCode::from(if was_cut_short {
+            INTERRUPTED
+        } else {
+            has_failed.into()
+        }));
     }
 }
 
-async fn run_once(plan: Plan, stop: &CancellationToken, keeper: &Rc<RefCell<Keeper>>) -> Result<()> {
+async fn run_once(
+    plan: Plan,
+    stop: &CancellationToken,
+    keeper: &Rc<RefCell<Keeper>>,
+) -> Result<()> {
     let outline = plan.outline();
-    eprintln!("Sending {} requests with about {} prompt tokens.", outline.requests, outline.prompt_tokens);
+    eprintln!(
+        "Sending {} requests with about {} prompt tokens.",
+        outline.requests, outline.prompt_tokens
+    );
     outline.arms.iter().for_each(|arm| eprintln!("{arm}"));
     if outline.over_the_cap > 0 {
-        eprintln!("--max-requests leaves out the last {} of the plan.", outline.over_the_cap);
+        eprintln!(
+            "--max-requests leaves out the last {} of the plan.",
+            outline.over_the_cap
+        );
     }
     let (bar, keeper) = (progress(outline.requests as u64), keeper.clone());
     let ran = plan.run(stop, {
@@ -127,8 +176,13 @@ async fn run_once(plan: Plan, stop: &CancellationToken, keeper: &Rc<RefCell<Keep
 
 impl Keeper {
     fn keep(&mut self, row: Row, bar: &ProgressBar) -> io::Result<()> {
-        let written = self.file.as_mut().map_or(Ok(()), |file| file.add(&row.record));
-        self.outbox.iter().for_each(|outbox| outbox.add(&row.record));
+        let written = self
+            .file
+            .as_mut()
+            .map_or(Ok(()), |file| file.add(&row.record));
+        self.outbox
+            .iter()
+            .for_each(|outbox| outbox.add(&row.record));
         let [experiment, channel] =
             [Field::Experiment, Field::Channel].map(|it| row.record.text(it).unwrap_or_default());
         if let Some(complaint) = row.complaint.map(|it| format!("{channel}: {it}"))

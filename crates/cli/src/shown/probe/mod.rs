@@ -13,9 +13,15 @@ use crate::terminal::Shown;
 
 impl Shown for Vec<Listed> {
     fn document(&self) -> Document {
-        let rows = self.iter().map(|it| vec![it.model.clone(), it.channel.clone()]);
+        let rows = self
+            .iter()
+            .map(|it| vec![it.model.clone(), it.channel.clone()]);
         Document::default()
-            .paragraph(if self.is_empty() { "No model is listed." } else { "" })
+            .paragraph(if self.is_empty() {
+                "No model is listed."
+            } else {
+                ""
+            })
             .table(["model", "channel"], rows)
     }
 
@@ -57,11 +63,27 @@ impl Shown for Vec<CacheCheck> {
 
 impl Shown for Outline {
     fn document(&self) -> Document {
-        let row = |Part { experiment, model, channel, requests, prompt_tokens, .. }: &Part| {
+        let row = |Part {
+                       experiment,
+                       model,
+                       channel,
+                       requests,
+                       prompt_tokens,
+                       ..
+                   }: &Part| {
             let model = model.clone().unwrap_or_else(|| "(the log's)".into());
-            vec![experiment.clone(), model, channel.clone(), requests.to_string(), prompt_tokens.to_string()]
+            vec![
+                experiment.clone(),
+                model,
+                channel.clone(),
+                requests.to_string(),
+                prompt_tokens.to_string(),
+            ]
         };
-        let cut = format!("--max-requests leaves out the last {} of the plan.", self.over_the_cap);
+        let cut = format!(
+            "--max-requests leaves out the last {} of the plan.",
+            self.over_the_cap
+        );
         Document::default()
             .table(["experiment", "model", "channel", "requests", "prompt tokens"], self.parts.iter().map(row))
             .section("Arms", &self.arms)
@@ -79,29 +101,65 @@ impl Shown for Outline {
 
 impl Shown for Vec<Step> {
     fn document(&self) -> Document {
-        let breaks = || self.iter().filter_map(|step| Some((step, step.broken.as_ref()?)));
+        let breaks = || {
+            self.iter()
+                .filter_map(|step| Some((step, step.broken.as_ref()?)))
+        };
         let row = |step: &Step| {
-            let (at, cause) = step.broken.as_ref().map_or(("-".into(), "only appends"), |it| {
-                (
-                    format!("{}{}", it.at, it.character.map(|at| format!(", character {at}")).unwrap_or_default()),
-                    it.cause.words().0,
-                )
-            });
-            vec![step.request.to_string(), step.place.clone(), percent(Some(step.shared)), at, cause.into()]
+            let (at, cause) = step
+                .broken
+                .as_ref()
+                .map_or(("-".into(), "only appends"), |it| {
+                    (
+                        format!(
+                            "{}{}",
+                            it.at,
+                            it.character
+                                .map(|at| format!(", character {at}"))
+                                .unwrap_or_default()
+                        ),
+                        it.cause.words().0,
+                    )
+                });
+            vec![
+                step.request.to_string(),
+                step.place.clone(),
+                percent(Some(step.shared)),
+                at,
+                cause.into(),
+            ]
         };
         let excerpts = breaks().filter_map(|(step, it)| {
-            it.excerpts.as_ref().map(|[before, now]| format!("{}: {before:?} became {now:?}", step.request))
+            it.excerpts
+                .as_ref()
+                .map(|[before, now]| format!("{}: {before:?} became {now:?}", step.request))
         });
         let verdict = match (self.len(), breaks().count()) {
             (0, _) => "The log has one request, so there is nothing to compare.".into(),
             (_, 0) => "Every request starts with the whole of the one before.".into(),
-            (all, broken) => format!("{broken} of {all} requests break the prefix of the one before."),
+            (all, broken) => {
+                format!("{broken} of {all} requests break the prefix of the one before.")
+            }
         };
         Document::default()
-            .table(["request", "place", "prefix kept", "first difference", "likely cause"], self.iter().map(row))
+            .table(
+                [
+                    "request",
+                    "place",
+                    "prefix kept",
+                    "first difference",
+                    "likely cause",
+                ],
+                self.iter().map(row),
+            )
             .section("Text", excerpts)
             .paragraph(verdict)
-            .section("Next steps", breaks().map(|(_, it)| it.cause.words().1).collect::<IndexSet<_>>())
+            .section(
+                "Next steps",
+                breaks()
+                    .map(|(_, it)| it.cause.words().1)
+                    .collect::<IndexSet<_>>(),
+            )
     }
 
     fn rows(&self) -> Vec<Cells> {

@@ -31,14 +31,17 @@ pub fn update(db: &Sqlite, bulk: &Bulk) -> Result<(), Problem> {
         let (pending, tally) = db.read(|connection| {
             let (mut pending, mut tally) = (Pending::of(connection)?, Tally::default());
             let (first, last) = *goal.get_or_insert((pending.rolled, pending.last));
-            while tally.len() < MAX_COUNTS && pending.step(connection, |request, count| tally.add(request, count))? {
+            while tally.len() < MAX_COUNTS
+                && pending.step(connection, |request, count| tally.add(request, count))?
+            {
                 bulk.tell((pending.rolled - first) as usize, (last - first) as usize);
             }
             Ok((pending, tally))
         })?;
         let is_stored = !pending.has_moved()
             || db.write(|connection| {
-                let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+                let transaction =
+                    connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
                 let is_first = pending.settle(&transaction)?;
                 if is_first {
                     tally.store(&transaction)?;
@@ -53,12 +56,18 @@ pub fn update(db: &Sqlite, bulk: &Bulk) -> Result<(), Problem> {
 }
 
 /// Counts all requests but those of the edges.
-pub fn read(connection: &Connection, coverage: &Coverage, reporter: &mut Reporter, bulk: &Bulk) -> Result<(), Problem> {
+pub fn read(
+    connection: &Connection,
+    coverage: &Coverage,
+    reporter: &mut Reporter,
+    bulk: &Bulk,
+) -> Result<(), Problem> {
     let mut labels = connection.prepare("SELECT labels FROM kinds WHERE id = ?")?;
     let (mut slots, mut slots_start) = (FxHashMap::default(), None);
     for spans in &coverage.spans {
         parts::each(connection, coverage, spans, |start, series, runs| {
-            let start_ms = (spans.hours > 0 && reporter.tells_times_apart()).then_some(start as f64 * HOUR_MS);
+            let start_ms =
+                (spans.hours > 0 && reporter.tells_times_apart()).then_some(start as f64 * HOUR_MS);
             if std::mem::replace(&mut slots_start, start_ms) != start_ms {
                 slots.clear();
             }
@@ -67,17 +76,25 @@ pub fn read(connection: &Connection, coverage: &Coverage, reporter: &mut Reporte
                     Some(slot) => *slot,
                     None => {
                         // A kind is dropped with its last request, and its counts then add up to nothing.
-                        let kind: Option<String> = labels.query_row([run.kind], |row| row.get(0)).optional()?;
-                        *slots.entry(run.kind).or_insert(kind.and_then(|kind| reporter.slot_of_kind(&kind, start_ms)))
+                        let kind: Option<String> =
+                            labels.query_row([run.kind], |row| row.get(0)).optional()?;
+                        *slots
+                            .entry(run.kind)
+                            .or_insert(kind.and_then(|kind| reporter.slot_of_kind(&kind, start_ms)))
                     }
                 };
-                slot.into_iter().for_each(|slot| reporter.add_bins(slot, series, run.bins()));
+                slot.into_iter()
+                    .for_each(|slot| reporter.add_bins(slot, series, run.bins()));
             }
             Ok(())
         })?;
     }
-    let is_at_an_edge =
-        |request: &Request| coverage.edges.iter().any(|edge| request.start_ms().is_some_and(|ms| edge.contains(&ms)));
+    let is_at_an_edge = |request: &Request| {
+        coverage
+            .edges
+            .iter()
+            .any(|edge| request.start_ms().is_some_and(|ms| edge.contains(&ms)))
+    };
     let mut pending = Pending::of(connection)?;
     let first = pending.rolled;
     while pending.step(connection, |request, count| {
@@ -85,7 +102,10 @@ pub fn read(connection: &Connection, coverage: &Coverage, reporter: &mut Reporte
             reporter.add(request, count)
         }
     })? {
-        bulk.tell((pending.rolled - first) as usize, (pending.last - first) as usize);
+        bulk.tell(
+            (pending.rolled - first) as usize,
+            (pending.last - first) as usize,
+        );
     }
     Ok(())
 }

@@ -31,8 +31,13 @@ pub struct Run {
 
 impl Run {
     fn of(counts: &[Count]) -> Self {
-        let steps = counts.iter().scan(0, |last, &(_, bin, count)| Some((bin - std::mem::replace(last, bin), count)));
-        Self { kind: counts[0].0, steps: steps.collect() }
+        let steps = counts.iter().scan(0, |last, &(_, bin, count)| {
+            Some((bin - std::mem::replace(last, bin), count))
+        });
+        Self {
+            kind: counts[0].0,
+            steps: steps.collect(),
+        }
     }
 
     pub fn bins(&self) -> impl Iterator<Item = (i16, i64)> {
@@ -56,22 +61,33 @@ pub fn sum_up(counts: &mut Vec<Count>) {
 
 pub fn add(
     connection: &Connection,
-    Shelf { cube, hours, start, series }: Shelf,
+    Shelf {
+        cube,
+        hours,
+        start,
+        series,
+    }: Shelf,
     mut counts: Vec<Count>,
 ) -> Result<(), Problem> {
     sum_up(&mut counts);
     let mut bytes = encode(&counts);
     let sql = "SELECT rowid, length(counts) FROM rollups WHERE (cube, hours, start, series) = (?, ?, ?, ?) ORDER BY 2";
     let mut others = connection.prepare_cached(sql)?;
-    let others = others.query_map((cube, hours, start, series), |row| <(i64, u32)>::try_from(row))?;
+    let others = others.query_map((cube, hours, start, series), |row| {
+        <(i64, u32)>::try_from(row)
+    })?;
     let mut size = bytes.len();
     for (id, length) in others.collect::<Result<Vec<_>, _>>()? {
         if counts.is_empty() || length as usize > FULL.min(2 * size + 256) {
             break;
         }
-        let mut take = connection.prepare_cached("DELETE FROM rollups WHERE rowid = ? RETURNING counts")?;
+        let mut take =
+            connection.prepare_cached("DELETE FROM rollups WHERE rowid = ? RETURNING counts")?;
         let runs = decode(&take.query_row([id], |row| row.get::<_, Vec<u8>>(0))?)?;
-        counts.extend(runs.iter().flat_map(|run| run.bins().map(|(bin, count)| (run.kind, bin, count))));
+        counts.extend(
+            runs.iter()
+                .flat_map(|run| run.bins().map(|(bin, count)| (run.kind, bin, count))),
+        );
         size += length as usize;
     }
     if size > bytes.len() {
@@ -95,10 +111,23 @@ pub fn each(
 ) -> Result<(), Problem> {
     let sql = "SELECT start, series, counts FROM rollups WHERE (cube, hours) = (?, ?) AND start >= ? AND start < ?
         AND series IN (SELECT value FROM json_each(?)) ORDER BY start";
-    let (mut statement, series) = (connection.prepare_cached(sql)?, serde_json::json!(coverage.series).to_string());
-    let mut rows = statement.query((coverage.cube as u8, spans.hours, spans.starts.start, spans.starts.end, series))?;
+    let (mut statement, series) = (
+        connection.prepare_cached(sql)?,
+        serde_json::json!(coverage.series).to_string(),
+    );
+    let mut rows = statement.query((
+        coverage.cube as u8,
+        spans.hours,
+        spans.starts.start,
+        spans.starts.end,
+        series,
+    ))?;
     while let Some(row) = rows.next()? {
-        visit(row.get(0)?, row.get(1)?, decode(row.get_ref(2)?.as_blob().unwrap_or_default())?)?;
+        visit(
+            row.get(0)?,
+            row.get(1)?,
+            decode(row.get_ref(2)?.as_blob().unwrap_or_default())?,
+        )?;
     }
     Ok(())
 }

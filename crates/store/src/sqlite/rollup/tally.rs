@@ -27,7 +27,10 @@ impl Tally {
                 let (kind, requests) = self.kinds.entry((cube, kind)).or_insert((next, 0));
                 *requests += count;
                 for &(series, bin) in &fact.bins {
-                    self.counts.entry((cube, series, fact.hour)).or_default().push((*kind, bin, count));
+                    self.counts
+                        .entry((cube, series, fact.hour))
+                        .or_default()
+                        .push((*kind, bin, count));
                 }
                 self.len += fact.bins.len();
             }
@@ -42,18 +45,33 @@ impl Tally {
         let ids = self.store_kinds(connection)?;
         let mut shelves = BTreeMap::<_, Vec<Count>>::new();
         for ((cube, series, hour), mut counts) in self.counts {
-            counts.iter_mut().for_each(|(kind, ..)| *kind = ids[*kind as usize]);
+            counts
+                .iter_mut()
+                .for_each(|(kind, ..)| *kind = ids[*kind as usize]);
             parts::sum_up(&mut counts);
-            let spans = hour.map_or(vec![(0, 0)], |hour| SPANS.map(|hours| (hours, hour - hour % hours)).into());
+            let spans = hour.map_or(vec![(0, 0)], |hour| {
+                SPANS.map(|hours| (hours, hour - hour % hours)).into()
+            });
             for (hours, start) in spans {
-                shelves.entry(Shelf { cube, hours, start, series }).or_default().extend(&counts);
+                shelves
+                    .entry(Shelf {
+                        cube,
+                        hours,
+                        start,
+                        series,
+                    })
+                    .or_default()
+                    .extend(&counts);
             }
         }
-        shelves.into_iter().try_for_each(|(shelf, counts)| parts::add(connection, shelf, counts))?;
+        shelves
+            .into_iter()
+            .try_for_each(|(shelf, counts)| parts::add(connection, shelf, counts))?;
         // The counts of a span before every record add up to nothing, and would stay for ever.
         let sql = "DELETE FROM rollups WHERE cube = ?1 AND hours = ?2 AND start <= (SELECT min(start_ms) FROM records) / ?3 - ?2
             AND NOT EXISTS (SELECT 1 FROM retired)";
-        for (cube, hours) in (0..CUBE_COUNT as u8).flat_map(|cube| SPANS.map(|hours| (cube, hours))) {
+        for (cube, hours) in (0..CUBE_COUNT as u8).flat_map(|cube| SPANS.map(|hours| (cube, hours)))
+        {
             connection.execute(sql, (cube, hours, HOUR_MS))?;
         }
         Ok(())
@@ -64,12 +82,16 @@ impl Tally {
         let mut change = connection.prepare(
             "UPDATE kinds SET requests = requests + ?3 WHERE cube = ?1 AND labels = ?2 RETURNING id, requests",
         )?;
-        let mut insert =
-            connection.prepare("INSERT INTO kinds (cube, labels, requests) VALUES (?, ?, ?) RETURNING id, requests")?;
+        let mut insert = connection.prepare(
+            "INSERT INTO kinds (cube, labels, requests) VALUES (?, ?, ?) RETURNING id, requests",
+        )?;
         let mut ids = vec![0; self.kinds.len()];
         for ((cube, labels), (number, requests)) in &self.kinds {
             let read = |row: &rusqlite::Row| <(u32, i64)>::try_from(row);
-            let (id, left) = match change.query_row((cube, labels, requests), read).optional()? {
+            let (id, left) = match change
+                .query_row((cube, labels, requests), read)
+                .optional()?
+            {
                 Some(known) => known,
                 None => insert.query_row((cube, labels, requests), read)?,
             };

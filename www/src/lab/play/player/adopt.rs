@@ -28,13 +28,21 @@ impl Player {
         let at_ms = self.clock_ms();
         self.set_stages(None);
         for pane in 0..MAX_PANES {
-            if !is_same_stream || setup.look != old.look || setup.panes.get(pane) != old.panes.get(pane) {
+            if !is_same_stream
+                || setup.look != old.look
+                || setup.panes.get(pane) != old.panes.get(pane)
+            {
                 self.meter.clear(pane, 0);
             }
         }
         let keeps_position = is_same_stream && self.phase.get_untracked() == Phase::Paused;
         let poster_ms = self.shared(Script::first_answer_ms).unwrap_or(0.0) * POSTER_SHARE;
-        self.machinery.write_value().clock = Clock::standing_at(if keeps_position { at_ms } else { poster_ms });
-        self.enter(if keeps_position { Phase::Paused } else { Phase::Ready });
+        self.machinery.write_value().clock =
+            Clock::standing_at(if keeps_position { at_ms } else { poster_ms });
+        self.enter(if keeps_position {
+            Phase::Paused
+        } else {
+            Phase::Ready
+        });
     }
 }

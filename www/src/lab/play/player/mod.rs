@@ -83,7 +83,9 @@ impl Player {
         };
         Effect::new(move |earlier: Option<()>| player.adopt(setup.get(), earlier.is_none()));
         every(REDRAW_EVERY, move || {
-            if player.machinery.read_value().live.is_some() && player.shared(|script| script.end.is_none()) {
+            if player.machinery.read_value().live.is_some()
+                && player.shared(|script| script.end.is_none())
+            {
                 player.streams.notify();
             }
         });
@@ -105,15 +107,19 @@ impl Player {
     }
 
     pub fn has_gone_deeper(self) -> bool {
-        self.machinery.read_value().stages.iter().any(|stage| stage.takes.len() > 1)
+        self.machinery
+            .read_value()
+            .stages
+            .iter()
+            .any(|stage| stage.takes.len() > 1)
     }
 
     /// Plays from the click on. A live model is asked again for all panes at real speed; else its last
     /// answer is played back.
     pub fn play(self, solo: Option<usize>) {
         let (setup, speed) = (self.setup.get_value(), self.speed.get_untracked());
-        let is_fresh =
-            (solo.is_none() && speed == 1.0) || self.shared(|script| script.end.is_none_or(|end| end.has_failed));
+        let is_fresh = (solo.is_none() && speed == 1.0)
+            || self.shared(|script| script.end.is_none_or(|end| end.has_failed));
         let asks = setup.source == Source::Live && is_fresh;
         if asks {
             self.streams.set(Streams::of(&setup));
@@ -128,13 +134,23 @@ impl Player {
                 if let Some(take) = stage.takes.first_mut().filter(|_| speed == 1.0) {
                     let run = run.get_or_insert_with(|| take.id.clone());
                     self.meter.clear(pane, 1);
-                    self.meter.start(take, [pane, 0], run, solo.is_some() || setup.panes.len() == 1);
+                    self.meter.start(
+                        take,
+                        [pane, 0],
+                        run,
+                        solo.is_some() || setup.panes.len() == 1,
+                    );
                 }
             }
-            (machinery.clock, machinery.is_real_time) = (Clock::running_from(0.0, now(), speed), speed == 1.0);
+            (machinery.clock, machinery.is_real_time) =
+                (Clock::running_from(0.0, now(), speed), speed == 1.0);
             if asks {
                 let fail = move |problem| self.problem.set(Some(problem));
-                machinery.live = Live::ask(&setup.texts.prompt, move |change| self.receive(change), fail);
+                machinery.live = Live::ask(
+                    &setup.texts.prompt,
+                    move |change| self.receive(change),
+                    fail,
+                );
             }
         });
         self.enter(Phase::Playing);
@@ -168,9 +184,16 @@ impl Player {
         let (from_ms, setup) = (self.clock_ms(), self.setup.get_value());
         {
             let stage = &mut self.machinery.write_value().stages[pane];
-            let [fast] = &stage.takes[..] else { return false };
-            let slow = Pane { strategy: "spinner".into(), ..fast.pane.clone() };
-            let take = Take::new(&slow, &setup.texts, 0, from_ms).and_then(|take| stage.add(take)).unwrap_throw();
+            let [fast] = &stage.takes[..] else {
+                return false;
+            };
+            let slow = Pane {
+                strategy: "spinner".into(),
+                ..fast.pane.clone()
+            };
+            let take = Take::new(&slow, &setup.texts, 0, from_ms)
+                .and_then(|take| stage.add(take))
+                .unwrap_throw();
             if self.speed.get_untracked() == 1.0 {
                 self.meter.start(take, [pane, 1], &take.id.clone(), false);
             }
@@ -185,9 +208,16 @@ impl Player {
         self.solo.set(solo);
         let (setup, streams) = (self.setup.read_value(), self.streams.read_untracked());
         for (index, stage) in self.machinery.write_value().stages.iter_mut().enumerate() {
-            stage.takes.iter_mut().for_each(|take| self.meter.cut_short(take));
+            stage
+                .takes
+                .iter_mut()
+                .for_each(|take| self.meter.cut_short(take));
             stage.clear(&setup.texts.prompt);
-            if let Some(pane) = setup.panes.get(index).filter(|_| solo.is_none_or(|solo| solo == index)) {
+            if let Some(pane) = setup
+                .panes
+                .get(index)
+                .filter(|_| solo.is_none_or(|solo| solo == index))
+            {
                 Take::new(pane, &setup.texts, streams.of_pane[index], 0.0)
                     .and_then(|take| stage.add(take))
                     .unwrap_throw();
@@ -196,11 +226,18 @@ impl Player {
     }
 
     fn leave_real_time(self) {
-        let (at_ms, streams, mut machinery) =
-            (self.clock_ms(), self.streams.read_untracked(), self.machinery.write_value());
+        let (at_ms, streams, mut machinery) = (
+            self.clock_ms(),
+            self.streams.read_untracked(),
+            self.machinery.write_value(),
+        );
         machinery.is_real_time = false;
         for take in machinery.takes() {
-            if streams.lanes.get(take.stream).is_none_or(|(_, script)| !take.is_over(script, at_ms)) {
+            if streams
+                .lanes
+                .get(take.stream)
+                .is_none_or(|(_, script)| !take.is_over(script, at_ms))
+            {
                 self.meter.cut_short(take);
             }
         }
