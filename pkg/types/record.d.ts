@@ -90,4 +90,8 @@ export interface InkRecord {
   predicted_ms?: number;
   rhythm?: [gapMs: number, reasoningChars: number, contentChars: number, reads: number, spanMs: number][];
   missing?: Record<string, string>;
+  found_by?: "dialect" | "screen" | "hand";
+  visit_id?: string;
+  slow_script?: string;
+  slow_script_ms?: number;
 }

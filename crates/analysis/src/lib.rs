@@ -32,7 +32,9 @@ pub use dimension::Dimension;
 pub use estimate::{Calibration, Candidate, Decision, Estimate, Estimates, Route, estimate};
 pub use flat::{Alike, Facet, Flat};
 pub use import::{Entry, FileReader, LogReader, Mapping, read_file};
-pub use join::{JOIN_KEYS, Joined, Unjoined, distinct, join, replaces};
+pub use join::{
+    Finality, JOIN_KEYS, Joined, REPLACEMENT_FIELDS, Unjoined, distinct, join, replaces,
+};
 pub use judge::{Judge, Windows};
 pub use metric::Metric;
 pub use point::{Point, SIDE_SPAN_HOP, Vantage};

@@ -187,8 +187,9 @@ impl Query {
     }
 }
 
-/// A probe's request for the list of models is no answer, and is left out with them.
+/// Nobody waited for a probe's list of models or for a background request, such as a title, so
+/// these are left out with the warm-ups.
 pub(crate) fn is_warm_up(view: View) -> bool {
     view.text(Field::Phase)
-        .is_some_and(|phase| phase == "models" || letters(phase) == "warmup")
+        .is_some_and(|phase| matches!(phase, "models" | "background") || letters(phase) == "warmup")
 }

@@ -54,10 +54,11 @@ pub async fn pages(
                 .origins
                 .iter()
                 .any(|pattern| is_origin(pattern, origin)) => {}
-        Some(_) => {
-            return Err(forbidden(
-                "this page's Origin is not one of the collector's `origins`",
-            ));
+        Some(origin) => {
+            // The page may read this refusal, so that the kit stops trying and can say why.
+            let shared = [(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone())];
+            let refusal = forbidden("this page's Origin is not one of the collector's `origins`");
+            return Ok((shared, refusal).into_response());
         }
         None => require(&config.write_tokens, request.headers(), "write")?,
     }

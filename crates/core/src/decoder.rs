@@ -1,6 +1,7 @@
 //! Joins framing and dialect: bytes in, output out.
 
 use crate::dialect::{self, CustomDialect, Dialect, Event, Output};
+use crate::envelope::{Envelope, without_packet_header};
 use crate::framing::{Framing, MAX_EVENT_BYTES};
 use crate::json::{Index, Problem};
 
@@ -10,6 +11,9 @@ const MAX_UNKNOWN_EVENTS: u32 = 32;
 /// The SSE events whose data may be plain text, and the data that is not.
 const TEXT_EVENTS: &str = "$event=|message|token|chunk|delta|text|content";
 const NOT_TEXT: [&[u8]; 3] = [b"[DONE]", b"ping", b"keepalive"];
+
+/// The SSE events that end a stream whose dialect has no end of its own.
+const END_EVENTS: [&[u8]; 2] = [b"done", b"end"];
 
 /// When a stream of no dialect is the answer itself.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -21,13 +25,14 @@ pub(crate) enum PlainText {
     Always,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 enum Format {
     #[default]
     Unknown,
     /// Taken for plain text until a dialect shows. Waiting to be sure would stamp it late.
     Text,
     Known(&'static Dialect),
+    Enveloped(Envelope),
     Custom,
 }
 
@@ -44,6 +49,7 @@ pub(crate) struct Events {
     format: Format,
     pub custom: Option<CustomDialect>,
     pub plain_text: PlainText,
+    pub opens_envelopes: bool,
     pub output: Output,
     /// Events of the current read that carried output.
     pub with_output: u32,
@@ -70,9 +76,20 @@ impl Decoder {
         }
     }
 
+    /// Takes one whole message of a socket. Some servers pass server-sent events on as they are.
+    pub fn push_message(&mut self, message: &[u8]) {
+        if message.starts_with(b"data:") || message.starts_with(b"event:") {
+            self.push(message);
+            self.push(b"\n\n");
+        } else {
+            self.events.read(b"", without_packet_header(message));
+        }
+    }
+
     fn take_as_text(&mut self, bytes: &[u8]) {
         let events = &mut self.events;
-        let is_raw = match self.framing {
+        let is_raw = match &self.framing {
+            Framing::Values(values) if values.is_sequence() => false,
             Framing::Unknown(_) | Framing::None => events.plain_text != PlainText::Never,
             Framing::Values(_) | Framing::Prefixed(_) => events.plain_text == PlainText::Always,
             Framing::Sse(..) | Framing::Frames(_) => false,
@@ -109,10 +126,12 @@ impl Decoder {
 impl Events {
     /// The dialect's name, and whether it marks its end.
     pub fn dialect(&self) -> Option<(&str, bool)> {
-        match self.format {
+        match &self.format {
             Format::Unknown => None,
             Format::Text => Some(("text", false)),
-            Format::Known(dialect) => Some((dialect.name, dialect.marks_its_end)),
+            Format::Known(dialect) | Format::Enveloped(Envelope { dialect, .. }) => {
+                Some((dialect.name, dialect.marks_its_end))
+            }
             Format::Custom => self
                 .custom
                 .as_ref()
@@ -147,10 +166,14 @@ impl Events {
             self.decide(&event);
         }
         let before = self.output.amount();
-        match (self.format, &self.custom) {
+        match (&mut self.format, &self.custom) {
+            (Format::Enveloped(envelope), _) => envelope.read(&event, &mut self.output),
             (Format::Known(dialect), _) => (dialect.read)(&event, &mut self.output),
             (Format::Custom, Some(custom)) => custom.read(&event, &mut self.output),
             _ => self.read_unknown(&event),
+        }
+        if END_EVENTS.contains(&name) && matches!(self.dialect(), Some((_, false))) {
+            self.output.ended = true;
         }
         self.with_output += u32::from(self.output.amount() > before);
         self.index = index;
@@ -165,8 +188,12 @@ impl Events {
         }
         let format = if trial.amount() > 0 {
             Some(Format::Custom)
+        } else if let Some(dialect) = dialect::recognise(event) {
+            Some(Format::Known(dialect))
+        } else if self.opens_envelopes {
+            Envelope::find(event).map(Format::Enveloped)
         } else {
-            dialect::recognise(event).map(Format::Known)
+            None
         };
         if let Some(format) = format {
             self.restart();

@@ -17,8 +17,10 @@
 
 mod decoder;
 mod dialect;
+mod envelope;
 mod framing;
 mod json;
+mod path_label;
 mod reader;
 mod record;
 mod route;
@@ -27,6 +29,7 @@ mod server_timing;
 mod timeline;
 
 pub use dialect::CustomDialect;
+pub use path_label::{page_label, route_label};
 pub use reader::{Pace, Reader};
 pub use record::{
     Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, Value,

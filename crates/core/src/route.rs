@@ -1,6 +1,7 @@
-//! Turns a URL's path into a label with few distinct values and nothing personal in it.
+//! Tells which requests go to the same route, whatever ids their paths hold.
 
 /// Replaces each segment that looks like an id with `:id`, and drops any query or fragment.
+/// The result may still hold a name, so records take [`route_label`](crate::route_label) instead.
 ///
 /// ```
 /// use firstink_core::collapse_ids;

@@ -5,7 +5,7 @@ use std::sync::{Arc, RwLock};
 use std::time::Instant;
 
 use firstink_core::{
-    Ending, Field, Millis, Options, Record, Timeline, collapse_ids, read_server_timing,
+    Ending, Field, Millis, Options, Record, Timeline, collapse_ids, read_server_timing, route_label,
 };
 use firstink_net::{random_id, request_ids, unix_ms};
 use http::{Method, Request, Response, StatusCode, header};
@@ -67,6 +67,8 @@ pub struct Watch {
     facts: Record,
     /// It makes a record whatever it answers.
     is_known: bool,
+    /// What the edge remembers the path by, if it streams an answer.
+    route: String,
     is_post: bool,
     timeline: Option<Box<Timeline>>,
     unpacker: Option<Unpacker>,
@@ -80,7 +82,8 @@ impl Watch {
             request.uri().path(),
             request.method() == Method::POST,
         );
-        let (route, mut facts) = (collapse_ids(path), Record::default());
+        let route = collapse_ids(path);
+        let mut facts = Record::default();
         let is_model_path =
             MODEL_PATHS.iter().any(|end| path.ends_with(end)) || edge.model_routes.has(&route);
         let is_matched = edge.settings.matches.iter().any(|text| path.contains(text))
@@ -93,12 +96,13 @@ impl Watch {
                 .get(3..35)
                 .unwrap_or_default(),
         );
-        facts.set_text(Field::Route, &route);
+        facts.set_text(Field::Route, &route_label(path));
         let is_known = (is_post && is_model_path) || is_matched;
         Self {
             edge: edge.clone(),
             start,
             facts,
+            route,
             is_known,
             is_post,
             timeline: None,
@@ -205,8 +209,7 @@ impl Drop for Watch {
         timeline.close();
         let (mut record, is_model) = (timeline.record(at, ending), timeline.is_model());
         if is_model && self.is_post {
-            edge.model_routes
-                .add(self.facts.text(Field::Route).unwrap_or_default());
+            edge.model_routes.add(&self.route);
         }
         if is_model || self.is_known {
             record.merge(&self.facts);

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use firstink_analysis::{Judge, Query, Request, Row, Sampled};
-use firstink_core::{Field, Kind, Outcome, Record, Value};
+use firstink_core::{Field, Kind, Record, Value};
 
 use crate::Problem;
 
@@ -122,6 +122,14 @@ pub fn with_margin(query: &Query) -> Period {
     ]
 }
 
+/// The fields that SQLite's schema 2 and ClickHouse's schema 1 have no column for.
+pub const ADDED_FIELDS: &[Field] = &[
+    Field::FoundBy,
+    Field::VisitId,
+    Field::SlowScript,
+    Field::SlowScriptMs,
+];
+
 pub fn fields(is_wanted: impl Fn(Field) -> bool) -> Vec<Field> {
     Field::ALL
         .iter()
@@ -137,10 +145,6 @@ pub fn fields_for(judges: &[Judge]) -> Vec<Field> {
 
 pub fn id_of(record: &Record) -> &str {
     record.text(Field::Id).unwrap_or_default()
-}
-
-pub fn is_abandoned(record: &Record) -> bool {
-    record.outcome() == Some(Outcome::Abandoned)
 }
 
 /// Reads a column of text, in which a map or a list is JSON.

@@ -91,7 +91,7 @@ impl Store {
 
     /// Stores records, and says of each whether it was new. After an error they can all be given again.
     ///
-    /// The first record with an id wins, except that an `abandoned` one yields to its final record.
+    /// Of the records with one id, [`firstink_analysis::replaces`] says which is kept.
     pub fn insert<'a>(
         &self,
         records: impl IntoIterator<Item = &'a Record>,

@@ -1,6 +1,6 @@
 //! A line of nginx's JSON access log. Its keys are nginx's own variable names, or short forms of them.
 
-use firstink_core::{Field, Outcome, Record, collapse_ids};
+use firstink_core::{Field, Outcome, Record, route_label};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -89,7 +89,7 @@ impl Line<'_> {
             .unwrap_or_default();
         record.set_text(
             Field::Route,
-            &collapse_ids(
+            &route_label(
                 target
                     .split(' ')
                     .find(|part| part.starts_with('/'))

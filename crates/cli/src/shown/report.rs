@@ -137,7 +137,7 @@ impl Shown for Vec<Row> {
                 ""
             })
             .paragraph(if warm_ups > 0 {
-                format!("Warm-up requests left out: {warm_ups}.")
+                format!("Warm-up and background requests left out: {warm_ups}.")
             } else {
                 String::new()
             })

@@ -17,6 +17,7 @@ const IDS: &[Field] = &[
     Field::ResponseId,
     Field::TraceId,
     Field::TurnId,
+    Field::VisitId,
 ];
 
 /// The hashes of the values that each label has had in this hour.

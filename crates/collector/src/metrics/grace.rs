@@ -11,7 +11,7 @@ const MOST: usize = 100_000;
 pub struct Grace {
     /// Each id with the time at which it came, the oldest first.
     waiting: VecDeque<(f64, String)>,
-    /// The latest that were counted as abandoned, and those before them.
+    /// The latest that were counted and may yet be replaced, and those before them.
     counted: [HashSet<String>; 2],
 }
 

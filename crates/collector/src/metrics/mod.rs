@@ -11,6 +11,7 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
+use firstink_analysis::Finality;
 use firstink_analysis::meters::Meters;
 use firstink_core::{Field, Outcome, Record};
 use firstink_store::Store;
@@ -66,10 +67,14 @@ impl Counts {
         let (meters, grace) = &mut *self.lock();
         for record in records {
             let id = record.text(Field::Id).unwrap_or_default();
-            if record.outcome() == Some(Outcome::Abandoned) {
-                grace.wait_for(id, now_ms);
-            } else if !grace.has_counted(id) {
-                meters.count(record, now_ms);
+            match Finality::of(&record) {
+                _ if grace.has_counted(id) => {}
+                Finality::Abandoned => grace.wait_for(id, now_ms),
+                Finality::Presumed => {
+                    grace.remember(id);
+                    meters.count(record, now_ms);
+                }
+                Finality::Final => meters.count(record, now_ms),
             }
         }
     }
@@ -84,8 +89,12 @@ impl Counts {
             .filter(|record| record.outcome() == Some(Outcome::Abandoned))
         {
             let (meters, grace) = &mut *self.lock();
-            grace.remember(record.text(Field::Id).unwrap_or_default());
-            meters.count(record, now_ms);
+            let id = record.text(Field::Id).unwrap_or_default();
+            // An id falls due once for each `abandoned` record that came with it.
+            if !grace.has_counted(id) {
+                grace.remember(id);
+                meters.count(record, now_ms);
+            }
         }
         Ok(())
     }

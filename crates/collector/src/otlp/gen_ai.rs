@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 
 use firstink_analysis::{SIDE_SPAN_HOP, is_stage};
-use firstink_core::{Field, Outcome, Record, Value};
+use firstink_core::{Field, Outcome, Record, Value, route_label};
 
 use super::Span;
 
@@ -34,7 +34,6 @@ const TEXTS: &[(Field, &[&str])] = &[
         &["gen_ai.response.id", "gen_ai.request.id"],
     ),
     (Field::ErrorType, &["error.type"]),
-    (Field::Route, &["http.route"]),
     (
         Field::Node,
         &[
@@ -139,6 +138,8 @@ fn call(span: &Span, record: &mut Record) {
                 .unwrap_or(text),
         );
     }
+    let route = span.text(&["http.route"]).unwrap_or_default();
+    record.set_text(Field::Route, &route_label(route));
     COUNTS
         .iter()
         .for_each(|(field, names)| record.measure(*field, span.number(names)));

@@ -11,7 +11,9 @@ pub(super) const DIALECT: Dialect = Dialect {
         "type=start-step|text-start|reasoning-start|tool-input-*",
         "type=text-delta|reasoning-delta&delta",
         "type=error|finish&errorText|finishReason",
-        "$event=f:|0:|g:|b:|9:|3:|d:&$",
+        // React's server components have such lines too, with other things in them.
+        "$event=f:|b:|9:|d:&messageId|toolCallId|finishReason",
+        "$event=0:|g:|3:&$=\"*",
     ],
     read,
     marks_its_end: true,

@@ -8,6 +8,7 @@ mod cohere;
 mod custom;
 mod gemini;
 mod langgraph;
+mod langgraph_protocol;
 mod ollama;
 mod openai_chat;
 mod openai_completions;
@@ -54,6 +55,7 @@ const ALL: &[Dialect] = &[
     ai_sdk::DIALECT,
     ag_ui::DIALECT,
     langgraph::DIALECT,
+    langgraph_protocol::DIALECT,
 ];
 
 pub(crate) fn recognise(event: &Event) -> Option<&'static Dialect> {

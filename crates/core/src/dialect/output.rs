@@ -23,6 +23,8 @@ pub(crate) struct Output {
     pub summarised: bool,
     /// Deltas have come, so a whole message would only repeat them.
     pub has_streamed: bool,
+    /// The message under way is not the model's, but a person's or a tool's.
+    pub is_in_foreign_message: bool,
     pub usage: Usage,
     /// Fields that the stream states outright: ids, the model, server timings, the error's type.
     pub facts: Record,

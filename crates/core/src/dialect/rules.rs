@@ -2,7 +2,8 @@
 //!
 //! A path is `a.b.0.c`; `$` is the whole event. A condition is `PATH` (something is there) or
 //! `PATH=VALUE`, where `$event` stands for the event's name. Paths and values may have alternatives
-//! joined by `|`, a value may start or end with `*`, and `&` joins conditions.
+//! joined by `|`, a value may start or end with `*`, and `&` joins conditions. The value `"*`
+//! stands for any string that is not empty.
 
 use super::{Event, Output};
 
@@ -46,6 +47,7 @@ impl Event<'_> {
                 patterns
                     .split(|&byte| byte == b'|')
                     .any(|pattern| match pattern {
+                        b"\"*" => !value.word().is_empty(),
                         [start @ .., b'*'] => found.starts_with(start),
                         [b'*', end @ ..] => found.ends_with(end),
                         exact => found == exact,

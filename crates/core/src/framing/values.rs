@@ -9,13 +9,20 @@ pub(crate) struct Values {
     depth: u32,
     in_string: bool,
     after_backslash: bool,
+    /// How many objects have begun.
+    begun: u32,
+    is_in_array: bool,
 }
 
 impl Values {
     pub fn push(&mut self, bytes: &[u8], emit: Emit) {
         for &byte in bytes {
-            if self.depth == 0 && byte != b'{' {
-                continue;
+            if self.depth == 0 {
+                if byte != b'{' {
+                    self.is_in_array |= byte == b'[';
+                    continue;
+                }
+                self.begun = self.begun.saturating_add(1);
             }
             self.object.push(byte);
             match byte {
@@ -36,6 +43,11 @@ impl Values {
                 _ => {}
             }
         }
+    }
+
+    /// Whether the stream is a sequence of objects, and so cannot be one JSON document.
+    pub fn is_sequence(&self) -> bool {
+        self.begun > 1 && !self.is_in_array
     }
 
     pub fn gathered(&self) -> usize {

@@ -147,6 +147,10 @@ fields! {
     PredictedMs "predicted_ms" Number,
     Rhythm "rhythm" Rhythm,
     Missing "missing" Map,
+    FoundBy "found_by" Text,
+    VisitId "visit_id" Text,
+    SlowScript "slow_script" Text,
+    SlowScriptMs "slow_script_ms" Number,
 }
 
 impl Field {

@@ -24,6 +24,8 @@ pub enum Ending {
     Closed,
     /// The connection failed.
     Failed,
+    /// The app's own time limit ran out.
+    TimedOut,
     /// The app cancelled it.
     Aborted,
     /// Nobody is looking any more. Also stands for "still open" in a snapshot.
@@ -107,6 +109,12 @@ impl Timeline {
         };
     }
 
+    /// Says that a dialect's events may lie inside the messages of another protocol, such as
+    /// Socket.IO or graphql-ws.
+    pub fn open_envelopes(&mut self) {
+        self.decoder.events.opens_envelopes = true;
+    }
+
     /// Says that the caller could not read until now. What has piled up meanwhile was not held back
     /// by anything on the way.
     pub fn was_blocked_until(&mut self, at: Millis) {
@@ -123,6 +131,16 @@ impl Timeline {
             self.lumps
                 .add(self.now_ms, bytes.len(), self.decoder.events.with_output);
         }
+    }
+
+    /// One whole message of a socket.
+    pub fn message(&mut self, at: Millis, bytes: &[u8]) {
+        self.begin_read();
+        self.stamp(at);
+        self.decoder.push_message(bytes);
+        self.count();
+        self.lumps
+            .add(self.now_ms, bytes.len(), self.decoder.events.with_output);
     }
 
     /// One read whose text the caller has already decoded.
@@ -176,6 +194,26 @@ impl Timeline {
     /// Whether the stream has shown that it is a model's.
     pub fn is_model(&self) -> bool {
         self.is_by_hand || self.decoder.events.dialect().is_some()
+    }
+
+    /// The name of the stream's dialect, once that has shown.
+    pub fn dialect(&self) -> Option<&str> {
+        self.decoder.events.dialect().map(|(name, _)| name)
+    }
+
+    /// How many characters of answer text have come. White space alone counts as none.
+    pub fn content_chars(&self) -> u32 {
+        self.tally.content_chars()
+    }
+
+    /// Whether any reasoning, answer text or tool call has come.
+    pub fn has_output(&self) -> bool {
+        self.tally.has_output()
+    }
+
+    /// Whether a tool call has come.
+    pub fn has_tool_call(&self) -> bool {
+        self.tally.has_tool_call()
     }
 
     /// Whether more bytes could tell us nothing: the stream is of no dialect, or has broken a limit.
@@ -234,7 +272,8 @@ impl Timeline {
         record
     }
 
-    fn outcome(&self, ending: Ending) -> Outcome {
+    /// The outcome that the answer has if its stream stops like this.
+    pub fn outcome(&self, ending: Ending) -> Outcome {
         let events = &self.decoder.events;
         let awaits_its_end = events.limit.is_none()
             && events
@@ -243,6 +282,7 @@ impl Timeline {
         match ending {
             _ if self.is_refused() || events.output.failed => Outcome::Error,
             _ if events.output.ended => Outcome::Completed,
+            Ending::TimedOut => Outcome::Error,
             Ending::Aborted => Outcome::Aborted,
             Ending::Abandoned => Outcome::Abandoned,
             Ending::Failed if self.status.is_none() && self.first_chunk_ms.is_none() => {
@@ -259,6 +299,7 @@ impl Timeline {
         match outcome {
             Outcome::Error if self.is_refused() => "http",
             Outcome::Error if self.decoder.events.output.failed => "stream",
+            Outcome::Error if ending == Ending::TimedOut => "timeout",
             Outcome::Error | Outcome::Truncated if ending == Ending::Failed => "network",
             _ => "",
         }

@@ -63,6 +63,18 @@ impl Tally {
         );
     }
 
+    pub fn content_chars(&self) -> u32 {
+        self.first_content_ms.map_or(0, |_| self.content_chars)
+    }
+
+    pub fn has_output(&self) -> bool {
+        self.first_token_ms.is_some()
+    }
+
+    pub fn has_tool_call(&self) -> bool {
+        self.first_tool_ms.is_some()
+    }
+
     fn mark(&mut self, at_ms: f64, held_since_ms: f64, output: &Output) {
         let token = &mut self.first_token_ms;
         let mut mark = |first: &mut Option<f64>, at_ms| {

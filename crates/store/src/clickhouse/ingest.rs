@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use firstink_analysis::{JOIN_KEYS, replaces};
+use firstink_analysis::{Finality, JOIN_KEYS, REPLACEMENT_FIELDS, replaces};
 use firstink_core::{Field, Record};
 use firstink_net::unix_ms;
 use rustc_hash::FxHashMap;
@@ -14,7 +14,7 @@ use super::row::{self, Spot, hash};
 use super::schema::Table;
 use super::shards::Shards;
 use crate::Problem;
-use crate::engine::{Bulk, id_of, is_abandoned};
+use crate::engine::{Bulk, id_of};
 
 /// With more records than this waiting to be joined, an insert does that first.
 const MAX_UNJOINED: usize = 100_000;
@@ -65,12 +65,7 @@ impl Ingest {
 
 fn are_new(shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
     let id_hashes: Vec<_> = records.iter().map(|record| hash(id_of(record))).collect();
-    let stored = by_ids(
-        shards,
-        &id_hashes,
-        &[Field::Id, Field::Vantage, Field::Outcome],
-    )?
-    .records;
+    let stored = by_ids(shards, &id_hashes, REPLACEMENT_FIELDS)?.records;
     let mut known: FxHashMap<_, _> = stored
         .iter()
         .map(|(_, record)| (id_of(record), record))
@@ -110,8 +105,6 @@ fn write(shards: &Shards, records: &[(Spot, &Record)]) -> Result<(), Problem> {
         }
     }
     row::insert(shards, Table::Keys, keys)?;
-    // Two collectors may both take one id for new. Then a final record is kept, and else the earlier one.
-    let version = |us: u64, record| ((1 + u64::from(!is_abandoned(record))) << 62) - us;
     let rows = ((unix_ms().unwrap_or(0.0) * 1000.0) as u64..).zip(records);
     let rows = rows.map(|(us, &(spot, record))| {
         (
@@ -120,6 +113,18 @@ fn write(shards: &Shards, records: &[(Spot, &Record)]) -> Result<(), Problem> {
         )
     });
     row::insert(shards, Table::Records, rows)
+}
+
+/// Two collectors may both take one id for new. The row with the highest version is kept, so
+/// versions put records in the order of [`replaces`].
+fn version(stored_at_us: u64, record: &Record) -> u64 {
+    let followed_us = (record.number(Field::TotalMs).unwrap_or(0.0) * 1000.0) as u64;
+    let followed_us = followed_us.min(1 << 59);
+    match Finality::of(record) {
+        Finality::Abandoned => (2 << 61) + followed_us,
+        Finality::Presumed => (3 << 61) + followed_us,
+        Finality::Final => (4 << 61) - stored_at_us,
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -6,9 +6,10 @@ use firstink_core::Field;
 use super::shards::Shards;
 use super::sql;
 use crate::Problem;
+use crate::engine::ADDED_FIELDS;
 
 /// A new field needs a new version, and a step that adds its columns.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub const DAY_S: u32 = 86_400;
 
@@ -153,6 +154,7 @@ pub fn prepare(shards: &Shards, may_create: bool) -> Result<(), Problem> {
             "this store has {had} shards, and the address names {listed}"
         ));
     }
+    upgrade(shards, &marks)?;
     if had > 0
         && had == listed
         && (0..had).all(|shard| {
@@ -184,6 +186,56 @@ pub fn prepare(shards: &Shards, may_create: bool) -> Result<(), Problem> {
     }
 }
 
+/// Adds the columns that version 1 lacks, which rewrites no row. A shard's marks are raised last,
+/// so an upgrade that is cut short is finished by the next process.
+fn upgrade(shards: &Shards, marks: &[Mark]) -> Result<(), Problem> {
+    let is_raised = |old: &Mark| {
+        marks.iter().any(|mark| {
+            mark.version == VERSION && mark.shard == old.shard && mark.shards == old.shards
+        })
+    };
+    for old in marks.iter().filter(|mark| !is_raised(mark)) {
+        for table in [Table::Records, Table::Joined] {
+            add_columns(shards, old.shard, table)?;
+        }
+        let raise = format!(
+            "INSERT INTO {} VALUES ({VERSION}, {}, {})",
+            shards.table(MARKER),
+            old.place,
+            old.shards
+        );
+        shards.send([(old.shard, (raise, None))])?;
+    }
+    Ok(())
+}
+
+/// ClickHouse 18 has no `ADD COLUMN IF NOT EXISTS`, so this asks which columns are there.
+fn add_columns(shards: &Shards, shard: usize, table: Table) -> Result<(), Problem> {
+    let query = format!(
+        "SELECT name FROM system.columns WHERE database = '{}' AND table = '{}'",
+        shards.database(),
+        table.name()
+    );
+    let present = || shards.select_each([(shard, query.clone())], |row, _| row.text());
+    for (name, kind) in table.columns() {
+        let is_added = ADDED_FIELDS.iter().any(|field| field.name() == name);
+        if !is_added || present()?.contains(&name) {
+            continue;
+        }
+        let alter = format!(
+            "ALTER TABLE {} ADD COLUMN {} {kind}",
+            shards.table(table.name()),
+            sql::column(&name)
+        );
+        let result = shards.send([(shard, (alter, None))]);
+        // Another process may have been quicker.
+        if !present()?.contains(&name) {
+            result?;
+        }
+    }
+    Ok(())
+}
+
 /// How many shards the store has had. `None` if one has been added or emptied since [`prepare`], or a newer version has come.
 pub fn counts(shards: &Shards) -> Result<Option<Vec<usize>>, Problem> {
     let sql = format!(
@@ -201,7 +253,7 @@ pub fn counts(shards: &Shards) -> Result<Option<Vec<usize>>, Problem> {
     Ok((is_known && is_whole).then(|| {
         found
             .iter()
-            .filter(|(shard, ..)| *shard == 0)
+            .filter(|&&(shard, version, _)| shard == 0 && version == VERSION)
             .map(|it| it.2)
             .collect()
     }))

@@ -13,13 +13,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use firstink_analysis::{Judge, Query, Request, Row, Sampled};
+use firstink_analysis::{Judge, Query, REPLACEMENT_FIELDS, Request, Row, Sampled, replaces};
 use firstink_core::{Field, Record};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use sweep::Sweep;
 
 use crate::Problem;
-use crate::engine::{Bulk, Engine, Period, is_abandoned};
+use crate::engine::{Bulk, Engine, Period, id_of};
 
 pub struct Sqlite {
     path: PathBuf,
@@ -64,21 +64,14 @@ impl Engine for Sqlite {
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let mut statement = transaction.prepare_cached(&schema::INSERT)?;
-            let mut insert = |record| row::write(&mut statement, record);
-            let makes_room = |record: &Record| {
-                let sql =
-                    "DELETE FROM records WHERE id = ? AND outcome = 'abandoned' AND vantage IS ?";
-                let key = [Field::Id, Field::Vantage].map(|field| record.text(field));
-                Ok::<_, Problem>(
-                    !is_abandoned(record) && transaction.prepare_cached(sql)?.execute(key)? > 0,
-                )
-            };
-            let is_new = |record| Ok(insert(record)? || (makes_room(record)? && insert(record)?));
-            let are_new = records
-                .iter()
-                .copied()
-                .map(is_new)
-                .collect::<Result<_, Problem>>()?;
+            let mut are_new = Vec::with_capacity(records.len());
+            for record in records {
+                let mut is_new = row::write(&mut statement, record)?;
+                if !is_new && make_room(&transaction, record)? {
+                    is_new = row::write(&mut statement, record)?;
+                }
+                are_new.push(is_new);
+            }
             drop(statement);
             transaction.commit()?;
             Ok(are_new)
@@ -210,6 +203,24 @@ impl Engine for Sqlite {
     fn back_up(&self, to: &Path) -> Result<(), Problem> {
         upkeep::back_up(&self.path, to)
     }
+}
+
+/// Deletes the stored record with this one's id, if this one replaces it. Returns whether it did.
+fn make_room(connection: &Connection, record: &Record) -> Result<bool, Problem> {
+    let id = id_of(record);
+    let select = schema::select(REPLACEMENT_FIELDS, "records", "WHERE id = ?");
+    let stored = connection
+        .prepare_cached(&select)?
+        .query_and_then([id], |row| row::read(row, REPLACEMENT_FIELDS))?
+        .next()
+        .transpose()?;
+    if !stored.is_some_and(|stored| replaces(record, &stored)) {
+        return Ok(false);
+    }
+    connection
+        .prepare_cached("DELETE FROM records WHERE id = ?")?
+        .execute([id])?;
+    Ok(true)
 }
 
 fn existing(path: &Path) -> Result<Connection, Problem> {

@@ -7,9 +7,10 @@ use firstink_core::{Field, Kind};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 use crate::Problem;
+use crate::engine::{ADDED_FIELDS, fields};
 
 /// Stored as SQLite's `user_version`. A new field needs a new version and a step in [`upgrade`].
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 /// "fink": stored as SQLite's `application_id`, so that nobody else's database is written to.
 const APPLICATION_ID: u32 = 0x6669_6e6b;
@@ -59,16 +60,10 @@ pub fn upgrade(connection: &mut Connection) -> Result<(), Problem> {
         return Ok(());
     }
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let all = columns(Field::ALL) + ", start_ms";
     let steps = match version(&transaction)? {
         None => tables() + &indexes(),
-        // Its rows had no number that lasts.
-        Some(1) => format!(
-            "ALTER TABLE records RENAME TO old; {}
-             INSERT INTO records ({all}) SELECT {all} FROM old ORDER BY rowid; DROP TABLE old; {}",
-            tables(),
-            indexes()
-        ),
+        Some(1) => from_version_1(),
+        Some(2) => from_version_2(),
         Some(_) => return Ok(()),
     };
     transaction.execute_batch(&format!(
@@ -77,22 +72,51 @@ pub fn upgrade(connection: &mut Connection) -> Result<(), Problem> {
     Ok(transaction.commit()?)
 }
 
+/// Version 1 gave its rows no number that lasts.
+fn from_version_1() -> String {
+    let old = columns(&fields(|field| !ADDED_FIELDS.contains(&field))) + ", start_ms";
+    format!(
+        "ALTER TABLE records RENAME TO old; {}
+         INSERT INTO records ({old}) SELECT {old} FROM old ORDER BY rowid; DROP TABLE old; {}",
+        tables(),
+        indexes()
+    )
+}
+
+/// Adding a column rewrites no row, so this is quick on a store of any size.
+fn from_version_2() -> String {
+    let mut steps = String::from("DROP TRIGGER retire;");
+    for &field in ADDED_FIELDS {
+        let name = field.name();
+        let kind = column_type(field);
+        steps += &format!(
+            "ALTER TABLE records ADD COLUMN \"{name}\" {kind}; ALTER TABLE retired ADD COLUMN \"{name}\";"
+        );
+    }
+    steps + &retire_trigger()
+}
+
 /// All but `records` serve the rollups. No `seq` and no kind's `id` is ever used twice.
 fn tables() -> String {
     let own = each_field(|field| format!("\"{}\" {}", field.name(), column_type(field)));
-    let (names, old) = (
-        columns(Field::ALL),
-        each_field(|field| format!("old.\"{}\"", field.name())),
-    );
+    let names = columns(Field::ALL);
+    let trigger = retire_trigger();
     format!(
         "CREATE TABLE records (seq INTEGER PRIMARY KEY AUTOINCREMENT, {own}, start_ms REAL) STRICT;
          CREATE TABLE retired (seq INTEGER PRIMARY KEY, {names});
-         CREATE TRIGGER retire AFTER DELETE ON records BEGIN INSERT INTO retired VALUES (old.seq, {old}); END;
+         {trigger}
          CREATE TABLE progress (rolled INTEGER, version INTEGER) STRICT;
          INSERT INTO progress VALUES (0, 0);
          CREATE TABLE kinds (id INTEGER PRIMARY KEY AUTOINCREMENT, cube INTEGER, labels TEXT, requests INTEGER, UNIQUE (cube, labels)) STRICT;
          CREATE TABLE rollups (cube INTEGER, hours INTEGER, start INTEGER, series INTEGER, counts BLOB) STRICT;
          CREATE INDEX rollups_by_span ON rollups (cube, hours, start, series);"
+    )
+}
+
+fn retire_trigger() -> String {
+    let old = each_field(|field| format!("old.\"{}\"", field.name()));
+    format!(
+        "CREATE TRIGGER retire AFTER DELETE ON records BEGIN INSERT INTO retired VALUES (old.seq, {old}); END;"
     )
 }
 

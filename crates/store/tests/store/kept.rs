@@ -11,7 +11,7 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::engines::{Db, scan};
+use crate::engines::{Db, insert, scan};
 
 fn kept(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -128,4 +128,9 @@ fn assert_whole(store: Store) {
             );
         }
     }
+
+    let newest = json!({"id": "new", "found_by": "screen", "visit_id": "v", "slow_script": "app.js", "slow_script_ms": 80});
+    assert_eq!(insert(&store, [newest.clone()]), [true]);
+    assert_eq!(json!(store.get(&["new".into()]).unwrap()), json!([newest]));
+    assert_eq!(store.delete_id("new").unwrap(), 1);
 }

@@ -12,6 +12,7 @@ crate::on_each_engine!(
     every_field_comes_back_as_it_was_stored,
     labels_with_quotes_backslashes_and_newlines_stay_text,
     the_first_record_with_an_id_wins_unless_it_is_abandoned,
+    a_record_that_is_not_final_yields_to_one_that_followed_the_answer_for_longer,
     records_come_by_the_start_of_their_request,
     a_request_is_found_by_any_of_its_ids,
     a_tenant_is_deleted_with_its_joined_records,
@@ -104,6 +105,19 @@ fn labels_with_quotes_backslashes_and_newlines_stay_text(db: &Db) {
         (1, 1)
     );
     assert_eq!(scan(&store, None).len(), texts.len() - 2);
+}
+
+fn a_record_that_is_not_final_yields_to_one_that_followed_the_answer_for_longer(db: &Db) {
+    let store = db.store();
+    let left = |total_ms| json!({"id": "a", "outcome": "abandoned", "total_ms": total_ms});
+    let found = |total_ms| json!({"id": "b", "outcome": "completed", "found_by": "screen", "total_ms": total_ms});
+    assert_eq!(insert(&store, [left(1000), found(1000)]), [true; 2]);
+    assert_eq!(insert(&store, [left(9000), found(9000)]), [true; 2]);
+    assert_eq!(insert(&store, [left(9000), found(5000)]), [false; 2]);
+
+    let kept = scan(&store, None);
+    let totals: Vec<_> = kept.iter().map(|it| it.number(Field::TotalMs)).collect();
+    assert_eq!(totals, [Some(9000.0); 2]);
 }
 
 fn the_first_record_with_an_id_wins_unless_it_is_abandoned(db: &Db) {
