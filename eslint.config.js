@@ -5,8 +5,6 @@ export default [
   { ignores: ["**/target/", "**/dist/"] },
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, importScripts: "readonly" } } },
-  // Not a module: the build pastes it into one.
-  { files: ["crates/assets/build/helpers.js"], languageOptions: { sourceType: "script" } },
   {
     // Tests run in Node and hand functions to a page, where `tests/pages/chat.js` has set the rest.
     files: ["tests/**", "bench/**", "**/*.config.js"],

@@ -1,15 +1,15 @@
 // The worker that analyses dropped files. The build puts the glue of `src/bin/analyst.rs` into this file.
 
-import { analyse, instantiate } from "./glue.js";
+import instantiate, { analyse } from "./glue.js";
 
 const ready = fetch(new URL("./analyst.wasm", import.meta.url)).then(async (response) => {
   if (!response.ok) throw `${response.url} answered ${response.status}`;
-  await instantiate(await response.arrayBuffer());
+  await instantiate({ module_or_path: await response.arrayBuffer() });
 });
 
-onmessage = ({ data: [task, text, bytes], ports: [port] }) =>
+onmessage = ({ data: { task, bytes }, ports: [port] }) =>
   ready
-    .then(() => analyse(task, text, bytes))
+    .then(() => analyse(task, bytes))
     .then(
       (reply) => port.postMessage({ reply }),
       (error) => port.postMessage({ error: `${error}` }),

@@ -5,43 +5,42 @@
 /** Debug mode remembers this many URLs, to tell which requests the tap has not seen. */
 const MAX_SEEN = 1000;
 
+/**
+ * @typedef {object} Extra
+ * @property {(reason: string, subject: unknown) => void} explain
+ * @property {() => void} stop
+ */
+
 export function createExtras() {
-  /**
-   * What is running, each with the function that ends it.
-   * @type {Map<string, Promise<(() => void) | void>>}
-   */
+  /** @type {Map<string, Promise<Extra | undefined>>} */
   const running = new Map();
   /** @type {string[]} */
   const seen = [];
 
-  /** @type {(name: string, isWanted: unknown, start: () => Promise<() => void>) => void} */
+  /** @type {(name: string, isWanted: unknown, start: () => Promise<Extra>) => void} */
   const toggle = (name, isWanted, start) => {
-    if (isWanted) {
-      if (!running.has(name))
-        running.set(
-          name,
-          start().catch(() => {}),
-        );
-    } else {
-      running.get(name)?.then((end) => end?.());
+    if (!isWanted) {
+      running.get(name)?.then((extra) => extra?.stop());
       running.delete(name);
+    } else if (!running.has(name)) {
+      const started = start().catch(() => undefined);
+      running.set(name, started);
     }
   };
 
-  /** @type {(reason: string, subject: unknown) => void} */
-  const explain = (reason, subject) =>
-    void import("./debug.js").then(
-      (debug) => debug.explain(reason, subject),
-      () => {},
-    );
+  /** @type {Extra["explain"]} */
+  const explain = (reason, subject) => {
+    for (const started of running.values()) started.then((extra) => extra?.explain(reason, subject));
+  };
 
   return {
+    explain,
     /** @type {(options: Options) => Options} returns them as the module needs them */
     configure(options) {
       const wasSeen = (/** @type {string} */ url) => seen.includes(url);
-      toggle("debug", options.debug, async () => (await import("./debug.js")).findUntapped(wasSeen));
+      toggle("debug", options.debug, async () => (await import("./debug.js")).startDebugging(wasSeen));
       toggle("overlay", options.overlay, async () => (await import("./overlay.js")).showOverlay());
-      return { ...options, ...(options.debug && { explain }) };
+      return { ...options, ...(running.size && { explain }) };
     },
     /** @type {(url: string) => void} */
     note(url) {

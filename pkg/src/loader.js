@@ -8,33 +8,33 @@ import {
   CONTENT,
   FLUSH,
   HEAD,
+  MAYBE,
   OVERFLOW,
   REASONING,
   START,
   STOP,
   hub,
-  listen,
-} from "../../crates/web/js/tap.js";
+  nextId,
+} from "../../crates/web/js/tap/hub.js";
+import { listen, unlisten } from "../../crates/web/js/tap/index.js";
 
-/** @import { Listener } from "../../crates/web/js/tap.js" */
+/** @import { Listener } from "../../crates/web/js/tap/hub.js" */
 /** @import { Ink, Options, UrlPattern } from "../types/index.js" */
 
 /** How many bytes may wait for the module. Each message counts for 100 more than it holds. */
 const QUEUE_BYTES = 4e6;
 
+/** @type {(pattern: UrlPattern, url: string) => boolean} */
+const matchesOne = (pattern, url) => {
+  if (typeof pattern == "string") return url.includes(pattern);
+  return "exec" in pattern ? url.search(pattern) >= 0 : pattern(url);
+};
+
 /** @type {(patterns: UrlPattern | UrlPattern[] | undefined, url: string) => boolean} */
-const matches = (patterns, url) =>
-  [patterns]
-    .flat()
-    .some(
-      (pattern) =>
-        pattern &&
-        (typeof pattern == "string"
-          ? url.includes(pattern)
-          : "exec" in pattern
-            ? url.search(pattern) >= 0
-            : pattern(url)),
-    );
+const matches = (patterns, url) => [patterns].flat().some((pattern) => pattern && matchesOne(pattern, url));
+
+/** Where consent is stated, anything but a clear yes means no. */
+const isYes = (/** @type {unknown} */ consent) => /^\s*(true|yes|1|granted|on)\s*$/i.test(`${consent}`);
 
 const randomHex = (/** @type {number} */ bytes) =>
   crypto.getRandomValues(new Uint8Array(bytes)).reduce((hex, byte) => hex + (256 + byte).toString(16).slice(1), "");
@@ -42,7 +42,7 @@ const randomHex = (/** @type {number} */ bytes) =>
 /**
  * Starts the kit, or gives the options to the one that is running.
  * @param {Options} first
- * @param {(configure: (more: Options) => void) => Promise<Listener>} load fetches the module
+ * @param {() => Promise<Listener>} load fetches the module
  * @returns {Ink}
  */
 export function install(first, load) {
@@ -57,25 +57,52 @@ export function install(first, load) {
   let module;
   /** @type {Promise<void> | undefined} */
   let loading;
-  /** @type {unknown} */
-  let isOn;
+  let isOn = false;
+
+  /**
+   * The ids of the connections that have been announced. Others are announced again at their next
+   * message. The module keeps its own list.
+   * @type {Set<number>}
+   */
+  const announced = new Set();
+
+  /** @type {Listener} */
+  const enqueue = (kind, id, at, data) => {
+    if (kind == START) announced.add(id);
+    if (room <= 0 || (id && !announced.has(id))) return false;
+    room -= 100 + (data?.byteLength ?? data?.length ?? 0);
+    // The app may use its buffer again.
+    queue.push(room > 0 ? [kind, id, at, data?.subarray ? new Uint8Array(data) : data] : [OVERFLOW, id, at]);
+    if (kind != HEAD) return id;
+    return data.known || data.matched || (data.streams && MAYBE);
+  };
 
   /** @type {Listener} */
   const send = (kind, id, at, data) => {
-    if (!isOn) return;
+    if (!isOn) return false;
     if (kind == START) {
-      if (matches(options.ignore, data.url)) return;
+      data.ignored = matches(options.ignore, data.url);
       data.matched ||= matches(options.match, data.url);
       // With that header, the kit's own requests would need a preflight.
-      if (data.method && matches(options.traceparent, data.url) && !/\.wasm$|\/v1\/beacon/.test(data.url))
+      const isOwn = /\.wasm$|\/v1\/beacon/.test(data.url);
+      if (data.method && !data.ignored && !isOwn && matches(options.traceparent, data.url)) {
         data.traceparent = `00-${randomHex(16)}-${randomHex(8)}-01`;
+      }
     }
-    if (module) return module(kind, id, at, data);
-    if (room > 0) {
-      room -= 100 + (data?.byteLength ?? data?.length ?? 0);
-      // The app may use its buffer again.
-      queue.push(room > 0 ? [kind, id, at, data?.subarray ? new Uint8Array(data) : data] : [OVERFLOW, id, at]);
-      return kind != HEAD || data.known || data.matched || data.streams;
+    if (kind == HEAD && data.ignored) return false;
+    return (module ?? enqueue)(kind, id, at, data);
+  };
+
+  const loadModule = async () => {
+    try {
+      module = await load();
+      for (const message of queue.splice(0)) isOn && module(...message);
+      announced.clear();
+      // These are the last options again, in case the queue was too full to take them.
+      send(CONFIGURE, 0, 0, options);
+    } catch (error) {
+      if (options.debug) console.warn("firstink: the module did not load", error);
+      ink.stop();
     }
   };
 
@@ -83,47 +110,34 @@ export function install(first, load) {
   const configure = (/** @type {Options} */ more) => {
     options = { ...options, ...more, labels: { ...options.labels, ...more.labels } };
     if (hub.join != configure) return ink;
-    for (const transport of more.transports ?? []) if (!taps.has(transport)) taps.set(transport, transport());
-    isOn = options.consent != false;
+    listen(send, options.transports);
+    isOn = options.consent === undefined || isYes(options.consent);
     if (isOn) {
       send(CONFIGURE, 0, 0, options);
-      ink.ready = loading ??= load(configure)
-        .then((loaded) => {
-          module = loaded;
-          // The last options again, in case the queue was too full to take them.
-          for (const message of queue.splice(0)) send(...message);
-          send(CONFIGURE, 0, 0, options);
-        })
-        .catch((error) => {
-          if (options.debug) console.warn("firstink: the module did not load", error);
-          ink.stop();
-        });
+      ink.ready = loading ??= loadModule();
     } else {
+      if (options.debug) console.info("firstink: nothing is measured without consent");
       queue = [];
       room = QUEUE_BYTES;
+      announced.clear();
       module?.(STOP, 0, 0, true);
     }
     return ink;
   };
 
-  /**
-   * Each tap, and the function that removes it.
-   * @type {Map<unknown, () => void>}
-   */
-  const taps = new Map([[fetch, listen(send)]]);
-
   const ink = {
     ready: Promise.resolve(),
     start: (/** @type {Parameters<Ink["start"]>[0]} */ details) => {
       // Looking `performance` up on the window costs Chromium about as much as scanning a chunk.
-      const [id, clock] = [++hub.lastId, performance];
+      const clock = performance;
+      const id = nextId();
       const poster = (/** @type {number} */ kind) => (/** @type {unknown} */ data) =>
         void send(kind, id, clock.now(), data);
       poster(START)({ ...details, url: "", matched: true });
       return { chunk: poster(CHUNK), reasoning: poster(REASONING), content: poster(CONTENT), end: poster(CLOSED) };
     },
     label: (/** @type {Options["labels"]} */ labels) => void configure({ labels }),
-    consent: (/** @type {boolean} */ consent) => void configure({ consent: !!consent }),
+    consent: (/** @type {boolean} */ consent) => void configure({ consent: isYes(consent) }),
     flush: async () => {
       await ink.ready;
       // A module that has failed takes no message, and would never call back.
@@ -131,9 +145,10 @@ export function install(first, load) {
     },
     stop: () => {
       if (hub.join != configure) return;
-      hub.join = isOn = undefined;
+      hub.join = undefined;
+      isOn = false;
       queue = [];
-      taps.forEach((remove) => remove());
+      unlisten(send);
       module?.(STOP, 0, 0);
       module = undefined;
     },

@@ -1,43 +1,53 @@
 // Fetches and starts the wasm module. The build puts wasm-bindgen's glue into this file.
 
-import { CHUNK, CONFIGURE, START, STOP } from "../../crates/web/js/tap.js";
+import { CHUNK, CONFIGURE, MAYBE, START, STOP } from "../../crates/web/js/tap/hub.js";
 import { createExtras } from "./extras.js";
-import { inbox, instantiate, memoryBytes, receive, receive_chunk } from "./glue.js";
+import instantiate, { inbox, receive, receive_chunk } from "./glue.js";
 
-/** @import { Listener } from "../../crates/web/js/tap.js" */
+/** @import { Listener } from "../../crates/web/js/tap/hub.js" */
 
-/** @type {Promise<void> | undefined} */
-let started;
+/** Wasm memory never shrinks, so a longer read counts as several. Firefox hands over tens of megabytes. */
+const MAX_READ_BYTES = 1 << 18;
 
-/** Not `instantiateStreaming`: it fails on a wrong MIME type, and saves nothing at this size. */
-async function start() {
+/** @type {ReturnType<typeof instantiate> | undefined} */
+let starting;
+
+/** `instantiateStreaming` fails on a wrong MIME type, and saves nothing at this size. */
+async function fetchWasm() {
   const response = await fetch(new URL("./firstink.wasm", import.meta.url));
   if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
-  await instantiate(await response.arrayBuffer());
+  return instantiate({ module_or_path: await response.arrayBuffer() });
 }
+
+const utf8 = new TextEncoder();
 
 /** @type {(data: Uint8Array | ArrayBuffer | ArrayBufferView | string) => Uint8Array} */
 function toBytes(data) {
   if (data instanceof Uint8Array) return data;
-  if (typeof data == "string") return new TextEncoder().encode(data);
+  if (typeof data == "string") return utf8.encode(data);
   return ArrayBuffer.isView(data)
     ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
     : new Uint8Array(data);
 }
 
-/** Wasm memory never shrinks, so a longer read counts as several. Firefox hands over tens of megabytes. */
-const MAX_READ_BYTES = 1 << 18;
-
-let [inboxAt, inboxLength] = [0, 0];
-
-/** @type {(id: number, at: number, bytes: Uint8Array) => boolean} */
-function passChunk(id, at, bytes) {
-  for (; bytes.length > MAX_READ_BYTES; bytes = bytes.subarray(MAX_READ_BYTES)) {
-    passChunk(id, at, bytes.subarray(0, MAX_READ_BYTES));
-  }
-  if (bytes.length > inboxLength) inboxAt = inbox((inboxLength = bytes.length));
-  memoryBytes().set(bytes, inboxAt);
-  return receive_chunk(id, at, bytes.length);
+/**
+ * Makes the function that copies a chunk into the module, and returns whether more are wanted.
+ * @type {(memory: WebAssembly.Memory) => (id: number, at: number, bytes: Uint8Array) => number}
+ */
+function createChunkWriter(memory) {
+  let view = new Uint8Array(0);
+  return function write(id, at, bytes) {
+    for (; bytes.length > MAX_READ_BYTES; bytes = bytes.subarray(MAX_READ_BYTES)) {
+      write(id, at, bytes.subarray(0, MAX_READ_BYTES));
+    }
+    // The view also becomes empty when the memory grows.
+    if (bytes.length >= view.length) {
+      const address = inbox(bytes.length + 1);
+      view = new Uint8Array(memory.buffer, address, bytes.length + 1);
+    }
+    view.set(bytes);
+    return receive_chunk(id, at, bytes.length);
+  };
 }
 
 /**
@@ -46,19 +56,34 @@ function passChunk(id, at, bytes) {
  * @returns {Promise<Listener>}
  */
 export async function connect(loadBase64) {
-  await (started ??= start().catch(async (error) => {
+  starting ??= fetchWasm().catch(async (error) => {
     if (!loadBase64) throw error;
-    await instantiate(Uint8Array.from(atob((await loadBase64()).default), (byte) => byte.charCodeAt(0)));
-  }));
+    const bytes = Uint8Array.from(atob((await loadBase64()).default), (byte) => byte.charCodeAt(0));
+    return instantiate({ module_or_path: bytes });
+  });
+  const writeChunk = createChunkWriter((await starting).memory);
   const extras = createExtras();
+
+  /**
+   * The connections whose chunks are of no use until something else happens. They are not even copied.
+   * @type {Set<number>}
+   */
+  const idle = new Set();
+
   return (kind, id, at, data) => {
     try {
-      if (kind == CHUNK) return passChunk(id, at, toBytes(data));
+      if (kind == CHUNK) {
+        const wanted = idle.size && idle.has(id) ? MAYBE : writeChunk(id, at, toBytes(data));
+        if (wanted == MAYBE) idle.add(id);
+        return wanted;
+      }
+      idle.clear();
       if (kind == START) extras.note(data.url);
       if (kind == STOP) extras.configure({});
       return receive(kind, id, at, kind == CONFIGURE ? extras.configure(data) : data);
-    } catch {
+    } catch (error) {
       // The chat comes first.
+      extras.explain("kit_failed", error);
       return false;
     }
   };

@@ -1,6 +1,8 @@
 // The last answer's timeline, in a corner of the page. Loaded only when it is asked for. It lives
 // in a closed shadow root, so neither the page's styles nor the kit's own observers reach into it.
 
+import { describeReason, isOfARequest } from "./reasons.js";
+
 /** @import { InkRecord } from "../types/index.js" */
 
 const STYLES = `
@@ -14,6 +16,9 @@ const STYLES = `
   button { float: right; border: 0; background: none; color: inherit; font: 18px/1 system-ui; cursor: pointer; }
   div { position: relative; height: 16px; margin-bottom: 4px; overflow: hidden; border-radius: 4px; background: #262c38; }
   i { position: absolute; inset-block: 0; min-width: 1px; }
+  aside { color: #f3c889; overflow-wrap: anywhere; }
+  aside::first-letter { text-transform: uppercase; }
+  p + aside { margin-top: 8px; padding-top: 8px; border-top: 1px solid #343b4a; }
   .waiting { background: #e9a23b; }
   .thinking { background: #a08cf0; }
   .reading { background: #2fb8a8; }
@@ -70,8 +75,8 @@ function describe(record) {
 }
 
 /**
- * Shows each record from now on.
- * @returns {() => void} takes the overlay away
+ * Shows each record from now on, and why a turn has made none.
+ * @returns {import("./extras.js").Extra}
  */
 export function showOverlay() {
   const host = element("firstink-overlay");
@@ -83,13 +88,35 @@ export function showOverlay() {
   const close = Object.assign(element("button", "×"), { ariaLabel: "Close", onclick: () => host.remove() });
   const panel = root.appendChild(Object.assign(element("section"), { ariaLabel: "firstink: the last answer" }));
 
-  const show = (/** @type {CustomEvent<InkRecord>} */ { detail }) => {
-    panel.replaceChildren(close, ...describe(detail));
+  /** @type {HTMLElement[]} */
+  let figures = [];
+
+  const show = (/** @type {HTMLElement[]} */ ...parts) => {
+    panel.replaceChildren(close, ...parts);
     document.documentElement.append(host);
   };
-  addEventListener("firstink:record", show);
-  return () => {
-    removeEventListener("firstink:record", show);
-    host.remove();
+  /** @type {HTMLElement[]} a notice about `target` comes just before the record that it explains */
+  let aboutTarget = [];
+
+  const onRecord = (/** @type {CustomEvent<InkRecord>} */ { detail }) => {
+    if (detail.phase == "background") return;
+    figures = describe(detail);
+    show(...figures, ...(detail.wait_ms == null ? aboutTarget : []));
+  };
+  addEventListener("firstink:record", onRecord);
+
+  return {
+    explain(reason, subject) {
+      const message = describeReason(reason, subject);
+      if (!message || (isOfARequest(reason) && !(/** @type {any} */ (subject).known))) return;
+      const notice = element("aside", message);
+      if (reason == "no_target") aboutTarget = [notice];
+      // Trouble with the collector concerns the record that is shown. Any other means that there is none.
+      show(...(reason.startsWith("beacon") ? figures : []), notice);
+    },
+    stop() {
+      removeEventListener("firstink:record", onRecord);
+      host.remove();
+    },
   };
 }

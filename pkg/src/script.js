@@ -1,42 +1,37 @@
 // The script tag. It works from the collector, from a copy on the app's own host, and inlined.
 
+import { outsideZone } from "../../crates/web/js/tap/hub.js";
 import { install } from "./loader.js";
 
-const { src, dataset } = /** @type {HTMLScriptElement} */ (document.currentScript);
+const tag = /** @type {HTMLScriptElement} */ (document.currentScript);
+const { src, dataset } = tag;
 const endpoint = dataset.endpoint ?? (src && new URL(".", src).href);
 const isSet = (/** @type {string} */ name) => dataset[name] != null && dataset[name] != "false";
 
+const MODULE = "kit/v1/module.js";
+
 /** The module lies beside this script, or else at the collector. */
-const fetchPart = (/** @type {string} */ name) => {
-  const path = `kit/v1/${name}.js`;
-  const fromCollector = () => import(new URL(endpoint.replace(/\/(v1\/beacon)?$|$/, `/${path}`), location.href).href);
-  return src && dataset.endpoint ? import(new URL(path, src).href).catch(fromCollector) : fromCollector();
+const importModule = () => {
+  const atCollector = endpoint.replace(/\/(v1\/beacon)?$|$/, `/${MODULE}`);
+  const fromCollector = () => import(new URL(atCollector, location.href).href);
+  return src && dataset.endpoint ? import(new URL(MODULE, src).href).catch(fromCollector) : fromCollector();
 };
 
 /** @type {Parameters<typeof install>[1]} */
-async function load(configure) {
-  // Firefox ignores an import map that comes after an import, so ours wait until the page is parsed or in use.
+async function load() {
+  // Firefox ignores an import map that comes after an import, so ours waits until the page is parsed or in use.
   if (document.readyState == "loading") {
-    await new Promise((go) => {
-      for (const type of ["readystatechange", "pointerdown", "keydown"])
-        document.addEventListener(type, go, { once: true });
+    await new Promise((resolve) => {
+      for (const type of ["readystatechange", "pointerdown", "keydown"]) {
+        document.addEventListener(type, resolve, { once: true });
+      }
     });
   }
-  const names = dataset.transports?.toLowerCase().match(/xhr|eventsource|websocket/g) ?? [];
-  const taps = names.map(async (name) => configure({ transports: [(await fetchPart(name))[name]] }));
-  const [module] = await Promise.all([fetchPart("module").then((part) => part.connect()), ...taps]);
-  return module;
+  return (await importModule()).connect();
 }
 
-window.firstink = install(
-  {
-    ...dataset,
-    endpoint,
-    transports: [],
-    labels: { ...dataset },
-    debug: isSet("debug"),
-    overlay: isSet("overlay"),
-    consent: dataset.consent != "false",
-  },
-  load,
-);
+// The app did not render a tag that the edge has injected, and React fails to hydrate a document that has it.
+if (src.includes("/__firstink/")) tag.remove();
+
+const options = { ...dataset, endpoint, labels: { ...dataset }, debug: isSet("debug"), overlay: isSet("overlay") };
+window.firstink = outsideZone(() => install(options, load));

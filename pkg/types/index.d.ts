@@ -33,8 +33,8 @@ export type Labels = {
   ]?: InkRecord[Name] | undefined;
 };
 
-/** A tap for something other than fetch, from `firstink/xhr`, `firstink/eventsource` or `firstink/websocket`. */
-export type Transport = () => () => void;
+/** Names a transport other than fetch. It comes from `firstink/xhr`, `firstink/eventsource` or `firstink/websocket`. */
+export type Transport = () => () => unknown;
 
 /**
  * An app's own JSON events. A place is a path such as `data.0.text`, optionally followed by ` if `
@@ -53,7 +53,8 @@ export interface Options {
   ignore?: UrlPattern | UrlPattern[] | undefined;
   /** Requests that get a `traceparent` header, unless they have one. Their servers must allow it. */
   traceparent?: UrlPattern | UrlPattern[] | undefined;
-  transports?: Transport[] | undefined;
+  /** The transports that are tapped beside fetch. By default all are. */
+  transports?: (Transport | "xhr" | "eventsource" | "websocket")[] | undefined;
   dialect?: Dialect | undefined;
   /** Where answers appear: a selector or an element. By default the whole page. */
   target?: string | Element | undefined;
@@ -62,9 +63,9 @@ export interface Options {
   sampleRate?: number | undefined;
   /** A gap above this many milliseconds is a stall. By default 1,000. */
   stallMs?: number | undefined;
-  /** With `false`, nothing is measured or loaded until `ink.consent(true)`. */
+  /** With anything but a clear yes, nothing is measured or loaded until `ink.consent(true)`. */
   consent?: boolean | undefined;
-  /** Says in the console why a request made no record. */
+  /** Says in the console why a turn made no record. */
   debug?: boolean | undefined;
   /** Shows the last answer's timeline in a corner of the page. */
   overlay?: boolean | undefined;

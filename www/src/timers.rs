@@ -12,18 +12,11 @@ pub fn every(period: Duration, work: impl Fn() + 'static) {
     }
 }
 
-pub async fn sleep(ms: u64) {
-    woken(|wake| set_timeout(wake, Duration::from_millis(ms))).await;
-}
-
 /// Until the next frame is about to be drawn.
 pub async fn frame() {
-    woken(request_animation_frame).await;
-}
-
-async fn woken(schedule: impl Fn(Box<dyn FnOnce()>)) {
-    let promise =
-        js_sys::Promise::new(&mut |wake, _| schedule(Box::new(move || drop(wake.call0(&wake)))));
+    let promise = js_sys::Promise::new(&mut |wake, _| {
+        request_animation_frame(move || drop(wake.call0(&wake)));
+    });
     // It is never rejected.
     let _ = wasm_bindgen_futures::JsFuture::from(promise).await;
 }

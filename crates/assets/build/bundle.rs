@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use oxc_allocator::Allocator;
-use oxc_ast::ast::ImportDeclarationSpecifier::ImportNamespaceSpecifier;
+use oxc_ast::ast::ImportDeclarationSpecifier::{ImportDefaultSpecifier, ImportNamespaceSpecifier};
 use oxc_ast::ast::{Program, Statement};
 use oxc_codegen::{Codegen, CodegenOptions};
 use oxc_minifier::{CompressOptions, MangleOptions, Minifier, MinifierOptions};
@@ -17,7 +17,8 @@ use oxc_span::{GetSpan, SourceType};
 pub struct Bundler {
     /// What `./glue.js` stands for.
     glue: PathBuf,
-    included: Vec<PathBuf>,
+    /// The text of each module so far. wasm-bindgen copies snippets, so one may have two paths.
+    included: Vec<String>,
     code: String,
 }
 
@@ -41,11 +42,12 @@ impl Bundler {
         let path = path
             .canonicalize()
             .with_context(|| format!("cannot find {}", path.display()))?;
-        if self.included.contains(&path) {
+        let source = fs::read_to_string(&path)?;
+        if self.included.contains(&source) {
             return Ok(());
         }
-        self.included.push(path.clone());
-        let (source, allocator) = (fs::read_to_string(&path)?, Allocator::default());
+        self.included.push(source.clone());
+        let allocator = Allocator::default();
         for statement in &parse(&allocator, &source)?.body {
             let text = statement.span().source_text(&source);
             let kept = match statement {
@@ -57,14 +59,16 @@ impl Bundler {
                         path.with_file_name("").join(name)
                     };
                     self.include(&imported, false)?;
-                    if let Some(ImportNamespaceSpecifier(all)) =
-                        import.specifiers.as_ref().and_then(|list| list.first())
-                    {
-                        self.code += &format!(
-                            "const {} = {{{}}};",
-                            all.local.name,
-                            exported_functions(&imported)?
-                        );
+                    match import.specifiers.as_ref().and_then(|list| list.first()) {
+                        Some(ImportNamespaceSpecifier(all)) => {
+                            let functions = exported_functions(&imported)?;
+                            self.code += &format!("const {} = {{{functions}}};", all.local.name);
+                        }
+                        Some(ImportDefaultSpecifier(default)) => {
+                            let exported = default_export(&imported)?;
+                            self.code += &format!("const {} = {exported};", default.local.name);
+                        }
+                        _ => {}
                     }
                     ""
                 }
@@ -85,6 +89,21 @@ fn exported_functions(path: &Path) -> Result<String> {
         .lines()
         .filter_map(|line| line.strip_prefix("export function ")?.split('(').next());
     Ok(names.collect::<Vec<_>>().join(","))
+}
+
+/// The name of what a module exports with `export { name as default }`, as wasm-bindgen's glue does.
+fn default_export(path: &Path) -> Result<String> {
+    let source = fs::read_to_string(path)?;
+    let allocator = Allocator::default();
+    for statement in &parse(&allocator, &source)?.body {
+        if let Statement::ExportNamedDeclaration(export) = statement {
+            let mut specifiers = export.specifiers.iter();
+            if let Some(default) = specifiers.find(|it| it.exported.name() == "default") {
+                return Ok(default.local.name().to_string());
+            }
+        }
+    }
+    bail!("{} has no default export", path.display())
 }
 
 fn parse<'a>(allocator: &'a Allocator, source: &'a str) -> Result<Program<'a>> {

@@ -2,6 +2,7 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -35,10 +36,9 @@ pub fn build_for_wasm(root: &Path, out: &Path) -> Result<PathBuf> {
     }
     let status = cargo
         .current_dir(root)
-        // The second makes Leptos share code among views, which takes 50 KB off the app.
         .env(
             "CARGO_ENCODED_RUSTFLAGS",
-            "-Ctarget-feature=+simd128\x1f--cfg=erase_components",
+            compiler_flags(root)?.join("\x1f"),
         )
         .args(["build", "--locked", "--profile=wasm", "--target", TARGET])
         .args([
@@ -52,6 +52,27 @@ pub fn build_for_wasm(root: &Path, out: &Path) -> Result<PathBuf> {
         .context("cannot run cargo")?;
     ensure!(status.success(), "the wasm build failed");
     Ok(target_dir.join(TARGET).join("wasm"))
+}
+
+fn compiler_flags(root: &Path) -> Result<Vec<String>> {
+    let mut flags = vec![
+        "-Ctarget-feature=+simd128".to_owned(),
+        // This makes Leptos share code among views, which takes 50 KB off the app.
+        "--cfg=erase_components".to_owned(),
+    ];
+    // A panic's message names its source file. The path of that must not name the builder's folders.
+    let home = env::home_dir().unwrap_or_default();
+    let cargo_home = env::var_os("CARGO_HOME").map_or_else(|| home.join(".cargo"), PathBuf::from);
+    let mut folders = vec![home, root.canonicalize()?, cargo_home.clone()];
+    // Each registry's folder is named after its host. Of several prefixes that match, the last counts.
+    let registries = fs::read_dir(cargo_home.join("registry/src"))
+        .into_iter()
+        .flatten();
+    folders.extend(registries.flatten().map(|registry| registry.path()));
+    for folder in folders.iter().filter(|folder| folder.parent().is_some()) {
+        flags.push(format!("--remap-path-prefix={}=", folder.display()));
+    }
+    Ok(flags)
 }
 
 /// A `rust-toolchain.toml` that only lists the target does not make rustup fetch it.

@@ -4,7 +4,6 @@ mod bindings;
 mod bundle;
 mod cargo;
 mod embed;
-mod shrink;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -74,7 +73,7 @@ fn main() -> Result<()> {
 
 /// The files of the script tag, and those of the npm package.
 fn kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)> {
-    let (glue, wasm) = bindings::generate(wasm, &out.join("module"), true)?;
+    let (glue, wasm) = bindings::generate(wasm, &out.join("module"))?;
     let bundle = |name: &str| Bundler::with_glue(&glue).bundle(&source.join(name));
     let (module, script) = (bundle("module.js")?, bundle("script.js")?);
     let script = format!("(()=>{{\"use strict\";{}}})()", script.trim_end());
@@ -115,7 +114,7 @@ fn program(
     out: &Path,
     edit: impl Fn(String) -> String,
 ) -> Result<[File; 2]> {
-    let (glue, wasm) = bindings::generate(wasm, &out.join(name), false)?;
+    let (glue, wasm) = bindings::generate(wasm, &out.join(name))?;
     let wasm = File::hashed(&format!("app/{name}"), "wasm", wasm);
     let script = Bundler::with_glue(&glue)
         .bundle(entry)?

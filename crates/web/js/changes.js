@@ -1,5 +1,21 @@
-// Flattens a frame's mutation records into the text nodes that they touched, and walks the page for
-// text and shadow roots. `src/screen/page.rs` says why this is done in JavaScript.
+// Gathers the page's mutations, and flattens those of one frame into the text nodes that they touched.
+// Nodes of a frame's document fail `instanceof`, so they are told apart by `nodeType`.
+
+/** The most mutation records that wait for a frame. A hidden page has no frames. */
+const MAX_RECORDS = 500;
+
+/** The most documents and shadow roots that are observed. */
+const MAX_ROOTS = 500;
+
+/** The most elements that are searched for shadow roots and frames. */
+const MAX_SEARCHED = 20_000;
+
+const OBSERVED = {
+  subtree: true,
+  childList: true,
+  characterDataOldValue: true,
+  attributeFilter: ["class", "style", "hidden", "open"],
+};
 
 /**
  * A text node that is new or has changed.
@@ -7,6 +23,7 @@
  * @property {Text} node
  * @property {Node} scope the node that was changed to bring this about
  * @property {string | null | undefined} old the text that stood there before, if that is known
+ * @property {boolean} [isTaken] it is part of one answer, and so of no other
  */
 
 /**
@@ -15,99 +32,167 @@
  * @property {Edit[]} edits
  * @property {Node[]} added nodes that were added or whose text changed
  * @property {Node[]} restyled elements whose class, style or `hidden` changed
- * @property {ShadowRoot[]} roots shadow roots that were added
  * @property {number} growth by how many characters the page grew
- * @property {(text: string) => boolean} isNew whether the page has more of this text than before: an
+ * @property {(edit: Edit) => boolean} isNew whether the page has more of this text than before: an
  *   app that renders the whole chat again adds the prompt anew, but also removes it
  */
+
+/** @type {(node: any) => Document | ShadowRoot | null | undefined} */
+const rootInside = (node) => node.shadowRoot ?? node.contentDocument;
+
+const lengthOf = (/** @type {Node} */ node) => node.textContent?.length ?? 0;
+
+/**
+ * Visits the text nodes in some nodes from the last to the first, until `maxNodes` have been passed.
+ * @type {(maxNodes: number, onRoot: (root: Node) => void) => (node: Node, visit: (text: Text) => void) => void}
+ */
+const createWalker = (maxNodes, onRoot) =>
+  function walk(node, visit) {
+    if (maxNodes-- <= 0) return;
+    if (node.nodeType == Node.TEXT_NODE) return visit(/** @type {Text} */ (node));
+    const root = rootInside(node);
+    if (root) {
+      onRoot(root);
+      walk(root, visit);
+    }
+    for (let child = node.lastChild; child && maxNodes > 0; child = child.previousSibling) walk(child, visit);
+  };
+
+/**
+ * For each text, how many more nodes hold it than before.
+ * @type {(edited: Map<Node, Edit>, removed: Node[], maxNodes: number) => Map<string, number>}
+ */
+const countGains = (edited, removed, maxNodes) => {
+  const gains = new Map();
+  const count = (/** @type {Text} */ { data }, /** @type {number} */ gain) =>
+    gains.set(data, (gains.get(data) ?? 0) + gain);
+  for (const { node, scope, old } of edited.values()) {
+    if (node.isConnected && (node != scope || old != node.data)) count(node, 1);
+  }
+  const walk = createWalker(maxNodes, () => {});
+  for (const node of removed) {
+    // What came and went within the frame was never on the screen.
+    walk(node, (text) => (text.isConnected || !edited.has(text)) && count(text, -1));
+  }
+  return gains;
+};
 
 /**
  * Answers grow at the end, so only the latest records and the last nodes are looked at: a page that
  * renders thousands of nodes must not pay for it twice.
- * @param {MutationRecord[]} records
- * @param {number} maxNodes
- * @param {(node: Node) => boolean} [concerns] leaves out the changes of other nodes
- * @returns {Changes}
+ * @type {(records: MutationRecord[], maxNodes: number, onRoot: (root: Node) => void, concerns: (node: Node) => boolean) => Changes}
  */
-export function flatten(records, maxNodes, concerns = () => true) {
+const flatten = (records, maxNodes, onRoot, concerns) => {
   /** @type {Map<Node, Edit>} */
   const edited = new Map();
-  /** @type {Node[][]} */
-  const [added, restyled, removals] = [[], [], []];
-  /** @type {ShadowRoot[]} */
-  const roots = [];
-  /** @type {string[] | undefined} */
-  let removed;
-  let [growth, budget] = [0, maxNodes];
+  /** @type {Node[]} */
+  const added = [];
+  /** @type {Node[]} */
+  const restyled = [];
+  /** @type {Node[]} */
+  const removed = [];
+  const walk = createWalker(maxNodes, onRoot);
+  let growth = 0;
 
-  /** @type {(node: Node & { shadowRoot?: ShadowRoot | null }, visit: (text: Text) => void) => void} */
-  const walk = (node, visit) => {
-    if (budget-- <= 0) return;
-    if (node instanceof Text) visit(node);
-    if (node.shadowRoot) walk((roots[roots.length] = node.shadowRoot), visit);
-    for (let child = node.lastChild; child && budget > 0; child = child.previousSibling) walk(child, visit);
+  /** @type {(node: Node, scope: Node, old: Edit["old"]) => void} */
+  const noteChanged = (node, scope, old) => {
+    // Frameworks mark their places with comments, which have no box.
+    if (node.isConnected && node.nodeType <= Node.TEXT_NODE) added.push(node);
+    // We go back in time, so an earlier state replaces a later one.
+    walk(node, (text) => edited.set(text, { node: text, scope, old }));
   };
-  const length = (/** @type {Node} */ node) => node.textContent?.length ?? 0;
 
-  for (const { type, target: scope, addedNodes, removedNodes, oldValue } of [...records].reverse()) {
+  for (const record of records.toReversed()) {
+    const { type, target: scope } = record;
     if (!concerns(scope)) continue;
-    const old = removedNodes.length == 1 ? removedNodes[0].nodeValue : oldValue;
-    if (type == "attributes") restyled.push(scope);
-    for (const node of type == "characterData" ? [scope] : [...addedNodes].reverse()) {
-      if (node != scope) growth += length(node);
-      // Frameworks mark their places with comments, which have no box.
-      if (node.isConnected && node.nodeType < 4) added.push(node);
-      // We go back in time, so an earlier state replaces a later one.
-      walk(node, (node) => edited.set(node, { node, scope, old }));
+    if (type == "attributes") {
+      restyled.push(scope);
+    } else if (type == "characterData") {
+      noteChanged(scope, scope, record.oldValue);
+    } else {
+      const { addedNodes, removedNodes } = record;
+      const old = removedNodes.length == 1 ? removedNodes[0].nodeValue : null;
+      for (let index = addedNodes.length - 1; index >= 0; index--) {
+        growth += lengthOf(addedNodes[index]);
+        noteChanged(addedNodes[index], scope, old);
+      }
+      for (let index = removedNodes.length - 1; index >= 0; index--) {
+        growth -= lengthOf(removedNodes[index]);
+        removed.push(removedNodes[index]);
+      }
     }
-    for (const node of [...removedNodes].reverse()) growth -= length((removals[removals.length] = node));
   }
   const edits = [...edited.values()].filter(({ node }) => node.isConnected && concerns(node));
-  for (const { node, scope, old } of edits) if (node == scope) growth += node.length - (old?.length ?? 0);
+  for (const { node, scope, old } of edits) {
+    if (node == scope) growth += node.length - (old?.length ?? 0);
+  }
 
-  const isNew = (/** @type {string} */ text) => {
-    if (!removed) {
-      [removed, budget] = [[], maxNodes];
-      // What came and went within the frame was never on the screen.
-      for (const node of removals)
-        walk(node, (node) => (node.isConnected || !edited.has(node)) && removed?.push(node.data));
-    }
-    const fresh = [...edited.values()].filter(
-      ({ node, scope, old }) => node.isConnected && node.data == text && (node != scope || old != text),
-    );
-    return fresh.length > removed.filter((gone) => gone == text).length;
+  /** @type {Map<string, number> | undefined} */
+  let gains;
+  const isNew = (/** @type {Edit} */ { node }) => {
+    gains ??= countGains(edited, removed, maxNodes);
+    return (gains.get(node.data) ?? 0) > 0;
   };
-  return { edits, added, restyled, roots, growth, isNew };
-}
+  return { edits, added, restyled, growth, isNew };
+};
 
 /**
- * The last `length` characters or so that come before a node in the document.
- * @param {Node} node
- * @param {number} length
+ * Observes the document, and the shadow roots and frames that it is told of or comes across.
+ * @param {() => void} onChange called at the first change after each frame
  */
-export function textBefore(node, length) {
-  const walker = document.createTreeWalker(node.getRootNode(), NodeFilter.SHOW_TEXT);
-  let text = "";
-  walker.currentNode = node;
-  for (let steps = length; steps-- && text.length < length && walker.previousNode();) {
-    text = walker.currentNode.nodeValue?.slice(-length) + text;
-  }
-  return text;
-}
+export function observeChanges(onChange) {
+  /** @type {MutationRecord[]} */
+  let pending = [];
+  /** @type {MutationRecord[]} */
+  let ofThisFrame = [];
+  /** @type {Set<Node>} */
+  const roots = new Set();
+  const observer = new MutationObserver((batch) => {
+    if (!pending.length) onChange();
+    pending = pending.concat(batch).slice(-MAX_RECORDS);
+  });
 
-/**
- * The open shadow roots among the first `maxElements` elements of the page.
- * @param {number} maxElements
- * @returns {Node[]} with the document first
- */
-export function findRoots(maxElements) {
-  /** @type {(Document | ShadowRoot)[]} */
-  const roots = [document];
-  for (const root of roots) {
-    for (const { shadowRoot } of root.querySelectorAll("*")) {
-      if (maxElements-- <= 0) return roots;
-      if (shadowRoot) roots.push(shadowRoot);
-    }
-  }
-  return roots;
+  const observe = (/** @type {Node} */ root) => {
+    if (roots.size >= MAX_ROOTS || roots.has(root)) return;
+    roots.add(root);
+    observer.observe(root, OBSERVED);
+  };
+  observe(document);
+
+  const findAll = (/** @type {string} */ selector) =>
+    [.../** @type {Set<Document>} */ (roots)].flatMap((root) => [...root.querySelectorAll(selector)]);
+
+  return {
+    /** @type {(node: any) => void} */
+    observeAround(node) {
+      for (let root = node.getRootNode?.(); root; root = root.host?.getRootNode()) observe(root);
+    },
+    searchForRoots() {
+      let left = MAX_SEARCHED;
+      for (const root of /** @type {Set<Document>} */ (roots)) {
+        for (const element of root.querySelectorAll("*")) {
+          if (left-- <= 0) return;
+          const inner = rootInside(element);
+          if (inner) observe(inner);
+        }
+      }
+    },
+    findAll,
+    /** @type {(target: Element | string) => boolean} */
+    has(target) {
+      try {
+        return typeof target == "string" ? findAll(target).length > 0 : target.isConnected;
+      } catch {
+        // The app's selector is not valid.
+        return false;
+      }
+    },
+    beginFrame() {
+      ofThisFrame = pending;
+      pending = [];
+    },
+    /** @type {(maxNodes: number, concerns?: (node: Node) => boolean) => Changes} */
+    changes: (maxNodes, concerns) => flatten(ofThisFrame, maxNodes, observe, concerns ?? (() => true)),
+    disconnect: () => observer.disconnect(),
+  };
 }

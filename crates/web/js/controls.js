@@ -1,76 +1,105 @@
-// What kind of thing a node is: a control, the box that a prompt is typed in, a sign of work under
-// way. `src/screen/page.rs` says why these questions are put in JavaScript.
+// What a gesture was made on, and what it may have sent.
 
 const EDITABLE =
   "textarea,input:is([type=text],[type=search],:not([type])),[contenteditable]:not([contenteditable=false])";
 
-/** The selectors of `Likeness` in `src/screen/page.rs`, in its order. */
-const LIKENESSES = [
-  EDITABLE,
-  "button,a,input,[role],[onclick],[tabindex]",
-  `button,${EDITABLE}`,
-  "form",
-  "[data-firstink-skeleton]",
-  "[aria-busy=true],[role=status],[role=progressbar],progress",
-];
+/** A label of up to this many characters is "Send", and no suggested question. */
+const MAX_LABEL = 8;
+
+/** How much of a question is kept while its answer is awaited. */
+const MAX_QUESTION = 2000;
 
 /**
- * The nearest element of a kind that is or holds a node.
+ * The nearest element that matches a selector, and is or holds a node.
  * @param {any} node
- * @param {number} likeness
+ * @param {string} selector
  * @returns {Element | null | undefined}
  */
-export function nearest(node, likeness) {
-  return (node?.closest ? node : node?.parentElement)?.closest(LIKENESSES[likeness]);
+export function nearest(node, selector) {
+  return (node?.closest ? node : node?.parentElement)?.closest(selector);
 }
 
 /**
- * The elements of a kind within a node.
+ * Whether a node is or holds an element that matches a selector.
  * @param {any} node
- * @param {number} likeness
- * @returns {ArrayLike<Element>}
+ * @param {string} selector
  */
-export function within(node, likeness) {
-  return node.querySelectorAll?.(LIKENESSES[likeness]) ?? [];
+export function holds(node, selector) {
+  const element = node.matches ? node : node.parentElement;
+  return !!(element?.matches(selector) || node.querySelector?.(selector));
 }
 
 /**
- * What a gesture probably sends: the text in the box, or the words of a suggestion that was clicked.
- * @param {HTMLButtonElement} target or any other element
- * @param {HTMLInputElement | undefined} lastTypedIn
- * @returns {string | undefined}
- */
-export function promptOf(target, lastTypedIn) {
-  const words = (/** @type {any} */ source) => `${source?.value || source?.textContent || ""}`.trim();
-  const suggestion = words(target?.closest?.("button,a,[role=button]"));
-  const box = lastTypedIn?.isConnected
-    ? lastTypedIn
-    : /** @type {typeof lastTypedIn} */ (document.querySelector(EDITABLE));
-  const isInAnotherForm = box?.form && target?.form && box.form != target.form;
-  // A short label is "Send".
-  return words(!isInAnotherForm && box) || (suggestion.length > 8 ? suggestion : undefined);
-}
-
-/**
- * If a node holds the echoed prompt: its last part that does not, or else the node itself.
- * @param {Node} node
- * @param {string | undefined} prompt
- * @returns {Node | undefined}
- */
-export function besideEcho(node, prompt) {
-  const echoes = (/** @type {Node | null | undefined} */ node) =>
-    prompt && node?.textContent?.includes(prompt.slice(0, 24));
-  if (!echoes(node)) return;
-  let last = /** @type {Element | null | undefined} */ (node);
-  while (echoes(last)) last = last?.lastElementChild;
-  return last ?? node;
-}
-
-/**
- * Whether a node has text, and whether that trails off as "Typing…" does: 0, 1 or 2.
+ * The text box that is or holds a node.
  * @param {Node} node
  */
-export function wordiness(node) {
-  const text = node.textContent?.trim();
-  return text ? (/(…|\.\.\.)$/.test(text.slice(-3)) ? 2 : 1) : 0;
+export function textBoxAround(node) {
+  return nearest(node, EDITABLE);
+}
+
+/**
+ * The text in a box, or the label of a button.
+ * @param {any} element
+ */
+export function wordsIn(element) {
+  const words = element?.matches(EDITABLE) ? (element.value ?? element.textContent) : element?.textContent;
+  return `${words ?? ""}`.trim().slice(0, MAX_QUESTION);
+}
+
+/**
+ * The box whose text a gesture may send. It may be empty.
+ * @param {HTMLButtonElement} target or any other node
+ * @param {Element} [lastTypedIn]
+ */
+export function textBoxFor(target, lastTypedIn) {
+  const page = target.ownerDocument ?? document;
+  const isOnThisPage = lastTypedIn?.isConnected && lastTypedIn.ownerDocument == page;
+  const boxes = /** @type {HTMLInputElement[]} */ ([
+    textBoxAround(target),
+    isOnThisPage && lastTypedIn,
+    ...page.querySelectorAll(EDITABLE),
+  ]);
+  const near = boxes.filter((box) => box && !(box.form && target.form && box.form != target.form));
+  return (isOnThisPage ? undefined : near.find(wordsIn)) ?? near[0];
+}
+
+/**
+ * The words of a suggested question that was clicked, or nothing.
+ * @param {Node} target
+ */
+export function suggestionAt(target) {
+  const label = wordsIn(nearest(target, "button,a,[role=button]"));
+  return label.length > MAX_LABEL ? label : "";
+}
+
+/**
+ * What a text box is known by. Apps replace the element itself between questions.
+ * @param {Element} box
+ */
+export function nameOfTextBox(box) {
+  return [box.localName, box.getAttribute("name"), box.getAttribute("type")].join();
+}
+
+/** @type {(target: Node) => string} */
+const describeButton = (target) => {
+  const button = nearest(target, "button,[role=button],input");
+  const names = ["aria-label", "title", "id", "data-testid", "value"].map((name) => button?.getAttribute(name));
+  const label = wordsIn(button);
+  return [...names, label.length <= 2 * MAX_LABEL && label].join(" ").replaceAll("_", " ");
+};
+
+/**
+ * Whether a click was on a button that is named as one that stops an answer.
+ * @param {Node} target
+ */
+export function isStopButton(target) {
+  return /\b(stop|abort|interrupt|cancel)/i.test(describeButton(target));
+}
+
+/**
+ * Whether a click was on a button that is named as one that asks for an answer.
+ * @param {Node} target
+ */
+export function isSendButton(target) {
+  return /\b(send|submit|ask\b|regenerate|retry)/i.test(describeButton(target));
 }

@@ -1,5 +1,4 @@
-// Hands a finished record to the app: its hook, its listeners and its DevTools. This is glue
-// between JavaScript objects, which is a third of the size here that it would be in wasm.
+// Hands a finished record to the app: its hook, its listeners and its DevTools.
 
 /** @import { InkRecord, Options } from "../../../pkg/types/index.js" */
 
@@ -9,7 +8,8 @@
  */
 function showInDevTools(record, startAt) {
   for (const mark of /** @type {const} */ (["chunk", "token", "content", "feedback", "paint"])) {
-    const [name, ms] = [`firstink:first_${mark}`, record[`first_${mark}_ms`]];
+    const name = `firstink:first_${mark}`;
+    const ms = record[`first_${mark}_ms`];
     performance.clearMarks(name);
     if (ms != null) performance.mark(name, { startTime: Math.max(0, startAt + ms) });
   }
@@ -27,32 +27,64 @@ function showInDevTools(record, startAt) {
 }
 
 /**
- * Runs the app's code in a microtask, because that code may call the kit. The outbox waits for it.
- * @param {Options & { onFinal?: (json: string) => void }} options `onFinal` is a Rust front end's
- * @param {InkRecord} record
- * @param {number} startAt when the request started, on the page's clock
- * @param {boolean} isFinal otherwise it is a stand-in, sent in case the page never comes back
- * @param {{ add(json?: string): void }} outbox
+ * @typedef {object} Hooks
+ * @property {(record: InkRecord) => void} [onFinal] a Rust front end's
+ * @property {(reason: string, subject?: unknown) => void} [explain]
  */
-export function handOver(options, record, startAt, isFinal, outbox) {
-  /** @type {(work: () => unknown) => any} */
-  const attempt = (work) => {
-    try {
-      return work();
-    } catch (error) {
-      if (options.debug) console.warn("firstink:", error);
-    }
-  };
+
+/** @typedef {{ add(id: string, json: string): void }} Outbox */
+
+/**
+ * Puts a record into the outbox as the app's hook leaves it, and returns that.
+ * @type {(options: Options & Hooks, record: InkRecord, outbox: Outbox) => InkRecord | undefined}
+ */
+const editAndQueue = (options, record, outbox) => {
+  /** @type {any} */
+  let verdict;
+  try {
+    verdict = options.onRecord?.(record);
+  } catch (error) {
+    options.explain?.("hook_failed", error);
+  }
+  if (verdict === null || verdict === false) return void options.explain?.("dropped");
+  // `records.push(record)` and the like return something too, but nothing with an id.
+  const edited = verdict?.id ? verdict : record;
+  try {
+    outbox.add(edited.id, JSON.stringify(edited));
+    return edited;
+  } catch (error) {
+    options.explain?.("hook_failed", error);
+  }
+};
+
+/**
+ * Sends a record in case the page never comes back. The app's code runs in a microtask, because that
+ * code may call the kit. The outbox waits for it.
+ * @param {Options & Hooks} options
+ * @param {InkRecord} record
+ * @param {Outbox} outbox
+ */
+export function deliverStandIn(options, record, outbox) {
+  queueMicrotask(() => editAndQueue(options, record, outbox));
+}
+
+/**
+ * Sends a record, and tells the page of it.
+ * @param {Options & Hooks} options
+ * @param {InkRecord} record
+ * @param {Outbox} outbox
+ * @param {number} startAt when the request started, on the page's clock
+ */
+export function deliverFinal(options, record, outbox, startAt) {
   queueMicrotask(() => {
-    const verdict = attempt(() => options.onRecord?.(record));
-    // `records.push(record)` and the like return something too, but nothing with an id.
-    const detail = verdict?.id ? verdict : record;
-    const json = verdict === null || verdict === false ? undefined : attempt(() => JSON.stringify(detail));
-    outbox.add(json);
-    if (json && isFinal) {
-      attempt(() => showInDevTools(record, startAt));
-      options.onFinal?.(json);
-      dispatchEvent(new CustomEvent("firstink:record", { detail }));
+    const detail = editAndQueue(options, record, outbox);
+    if (!detail) return;
+    try {
+      if (record.phase != "background") showInDevTools(record, startAt);
+    } catch (error) {
+      options.explain?.("hook_failed", error);
     }
+    options.onFinal?.(detail);
+    dispatchEvent(new CustomEvent("firstink:record", { detail }));
   });
 }

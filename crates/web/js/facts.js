@@ -1,10 +1,10 @@
 // Gathers what the app, the browser and a response's headers say, as fields of the record. These
 // are JavaScript objects of any shape; `src/facts.rs` takes the result and holds it to the limits.
 
-/** @import { Exchange } from "./tap.js" */
+/** @import { Exchange } from "./tap/hub.js" */
 /** @import { Options } from "../../../pkg/types/index.js" */
 
-/** @typedef {[field: string, value: string | number, tag?: string]} Fact */
+/** @typedef {{ name: string, value: string | number, tag?: string }} Fact */
 
 const LABEL =
   /^(model|route|surface|tenant|channel|variant|release|region|node|page|(turn|request|trace)_id|experiment|phase)$/;
@@ -29,22 +29,25 @@ const entriesOf = (option) => {
   }
 };
 
+/** @type {(entry: [string, any]) => Fact[]} */
+const factsOfLabel = ([key, value]) => {
+  // `turn_id` may also be spelled `turnId`, which is what `data-turn-id` becomes.
+  const name = key.replace(/[A-Z]/g, "_$&").toLowerCase();
+  if (name == "tags") {
+    const tags = entriesOf(value).filter(([, text]) => typeof text != "object");
+    return tags.map(([tag, text]) => ({ name, value: `${text}`, tag }));
+  }
+  if (typeof value == "object") return [];
+  if (LABEL.test(name)) return [{ name, value: `${value}` }];
+  return NUMERIC_LABEL.test(name) ? [{ name, value: parseFloat(value) }] : [];
+};
+
 /**
- * `turn_id` may also be spelled `turnId`, which is what `data-turn-id` becomes.
  * @param {unknown} labels
  * @returns {Fact[]}
  */
 export function labelFacts(labels) {
-  return entriesOf(labels).flatMap(
-    /** @returns {Fact[]} */
-    ([key, value]) => {
-      const name = key.replace(/[A-Z]/g, "_$&").toLowerCase();
-      if (name == "tags")
-        return entriesOf(value).flatMap(([tag, text]) => (typeof text == "object" ? [] : [[name, `${text}`, tag]]));
-      if (typeof value == "object") return [];
-      return LABEL.test(name) ? [[name, `${value}`]] : NUMERIC_LABEL.test(name) ? [[name, parseFloat(value)]] : [];
-    },
-  );
+  return entriesOf(labels).flatMap(factsOfLabel);
 }
 
 /**
@@ -52,54 +55,70 @@ export function labelFacts(labels) {
  * @returns {Fact[]} each thing that `dialect` describes, with one of its places
  */
 export function dialectFacts({ dialect }) {
-  return entriesOf(dialect).flatMap(([what, places]) =>
-    [places].flat().map((place) => /** @type {Fact} */ ([what, `${place}`])),
-  );
+  return entriesOf(dialect).flatMap(([name, places]) => [places].flat().map((place) => ({ name, value: `${place}` })));
 }
 
+/** `crypto.randomUUID` would need a secure context. */
+const randomId = () =>
+  crypto.getRandomValues(new Uint32Array(3)).reduce((id, word) => id + word.toString(16).padStart(8, "0"), "");
+
 /**
- * @param {Exchange & { recordId?: string }} exchange
- * @returns {Fact[]}
+ * The id of a request's record. It is kept on the exchange, so that two kits on one page make one
+ * stored record.
+ * @param {{ recordId?: string }} exchange
  */
-export function exchangeFacts(exchange) {
-  const { headers, traceparent } = exchange;
+export function recordIdOf(exchange) {
+  return (exchange.recordId ??= randomId());
+}
+
+const VISIT_ID = randomId();
+
+/** Each browser also names those after it. All browsers on iOS are WebKit, whatever their name. */
+const BROWSERS = { "Firefox/": "firefox", "Edg/": "edge", "Chrome/": "chrome", "WebKit/": "safari" };
+
+/** @returns {Fact[]} */
+export function visitFacts() {
   /** @type {Navigator & { connection?: { effectiveType?: string } }} */
   const { userAgent, maxTouchPoints, connection } = navigator;
-  // `crypto.randomUUID` would need a secure context. The id is kept on the exchange, so that two
-  // kits on one page make one stored record.
-  exchange.recordId ??= crypto
-    .getRandomValues(new Uint32Array(3))
-    .reduce((id, word) => id + word.toString(16).padStart(8, "0"), "");
   const has = (/** @type {string} */ sign) => userAgent.includes(sign);
-  // Each browser also names those after it. All browsers on iOS are WebKit, whatever their name.
-  const family = has("Firefox/")
-    ? "firefox"
-    : has("Edg/")
-      ? "edge"
-      : has("Chrome/")
-        ? "chrome"
-        : has("WebKit/")
-          ? "safari"
-          : "other";
+  const [, browser] = Object.entries(BROWSERS).find(([sign]) => has(sign)) ?? [];
   // An iPad says that it is a Mac; no Mac has a touch screen.
   const isTablet = has("iPad") || (has("Macintosh") && maxTouchPoints > 1) || (has("Android") && !has("Mobi"));
-  const requestId = ID_HEADERS.split(" ").reduce((id, name) => id || (headers?.get(name) ?? ""), "");
   return [
-    ["id", exchange.recordId],
-    ["browser", family],
-    ["device", isTablet ? "tablet" : has("Mobi") ? "phone" : "desktop"],
-    ["connection", connection?.effectiveType ?? ""],
-    ["request_id", requestId],
-    ["trace_id", traceparent?.slice(3, 35) ?? ""],
+    { name: "visit_id", value: VISIT_ID },
+    { name: "browser", value: browser ?? "other" },
+    { name: "device", value: isTablet ? "tablet" : has("Mobi") ? "phone" : "desktop" },
+    { name: "connection", value: connection?.effectiveType ?? "" },
   ];
 }
 
 /**
+ * @param {Exchange} exchange
+ * @returns {Fact[]}
+ */
+export function exchangeFacts(exchange) {
+  const ids = ID_HEADERS.split(" ").map((name) => headerOf(exchange, name));
+  return [
+    { name: "request_id", value: ids.find(Boolean) ?? "" },
+    { name: "trace_id", value: exchange.traceparent?.slice(3, 35) ?? "" },
+  ];
+}
+
+/**
+ * A response's header, or nothing.
+ * @param {Exchange} exchange
+ * @param {string} name
+ */
+export function headerOf({ headers }, name) {
+  return headers?.get(name) ?? "";
+}
+
+/**
  * A URL's path; empty for `blob:` and `data:`, whose path is their content.
- * @param {string | Location} url
+ * @param {string} url
  */
 export function pathOf(url) {
-  return /^(?:http|ws|file)s?:\/\/[^/]*([^?#]*)/.exec(`${url}`)?.[1] ?? "";
+  return /^(?:http|ws|file)s?:\/\/[^/]*([^?#]*)/.exec(url)?.[1] ?? "";
 }
 
 /**

@@ -1,35 +1,50 @@
 // Where things are and whether they can be seen. All this is asked after the browser's own layout of
-// a frame, so it forces none. `src/screen/page.rs` says why these questions are put in JavaScript.
+// a frame, so it forces none.
 
 /**
  * A box as it would lie if nothing were scrolled, so that scrolling is no movement.
- * @typedef {[left: number, top: number, right: number, bottom: number]} Area
+ * @typedef {{ left: number, top: number, right: number, bottom: number }} Area
  */
 
-/** @type {(node: any) => Element[]} */
-const outwards = (node) =>
-  node ? [...(node.nodeType == 1 ? [node] : []), ...outwards(node.parentNode ?? node.host)] : [];
+/** @typedef {Element | string} Target an element, or a selector */
+
+/** An animation of up to this long is over before a person could mind it. */
+const QUICK_FADE_MS = 1000;
+
+/** A longer delay is not that of a word. */
+const MAX_FADE_DELAY_MS = 5000;
+
+/** How long the entry from Element Timing is waited for. */
+const PRESENTATION_MS = 500;
+
+const isText = (/** @type {Node} */ node) => node.nodeType == Node.TEXT_NODE;
+
+/**
+ * The node if it is an element, then the elements around it, across shadow roots and frames.
+ * @param {any} node
+ * @returns {Element[]}
+ */
+export function elementsAround(node) {
+  const elements = [];
+  for (; node; node = node.parentNode ?? node.defaultView?.frameElement ?? (!node.localName && node.host)) {
+    if (node.nodeType == Node.ELEMENT_NODE) elements.push(node);
+    if (node == document) break;
+  }
+  return elements;
+}
 
 /** @type {(node: Node, passedOver: RegExp) => Element | undefined} */
 const boxAround = (node, passedOver) =>
-  outwards(node).find((element) => !passedOver.test(getComputedStyle(element).display));
+  elementsAround(node).find((element) => !passedOver.test(getComputedStyle(element).display));
 
 /**
- * The node if it is an element, then the elements around it, across shadow roots.
- * @param {Node} node
- */
-export function elementsAround(node) {
-  return outwards(node);
-}
-
-/**
- * Whether `place`, an element or a selector, is among these elements. No place means the whole page.
+ * Whether a target is among these elements.
  * @param {Element[]} elements
- * @param {Element | string | undefined} place
+ * @param {Target} target
  */
-export function includesPlace(elements, place) {
+export function includesTarget(elements, target) {
   try {
-    return !place || elements.some((element) => (typeof place == "string" ? element.matches(place) : element == place));
+    return elements.some((element) => (typeof target == "string" ? element.matches(target) : element == target));
   } catch {
     // The app's selector is not valid.
     return false;
@@ -37,48 +52,79 @@ export function includesPlace(elements, place) {
 }
 
 /**
- * A test of whether a node concerns one answer: all do but those in the places of other answers.
- * @param {Element | string | undefined} own
- * @param {(Element | string | undefined)[]} places
+ * A test of whether a node concerns one answer: all do but those in the targets of other answers.
+ * @param {Target | undefined} own
+ * @param {Target[]} targets
  * @returns {(node: Node) => boolean}
  */
-export function concerning(own, places) {
+export function concerning(own, targets) {
   return (node) => {
-    const holds = (/** @type {typeof own} */ place) => place && includesPlace(outwards(node), place);
-    return holds(own) || !places.some(holds);
+    const elements = elementsAround(node);
+    const isAround = (/** @type {Target | undefined} */ target) => !!target && includesTarget(elements, target);
+    return isAround(own) || !targets.some(isAround);
   };
 }
 
+/** @type {(text: Text, offset: number) => DOMRect | undefined} */
+const firstLineOf = (text, offset) => {
+  const range = new Range();
+  range.setEnd(text, text.length);
+  range.setStart(text, Math.min(offset, text.length));
+  return [...range.getClientRects()].find(({ width }) => width);
+};
+
 /**
- * Where a node is, if a person could see it by scrolling at most.
- * @param {Node} node
+ * Where a node is, if it is laid out where a person could scroll to it. It may still be transparent.
+ * @param {any} node
  * @param {number} offset of a text node, the first line from this character on is meant
- * @param {boolean} needsOpacity whether what is transparent, as at the start of a fade-in, is unseen
  * @returns {Area | undefined}
  */
-export function visibleArea(node, offset, needsOpacity) {
+export function areaOf(node, offset) {
   const box = boxAround(node, /^contents$/);
-  if (!box || box.checkVisibility?.({ checkVisibilityCSS: true, checkOpacity: needsOpacity }) === false) return;
-  let rect;
-  if (node instanceof Text) {
-    if (box.matches("details:not([open])")) return;
-    const range = new Range();
-    range.setEnd(node, node.length);
-    range.setStart(node, Math.min(offset, node.length));
-    rect = [...range.getClientRects()].find(({ width }) => width);
-  } else {
-    rect = /** @type {Element} */ (node).getBoundingClientRect();
-  }
+  if (!box || box.checkVisibility?.({ checkVisibilityCSS: true }) === false) return;
+  if (isText(node) && box.matches("details:not([open])")) return;
+  const rect = isText(node) ? firstLineOf(node, offset) : node.getBoundingClientRect();
   if (!rect?.width || !rect.height) return;
   let { left, top } = rect;
-  for (const element of outwards(node)) {
-    // A collapsed panel, or the one-pixel box that holds text for screen readers.
+  for (const element of elementsAround(node)) {
+    // This is a collapsed panel, or the one-pixel box that holds text for screen readers.
     const isFlat = element.clientHeight <= 1 || element.clientWidth <= 1;
     if (isFlat && getComputedStyle(element).overflow != "visible" && !element.matches("html,body,svg")) return;
-    if (element != node) [left, top] = [left + element.scrollLeft, top + element.scrollTop];
+    if (element != node) {
+      left += element.scrollLeft;
+      top += element.scrollTop;
+    }
   }
   // A list that grows upwards has a negative scroll position, so only the left edge is telling.
-  if (left + rect.width > 0) return [left, top, left + rect.width, top + rect.height];
+  if (left + rect.width > 0) return { left, top, right: left + rect.width, bottom: top + rect.height };
+}
+
+/**
+ * How opaque a node is, with all that is around it.
+ * @param {Node} node
+ */
+export function opacityOf(node) {
+  return elementsAround(node).reduce((opacity, element) => opacity * +getComputedStyle(element).opacity, 1);
+}
+
+/**
+ * Whether everything that makes a node faint is a short animation.
+ * @param {Node} node
+ */
+export function fadesQuickly(node) {
+  const isQuick = (/** @type {Animation} */ { effect }) => Number(effect?.getTiming().duration) <= QUICK_FADE_MS;
+  const faint = elementsAround(node).filter((element) => +getComputedStyle(element).opacity < 0.5);
+  return faint.every((element) => element.getAnimations().some(isQuick));
+}
+
+/**
+ * How long a text stays transparent before it fades in. Apps stagger the words that arrive together.
+ * @param {Node} text
+ */
+export function fadeDelayOf(text) {
+  const [animation] = text.parentElement?.getAnimations() ?? [];
+  const delayMs = (animation?.effect?.getTiming().delay ?? 0) - Number(animation?.currentTime ?? 0);
+  return Math.min(Math.max(delayMs, 0), MAX_FADE_DELAY_MS);
 }
 
 /**
@@ -87,21 +133,21 @@ export function visibleArea(node, offset, needsOpacity) {
  * @param {Area} area where the node is
  * @returns {Area} with no size
  */
-export function startOfText(node, [left, top, right, bottom]) {
-  const style = getComputedStyle(outwards(node)[0]);
-  const pixels = (/** @type {string} */ name) => parseFloat(style.getPropertyValue(name));
+export function startOfText(node, { left, top, right, bottom }) {
+  const style = getComputedStyle(elementsAround(node)[0]);
+  const pixels = (/** @type {string} */ name) => parseFloat(style.getPropertyValue(name)) || 0;
   const inset = (/** @type {string} */ side) =>
-    node instanceof Text ? 0 : pixels(`border-${side}-width`) + pixels(`padding-${side}`);
+    isText(node) ? 0 : pixels(`border-${side}-width`) + pixels(`padding-${side}`);
   const x = style.direction == "rtl" ? right - inset("right") : left + inset("left");
   // Glyphs stand in the middle of their line.
-  const y =
-    top + inset("top") - ((node instanceof Text && Math.floor((pixels("line-height") - bottom + top) / 2)) || 0);
-  return [x, y, x, y];
+  const lineHeight = isText(node) && pixels("line-height");
+  const y = top + inset("top") - (lineHeight ? Math.floor((lineHeight - bottom + top) / 2) : 0);
+  return { left: x, top: y, right: x, bottom: y };
 }
 
 /**
  * Whether there is anything to see in a node: an empty box is no reaction.
- * @param {Node} node
+ * @param {any} node
  */
 export function drawsSomething(node) {
   const draws = (/** @type {Element} */ element) => {
@@ -114,8 +160,7 @@ export function drawsSomething(node) {
     );
   };
   return (
-    !!node.textContent?.trim() ||
-    (node instanceof Element && [node, ...node.querySelectorAll("*")].slice(0, 12).some(draws))
+    !!node.textContent?.trim() || (!isText(node) && [node, ...node.querySelectorAll("*")].slice(0, 12).some(draws))
   );
 }
 
@@ -128,10 +173,11 @@ export function drawsSomething(node) {
  */
 export function timePresentation(text) {
   const block = boxAround(text, /^(inline|contents)$/);
-  if (!block || !PerformanceObserver.supportedEntryTypes.includes("element")) return;
+  if (block?.ownerDocument != document || !PerformanceObserver.supportedEntryTypes.includes("element")) return;
   /** @type {{ at?: number }} */
   const result = {};
-  const [frameAt, isOurs] = [performance.now(), !block.hasAttribute("elementtiming")];
+  const frameAt = performance.now();
+  const isUnmarked = !block.hasAttribute("elementtiming");
   const observer = new PerformanceObserver((list) => {
     for (const { element, identifier, renderTime } of /** @type {any[]} */ (list.getEntries())) {
       // An app that renders Markdown may have replaced the block by now.
@@ -140,10 +186,10 @@ export function timePresentation(text) {
     }
   });
   observer.observe({ type: "element" });
-  if (isOurs) block.setAttribute("elementtiming", "firstink");
+  if (isUnmarked) block.setAttribute("elementtiming", "firstink");
   setTimeout(() => {
     observer.disconnect();
-    if (isOurs) block.removeAttribute("elementtiming");
-  }, 500);
+    if (isUnmarked) block.removeAttribute("elementtiming");
+  }, PRESENTATION_MS);
   return result;
 }

@@ -1,7 +1,17 @@
-// Records on their way to the collector: batches, retries and back-off. They are JavaScript objects
-// once the app's hook has had them; taking them back through wasm cost 1.5 KB of the kit's budget.
+// Records on their way to the collector: batches, retries and back-off. A record waits here until the
+// collector has answered for it. The collector stores an id once, so sending one twice does no harm.
+
+import { outsideZone } from "./tap/hub.js";
 
 /** @import { Options } from "../../../pkg/types/index.js" */
+
+/**
+ * @typedef {object} Waiting
+ * @property {string} id
+ * @property {string} json
+ * @property {boolean} [isInFlight]
+ * @property {boolean} [wasHandedOver] `sendBeacon` has taken it, which tells nothing of the outcome
+ */
 
 /** The most records that wait. Beyond it the oldest is dropped. */
 const MAX_WAITING = 200;
@@ -9,11 +19,12 @@ const MAX_WAITING = 200;
 /** A page may have 64 KiB of keepalive requests in flight, and the app may need some of that. */
 const MAX_BATCH_BYTES = 24_000;
 
-/**
- * The pause after each failure in a row. At the last, the batch is dropped, and the collector is
- * left alone for that long: a blocked one must not fill the console.
- */
-const BACK_OFF_MS = [1000, 2000, 4000, 15_000, 60_000, 300_000];
+/** The pause after a failure doubles from the first to the longest. */
+const FIRST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 24_000;
+
+/** Each pause is up to this much longer, so that all pages do not return at once. */
+const JITTER = 0.25;
 
 /** A collector that hangs counts as failed after this long. */
 const TIMEOUT_MS = 15_000;
@@ -30,14 +41,51 @@ function beaconUrl({ endpoint }) {
   }
 }
 
+/** @type {(records: Waiting[]) => Waiting[]} */
+const firstBatchOf = (records) => {
+  let bytes = 0;
+  return records.filter(({ json }, index) => {
+    bytes += new TextEncoder().encode(json).length;
+    return index == 0 || bytes <= MAX_BATCH_BYTES;
+  });
+};
+
+const bodyOf = (/** @type {Waiting[]} */ batch) => `[${batch.map(({ json }) => json)}]`;
+
+/**
+ * A string goes as `text/plain`, which needs no preflight. Unlike `sendBeacon`, this sends no cookies.
+ * @type {(url: string, body: string, keepalive: boolean) => Promise<{ status: number, text: string }>} the
+ *   status is 0 if no reply came
+ */
+const sendBatch = async (url, body, keepalive) => {
+  // `AbortSignal.timeout` would keep each request alive until it fires.
+  const controller = new AbortController();
+  const timer = setTimeout(() => controller.abort(), TIMEOUT_MS);
+  try {
+    const response = await fetch(url, {
+      method: "POST",
+      body,
+      keepalive,
+      credentials: "omit",
+      referrerPolicy: "strict-origin",
+      signal: controller.signal,
+    });
+    // Until its reply is read, a request counts against the keepalive quota.
+    return { status: response.status, text: await response.text() };
+  } catch (error) {
+    return { status: 0, text: `${error}` };
+  } finally {
+    clearTimeout(timer);
+  }
+};
+
+const isWorthRetrying = (/** @type {number} */ status) => status >= 500 || [0, 408, 429].includes(status);
+
 export function createOutbox() {
   /** @type {Options & { explain?: (reason: string, subject?: unknown) => void }} */
   let options = {};
   let url = "";
-  /**
-   * Records as JSON, oldest first.
-   * @type {string[]}
-   */
+  /** @type {Waiting[]} */
   let waiting = [];
   let failures = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
@@ -45,80 +93,82 @@ export function createOutbox() {
   /** @type {Promise<void> | undefined} */
   let sending;
 
-  const takeBatch = () => {
-    let bytes = 0;
-    const overflow = waiting.findIndex((json) => (bytes += new TextEncoder().encode(json).length) > MAX_BATCH_BYTES);
-    return waiting.splice(0, overflow < 0 ? Infinity : overflow || 1);
-  };
+  const unsent = () => waiting.filter(({ isInFlight }) => !isInFlight);
 
-  /**
-   * A string goes as `text/plain`, which needs no preflight. Unlike `sendBeacon`, this sends no
-   * cookies and tells us the outcome.
-   * @type {(batch: string[], keepalive: boolean) => Promise<void>}
-   */
-  const post = async (batch, keepalive) => {
-    const queue = waiting;
-    // `AbortSignal.timeout` would keep each request alive until it fires.
-    const controller = new AbortController();
-    const timer = setTimeout(() => controller.abort(), TIMEOUT_MS);
-    const reply = await fetch(url, {
-      method: "POST",
-      body: `[${batch}]`,
-      keepalive,
-      credentials: "omit",
-      referrerPolicy: "strict-origin",
-      signal: controller.signal,
-    })
-      // Until its reply is read, a request counts against the keepalive quota.
-      .then(async (response) => (await response.text(), response))
-      .catch((error) => error);
-    clearTimeout(timer);
-    if (!reply.ok) options.explain?.("beacon_failed", reply);
-    if (reply.status < 500 && reply.status != 408 && reply.status != 429) return void (failures = 0);
-    const step = Math.min(failures++, BACK_OFF_MS.length - 1);
-    // After `clear` this is no longer the queue, so nothing comes back.
-    if (step < BACK_OFF_MS.length - 1) queue.unshift(...batch);
-    // Up to a quarter more, so that all pages do not return at once.
-    pause ??= setTimeout(resume, BACK_OFF_MS[step] * (1 + Math.random() / 4));
+  /** @type {(batch: Waiting[], keepalive: boolean) => Promise<void>} */
+  const attempt = async (batch, keepalive) => {
+    for (const record of batch) record.isInFlight = true;
+    const reply = await sendBatch(url, bodyOf(batch), keepalive);
+    for (const record of batch) record.isInFlight = false;
+    if (isWorthRetrying(reply.status)) {
+      options.explain?.("beacon_failed", reply);
+      const pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** failures++, LONGEST_PAUSE_MS);
+      pause ??= setTimeout(resume, pauseMs * (1 + Math.random() * JITTER));
+    } else {
+      options.explain?.("beacon_answered", reply);
+      failures = 0;
+      waiting = waiting.filter((record) => !batch.includes(record));
+    }
   };
 
   const drain = async () => {
     // Records that are finished together leave together.
     await 0;
     // After a failure, try without keepalive: its quota may be what failed.
-    while (waiting.length && !pause) await post(takeBatch(), !failures);
+    while (!pause && unsent().length) await attempt(firstBatchOf(unsent()), !failures);
     sending = undefined;
   };
 
   const resume = () => {
     clearTimeout(pause);
     pause = undefined;
-    return (sending ??= drain());
+    return (sending ??= outsideZone(drain));
+  };
+
+  /** Firefox cancels some keepalive requests when their tab closes, and no beacons. */
+  const handOverAll = () => {
+    const left = () => waiting.filter(({ wasHandedOver }) => !wasHandedOver);
+    for (let batch = firstBatchOf(left()); batch.length; batch = firstBatchOf(left())) {
+      if (!navigator.sendBeacon(url, bodyOf(batch))) break;
+      for (const record of batch) record.wasHandedOver = true;
+    }
+    // If the page lives on, an ordinary attempt finds out whether they have arrived.
+    pause ??= setTimeout(resume, FIRST_PAUSE_MS);
   };
 
   return {
     /** @type {(more: Options) => string} returns the URL that beacons go to */
-    configure: (more) => (url = beaconUrl((options = more))),
+    configure(more) {
+      options = more;
+      url = beaconUrl(options);
+      return url;
+    },
 
-    /** @type {(json?: string) => void} nothing stands for a record that the app has dropped */
-    add(json) {
-      if (!json) return options.explain?.("dropped");
-      if (url && waiting.push(json) > MAX_WAITING) {
+    /** @type {(id: string, json: string) => void} */
+    add(id, json) {
+      if (!url) return;
+      waiting = [...waiting.filter((record) => record.id != id), { id, json }];
+      if (waiting.length > MAX_WAITING) {
         waiting.shift();
         options.explain?.("outbox_full");
       }
-      if (!pause) sending ??= drain();
+      if (!pause) resume();
     },
 
     /** The page may be about to go, so nothing waits its turn. */
     async sendAll() {
       await 0;
-      while (waiting.length) post(takeBatch(), true);
+      if (waiting.length && navigator.userAgent.includes("Firefox/") && "sendBeacon" in navigator) handOverAll();
+      else while (unsent().length) attempt(firstBatchOf(unsent()), true);
     },
 
-    /** @type {(done: () => void) => void} */
-    flush: (done) => void resume().then(done),
+    /** @type {(done: () => void) => void} calls back after one attempt to send all that waits */
+    flush(done) {
+      resume().then(done);
+    },
 
-    clear: () => void (waiting = []),
+    clear() {
+      waiting = [];
+    },
   };
 }

@@ -1,10 +1,22 @@
 //! An answer that a Rust front end reports itself.
 
+use std::collections::BTreeMap;
+
+use serde::Serialize;
 use wasm_bindgen::JsValue;
 
+use crate::browser::{next_id, now};
+use crate::deliver::to_js;
 use crate::message::{ABORTED, CLOSED, SKIPPED, START, receive, receive_chunk};
-use crate::platform::js::{self, Js};
-use crate::platform::now;
+
+/// What the loader sends for `ink.start`.
+#[derive(Serialize)]
+struct Details<'a> {
+    url: &'a str,
+    matched: bool,
+    target: &'a str,
+    labels: BTreeMap<&'a str, &'a str>,
+}
 
 /// One answer, from [`Kit::start`](crate::Kit::start). Each call is stamped when it is made.
 #[must_use = "the answer counts as aborted if this is dropped before `end`"]
@@ -13,18 +25,15 @@ pub struct Turn {
 }
 
 impl Turn {
-    pub(crate) fn start(id: u32, target: &str, labels: &[(&str, &str)]) -> Self {
-        let given = js::object(&[]);
-        labels
-            .iter()
-            .for_each(|&(name, value)| given.put(name, &value.into()));
-        let details = [
-            ("url", &"".into()),
-            ("matched", &JsValue::TRUE),
-            ("target", &target.into()),
-            ("labels", &given),
-        ];
-        receive(START, id, now(), &js::object(&details));
+    pub(crate) fn start(target: &str, labels: &[(&str, &str)]) -> Self {
+        let details = Details {
+            url: "",
+            matched: true,
+            target,
+            labels: labels.iter().copied().collect(),
+        };
+        let id = next_id();
+        receive(START, id, now(), &to_js(&details));
         Self { id }
     }
 

@@ -1,64 +1,77 @@
 //! What the app, the browser and a response's headers say about an answer.
 
-use firstink_core::{Field, Record, collapse_ids, read_server_timing};
+use firstink_core::{Field, Record, read_server_timing};
 use wasm_bindgen::prelude::*;
 
-use crate::platform::js::{self, Js};
+use crate::exchange::Exchange;
 
 #[wasm_bindgen(module = "/js/facts.js")]
 extern "C" {
+    /// The value of one field, or of one tag.
+    pub type Fact;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn name(this: &Fact) -> String;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn value(this: &Fact) -> JsValue;
+
+    #[wasm_bindgen(method, getter)]
+    fn tag(this: &Fact) -> Option<String>;
+
     #[wasm_bindgen(js_name = labelFacts)]
-    fn label_facts(labels: &JsValue) -> JsValue;
+    fn label_facts(labels: &JsValue) -> Vec<Fact>;
+
+    #[wasm_bindgen(js_name = visitFacts)]
+    fn visit_facts() -> Vec<Fact>;
 
     #[wasm_bindgen(js_name = exchangeFacts)]
-    fn exchange_facts(exchange: &JsValue) -> JsValue;
+    fn exchange_facts(exchange: &Exchange) -> Vec<Fact>;
 
-    /// Pairs of what is described and where it is found.
+    /// Each is named after what is described, and says where that is found.
     #[wasm_bindgen(js_name = dialectFacts)]
-    pub fn dialect_facts(options: &JsValue) -> JsValue;
+    pub fn dialect_facts(options: &JsValue) -> Vec<Fact>;
+
+    /// A random id, which is the same each time for the same object.
+    #[wasm_bindgen(js_name = recordIdOf)]
+    pub fn record_id_of(owner: &JsValue) -> String;
 
     #[wasm_bindgen(js_name = turnName)]
-    pub fn turn_name(draw: f64) -> JsValue;
-
-    #[wasm_bindgen(js_name = pathOf)]
-    fn path_of(url: &JsValue) -> JsValue;
+    pub fn turn_name(draw: f64) -> String;
 }
 
-/// Takes a list of `[field, value, tag]`.
-fn add(facts: &JsValue, record: &mut Record) {
-    for fact in js::items(facts) {
-        match (Field::named(&fact.text("0")), fact.number("1")) {
-            (Some(Field::Tags), _) => {
-                record.set_entry(Field::Tags, &fact.text("2"), &fact.text("1"))
-            }
-            (Some(field), Some(number)) => record.set_number(field, number),
-            (Some(field), None) => record.set_text(field, &fact.text("1")),
-            (None, _) => {}
+fn add(facts: Vec<Fact>, record: &mut Record) {
+    for fact in facts {
+        let Some(field) = Field::named(&fact.name()) else {
+            continue;
+        };
+        let value = fact.value();
+        let text = value.as_string().unwrap_or_default();
+        match (fact.tag(), value.as_f64()) {
+            (Some(tag), _) => record.set_entry(field, &tag, &text),
+            (None, Some(number)) => record.set_number(field, number),
+            (None, None) => record.set_text(field, &text),
         }
     }
 }
 
-/// Adds the labels or the token counts that the app gives in `holder[name]`.
-pub fn add_labels(holder: &JsValue, name: &str, record: &mut Record) {
-    add(&label_facts(&holder.field(name)), record);
+/// Adds the labels or the token counts that the app gives.
+pub fn add_labels(labels: &JsValue, record: &mut Record) {
+    add(label_facts(labels), record);
 }
 
-/// The path of a URL, with ids collapsed.
-pub fn route_of(url: &JsValue) -> String {
-    collapse_ids(&js::string(&path_of(url)))
+/// Adds the visit's id, the browser and the device.
+pub fn add_visit(record: &mut Record) {
+    add(visit_facts(), record);
 }
 
-pub fn header(exchange: &JsValue, name: &str) -> String {
-    js::string(&exchange.field("headers").ask("get", name))
-}
-
-/// Adds the record's id, the browser, the request's ids and the server's timings.
-pub fn add_exchange(exchange: &JsValue, record: &mut Record) {
-    let timing = header(exchange, "server-timing");
+/// Adds the request's ids and the server's timings.
+pub fn add_exchange(exchange: &Exchange, record: &mut Record) {
+    let timing = exchange.header("server-timing");
     read_server_timing(&timing, record);
-    add(&exchange_facts(exchange), record);
+    add(exchange_facts(exchange), record);
     // Across origins a page reads only the headers that are exposed, so these may well be there.
-    if exchange.text("type") == "cors" {
+    if exchange.response_type().as_deref() == Some("cors") {
         if record.get(Field::RequestId).is_none() {
             record.set_missing(Field::RequestId, "cross_origin");
         }

@@ -15,12 +15,12 @@ const ASLEEP_WHILE_HIDDEN_MS: f64 = 90_000.0;
 const DRIFT_MS: f64 = 2_000.0;
 
 #[derive(Debug, PartialEq)]
-pub enum Trouble {
+pub enum ClockEvent {
     Blocked {
         ms: f64,
     },
     /// Nothing measured after `since` can be believed.
-    ClockJumped {
+    Jumped {
         since: f64,
     },
 }
@@ -43,49 +43,51 @@ impl Heartbeat {
 
     /// Any sign of life. A chunk can run before the timer that a block has delayed.
     #[inline]
-    pub fn pulse(&mut self, now: f64) -> Option<Trouble> {
-        let (since, silence_ms) = (self.last_at, now - self.last_at);
+    pub fn pulse(&mut self, now: f64) -> Option<ClockEvent> {
+        let since = self.last_at;
+        let silence_ms = now - since;
         self.last_at = since.max(now);
         if silence_ms <= BLOCKED_MS {
-            None
-        } else if silence_ms
-            > if self.was_hidden {
-                ASLEEP_WHILE_HIDDEN_MS
-            } else {
-                ASLEEP_MS
-            }
-        {
-            Some(Trouble::ClockJumped { since })
-        } else {
-            (!self.was_hidden).then_some(Trouble::Blocked {
-                ms: silence_ms - BEAT_MS / 2.0,
-            })
+            return None;
         }
+        let asleep_ms = if self.was_hidden {
+            ASLEEP_WHILE_HIDDEN_MS
+        } else {
+            ASLEEP_MS
+        };
+        if silence_ms > asleep_ms {
+            return Some(ClockEvent::Jumped { since });
+        }
+        let ms = silence_ms - BEAT_MS / 2.0;
+        (!self.was_hidden).then_some(ClockEvent::Blocked { ms })
     }
 
     /// The timer's beat. Some systems stop the page's clock during sleep; only the wall clock tells.
-    pub fn beat(&mut self, now: f64, wall_offset_ms: f64, is_hidden: bool) -> Option<Trouble> {
+    pub fn beat(&mut self, now: f64, wall_offset_ms: f64, is_hidden: bool) -> Option<ClockEvent> {
         let since = self.last_at - BEAT_MS;
         let drift_ms = wall_offset_ms - std::mem::replace(&mut self.wall_offset_ms, wall_offset_ms);
-        let trouble = self.pulse(now);
+        let event = self.pulse(now);
         self.was_hidden = is_hidden;
         if drift_ms.abs() > DRIFT_MS {
-            Some(Trouble::ClockJumped { since })
+            Some(ClockEvent::Jumped { since })
         } else {
-            trouble
+            event
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{Heartbeat, Trouble};
+    use super::{ClockEvent, Heartbeat};
 
     #[test]
     fn a_block_is_reported_once_by_whatever_runs_first() {
         let mut heartbeat = Heartbeat::new(0.0, 0.0, false);
         assert_eq!(heartbeat.beat(25.0, 0.0, false), None);
-        assert_eq!(heartbeat.pulse(335.0), Some(Trouble::Blocked { ms: 300.0 }));
+        assert_eq!(
+            heartbeat.pulse(335.0),
+            Some(ClockEvent::Blocked { ms: 300.0 })
+        );
         assert_eq!(heartbeat.beat(336.0, 0.0, false), None);
     }
 
@@ -99,7 +101,7 @@ mod tests {
 
     #[test]
     fn sleep_shows_in_either_clock() {
-        let jumped = |since| Some(Trouble::ClockJumped { since });
+        let jumped = |since| Some(ClockEvent::Jumped { since });
         assert_eq!(
             Heartbeat::new(100.0, 0.0, false).beat(3_600_000.0, 0.0, false),
             jumped(100.0)

@@ -1,31 +1,71 @@
 //! The kit for Rust front ends: the same tap and the same engine, with no loader between them.
 
+use std::collections::BTreeMap;
+
 use firstink_core::Record;
+use js_sys::{Promise, Uint8Array};
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 
+use crate::browser::now;
 use crate::by_hand::Turn;
+use crate::deliver::to_js;
 use crate::engine;
-use crate::message::{CONFIGURE, START, STOP, receive, receive_from_tap};
-use crate::platform::js::{self, Js};
-use crate::platform::now;
+use crate::exchange::Exchange;
+use crate::message::{CHUNK, CONFIGURE, FLUSH, Interest, START, STOP, receive, receive_chunk};
 
-#[wasm_bindgen(module = "/js/tap.js")]
+type Tap = Closure<dyn Fn(u32, u32, f64, JsValue) -> u32>;
+
+#[wasm_bindgen(module = "/js/tap/index.js")]
 extern "C" {
-    fn listen(listener: &JsValue) -> JsValue;
+    fn listen(listener: &Tap);
+    fn unlisten(listener: &Tap);
+}
 
-    #[wasm_bindgen(js_name = nextId)]
-    fn next_id() -> u32;
+/// wasm-bindgen ships a JavaScript file only if Rust imports from it, so each file that `index.js`
+/// needs is named here with one of its functions.
+macro_rules! ship {
+    ($($file:literal $function:ident,)*) => {$(
+        #[wasm_bindgen(module = $file)]
+        extern "C" {
+            #[allow(non_snake_case)]
+            fn $function();
+        }
+    )*};
+}
+
+ship! {
+    "/js/tap/body.js" watchBody,
+    "/js/tap/eventsource.js" tapEventSource,
+    "/js/tap/fetch.js" tapFetch,
+    "/js/tap/gestures.js" tapGestures,
+    "/js/tap/websocket.js" tapWebSocket,
+    "/js/tap/wrap.js" wrapMethod,
+    "/js/tap/xhr.js" tapXhr,
+}
+
+#[wasm_bindgen]
+extern "C" {
+    /// The options in JavaScript, where `js/deliver.js` looks for this hook.
+    type Hooks;
+
+    #[wasm_bindgen(method, setter = onFinal)]
+    fn set_on_final(this: &Hooks, hook: Option<&js_sys::Function>);
 }
 
 /// Settings of a [`Kit`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[must_use]
 pub struct Options {
     endpoint: Option<String>,
     target: Option<String>,
+    #[serde(skip)]
     matches: Vec<String>,
+    #[serde(skip)]
     ignored: Vec<String>,
-    labels: Vec<(String, String)>,
+    labels: BTreeMap<String, String>,
     sample_rate: Option<f64>,
 }
 
@@ -60,7 +100,7 @@ impl Options {
 
     /// Sets a label, such as `surface` or `variant`, on every record.
     pub fn label(mut self, name: &str, value: &str) -> Self {
-        self.labels.push((name.into(), value.into()));
+        self.labels.insert(name.into(), value.into());
         self
     }
 
@@ -72,73 +112,73 @@ impl Options {
         }
     }
 
-    fn to_js(&self) -> JsValue {
-        let labels = js::object(&[]);
-        self.labels
-            .iter()
-            .for_each(|(name, value)| labels.put(name, &value.into()));
-        js::object(&[
-            ("endpoint", &self.endpoint.as_deref().into()),
-            ("target", &self.target.as_deref().into()),
-            ("sampleRate", &self.sample_rate.into()),
-            ("labels", &labels),
-        ])
+    /// Says on a new request what the options make of it, as the loader would.
+    fn mark(&self, exchange: &Exchange) {
+        let url = exchange.url();
+        let is_in = |texts: &[String]| texts.iter().any(|text| url.contains(text));
+        exchange.set_ignored(is_in(&self.ignored));
+        if is_in(&self.matches) {
+            exchange.set_matched(true);
+        }
     }
 }
 
-type Tap = Closure<dyn Fn(u32, u32, f64, JsValue) -> bool>;
-
-/// Measures the model streams that the page fetches. Keep one for the life of the app.
-#[must_use = "measuring stops, and `fetch` is restored, when this is dropped"]
+/// Measures the answers that the page shows. Keep one for the life of the app.
+#[must_use = "measuring stops, and the page is restored, when this is dropped"]
 pub struct Kit {
-    unlisten: JsValue,
-    options: JsValue,
-    on_final: Option<Closure<dyn Fn(String)>>,
-    _tap: Tap,
+    hooks: Hooks,
+    on_final: Option<Closure<dyn Fn(JsValue)>>,
+    tap: Tap,
 }
 
 impl Kit {
-    /// Taps `fetch`. Call it before anything else takes a reference to that function.
+    /// Taps `fetch` and the other transports. Call it before anything else takes a reference to them.
     pub fn install(options: Options) -> Self {
-        let js_options = options.to_js();
-        receive(CONFIGURE, 0, now(), &js_options);
+        let settings = to_js(&options);
+        receive(CONFIGURE, 0, now(), &settings);
         let tap = Tap::new(move |kind, id, at, data: JsValue| {
-            let starts_any_of = |texts: &[String]| {
-                kind == START && texts.iter().any(|text| data.text("url").contains(text))
+            if kind == START {
+                options.mark(data.unchecked_ref());
+            }
+            let interest = match kind {
+                CHUNK => receive_chunk(id, at, &bytes_of(&data)),
+                _ => receive(kind, id, at, &data),
             };
-            if starts_any_of(&options.ignored) {
-                return false;
-            }
-            if starts_any_of(&options.matches) {
-                data.put("matched", &JsValue::TRUE);
-            }
-            receive_from_tap(kind, id, at, &data)
+            interest as u32
         });
+        listen(&tap);
         Self {
-            unlisten: listen(tap.as_ref()),
-            options: js_options,
+            hooks: settings.unchecked_into(),
             on_final: None,
-            _tap: tap,
+            tap,
         }
     }
 
     /// Calls `callback` with each finished record, in place of any earlier callback.
     pub fn on_record(&mut self, callback: impl Fn(&Record) + 'static) {
-        let on_final = self.on_final.insert(Closure::new(move |json: String| {
-            if let Some(record) = serde_json::from_str(&json)
-                .ok()
-                .and_then(|json| Record::from_json(&json).ok())
-            {
+        let on_final = self.on_final.insert(Closure::new(move |record: JsValue| {
+            if let Ok(record) = serde_wasm_bindgen::from_value(record) {
                 callback(&record);
             }
         }));
-        self.options.put("onFinal", on_final.as_ref());
+        self.hooks
+            .set_on_final(Some(on_final.as_ref().unchecked_ref()));
+    }
+
+    /// Finishes the answers that have ended, and waits until one attempt to send them is over.
+    pub async fn flush(&self) {
+        let flushed = Promise::new(&mut |resolve, _| {
+            if receive(FLUSH, 0, now(), &resolve) == Interest::None {
+                resolve.call0(&JsValue::UNDEFINED).unwrap_throw();
+            }
+        });
+        JsFuture::from(flushed).await.unwrap_throw();
     }
 
     /// Begins an answer that does not come through `fetch`. `target` is a selector for where it will
     /// appear. Answers that are given one `turn_id` share a click.
     pub fn start(&self, target: &str, labels: &[(&str, &str)]) -> Turn {
-        Turn::start(next_id(), target, labels)
+        Turn::start(target, labels)
     }
 
     /// The records of the answers under way, oldest first, as they stand now. One whose stream is
@@ -152,8 +192,15 @@ impl Kit {
 
 impl Drop for Kit {
     fn drop(&mut self) {
-        self.options.put("onFinal", &JsValue::UNDEFINED);
-        self.unlisten.invoke("call", &[]);
+        self.hooks.set_on_final(None);
+        unlisten(&self.tap);
         receive(STOP, 0, now(), &JsValue::UNDEFINED);
+    }
+}
+
+fn bytes_of(chunk: &JsValue) -> Vec<u8> {
+    match chunk.as_string() {
+        Some(text) => text.into_bytes(),
+        None => Uint8Array::new(chunk).to_vec(),
     }
 }

@@ -10,20 +10,30 @@
 //! kit.on_record(|record| println!("waited {:?} ms", record.number(Field::WaitMs)));
 //! ```
 
+// The decisions are in `turn`, `search`, `text` and `heartbeat`, which take times and strings and are
+// tested without a browser. `screen` looks at the page, and `engine` ties the two together.
+
 mod answer;
+mod browser;
 mod by_hand;
+mod channels;
+mod connection;
 mod deliver;
 mod engine;
+mod exchange;
 mod facts;
 mod heartbeat;
 mod kit;
 mod message;
-mod platform;
+mod request;
 mod screen;
+mod search;
 mod settings;
+mod text;
 mod turn;
+mod turn_search;
 
 pub use by_hand::Turn;
 pub use kit::{Kit, Options};
 #[doc(hidden)]
-pub use message::{receive, receive_chunk};
+pub use message::{Interest, receive, receive_chunk};

@@ -1,16 +1,15 @@
-//! The messages that the tap and the loader send. `js/tap.js` is the other end.
+//! The messages that the taps and the loader send. `js/tap/hub.js` is the other end.
 
-use firstink_core::{Channel, Ending, Millis};
-use js_sys::Uint8Array;
+use firstink_core::{Channel, Ending};
 use wasm_bindgen::prelude::*;
 
-use crate::engine;
-use crate::platform::js;
+use crate::answer::Read;
+use crate::engine::{self, Engine};
 
 const GESTURE: u32 = 0;
 pub const START: u32 = 1;
 const HEAD: u32 = 2;
-const CHUNK: u32 = 3;
+pub const CHUNK: u32 = 3;
 const REASONING: u32 = 4;
 const CONTENT: u32 = 5;
 pub const CLOSED: u32 = 6;
@@ -19,70 +18,62 @@ pub const ABORTED: u32 = 8;
 pub const SKIPPED: u32 = 9;
 pub const CONFIGURE: u32 = 10;
 const OVERFLOW: u32 = 11;
-const FLUSH: u32 = 12;
+pub const FLUSH: u32 = 12;
 pub const STOP: u32 = 13;
+const SENT: u32 = 14;
+const TIMED_OUT: u32 = 15;
 
-/// Takes one message, stamped with `performance.now()`. Returns whether more of that answer is wanted,
-/// or that a flush was taken.
-pub fn receive(kind: u32, id: u32, at: f64, data: &JsValue) -> bool {
+/// The answer to a message: what the kit wants of the rest of that connection.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Interest {
+    /// It wants nothing more.
+    #[default]
+    None = 0,
+    /// It wants every chunk, even if the app does not read them.
+    All = 1,
+    /// It wants to hear of the chunks that the app reads, though it may have no use for them.
+    Maybe = 2,
+}
+
+/// Takes any message but a chunk. `at` is from `performance.now()`.
+pub fn receive(kind: u32, id: u32, at: f64, data: &JsValue) -> Interest {
     if kind == CONFIGURE {
         engine::start();
     }
-    let mut is_wanted = false;
-    engine::with(&mut |engine| {
-        match kind {
-            GESTURE => engine.gesture(at, data),
-            START => engine.begin(id, at, data),
-            HEAD => engine.head(id, at),
-            REASONING | CONTENT => {
-                let channel = if kind == CONTENT {
-                    Channel::Content
-                } else {
-                    Channel::Reasoning
-                };
-                let text = js::string(data);
-                engine.read(id, at, &|timeline, at: Millis| {
-                    timeline.text(at, channel, &text)
-                });
-            }
-            CLOSED => engine.end(id, at, Ending::Closed, data),
-            FAILED => engine.end(id, at, Ending::Failed, data),
-            ABORTED => engine.end(id, at, Ending::Aborted, data),
-            SKIPPED => engine.dismiss(id, "body_used"),
-            CONFIGURE => engine.configure(data),
-            OVERFLOW => engine.overflow(at),
-            FLUSH => engine.flush(data),
-            STOP => engine.stop(data.is_truthy()),
-            _ => {}
-        }
-        is_wanted = kind == FLUSH || engine.is_reading(id);
-    });
-    is_wanted
+    let mut interest = Interest::None;
+    engine::guarded(&mut |engine| interest = dispatch(engine, kind, id, at, data));
+    interest
 }
 
-/// Takes one read of a body. Returns whether more are wanted.
-pub fn receive_chunk(id: u32, at: f64, bytes: &[u8]) -> bool {
-    let mut is_wanted = false;
-    engine::with(&mut |engine| {
-        is_wanted = if bytes.is_empty() {
-            engine.is_reading(id)
-        } else {
-            engine.read(id, at, &|timeline, at| timeline.chunk(at, bytes))
-        };
-    });
-    is_wanted
+/// Takes one read of a body, or one message of a socket.
+pub fn receive_chunk(id: u32, at: f64, bytes: &[u8]) -> Interest {
+    let mut interest = Interest::None;
+    engine::with(&mut |engine| interest = engine.read(id, at, Read::Bytes(bytes)));
+    interest
 }
 
-/// Takes any message as the tap sends it.
-pub fn receive_from_tap(kind: u32, id: u32, at: f64, data: &JsValue) -> bool {
+fn dispatch(engine: &mut Engine, kind: u32, id: u32, at: f64, data: &JsValue) -> Interest {
+    let text = || data.as_string().unwrap_or_default();
+    let stated = data.is_object().then(|| data.unchecked_ref());
     match kind {
-        CHUNK => receive_chunk(
-            id,
-            at,
-            &data
-                .as_string()
-                .map_or_else(|| Uint8Array::new(data).to_vec(), String::into_bytes),
-        ),
-        _ => receive(kind, id, at, data),
+        HEAD => return engine.head(id, at),
+        SENT => return engine.sent(id, at, data),
+        REASONING => return engine.read(id, at, Read::Text(Channel::Reasoning, &text())),
+        CONTENT => return engine.read(id, at, Read::Text(Channel::Content, &text())),
+        GESTURE => engine.gesture(at, data.unchecked_ref()),
+        START => engine.begin(id, at, data.unchecked_ref()),
+        CLOSED => engine.end(id, at, Ending::Closed, stated),
+        FAILED => engine.end(id, at, Ending::Failed, None),
+        ABORTED => engine.end(id, at, Ending::Aborted, None),
+        TIMED_OUT => engine.end(id, at, Ending::TimedOut, None),
+        SKIPPED => engine.skip(id, at),
+        CONFIGURE => engine.configure(data.unchecked_ref()),
+        OVERFLOW => engine.overflow(at),
+        FLUSH => engine.flush(data.unchecked_ref()),
+        // The loader says `true` when consent is withdrawn.
+        STOP if data.is_truthy() => engine.discard_all(),
+        STOP => engine.stop(),
+        _ => {}
     }
+    Interest::All
 }

@@ -1,45 +1,91 @@
 //! The options of `init`, as the engine needs them.
 
-use firstink_core::{CustomDialect, Options};
-use wasm_bindgen::JsValue;
+use firstink_core::{CustomDialect, Options, Timeline};
+use js_sys::Object;
+use wasm_bindgen::prelude::*;
 
-use crate::facts;
-use crate::platform::call;
-use crate::platform::js::{self, Js};
+use crate::facts::dialect_facts;
+use crate::screen::Target;
 
-#[derive(Clone, Default)]
-pub struct Settings(pub JsValue);
+#[wasm_bindgen]
+extern "C" {
+    /// `Options` of `pkg/types/index.d.ts`. From the script tag, each of them is a string.
+    #[derive(Clone)]
+    pub type Settings;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn labels(this: &Settings) -> JsValue;
+
+    #[wasm_bindgen(method, getter = target)]
+    fn given_target(this: &Settings) -> Option<Target>;
+
+    #[wasm_bindgen(method, getter = sampleRate)]
+    fn given_sample_rate(this: &Settings) -> JsValue;
+
+    #[wasm_bindgen(method, getter = stallMs)]
+    fn given_stall_ms(this: &Settings) -> JsValue;
+
+    #[wasm_bindgen(method, getter)]
+    fn transports(this: &Settings) -> JsValue;
+
+    /// It is there while debug mode or the overlay is on.
+    #[wasm_bindgen(method, getter = explain)]
+    fn explainer(this: &Settings) -> JsValue;
+
+    #[wasm_bindgen(method, js_name = explain)]
+    fn call_explainer(this: &Settings, reason: &str, subject: &JsValue);
+
+    #[wasm_bindgen(js_name = parseFloat)]
+    fn parse_float(value: &JsValue) -> f64;
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Object::new().unchecked_into()
+    }
+}
 
 impl Settings {
     pub fn sample_rate(&self) -> f64 {
-        self.number("sampleRate", 1.0)
+        number_in(&self.given_sample_rate()).unwrap_or(1.0)
     }
 
-    pub fn timeline(&self) -> Options {
+    pub fn target(&self) -> Option<Target> {
+        self.given_target().filter(|target| target.is_truthy())
+    }
+
+    /// An app that names its transports expects answers on them, with a person's gesture or without.
+    pub fn names_transports(&self) -> bool {
+        self.transports().is_truthy()
+    }
+
+    pub fn new_timeline(&self) -> Timeline {
         let mut options = Options::default();
-        options.stall_ms = self.number("stallMs", options.stall_ms);
-        for fact in js::items(&facts::dialect_facts(&self.0)) {
-            if !options
-                .dialect
-                .get_or_insert_with(CustomDialect::default)
-                .describe(&fact.text("0"), &fact.text("1"))
-            {
-                self.explain("bad_dialect", &fact);
+        options.stall_ms = number_in(&self.given_stall_ms()).unwrap_or(options.stall_ms);
+        for fact in dialect_facts(self) {
+            let dialect = options.dialect.get_or_insert_with(CustomDialect::default);
+            let place = fact.value().as_string().unwrap_or_default();
+            if !dialect.describe(&fact.name(), &place) {
+                self.explain("bad_dialect", &fact.name().into());
             }
         }
-        options
+        Timeline::new(options)
     }
 
-    /// Tells debug mode, if it is on, why something was not measured or not sent.
+    pub fn is_explaining(&self) -> bool {
+        self.explainer().is_function()
+    }
+
+    /// Tells debug mode and the overlay, if they are on, why something was not measured.
+    /// `pkg/src/reasons.js` has the words for each reason.
     pub fn explain(&self, reason: &str, subject: &JsValue) {
-        self.0.invoke("explain", &[&reason.into(), subject]);
+        if self.is_explaining() {
+            self.call_explainer(reason, subject);
+        }
     }
+}
 
-    /// A number, or a string that holds one, as an attribute does.
-    fn number(&self, name: &str, default: f64) -> f64 {
-        call("parseFloat", &[&self.0.field(name)])
-            .as_f64()
-            .filter(|&number| number >= 0.0)
-            .unwrap_or(default)
-    }
+/// A number that is not negative, or a string that holds one, as an attribute does.
+fn number_in(value: &JsValue) -> Option<f64> {
+    Some(parse_float(value)).filter(|&number| number >= 0.0)
 }

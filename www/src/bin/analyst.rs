@@ -1,6 +1,9 @@
 //! Reads the files that are dropped on the dashboard, and answers in the collector's place. It is a
 //! module of its own, in a worker, so that only those who drop a file load it.
 
+#[path = "../dashboard/task.rs"]
+mod task;
+
 use std::cell::RefCell;
 use std::error::Error;
 
@@ -10,7 +13,8 @@ use firstink_analysis::{
 };
 use firstink_core::Record;
 use jiff::Timestamp;
-use wasm_bindgen::prelude::wasm_bindgen;
+use task::Task;
+use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 #[derive(Default)]
 struct Files {
@@ -22,11 +26,12 @@ thread_local!(static FILES: RefCell<Files> = RefCell::default());
 
 /// Called by `analyst.js` for each message.
 #[wasm_bindgen]
-pub fn analyse(task: &str, text: &str, bytes: &[u8]) -> Result<String, String> {
+pub fn analyse(task: JsValue, bytes: &[u8]) -> Result<String, String> {
+    let task = serde_wasm_bindgen::from_value(task).map_err(|error| error.to_string())?;
     let reply = FILES.with_borrow_mut(|files| match task {
-        "read" => files.read(text, bytes),
-        "app/overview" => files.overview(text),
-        _ => files.waterfall(text),
+        Task::Read { name, map } => files.read(&name, &map, bytes),
+        Task::Get { route, parameters } if route == "app/overview" => files.overview(&parameters),
+        Task::Get { parameters, .. } => files.waterfall(&parameters),
     });
     reply.map_err(|error| error.to_string())
 }
@@ -37,8 +42,7 @@ fn main() {
 
 impl Files {
     /// Figures of a part of the rows would mislead, so one bad row stops it, as in the CLI.
-    fn read(&mut self, text: &str, bytes: &[u8]) -> Result<String, Box<dyn Error>> {
-        let (map, name) = text.split_once('\n').unwrap_or_default();
+    fn read(&mut self, name: &str, map: &str, bytes: &[u8]) -> Result<String, Box<dyn Error>> {
         let mappings = map
             .split(',')
             .filter(|it| !it.trim().is_empty())

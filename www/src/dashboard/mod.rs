@@ -5,6 +5,7 @@ mod components;
 mod files;
 mod sample_traffic;
 mod scales;
+mod task;
 mod use_collector;
 mod words;
 

@@ -4,13 +4,14 @@
 use std::time::Duration;
 
 use firstink_web::{Kit, Options};
+use gloo_timers::future::sleep;
 use js_sys::Math;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use web_sys::AbortController;
 
 use crate::model;
-use crate::timers::{frame, sleep};
+use crate::timers::frame;
 
 pub const REQUESTS: usize = 40;
 
@@ -111,11 +112,11 @@ impl Traffic {
         {
             turn.end();
         }
-        sleep(held_ms).await;
+        sleep(Duration::from_millis(held_ms)).await;
         // On a busy machine, the lane's next request could otherwise clear the text before any frame has shown it.
         frame().await;
         frame().await;
-        sleep(120).await;
+        sleep(Duration::from_millis(120)).await;
         Some(())
     }
 }

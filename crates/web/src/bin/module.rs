@@ -12,8 +12,8 @@ static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_all
 
 /// Any message but a chunk.
 #[wasm_bindgen]
-pub fn receive(kind: u32, id: u32, at: f64, data: JsValue) -> bool {
-    firstink_web::receive(kind, id, at, &data)
+pub fn receive(kind: u32, id: u32, at: f64, data: JsValue) -> u32 {
+    firstink_web::receive(kind, id, at, &data) as u32
 }
 
 thread_local! {
@@ -32,8 +32,8 @@ pub fn inbox(length: usize) -> *mut u8 {
 
 /// The chunk that is in the inbox.
 #[wasm_bindgen]
-pub fn receive_chunk(id: u32, at: f64, length: usize) -> bool {
+pub fn receive_chunk(id: u32, at: f64, length: usize) -> u32 {
     INBOX.with_borrow(|inbox| {
-        firstink_web::receive_chunk(id, at, inbox.get(..length).unwrap_or_default())
+        firstink_web::receive_chunk(id, at, inbox.get(..length).unwrap_or_default()) as u32
     })
 }

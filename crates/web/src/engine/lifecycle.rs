@@ -1,193 +1,296 @@
 //! What runs when: the timer and the observers, hiding, leaving and stopping.
 
 use firstink_core::Ending;
-use wasm_bindgen::JsValue;
+use gloo_timers::callback::Interval;
+use js_sys::Function;
+use wasm_bindgen::prelude::*;
+use web_sys::{Event, PerformanceObserver};
 
-use super::Engine;
-use crate::answer::Answer;
-use crate::heartbeat::{BEAT_MS, Heartbeat, Trouble};
-use crate::platform::handles::{Interval, Listener, Observer};
-use crate::platform::js::{self, Js};
-use crate::platform::{is_hidden, now, wall_offset_ms};
-use crate::screen::Screen;
+use super::{Engine, callback, guarded};
+use crate::browser::{Listener, is_hidden, now, outside_zone, wall_offset_ms};
+use crate::heartbeat::{BEAT_MS, ClockEvent, Heartbeat};
+use crate::screen::{FrameCallbacks, Screen, Sought};
 
-/// A record is finished once its stream has ended and no text has appeared for this long.
-const SETTLE_MS: f64 = 1_000.0;
+/// A request that fails this shortly before the page goes was cut by the navigation.
+const CUT_BY_LEAVING_MS: f64 = 100.0;
 
-/// The same while the app waits for `flush`: long enough for the last text to be painted.
-const HURRIED_SETTLE_MS: f64 = 100.0;
+#[wasm_bindgen(module = "/js/timings.js")]
+extern "C" {
+    /// The time to a response's first byte, or the running time of a script in a long frame.
+    type Timing;
 
+    #[wasm_bindgen(method, getter)]
+    fn url(this: &Timing) -> Option<String>;
+
+    #[wasm_bindgen(method, getter)]
+    fn script(this: &Timing) -> Option<String>;
+
+    #[wasm_bindgen(method, getter = startAt)]
+    fn start_at(this: &Timing) -> f64;
+
+    #[wasm_bindgen(method, getter)]
+    fn ms(this: &Timing) -> f64;
+
+    #[wasm_bindgen(js_name = observeTimings)]
+    fn observe_timings(report: &Function) -> PerformanceObserver;
+}
+
+/// The timer and the observers. They all stop when this is dropped.
 pub(super) struct Watch {
     heartbeat: Heartbeat,
     /// A worker has none.
-    pub screen: Option<Screen>,
+    screen: Option<Screen>,
     last_tick_at: f64,
+    timings: PerformanceObserver,
     _timer: Interval,
-    _resources: Observer,
+    _listeners: [Listener; 2],
+}
+
+impl Watch {
+    fn new() -> Self {
+        let on_change = callback(|engine, _| engine.screen().map_or((), Screen::request_frame));
+        let on_frame = FrameCallbacks {
+            at_start: callback(|engine, _| engine.look(Screen::at_start)),
+            after_layout: callback(|engine, _| engine.look(Screen::after_layout)),
+            after_paint: callback(|engine, _| engine.look(Screen::after_paint)),
+        };
+        let on_timing = callback(|engine, timing| engine.take_timing(timing.unchecked_ref()));
+        let on_unloading = callback(|engine, _| engine.unloading_at = now());
+        let on_history = callback(|engine, _| {
+            if let Some(screen) = engine.screen() {
+                screen.departures.leave_all(now());
+            }
+        });
+        Self {
+            heartbeat: Heartbeat::new(now(), wall_offset_ms(), is_hidden()),
+            screen: Screen::new(&on_change, on_frame),
+            last_tick_at: now(),
+            timings: observe_timings(&on_timing),
+            _timer: Interval::new(BEAT_MS as u32, || guarded(&mut Engine::tick)),
+            _listeners: [
+                Listener::new("beforeunload", on_unloading),
+                Listener::new("popstate", on_history),
+            ],
+        }
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.timings.disconnect();
+    }
 }
 
 impl Engine {
     pub(super) fn listen(&mut self) {
-        if self.listeners.is_empty() {
-            self.ready_at = now();
-            // No `unload` handler: it would keep the page out of the back/forward cache.
-            self.listeners
-                .push(Listener::new("visibilitychange", |engine, _| {
-                    engine.on_visibility(is_hidden())
-                }));
-            self.listeners.push(Listener::new("pagehide", |engine, _| {
-                engine.on_visibility(true)
-            }));
-            self.listeners.push(Listener::new("input", |engine, event| {
-                engine.composer = event.invoke("composedPath", &[]).field("0");
-            }));
+        if !self.listeners.is_empty() {
+            return;
         }
+        self.ready_at = now();
+        let on_visibility = callback(|engine, _| engine.set_hidden(is_hidden()));
+        let on_input = callback(|engine, event| {
+            let path = event.unchecked_ref::<Event>().composed_path();
+            engine.last_typed_in = Some(path.get(0).unchecked_into());
+        });
+        // An `unload` handler would keep the page out of the back/forward cache.
+        self.listeners = vec![
+            Listener::new("visibilitychange", on_visibility),
+            Listener::new("pagehide", callback(|engine, _| engine.leave())),
+            Listener::new("input", on_input),
+        ];
     }
 
     /// Starts the timer and the observers, if they are not running.
-    pub(super) fn wake(&mut self) -> Option<&mut Screen> {
-        let watch = self.watch.get_or_insert_with(|| Watch {
-            heartbeat: Heartbeat::new(now(), wall_offset_ms(), is_hidden()),
-            screen: Screen::new(),
-            last_tick_at: now(),
-            _timer: Interval::new(BEAT_MS, |engine, _| engine.tick()),
-            _resources: resources(),
-        });
-        watch.screen.as_mut()
+    pub(super) fn wake(&mut self) {
+        self.watch.get_or_insert_with(Watch::new);
     }
 
-    /// Watches the screen for the answer that has just begun.
-    pub(super) fn watch_latest(&mut self) {
+    /// Watches the screen for something that was asked for at this time.
+    pub(super) fn watch_from(&mut self, at: f64) {
+        let is_live = at >= self.ready_at;
         self.wake();
-        if let Some((screen, [.., answer])) = self.screen() {
-            screen.begin(answer);
+        if let Some(screen) = self.screen().filter(|_| is_live) {
+            screen.watch_from(at);
         }
     }
 
-    /// The screen, and the answers that may appear on it.
-    pub fn screen(&mut self) -> Option<(&mut Screen, &mut [Answer])> {
-        Some((self.watch.as_mut()?.screen.as_mut()?, &mut self.answers))
+    pub(super) fn screen(&mut self) -> Option<&mut Screen> {
+        self.watch.as_mut()?.screen.as_mut()
     }
 
-    pub(super) fn expect_paint(&mut self, at: f64) {
-        if let Some((screen, answers)) = self.screen() {
-            screen.expect_paint(answers, at);
+    pub(super) fn watched_screen(&self) -> Option<&Screen> {
+        self.watch.as_ref()?.screen.as_ref()
+    }
+
+    /// Text of this answer may have arrived.
+    #[inline]
+    pub(super) fn expect_paint(&mut self, index: usize, at: f64) {
+        if self
+            .watched_screen()
+            .is_some_and(|it| !it.is_frame_requested())
+            && self.answers[index].view.wants_frame(at)
+            && let Some(screen) = self.screen()
+        {
+            // A chunk is handled in whatever zone the app reads it in.
+            outside_zone(|| screen.request_frame()).ok();
         }
     }
 
     #[inline]
     pub(super) fn pulse(&mut self, at: f64) {
-        if let Some(trouble) = self
-            .watch
-            .as_mut()
-            .and_then(|watch| watch.heartbeat.pulse(at))
-        {
-            self.spread(&trouble, at);
+        if let Some(event) = self.watch.as_mut().and_then(|it| it.heartbeat.pulse(at)) {
+            self.apply_clock_event(&event, at);
         }
     }
 
     pub(super) fn beat(&mut self, at: f64) {
-        if let Some(trouble) = self
-            .watch
-            .as_mut()
-            .and_then(|watch| watch.heartbeat.beat(at, wall_offset_ms(), is_hidden()))
-        {
-            self.spread(&trouble, at);
+        let Some(watch) = &mut self.watch else { return };
+        if let Some(event) = watch.heartbeat.beat(at, wall_offset_ms(), is_hidden()) {
+            self.apply_clock_event(&event, at);
         }
     }
 
-    fn spread(&mut self, trouble: &Trouble, at: f64) {
-        self.answers
-            .iter_mut()
-            .for_each(|answer| answer.suffer(trouble, at));
+    /// Sends what is known, and stops measuring.
+    pub fn stop(&mut self) {
+        let now = now();
+        self.listeners.clear();
+        self.finish_ended(now);
+        while let Some(index) = self
+            .answers
+            .iter()
+            .position(|it| it.counts(Ending::Abandoned))
+        {
+            self.finish(index, now);
+        }
+        self.outbox.send_all();
+        self.forget_all();
+    }
+
+    /// Stops measuring, and drops what has not been sent.
+    pub fn discard_all(&mut self) {
+        self.outbox.clear();
+        self.forget_all();
+    }
+
+    fn forget_all(&mut self) {
+        self.answers.clear();
+        self.connections.clear();
+        self.turns.clear();
+        self.listeners.clear();
+        self.search = None;
+        self.watch = None;
+        self.last_typed_in = None;
+        self.end_flushes(0.0);
+    }
+
+    fn look(&mut self, step: fn(&mut Screen, Sought)) {
+        let Some(screen) = self.watch.as_mut().and_then(|it| it.screen.as_mut()) else {
+            return;
+        };
+        let now = now();
+        let watched = self.answers.iter_mut().filter(|it| it.needs_watching(now));
+        let sought = Sought {
+            views: watched.map(|answer| &mut answer.view).collect(),
+            passages: self.search.as_mut().map(|search| &mut search.passages),
+        };
+        step(screen, sought);
+    }
+
+    fn apply_clock_event(&mut self, event: &ClockEvent, at: f64) {
+        for answer in &mut self.answers {
+            answer.apply_clock_event(event, at);
+        }
+        if let Some(search) = &mut self.search {
+            search.request.apply_clock_event(event, at);
+        }
+    }
+
+    fn take_timing(&mut self, timing: &Timing) {
+        let of_answers = self.answers.iter_mut().map(|answer| &mut answer.request);
+        let mut requests = of_answers.chain(self.search.as_mut().map(|it| &mut it.request));
+        if let Some(url) = timing.url() {
+            requests.any(|it| it.take_response_timing(&url, timing.start_at(), timing.ms()));
+        } else if let Some(script) = timing.script() {
+            requests.for_each(|it| it.take_script_timing(&script, timing.start_at(), timing.ms()));
+        }
     }
 
     fn tick(&mut self) {
         let now = now();
         self.beat(now);
-        self.end_socket_answers(now);
-        let Some(watch) = &mut self.watch else { return };
-        // A blocked thread could not paint, so most of a block does not count as quiet.
-        let passed_ms = now - std::mem::replace(&mut watch.last_tick_at, now);
-        let quiet_ms = if is_hidden() {
-            passed_ms
-        } else {
-            passed_ms.min(2.0 * BEAT_MS)
-        };
-        self.answers.iter_mut().for_each(|answer| {
-            answer.quiet_ms += if answer.end.is_some() { quiet_ms } else { 0.0 }
-        });
-        let settle_ms = if self.flushes.is_empty() {
-            SETTLE_MS
-        } else {
-            HURRIED_SETTLE_MS
-        };
-        while let Some(index) = self
-            .answers
-            .iter()
-            .position(|answer| answer.quiet_ms >= settle_ms)
-        {
-            self.finish(index, now);
-        }
-        let gesture_at = self.turns.live_gesture_at(now);
-        if gesture_at.is_none() && !self.answers.iter().any(|answer| answer.needs_watching(now)) {
-            self.watch = None;
-        } else if let Some((screen, answers)) = self.screen() {
-            screen.forget_before(
-                answers
-                    .iter()
-                    .fold(gesture_at.unwrap_or(now), |at, answer| {
-                        at.min(answer.asked_at())
-                    }),
-            );
+        self.end_lingering_answers(now);
+        self.count_quiet_time(now);
+        self.recognise_sends(now);
+        self.update_turns();
+        self.tend_search(now);
+        self.finish_settled(now);
+        self.explain_silent_turn(now);
+        match self.waiting_since(now) {
+            Some(at) => self.screen().map_or((), |screen| screen.forget_before(at)),
+            None => self.sleep(),
         }
         self.end_flushes(now);
     }
 
-    /// A hidden page may never run again, so all that is known is sent now.
-    fn on_visibility(&mut self, is_hidden: bool) {
-        let now = now();
-        self.beat(now);
-        self.answers
-            .iter_mut()
-            .for_each(|answer| answer.view.set_hidden(is_hidden));
-        if !is_hidden {
-            return;
+    fn count_quiet_time(&mut self, now: f64) {
+        let Some(watch) = &mut self.watch else { return };
+        let since = std::mem::replace(&mut watch.last_tick_at, now);
+        for answer in self.answers.iter_mut().filter(|it| !it.is_open()) {
+            if answer.view.is_changing(since) && !is_hidden() {
+                answer.quiet_ms = 0.0;
+            } else if is_hidden() {
+                answer.quiet_ms += now - since;
+            } else {
+                // A blocked thread could not paint, so most of a block does not count as quiet.
+                answer.quiet_ms += (now - since).min(2.0 * BEAT_MS);
+            }
         }
+    }
+
+    /// When the earliest thing was asked for that a person may still be waiting for.
+    fn waiting_since(&self, now: f64) -> Option<f64> {
+        let watched = self.answers.iter().filter(|it| it.needs_watching(now));
+        let requests = watched
+            .map(|answer| &answer.request)
+            .chain(self.search.as_ref().map(|search| &search.request));
+        let times = requests.map(|request| request.asked_at);
+        times.chain(self.turns.waiting_since(now)).reduce(f64::min)
+    }
+
+    /// Stops the timer and the observers, and lets go of the page's nodes and the person's text.
+    fn sleep(&mut self) {
+        self.watch = None;
+        for turn in self.turns.all() {
+            turn.question = None;
+        }
+    }
+
+    fn leave(&mut self) {
+        let now = now();
         for answer in &mut self.answers {
-            // A navigation cuts the page's requests a moment before the page is told.
-            if let Some((_, ending @ Ending::Failed)) = &mut answer.end {
+            if let Some((at, ending @ Ending::Failed)) = &mut answer.end
+                && now - *at < CUT_BY_LEAVING_MS
+            {
                 *ending = Ending::Abandoned;
             }
         }
-        self.wind_up(now, false);
+        self.set_hidden(true);
     }
 
-    /// Stops measuring. Unless `discards`, what is known is sent first.
-    pub fn stop(&mut self, discards: bool) {
-        if discards {
-            self.outbox.clear();
-        } else {
-            self.wind_up(now(), true);
+    /// A hidden page may never run again, so all that is known is sent now.
+    fn set_hidden(&mut self, is_hidden: bool) {
+        let now = now();
+        self.beat(now);
+        for answer in &mut self.answers {
+            answer.view.set_hidden(is_hidden);
         }
-        self.answers.clear();
-        self.listeners.clear();
-        self.watch = None;
-        self.composer = JsValue::UNDEFINED;
-        self.end_flushes(0.0);
+        if is_hidden {
+            self.finish_ended(now);
+            self.send_stand_ins(now);
+            self.outbox.send_all();
+        }
+        if let Some(search) = &mut self.search {
+            search.set_hidden(is_hidden, now);
+        }
     }
-}
-
-/// The page's own buffer of resource entries may be full.
-fn resources() -> Observer {
-    let observer = Observer::new("PerformanceObserver", |engine, list| {
-        for entry in js::items(&list.invoke("getEntries", &[])) {
-            engine
-                .answers
-                .iter_mut()
-                .any(|answer| answer.take_resource(&entry));
-        }
-    });
-    observer.observe(&[&js::parse(r#"{"type":"resource"}"#)]);
-    observer
 }

@@ -1,44 +1,63 @@
 //! The kit's state, and the one way into it. Every callback of the browser goes through [`with`].
 
+mod connections;
+mod gestures;
 mod lifecycle;
-mod requests;
 mod results;
-mod sockets;
+mod searching;
+mod shared;
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
-use wasm_bindgen::JsValue;
+use js_sys::Function;
+use lifecycle::Watch;
+use wasm_bindgen::prelude::*;
+use web_sys::Element;
 
 use crate::answer::Answer;
-use crate::deliver::Outbox;
-use crate::platform::handles::Listener;
+use crate::browser::{Listener, outside_zone};
+use crate::channels::Channels;
+use crate::connection::Connection;
+use crate::deliver::{Outbox, create_outbox};
+use crate::screen::Question;
 use crate::settings::Settings;
 use crate::turn::Turns;
-use lifecycle::Watch;
+use crate::turn_search::TurnSearch;
 
 thread_local! {
     static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) };
+
+    /// The engine's settings, which can still be had when the engine has failed.
+    static LAST_SETTINGS: RefCell<Option<Settings>> = const { RefCell::new(None) };
 }
 
 pub struct Engine {
     settings: Settings,
-    /// Oldest first.
+    turns: Turns<Rc<Question>>,
+    /// Those that are open and may matter, oldest first.
+    connections: Vec<Connection>,
+    /// Those whose records are yet to be made, oldest first.
     answers: Vec<Answer>,
-    turns: Turns,
-    /// Routes that have streamed an answer, so that their failures count too.
-    model_routes: Vec<String>,
+    /// For the latest question, while its answer may be in no known format.
+    search: Option<TurnSearch>,
+    channels: Channels,
+    /// The latest turn that was meant to send, until it has a record or a reason for having none.
+    unexplained_turn: Option<u32>,
     /// When the module arrived. The screen was not watched before.
     ready_at: f64,
     /// There while a person might be waiting. An idle page has no timer and no observer of ours.
     watch: Option<Watch>,
     /// Empty while the kit is stopped.
     listeners: Vec<Listener>,
-    /// The field that was last typed in: the prompt is probably there.
-    composer: JsValue,
+    last_typed_in: Option<Element>,
+    /// When the browser last began to leave the page.
+    unloading_at: f64,
     /// Functions to call once all that has ended is sent.
-    flushes: Vec<JsValue>,
+    flushes: Vec<Function>,
     flushed_at: f64,
     outbox: Outbox,
+    beacon_url: String,
 }
 
 /// Creates the engine if there is none.
@@ -50,7 +69,8 @@ pub fn start() {
     });
 }
 
-/// Runs `work` on the engine. After a panic the cell stays borrowed, which switches the kit off for good.
+/// Runs `work` on the engine. After a panic or an exception the cell stays borrowed, which switches
+/// the kit off for good.
 pub fn with(work: &mut dyn FnMut(&mut Engine)) {
     ENGINE.with(|cell| {
         if let Ok(Some(engine)) = cell.try_borrow_mut().as_deref_mut() {
@@ -59,26 +79,49 @@ pub fn with(work: &mut dyn FnMut(&mut Engine)) {
     });
 }
 
+/// As [`with`], outside the app's zone. If the kit fails, the app sees no error, and debug mode says so.
+pub fn guarded(work: &mut dyn FnMut(&mut Engine)) {
+    if let Err(error) = outside_zone(|| with(work))
+        && let Some(settings) = LAST_SETTINGS.with_borrow(Clone::clone)
+    {
+        settings.explain("kit_failed", &error);
+    }
+}
+
+/// A function for the browser to call, with one argument. It lives for as long as JavaScript holds it.
+fn callback(handler: fn(&mut Engine, &JsValue)) -> Function {
+    let run = move |argument: JsValue| guarded(&mut |engine| handler(engine, &argument));
+    let closure = Closure::<dyn Fn(JsValue)>::new(run);
+    closure.into_js_value().unchecked_into()
+}
+
 impl Engine {
     fn new() -> Self {
         Self {
             settings: Settings::default(),
+            turns: Turns::new(js_sys::Math::random),
+            connections: Vec::new(),
             answers: Vec::new(),
-            turns: Turns::default(),
-            model_routes: Vec::new(),
+            search: None,
+            channels: Channels::default(),
+            unexplained_turn: None,
             ready_at: 0.0,
             watch: None,
             listeners: Vec::new(),
-            composer: JsValue::UNDEFINED,
+            last_typed_in: None,
+            unloading_at: f64::NEG_INFINITY,
             flushes: Vec::new(),
             flushed_at: 0.0,
-            outbox: Outbox::new(),
+            outbox: create_outbox(),
+            beacon_url: String::new(),
         }
     }
 
-    pub fn configure(&mut self, options: &JsValue) {
-        self.settings = Settings(options.clone());
-        self.outbox.configure(&self.settings);
+    pub fn configure(&mut self, settings: &Settings) {
+        LAST_SETTINGS.set(Some(settings.clone()));
+        self.settings = settings.clone();
+        self.turns.sample_rate = settings.sample_rate();
+        self.beacon_url = self.outbox.configure(settings);
         self.listen();
     }
 }

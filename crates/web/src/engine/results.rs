@@ -1,128 +1,176 @@
 //! From an answer to its record, and on to the app and the collector.
 
 use firstink_core::{Ending, Field, Record};
-use wasm_bindgen::JsValue;
+use js_sys::Function;
 
 use super::Engine;
 use crate::answer::Answer;
-use crate::platform::now;
+use crate::browser::now;
+use crate::screen::Target;
+use crate::search::Deadline;
+use crate::turn::Role;
+
+/// A record is finished once its stream has ended and no text has appeared for this long.
+const SETTLE_MS: f64 = 1_000.0;
+
+/// The same while the app waits for `flush`: long enough for the last text to be painted.
+const HURRIED_SETTLE_MS: f64 = 100.0;
 
 /// In Firefox an app that calls `text()` can have the end of a body this long before the tap does.
 const CATCH_UP_MS: f64 = 50.0;
 
+/// Leaving a page makes several events. Stand-ins for one answer are at least this far apart.
+const STAND_IN_EVERY_MS: f64 = 1_000.0;
+
 impl Engine {
-    pub fn flush(&mut self, done: &JsValue) {
+    pub fn flush(&mut self, done: &Function) {
         self.flushes.push(done.clone());
         // The app may just have shown text that no frame has painted yet.
-        self.answers
-            .iter_mut()
-            .for_each(|answer| answer.quiet_ms = 0.0);
+        for answer in &mut self.answers {
+            answer.quiet_ms = 0.0;
+        }
         self.flushed_at = now();
         self.end_flushes(self.flushed_at);
     }
 
     /// Passes the waiting flushes on to the outbox, once every answer that has ended is there.
     pub(super) fn end_flushes(&mut self, now: f64) {
-        let has_caught_up = now - self.flushed_at > CATCH_UP_MS
-            && self.answers.iter().all(|answer| answer.end.is_none());
-        while let Some(done) = self
-            .flushes
-            .pop_if(|_| has_caught_up || self.watch.is_none())
-        {
-            self.outbox.flush(&done);
+        let catch_up_ms = match self.search {
+            Some(_) => CATCH_UP_MS + HURRIED_SETTLE_MS,
+            None => CATCH_UP_MS,
+        };
+        let has_caught_up =
+            now - self.flushed_at > catch_up_ms && self.answers.iter().all(Answer::is_open);
+        if has_caught_up || self.watch.is_none() {
+            for done in self.flushes.drain(..) {
+                self.outbox.flush(&done);
+            }
         }
     }
 
-    pub fn under_way(&self) -> Vec<Record> {
-        let answers = self
-            .answers
-            .iter()
-            .filter(|answer| answer.counts(Ending::Abandoned));
+    pub fn under_way(&mut self) -> Vec<Record> {
+        self.update_turns();
         let as_it_stands = |answer: &Answer| {
             let mut record = self.record(answer, now());
-            if answer.end.is_none() {
+            if answer.is_open() {
                 record.remove(Field::Outcome);
             }
             record
         };
-        answers.map(as_it_stands).collect()
+        let answers = self.answers.iter();
+        let counted = answers.filter(|answer| answer.counts(Ending::Abandoned));
+        counted.map(as_it_stands).collect()
+    }
+
+    /// Delivers the records of the answers that have ended and whose text has stopped appearing.
+    pub(super) fn finish_settled(&mut self, now: f64) {
+        while let Some(index) = self.answers.iter().position(|it| self.is_settled(it, now)) {
+            self.finish(index, now);
+        }
     }
 
     /// Takes an answer out and delivers its record.
     pub(super) fn finish(&mut self, index: usize, now: f64) {
+        let answer = &self.answers[index];
+        let record = self.record(answer, now);
+        if record.entry(Field::Missing, Field::FirstPaintMs.name()) == Some("not_shown") {
+            self.explain_missing_target(answer.view.target.as_ref());
+        }
+        let is_over = self
+            .turns
+            .get(answer.request.turn)
+            .is_some_and(|it| it.is_over());
+        if is_over && !answer.is_opaque() && record.get(Field::WaitMs).is_some() {
+            self.end_search_for(index, now);
+        }
         let answer = self.answers.remove(index);
-        let record = self.record(&answer, now);
-        if let Some(claim) = answer
-            .claim()
-            .filter(|_| record.get(Field::LeadMs).is_some())
-        {
-            self.turns.settle(claim);
+        if let Some(turn) = self.turns.get_mut(answer.request.turn) {
+            let mut progress = answer.progress();
+            progress.ended_at.get_or_insert(now);
+            turn.update(answer.id, progress);
+            turn.mark_recorded(answer.id);
         }
-        if answer.is_sampled() {
-            self.outbox
-                .deliver(&self.settings, &record, answer.start_at, true);
-        } else {
-            self.settings.explain("sampled_out", &answer.exchange);
-        }
+        self.outbox
+            .deliver(&self.settings, &record, answer.request.start_at);
     }
 
     /// Stops following an open stream, because a limit of ours is reached.
     pub(super) fn give_up(&mut self, index: usize, now: f64, reason: &'static str) {
-        let Some(answer) = self.answers.get_mut(index) else {
-            return;
-        };
+        let answer = &mut self.answers[index];
         if answer.counts(Ending::Abandoned) {
             answer.timeline.give_up(reason);
-            answer.view.blind(reason);
+            answer.view.stop(reason);
             answer.lost_to = Some(reason);
             self.finish(index, now);
         } else {
-            let id = answer.id;
-            self.dismiss(id, reason);
+            self.dismiss(index, now, reason);
         }
     }
 
-    /// Finishes the answers that have ended, and sends the open ones as abandoned. Unless this
-    /// `is_final`, those are followed further, and their final records replace these.
-    pub(super) fn wind_up(&mut self, now: f64, is_final: bool) {
-        let is_due = |answer: &Answer| {
-            answer.end.is_some() || (is_final && answer.counts(Ending::Abandoned))
-        };
-        while let Some(index) = self.answers.iter().position(is_due) {
-            self.finish(index, now);
-        }
-        for index in 0..self.answers.len() {
+    /// Finishes all that can be finished, since the page may never run again.
+    pub(super) fn finish_ended(&mut self, now: f64) {
+        for index in (0..self.answers.len()).rev() {
             let answer = &self.answers[index];
-            if answer.counts(Ending::Abandoned)
-                && !answer.was_sent_as_abandoned
-                && answer.is_sampled()
-            {
-                let mut record = self.record(answer, now);
-                record.set_text(Field::Outcome, "abandoned");
-                self.outbox
-                    .deliver(&self.settings, &record, answer.start_at, false);
-                self.answers[index].was_sent_as_abandoned = true;
+            if let Some(over_at) = answer.over_at.filter(|_| answer.is_open()) {
+                self.end_on_open_connection(index, over_at.max(answer.active_at), Ending::Closed);
             }
         }
-        self.outbox.send_all();
+        self.update_turns();
+        self.judge_search(now, Deadline::Leaving);
+        while let Some(index) = self.answers.iter().position(|answer| !answer.is_open()) {
+            self.finish(index, now);
+        }
     }
 
-    fn record(&self, answer: &Answer, now: f64) -> Record {
-        let has_gesture = answer.claim().is_some_and(|claim| {
-            let mut rivals = self
-                .answers
-                .iter()
-                .filter_map(Answer::claim)
-                .chain(self.turns.claims().iter().copied());
-            !rivals.any(|rival| rival.beats(&claim))
-        });
-        let mut record = answer.record(now, has_gesture);
-        answer.view.write_to(
-            &mut record,
-            answer.start_at,
-            self.watch.as_ref().and_then(|watch| watch.screen.as_ref()),
-        );
-        answer.conclude(&mut record);
-        record
+    /// Sends the open answers as abandoned. They are followed further, and their final records
+    /// replace these.
+    pub(super) fn send_stand_ins(&mut self, now: f64) {
+        for index in 0..self.answers.len() {
+            let answer = &mut self.answers[index];
+            if answer.counts(Ending::Abandoned)
+                && is_time_for_stand_in(&mut answer.stand_in_at, now)
+            {
+                let record = self.record(&self.answers[index], now);
+                self.outbox.deliver_stand_in(&self.settings, &record);
+            }
+        }
     }
+
+    pub(super) fn record(&self, answer: &Answer, now: f64) -> Record {
+        let turn = self.turns.get(answer.request.turn);
+        let role = turn.map_or_else(Role::default, |turn| turn.role_of(answer.id));
+        let draw = turn.map_or(0.0, |turn| turn.draw);
+        answer.record(now, role, draw, self.watched_screen())
+    }
+
+    /// Tells debug mode if the app's target is nowhere on the page, and returns whether that is so.
+    pub(super) fn explain_missing_target(&self, target: Option<&Target>) -> bool {
+        let Some((target, screen)) = target.zip(self.watched_screen()) else {
+            return false;
+        };
+        let is_missing = self.settings.is_explaining() && !screen.has(target);
+        if is_missing {
+            self.settings.explain("no_target", target);
+        }
+        is_missing
+    }
+
+    fn is_settled(&self, answer: &Answer, now: f64) -> bool {
+        if !self.flushes.is_empty() {
+            return answer.quiet_ms >= HURRIED_SETTLE_MS;
+        }
+        let turn = self.turns.get(answer.request.turn);
+        answer.quiet_ms >= SETTLE_MS
+            && !turn.is_some_and(|turn| turn.is_in_doubt(answer.id, now))
+            && !self.is_awaiting_search(answer)
+    }
+}
+
+/// Whether a stand-in should be sent now. If so, that is noted in `sent_at`.
+pub(super) fn is_time_for_stand_in(sent_at: &mut Option<f64>, now: f64) -> bool {
+    let is_time = sent_at.is_none_or(|at| now - at >= STAND_IN_EVERY_MS);
+    if is_time {
+        *sent_at = Some(now);
+    }
+    is_time
 }

@@ -1,4 +1,4 @@
-//! Two moments of a frame: after its layout, and as near its paint as a page can get.
+//! Three moments of a frame: its start, after its layout, and as near its paint as a page can get.
 //!
 //! A resize observer runs after all animation frame callbacks and after layout, so it sees whatever
 //! the app did for the frame. It is armed from an animation frame callback and disarmed when it
@@ -6,77 +6,123 @@
 //! the highest priority then runs right after the paint. The usual second animation frame, or a
 //! timer, is late by whatever task happens to come next.
 
-use wasm_bindgen::JsValue;
+use js_sys::Function;
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+use web_sys::{Document, ResizeObserver, Window};
 
-use crate::platform::handles::{Callback, Handler, Observer};
-use crate::platform::js::{self, Js};
-use crate::platform::{call, global};
+use crate::deliver::to_js;
+
+/// WebKit has no such task. Its frame is on the screen when the next one starts, or this long after
+/// its layout.
+const FRAME_MS: f64 = 1000.0 / 60.0;
+
+#[wasm_bindgen]
+extern "C" {
+    type Scheduler;
+
+    #[wasm_bindgen(thread_local_v2, js_namespace = globalThis, js_name = scheduler)]
+    static SCHEDULER: Option<Scheduler>;
+
+    #[wasm_bindgen(method, js_name = postTask)]
+    fn post_task(this: &Scheduler, task: &Function, options: JsValue);
+}
+
+#[derive(Serialize)]
+struct TaskOptions {
+    priority: &'static str,
+}
+
+/// What runs at each moment.
+pub struct FrameCallbacks {
+    pub at_start: Function,
+    pub after_layout: Function,
+    pub after_paint: Function,
+}
 
 pub struct Frames {
-    request: Option<JsValue>,
-    on_animation_frame: Callback,
-    after_layout: Observer,
-    after_paint: Callback,
+    window: Window,
+    document: Document,
+    callbacks: FrameCallbacks,
+    observer: ResizeObserver,
+    request: Option<i32>,
+    /// When the frame was laid out whose paint is awaited, where no task can follow it.
+    laid_out_at: Option<f64>,
 }
 
 impl Frames {
-    pub fn new(after_layout: Handler, after_paint: Handler) -> Self {
-        let arm: Handler = |engine, _| {
-            if let Some((screen, _)) = engine.screen() {
-                screen.frames.request = None;
-                screen
-                    .frames
-                    .after_layout
-                    .observe(&[&global("document").field("documentElement")]);
-            }
-        };
-        Self {
+    pub fn new(document: Document, callbacks: FrameCallbacks) -> Option<Self> {
+        Some(Self {
+            window: document.default_view()?,
+            document,
+            observer: ResizeObserver::new(&callbacks.after_layout).ok()?,
+            callbacks,
             request: None,
-            on_animation_frame: Callback::new(arm),
-            after_layout: Observer::new("ResizeObserver", after_layout),
-            after_paint: Callback::new(after_paint),
-        }
+            laid_out_at: None,
+        })
     }
 
     pub fn is_requested(&self) -> bool {
         self.request.is_some()
     }
 
-    /// Asks for `after_layout` to run in the next frame.
+    /// Asks for `at_start` to run in the next frame.
     pub fn request(&mut self) {
-        self.request.get_or_insert_with(|| {
-            call(
-                "requestAnimationFrame",
-                &[&self.on_animation_frame.function],
-            )
-        });
+        if self.request.is_none() {
+            let at_start = &self.callbacks.at_start;
+            self.request = self.window.request_animation_frame(at_start).ok();
+        }
+    }
+
+    /// `at_start` must call this first. It returns when the frame before was painted, if `after_paint`
+    /// could not run for that.
+    pub fn start(&mut self, now: f64) -> Option<f64> {
+        self.request = None;
+        let laid_out_at = self.laid_out_at.take()?;
+        Some(now.min(laid_out_at + FRAME_MS))
+    }
+
+    /// Asks for `after_layout` to run in this frame.
+    pub fn arm(&self) {
+        if let Some(root) = self.document.document_element() {
+            self.observer.observe(&root);
+        }
     }
 
     /// `after_layout` must call this first.
     pub fn disarm(&self) {
-        self.after_layout.disconnect();
+        self.observer.disconnect();
     }
 
-    /// Asks for `after_paint` to run. Returns false where the browser cannot do that.
-    pub fn await_paint(&self) -> bool {
-        let priority = js::parse(r#"{"priority":"user-blocking"}"#);
-        global("scheduler")
-            .invoke("postTask", &[&self.after_paint.function, &priority])
-            .is_truthy()
+    /// Asks to be told of the paint of the frame that has just been laid out.
+    pub fn await_paint(&mut self, now: f64) {
+        SCHEDULER.with(|scheduler| match scheduler {
+            Some(scheduler) => {
+                let options = TaskOptions {
+                    priority: "user-blocking",
+                };
+                scheduler.post_task(&self.callbacks.after_paint, to_js(&options));
+            }
+            None => {
+                self.laid_out_at = Some(now);
+                self.request();
+            }
+        });
     }
 }
 
 impl Drop for Frames {
     fn drop(&mut self) {
-        if let Some(request) = &self.request {
-            call("cancelAnimationFrame", &[request]);
+        self.disarm();
+        if let Some(request) = self.request {
+            self.window.cancel_animation_frame(request).unwrap_throw();
         }
     }
 }
 
 /// The `paint_method` of a paint that these frames timed.
 pub fn method() -> &'static str {
-    if global("scheduler").flag("postTask") {
+    if SCHEDULER.with(Option::is_some) {
         "post_task"
     } else {
         "resize_observer"

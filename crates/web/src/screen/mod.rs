@@ -1,124 +1,88 @@
-//! Watches the page for answers. The kit knows how an answer begins, so it recognises that text
-//! wherever it appears. Changes are only gathered as they happen; they are looked at once a frame.
+//! Watches the page for answers. Where the kit has read an answer, it recognises that text wherever it
+//! appears. Where it has not, it notes all text that grows. Changes are only gathered as they happen,
+//! and are looked at once a frame.
 
+mod changes;
+mod departures;
 mod follower;
 mod frames;
 mod page;
+mod passages;
+mod question;
 mod reactions;
-mod shown;
 mod skeletons;
-mod track;
 mod view;
 
-pub use page::Likeness;
-pub use view::View;
-use wasm_bindgen::JsValue;
+use std::rc::Rc;
 
-use crate::answer::Answer;
-use crate::platform::handles::Observer;
-use crate::platform::js::{self, Js};
-use crate::platform::{global, now};
+use changes::{ChangeObserver, Changes, observe_changes};
+use departures::Departures;
+pub use follower::Follower;
+use follower::{Scope, Skip};
+pub use frames::FrameCallbacks;
 use frames::Frames;
-use page::Changes;
+use js_sys::{Array, Function};
+pub use page::Target;
+pub use passages::Passages;
+pub use question::{Question, intent_of};
 use reactions::Reactions;
-use skeletons::Skeletons;
+use skeletons::{SKELETON, Skeletons};
+pub use view::View;
 
-/// The most mutation records that wait for a frame. A hidden page has no frames.
-const MAX_RECORDS: f64 = 500.0;
+use crate::browser::{document, now};
 
-/// The most nodes that are looked at in a frame: while an answer is sought, and once its end is all
-/// that matters.
-const MAX_NODES: [u32; 2] = [1_000, 100];
+/// The most nodes that are looked at in a frame while an answer is sought.
+const MAX_NODES_WHILE_SEEKING: u32 = 1_000;
 
-/// The most shadow roots that are watched, and elements that are searched for them.
-const MAX_ROOTS: usize = 500;
-const MAX_SEARCHED: u32 = 20_000;
+/// The same once its end is all that matters.
+const MAX_NODES: u32 = 100;
 
-const OBSERVED: &str = r#"{"subtree":true,"childList":true,"characterDataOldValue":true,"attributeFilter":["class","style","hidden","open"]}"#;
+/// What the page is watched for.
+pub struct Sought<'a> {
+    /// The answers that the kit reads, oldest first.
+    pub views: Vec<&'a mut View>,
+    /// The texts of a turn whose answer may be in no known format.
+    pub passages: Option<&'a mut Passages>,
+}
 
 pub struct Screen {
-    mutations: Observer,
-    records: JsValue,
-    /// The document and the shadow roots that are observed.
-    roots: Vec<JsValue>,
-    /// Whether the page is yet to be searched for shadow roots; `None` until a request needs it.
-    awaits_search: Option<bool>,
+    pub departures: Departures,
+    pub skeletons: Skeletons,
+    observer: ChangeObserver,
+    has_searched_for_roots: bool,
     frames: Frames,
     reactions: Reactions,
-    skeletons: Skeletons,
     /// Reactions are known from this time on.
     watched_since: f64,
 }
 
 impl Screen {
-    /// `None` in a worker.
-    pub fn new() -> Option<Self> {
-        let document = Some(global("document")).filter(JsValue::is_truthy)?;
-        let mut screen = Self {
-            mutations: Observer::new("MutationObserver", |engine, batch| {
-                engine
-                    .screen()
-                    .into_iter()
-                    .for_each(|(screen, _)| screen.gather(batch));
-            }),
-            records: js::array(&[]),
-            roots: Vec::new(),
-            awaits_search: None,
-            frames: Frames::new(
-                |engine, _| {
-                    engine
-                        .screen()
-                        .into_iter()
-                        .for_each(|(screen, answers)| screen.look(answers))
-                },
-                |engine, _| {
-                    engine
-                        .screen()
-                        .into_iter()
-                        .for_each(|(screen, answers)| screen.painted(answers))
-                },
-            ),
-            reactions: Reactions::default(),
+    /// `None` in a worker. `on_change` must call [`Self::request_frame`], and the callbacks of a frame
+    /// must call the methods of the same names.
+    pub fn new(on_change: &Function, callbacks: FrameCallbacks) -> Option<Self> {
+        Some(Self {
+            frames: Frames::new(document()?, callbacks)?,
+            departures: Departures::default(),
             skeletons: Skeletons::default(),
+            observer: observe_changes(on_change),
+            has_searched_for_roots: false,
+            reactions: Reactions::default(),
             watched_since: now(),
-        };
-        screen.observe(document);
-        Some(screen)
+        })
     }
 
-    /// The app is about to handle a gesture. `is_live` unless it waited in the loader's queue.
-    pub fn gesture(&mut self, at: f64, target: &JsValue, last_typed_in: &JsValue, is_live: bool) {
-        if is_live {
-            self.watched_since = self.watched_since.min(at);
-        }
-        self.reactions.gesture(at, target, last_typed_in);
-        let mut root = target.invoke("getRootNode", &[]);
-        while root.flag("host") {
-            self.observe(root.clone());
-            root = root.field("host").invoke("getRootNode", &[]);
-        }
+    /// The app is about to handle a gesture.
+    pub fn gesture(&mut self, question: &Rc<Question>) {
+        self.watch_from(question.asked_at);
+        self.observer.observe_around(&question.control);
+        self.departures.add(question.clone());
+        self.reactions.gesture(question.clone());
+    }
+
+    /// Something has just been asked for, at this time.
+    pub fn watch_from(&mut self, at: f64) {
+        self.watched_since = self.watched_since.min(at);
         self.frames.request();
-    }
-
-    /// A request has begun that a person may be waiting for.
-    pub fn begin(&mut self, answer: &Answer) {
-        if answer.start_at >= answer.view.ready_at {
-            self.watched_since = self.watched_since.min(answer.start_at);
-        }
-        self.awaits_search.get_or_insert(true);
-        self.frames.request();
-    }
-
-    /// Text may have arrived.
-    #[inline]
-    pub fn expect_paint(&mut self, answers: &[Answer], now: f64) {
-        let wants_frame = |answer: &Answer| {
-            answer.view.content.wants_frame(now) || answer.view.reasoning.wants_frame(now)
-        };
-        if !self.frames.is_requested() && answers.iter().any(wants_frame) {
-            self.awaits_search.get_or_insert(true);
-            self.frames.request();
-        }
     }
 
     /// Nobody waits for anything that was asked for before `at`.
@@ -127,112 +91,157 @@ impl Screen {
         self.reactions.forget_before(at);
     }
 
-    fn gather(&mut self, batch: &JsValue) {
-        self.records = self
-            .records
-            .invoke("concat", &[batch])
-            .invoke("slice", &[&(-MAX_RECORDS).into()]);
+    /// Whether a target is on the page.
+    pub fn has(&self, target: &Target) -> bool {
+        self.observer.has(target)
+    }
+
+    pub fn is_frame_requested(&self) -> bool {
+        self.frames.is_requested()
+    }
+
+    pub fn request_frame(&mut self) {
         self.frames.request();
     }
 
-    /// A mutation observer does not see into shadow roots by itself.
-    fn observe(&mut self, root: JsValue) {
-        if self.roots.len() < MAX_ROOTS && !self.roots.contains(&root) {
-            self.mutations.observe(&[&root, &js::parse(OBSERVED)]);
-            self.roots.push(root);
+    /// A first paint is timed exactly. The frames after it are looked at as they start, which costs a
+    /// third as much, and is a frame late only for an app that renders in its own animation frames.
+    pub fn at_start(&mut self, mut sought: Sought) {
+        let now = now();
+        if let Some(painted_at) = self.frames.start(now) {
+            self.painted(&mut sought, painted_at);
+        }
+        if sought.passages.is_some() || self.is_seeking(&sought, now) {
+            self.frames.arm();
+        } else {
+            self.look(&mut sought, now);
+            self.painted(&mut sought, now);
         }
     }
 
-    /// Runs after a frame's layout, and finds out what the frame is about to show.
-    fn look(&mut self, answers: &mut [Answer]) {
+    pub fn after_layout(&mut self, mut sought: Sought) {
         self.frames.disarm();
         let now = now();
-        if self.awaits_search == Some(true) {
-            self.awaits_search = Some(false);
-            js::items(&page::find_roots(MAX_SEARCHED)).for_each(|root| self.observe(root));
+        let shows_a_reaction = self.look(&mut sought, now);
+        let is_painting =
+            |view: &&mut View| view.content.is_painting() || view.reasoning.is_painting();
+        let shows_text = sought.views.iter().any(is_painting)
+            || sought.passages.is_some_and(|it| it.is_painting());
+        if shows_a_reaction || shows_text {
+            self.frames.await_paint(now);
         }
-        let is_unfound =
-            |answer: &Answer| answer.needs_watching(now) && !answer.view.content.is_found();
-        let is_served = |answer: &Answer| {
-            answer.view.content.is_found() && answer.asked_at() >= self.reactions.gesture_at
+    }
+
+    pub fn after_paint(&mut self, mut sought: Sought) {
+        self.painted(&mut sought, now());
+    }
+
+    /// Whether something that was asked for has shown no text yet.
+    fn is_seeking(&self, sought: &Sought, now: f64) -> bool {
+        let gesture_at = self.reactions.gesture_at();
+        let is_served = |view: &&mut View| view.content.is_found() && view.asked_at >= gesture_at;
+        let has_streamed = sought.passages.as_ref().map(|it| it.has_streamed());
+        let is_unserved = has_streamed != Some(true) && !sought.views.iter().any(is_served);
+        (self.reactions.is_fresh(now) && is_unserved)
+            || has_streamed == Some(false)
+            || sought.views.iter().any(|view| !view.content.is_found())
+    }
+
+    /// Finds out what the frame is about to show. Returns whether that includes a new reaction.
+    fn look(&mut self, sought: &mut Sought, now: f64) -> bool {
+        let is_seeking = self.is_seeking(sought, now);
+        let is_asked = sought.passages.is_some() || !sought.views.is_empty();
+        if is_asked && !self.has_searched_for_roots {
+            self.has_searched_for_roots = true;
+            self.observer.search_for_roots();
+        }
+        let max_nodes = if is_seeking {
+            MAX_NODES_WHILE_SEEKING
+        } else {
+            MAX_NODES
         };
-        let is_searching = (self.reactions.is_fresh(now) && !answers.iter().any(is_served))
-            || answers.iter().any(is_unfound);
-        let (records, max_nodes) = (
-            std::mem::replace(&mut self.records, js::array(&[])),
-            MAX_NODES[usize::from(!is_searching)],
-        );
-        let changes = Changes::of(&records, max_nodes, &JsValue::UNDEFINED);
-        js::items(&changes.all.field("roots")).for_each(|root| self.observe(root));
-        // Answers side by side, each with its own target, may show the very same text.
-        let (count, targets) = (answers.len(), js::array(&[]));
-        for answer in answers.iter() {
-            targets.invoke("push", &[&answer.view.target]);
+        self.observer.begin_frame();
+        let changes = self.observer.changes(max_nodes, None);
+        if let Some(passages) = &mut sought.passages {
+            passages.note(&changes);
         }
-        for group in answers.chunk_by_mut(|a, b| a.view.target == b.view.target) {
-            let own = group.first().filter(|_| group.len() < count);
-            let own = own.map(|first| {
-                Changes::of(
-                    &records,
-                    max_nodes,
-                    &page::concerning(&first.view.target, &targets),
-                )
-            });
-            self.follow(group, own.as_ref().unwrap_or(&changes));
+        self.follow_by_target(&mut sought.views, &changes, max_nodes);
+        let shows_a_reaction = is_seeking && self.reactions.note(&changes, now);
+        if is_seeking {
+            self.skeletons.note(self.observer.find_all(SKELETON), now);
         }
-        let mut shows_news = answers
-            .iter()
-            .any(|answer| answer.view.content.is_painting() || answer.view.reasoning.is_painting());
-        if is_searching {
-            shows_news |= self.reactions.note(&changes, now);
-            self.roots
-                .iter()
-                .for_each(|root| self.skeletons.note(root, now));
-        }
-        if shows_news && !self.frames.await_paint() {
-            self.painted(answers);
-        }
-        if is_searching && self.reactions.wants_frame(now) {
+        self.departures.look(now);
+        if (is_seeking && self.reactions.wants_frame(now))
+            || sought.views.iter().any(|view| view.wants_frame(now))
+            || sought.passages.as_ref().is_some_and(|it| it.is_fading_in())
+        {
             self.frames.request();
         }
-        self.expect_paint(answers, now);
+        shows_a_reaction
+    }
+
+    /// Answers side by side, each with its own target, may show the very same text.
+    fn follow_by_target(&mut self, views: &mut [&mut View], changes: &Changes, max_nodes: u32) {
+        if views.iter().all(|view| view.target == views[0].target) {
+            self.follow(views, changes);
+            return;
+        }
+        let targets: Array = views.iter().filter_map(|it| it.target.as_ref()).collect();
+        for group in views.chunk_by_mut(|a, b| a.target == b.target) {
+            let concerns = page::concerning(group[0].target.as_ref(), &targets);
+            self.follow(group, &self.observer.changes(max_nodes, Some(&concerns)));
+        }
     }
 
     /// Each edit goes to one text, and the better evidence goes first: a text that continues in its
     /// own place, then reasoning that goes on elsewhere (it often drafts the answer's very words),
     /// then beginnings, and last an answer that goes on in a new place.
-    fn follow(&mut self, answers: &mut [Answer], changes: &Changes) {
-        for Answer { view, .. } in answers.iter_mut() {
-            view.content.follow(changes, &view.target, true, true);
-            view.reasoning
-                .follow(changes, &JsValue::UNDEFINED, true, false);
-            view.reasoning
-                .follow(changes, &JsValue::UNDEFINED, false, false);
+    fn follow(&mut self, views: &mut [&mut View], changes: &Changes) {
+        for view in views.iter_mut() {
+            let target = view.target.as_ref();
+            view.content
+                .follow(changes, target, Scope::Own, Skip::Allowed);
+            // The thinking panel may lie outside the target.
+            for scope in [Scope::Own, Scope::Elsewhere] {
+                view.reasoning.follow(changes, None, scope, Skip::Forbidden);
+            }
         }
         let echo = self.reactions.expected_echo();
-        for answer in answers.iter_mut() {
-            let (since, view) = (answer.asked_at(), &mut answer.view);
-            if let Some(text) = view.content.search(changes, &view.target, echo) {
-                view.presentation = page::time_presentation(&text);
-                view.shift_px = self
-                    .skeletons
-                    .shift_px(&view.content.start, since, &view.target);
+        for view in views.iter_mut() {
+            let target = view.target.as_ref();
+            if let Some(text) = view.content.search(changes, target, echo)
+                && let Some(spot) = &view.content.spot
+            {
+                // Element Timing reports a text that fades in only when the fade is over.
+                if !view.content.fades_in {
+                    view.presentation = page::time_presentation(&text);
+                }
+                view.shift_px = self.skeletons.claim(&spot.start, view.asked_at, target);
+                view.note_place();
             }
-            // The thinking panel may lie outside the target.
-            view.reasoning.search(changes, &JsValue::UNDEFINED, echo);
+            view.reasoning.search(changes, None, echo);
         }
-        for Answer { view, .. } in answers {
-            view.content.follow(changes, &view.target, false, true);
+        for view in views {
+            let target = view.target.as_ref();
+            view.content
+                .follow(changes, target, Scope::Elsewhere, Skip::Allowed);
         }
     }
 
-    fn painted(&mut self, answers: &mut [Answer]) {
-        let now = now();
-        self.reactions.painted(now);
-        for answer in answers {
-            if answer.view.content.painted(now) | answer.view.reasoning.painted(now) {
-                answer.quiet_ms = 0.0;
-            }
+    fn painted(&mut self, sought: &mut Sought, at: f64) {
+        self.reactions.painted(at);
+        for view in &mut sought.views {
+            view.content.painted(at);
+            view.reasoning.painted(at);
         }
+        if let Some(passages) = &mut sought.passages {
+            passages.painted(at);
+        }
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        self.observer.disconnect();
     }
 }

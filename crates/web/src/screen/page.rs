@@ -1,169 +1,173 @@
-//! The questions that the kit asks of the page.
-//!
-//! They are answered in JavaScript, and what the answers mean is decided here in Rust. The same
-//! walks and style look-ups through `web-sys` made the kit 5 KB larger, compressed, which is over
-//! its budget, and crossed into JavaScript for every node.
+//! The questions that the kit asks of the page. Walks and style look-ups are done in JavaScript, which
+//! spares a call for every node. What their results mean is decided here in Rust.
 
-use js_sys::JsString;
+use js_sys::{Array, Function, JsString};
 use wasm_bindgen::prelude::*;
+use web_sys::{Element, Node};
 
-use crate::platform::js::{self, Js};
+/// Text that is more transparent than this cannot be read yet.
+const READABLE_OPACITY: f64 = 0.3;
 
 #[wasm_bindgen(module = "/js/layout.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = elementsAround)]
-    pub fn elements_around(node: &JsValue) -> JsValue;
+    /// Where the app says that answers appear: an element, or a selector.
+    #[derive(Clone, PartialEq)]
+    pub type Target;
 
-    /// `place` is an element or a selector. Without one, the whole page is meant.
-    #[wasm_bindgen(js_name = includesPlace)]
-    pub fn includes_place(elements: &JsValue, place: &JsValue) -> bool;
+    /// A box as it would lie if nothing were scrolled.
+    #[derive(Clone)]
+    pub type Area;
 
-    pub fn concerning(own: &JsValue, places: &JsValue) -> JsValue;
+    #[wasm_bindgen(method, getter)]
+    fn left(this: &Area) -> f64;
+
+    #[wasm_bindgen(method, getter)]
+    fn top(this: &Area) -> f64;
+
+    #[wasm_bindgen(method, getter)]
+    fn right(this: &Area) -> f64;
+
+    #[wasm_bindgen(method, getter)]
+    fn bottom(this: &Area) -> f64;
+
+    /// Gets the time of a first paint from Element Timing.
+    pub type Presentation;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn at(this: &Presentation) -> Option<f64>;
 
     #[wasm_bindgen(js_name = timePresentation)]
-    pub fn time_presentation(text: &JsValue) -> JsValue;
+    pub fn time_presentation(text: &Node) -> Option<Presentation>;
 
-    /// Falsy if the node cannot be seen.
-    #[wasm_bindgen(js_name = visibleArea)]
-    pub fn visible_area(node: &JsValue, offset: u32, needs_opacity: bool) -> JsValue;
+    /// The node if it is an element, then the elements around it.
+    #[wasm_bindgen(js_name = elementsAround)]
+    pub fn elements_around(node: &Node) -> Array;
+
+    #[wasm_bindgen(js_name = includesTarget)]
+    pub fn includes_target(elements: &Array, target: &Target) -> bool;
+
+    /// A test of whether a node lies in the `own` target, or in none of the `targets`.
+    pub fn concerning(own: Option<&Target>, targets: &Array) -> Function;
+
+    /// `None` unless the node is laid out. Of a text, the line is meant that has the character at `offset`.
+    #[wasm_bindgen(js_name = areaOf)]
+    pub fn area_of(node: &Node, offset: u32) -> Option<Area>;
+
+    #[wasm_bindgen(js_name = opacityOf)]
+    pub fn opacity_of(node: &Node) -> f64;
+
+    #[wasm_bindgen(js_name = fadeDelayOf)]
+    pub fn fade_delay_of(text: &Node) -> f64;
+
+    #[wasm_bindgen(js_name = fadesQuickly)]
+    fn fades_quickly(node: &Node) -> bool;
 
     #[wasm_bindgen(js_name = startOfText)]
-    pub fn start_of_text(node: &JsValue, area: &JsValue) -> JsValue;
+    pub fn start_of_text(node: &Node, area: &Area) -> Area;
 
     #[wasm_bindgen(js_name = drawsSomething)]
-    pub fn draws_something(node: &JsValue) -> bool;
+    pub fn draws_something(node: &Node) -> bool;
 }
 
-#[wasm_bindgen(module = "/js/changes.js")]
+#[wasm_bindgen(module = "/js/text.js")]
 extern "C" {
-    fn flatten(records: &JsValue, max_nodes: u32, concerns: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = blockOf)]
+    pub fn block_of(node: &Node) -> Option<Element>;
 
     #[wasm_bindgen(js_name = textBefore)]
-    pub fn text_before(node: &JsValue, length: u32) -> JsString;
+    pub fn text_before(node: &Node, length: u32) -> String;
 
-    #[wasm_bindgen(js_name = findRoots)]
-    pub fn find_roots(max_elements: u32) -> JsValue;
+    #[wasm_bindgen(js_name = linesBefore)]
+    pub fn lines_before(node: &Node, length: u32) -> String;
+
+    #[wasm_bindgen(js_name = hasText)]
+    pub fn has_text(node: &Node) -> bool;
+
+    #[wasm_bindgen(js_name = trailsOff)]
+    pub fn trails_off(node: &Node) -> bool;
+
+    pub fn echoes(node: &Node, question: &JsString) -> bool;
+
+    #[wasm_bindgen(js_name = besideEcho)]
+    pub fn beside_echo(node: &Node, question: &JsString) -> Node;
 }
 
 #[wasm_bindgen(module = "/js/controls.js")]
 extern "C" {
-    #[wasm_bindgen(js_name = nearest)]
-    fn nearest_of(node: &JsValue, likeness: u8) -> JsValue;
+    /// The nearest element that matches a selector, and is or holds the node.
+    pub fn nearest(node: &Node, selector: &str) -> Option<Element>;
 
-    #[wasm_bindgen(js_name = within)]
-    fn within_of(node: &JsValue, likeness: u8) -> JsValue;
+    /// Whether the node is or holds an element that matches a selector.
+    pub fn holds(node: &Node, selector: &str) -> bool;
 
-    #[wasm_bindgen(js_name = promptOf)]
-    pub fn prompt_of(target: &JsValue, last_typed_in: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = textBoxAround)]
+    pub fn text_box_around(node: &Node) -> Option<Element>;
 
-    /// Falsy unless the node holds the echoed prompt.
-    #[wasm_bindgen(js_name = besideEcho)]
-    pub fn beside_echo(node: &JsValue, prompt: &JsValue) -> JsValue;
+    #[wasm_bindgen(js_name = textBoxFor)]
+    pub fn text_box_for(target: &Node, last_typed_in: Option<&Element>) -> Option<Element>;
 
-    /// 0 without text, 2 for text that trails off, else 1.
-    pub fn wordiness(node: &JsValue) -> u8;
+    #[wasm_bindgen(js_name = wordsIn)]
+    pub fn words_in(text_box: &Element) -> JsString;
+
+    #[wasm_bindgen(js_name = suggestionAt)]
+    pub fn suggestion_at(target: &Node) -> JsString;
+
+    #[wasm_bindgen(js_name = nameOfTextBox)]
+    pub fn name_of_text_box(text_box: &Element) -> String;
+
+    #[wasm_bindgen(js_name = isStopButton)]
+    pub fn is_stop_button(target: &Node) -> bool;
+
+    #[wasm_bindgen(js_name = isSendButton)]
+    pub fn is_send_button(target: &Node) -> bool;
 }
 
-/// A kind of element.
-#[derive(Clone, Copy)]
-pub enum Likeness {
-    Editable,
-    Control,
-    ButtonOrEditable,
-    Form,
-    Skeleton,
-    Busy,
+/// Whether a node is or lies in an element, across shadow roots and frames.
+pub fn is_inside(node: &Node, element: &Element) -> bool {
+    includes_target(&elements_around(node), element.unchecked_ref())
 }
 
-impl Likeness {
-    /// The nearest such element that is or holds `node`; falsy if there is none.
-    pub fn around(self, node: &JsValue) -> JsValue {
-        nearest_of(node, self as u8)
-    }
-
-    pub fn is_around(self, node: &JsValue) -> bool {
-        self.around(node).is_truthy()
-    }
-
-    /// A list of such elements within `node`.
-    pub fn within(self, node: &JsValue) -> JsValue {
-        within_of(node, self as u8)
-    }
-}
-
-pub fn is_within(node: &JsValue, place: &JsValue) -> bool {
-    includes_place(&elements_around(node), place)
-}
-
-pub fn is_connected(node: &JsValue) -> bool {
-    node.flag("isConnected")
+/// Without a target, the whole page is meant.
+pub fn is_in_target(node: &Node, target: Option<&Target>) -> bool {
+    target.is_none_or(|target| includes_target(&elements_around(node), target))
 }
 
 /// Copies part of a string, by UTF-16 positions.
 pub fn excerpt(text: &JsString, from: u32, to: u32) -> String {
-    js::string(&text.substring(from, to))
+    text.substring(from, to).into()
 }
 
-/// The space between two areas, across and down. It is negative where they overlap.
-pub fn space_between(a: &JsValue, b: &JsValue) -> [f64; 2] {
-    let edge = |area: &JsValue, index| js::item(area, index).as_f64().unwrap_or(0.0);
-    [0, 1].map(|axis| (edge(a, axis) - edge(b, axis + 2)).max(edge(b, axis) - edge(a, axis + 2)))
+impl Area {
+    /// The space between two areas, across and down. It is negative where they overlap.
+    pub fn space_to(&self, other: &Self) -> [f64; 2] {
+        [
+            (self.left() - other.right()).max(other.left() - self.right()),
+            (self.top() - other.bottom()).max(other.top() - self.bottom()),
+        ]
+    }
 }
 
-/// A text node that is new or has changed.
-pub struct Edit {
-    pub node: JsValue,
-    pub text: JsString,
-    /// The node that was changed to bring this about.
-    pub scope: JsValue,
-    /// The text that stood there before, if that is known.
-    pub old: JsValue,
+/// Whether a person could read a text.
+pub enum Legibility {
+    Hidden,
+    /// It is fading in, or too faint to be read.
+    Faint,
+    Readable(Area),
 }
 
-/// What the app did to the page during one frame. `js/changes.js` describes the fields.
-pub struct Changes {
-    pub all: JsValue,
-    edits: JsValue,
-    pub growth: f64,
-}
-
-impl Changes {
-    /// `concerns` comes from [`concerning`], or is `undefined` for all changes.
-    pub fn of(records: &JsValue, max_nodes: u32, concerns: &JsValue) -> Self {
-        let all = flatten(records, max_nodes, concerns);
-        Self {
-            edits: all.field("edits"),
-            growth: all.number("growth").unwrap_or(0.0),
-            all,
+impl Legibility {
+    /// Of the line that has the character at `offset`. A quick fade counts from its first frame.
+    pub fn of(text: &Node, offset: u32) -> Self {
+        let Some(area) = area_of(text, offset) else {
+            return Self::Hidden;
+        };
+        let opacity = opacity_of(text);
+        if opacity == 0.0 {
+            Self::Hidden
+        } else if opacity >= READABLE_OPACITY || fades_quickly(text) {
+            Self::Readable(area)
+        } else {
+            Self::Faint
         }
-    }
-
-    pub fn len(&self) -> u32 {
-        js::length(&self.edits)
-    }
-
-    /// The edit at `index`, from the latest on, unless an answer has taken it.
-    pub fn edit(&self, index: u32) -> Option<Edit> {
-        let edit = Some(js::item(&self.edits, index)).filter(JsValue::is_truthy)?;
-        let node = edit.field("node");
-        Some(Edit {
-            text: node.field("data").unchecked_into(),
-            node,
-            scope: edit.field("scope"),
-            old: edit.field("old"),
-        })
-    }
-
-    /// An edit is part of one answer, so it is not part of another.
-    pub fn take(&self, index: u32) {
-        self.edits.invoke(
-            "fill",
-            &[&JsValue::NULL, &index.into(), &(index + 1).into()],
-        );
-    }
-
-    /// Whether the page has more of this text than before.
-    pub fn is_new(&self, text: &JsString) -> bool {
-        self.all.invoke("isNew", &[text]).is_truthy()
     }
 }

@@ -1,11 +1,17 @@
 //! What appeared on the page while a person waited. Which of it was in the answer's place can only
 //! be told once the answer has come, so everything is noted first and judged later.
 
-use wasm_bindgen::JsValue;
+use std::rc::Rc;
 
-use super::follower::Follower;
-use super::page::{self, Changes, Likeness};
-use crate::platform::js::{self, Js};
+use js_sys::{Array, JsString};
+use wasm_bindgen::JsCast;
+use web_sys::{Element, Node};
+
+use super::changes::Changes;
+use super::follower::Spot;
+use super::page::{self, Area, Target};
+use super::question::Question;
+use super::skeletons::SKELETON;
 use crate::turn::LEAD_WINDOW_MS;
 
 const MAX_REACTIONS: usize = 200;
@@ -20,24 +26,26 @@ const EAGER_MS: f64 = 100.0;
 /// A reaction this near the first text was in its place.
 const NEAR_PX: f64 = 160.0;
 
+const BUSY: &str = "[aria-busy=true],[role=status],[role=progressbar],progress";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
     Added,
     /// It may have been visible before.
     Restyled,
-    /// It came with the echoed prompt, and may be part of that message.
+    /// It came with the echoed question, and may be part of that message.
     BesideEcho,
 }
 
 struct Reaction {
-    node: JsValue,
+    node: Node,
     /// The node's element, and all that were around it. It may have left the page when it is judged.
-    element: JsValue,
-    around: JsValue,
+    element: Element,
+    around: Array,
     cause: Cause,
     noticed_at: f64,
-    /// Where it was first seen; falsy until then.
-    area: JsValue,
+    /// Where it was first seen.
+    area: Option<Area>,
     painted_at: Option<f64>,
     /// The app has marked it as a skeleton.
     is_marked: bool,
@@ -48,10 +56,9 @@ struct Reaction {
 
 /// Where an answer turned out to be.
 pub struct Place<'a> {
-    /// The app's `target`.
-    pub target: &'a JsValue,
-    /// The reasoning and the answer.
-    pub texts: [&'a Follower; 2],
+    pub target: Option<&'a Target>,
+    /// Where the reasoning and the answer showed.
+    pub spots: [Option<&'a Spot>; 2],
     /// A person asked for it, so that what followed was probably a reaction to that.
     pub was_asked_for: bool,
 }
@@ -59,180 +66,189 @@ pub struct Place<'a> {
 #[derive(Default)]
 pub struct Reactions {
     list: Vec<Reaction>,
-    pub gesture_at: f64,
-    /// What was clicked or typed in.
-    control: JsValue,
-    /// What the person probably sent. It stays in the page, and goes when the watch ends.
-    prompt: JsValue,
-    is_echoed: bool,
+    /// The latest gesture, and the latest that sent some text.
+    gesture: Option<Rc<Question>>,
+    question: Option<Rc<Question>>,
 }
 
 impl Reactions {
-    /// Runs before the app's own handlers, which empty the input box.
-    pub fn gesture(&mut self, at: f64, target: &JsValue, last_typed_in: &JsValue) {
-        self.prompt = page::prompt_of(target, last_typed_in);
-        (self.control, self.gesture_at, self.is_echoed) = (target.clone(), at, false);
+    pub fn gesture(&mut self, question: Rc<Question>) {
+        if question.has_text() {
+            self.question = Some(question.clone());
+        }
+        self.gesture = Some(question);
+    }
+
+    pub fn gesture_at(&self) -> f64 {
+        let gesture = self.gesture.as_ref();
+        gesture.map_or(f64::NEG_INFINITY, |gesture| gesture.asked_at)
     }
 
     /// Whether the last gesture could still cause a request.
     pub fn is_fresh(&self, now: f64) -> bool {
-        self.control.is_truthy() && now - self.gesture_at <= LEAD_WINDOW_MS
+        now - self.gesture_at() <= LEAD_WINDOW_MS
     }
 
-    /// The prompt, until the page has echoed it.
-    pub fn expected_echo(&self) -> Option<&JsValue> {
-        (!self.is_echoed).then_some(&self.prompt)
+    /// The question, until the page has echoed it.
+    pub fn expected_echo(&self) -> Option<&JsString> {
+        let question = self.question.as_ref().filter(|it| !it.is_echoed())?;
+        Some(&question.text)
     }
 
     /// Returns whether the frame shows a new reaction.
     pub fn note(&mut self, changes: &Changes, now: f64) -> bool {
-        // The latest first. What was added before the echo is the chat's history, rendered again.
+        // The latest goes first. What was added before the echo is the chat's history, rendered again.
         let mut cause = Cause::Added;
-        for node in js::items(&changes.all.field("added")).take(MAX_PER_FRAME) {
-            let beside = page::beside_echo(&node, &self.prompt);
-            if beside.is_truthy() {
-                (cause, self.is_echoed) = (Cause::BesideEcho, true);
-            }
+        for node in nodes_in(changes.added()) {
+            let is_echoed = |it: &&Rc<Question>| page::echoes(&node, &it.text);
+            let Some(question) = self.question.as_ref().filter(is_echoed) else {
+                self.add(node, cause, now);
+                continue;
+            };
+            cause = Cause::BesideEcho;
+            question.echo.replace(Some(node.clone()));
+            let beside = page::beside_echo(&node, &question.text);
             if beside != node {
-                self.add(if beside.is_truthy() { beside } else { node }, cause, now);
+                self.add(beside, cause, now);
             }
         }
-        for element in js::items(&changes.all.field("restyled")).take(MAX_PER_FRAME) {
+        for element in nodes_in(changes.restyled()) {
             self.add(element, Cause::Restyled, now);
         }
         let mut is_shown = false;
-        for reaction in self
-            .list
-            .iter_mut()
-            .filter(|reaction| reaction.is_awaited(now))
-        {
+        for reaction in self.list.iter_mut().filter(|it| it.is_awaited(now)) {
             reaction.area = reaction.visible_area();
-            is_shown |= reaction.area.is_truthy();
+            is_shown |= reaction.area.is_some();
         }
         is_shown
     }
 
     pub fn wants_frame(&self, now: f64) -> bool {
-        now - self.gesture_at < EAGER_MS
-            || self.list.iter().any(|reaction| reaction.is_awaited(now))
+        now - self.gesture_at() < EAGER_MS || self.list.iter().any(|it| it.is_awaited(now))
     }
 
     pub fn painted(&mut self, at: f64) {
-        for reaction in self
-            .list
-            .iter_mut()
-            .filter(|reaction| reaction.painted_at.is_none())
-        {
-            reaction.painted_at = reaction.area.is_truthy().then_some(at);
+        for reaction in self.list.iter_mut().filter(|it| it.area.is_some()) {
+            reaction.painted_at.get_or_insert(at);
         }
     }
 
     pub fn forget_before(&mut self, at: f64) {
-        while self
-            .list
-            .first()
-            .is_some_and(|oldest| oldest.noticed_at < at)
-        {
-            self.list.remove(0);
-        }
+        self.list.retain(|reaction| reaction.noticed_at >= at);
     }
 
     /// When the first reaction in an answer's place was painted, from `since` on.
     pub fn first(&self, place: &Place, since: f64) -> Option<f64> {
         let mut first = None;
-        for reaction in &self.list {
-            let is_earlier = reaction
-                .painted_at
-                .is_some_and(|at| first.is_none_or(|first| at < first));
-            if is_earlier && reaction.noticed_at >= since && self.is_feedback(reaction, place) {
+        for reaction in self.list.iter().filter(|it| it.noticed_at >= since) {
+            let is_earlier = |at: f64| first.is_none_or(|first| at < first);
+            if reaction.painted_at.is_some_and(is_earlier)
+                && self.is_in_place(reaction, place)
+                && reaction.stands_in_for(place)
+            {
                 first = reaction.painted_at;
             }
         }
         first
     }
 
-    fn is_feedback(&self, reaction: &Reaction, place: &Place) -> bool {
-        let form = Likeness::Form.around(&self.control);
-        let (mut is_shown, mut is_bubble, mut is_near, mut is_in_form) =
-            (false, false, reaction.is_marked, false);
-        for text in place.texts.into_iter().filter(|text| text.is_found()) {
-            is_shown = true;
-            is_bubble |= page::is_within(&text.node, &reaction.element);
-            is_near |= page::space_between(&text.start, &reaction.area)
-                .iter()
-                .all(|&space| space <= NEAR_PX);
-            is_in_form |= page::is_within(&text.node, &form);
+    fn is_in_place(&self, reaction: &Reaction, place: &Place) -> bool {
+        if let Some(target) = place.target {
+            return page::includes_target(&reaction.around, target);
         }
-        let is_in_place = if place.target.is_truthy() {
-            page::includes_place(&reaction.around, place.target)
-        } else {
-            // The form that the person typed in is the input box, unless it holds the whole chat.
-            let is_by_the_input =
-                form.is_truthy() && !is_in_form && page::includes_place(&reaction.around, &form);
-            !is_by_the_input && (is_bubble || is_near || (!is_shown && place.was_asked_for))
+        // The form that the person typed in is the input box, unless it holds the whole chat.
+        let form = self.gesture.as_ref();
+        if let Some(form) = form.and_then(|gesture| page::nearest(&gesture.control, "form"))
+            && page::includes_target(&reaction.around, form.unchecked_ref())
+            && !place.spots().any(|spot| page::is_inside(&spot.node, &form))
+        {
+            return false;
+        }
+        let is_near = |spot: &Spot| {
+            let space = reaction.area.as_ref().map(|area| spot.start.space_to(area));
+            space.is_some_and(|[across, down]| across.max(down) <= NEAR_PX)
         };
-        let is_gone = !page::is_connected(&reaction.node) || !reaction.visible_area().is_truthy();
-        // Text that stays, and is not the answer's bubble, may be an echo of a prompt that we did not see.
-        let is_stand_in = match reaction.cause {
-            Cause::Added => is_gone || is_bubble || !reaction.has_text,
-            Cause::Restyled => is_gone,
-            Cause::BesideEcho => is_bubble || (is_gone && !reaction.has_text),
-        };
-        is_in_place && (is_stand_in || reaction.is_marked || reaction.is_busy)
+        let is_unanswered = place.was_asked_for && place.spots().next().is_none();
+        reaction.is_marked
+            || is_unanswered
+            || reaction.is_bubble_of(place)
+            || place.spots().any(is_near)
     }
 
-    fn add(&mut self, node: JsValue, cause: Cause, now: f64) {
+    fn add(&mut self, node: Node, cause: Cause, now: f64) {
         let around = page::elements_around(&node);
-        let element = js::item(&around, 0);
-        if let Some(index) = self
-            .list
-            .iter()
-            .position(|known| known.element == element && known.noticed_at >= self.gesture_at)
-        {
-            if self.list[index].area.is_truthy() {
+        let element: Element = around.get(0).unchecked_into();
+        let gesture_at = self.gesture_at();
+        let is_same = |known: &Reaction| known.element == element && known.noticed_at >= gesture_at;
+        if let Some(index) = self.list.iter().position(is_same) {
+            if self.list[index].area.is_some() {
                 return;
             }
             self.list.remove(index);
         }
-        let is_the_input =
-            page::is_within(&self.control, &node) || Likeness::ButtonOrEditable.is_around(&node);
-        if self.list.len() >= MAX_REACTIONS || is_the_input || !element.is_truthy() {
+        if self.list.len() >= MAX_REACTIONS || around.length() == 0 || self.is_the_input(&node) {
             return;
         }
-        let holds = |likeness: Likeness| {
-            likeness.around(&node) == element || js::length(&likeness.within(&node)) > 0
-        };
-        let (is_marked, is_busy, wordiness) = (
-            holds(Likeness::Skeleton),
-            holds(Likeness::Busy),
-            page::wordiness(&node),
-        );
         self.list.push(Reaction {
-            is_marked,
-            is_busy: is_busy || wordiness == 2,
-            has_text: wordiness > 0,
+            is_marked: page::holds(&node, SKELETON),
+            is_busy: page::holds(&node, BUSY) || page::trails_off(&node),
+            has_text: page::has_text(&node),
             node,
             element,
             around,
             cause,
             noticed_at: now,
-            area: JsValue::UNDEFINED,
+            area: None,
             painted_at: None,
         });
+    }
+
+    fn is_the_input(&self, node: &Node) -> bool {
+        let holds_the_control =
+            |it: &Rc<Question>| page::is_inside(&it.control, node.unchecked_ref());
+        self.gesture.as_ref().is_some_and(holds_the_control)
+            || page::nearest(node, "button").is_some()
+            || page::text_box_around(node).is_some()
+    }
+}
+
+impl Place<'_> {
+    fn spots(&self) -> impl Iterator<Item = &Spot> {
+        self.spots.into_iter().flatten()
     }
 }
 
 impl Reaction {
     fn is_awaited(&self, now: f64) -> bool {
-        now - self.noticed_at < PATIENCE_MS && !self.area.is_truthy()
+        now - self.noticed_at < PATIENCE_MS && self.area.is_none()
     }
 
-    fn visible_area(&self) -> JsValue {
-        let area = page::visible_area(&self.node, 0, true);
-        if area.is_truthy() && (self.is_marked || page::draws_something(&self.node)) {
-            area
-        } else {
-            JsValue::UNDEFINED
-        }
+    fn visible_area(&self) -> Option<Area> {
+        let area = page::area_of(&self.node, 0)?;
+        let draws = self.is_marked || page::draws_something(&self.node);
+        (draws && page::opacity_of(&self.node) > 0.0).then_some(area)
     }
+
+    fn is_bubble_of(&self, place: &Place) -> bool {
+        place
+            .spots()
+            .any(|spot| page::is_inside(&spot.node, &self.element))
+    }
+
+    /// Text that stays, and is not the answer's bubble, may be an echo of a question that we did not see.
+    fn stands_in_for(&self, place: &Place) -> bool {
+        let is_bubble = self.is_bubble_of(place);
+        let is_gone = !self.node.is_connected() || self.visible_area().is_none();
+        let is_stand_in = match self.cause {
+            Cause::Added => is_gone || is_bubble || !self.has_text,
+            Cause::Restyled => is_gone,
+            Cause::BesideEcho => is_bubble || (is_gone && !self.has_text),
+        };
+        is_stand_in || self.is_marked || self.is_busy
+    }
+}
+
+fn nodes_in(list: Array) -> impl Iterator<Item = Node> {
+    let first = list.into_iter().take(MAX_PER_FRAME);
+    first.map(JsCast::unchecked_into)
 }

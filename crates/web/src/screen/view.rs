@@ -1,70 +1,93 @@
 //! What a person saw of one answer.
 
+use std::rc::Rc;
+
 use firstink_core::{Channel, Field, Outcome, Record};
-use wasm_bindgen::JsValue;
 
 use super::Screen;
 use super::follower::Follower;
+use super::page::{Presentation, Target};
+use super::question::Question;
 use super::reactions::Place;
-use crate::platform::js::Js;
-use crate::platform::{global, is_hidden};
+use crate::browser::{document, is_hidden, now};
 use crate::turn::Sight;
 
+/// After a person has left the conversation, text that takes this long to show was waiting for their return.
+const AWAY_LAG_MS: f64 = 250.0;
+
+/// Where titles and suggestions show.
+const PERIPHERY: &str =
+    "nav,aside,header,button,[class*=title i],[id*=title i],[class*=sidebar i],[class*=suggest i]";
+
+const PAUSES: [Field; 4] = [
+    Field::LastPaintMs,
+    Field::PaintGapMaxMs,
+    Field::FreezeMaxMs,
+    Field::PaintStarvedMs,
+];
+
 pub struct View {
-    pub(super) reasoning: Follower,
-    pub(super) content: Follower,
-    /// An element or a selector; `undefined` for the whole page.
-    pub(super) target: JsValue,
-    pub(super) shift_px: Option<f64>,
-    /// Gets the time of the first paint from Element Timing, where that applies.
-    pub(super) presentation: JsValue,
+    pub reasoning: Follower,
+    pub content: Follower,
+    /// `None` for the whole page.
+    pub target: Option<Target>,
+    pub shift_px: Option<f64>,
+    /// When the person began to wait.
+    pub(super) asked_at: f64,
+    pub(super) presentation: Option<Presentation>,
+    question: Option<Rc<Question>>,
     /// When the module arrived.
-    pub(super) ready_at: f64,
+    ready_at: f64,
+    is_peripheral: bool,
     is_hidden: bool,
-    first_hidden_at: Option<f64>,
+    pub first_hidden_at: Option<f64>,
 }
 
 impl View {
-    pub fn new(target: JsValue, ready_at: f64) -> Self {
+    pub fn new(
+        target: Option<Target>,
+        question: Option<Rc<Question>>,
+        asked_at: f64,
+        ready_at: f64,
+    ) -> Self {
         let mut view = Self {
             reasoning: Follower::default(),
             content: Follower::default(),
             target,
             shift_px: None,
-            presentation: JsValue::UNDEFINED,
+            asked_at,
+            presentation: None,
+            question,
             ready_at,
+            is_peripheral: false,
             is_hidden: false,
             first_hidden_at: None,
         };
         view.set_hidden(is_hidden());
-        if global("document").is_undefined() {
-            view.blind("no_document");
+        if document().is_none() {
+            view.stop("no_document");
         }
         view
     }
 
     #[inline]
     pub fn arrive(&mut self, channel: Channel, at: f64, text: &str) {
-        if text.is_empty() {
-            return;
-        }
-        let follower = if channel == Channel::Content {
-            &mut self.content
-        } else {
-            &mut self.reasoning
+        let follower = match channel {
+            Channel::Content => &mut self.content,
+            Channel::Reasoning => &mut self.reasoning,
         };
         follower.arrive(at, text);
         if (at < self.ready_at || self.is_hidden) && follower.is_waiting() {
-            follower.blind(if self.is_hidden { "hidden" } else { "late" });
+            follower.stop(if self.is_hidden { "hidden" } else { "late" });
         }
     }
 
     /// The text so far was no answer after all.
     pub fn restart(&mut self) {
         for follower in [&mut self.reasoning, &mut self.content] {
-            let blinded_by = follower.blinded_by;
+            let stopped_by = follower.stopped_by;
             *follower = Follower::default();
-            follower.blinded_by = blinded_by;
+            follower.stopped_by = stopped_by;
         }
     }
 
@@ -72,67 +95,80 @@ impl View {
     pub fn set_hidden(&mut self, is_hidden: bool) {
         self.is_hidden = is_hidden;
         if is_hidden {
-            self.first_hidden_at
-                .get_or_insert_with(crate::platform::now);
+            self.first_hidden_at.get_or_insert_with(now);
             for follower in [&mut self.reasoning, &mut self.content] {
                 if follower.is_waiting() {
-                    follower.blind("hidden");
+                    follower.stop("hidden");
                 }
             }
         }
     }
 
     /// Stops following the answer. What is unknown then has this reason.
-    pub fn blind(&mut self, reason: &'static str) {
-        self.reasoning.blind(reason);
-        self.content.blind(reason);
+    pub fn stop(&mut self, reason: &'static str) {
+        self.reasoning.stop(reason);
+        self.content.stop(reason);
     }
 
     pub fn sight(&self) -> Sight {
-        match &self.content {
-            content if content.is_found() => Sight::Seen,
-            content if content.is_waiting() => Sight::Unseen,
-            _ => Sight::Unknown,
+        if self.content.is_found() {
+            Sight::Seen
+        } else if self.content.is_waiting() && self.left_at().is_none() {
+            Sight::Unseen
+        } else {
+            Sight::Unknown
         }
     }
 
-    pub fn write_to(&self, record: &mut Record, start_at: f64, screen: Option<&Screen>) {
-        let presented_at = self.presentation.number("at");
-        let first_paint_at = presented_at.or(self.content.shown.first_at);
-        for (follower, at, arrival, paint) in [
-            (
-                &self.reasoning,
-                self.reasoning.shown.first_at,
-                Field::FirstReasoningMs,
-                Field::FirstReasoningPaintMs,
-            ),
-            (
-                &self.content,
-                first_paint_at,
-                Field::FirstContentMs,
-                Field::FirstPaintMs,
-            ),
-        ] {
-            match (at, record.number(arrival)) {
-                // Element Timing rounds to 4 ms, but nothing is painted before it has arrived.
-                (Some(at), arrival_ms) => {
-                    record.measure(paint, Some((at - start_at).max(arrival_ms.unwrap_or(0.0))))
-                }
-                (None, Some(_)) => {
-                    record.set_missing(paint, follower.blinded_by.unwrap_or("not_shown"))
-                }
-                (None, None) => {}
-            }
+    /// Whether the text showed beside the conversation.
+    pub fn is_peripheral(&self) -> bool {
+        self.is_peripheral
+    }
+
+    /// Whether text has appeared since a time, or is about to.
+    pub fn is_changing(&self, since: f64) -> bool {
+        let is_changing = |text: &Follower| {
+            text.paints.last_at.is_some_and(|at| at >= since)
+                || text.is_painting()
+                || text.is_fading_in(since)
+        };
+        is_changing(&self.content) || is_changing(&self.reasoning)
+    }
+
+    #[inline]
+    pub fn wants_frame(&self, now: f64) -> bool {
+        self.content.wants_frame(now) || self.reasoning.wants_frame(now)
+    }
+
+    /// The answer's text has been found in this frame.
+    pub(super) fn note_place(&mut self) {
+        if let (Some(question), Some(spot)) = (&self.question, &self.content.spot) {
+            self.is_peripheral = question.is_in_region(&spot.node, PERIPHERY);
         }
-        if first_paint_at.is_some() {
-            record.set_text(
-                Field::PaintMethod,
-                if presented_at.is_some() {
-                    "element_timing"
-                } else {
-                    super::frames::method()
-                },
-            );
+    }
+
+    /// The record must have its arrival times and `lead_ms`.
+    pub fn write_to(&self, record: &mut Record, start_at: f64, screen: Option<&Screen>) {
+        let presented_at = self.presentation.as_ref().and_then(Presentation::at);
+        let reasoning = FirstPaint {
+            text: &self.reasoning,
+            at: self.reasoning.paints.first_at,
+            arrival: Field::FirstReasoningMs,
+            paint: Field::FirstReasoningPaintMs,
+        };
+        let content = FirstPaint {
+            text: &self.content,
+            at: presented_at.or(self.content.paints.first_at),
+            arrival: Field::FirstContentMs,
+            paint: Field::FirstPaintMs,
+        };
+        self.write_first_paint_to(record, start_at, reasoning);
+        self.write_first_paint_to(record, start_at, content);
+        if let Some(paint_ms) = record.number(Field::FirstPaintMs) {
+            let lead_ms = record.number(Field::LeadMs).unwrap_or(0.0);
+            let method = presented_at.map_or(super::frames::method(), |_| "element_timing");
+            record.measure(Field::WaitMs, Some(lead_ms + paint_ms));
+            record.set_text(Field::PaintMethod, method);
             record.measure(Field::ShiftPx, self.shift_px);
             self.write_pauses_to(record, start_at);
         }
@@ -141,37 +177,62 @@ impl View {
         }
     }
 
-    fn write_pauses_to(&self, record: &mut Record, start_at: f64) {
-        let is_completed = record.outcome() == Some(Outcome::Completed);
-        let is_lost = is_completed && self.content.is_mostly_unseen();
-        if let Some(reason) = self
-            .content
-            .blinded_by
-            .or(is_lost.then_some("partly_shown"))
-        {
-            return [
-                Field::LastPaintMs,
-                Field::PaintGapMaxMs,
-                Field::FreezeMaxMs,
-                Field::PaintStarvedMs,
-            ]
-            .into_iter()
-            .for_each(|field| record.set_missing(field, reason));
+    fn left_at(&self) -> Option<f64> {
+        self.question.as_ref()?.left_at.get()
+    }
+
+    /// Whether the person was in another conversation before text showed, after waiting for `lag_ms`.
+    fn was_away_before(&self, shown_at: f64, lag_ms: f64) -> bool {
+        let is_before = |at: Option<f64>| at.is_some_and(|at| at < shown_at);
+        let returned_at = self.question.as_ref().and_then(|it| it.returned_at.get());
+        is_before(returned_at) || (is_before(self.left_at()) && lag_ms > AWAY_LAG_MS)
+    }
+
+    fn write_first_paint_to(&self, record: &mut Record, start_at: f64, first: FirstPaint) {
+        let Some(arrival_ms) = record.number(first.arrival) else {
+            return;
+        };
+        match first.at {
+            Some(at) if self.was_away_before(at, at - start_at - arrival_ms) => {
+                record.set_missing(first.paint, "elsewhere");
+            }
+            // Element Timing rounds to 4 ms, but nothing is painted before it has arrived.
+            Some(at) => record.measure(first.paint, Some((at - start_at).max(arrival_ms))),
+            None => {
+                let reason = first
+                    .text
+                    .stopped_by
+                    .or(self.left_at().and(Some("elsewhere")));
+                record.set_missing(first.paint, reason.unwrap_or("not_shown"));
+            }
         }
-        let cut_off_at = record
-            .number(Field::TotalMs)
-            .filter(|_| !is_completed)
-            .map(|ms| start_at + ms);
-        self.content.shown.write_to(record, start_at, cut_off_at);
-        // The two may come from different methods.
-        let [first_ms, last_ms] =
-            [Field::FirstPaintMs, Field::LastPaintMs].map(|field| record.number(field));
-        record.measure(
-            Field::LastPaintMs,
-            first_ms
-                .zip(last_ms)
-                .map(|(first_ms, last_ms)| first_ms.max(last_ms)),
-        );
+    }
+
+    fn write_pauses_to(&self, record: &mut Record, start_at: f64) {
+        let content = &self.content;
+        let paints = &content.paints;
+        let is_completed = record.outcome() == Some(Outcome::Completed);
+        let is_cut_by_leaving = self.left_at().is_some() && content.is_waiting();
+        let was_away =
+            is_cut_by_leaving || self.was_away_before(paints.thawed_at, paints.freeze_max_ms);
+        let is_lost = is_completed && content.is_mostly_unseen() && !content.is_drawn_as_cards;
+        let reason = content
+            .stopped_by
+            .or(was_away.then_some("elsewhere"))
+            .or(is_lost.then_some("partly_shown"));
+        if let Some(reason) = reason {
+            PAUSES
+                .iter()
+                .for_each(|&field| record.set_missing(field, reason));
+            return;
+        }
+        let cut_off_ms = record.number(Field::TotalMs).filter(|_| !is_completed);
+        paints.write_to(record, start_at, cut_off_ms.map(|ms| start_at + ms));
+        if content.is_drawn_as_cards {
+            // Most of the JSON is never meant to show, so it cannot be said to wait.
+            record.set_missing(Field::FreezeMaxMs, "partly_shown");
+            record.set_missing(Field::PaintStarvedMs, "partly_shown");
+        }
     }
 
     /// Text in the answer's place is a reaction too.
@@ -179,39 +240,44 @@ impl View {
         let lead_ms = record.number(Field::LeadMs);
         // `lead_ms` is rounded.
         let since = start_at - lead_ms.unwrap_or(0.0) + 0.1;
-        let texts = [&self.reasoning, &self.content];
+        if since < screen.watched_since {
+            let reason = if since < self.ready_at {
+                "late"
+            } else {
+                "not_watched"
+            };
+            record.set_missing(Field::FirstFeedbackMs, reason);
+            return;
+        }
         let place = Place {
-            target: &self.target,
-            texts,
+            target: self.target.as_ref(),
+            spots: [self.reasoning.spot.as_ref(), self.content.spot.as_ref()],
             was_asked_for: lead_ms.is_some(),
         };
-        let reaction_ms = screen
-            .reactions
-            .first(&place, since)
-            .map(|at| at - start_at);
-        let text_ms =
-            [Field::FirstReasoningPaintMs, Field::FirstPaintMs].map(|field| record.number(field));
-        let first_ms = text_ms
-            .into_iter()
-            .chain([reaction_ms])
-            .flatten()
-            .reduce(f64::min);
-        if since < screen.watched_since {
-            record.set_missing(
-                Field::FirstFeedbackMs,
-                if since < self.ready_at {
-                    "late"
-                } else {
-                    "not_watched"
-                },
-            );
-        } else if self
-            .first_hidden_at
-            .is_some_and(|at| first_ms.is_none_or(|ms| at < start_at + ms))
-        {
+        let candidates = [
+            screen
+                .reactions
+                .first(&place, since)
+                .map(|at| at - start_at),
+            record.number(Field::FirstReasoningPaintMs),
+            record.number(Field::FirstPaintMs),
+        ];
+        let first_ms = candidates.into_iter().flatten().reduce(f64::min);
+        let is_before = |at: f64| first_ms.is_none_or(|ms| at < start_at + ms);
+        if self.first_hidden_at.is_some_and(is_before) {
             record.set_missing(Field::FirstFeedbackMs, "hidden");
+        } else if self.left_at().is_some_and(is_before) {
+            record.set_missing(Field::FirstFeedbackMs, "elsewhere");
         } else {
             record.measure(Field::FirstFeedbackMs, first_ms);
         }
     }
+}
+
+/// When a text first showed, and the fields for its arrival and for that.
+struct FirstPaint<'a> {
+    text: &'a Follower,
+    at: Option<f64>,
+    arrival: Field,
+    paint: Field,
 }

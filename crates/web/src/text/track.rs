@@ -1,100 +1,22 @@
 //! How much of an answer is on the page, judged from text alone.
-//!
-//! Rendering changes text: Markdown loses its marks, and white space moves. So the answer and the
-//! page are both reduced to *keys*, the characters that survive, and those are compared.
+
+use std::cell::Cell;
 
 use firstink_core::Pace;
 
+use super::keys::{Key, Keys};
+
 /// A match of this many keys is no accident.
 const SURE: usize = 12;
+
+/// A match of this many keys is more than two texts often have in common.
+const DISTINCTIVE: usize = 8;
 
 /// How many keys are compared at most, and kept behind the last one shown.
 const COMPARED: usize = 24;
 
 /// How much of the text that is not yet shown is kept.
 const MAX_WAITING: usize = 1 << 16;
-
-/// A character that rendering keeps, with the number of characters that it stands for: itself and
-/// those dropped before it.
-#[derive(Clone, Copy)]
-pub struct Key {
-    character: char,
-    weight: u8,
-}
-
-/// Reduces text to keys, as it comes.
-#[derive(Default)]
-pub struct Keys {
-    list: Vec<Key>,
-    dropped: u8,
-    previous: char,
-    backticks: u8,
-    /// Nothing is kept until this character or the end of the line.
-    skips_until: Option<char>,
-    /// How many keys the line has, and whether any is not part of a list's numeral.
-    on_line: usize,
-    is_past_numeral: bool,
-}
-
-impl Keys {
-    pub fn of(text: &str) -> Self {
-        let mut keys = Self::default();
-        keys.push(text);
-        keys
-    }
-
-    pub fn push(&mut self, text: &str) {
-        text.chars().for_each(|character| self.push_char(character));
-    }
-
-    pub fn len(&self) -> usize {
-        self.list.len()
-    }
-
-    #[inline]
-    fn push_char(&mut self, character: char) {
-        let previous = std::mem::replace(&mut self.previous, character);
-        self.backticks = if character == '`' {
-            self.backticks.saturating_add(1)
-        } else {
-            0
-        };
-        match character {
-            '\n' => (self.skips_until, self.on_line, self.is_past_numeral) = (None, 0, false),
-            _ if self.skips_until.is_some() => {
-                return self.skips_until = self.skips_until.filter(|&end| end != character);
-            }
-            // A link's destination, a code block's language and a list's numeral are not text on the page.
-            '(' if previous == ']' => self.skips_until = Some(')'),
-            '`' if self.backticks == 3 && self.on_line == 0 => self.skips_until = Some('\n'),
-            ' ' if previous == '.' && !self.is_past_numeral && (2..5).contains(&self.on_line) => {
-                self.list
-                    .truncate(self.list.len().saturating_sub(self.on_line));
-                self.is_past_numeral = true;
-            }
-            _ if survives(character) => {
-                self.on_line += 1;
-                self.is_past_numeral |= !matches!(character, '0'..='9' | '.');
-                return self.list.push(Key {
-                    character,
-                    weight: std::mem::take(&mut self.dropped) + 1,
-                });
-            }
-            _ => {}
-        }
-        self.dropped = self.dropped.min(200) + 1;
-    }
-}
-
-fn survives(character: char) -> bool {
-    !matches!(
-        character,
-        // White space, and the marks of Markdown and of typography.
-        '\0'..=' ' | '"'..='$' | '&'..='+' | '-' | '<'..='>' | '['..='`' | '|' | '~' | '\u{a0}' | '\u{2000}'..='\u{2022}' | '\u{3000}'
-        // Blocks and discs, which apps use as cursors; and what is no character of its own.
-        | '\u{2580}'..='\u{25ff}' | '\u{2b24}' | '\u{fe0f}' | '\u{feff}' | '\u{fffd}'
-    )
-}
 
 fn common<'a>(a: impl Iterator<Item = &'a Key>, b: impl Iterator<Item = &'a Key>) -> usize {
     a.zip(b)
@@ -131,6 +53,8 @@ pub struct Track {
     shown: usize,
     /// Keys that were shown and are no longer kept.
     forgotten: usize,
+    /// The most keys in a row that the page has had of it.
+    longest_match: Cell<usize>,
 }
 
 impl Track {
@@ -156,24 +80,30 @@ impl Track {
         self.waiting() > 2 * COMPARED + (self.forgotten + self.shown) / 3
     }
 
+    /// Whether all that has been seen of the text could as well be another's, such as a common word.
+    pub fn is_barely_shown(&self) -> bool {
+        self.longest_match.get() < (self.forgotten + self.keys.len()).min(DISTINCTIVE)
+    }
+
     /// How far the answer is shown, if this text is how it begins. A page cannot show what has not
     /// arrived, so a placeholder that merely starts alike does not match.
     pub fn begins_with(&self, text: &Keys) -> Option<usize> {
         let length = common(self.keys.list.iter(), text.list.iter());
+        self.note_match(length);
         (length > 0 && length >= text.len().min(SURE)).then_some(length)
     }
 
     /// Where a tail ends, if that is past what is shown. Among equal matches, as in a text that
     /// repeats itself, the page's growth decides.
     pub fn find(&self, tail: &Tail) -> Option<Found> {
-        let (mut best, mut best_length, mut best_miss) = (0, 0, 0.0_f64);
+        let mut best = 0;
+        let mut best_length = 0;
+        let mut best_miss = 0.0_f64;
         let mut advance = 0.0;
         for (end, key) in (1..).zip(&self.keys.list) {
-            advance += if end > self.shown {
-                f64::from(key.weight)
-            } else {
-                0.0
-            };
+            if end > self.shown {
+                advance += f64::from(key.weight);
+            }
             let before = self.keys.list.get(..end).unwrap_or_default();
             let length = common(
                 before.iter().rev().take(COMPARED),
@@ -181,12 +111,15 @@ impl Track {
             );
             let miss = advance - tail.growth;
             if length > best_length || (length == best_length && miss.abs() < best_miss.abs()) {
-                (best, best_length, best_miss) = (end, length, miss);
+                best = end;
+                best_length = length;
+                best_miss = miss;
             }
             if best_length == COMPARED && miss >= best_miss.abs() {
                 break;
             }
         }
+        self.note_match(best_length);
         let is_whole = self.forgotten == 0 && best_length == best;
         (best > self.shown && tail.own > 0 && (is_whole || best_length >= tail.own.min(SURE)))
             .then_some(Found {
@@ -195,6 +128,10 @@ impl Track {
                 is_next: best_miss <= COMPARED as f64,
                 is_long: best_length >= SURE,
             })
+    }
+
+    fn note_match(&self, length: usize) {
+        self.longest_match.set(self.longest_match.get().max(length));
     }
 
     /// Marks the text up to `end` as shown, and returns how long the new part takes to read.
@@ -300,7 +237,8 @@ mod tests {
 
     #[test]
     fn memory_does_not_grow_with_the_answer() {
-        let (mut shown, mut hidden) = (Track::default(), Track::default());
+        let mut shown = Track::default();
+        let mut hidden = Track::default();
         for _ in 0..50_000 {
             shown.push("some text ");
             shown.show(usize::MAX);

@@ -3,26 +3,30 @@
 use firstink_core::{Field, Reader, Record};
 
 #[derive(Default)]
-pub struct Shown {
+pub struct PaintLog {
     pub first_at: Option<f64>,
     pub last_at: Option<f64>,
     /// Since when text has been there that is not on the screen.
     pub waiting_since: Option<f64>,
+    pub freeze_max_ms: f64,
+    /// When the longest freeze ended.
+    pub thawed_at: f64,
     gap_max_ms: Option<f64>,
-    freeze_max_ms: f64,
     reader: Reader,
 }
 
-impl Shown {
-    pub fn frame(&mut self, at: f64, reading_ms: f64, is_more_waiting: bool) {
+impl PaintLog {
+    /// A frame has added text that takes this long to read. Nothing is waiting after it.
+    pub fn frame(&mut self, at: f64, reading_ms: f64) {
         self.first_at.get_or_insert(at);
+        let freeze_ms = at - self.waiting_since.take().unwrap_or(at);
         if let Some(last_at) = self.last_at.replace(at) {
             self.gap_max_ms = Some(self.gap_max_ms.unwrap_or(0.0).max(at - last_at));
-            self.freeze_max_ms = self
-                .freeze_max_ms
-                .max(at - self.waiting_since.unwrap_or(at));
+            if freeze_ms > self.freeze_max_ms {
+                self.freeze_max_ms = freeze_ms;
+                self.thawed_at = at;
+            }
         }
-        self.waiting_since = is_more_waiting.then_some(at);
         self.reader.supply(at, reading_ms);
     }
 
@@ -30,7 +34,9 @@ impl Shown {
     pub fn write_to(&self, record: &mut Record, start_at: f64, cut_off_at: Option<f64>) {
         let Some(last_at) = self.last_at else { return };
         let silence_ms = cut_off_at.map(|at| (at - last_at).max(self.gap_max_ms.unwrap_or(0.0)));
-        record.measure(Field::LastPaintMs, Some(last_at - start_at));
+        // The first paint may have been timed by another method.
+        let first_ms = record.number(Field::FirstPaintMs).unwrap_or(0.0);
+        record.measure(Field::LastPaintMs, Some(first_ms.max(last_at - start_at)));
         record.measure(Field::PaintGapMaxMs, silence_ms.or(self.gap_max_ms));
         record.measure(Field::FreezeMaxMs, Some(self.freeze_max_ms));
         record.measure(Field::PaintStarvedMs, self.reader.starved_ms(cut_off_at));
@@ -41,18 +47,19 @@ impl Shown {
 mod tests {
     use firstink_core::{Field, Record};
 
-    use super::Shown;
+    use super::PaintLog;
 
     #[test]
     fn a_pause_is_a_freeze_only_while_text_was_waiting() {
-        let mut shown = Shown::default();
-        shown.frame(1100.0, 500.0, false);
-        shown.waiting_since = Some(3000.0);
-        shown.frame(3100.0, 500.0, true);
-        shown.frame(3400.0, 500.0, false);
+        let mut log = PaintLog::default();
+        log.frame(1100.0, 500.0);
+        log.waiting_since = Some(3000.0);
+        log.frame(3100.0, 500.0);
+        log.waiting_since = Some(3100.0);
+        log.frame(3400.0, 500.0);
 
         let mut record = Record::default();
-        shown.write_to(&mut record, 1000.0, None);
+        log.write_to(&mut record, 1000.0, None);
         let fields = [
             Field::LastPaintMs,
             Field::PaintGapMaxMs,

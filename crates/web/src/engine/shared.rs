@@ -1,0 +1,207 @@
+//! Answers in a known dialect on a connection that outlives them: a WebSocket, or a stream of events
+//! that stays open. Their starts and ends must be inferred.
+
+use firstink_core::{Ending, Millis};
+use wasm_bindgen::JsValue;
+
+use super::Engine;
+use crate::answer::Answer;
+use crate::browser::next_id;
+use crate::connection::{Connection, Standing, Transport};
+use crate::message::Interest;
+use crate::request::Request;
+use crate::search::is_keep_alive;
+
+/// An answer is over when its dialect's end has come and nothing has followed for this long. Usage
+/// can come after the finish reason. A connection that was made for the answer gets longer to close.
+const LINGER_MS: f64 = 250.0;
+const OWN_LINGER_MS: f64 = 2_000.0;
+
+/// An answer on a shared connection is also over after this much silence. Unless the connection is
+/// known to be a model's, a first word is waited for no longer either.
+const SILENCE_MS: f64 = 120_000.0;
+
+/// The same after the person has clicked on Stop.
+const STOPPED_MS: f64 = 1_000.0;
+
+impl Engine {
+    /// The app has sent a message on a socket.
+    pub fn sent(&mut self, id: u32, at: f64, message: &JsValue) -> Interest {
+        let Some(mut connection) = self
+            .connection_index(id)
+            .map(|it| self.connections[it].clone())
+        else {
+            return Interest::None;
+        };
+        let is_ping = |text: String| is_keep_alive(text.as_bytes());
+        if connection.is_ignored || message.as_string().is_some_and(is_ping) {
+            return Interest::Maybe;
+        }
+        let Some(request) = self.place(at, &mut connection) else {
+            return Interest::Maybe;
+        };
+        if let Some(index) = self.open_answer_on(id) {
+            self.supersede(index, &request);
+        }
+        let is_new = self.turns.get(request.turn).is_some_and(|it| !it.is_over());
+        if is_new && self.is_for_answers(&connection) && self.open_answer_on(id).is_none() {
+            self.begin_shared(&connection, request);
+        }
+        Interest::All
+    }
+
+    /// Before a message is read, makes sure that it goes to the turn that is waiting, if there is one.
+    pub(super) fn attend_to_shared(&mut self, index: usize, at: f64) {
+        let connection = &self.connections[index];
+        let open = self.open_answer_on(connection.id);
+        let is_taken = open.is_some_and(|index| self.holds_its_connection(&self.answers[index]));
+        if !connection.carries_events || connection.is_ignored || is_taken {
+            return;
+        }
+        let waiting = self.turn_waiting_on(connection, at);
+        if let Some(open) = open {
+            let request = &self.answers[open].request;
+            let is_over = match waiting {
+                Some((turn, start_at)) => turn != request.turn && start_at > request.start_at,
+                None => !request.has_own_connection && !self.is_for_answers(connection),
+            };
+            if !is_over {
+                return;
+            }
+            self.dismiss(open, at, "not_a_model");
+        }
+        let Some((turn, start_at)) = waiting else {
+            return;
+        };
+        let connection = self.connections[index].clone();
+        let mut request = Request::new(
+            start_at,
+            &connection.exchange,
+            &self.settings,
+            self.ready_at,
+        );
+        if let Some(search) = self.search.as_ref().filter(|it| it.turn() == turn) {
+            request.continue_from(&search.request);
+        }
+        request.turn = turn;
+        request.asked_at = self
+            .turns
+            .get(turn)
+            .and_then(|it| it.asked_at())
+            .unwrap_or(start_at);
+        self.begin_shared(&connection, request);
+    }
+
+    /// Ends the answers that are over though their connections stay open.
+    pub(super) fn end_lingering_answers(&mut self, now: f64) {
+        for index in (0..self.answers.len()).rev() {
+            if let Some((at, ending)) = self.inferred_end(&self.answers[index], now) {
+                self.end_on_open_connection(index, at, ending);
+            }
+        }
+    }
+
+    /// Leaves the connection free for the next answer.
+    pub(super) fn end_on_open_connection(&mut self, index: usize, at: f64, ending: Ending) {
+        let answer = &self.answers[index];
+        if let Some(connection) = self.connection_index(answer.connection) {
+            self.connections[connection].free_since = at;
+        }
+        if answer.transport == Transport::Socket {
+            self.channels.learn_model_route(&answer.route);
+        }
+        self.end_answer(index, at, ending);
+    }
+
+    fn inferred_end(&self, answer: &Answer, now: f64) -> Option<(f64, Ending)> {
+        if !answer.is_open()
+            || answer.transport == Transport::ByHand
+            || !answer.counts(Ending::Abandoned)
+        {
+            return None;
+        }
+        let silence_ms = now - answer.active_at;
+        let has_ended = answer.timeline.has_ended();
+        let closed = (answer.active_at, Ending::Closed);
+        if answer.request.has_own_connection {
+            // After a tool call, the same stream may go on with the next step.
+            let linger_ms = if answer.timeline.has_tool_call() {
+                SILENCE_MS
+            } else {
+                OWN_LINGER_MS
+            };
+            return (has_ended && silence_ms > linger_ms).then_some(closed);
+        }
+        let turn = self.turns.get(answer.request.turn);
+        match turn.and_then(|turn| turn.stopped_at) {
+            _ if has_ended => (silence_ms > LINGER_MS).then_some(closed),
+            Some(at) if silence_ms.min(now - at) > STOPPED_MS => {
+                Some((at.max(answer.active_at), Ending::Aborted))
+            }
+            _ => (silence_ms > SILENCE_MS).then_some(closed),
+        }
+    }
+
+    /// A socket carries one answer at a time. Ends or drops that if a message is a new question, and
+    /// not something said during it.
+    fn supersede(&mut self, index: usize, new: &Request) {
+        let old = &self.answers[index];
+        let has_gesture = |turn| self.turns.get(turn).is_some_and(|it| it.gesture.is_some());
+        let is_send = self.turns.get(new.turn).is_some_and(|it| it.is_send());
+        if old.request.turn == new.turn {
+            return;
+        }
+        if !old.counts(Ending::Abandoned) {
+            if is_send || !has_gesture(old.request.turn) {
+                self.dismiss(index, new.start_at, "not_a_model");
+            }
+        } else if old.timeline.has_ended() || (is_send && new.asked_at > old.active_at + LINGER_MS)
+        {
+            self.end_on_open_connection(index, old.active_at, Ending::Closed);
+        }
+    }
+
+    /// Whether the next message on its connection is surely an answer's own.
+    fn holds_its_connection(&self, answer: &Answer) -> bool {
+        let was_asked = self
+            .turns
+            .get(answer.request.turn)
+            .is_some_and(|it| it.is_asking());
+        if answer.request.has_own_connection {
+            was_asked || answer.standing > Standing::Unknown || answer.timeline.has_output()
+        } else {
+            answer.counts(Ending::Abandoned)
+        }
+    }
+
+    /// Whether the app has said, or an earlier answer has shown, that answers come on a connection.
+    fn is_for_answers(&self, connection: &Connection) -> bool {
+        connection.is_expected()
+            || self.channels.is_model_route(&connection.route)
+            || self.settings.names_transports()
+    }
+
+    /// The turn whose answer may come on a connection now, and when its request started.
+    fn turn_waiting_on(&self, connection: &Connection, now: f64) -> Option<(u32, f64)> {
+        let turn = self
+            .turns
+            .listening(now)
+            .filter(|it| !it.is_reported_by_hand())?;
+        let start_at = turn.sent_at?.max(connection.free_since);
+        let is_expected =
+            (turn.is_asking() && now - start_at < SILENCE_MS) || self.is_for_answers(connection);
+        (turn.is_sampled && !turn.is_over() && is_expected).then_some((turn.id, start_at))
+    }
+
+    fn begin_shared(&mut self, connection: &Connection, request: Request) {
+        let mut answer = self.new_answer(next_id(), connection, request);
+        if self.channels.is_model_route(&connection.route) {
+            answer.standing = Standing::Known;
+        }
+        if connection.transport != Transport::Socket {
+            // We may come in in the middle of an event. A comment tells the decoder the framing.
+            answer.timeline.chunk(Millis(0.0), b":\n");
+        }
+        self.answers.push(answer);
+    }
+}

@@ -1,0 +1,19 @@
+//! Compares an answer's text with the page's, and keeps the times of the frames that showed it.
+//! Nothing here touches the browser.
+
+mod keys;
+mod paint_log;
+mod track;
+mod values;
+
+pub use keys::{Keys, survives_rendering};
+pub use paint_log::PaintLog;
+pub use track::{Found, Tail, Track};
+pub use values::JsonValues;
+
+pub fn ends_a_sentence(character: char) -> bool {
+    matches!(
+        character,
+        '.' | '!' | '?' | '…' | '。' | '！' | '？' | '؟' | '।'
+    )
+}

@@ -1,0 +1,461 @@
+//! Which gesture caused a request. A page cannot see causes, so this goes by order and by time. All
+//! times are on the page's clock, and nothing here touches the browser.
+
+mod attempt;
+mod roles;
+#[cfg(test)]
+mod tests;
+
+pub use attempt::{Attempt, Progress, Sight};
+pub use roles::Role;
+
+/// Enter, a submit or a click on a control can cause a request this long after it. So can the end of
+/// a request that it caused.
+pub const LEAD_WINDOW_MS: f64 = 5_000.0;
+
+/// A click on anything else is rarely meant to send, and counts only for this long.
+pub const SHORT_WINDOW_MS: f64 = 1_000.0;
+
+/// A retry, or an agent's next step, starts within this long of the request before it.
+const FOLLOW_UP_WINDOW_MS: f64 = 60_000.0;
+
+/// A request for a title or for suggestions starts within this long of the answer's end.
+const AFTERMATH_MS: f64 = 10_000.0;
+
+/// A request that starts this soon after another has ended follows from that one.
+const CHAINED_MS: f64 = 250.0;
+
+/// A page that polls always has a request pending. Only those that start this soon after a question
+/// keep its turn open, and none does for longer than [`MAX_TURN_MS`] unless it is a model's.
+const MAX_PRELUDE_MS: f64 = 120_000.0;
+pub const MAX_TURN_MS: f64 = 600_000.0;
+
+/// How many turns are remembered beside those with an answer under way.
+const MAX_TURNS: usize = 16;
+
+/// How many requests of one turn are remembered.
+const MAX_ATTEMPTS: usize = 256;
+
+/// What a gesture was probably meant to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Intent {
+    /// A click on nothing in particular.
+    Idle,
+    /// A button or a link of unknown purpose.
+    Control,
+    /// Enter in a text box, a submit, or a Send button.
+    Send,
+    /// A button that stops the answer.
+    Stop,
+}
+
+/// A trusted click or key press.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gesture {
+    pub at: f64,
+    pub intent: Intent,
+    /// There was text that the gesture may have sent.
+    pub has_question: bool,
+}
+
+impl Gesture {
+    /// Until when the gesture can cause a first request.
+    fn window_end(&self) -> f64 {
+        match self.intent {
+            Intent::Idle => self.at + SHORT_WINDOW_MS,
+            _ => self.at + LEAD_WINDOW_MS,
+        }
+    }
+}
+
+/// A gesture and all that followed from it, or a request that no gesture caused.
+pub struct Turn<Question> {
+    pub id: u32,
+    /// A random number below 1. It decides whether the turn is sampled, and names it.
+    pub draw: f64,
+    pub is_sampled: bool,
+    pub gesture: Option<Gesture>,
+    /// What the page looked like at the gesture.
+    pub question: Option<Question>,
+    /// When the turn first sent something: a request other than a GET, or a message on a socket.
+    pub sent_at: Option<f64>,
+    /// When the person asked for the answer to stop.
+    pub stopped_at: Option<f64>,
+    /// Its answer has been searched for on the screen.
+    pub was_searched: bool,
+    /// How many requests and messages the turn has had.
+    requests: u32,
+    /// When a request that kept the turn open last ended.
+    active_at: f64,
+    attempts: Vec<Attempt>,
+}
+
+impl<Question> Turn<Question> {
+    pub fn is_send(&self) -> bool {
+        self.gesture
+            .is_some_and(|gesture| gesture.intent == Intent::Send)
+    }
+
+    /// Whether the gesture was meant to send, or there was text that it may have sent.
+    pub fn is_asking(&self) -> bool {
+        self.is_send() || self.gesture.is_some_and(|gesture| gesture.has_question)
+    }
+
+    /// When the gesture was made.
+    pub fn asked_at(&self) -> Option<f64> {
+        self.gesture.map(|gesture| gesture.at)
+    }
+
+    pub fn is_reported_by_hand(&self) -> bool {
+        self.attempts.iter().any(|attempt| attempt.is_by_hand)
+    }
+
+    pub fn has_requests(&self) -> bool {
+        self.requests > 0
+    }
+
+    /// Whether any of the turn's requests is known to be a model's.
+    pub fn has_model_request(&self) -> bool {
+        self.models().next().is_some()
+    }
+
+    /// Whether the answer has come, or the person has stopped it.
+    pub fn is_over(&self) -> bool {
+        self.stopped_at.is_some() || self.models().any(Attempt::ends_the_turn)
+    }
+
+    /// Whether the turn's gesture can still cause a request.
+    pub fn is_open(&self, now: f64) -> bool {
+        let Some(gesture) = self.gesture else {
+            return false;
+        };
+        let is_pending = |attempt: &Attempt| {
+            attempt.progress.is_pending()
+                && self.is_kept_open_by(attempt)
+                && (attempt.progress.is_model || now - gesture.at < MAX_TURN_MS)
+        };
+        let is_under_way =
+            now - self.active_at <= LEAD_WINDOW_MS || self.attempts.iter().any(is_pending);
+        now <= gesture.window_end() || (is_under_way && !self.is_over())
+    }
+
+    /// Notes a message on a socket, or a request that is not followed any further.
+    pub fn note_request(&mut self, at: f64, is_sending: bool) {
+        self.requests += 1;
+        if is_sending {
+            self.sent_at.get_or_insert(at);
+        }
+        if !self.is_sampled {
+            self.active_at = at;
+        }
+    }
+
+    pub fn add(&mut self, attempt: Attempt) {
+        let oldest_done = self.attempts.iter().position(|old| old.is_recorded);
+        if let Some(index) = oldest_done.filter(|_| self.attempts.len() >= MAX_ATTEMPTS) {
+            self.attempts.remove(index);
+        }
+        self.attempts.push(attempt);
+    }
+
+    pub fn update(&mut self, id: u32, progress: Progress) {
+        let Some(index) = self.index_of(id) else {
+            return;
+        };
+        if let Some(ended_at) = progress.ended_at
+            && self.is_kept_open_by(&self.attempts[index])
+        {
+            self.active_at = self.active_at.max(ended_at);
+        }
+        self.attempts[index].progress = progress;
+    }
+
+    /// Forgets a request that has turned out not to be a model's.
+    pub fn remove(&mut self, id: u32, at: f64) {
+        let index = self.index_of(id);
+        if let Some(index) = index.filter(|&index| !self.attempts[index].is_recorded) {
+            let attempt = self.attempts.remove(index);
+            if self.is_kept_open_by(&attempt) {
+                self.active_at = self.active_at.max(at);
+            }
+        }
+    }
+
+    /// The request's record has been made. It is remembered for the roles of later requests.
+    pub fn mark_recorded(&mut self, id: u32) {
+        if let Some(index) = self.index_of(id) {
+            self.attempts[index].is_recorded = true;
+        }
+    }
+
+    /// What a request is to the turn, as far as is known now.
+    pub fn role_of(&self, id: u32) -> Role {
+        let mut role = roles::role_of(id, &self.attempts);
+        role.has_gesture &= self.gesture.is_some();
+        role.is_background &= self.gesture.is_some();
+        role
+    }
+
+    /// Whether a request that has ended could be a title, with the real answer yet to come.
+    pub fn is_in_doubt(&self, id: u32, now: f64) -> bool {
+        let (Some(gesture), Some(index)) = (self.gesture, self.index_of(id)) else {
+            return false;
+        };
+        let attempt = &self.attempts[index];
+        if !attempt.may_be_background() || self.role_of(id).is_outdone {
+            return false;
+        }
+        let since_end_ms = now - attempt.progress.ended_at.unwrap_or(now);
+        let is_rival = |other: &Attempt| {
+            other.progress.is_pending() && (other.is_post || other.progress.is_model)
+        };
+        let has_rival = since_end_ms < FOLLOW_UP_WINDOW_MS && self.attempts.iter().any(is_rival);
+        let may_get_rival =
+            now < gesture.window_end() || (self.requests > 1 && since_end_ms < AFTERMATH_MS);
+        let progress = &attempt.progress;
+        if progress.is_aside() || progress.is_unseen() {
+            has_rival || may_get_rival
+        } else {
+            has_rival && progress.is_like_a_heading()
+        }
+    }
+
+    fn index_of(&self, id: u32) -> Option<usize> {
+        self.attempts.iter().rposition(|attempt| attempt.id == id)
+    }
+
+    fn models(&self) -> impl DoubleEndedIterator<Item = &Attempt> {
+        self.attempts
+            .iter()
+            .filter(|attempt| attempt.progress.is_model)
+    }
+
+    fn has_failed(&self) -> bool {
+        self.models()
+            .next_back()
+            .is_some_and(|last| last.progress.has_failed)
+    }
+
+    fn is_kept_open_by(&self, attempt: &Attempt) -> bool {
+        self.gesture.is_some_and(|gesture| {
+            if attempt.progress.is_model {
+                true
+            } else if gesture.has_question || gesture.intent == Intent::Send {
+                attempt.start_at - gesture.at < MAX_PRELUDE_MS
+            } else {
+                attempt.is_post && attempt.start_at <= gesture.window_end()
+            }
+        })
+    }
+
+    /// Whether a request to this route would be a retry, or the next step after a tool call.
+    fn expects_follow_up(&self, now: f64, route: &str) -> bool {
+        let last = self.models().rfind(|attempt| !attempt.progress.is_aside());
+        last.is_some_and(|last| {
+            let progress = &last.progress;
+            let is_due = progress.calls_tool || (progress.has_failed && last.route == route);
+            let is_recent = |ended_at: f64| now - ended_at < FOLLOW_UP_WINDOW_MS;
+            is_due && progress.ended_at.is_some_and(is_recent)
+        })
+    }
+
+    /// Whether a person is still waiting for this turn's answer.
+    fn is_waiting(&self, now: f64, route: &str) -> bool {
+        if !self.is_sampled {
+            // Nothing is watched, so its next step is expected for as long as any could come.
+            return self.is_send() && now - self.active_at < FOLLOW_UP_WINDOW_MS;
+        }
+        let has_begun = self.is_send() || self.sent_at.is_some() || self.has_model_request();
+        !self.is_over() && ((has_begun && self.is_open(now)) || self.expects_follow_up(now, route))
+    }
+
+    /// Whether a request at this time follows from this turn's gesture, and not from an earlier turn.
+    fn takes_over_from(&self, earlier: &Self, now: f64, route: &str) -> bool {
+        let Some(gesture) = self.gesture else {
+            return false;
+        };
+        if self.is_send() || self.has_model_request() {
+            return true;
+        }
+        if gesture.at < earlier.active_at && now - earlier.active_at < CHAINED_MS {
+            return false;
+        }
+        let is_control = gesture.intent != Intent::Idle;
+        let is_prompt = now - gesture.at < SHORT_WINDOW_MS;
+        !earlier.is_waiting(now, route) || earlier.has_failed() || (is_control && is_prompt)
+    }
+}
+
+/// The recent turns, oldest first.
+pub struct Turns<Question> {
+    list: Vec<Turn<Question>>,
+    last_id: u32,
+    random: fn() -> f64,
+    /// The share of new turns that are sampled.
+    pub sample_rate: f64,
+}
+
+impl<Question> Turns<Question> {
+    /// `random` gives numbers from 0 to below 1.
+    pub fn new(random: fn() -> f64) -> Self {
+        Self {
+            list: Vec::new(),
+            last_id: 0,
+            random,
+            sample_rate: 1.0,
+        }
+    }
+
+    pub fn get(&self, id: u32) -> Option<&Turn<Question>> {
+        self.list.iter().rfind(|turn| turn.id == id)
+    }
+
+    pub fn get_mut(&mut self, id: u32) -> Option<&mut Turn<Question>> {
+        self.list.iter_mut().rfind(|turn| turn.id == id)
+    }
+
+    pub fn all(&mut self) -> &mut [Turn<Question>] {
+        &mut self.list
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+    }
+
+    /// Opens a turn. Enter makes a click, and a click makes a submit. Such an echo is the same
+    /// gesture again, and opens none.
+    pub fn open(&mut self, gesture: Gesture, is_echo: bool) -> Option<&mut Turn<Question>> {
+        if gesture.intent == Intent::Stop {
+            let waiting = self
+                .list
+                .iter_mut()
+                .rfind(|turn| turn.sent_at.is_some() && turn.gesture.is_some());
+            if let Some(turn) = waiting {
+                turn.stopped_at.get_or_insert(gesture.at);
+            }
+        }
+        if let Some(index) = self.latest_with_gesture()
+            && let turn = &mut self.list[index]
+            && let Some(first) = &mut turn.gesture
+            && is_echo
+            && gesture.at - first.at < SHORT_WINDOW_MS
+            && (turn.requests == 0 || gesture.at - first.at < CHAINED_MS)
+        {
+            first.intent = first.intent.max(gesture.intent);
+            return None;
+        }
+        Some(self.push(Some(gesture)))
+    }
+
+    /// The turn of a request that starts now. `name` is the `turn_id` that the app gave it, if any.
+    pub fn place(&mut self, now: f64, route: &str, name: Option<&str>) -> &mut Turn<Question> {
+        let has_name = |turn: &Turn<Question>| {
+            let mut names = turn.attempts.iter().map(|attempt| attempt.name.as_deref());
+            name.is_some() && names.any(|other| other == name)
+        };
+        let named = self.list.iter().rposition(has_name);
+        match named.or_else(|| self.cause_of(now, route)) {
+            Some(index) => &mut self.list[index],
+            None => self.push(None),
+        }
+    }
+
+    /// The turn for which a connection that serves many turns is carrying an answer now.
+    pub fn listening(&self, now: f64) -> Option<&Turn<Question>> {
+        let mut latest = None;
+        for turn in self.list.iter().rev() {
+            let is_recent = turn
+                .gesture
+                .is_some_and(|gesture| now - gesture.at < MAX_TURN_MS);
+            if !is_recent || turn.sent_at.is_none() {
+                continue;
+            }
+            // A click on some button does not take the answer from a question that still waits.
+            if turn.is_send() {
+                return if turn.is_over() {
+                    latest.or(Some(turn))
+                } else {
+                    Some(turn)
+                };
+            }
+            latest = latest.or(Some(turn));
+        }
+        latest
+    }
+
+    /// When the earliest sampled turn was asked that still waits for its answer. The page must be
+    /// watched while there is one.
+    pub fn waiting_since(&self, now: f64) -> Option<f64> {
+        let is_waiting = |turn: &&Turn<Question>| {
+            let is_expecting = turn.is_open(now) || turn.expects_follow_up(now, "");
+            turn.is_sampled && !turn.is_over() && is_expecting
+        };
+        let waiting = self.list.iter().filter(is_waiting);
+        waiting.filter_map(Turn::asked_at).next()
+    }
+
+    /// When the person last clicked or pressed Enter, up to a time.
+    pub fn last_gesture_before(&self, at: f64) -> Option<f64> {
+        let gestures = self.list.iter().filter_map(|turn| turn.gesture);
+        gestures.map(|gesture| gesture.at).rfind(|&time| time <= at)
+    }
+
+    fn latest_with_gesture(&self) -> Option<usize> {
+        self.list.iter().rposition(|turn| turn.gesture.is_some())
+    }
+
+    fn cause_of(&self, now: f64, route: &str) -> Option<usize> {
+        let may_go_on = |turn: &Turn<Question>| {
+            turn.is_waiting(now, route)
+                || turn.expects_follow_up(now, route)
+                || (turn.has_model_request() && now - turn.active_at < AFTERMATH_MS)
+        };
+        let fresh = self.latest_with_gesture();
+        let Some(fresh) = fresh.filter(|&index| self.list[index].is_open(now)) else {
+            return self.list.iter().rposition(may_go_on);
+        };
+        match self.list[..fresh].iter().rposition(may_go_on) {
+            Some(earlier) if !self.list[fresh].takes_over_from(&self.list[earlier], now, route) => {
+                Some(earlier)
+            }
+            _ => Some(fresh),
+        }
+    }
+
+    fn push(&mut self, gesture: Option<Gesture>) -> &mut Turn<Question> {
+        self.make_room();
+        self.last_id += 1;
+        let draw = (self.random)();
+        self.list.push_mut(Turn {
+            id: self.last_id,
+            draw,
+            is_sampled: draw < self.sample_rate,
+            gesture,
+            question: None,
+            sent_at: None,
+            stopped_at: None,
+            was_searched: false,
+            requests: 0,
+            active_at: f64::NEG_INFINITY,
+            attempts: Vec::new(),
+        })
+    }
+
+    /// Forgets a turn that has no answer under way, and if possible one that never asked anything.
+    fn make_room(&mut self) {
+        while self.list.len() >= MAX_TURNS {
+            let latest = self.latest_with_gesture().map(|index| self.list[index].id);
+            let is_done = |turn: &Turn<Question>| {
+                Some(turn.id) != latest && turn.attempts.iter().all(|attempt| attempt.is_recorded)
+            };
+            let is_empty = |turn: &Turn<Question>| {
+                is_done(turn) && turn.attempts.is_empty() && !turn.is_send()
+            };
+            let empty = self.list.iter().position(is_empty);
+            let Some(index) = empty.or_else(|| self.list.iter().position(is_done)) else {
+                return;
+            };
+            self.list.remove(index);
+        }
+    }
+}
