@@ -56,8 +56,8 @@ inBrowsers("an injected kit", (rig) => {
       const record = await rig.collector.find(({ surface }) => surface === `<"${name}">`);
       assertFields(record, { outcome: "completed", first_paint_ms: [195, 2500] });
       assert.deepEqual(
-        await rig.run(() => [document.title, window.violations, document.scripts[0].src.endsWith("/firstink.js")]),
-        ["茶", [], true],
+        await rig.run(() => [document.title, window.violations, document.querySelectorAll("script[src]").length]),
+        ["茶", [], 0],
       );
       assertFields(await rig.collector.waterfall(record.id, 2), { "records.1.hop": "edge" });
     });

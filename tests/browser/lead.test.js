@@ -4,15 +4,9 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ENTER } from "../support/browser.js";
 import { CHAT, OTHER, assertFields, inBrowsers } from "../support/rig.js";
-import { DONE, content, delta, reply, stream, words } from "../support/site.js";
+import { DONE, content, delta, inTurn, reply, stream, words } from "../support/site.js";
 
 const TOOL_CALL = [200, delta({ tool_calls: [{ function: { name: "search" } }] }), DONE];
-
-/** Answers each request with the next of these handlers. */
-const inTurn =
-  (...handlers) =>
-  (request, response) =>
-    handlers.shift()(request, response);
 
 inBrowsers("lead_ms", (rig) => {
   test("runs from Enter, and typing ahead does not reset it", async () => {

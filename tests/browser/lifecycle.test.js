@@ -73,6 +73,27 @@ inEachEngine("the page's life and the beacon", (rig) => {
     });
   });
 
+  test("a second abandoned record replaces the first", async () => {
+    rig.script(CHAT, [gate()]);
+    await rig.open({ attributes: 'data-surface="twice"' });
+    await rig.send((url) => void chat.ask(url).catch(() => {}));
+    const show = await rig.browser.hide();
+    const first = await rig.collector.find(({ surface }) => surface === "twice").finally(show);
+    await sleep(1500);
+    await rig.browser.goto("about:blank");
+    await rig.collector.find(({ id, total_ms }) => id === first.id && total_ms > first.total_ms + 1000);
+  });
+
+  test("an error just before the tab is hidden stays an error", async () => {
+    rig.site.route(CHAT, (_, response) => response.destroy());
+    await rig.open({ attributes: 'data-surface="failed"' });
+    await rig.send((url) => chat.ask(url).catch(() => {}));
+    await rig.run(() => chat.sending);
+    const show = await rig.browser.hide();
+    const record = await rig.collector.find(({ surface }) => surface === "failed").finally(show);
+    assertFields(record, { outcome: "error", error_type: "network" });
+  });
+
   test("the page still goes into the back/forward cache, and the kit works after it", async () => {
     rig.script(CHAT, [...words("There and back."), DONE]);
     rig.site.route("/elsewhere", reply("<script>setTimeout(() => history.back(), 300)</script>"));

@@ -12,12 +12,10 @@ const installed = installPackage();
 const MARKS = ["first_chunk_ms", "first_content_ms", "first_paint_ms", "last_token_ms", "last_paint_ms"];
 
 inEachEngine("other transports", (rig) => {
-  const open = () => rig.open({ attributes: 'data-transports="xhr, eventsource, websocket"' });
-
   test("XMLHttpRequest: an answer, an abort and a refusal; other requests make no record", async () => {
     rig.script(OTHER, [200, ...words("Over the old way.", 150), DONE], { headers: { "x-request-id": "x-1" } });
     rig.script(CHAT, [content("Never ending"), gate()]);
-    await open();
+    await rig.open();
     await rig.send(
       async (...urls) => {
         const bubble = chat.add();
@@ -55,7 +53,7 @@ inEachEngine("other transports", (rig) => {
     const text = (text) => named({ type: "content_block_delta", delta: { text } });
     rig.script(OTHER, [200, ...words("Named events here.", 150, text), named({ type: "message_stop" })]);
     rig.script("/news", [sse({ unread: 1 })]);
-    await open();
+    await rig.open();
     await rig.send((url) => {
       const [bubble, source, news] = [chat.add(), new EventSource(url), new EventSource("/news")];
       news.onmessage = () => news.close();
@@ -80,7 +78,7 @@ inEachEngine("other transports", (rig) => {
         client.send('{"type":"response.completed"}');
       }),
     );
-    await open();
+    await rig.open();
     await rig.run(
       () => new Promise((resolve) => ((window.socket = new WebSocket(`ws://${location.host}/live`)).onopen = resolve)),
     );
@@ -105,16 +103,19 @@ inEachEngine("other transports", (rig) => {
     }
   });
 
-  test("stop() puts every transport back", async () => {
+  test("every transport is tapped before the app's first line, `transports` narrows them, and stop() puts them back", async () => {
     const current =
       "[fetch, XMLHttpRequest.prototype.open, XMLHttpRequest.prototype.send, EventSource, WebSocket.prototype.send]";
-    await rig.open({
-      head: `<script>window.current = () => ${current}; window.before = current()</script>${rig.tag('data-transports="xhr eventsource websocket"')}`,
-    });
-    const unchanged = () => rig.run(() => window.current().map((now, index) => now === window.before[index]));
-    assert.deepEqual(await unchanged(), Array(5).fill(false));
-    await rig.run(() => firstink.stop());
-    assert.deepEqual(await unchanged(), Array(5).fill(true));
+    const before = `<script>{ const current = () => ${current}, before = current();
+      window.changed = () => current().map((now, index) => now !== before[index]); }</script>`;
+    for (const [attributes, expected] of [
+      ["", [true, true, true, true, true]],
+      ['data-transports="WebSocket"', [true, false, false, false, true]],
+    ]) {
+      await rig.open({ head: `${before}${rig.tag(attributes)}<script>window.atStart = changed()</script>` });
+      assert.deepEqual(await rig.run(() => window.atStart), expected);
+      assert.deepEqual(await rig.run(() => (firstink.stop(), window.changed())), Array(5).fill(false));
+    }
   });
 
   test("in a worker the network is measured, and the paint is missing with its reason", async () => {

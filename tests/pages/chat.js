@@ -33,6 +33,18 @@ window.chat = {
     return parent.appendChild(template.content.firstElementChild);
   },
 
+  /** Shows the question in the log, as a chat does. */
+  echo() {
+    chat.add().textContent = chat.prompt;
+  },
+
+  /** Passes each event of a stream to `show`, until the stream ends. */
+  listen(url, show) {
+    const source = new EventSource(url);
+    source.onmessage = ({ data }) => show(data);
+    return new Promise((resolve) => (source.onerror = () => resolve(source.close())));
+  },
+
   post(url, init) {
     chat.startedAt = performance.now();
     return fetch(url, { method: "POST", body: "{}", ...init });

@@ -83,9 +83,18 @@ class Rig {
     await this.browser.click("#send");
   }
 
+  /** Types a question, and then does as `send`. */
+  async ask(question, action, ...values) {
+    await this.browser.type("#prompt", question);
+    await this.send(action, ...values);
+  }
+
   /** Waits until the page has had this many records, and returns them in the order of their requests. */
   async records(count) {
-    const all = await until(`${count} records`, () => this.run((count) => records.length >= count && records, count));
+    const enough = () => this.run((count) => records.length >= count && records, count);
+    const all = await until(`${count} records`, enough).catch(async (cause) => {
+      throw new Error(`${cause.message}; the page has ${JSON.stringify(await this.run(() => records))}`);
+    });
     assert.equal(all.length, count);
     return all.sort((a, b) => a.time - b.time);
   }

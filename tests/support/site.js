@@ -47,6 +47,12 @@ export const reply =
   (_request, response) =>
     response.writeHead(status, { "content-type": type, ...headers }).end(body);
 
+/** Answers each request with the next of these handlers. */
+export const inTurn =
+  (...handlers) =>
+  (request, response) =>
+    handlers.shift()(request, response);
+
 /** Serves a folder under a route that ends in `/`. */
 export const folder = (dir) => (request, response, rest) => {
   const file = path.join(dir, rest || "index.html");
