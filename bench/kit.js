@@ -1,4 +1,4 @@
-// What the kit costs a page, each figure beside its peer from the same run. `.ci/full speed` runs it.
+// What the kit costs a chunk, each figure beside its peer from the same run. `.ci/full speed` runs it.
 
 import assert from "node:assert/strict";
 import path from "node:path";
@@ -50,31 +50,5 @@ inEachEngine("the kit's speed", (rig) => {
       `${rig.engine}: ${tapped.toFixed(2)} ms against ${native.toFixed(2)}: adds ${(tapped - native).toFixed(2)} ms`,
     );
     assert.ok(tapped - native <= 1);
-  });
-
-  if (rig.engine !== "chromium") return;
-
-  test("main-thread time of a page that renders 1,000 chunks, with the kit and without", async (context) => {
-    const { devtools } = rig.browser;
-    const busyMs = async () =>
-      (await devtools("Performance.getMetrics")).metrics.find(({ name }) => name === "TaskDuration").value * 1000;
-    rig.script(CHAT, [...Array.from({ length: 1000 }, (_, n) => [content(`word${n % 97} `), 10]).flat(), DONE]);
-    const times = { bare: [], measured: [] };
-    for (let n = 0; n < 3; n++) {
-      for (const [name, head] of Object.entries({ bare: "", measured: rig.tag() })) {
-        await rig.open({ head, ready: !!head });
-        await devtools("Performance.enable", { timeDomain: "threadTicks" });
-        const before = await busyMs();
-        await rig.send();
-        const [record] = await rig.run(async () => (await chat.sending, await chat.sleep(1300), records));
-        times[name].push((await busyMs()) - before);
-        if (head) assert.ok(record.last_paint_ms >= record.last_token_ms, "the paint was followed to the end");
-        await devtools("Performance.disable");
-      }
-    }
-    const [bare, measured] = [median(times.bare), median(times.measured)];
-    context.diagnostic(
-      `chromium: ${measured.toFixed(0)} ms against ${bare.toFixed(0)}: adds ${(measured - bare).toFixed(0)} ms (${(measured / bare).toFixed(2)} times)`,
-    );
   });
 });

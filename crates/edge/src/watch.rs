@@ -225,7 +225,7 @@ impl Drop for Watch {
 mod tests {
     #[test]
     fn the_model_paths_are_the_kits() {
-        let pattern = include_str!("../../web/js/tap.js")
+        let pattern = include_str!("../../web/js/tap/hub.js")
             .split_once("MODEL_PATH =")
             .unwrap()
             .1
