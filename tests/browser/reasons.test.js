@@ -54,7 +54,9 @@ inBrowsers("a turn without a record", (rig) => {
   for (const [name, values] of Object.entries(CASES)) test(name, () => assertReason(...values));
 
   test("an origin that the collector refuses", async (context) => {
-    const strict = await startFirstink("serve", ["--origins", "https://app.example"]);
+    // With `hosts` a collector is public, and no longer takes every page on loopback.
+    const env = { FIRSTINK_READ_TOKEN: "r".repeat(32), FIRSTINK_WRITE_TOKEN: "w".repeat(32) };
+    const strict = await startFirstink("serve", ["--hosts", "ink.example", "--origins", "https://app.example"], { env });
     context.after(strict.stop);
     await assertReason(/403: .*origin/, `data-endpoint="${strict.url}"`);
   });

@@ -52,6 +52,8 @@ pub struct Answer {
     /// Its text comes in a known format, so that nothing is gained by searching for it.
     pub has_dialect_text: bool,
     pub first_content_at: Option<f64>,
+    /// When a read was first recognised as a model's.
+    first_event_at: Option<f64>,
     ends_a_sentence: bool,
     has_peripheral_path: bool,
 }
@@ -84,6 +86,7 @@ impl Answer {
             lost_to: None,
             has_dialect_text: false,
             first_content_at: None,
+            first_event_at: None,
             ends_a_sentence: false,
             has_peripheral_path: PERIPHERAL_WORDS.iter().any(names),
         }
@@ -126,6 +129,9 @@ impl Answer {
             Read::Bytes(bytes) => self.timeline.chunk(since_start, bytes),
         }
         self.take_latest_text(at);
+        if self.first_event_at.is_none() && self.timeline.is_model() {
+            self.first_event_at = Some(at);
+        }
         // A client starts the next step when it reads the end marker, not when the stream closes.
         if self.over_at.is_none() && self.timeline.has_ended() {
             self.over_at = Some(at);
@@ -252,7 +258,9 @@ impl Answer {
         record.set_text(Field::FoundBy, self.found_by());
         if !request.has_own_connection {
             // The connection's first message in the turn may be about anything.
+            let first_event_ms = self.first_event_at.map(|at| at - request.start_at);
             record.remove(Field::FirstChunkMs);
+            record.measure(Field::FirstChunkMs, first_event_ms);
         }
         self.write_role_to(&mut record, role, draw);
         record.merge(&request.labels);

@@ -3,7 +3,7 @@
 
 use firstink_core::{Field, Record, Value, page_label, route_label};
 use js_sys::Object;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::prelude::*;
 
 use crate::browser::{address, wall_offset_ms};
 use crate::connection::Connection;
@@ -17,6 +17,12 @@ const SLOW_SCRIPT_MS: f64 = 50.0;
 
 /// The browser starts timing a request this long after the tap has stamped it.
 const TIMING_STARTS_MS: std::ops::Range<f64> = -2.0..50.0;
+
+#[wasm_bindgen(module = "/js/timings.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = nameOfScript)]
+    fn name_of_script(script: &JsValue, exchange: &Exchange) -> String;
+}
 
 #[derive(Clone)]
 pub struct Request {
@@ -112,10 +118,10 @@ impl Request {
     }
 
     /// A script has held up a frame.
-    pub fn take_script_timing(&mut self, name: &str, start_at: f64, ms: f64) {
+    pub fn take_script_timing(&mut self, script: &JsValue, start_at: f64, ms: f64) {
         let longest_ms = self.slow_script.as_ref().map_or(SLOW_SCRIPT_MS, |it| it.1);
         if start_at + ms > self.asked_at && ms > longest_ms {
-            self.slow_script = Some((name.into(), ms));
+            self.slow_script = Some((name_of_script(script, &self.exchange), ms));
         }
     }
 

@@ -9,12 +9,13 @@ const READ_AHEAD_BYTES = 1e6;
 
 /**
  * @param {number} id
+ * @param {import("./hub.js").Exchange} exchange
  * @param {any} response a Response
  * @param {boolean} isEager whether to read the body even if the app never does. The browser then holds
  *   all that the app has not read, so this is only for a model's answer.
  * @param {() => void} fail
  */
-export function watchBody(id, response, isEager, fail) {
+export function watchBody(id, exchange, response, isEager, fail) {
   const prototype = Object.getPrototypeOf(response);
   const nativeBody = () => /** @type {ReadableStream} */ (Reflect.get(prototype, "body", response));
   const define = (/** @type {string} */ name, /** @type {PropertyDescriptor} */ descriptor) =>
@@ -126,5 +127,10 @@ export function watchBody(id, response, isEager, fail) {
     };
     define(name, { value, writable: true });
   }
-  define("body", { get: () => body ?? (response.bodyUsed ? nativeBody() : (body = createBody())) });
+  define("body", {
+    get() {
+      exchange.caller = new Error();
+      return body ?? (response.bodyUsed ? nativeBody() : (body = createBody()));
+    },
+  });
 }

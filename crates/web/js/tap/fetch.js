@@ -36,13 +36,14 @@ export function tapFetch(realm) {
     }
     const sent = original.apply(this, args);
     if (!id) return sent;
+    exchange.caller = new Error();
     const fail = () => void post(kindOfFailure(init?.signal ?? input.signal), id);
     return sent.then(
       (response) => {
         try {
           const wanted = head(id, exchange, response);
           if (response.status == 204) post(CLOSED, id);
-          else if (wanted) watchBody(id, response, wanted != MAYBE, fail);
+          else if (wanted) watchBody(id, exchange, response, wanted != MAYBE, fail);
         } catch {
           // Another tool has used the body.
           post(SKIPPED, id);

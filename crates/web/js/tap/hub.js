@@ -37,6 +37,7 @@ export const MAYBE = 2;
  * @property {boolean} [streams] the response's headers announce a stream
  * @property {boolean} [shared] the connection was not made for one question
  * @property {string} [traceparent] a header to add, or the one that the request has
+ * @property {Error} [caller] its stack names the script that made the request, or that reads its body
  * @property {number} [status]
  * @property {string} [type] the response's type, such as `cors`
  * @property {{ get(name: string): string | null | undefined }} [headers]

@@ -23,7 +23,7 @@ extern "C" {
     fn url(this: &Timing) -> Option<String>;
 
     #[wasm_bindgen(method, getter)]
-    fn script(this: &Timing) -> Option<String>;
+    fn script(this: &Timing) -> JsValue;
 
     #[wasm_bindgen(method, getter = startAt)]
     fn start_at(this: &Timing) -> f64;
@@ -210,7 +210,8 @@ impl Engine {
         let mut requests = of_answers.chain(self.search.as_mut().map(|it| &mut it.request));
         if let Some(url) = timing.url() {
             requests.any(|it| it.take_response_timing(&url, timing.start_at(), timing.ms()));
-        } else if let Some(script) = timing.script() {
+        } else {
+            let script = timing.script();
             requests.for_each(|it| it.take_script_timing(&script, timing.start_at(), timing.ms()));
         }
     }

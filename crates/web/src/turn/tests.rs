@@ -122,12 +122,13 @@ fn the_submit_that_a_click_makes_is_the_same_gesture() {
 fn a_retry_keeps_its_gesture_but_a_new_question_after_a_failure_is_no_retry() {
     let mut page = Page::asked_at(100.0);
     page.request(110.0, CHAT, failure(150.0));
+    // This is too late to be a title or a fallback.
     assert_eq!(
-        page.request(8000.0, "POST /other", Progress::default()),
+        page.request(11_000.0, "POST /other", Progress::default()),
         None
     );
-    assert_eq!(page.request(9000.0, CHAT, failure(9050.0)), Some(100.0));
-    assert_eq!(page.role(9000).retries, 1);
+    assert_eq!(page.request(12_000.0, CHAT, failure(12_050.0)), Some(100.0));
+    assert_eq!(page.role(12_000).retries, 1);
 
     for (at, intent) in [(30_000.0, Intent::Send), (40_000.0, Intent::Control)] {
         page.gesture(at, intent);
