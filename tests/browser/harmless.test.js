@@ -13,26 +13,26 @@ const CANCELS = {
   "reader.cancel()": async (response) => {
     const reader = response.body.getReader();
     await reader.read();
-    await chat.sleep(50);
+    await chat.sleep(200);
     await reader.cancel();
   },
   "body.cancel()": async (response) => {
-    await chat.sleep(50);
+    await chat.sleep(200);
     await response.body.cancel();
   },
   "cancelling a piped stream": async (response) => {
     const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
     await reader.read();
-    await chat.sleep(50);
+    await chat.sleep(200);
     await reader.cancel();
   },
   "leaving for await": async (response) => {
-    for await (const bytes of response.body) if (await chat.sleep(50).then(() => bytes)) break;
+    for await (const bytes of response.body) if (await chat.sleep(200).then(() => bytes)) break;
   },
   "abort()": async (response, controller) => {
     const reader = response.body.getReader();
     await reader.read();
-    await chat.sleep(50);
+    await chat.sleep(200);
     controller.abort();
     const error = await reader.read().catch((error) => error);
     if (error.name != "AbortError") throw new Error(`got ${error}`);
@@ -51,7 +51,7 @@ inEachEngine("the fetch tap", (rig) => {
       const script = `async (url, controller = new AbortController()) => (${cancel})(await chat.post(url, { signal: controller.signal }), controller)`;
       await rig.run(script, CHAT);
       await until("the connection to close", () => rig.site.requests(CHAT)[0].wasCut);
-      assertFields((await rig.flushed())[0], { outcome: "aborted", content_chars: 12, gap_max_ms: [40, Infinity] });
+      assertFields((await rig.flushed())[0], { outcome: "aborted", content_chars: 12, gap_max_ms: [100, Infinity] });
     });
   }
 
