@@ -56,7 +56,9 @@ inBrowsers("a turn without a record", (rig) => {
   test("an origin that the collector refuses", async (context) => {
     // With `hosts` a collector is public, and no longer takes every page on loopback.
     const env = { FIRSTINK_READ_TOKEN: "r".repeat(32), FIRSTINK_WRITE_TOKEN: "w".repeat(32) };
-    const strict = await startFirstink("serve", ["--hosts", "ink.example", "--origins", "https://app.example"], { env });
+    const strict = await startFirstink("serve", ["--hosts", "ink.example", "--origins", "https://app.example"], {
+      env,
+    });
     context.after(strict.stop);
     await assertReason(/403: .*origin/, `data-endpoint="${strict.url}"`);
   });
