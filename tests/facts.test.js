@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { exchangeFacts } from "../crates/web/js/facts.js";
+import { visitFacts } from "../crates/web/js/facts.js";
 
 test("user agents become coarse labels", () => {
   for (const [userAgent, maxTouchPoints, expected] of [
@@ -15,7 +15,7 @@ test("user agents become coarse labels", () => {
   ]) {
     const value = { userAgent, maxTouchPoints, connection: { effectiveType: "3g" } };
     Object.defineProperty(globalThis, "navigator", { configurable: true, value });
-    const { browser, device, connection } = Object.fromEntries(exchangeFacts({}));
+    const { browser, device, connection } = Object.fromEntries(visitFacts().map(({ name, value }) => [name, value]));
     assert.equal(`${browser} ${device} ${connection}`, `${expected} 3g`);
   }
 });

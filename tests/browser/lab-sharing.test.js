@@ -121,7 +121,7 @@ inLab(
       for (const [damaged, cause] of [
         [hash.slice(0, -9), "it is damaged or was cut short"],
         ["#/lab?s=2.abc", "it was made by a newer firstink"],
-        ["#/lab?record={}", "record 1: the record has no `rhythm`"],
+        ["#/lab?record={}", "the record has no `rhythm`"],
       ]) {
         await lab.goto(damaged);
         assert.equal(await lab.text("[role=alert]"), `This link cannot be opened: ${cause}. These are the defaults.`);

@@ -4,7 +4,7 @@
 let analyst;
 
 /**
- * @param {unknown} task a `Task` of `src/dashboard/task.rs`
+ * @param {unknown} task a `Task` of `src/analyst/task.rs`
  * @param {Uint8Array} bytes a view of the module's memory
  * @returns {Promise<string>} rejects with the cause, as text
  */

@@ -1,5 +1,6 @@
 //! The firstink app: the lab, a chat that measures itself, and the dashboard.
 
+mod analyst;
 mod app;
 mod chat;
 mod controls;

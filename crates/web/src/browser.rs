@@ -1,6 +1,8 @@
 //! The page's clock and global object. All this also works in a worker, which has no `window`.
 
 use js_sys::Function;
+use serde::Serialize;
+use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 use web_sys::{Document, EventTarget};
 
@@ -56,6 +58,13 @@ pub fn address() -> String {
 /// How far the wall clock is ahead of [`now`].
 pub fn wall_offset_ms() -> f64 {
     js_sys::Date::now() - now()
+}
+
+/// A Rust value as the plain JavaScript object that its JSON would give.
+pub fn to_js(value: &impl Serialize) -> JsValue {
+    value
+        .serialize(&Serializer::json_compatible())
+        .unwrap_throw()
 }
 
 /// Listens on the global object, in the capture phase, so that no handler of the app can stop it.

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use wasm_bindgen::JsValue;
 
-use crate::browser::{next_id, now};
-use crate::deliver::to_js;
+use crate::browser::{next_id, now, to_js};
 use crate::message::{ABORTED, CLOSED, SKIPPED, START, receive, receive_chunk};
 
 /// What the loader sends for `ink.start`.

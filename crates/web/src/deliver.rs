@@ -2,10 +2,9 @@
 
 use firstink_core::Record;
 use js_sys::Function;
-use serde::Serialize;
-use serde_wasm_bindgen::Serializer;
 use wasm_bindgen::prelude::*;
 
+use crate::record_object::object_of;
 use crate::settings::Settings;
 
 #[wasm_bindgen(module = "/js/deliver.js")]
@@ -43,18 +42,11 @@ extern "C" {
 impl Outbox {
     /// Sends a record, and tells the page of it. `start_at` is on the page's clock.
     pub fn deliver(&self, settings: &Settings, record: &Record, start_at: f64) {
-        deliver_final(settings, to_js(record), self, start_at);
+        deliver_final(settings, object_of(record), self, start_at);
     }
 
     /// Sends a record in case the page never comes back. The final record replaces it.
     pub fn deliver_stand_in(&self, settings: &Settings, record: &Record) {
-        deliver_stand_in(settings, to_js(record), self);
+        deliver_stand_in(settings, object_of(record), self);
     }
-}
-
-/// A Rust value as the plain JavaScript object that its JSON would give.
-pub fn to_js(value: &impl Serialize) -> JsValue {
-    value
-        .serialize(&Serializer::json_compatible())
-        .unwrap_throw()
 }

@@ -8,9 +8,8 @@ use serde::Serialize;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
-use crate::browser::now;
+use crate::browser::{now, to_js};
 use crate::by_hand::Turn;
-use crate::deliver::to_js;
 use crate::engine;
 use crate::exchange::Exchange;
 use crate::message::{CHUNK, CONFIGURE, FLUSH, Interest, START, STOP, receive, receive_chunk};

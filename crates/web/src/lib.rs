@@ -25,6 +25,7 @@ mod facts;
 mod heartbeat;
 mod kit;
 mod message;
+mod record_object;
 mod request;
 mod screen;
 mod search;

@@ -1,7 +1,7 @@
-//! Reads the files that are dropped on the dashboard, and answers in the collector's place. It is a
-//! module of its own, in a worker, so that only those who drop a file load it.
+//! Reads the files that are dropped on the lab or the dashboard, and answers in the collector's place.
+//! It is a module of its own, in a worker, so that only those who drop a file load it.
 
-#[path = "../dashboard/task.rs"]
+#[path = "../analyst/task.rs"]
 mod task;
 
 use std::cell::RefCell;
@@ -30,6 +30,7 @@ pub fn analyse(task: JsValue, bytes: &[u8]) -> Result<String, String> {
     let task = serde_wasm_bindgen::from_value(task).map_err(|error| error.to_string())?;
     let reply = FILES.with_borrow_mut(|files| match task {
         Task::Read { name, map } => files.read(&name, &map, bytes),
+        Task::List => list(bytes),
         Task::Get { route, parameters } if route == "app/overview" => files.overview(&parameters),
         Task::Get { parameters, .. } => files.waterfall(&parameters),
     });
@@ -38,6 +39,11 @@ pub fn analyse(task: JsValue, bytes: &[u8]) -> Result<String, String> {
 
 fn main() {
     console_error_panic_hook::set_once();
+}
+
+fn list(bytes: &[u8]) -> Result<String, Box<dyn Error>> {
+    let entries = read_file(bytes, "", &[])?;
+    Ok(serde_json::to_string(&entries)?)
 }
 
 impl Files {

@@ -2,10 +2,8 @@
 
 mod address;
 mod components;
-mod files;
 mod sample_traffic;
 mod scales;
-mod task;
 mod use_collector;
 mod words;
 

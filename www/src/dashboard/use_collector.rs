@@ -7,7 +7,7 @@ use leptos::task::spawn_local;
 use serde::de::DeserializeOwned;
 
 use super::address::Address;
-use super::files;
+use crate::analyst;
 use crate::http::{Failure, get};
 use crate::timers::{Alarm, now};
 
@@ -124,7 +124,7 @@ fn follow_slos(collector: Collector) {
 impl Collector {
     async fn ask<T: DeserializeOwned>(self, route: &str, parameters: &str) -> Result<T, Failure> {
         let body = match self.files.try_get_untracked() {
-            Some(1..) => files::get(route, parameters)
+            Some(1..) => analyst::get(route, parameters)
                 .await
                 .map_err(Failure::Other)?,
             _ => {

@@ -2,10 +2,11 @@
 
 use firstink_core::Record;
 use leptos::prelude::*;
+use serde_json::Value;
 use wasm_bindgen::JsValue;
 
 use super::setup::{Setup, Source, link};
-use super::stream::{Replay, read_records};
+use super::stream::Replay;
 use crate::route::{Page, Route};
 use crate::timers::{Alarm, now};
 
@@ -89,7 +90,14 @@ fn read(query: &str) -> Option<Result<Setup, String>> {
         ));
     };
     let json = js_sys::decode_uri_component(json).map_or_else(|_| json.into(), String::from);
-    Some(read_records(json.as_bytes()).map(|mut offer| with_replay(offer.replays.remove(0))))
+    Some(replay_of(&json))
+}
+
+/// The set-up that plays one record, which is given as JSON.
+fn replay_of(json: &str) -> Result<Setup, String> {
+    let record: Value =
+        serde_json::from_str(json).map_err(|error| format!("its record is not JSON ({error})"))?;
+    Replay::try_from(record).map(with_replay)
 }
 
 fn with_replay(replay: Replay) -> Setup {

@@ -11,6 +11,7 @@ use std::collections::HashMap;
 pub use columns::Mapping;
 use columns::{is_foreign_duration, meaning};
 use firstink_core::{FORMAT_VERSION, Field, Record};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 use sheet::Sheet;
@@ -21,7 +22,7 @@ use crate::decode_text;
 const RECENT_LINES: usize = 100_000;
 
 /// One row of a file.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Entry {
     /// Such as "line 7".

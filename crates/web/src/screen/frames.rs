@@ -6,12 +6,9 @@
 //! the highest priority then runs right after the paint. The usual second animation frame, or a
 //! timer, is late by whatever task happens to come next.
 
-use js_sys::Function;
-use serde::Serialize;
+use js_sys::{Function, Object};
 use wasm_bindgen::prelude::*;
 use web_sys::{Document, ResizeObserver, Window};
-
-use crate::deliver::to_js;
 
 /// WebKit has no such task. Its frame is on the screen when the next one starts, or this long after
 /// its layout.
@@ -25,12 +22,12 @@ extern "C" {
     static SCHEDULER: Option<Scheduler>;
 
     #[wasm_bindgen(method, js_name = postTask)]
-    fn post_task(this: &Scheduler, task: &Function, options: JsValue);
-}
+    fn post_task(this: &Scheduler, task: &Function, options: &TaskOptions);
 
-#[derive(Serialize)]
-struct TaskOptions {
-    priority: &'static str,
+    type TaskOptions;
+
+    #[wasm_bindgen(method, setter)]
+    fn set_priority(this: &TaskOptions, priority: &str);
 }
 
 /// What runs at each moment.
@@ -98,10 +95,9 @@ impl Frames {
     pub fn await_paint(&mut self, now: f64) {
         SCHEDULER.with(|scheduler| match scheduler {
             Some(scheduler) => {
-                let options = TaskOptions {
-                    priority: "user-blocking",
-                };
-                scheduler.post_task(&self.callbacks.after_paint, to_js(&options));
+                let options: TaskOptions = Object::new().unchecked_into();
+                options.set_priority("user-blocking");
+                scheduler.post_task(&self.callbacks.after_paint, &options);
             }
             None => {
                 self.laid_out_at = Some(now);

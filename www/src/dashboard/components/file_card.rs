@@ -1,8 +1,8 @@
 use leptos::prelude::*;
 
+use crate::analyst;
 use crate::controls::{FileDrop, Taking};
 use crate::dashboard::address::Address;
-use crate::dashboard::files;
 use crate::dashboard::use_collector::Collector;
 
 /// Takes files, whose figures then stand in the place of the collector's.
@@ -12,7 +12,7 @@ pub fn FileCard(collector: Collector) -> impl IntoView {
     let take = Callback::new(move |(name, bytes): (String, Vec<u8>)| -> Taking {
         Box::pin(async move {
             let report =
-                files::read(&name, &map.try_get_untracked().unwrap_or_default(), &bytes).await?;
+                analyst::read(&name, &map.try_get_untracked().unwrap_or_default(), &bytes).await?;
             // The collector's filters would mean nothing here.
             if collector.files.try_get_untracked() == Some(0) {
                 Address::default().open();
@@ -23,12 +23,12 @@ pub fn FileCard(collector: Collector) -> impl IntoView {
     });
     let (closed, has_files) = (Trigger::new(), move || collector.files.get() > 0);
     let close = move |_| {
-        files::forget();
+        analyst::forget();
         collector.files.set(0);
         closed.notify();
         Address::default().open();
     };
-    on_cleanup(files::forget);
+    on_cleanup(analyst::forget);
     let drop_zone = move || {
         closed.track();
         view! { <FileDrop label="Analyse your own results: drop or choose CSV or JSON files. They stay in this browser." take /> }

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use crate::controls::{Binding, Check, FileDrop, Select, at_once, sliders};
+use crate::controls::{Binding, Check, FileDrop, Select, Taking, sliders};
 use crate::lab::setup::{Scenario, Setup, Source};
 use crate::lab::stream::{Replay, read_records};
 
@@ -39,16 +39,19 @@ pub fn StreamTab(setup: RwSignal<Setup>) -> impl IntoView {
 #[component]
 fn Replays(setup: RwSignal<Setup>) -> impl IntoView {
     let offered = RwSignal::new(Vec::<Replay>::new());
-    let take = at_once(move |bytes| {
-        let offer = read_records(bytes)?;
-        let report = format!(
-            "{} to replay. {}",
-            offer.replays.len(),
-            offer.remarks.join(" ")
-        );
-        setup.write().play_back(offer.replays[0].clone());
-        offered.set(offer.replays);
-        Ok(report)
+    let take = Callback::new(move |(_, bytes): (String, Vec<u8>)| -> Taking {
+        Box::pin(async move {
+            let offer = read_records(&bytes).await?;
+            let report = format!(
+                "{} to replay. {}",
+                offer.replays.len(),
+                offer.remarks.join(" ")
+            );
+            // The person may have left the page by now.
+            setup.try_update(|setup| setup.play_back(offer.replays[0].clone()));
+            offered.try_set(offer.replays);
+            Ok(report)
+        })
     });
     let chosen = Memo::new(move |_| {
         offered

@@ -1,8 +1,9 @@
 //! Reads the records to replay from a file: JSON, JSON Lines or CSV, as `firstink export` writes them.
 
-use firstink_analysis::{Entry, read_file};
+use firstink_analysis::Entry;
 
 use super::replay::Replay;
+use crate::analyst;
 
 /// A longer list is no help in choosing.
 const MAX_OFFERED: usize = 200;
@@ -14,15 +15,21 @@ pub struct Offer {
     pub remarks: Vec<String>,
 }
 
-pub fn read_records(bytes: &[u8]) -> Result<Offer, String> {
-    let (mut replays, mut remarks, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
-    let entries = read_file(bytes, "", &[]).map_err(|cause| {
+pub async fn read_records(bytes: &[u8]) -> Result<Offer, String> {
+    offer_from(analyst::list(bytes).await)
+}
+
+fn offer_from(entries: Result<Vec<Entry>, String>) -> Result<Offer, String> {
+    let entries = entries.map_err(|cause| {
         cause
             .split(". Name one")
             .next()
             .unwrap_or_default()
             .to_owned()
     })?;
+    let mut replays = Vec::new();
+    let mut remarks = Vec::new();
+    let mut skipped = Vec::new();
     for Entry { place, record, .. } in entries {
         // The lab has no column map to advise, and needs just one thing of a record.
         let record = record.map_err(|cause| {
@@ -60,7 +67,14 @@ pub fn read_records(bytes: &[u8]) -> Result<Offer, String> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use firstink_analysis::read_file;
+
+    use super::{Offer, offer_from};
+
+    /// Reads a file as the worker does.
+    fn read_records(bytes: &[u8]) -> Result<Offer, String> {
+        offer_from(read_file(bytes, "", &[]))
+    }
 
     const RECORD: &str = r#"{"model":"m","first_content_ms":1300.5,"rhythm":[[1300.5,0,4,1,0]]}"#;
 

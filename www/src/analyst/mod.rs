@@ -1,11 +1,13 @@
-//! Files that are dropped on the dashboard. A worker, `bin/analyst.rs`, reads them and answers in the collector's place,
-//! so that nothing leaves the browser and the page stays responsive.
+//! The page's side of the worker `bin/analyst.rs`, which reads dropped files. Nothing leaves the browser,
+//! the page stays responsive, and only those who drop a file load the readers of all its formats.
 
+mod task;
+
+use firstink_analysis::Entry;
 use js_sys::Promise;
+use task::Task;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-
-use super::task::Task;
 
 #[wasm_bindgen(module = "/js/worker.js")]
 extern "C" {
@@ -24,6 +26,12 @@ pub async fn read(name: &str, map: &str, bytes: &[u8]) -> Result<String, String>
         map: map.into(),
     };
     ask(&task, bytes).await
+}
+
+/// The rows of a file. The worker keeps nothing of it.
+pub async fn list(bytes: &[u8]) -> Result<Vec<Entry>, String> {
+    let json = ask(&Task::List, bytes).await?;
+    serde_json::from_str(&json).map_err(|error| error.to_string())
 }
 
 /// Gives the JSON that the collector would give for this route.
