@@ -93,6 +93,20 @@ inEachEngine("the fetch tap", (rig) => {
     assert.equal(backlog, words("a b c d e f", "").join("") + DONE);
   });
 
+  test("an app that starts to read late gets every byte, and the kit counts each once", async () => {
+    const rest = gate();
+    rig.script(CHAT, [...words("Some came early.", 20), rest, content(" More came late."), DONE]);
+    await rig.open();
+    await rig.run(async (url) => {
+      const response = await chat.post(url);
+      await chat.sleep(300);
+      window.reading = chat.read(response);
+    }, CHAT);
+    rest.open();
+    assert.equal(await rig.run(() => window.reading), "Some came early. More came late.");
+    assertFields((await rig.flushed())[0], { outcome: "completed", content_chars: 32 });
+  });
+
   test("arguments pass through as they are, and no header is added", async () => {
     rig.script(CHAT, [content("Hi"), DONE]);
     const spy = `<script>{ const real = fetch; fetch = (...args) => ((window.passed = args), real(...args)); }</script>`;

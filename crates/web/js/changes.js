@@ -40,7 +40,11 @@ const OBSERVED = {
 /** @type {(node: any) => Document | ShadowRoot | null | undefined} */
 const rootInside = (node) => node.shadowRoot ?? node.contentDocument;
 
-const lengthOf = (/** @type {Node} */ node) => node.textContent?.length ?? 0;
+/**
+ * A text node tells its length without handing over its text.
+ * @type {(node: any) => number}
+ */
+const lengthOf = (node) => (node.nodeType == Node.TEXT_NODE ? node.length : (node.textContent?.length ?? 0));
 
 /**
  * Visits the text nodes in some nodes from the last to the first, until `maxNodes` have been passed.
@@ -149,7 +153,8 @@ export function observeChanges(onChange) {
   const roots = new Set();
   const observer = new MutationObserver((batch) => {
     if (!pending.length) onChange();
-    pending = pending.concat(batch).slice(-MAX_RECORDS);
+    pending = pending.concat(batch);
+    if (pending.length > MAX_RECORDS) pending = pending.slice(-MAX_RECORDS);
   });
 
   const observe = (/** @type {Node} */ root) => {

@@ -4,6 +4,8 @@
 
 import { ABORTED, CHUNK, CLOSED, outsideZone, post } from "./hub.js";
 
+/** @typedef {ReadableStreamDefaultReader<Uint8Array>} Reader */
+
 /** How far the tap reads ahead of the app, in a body that may be a large download. */
 const READ_AHEAD_BYTES = 1e6;
 
@@ -11,8 +13,8 @@ const READ_AHEAD_BYTES = 1e6;
  * @param {number} id
  * @param {import("./hub.js").Exchange} exchange
  * @param {any} response a Response
- * @param {boolean} isEager whether to read the body even if the app never does. The browser then holds
- *   all that the app has not read, so this is only for a model's answer.
+ * @param {boolean} isEager whether to read the body even if the app never does. All that the app has
+ *   not read is then held in memory, so this is only for a model's answer.
  * @param {() => void} fail
  */
 export function watchBody(id, exchange, response, isEager, fail) {
@@ -21,88 +23,109 @@ export function watchBody(id, exchange, response, isEager, fail) {
   const define = (/** @type {string} */ name, /** @type {PropertyDescriptor} */ descriptor) =>
     Object.defineProperty(response, name, { configurable: true, ...descriptor });
   let reported = 0;
-  let delivered = 0;
   /** @type {unknown} */
   let wanted = true;
-  /** @type {ReadableStreamDefaultReader<Uint8Array> | undefined} */
+  /**
+   * It reads a clone, until the app reads `body`.
+   * @type {Reader | undefined}
+   */
   let copyReader;
-  /** @type {ReadableStreamDefaultReader<Uint8Array> | undefined} */
+  /** @type {Reader | undefined} */
   let appReader;
   /** @type {ReadableStream | undefined} */
   let body;
+  /**
+   * What has been read for the app, and not yet handed over.
+   * @type {Uint8Array[]}
+   */
+  let backlog = [];
+  let backlogBytes = 0;
+  let isAwaited = false;
+  let hasEnded = false;
+  /** @type {((value?: unknown) => void) | undefined} */
+  let readOn;
 
-  const letGo = (/** @type {unknown} */ why) => copyReader?.cancel(why).catch(() => {});
+  const dropCopy = (/** @type {unknown} */ why) => copyReader?.cancel(why).catch(() => {});
 
-  // Whichever reader gets a byte first reports it, so the app can never be ahead of us.
+  // The app's reader starts from the first byte, so some of its bytes have been reported before.
   const report = (/** @type {Uint8Array} */ bytes, /** @type {number} */ end) => {
     if (end <= reported) return;
     wanted &&= post(CHUNK, id, bytes.subarray(reported - end));
     reported = end;
-    if (!wanted) letGo(0);
+    if (!wanted) dropCopy(0);
   };
 
-  const reportAll = async (/** @type {ReadableStreamDefaultReader<Uint8Array>} */ reader) => {
+  const reportCopy = async (/** @type {Reader} */ reader) => {
     let end = 0;
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       end += read.value.length;
       report(read.value, end);
     }
-    post(CLOSED, id);
+    if (!appReader) post(CLOSED, id);
   };
 
   const readCopy = () => {
     if (copyReader || appReader || response.bodyUsed) return;
     const reader = prototype.clone.call(response).body.getReader();
     copyReader = reader;
-    outsideZone(() => reportAll(reader).catch(fail));
+    outsideZone(() => reportCopy(reader).catch(fail));
   };
 
-  const openForApp = () => {
-    if (copyReader) return nativeBody().getReader();
-    const readAhead = new TransformStream(
-      {
-        transform(bytes, controller) {
-          report(bytes, reported + bytes.length);
-          controller.enqueue(bytes);
-        },
-        flush: () => void post(CLOSED, id),
-      },
-      {},
-      new ByteLengthQueuingStrategy({ highWaterMark: READ_AHEAD_BYTES }),
-    );
-    const reader = nativeBody().pipeThrough(readAhead).getReader();
-    outsideZone(() => reader.closed.catch(fail));
-    return reader;
+  // An untapped body hands a slow reader its whole backlog at once, so this one does too.
+  const handOver = (/** @type {ReadableByteStreamController} */ controller) => {
+    if (backlogBytes) {
+      const all = new Uint8Array(backlogBytes);
+      let offset = 0;
+      for (const bytes of backlog) {
+        all.set(bytes, offset);
+        offset += bytes.length;
+      }
+      backlog = [];
+      backlogBytes = 0;
+      isAwaited = false;
+      readOn?.();
+      controller.enqueue(all);
+    } else if (hasEnded) {
+      controller.close();
+      controller.byobRequest?.respond(0);
+    }
+  };
+
+  const readForApp = async (/** @type {Reader} */ reader, /** @type {ReadableByteStreamController} */ controller) => {
+    let end = 0;
+    for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      end += read.value.length;
+      report(read.value, end);
+      backlog.push(read.value);
+      backlogBytes += read.value.length;
+      if (isAwaited && end == reported) handOver(controller);
+      const mayPause = !isAwaited && !(isEager && wanted);
+      if (mayPause && backlogBytes > READ_AHEAD_BYTES) await new Promise((resolve) => (readOn = resolve));
+    }
+    hasEnded = true;
+    post(CLOSED, id);
+    if (isAwaited) handOver(controller);
   };
 
   /** @type {UnderlyingByteSource} */
   const source = {
     type: "bytes",
-    // An untapped body hands a slow reader its whole backlog at once, so this one does too.
-    async pull(controller) {
-      const parts = [];
-      const start = delivered;
-      appReader ??= openForApp();
-      while (delivered == start || delivered < reported) {
-        const { value: bytes } = await appReader.read();
-        if (!bytes) break;
-        parts.push({ bytes, offset: delivered - start });
-        delivered += bytes.length;
-        report(bytes, delivered);
-      }
-      if (delivered > start) {
-        const all = new Uint8Array(delivered - start);
-        for (const { bytes, offset } of parts) all.set(bytes, offset);
-        controller.enqueue(all);
-      } else {
-        post(CLOSED, id);
-        controller.close();
-        controller.byobRequest?.respond(0);
-      }
+    pull(controller) {
+      isAwaited = true;
+      if (appReader) return handOver(controller);
+      const reader = nativeBody().getReader();
+      appReader = reader;
+      dropCopy(0);
+      const passOnError = (/** @type {unknown} */ error) => {
+        fail();
+        controller.error(error);
+      };
+      outsideZone(() => Promise.all([readForApp(reader, controller), reader.closed]).catch(passOnError));
     },
     cancel(why) {
+      isAwaited = false;
       post(ABORTED, id);
-      letGo(why);
+      dropCopy(why);
       return (appReader ?? nativeBody()).cancel(why);
     },
   };

@@ -111,7 +111,7 @@ impl Screen {
         if let Some(painted_at) = self.frames.start(now) {
             self.painted(&mut sought, painted_at);
         }
-        if sought.passages.is_some() || self.is_seeking(&sought, now) {
+        if self.is_seeking(&sought, now) {
             self.frames.arm();
         } else {
             self.look(&mut sought, now);
@@ -140,11 +140,16 @@ impl Screen {
     fn is_seeking(&self, sought: &Sought, now: f64) -> bool {
         let gesture_at = self.reactions.gesture_at();
         let is_served = |view: &&mut View| view.content.is_found() && view.asked_at >= gesture_at;
-        let has_streamed = sought.passages.as_ref().map(|it| it.has_streamed());
-        let is_unserved = has_streamed != Some(true) && !sought.views.iter().any(is_served);
+        let passages = sought.passages.as_deref();
+        let is_found = passages.is_some_and(Passages::shows_an_answer);
+        let is_unserved = !is_found && !sought.views.iter().any(is_served);
+        // A stream in an unknown format has a view too, which never gets any text.
+        let is_due = |view: &&mut View| {
+            !view.content.is_found() && (passages.is_none() || view.is_waiting())
+        };
         (self.reactions.is_fresh(now) && is_unserved)
-            || has_streamed == Some(false)
-            || sought.views.iter().any(|view| !view.content.is_found())
+            || passages.is_some_and(|it| !is_found && !it.is_crowded())
+            || sought.views.iter().any(is_due)
     }
 
     /// Finds out what the frame is about to show. Returns whether that includes a new reaction.

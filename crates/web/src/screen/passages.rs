@@ -40,8 +40,9 @@ struct Surroundings {
 pub struct Placed {
     pub passage: Passage,
     surroundings: Surroundings,
-    /// The node that holds its end.
+    /// The node that holds its end, and that node's parent, which outlasts it if the app replaces the text.
     node: Node,
+    parent: Option<Element>,
     /// The element that holds its first paragraph. A passage that has not streamed stays within it.
     container: Option<Element>,
     /// Where it began, once it can be read.
@@ -72,6 +73,17 @@ impl Passages {
         self.list.iter().any(|it| it.passage.has_streamed())
     }
 
+    /// Whether prose that can be read has streamed, so that the answer's first paint is past.
+    pub fn shows_an_answer(&self) -> bool {
+        let mut passages = self.list.iter().map(|it| &it.passage);
+        passages.any(|it| it.kind == Kind::Prose && it.visible_at.is_some() && it.has_streamed())
+    }
+
+    /// Whether the page is full of new texts and has not repeated the question, as a log or a ticker is.
+    pub fn is_crowded(&self) -> bool {
+        self.list.len() >= MAX_PASSAGES && !self.question.is_echoed()
+    }
+
     pub fn is_painting(&self) -> bool {
         let is_appearing = |it: &Placed| it.start.is_some() && it.passage.visible_at.is_none();
         self.list
@@ -88,7 +100,8 @@ impl Passages {
 
     /// Takes what a frame is about to show.
     pub fn note(&mut self, changes: &Changes) {
-        let is_fresh = |edit: &Edit| changes.is_new(edit) && page::has_text(&edit.node());
+        let is_fresh =
+            |edit: &Edit| !ticks(edit) && changes.is_new(edit) && page::has_text(&edit.node());
         let mut edits: Vec<_> = changes.edits().rev().filter(is_fresh).collect();
         let new_length: u32 = edits.iter().map(new_length_of).sum();
         if edits.len() > 2 * EDITS_AT_EACH_END {
@@ -115,7 +128,9 @@ impl Passages {
     /// `length` is how much of the page is read, up to the edit's end.
     fn take(&mut self, edit: &Edit, length: u32, page_growth: f64) {
         let node = edit.node();
-        let Some(surroundings) = self.surroundings_of(&node) else {
+        let parent = node.parent_element();
+        let known = self.surroundings_in(&parent);
+        let Some(surroundings) = known.or_else(|| self.surroundings_of(&node)) else {
             return;
         };
         let text = node.data();
@@ -133,9 +148,10 @@ impl Passages {
                     && placed.passage.has_streamed() == has_streamed
                     && (has_streamed || placed.could_hold(&node));
                 if is_candidate && placed.passage.extend(&letters, growth) {
-                    if placed.node != *node {
+                    if placed.parent != parent || placed.fade_delay_ms > 0.0 {
                         placed.fade_delay_ms = page::fade_delay_of(&node);
                     }
+                    placed.parent = parent;
                     placed.node = node.into();
                     return;
                 }
@@ -153,18 +169,22 @@ impl Passages {
                 start: None,
                 first: (node.clone(), kept),
                 node: node.into(),
+                parent,
                 is_faint: false,
                 fade_delay_ms: 0.0,
             });
         }
     }
 
+    /// The surroundings of a passage that ends in this element. Knowing them spares asking the page.
+    fn surroundings_in(&self, parent: &Option<Element>) -> Option<Surroundings> {
+        let is_known = |it: &&Placed| it.surroundings.is_laid_out && it.parent == *parent;
+        let placed = self.list.iter().rev().find(is_known)?;
+        parent.as_ref().and(Some(placed.surroundings))
+    }
+
     /// `None` where no answer is shown.
     fn surroundings_of(&self, node: &Node) -> Option<Surroundings> {
-        let is_known = |it: &&Placed| it.node == *node && it.surroundings.is_laid_out;
-        if let Some(placed) = self.list.iter().find(is_known) {
-            return Some(placed.surroundings);
-        }
         let is_in = |selector| self.question.is_in_region(node, selector);
         let is_out_of_place = match &self.target {
             Some(target) => !page::is_in_target(node, Some(target)),
@@ -190,14 +210,12 @@ impl Passages {
         })
     }
 
-    /// The question's echo cannot, nor a status, nor a clock or a price that ticks.
+    /// The question's echo cannot, nor a status.
     fn could_begin_an_answer(&self, edit: &Edit) -> bool {
         let node = edit.node();
         let length = node.data().length();
         let is_status = length < MAX_STATUS && page::trails_off(&node);
-        let ticks = edit.old().is_some_and(|old| old.length() == length)
-            && excerpt(&node.data(), 0, MAX_STATUS).contains(|it: char| it.is_ascii_digit());
-        !is_status && !ticks && node.data().trim() != self.question.text
+        !is_status && node.data().trim() != self.question.text
     }
 
     fn add(&mut self, placed: Placed) {
@@ -235,6 +253,13 @@ impl Placed {
             self.surroundings.is_laid_out = true;
         }
     }
+}
+
+/// Whether an edit is that of a clock or a price, which changes and does not grow.
+fn ticks(edit: &Edit) -> bool {
+    let text = edit.node().data();
+    edit.old().is_some_and(|old| old.length() == text.length())
+        && excerpt(&text, 0, MAX_STATUS).contains(|it: char| it.is_ascii_digit())
 }
 
 fn new_length_of(edit: &Edit) -> u32 {

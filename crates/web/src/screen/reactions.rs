@@ -176,6 +176,9 @@ impl Reactions {
     }
 
     fn add(&mut self, node: Node, cause: Cause, now: f64) {
+        if self.list.len() >= MAX_REACTIONS {
+            return;
+        }
         let around = page::elements_around(&node);
         let element: Element = around.get(0).unchecked_into();
         let gesture_at = self.gesture_at();
@@ -186,7 +189,7 @@ impl Reactions {
             }
             self.list.remove(index);
         }
-        if self.list.len() >= MAX_REACTIONS || around.length() == 0 || self.is_the_input(&node) {
+        if around.length() == 0 || self.is_the_input(&node) {
             return;
         }
         self.list.push(Reaction {

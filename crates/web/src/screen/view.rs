@@ -120,6 +120,11 @@ impl View {
         }
     }
 
+    /// Whether text has arrived that the page does not show yet.
+    pub fn is_waiting(&self) -> bool {
+        self.content.is_waiting() || self.reasoning.is_waiting()
+    }
+
     /// Whether the text showed beside the conversation.
     pub fn is_peripheral(&self) -> bool {
         self.is_peripheral

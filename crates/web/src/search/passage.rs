@@ -189,7 +189,15 @@ impl Passage {
 /// `expected` letters follow. A short anchor is a whole passage, and must begin a line.
 fn text_after<'a>(anchor: &[Letter], text: &'a [Letter], expected: usize) -> Option<&'a [Letter]> {
     let mut best: Option<&[Letter]> = None;
-    for (index, window) in text.windows(anchor.len()).enumerate() {
+    let first = anchor.first()?.character;
+    for (index, letter) in text.iter().enumerate() {
+        // This alone rules out most places.
+        if letter.character != first {
+            continue;
+        }
+        let Some(window) = text.get(index..index + anchor.len()) else {
+            break;
+        };
         let is_same = window
             .iter()
             .zip(anchor)
