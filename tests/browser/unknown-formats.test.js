@@ -54,6 +54,56 @@ async function openWithSocket(rig, options) {
   await rig.run(() => window.opened);
 }
 
+inBrowsers("an app's own ways around an answer", (rig) => {
+  test("a relay that ends a known dialect with its own message has a record for each answer", async (context) => {
+    const relayed = (content) => JSON.stringify({ content });
+    const text = answer((delta) => relayed({ type: "text-delta", id: "t", delta }));
+    const socket = serveSocket(context, rig.site, [...text, relayed(null)], [...text, '{"type":"error"}']);
+    rig.site.route(OTHER, (request, response) => {
+      socket.playNext();
+      reply("{}", { type: "application/json" })(request, response);
+    });
+    const askByPost = (url) => {
+      const bubble = chat.add();
+      window.take = (data) => bubble.append(JSON.parse(data).content?.delta ?? "");
+      return chat.post(url);
+    };
+    await openWithSocket(rig);
+    await rig.ask("Why are there tides?", askByPost, OTHER);
+    assertMeasured(await rig.record(), { found_by: "dialect" });
+    await rig.ask("And why twice?", askByPost, OTHER);
+    assertMeasured((await rig.records(2))[1], { found_by: "dialect", outcome: "error", error_type: "stream" });
+  });
+
+  test("an answer's shadow root is found behind thousands of nodes that are rendered with it", async (context) => {
+    serveSocket(context, rig.site, TOKENS);
+    await openWithSocket(rig);
+    await rig.ask("Why are there tides?", async () => {
+      window.socket.send('{"question":1}');
+      await chat.sleep(200);
+      const bubble = chat.add("<div></div>").attachShadow({ mode: "open" });
+      const icons = chat.add(`<div>${"<span></span>".repeat(2000)}</div>`);
+      for (const icon of icons.children) icon.attachShadow({ mode: "open" });
+      window.take = (data) => bubble.append(JSON.parse(data).piece ?? "");
+    });
+    assertMeasured(await rig.record());
+  });
+
+  test("words that fade in after a delay count from then, though the first word did not fade", async () => {
+    rig.script(CHAT, [...words("Tides turn twice", 50), DONE]);
+    await rig.open();
+    await rig.ask("Why are there tides?", (url) => {
+      const bubble = chat.add();
+      return chat.ask(url, (all) => {
+        const isFirst = !bubble.textContent;
+        const word = chat.add(`<span>${all.slice(bubble.textContent.length)}</span>`, bubble);
+        if (!isFirst) word.animate({ opacity: [0, 1] }, { delay: 500, duration: 100, fill: "both" });
+      });
+    });
+    assertFields(await rig.record(), { paint_gap_max_ms: [400, 750] });
+  });
+});
+
 inEachEngine("an unknown format", (rig) => {
   test("deltas on one socket give a record for each question", async (context) => {
     serveSocket(context, rig.site, TOKENS, TOKENS);

@@ -4,8 +4,11 @@
 /** The most mutation records that wait for a frame. A hidden page has no frames. */
 const MAX_RECORDS = 500;
 
-/** The most documents and shadow roots that are observed. */
-const MAX_ROOTS = 500;
+/** The most documents and shadow roots that are observed. Some toolkits make dozens for each message. */
+const MAX_ROOTS = 10_000;
+
+/** In how many of the latest roots a selector is looked for, beside the document. */
+const MAX_ROOTS_QUERIED = 500;
 
 /** The most elements that are searched for shadow roots and frames. */
 const MAX_SEARCHED = 20_000;
@@ -23,6 +26,7 @@ const OBSERVED = {
  * @property {Text} node
  * @property {Node} scope the node that was changed to bring this about
  * @property {string | null | undefined} old the text that stood there before, if that is known
+ * @property {boolean} isInNewElement the text came with an element around it
  * @property {boolean} [isTaken] it is part of one answer, and so of no other
  */
 
@@ -32,6 +36,7 @@ const OBSERVED = {
  * @property {Edit[]} edits
  * @property {Node[]} added nodes that were added or whose text changed
  * @property {Node[]} restyled elements whose class, style or `hidden` changed
+ * @property {boolean} isCut there were more changes than were looked at
  * @property {number} growth by how many characters the page grew
  * @property {(edit: Edit) => boolean} isNew whether the page has more of this text than before: an
  *   app that renders the whole chat again adds the prompt anew, but also removes it
@@ -47,19 +52,19 @@ const rootInside = (node) => node.shadowRoot ?? node.contentDocument;
 const lengthOf = (node) => (node.nodeType == Node.TEXT_NODE ? node.length : (node.textContent?.length ?? 0));
 
 /**
- * Visits the text nodes in some nodes from the last to the first, until `maxNodes` have been passed.
- * @type {(maxNodes: number, onRoot: (root: Node) => void) => (node: Node, visit: (text: Text) => void) => void}
+ * Visits the text nodes in some nodes from the last to the first, until the budget of nodes is spent.
+ * @type {(budget: { nodes: number }, onRoot: (root: Node) => void) => (node: Node, visit: (text: Text) => void) => void}
  */
-const createWalker = (maxNodes, onRoot) =>
+const createWalker = (budget, onRoot) =>
   function walk(node, visit) {
-    if (maxNodes-- <= 0) return;
+    if (budget.nodes-- <= 0) return;
     if (node.nodeType == Node.TEXT_NODE) return visit(/** @type {Text} */ (node));
     const root = rootInside(node);
     if (root) {
       onRoot(root);
       walk(root, visit);
     }
-    for (let child = node.lastChild; child && maxNodes > 0; child = child.previousSibling) walk(child, visit);
+    for (let child = node.lastChild; child && budget.nodes > 0; child = child.previousSibling) walk(child, visit);
   };
 
 /**
@@ -73,7 +78,7 @@ const countGains = (edited, removed, maxNodes) => {
   for (const { node, scope, old } of edited.values()) {
     if (node.isConnected && (node != scope || old != node.data)) count(node, 1);
   }
-  const walk = createWalker(maxNodes, () => {});
+  const walk = createWalker({ nodes: maxNodes }, () => {});
   for (const node of removed) {
     // What came and went within the frame was never on the screen.
     walk(node, (text) => (text.isConnected || !edited.has(text)) && count(text, -1));
@@ -95,7 +100,8 @@ const flatten = (records, maxNodes, onRoot, concerns) => {
   const restyled = [];
   /** @type {Node[]} */
   const removed = [];
-  const walk = createWalker(maxNodes, onRoot);
+  const budget = { nodes: maxNodes };
+  const walk = createWalker(budget, onRoot);
   let growth = 0;
 
   /** @type {(node: Node, scope: Node, old: Edit["old"]) => void} */
@@ -103,7 +109,7 @@ const flatten = (records, maxNodes, onRoot, concerns) => {
     // Frameworks mark their places with comments, which have no box.
     if (node.isConnected && node.nodeType <= Node.TEXT_NODE) added.push(node);
     // We go back in time, so an earlier state replaces a later one.
-    walk(node, (text) => edited.set(text, { node: text, scope, old }));
+    walk(node, (text) => edited.set(text, { node: text, scope, old, isInNewElement: text != node }));
   };
 
   for (const record of records.toReversed()) {
@@ -137,7 +143,8 @@ const flatten = (records, maxNodes, onRoot, concerns) => {
     gains ??= countGains(edited, removed, maxNodes);
     return (gains.get(node.data) ?? 0) > 0;
   };
-  return { edits, added, restyled, growth, isNew };
+  const isCut = budget.nodes <= 0 || records.length >= MAX_RECORDS;
+  return { edits, added, restyled, isCut, growth, isNew };
 };
 
 /**
@@ -164,8 +171,10 @@ export function observeChanges(onChange) {
   };
   observe(document);
 
-  const findAll = (/** @type {string} */ selector) =>
-    [.../** @type {Set<Document>} */ (roots)].flatMap((root) => [...root.querySelectorAll(selector)]);
+  const findAll = (/** @type {string} */ selector) => {
+    const latest = [.../** @type {Set<Document>} */ (roots)].slice(1).slice(-MAX_ROOTS_QUERIED);
+    return [document, ...latest].flatMap((root) => [...root.querySelectorAll(selector)]);
+  };
 
   return {
     /** @type {(node: any) => void} */

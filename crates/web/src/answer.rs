@@ -2,6 +2,7 @@
 
 use firstink_core::{Channel, Ending, Field, Millis, Outcome, Record, Timeline};
 
+use crate::closing::Closing;
 use crate::connection::{Connection, Standing, Transport};
 use crate::exchange::StatedEnd;
 use crate::facts::{add_labels, turn_name};
@@ -45,6 +46,7 @@ pub struct Answer {
     pub active_at: f64,
     /// When a client could know that nothing more will come. The connection may close later.
     pub over_at: Option<f64>,
+    pub closing: Closing,
     /// When it was last sent as abandoned.
     pub stand_in_at: Option<f64>,
     /// The limit that made us stop following the stream.
@@ -82,6 +84,7 @@ impl Answer {
             end: None,
             quiet_ms: 0.0,
             over_at: None,
+            closing: Closing::default(),
             stand_in_at: None,
             lost_to: None,
             has_dialect_text: false,
@@ -129,6 +132,12 @@ impl Answer {
             Read::Bytes(bytes) => self.timeline.chunk(since_start, bytes),
         }
         self.take_latest_text(at);
+        if let Read::Bytes(message) = read
+            && self.active_at < at
+            && !self.request.has_own_connection
+        {
+            self.closing.note_other(at, message);
+        }
         if self.first_event_at.is_none() && self.timeline.is_model() {
             self.first_event_at = Some(at);
         }
@@ -170,6 +179,10 @@ impl Answer {
     /// The server has reported an error, in a format that the timeline cannot read.
     pub fn fail_in_stream(&mut self, at: f64) {
         self.end_at(at, Ending::Failed);
+        self.label_as_stream_error();
+    }
+
+    pub fn label_as_stream_error(&mut self) {
         let labels = &mut self.request.labels;
         labels.set_text(Field::Outcome, Outcome::Error.name());
         labels.set_text(Field::ErrorType, "stream");
@@ -326,6 +339,7 @@ impl Answer {
             return;
         }
         self.view.arrive(Channel::Content, at, content);
+        self.closing.note_text(at);
         self.active_at = at;
         if let Some(last) = content.trim_ascii_end().chars().next_back() {
             self.ends_a_sentence = ends_a_sentence(last);

@@ -68,6 +68,8 @@ pub struct Connection {
     pub is_ignored: bool,
     /// When the latest answer on it ended.
     pub free_since: f64,
+    /// An answer on it has had its dialect's end.
+    pub has_dialect_ends: bool,
     bytes_read: usize,
 }
 
@@ -103,6 +105,7 @@ impl Connection {
             is_searchable: is_shared,
             is_ignored: exchange.is_ignored(),
             free_since: at,
+            has_dialect_ends: false,
             bytes_read: 0,
         }
     }

@@ -17,6 +17,7 @@ mod answer;
 mod browser;
 mod by_hand;
 mod channels;
+mod closing;
 mod connection;
 mod deliver;
 mod engine;

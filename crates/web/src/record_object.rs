@@ -1,5 +1,5 @@
 //! A record as the plain JavaScript object that its JSON would give. `serde-wasm-bindgen` gives the
-//! same object, but adds 4 KB to the module that every page loads.
+//! same object, but adds 3 KB to the module that every page loads.
 
 use firstink_core::{Beat, Record, Value};
 use js_sys::{Array, Object};

@@ -169,6 +169,11 @@ impl Timeline {
         self.decoder.events.limit = Some(reason);
     }
 
+    /// The answer is complete, though its dialect has not said so. A relay may have its own way to say it.
+    pub fn mark_complete(&mut self) {
+        self.decoder.events.output.ended = true;
+    }
+
     /// Takes in what is left when no more bytes will come, such as a last event without its blank
     /// line. That counts as part of the last read.
     pub fn close(&mut self) {

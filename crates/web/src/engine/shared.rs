@@ -7,6 +7,7 @@ use wasm_bindgen::JsValue;
 use super::Engine;
 use crate::answer::Answer;
 use crate::browser::next_id;
+use crate::closing::Closing;
 use crate::connection::{Connection, Standing, Transport};
 use crate::message::Interest;
 use crate::request::Request;
@@ -20,6 +21,9 @@ const OWN_LINGER_MS: f64 = 2_000.0;
 /// An answer on a shared connection is also over after this much silence. Unless the connection is
 /// known to be a model's, a first word is waited for no longer either.
 const SILENCE_MS: f64 = 120_000.0;
+
+/// The same after a relay's own closing message.
+const CLOSED_BY_RELAY_MS: f64 = 2_000.0;
 
 /// The same after the person has clicked on Stop.
 const STOPPED_MS: f64 = 1_000.0;
@@ -95,7 +99,15 @@ impl Engine {
     /// Ends the answers that are over though their connections stay open.
     pub(super) fn end_lingering_answers(&mut self, now: f64) {
         for index in (0..self.answers.len()).rev() {
-            if let Some((at, ending)) = self.inferred_end(&self.answers[index], now) {
+            let answer = &self.answers[index];
+            let quiet_since = now - CLOSED_BY_RELAY_MS;
+            let is_quiet = answer.active_at < quiet_since && !answer.view.is_changing(quiet_since);
+            if self.lacks_its_end(answer)
+                && ((is_quiet && answer.closing.is_closed()) || self.is_overtaken(answer, now))
+            {
+                self.answers[index].quiet_ms = CLOSED_BY_RELAY_MS;
+                self.end_as_the_relay_says(index);
+            } else if let Some((at, ending)) = self.inferred_end(answer, now) {
                 self.end_on_open_connection(index, at, ending);
             }
         }
@@ -105,12 +117,47 @@ impl Engine {
     pub(super) fn end_on_open_connection(&mut self, index: usize, at: f64, ending: Ending) {
         let answer = &self.answers[index];
         if let Some(connection) = self.connection_index(answer.connection) {
-            self.connections[connection].free_since = at;
+            let connection = &mut self.connections[connection];
+            connection.free_since = at;
+            connection.has_dialect_ends |= answer.over_at.is_some();
         }
         if answer.transport == Transport::Socket {
             self.channels.learn_model_route(&answer.route);
         }
         self.end_answer(index, at, ending);
+    }
+
+    /// Whether an answer has text, on a shared connection that may never bring its dialect's end.
+    fn lacks_its_end(&self, answer: &Answer) -> bool {
+        let connection = self.connection_index(answer.connection);
+        let turn = self.turns.get(answer.request.turn);
+        answer.is_open()
+            && !answer.request.has_own_connection
+            && answer.first_content_at.is_some()
+            && !answer.timeline.has_ended()
+            && !answer.timeline.has_tool_call()
+            && connection.is_some_and(|index| !self.connections[index].has_dialect_ends)
+            && turn.is_none_or(|turn| turn.stopped_at.is_none())
+    }
+
+    /// Whether a person has sent another question well after an answer's last text, by any connection.
+    fn is_overtaken(&self, answer: &Answer, now: f64) -> bool {
+        let turn = self.turns.listening(now);
+        let next = turn.filter(|turn| turn.is_send() && turn.id > answer.request.turn);
+        let sent_at = next.and_then(|turn| turn.sent_at);
+        sent_at.is_some_and(|at| at > answer.active_at + CLOSED_BY_RELAY_MS)
+    }
+
+    /// Ends an answer that lacks its dialect's end. Without a closing message, it is truncated.
+    fn end_as_the_relay_says(&mut self, index: usize) {
+        let answer = &mut self.answers[index];
+        let at = answer.active_at;
+        match answer.closing {
+            Closing::Done => answer.timeline.mark_complete(),
+            Closing::Failed => answer.label_as_stream_error(),
+            _ => {}
+        }
+        self.end_on_open_connection(index, at, Ending::Closed);
     }
 
     fn inferred_end(&self, answer: &Answer, now: f64) -> Option<(f64, Ending)> {
@@ -157,7 +204,11 @@ impl Engine {
             }
         } else if old.timeline.has_ended() || (is_send && new.asked_at > old.active_at + LINGER_MS)
         {
-            self.end_on_open_connection(index, old.active_at, Ending::Closed);
+            if self.lacks_its_end(old) {
+                self.end_as_the_relay_says(index);
+            } else {
+                self.end_on_open_connection(index, old.active_at, Ending::Closed);
+            }
         }
     }
 

@@ -54,6 +54,10 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     pub fn restyled(this: &Changes) -> Array;
 
+    /// There were more changes than were looked at.
+    #[wasm_bindgen(method, getter = isCut)]
+    pub fn is_cut(this: &Changes) -> bool;
+
     /// By how many characters the page grew.
     #[wasm_bindgen(method, getter)]
     pub fn growth(this: &Changes) -> f64;
@@ -75,6 +79,10 @@ extern "C" {
     /// The text that stood there before, if that is known.
     #[wasm_bindgen(method, getter)]
     pub fn old(this: &Edit) -> Option<JsString>;
+
+    /// The text came with an element around it, as a word that fades in does.
+    #[wasm_bindgen(method, getter = isInNewElement)]
+    pub fn is_in_new_element(this: &Edit) -> bool;
 
     /// It is part of one answer, and so of no other.
     #[wasm_bindgen(method, getter = isTaken)]

@@ -66,7 +66,7 @@ pub struct Follower {
     pub stopped_by: Option<&'static str>,
     /// The text is JSON, and the page shows only its values.
     pub is_drawn_as_cards: bool,
-    /// Its first word faded in, so the others probably do too.
+    /// One of its words has faded in, so the others probably do too.
     pub fades_in: bool,
     track: Track,
     values: JsonValues,
@@ -243,8 +243,9 @@ impl Follower {
     fn go_on_in(&mut self, edit: &Edit, end: usize) {
         edit.set_taken(true);
         self.scope = Some(edit.scope());
-        if self.fades_in {
+        if self.fades_in || edit.is_in_new_element() {
             self.fade_delay_ms = page::fade_delay_of(&edit.node());
+            self.fades_in |= self.fade_delay_ms > 0.0;
         }
         if let Some(spot) = &mut self.spot {
             spot.node = edit.node().into();

@@ -167,6 +167,10 @@ impl Screen {
         };
         self.observer.begin_frame();
         let changes = self.observer.changes(max_nodes, None);
+        if is_seeking && changes.is_cut() {
+            // The answer's shadow root may be among the nodes that were passed over.
+            self.observer.search_for_roots();
+        }
         if let Some(passages) = &mut sought.passages {
             passages.note(&changes);
         }

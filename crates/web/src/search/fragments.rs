@@ -55,7 +55,7 @@ pub fn fragments_of(message: &[u8]) -> Vec<Fragment> {
     let mut fragments = Vec::new();
     let mut current = Fragment::default();
     let mut before_last_letter = current;
-    let text = unescape(message);
+    let text = restore_tags(unescape(message));
     let mut rest = text.as_slice();
     while let [character, after @ ..] = rest {
         let mut skipped = 0;
@@ -74,7 +74,8 @@ pub fn fragments_of(message: &[u8]) -> Vec<Fragment> {
                 fragments.push(std::mem::take(&mut current));
             }
             ('&', _) => skipped = length_through(after, ';', 7),
-            ('"' | '\n' | '\r', _) | (']', ['(', ..]) => {
+            // A patch may begin in the middle of a tag, so a lone `>` ends a run too.
+            ('"' | '>' | '\n' | '\r', _) | (']', ['(', ..]) => {
                 fragments.push(std::mem::take(&mut current))
             }
             ('\0'..='\u{8}' | '\u{b}'..='\u{1f}' | char::REPLACEMENT_CHARACTER, _) => {
@@ -161,4 +162,21 @@ fn unescape(message: &[u8]) -> Vec<char> {
         is_escaped = character == '\\';
     }
     text
+}
+
+/// Some servers escape their HTML once more, as if it were text. Such a message has no tag but escaped ones.
+fn restore_tags(text: Vec<char>) -> Vec<char> {
+    let has = |sign: &[char]| text.windows(sign.len()).any(|window| window == sign);
+    if !has(&['&', 'l', 't', ';', '/']) || has(&['<', '/']) {
+        return text;
+    }
+    let mut restored = Vec::with_capacity(text.len());
+    for &character in &text {
+        restored.push(character);
+        if let [.., '&', name @ ('l' | 'g'), 't', ';'] = restored[..] {
+            restored.truncate(restored.len() - 4);
+            restored.push(if name == 'l' { '<' } else { '>' });
+        }
+    }
+    restored
 }

@@ -13,7 +13,7 @@ mod wire;
 use alignment::{Alignment, align};
 pub use ending::{Circumstances, Deadline};
 use firstink_core::{Channel as TextChannel, Millis, Pace, Timeline};
-pub use fragments::is_keep_alive;
+pub use fragments::{is_keep_alive, reports_an_error};
 pub use letters::letters_of;
 pub use passage::{Kind, Passage};
 pub use wire::Wire;

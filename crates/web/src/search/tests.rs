@@ -92,11 +92,12 @@ fn marks(record: &Record) -> [Option<f64>; 4] {
 
 #[test]
 fn deltas_snapshots_html_and_binary_frames_give_the_same_marks() {
-    let formats: [fn(&str, &str) -> Vec<u8>; 5] = [
+    let formats: [fn(&str, &str) -> Vec<u8>; 6] = [
         delta,
         |_, all| format!(r#"data: {{"messages":["Tell me of tides",{all:?}]}}"#).into(),
         |_, all| format!(r#"{{"html":"\u003cp class=\"md\"\u003e{all}\u003c/p\u003e"}}"#).into(),
         |_, all| [b"\x0a\x12\x08\xff", all.as_bytes(), b"\x10\x01"].concat(),
+        |word, _| format!(r#"["patch"," id=&quot;a&quot;&gt;{word}&lt;/p&gt;"]"#).into(),
         |word, _| word.into(),
     ];
     for (index, format) in formats.into_iter().enumerate() {

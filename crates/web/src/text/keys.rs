@@ -82,6 +82,8 @@ pub fn survives_rendering(character: char) -> bool {
         character,
         // White space, and the marks of Markdown and of typography.
         '\0'..=' ' | '"'..='$' | '&'..='+' | '-' | '<'..='>' | '['..='`' | '|' | '~' | '\u{a0}' | '\u{2000}'..='\u{2022}' | '\u{3000}'
+        // The pilcrow that links to a heading.
+        | '¶'
         // Blocks and discs, which apps use as cursors; and what is no character of its own.
         | '\u{2580}'..='\u{25ff}' | '\u{2b24}' | '\u{fe0f}' | '\u{feff}' | '\u{fffd}'
     )
