@@ -45,7 +45,10 @@ export function watchBody(id, exchange, response, isEager, fail) {
   /** @type {((value?: unknown) => void) | undefined} */
   let readOn;
 
-  const dropCopy = (/** @type {unknown} */ why) => copyReader?.cancel(why).catch(() => {});
+  const dropCopy = (/** @type {unknown} */ why) => {
+    copyReader?.cancel(why).catch(() => {});
+    copyReader = undefined;
+  };
 
   // The app's reader starts from the first byte, so some of its bytes have been reported before.
   const report = (/** @type {Uint8Array} */ bytes, /** @type {number} */ end) => {
@@ -94,6 +97,8 @@ export function watchBody(id, exchange, response, isEager, fail) {
   const readForApp = async (/** @type {Reader} */ reader, /** @type {ReadableByteStreamController} */ controller) => {
     let end = 0;
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
+      // The clone is of no use now, but cancelling it must not delay the app's first chunk.
+      if (end) dropCopy(0);
       end += read.value.length;
       report(read.value, end);
       backlog.push(read.value);
@@ -115,7 +120,6 @@ export function watchBody(id, exchange, response, isEager, fail) {
       if (appReader) return handOver(controller);
       const reader = nativeBody().getReader();
       appReader = reader;
-      dropCopy(0);
       const passOnError = (/** @type {unknown} */ error) => {
         fail();
         controller.error(error);

@@ -10,9 +10,9 @@ use js_sys::{Function, Object};
 use wasm_bindgen::prelude::*;
 use web_sys::{Document, ResizeObserver, Window};
 
-/// WebKit has no such task. Its frame is on the screen when the next one starts, or this long after
-/// its layout.
-const FRAME_MS: f64 = 1000.0 / 60.0;
+/// WebKit has no such task. Its frame is on the screen when the next one starts. On a busy page that
+/// is late, and the frame was measured to reach the screen 18 to 30 ms after its layout.
+const LAYOUT_TO_SCREEN_MS: f64 = 23.0;
 
 #[wasm_bindgen]
 extern "C" {
@@ -76,7 +76,7 @@ impl Frames {
     pub fn start(&mut self, now: f64) -> Option<f64> {
         self.request = None;
         let laid_out_at = self.laid_out_at.take()?;
-        Some(now.min(laid_out_at + FRAME_MS))
+        Some(now.min(laid_out_at + LAYOUT_TO_SCREEN_MS))
     }
 
     /// Asks for `after_layout` to run in this frame.
