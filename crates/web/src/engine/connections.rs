@@ -140,7 +140,10 @@ impl Engine {
             return;
         };
         self.beat(now());
-        if ending == Ending::Failed && at - self.unloading_at < UNLOADING_MS {
+        // An app may cancel its requests itself when the page is about to go.
+        if matches!(ending, Ending::Failed | Ending::Aborted)
+            && at - self.unloading_at < UNLOADING_MS
+        {
             ending = Ending::Abandoned;
         }
         if let Some(answer) = self.open_answer_on(id) {

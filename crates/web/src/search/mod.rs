@@ -21,6 +21,9 @@ use wire::{Channel, Message};
 
 use crate::text::PaintLog;
 
+/// A label has fewer letters than this.
+const MAX_LABEL: usize = 24;
+
 /// What is known of a turn besides its text. Less is asked of the text where more is known.
 #[derive(Clone, Copy, Default)]
 pub struct Evidence<'a> {
@@ -33,6 +36,8 @@ pub struct Evidence<'a> {
     /// The question was typed where questions have had answers, and nothing more is going to come. So
     /// even a text that came all at once is the answer.
     pub takes_any_text: bool,
+    /// A short text that came before this time was part of the app's first reaction, such as a name or a status.
+    pub labels_until: f64,
 }
 
 /// Why no answer was found, from the least progress to the most.
@@ -123,12 +128,13 @@ fn trace<'a>(
         };
         let is_known = evidence.known_routes.contains(&channel.route);
         let is_streamed = is_streamed(passage, alignment.start, alignment.end, evidence);
+        let is_whole_answer = is_known
+            && evidence.takes_any_text
+            && !is_label(passage, &alignment, channel, evidence);
         let is_better = |best: &Part| alignment.reads.len() > best.alignment.reads.len();
         if !is_known && !evidence.has_question {
             best = best.or(Err(Miss::NoQuestion));
-        } else if (is_streamed || (is_known && evidence.takes_any_text))
-            && best.as_ref().ok().is_none_or(is_better)
-        {
+        } else if (is_streamed || is_whole_answer) && best.as_ref().ok().is_none_or(is_better) {
             best = Ok(Part {
                 index,
                 passage,
@@ -138,6 +144,19 @@ fn trace<'a>(
         }
     }
     best
+}
+
+/// Whether a short text came too early to be an answer, or only shares its beginning with a message.
+fn is_label(
+    passage: &Passage,
+    alignment: &Alignment,
+    channel: &Channel,
+    evidence: Evidence,
+) -> bool {
+    let mut reads = alignment.reads.iter();
+    let is_early = reads.all(|read| channel.messages[read.message].at < evidence.labels_until);
+    let is_partial = alignment.end < passage.letters.len();
+    alignment.end - alignment.start < MAX_LABEL && (is_early || is_partial)
 }
 
 fn is_streamed(passage: &Passage, start: usize, end: usize, evidence: Evidence) -> bool {

@@ -10,6 +10,7 @@ const ASKED: Evidence = Evidence {
     is_chat: false,
     known_routes: &[],
     takes_any_text: false,
+    labels_until: 0.0,
 };
 
 /// A turn with an injected clock.
@@ -239,4 +240,25 @@ fn a_ping_after_the_text_marks_no_end() {
     assert!(!is_keep_alive(
         br#"{"ask":"Who invented ping pong, and when?"}"#
     ));
+}
+
+#[test]
+fn a_label_that_comes_with_the_first_reaction_is_no_answer() {
+    let evidence = Evidence {
+        known_routes: &[ROUTE.into()],
+        takes_any_text: true,
+        labels_until: 400.0,
+        ..ASKED
+    };
+    for (at, sent, shown, is_answer) in [
+        (50.0, "Assistant", "Assistant", false),
+        (900.0, "queue", "queue 1 of 3", false),
+        (900.0, "Yes", "Yes", true),
+        (50.0, ANSWER, ANSWER, true),
+    ] {
+        let mut turn = Turn::default();
+        turn.wire.add(ROUTE, 1, at, &delta(sent, ""));
+        turn.show(Kind::Prose, shown, at + 10.0);
+        assert_eq!(turn.find(evidence).is_ok(), is_answer, "{shown}");
+    }
 }

@@ -16,11 +16,17 @@ use crate::turn::{Turn, Turns};
 /// On a known channel, a text that came all at once is the answer if nothing else has come for this long.
 const ONE_SHOT_MS: f64 = 10_000.0;
 
+/// An app shows that it has the question within this long.
+const FIRST_REACTION_MS: f64 = 300.0;
+
 /// A failure stands if no retry and no text has followed it for this long.
 const FAILURE_SETTLE_MS: f64 = 2_000.0;
 
 /// A connection that fails this shortly before the page goes was cut by the navigation.
 const CUT_BY_LEAVING_MS: f64 = 100.0;
+
+/// A page is gone within this long of starting to go.
+const LEAVING_TAKES_MS: f64 = 1_000.0;
 
 /// A click on Stop has stopped nothing if text arrives this long after it.
 const STOP_TAKES_MS: f64 = 2_000.0;
@@ -57,6 +63,10 @@ impl TurnSearch {
             is_chat: question.is_echoed() && question.was_sent(),
             known_routes: &context.channels.routes(),
             takes_any_text: known.is_some_and(|it| self.is_over(it, now, deadline, context)),
+            labels_until: match known {
+                Some(channel) if self.has_closed(channel) => 0.0,
+                _ => question.asked_at + FIRST_REACTION_MS,
+            },
         };
         let passages: Vec<_> = self.passages.list.iter().map(|it| &it.passage).collect();
         let miss = match find(&passages, &self.wire, evidence) {
@@ -275,7 +285,11 @@ impl TurnSearch {
             answer.fail_in_stream(at);
             return Some(answer);
         }
-        let cancelled = source.end.filter(|&(_, ending)| ending == Ending::Aborted);
+        // An app may cancel its stream itself as the page goes.
+        let is_by_leaving = |at: f64| deadline == Deadline::Leaving && now - at < LEAVING_TAKES_MS;
+        let cancelled = source
+            .end
+            .filter(|&(at, ending)| ending == Ending::Aborted && !is_by_leaving(at));
         let (at, ending) = match (cancelled, self.question.left_at.get(), deadline) {
             (Some(end), ..) if is_settled(end.0) && self.was_cancelled_by_hand(end.0, context) => {
                 end
