@@ -64,13 +64,17 @@ inEachEngine("the page's life and the beacon", (rig) => {
     await rig.browser.goto(`${rig.site.url}/elsewhere`);
     await until("the beacon", () => sent().length);
     await sleep(300);
-    assert.equal(sent().length, 1);
-    assertFields(sent()[0], {
-      outcome: "abandoned",
-      total_ms: [450, 5000],
-      first_feedback_ms: [-100, 400],
-      first_chunk_ms: undefined,
-    });
+    // The record goes out as the page begins to go, and again if the browser then cuts the request.
+    assert.ok(sent().length <= 2);
+    for (const record of sent()) {
+      assertFields(record, {
+        id: sent()[0].id,
+        outcome: "abandoned",
+        total_ms: [450, 5000],
+        first_feedback_ms: [-100, 400],
+        first_chunk_ms: undefined,
+      });
+    }
   });
 
   test("a second abandoned record replaces the first", async () => {

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sleep, until } from "../support/processes.js";
 import { CHAT, OTHER, assertFields, assertRising, inBrowsers, inEachEngine } from "../support/rig.js";
-import { DONE, gate, inTurn, reply, sse, stream, words } from "../support/site.js";
+import { DONE, content, gate, inTurn, reply, sse, stream, words } from "../support/site.js";
 import { serveSocket } from "../support/sockets.js";
 
 const FIRST_HALF = "Tides turn twice a day, because the Moon ";
@@ -58,7 +58,8 @@ inBrowsers("an app's own ways around an answer", (rig) => {
   test("a relay that ends a known dialect with its own message has a record for each answer", async (context) => {
     const relayed = (content) => JSON.stringify({ content });
     const text = answer((delta) => relayed({ type: "text-delta", id: "t", delta }));
-    const socket = serveSocket(context, rig.site, [...text, relayed(null)], [...text, '{"type":"error"}']);
+    const whole = [...text, relayed(null)];
+    const socket = serveSocket(context, rig.site, whole, [...text, '{"type":"error"}'], whole);
     rig.site.route(OTHER, (request, response) => {
       socket.playNext();
       reply("{}", { type: "application/json" })(request, response);
@@ -73,7 +74,37 @@ inBrowsers("an app's own ways around an answer", (rig) => {
     assertMeasured(await rig.record(), { found_by: "dialect" });
     await rig.ask("And why twice?", askByPost, OTHER);
     assertMeasured((await rig.records(2))[1], { found_by: "dialect", outcome: "error", error_type: "stream" });
+
+    const earlier = (await rig.records(2)).map(({ id }) => id);
+    await rig.ask("And if I leave at once?", askByPost, OTHER);
+    await until("the text", () => rig.run(() => document.body.innerText.match(/the sea/g).length === 3));
+    await sleep(200);
+    await rig.browser.goto("about:blank");
+    assertFields(await rig.collector.find(({ id }) => !earlier.includes(id)), { outcome: "completed" });
   });
+
+  for (const [format, event] of Object.entries({ known: content, unknown: (piece) => sse({ piece }) })) {
+    test(`a stream in a ${format} format that the app cancels as the page goes is abandoned`, async () => {
+      rig.script(OTHER, [...words(FIRST_HALF, 50, event), gate()]);
+      await rig.open({ attributes: `data-surface="${format}"` });
+      await rig.run(() => addEventListener("beforeunload", () => window.request.abort()));
+      const app = async (url) => {
+        window.request = new AbortController();
+        const bubble = chat.add();
+        const { body } = await fetch(url, { method: "POST", signal: window.request.signal });
+        for (const reader = body.getReader(); ;) {
+          const read = await reader.read().catch(() => undefined);
+          if (!read) return;
+          const pieces = new TextDecoder().decode(read.value).matchAll(/"(?:piece|content)":"(.*?)"/g);
+          bubble.append(...[...pieces].map(([, piece]) => piece));
+        }
+      };
+      await rig.ask("Why are there tides?", app, OTHER);
+      await until("the text", () => rig.run(() => document.body.innerText.includes("the Moon")));
+      await rig.browser.goto("about:blank");
+      assertFields(await rig.collector.find(({ surface }) => surface === format), { outcome: "abandoned" });
+    });
+  }
 
   test("an answer's shadow root is found behind thousands of nodes that are rendered with it", async (context) => {
     serveSocket(context, rig.site, TOKENS);

@@ -56,12 +56,16 @@ inBrowsers(
         const before = rig.collector.stored().map(({ id }) => id);
         const stored = () => rig.collector.stored().filter(({ id }) => !before.includes(id));
 
-        await rig.browser.goto(edge.url);
+        async function open() {
+          await rig.browser.goto(edge.url);
+          await until("the text box", () => rig.run((input) => !!document.querySelector(input), app.input), 60_000);
+          await sleep(3000);
+        }
+        await open();
         const press = (label) =>
           [...document.querySelectorAll("button")].find((it) => it.innerText.includes(label)).click() ?? true;
         if (app.welcome) await until("the welcome", () => rig.run(press, app.welcome), 60_000);
-        await until("the text box", () => rig.run((input) => !!document.querySelector(input), app.input), 60_000);
-        await sleep(3000);
+        await sleep(1000);
         async function ask(question) {
           await rig.browser.click(app.input);
           await rig.browser.press(question);
@@ -88,6 +92,14 @@ inBrowsers(
         const left = await until("the record of leaving", () => stored()[2]);
         assertFields(left, { outcome: "abandoned", total_ms: [1500, 4000], first_content_ms: undefined });
         assert.equal(stored().length, 3);
+
+        await open();
+        steps = [...answer("Yarrow").slice(0, 18), gate()];
+        await ask("And breakwaters?");
+        await until("the text", () => rig.run(() => /Yarrow.*storms/.test(document.body.innerText)));
+        await rig.browser.goto("about:blank");
+        const cut = await until("the record of leaving in mid-answer", () => stored()[3]);
+        assertFields(cut, { outcome: "abandoned", first_content_ms: [700, 5000] });
       });
     }
   },

@@ -1,9 +1,6 @@
 //! The end of an answer whose relay passes on a dialect's text, and then ends it with a message of its own.
 
-use crate::search::{is_keep_alive, reports_an_error};
-
-/// A message that comes this soon after the last text, and brings none, may mark the end.
-const CLOSING_WITHIN_MS: f64 = 500.0;
+use crate::search::{END_MARKER_WITHIN_MS, is_keep_alive, reports_an_error};
 
 /// What has followed an answer's text on a shared connection.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,7 +34,7 @@ impl Closing {
         match *self {
             Self::TextAt(_) | Self::Done if reports_an_error(message) => *self = Self::Failed,
             Self::TextAt(text_at)
-                if at - text_at < CLOSING_WITHIN_MS && !is_keep_alive(message) =>
+                if at - text_at < END_MARKER_WITHIN_MS && !is_keep_alive(message) =>
             {
                 *self = Self::Done;
             }

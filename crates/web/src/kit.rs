@@ -35,6 +35,7 @@ macro_rules! ship {
 }
 
 ship! {
+    "/js/tap/backlog.js" Backlog,
     "/js/tap/body.js" watchBody,
     "/js/tap/eventsource.js" tapEventSource,
     "/js/tap/fetch.js" tapFetch,

@@ -25,6 +25,7 @@ mod exchange;
 mod facts;
 mod heartbeat;
 mod kit;
+mod leaving;
 mod message;
 mod record_object;
 mod request;

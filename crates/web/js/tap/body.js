@@ -2,6 +2,7 @@
 // real Response, so `url`, `clone()` and native APIs work as ever. Its `body` becomes a stream of
 // ours, because a cancel reaches the server only if every reader of the body gets it.
 
+import { Backlog } from "./backlog.js";
 import { ABORTED, CHUNK, CLOSED, outsideZone, post } from "./hub.js";
 
 /** @typedef {ReadableStreamDefaultReader<Uint8Array>} Reader */
@@ -34,12 +35,7 @@ export function watchBody(id, exchange, response, isEager, fail) {
   let appReader;
   /** @type {ReadableStream | undefined} */
   let body;
-  /**
-   * What has been read for the app, and not yet handed over.
-   * @type {Uint8Array[]}
-   */
-  let backlog = [];
-  let backlogBytes = 0;
+  const backlog = new Backlog();
   let isAwaited = false;
   let hasEnded = false;
   /** @type {((value?: unknown) => void) | undefined} */
@@ -74,20 +70,11 @@ export function watchBody(id, exchange, response, isEager, fail) {
     outsideZone(() => reportCopy(reader).catch(fail));
   };
 
-  // An untapped body hands a slow reader its whole backlog at once, so this one does too.
   const handOver = (/** @type {ReadableByteStreamController} */ controller) => {
-    if (backlogBytes) {
-      const all = new Uint8Array(backlogBytes);
-      let offset = 0;
-      for (const bytes of backlog) {
-        all.set(bytes, offset);
-        offset += bytes.length;
-      }
-      backlog = [];
-      backlogBytes = 0;
+    if (backlog.size) {
       isAwaited = false;
       readOn?.();
-      controller.enqueue(all);
+      controller.enqueue(backlog.takeAll());
     } else if (hasEnded) {
       controller.close();
       controller.byobRequest?.respond(0);
@@ -101,11 +88,10 @@ export function watchBody(id, exchange, response, isEager, fail) {
       if (end) dropCopy(0);
       end += read.value.length;
       report(read.value, end);
-      backlog.push(read.value);
-      backlogBytes += read.value.length;
+      backlog.add(read.value);
       if (isAwaited && end == reported) handOver(controller);
       const mayPause = !isAwaited && !(isEager && wanted);
-      if (mayPause && backlogBytes > READ_AHEAD_BYTES) await new Promise((resolve) => (readOn = resolve));
+      if (mayPause && backlog.size > READ_AHEAD_BYTES) await new Promise((resolve) => (readOn = resolve));
     }
     hasEnded = true;
     post(CLOSED, id);

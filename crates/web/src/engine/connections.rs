@@ -7,15 +7,13 @@ use crate::answer::Read;
 use crate::browser::{now, outside_zone};
 use crate::connection::{Connection, Standing, Transport};
 use crate::exchange::{Exchange, StatedEnd};
+use crate::leaving::true_ending;
 use crate::message::Interest;
 use crate::turn::Progress;
 
 /// The most requests that are followed at once, and the most connections that are remembered.
 const MAX_ANSWERS: usize = 128;
 const MAX_CONNECTIONS: usize = 256;
-
-/// A navigation cuts the page's requests within this long of its start.
-const UNLOADING_MS: f64 = 1_000.0;
 
 impl Engine {
     pub fn begin(&mut self, id: u32, at: f64, exchange: &Exchange) {
@@ -135,17 +133,12 @@ impl Engine {
     }
 
     /// `stated` is the argument of `turn.end`.
-    pub fn end(&mut self, id: u32, at: f64, mut ending: Ending, stated: Option<&StatedEnd>) {
+    pub fn end(&mut self, id: u32, at: f64, ending: Ending, stated: Option<&StatedEnd>) {
         let Some(index) = self.connection_index(id) else {
             return;
         };
         self.beat(now());
-        // An app may cancel its requests itself when the page is about to go.
-        if matches!(ending, Ending::Failed | Ending::Aborted)
-            && at - self.unloading_at < UNLOADING_MS
-        {
-            ending = Ending::Abandoned;
-        }
+        let mut ending = true_ending(ending, at, self.leaving_at);
         if let Some(answer) = self.open_answer_on(id) {
             if let Some(stated) = stated {
                 ending = self.answers[answer].take_stated_end(stated);

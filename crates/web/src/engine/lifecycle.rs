@@ -9,10 +9,9 @@ use web_sys::{Event, PerformanceObserver};
 use super::{Engine, callback, guarded};
 use crate::browser::{Listener, is_hidden, now, outside_zone, wall_offset_ms};
 use crate::heartbeat::{BEAT_MS, ClockEvent, Heartbeat};
+use crate::leaving::true_ending;
 use crate::screen::{FrameCallbacks, Screen, Sought};
-
-/// A request that fails this shortly before the page goes was cut by the navigation.
-const CUT_BY_LEAVING_MS: f64 = 100.0;
+use crate::turn_search::TurnSearch;
 
 #[wasm_bindgen(module = "/js/timings.js")]
 extern "C" {
@@ -55,7 +54,7 @@ impl Watch {
             after_paint: callback(|engine, _| engine.look(Screen::after_paint)),
         };
         let on_timing = callback(|engine, timing| engine.take_timing(timing.unchecked_ref()));
-        let on_unloading = callback(|engine, _| engine.unloading_at = now());
+        let on_unloading = callback(|engine, _| engine.prepare_to_leave());
         let on_history = callback(|engine, _| {
             if let Some(screen) = engine.screen() {
                 screen.departures.leave_all(now());
@@ -266,15 +265,26 @@ impl Engine {
         }
     }
 
-    fn leave(&mut self) {
-        let now = now();
-        for answer in &mut self.answers {
-            if let Some((at, ending @ Ending::Failed)) = &mut answer.end
-                && now - *at < CUT_BY_LEAVING_MS
-            {
-                *ending = Ending::Abandoned;
-            }
+    /// The app's own listeners may have run before ours, and have cancelled its requests.
+    fn note_leaving(&mut self) {
+        self.leaving_at = now();
+        let of_answers = self.answers.iter_mut().filter_map(|it| it.end.as_mut());
+        let of_search = self.search.iter_mut().flat_map(TurnSearch::source_ends);
+        for (at, ending) in of_answers.chain(of_search) {
+            *ending = true_ending(*ending, *at, self.leaving_at);
         }
+    }
+
+    /// When a tab closes, Firefox stops its scripts in the middle of `visibilitychange` or `pagehide`.
+    /// It waits only for `beforeunload`.
+    fn prepare_to_leave(&mut self) {
+        self.note_leaving();
+        self.beat(self.leaving_at);
+        self.send_all_known(self.leaving_at);
+    }
+
+    fn leave(&mut self) {
+        self.note_leaving();
         self.set_hidden(true);
     }
 
@@ -286,12 +296,16 @@ impl Engine {
             answer.view.set_hidden(is_hidden);
         }
         if is_hidden {
-            self.finish_ended(now);
-            self.send_stand_ins(now);
-            self.outbox.send_all();
+            self.send_all_known(now);
         }
         if let Some(search) = &mut self.search {
             search.set_hidden(is_hidden, now);
         }
+    }
+
+    fn send_all_known(&mut self, now: f64) {
+        self.finish_ended(now);
+        self.send_stand_ins(now);
+        self.outbox.send_all();
     }
 }

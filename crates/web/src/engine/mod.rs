@@ -52,7 +52,7 @@ pub struct Engine {
     listeners: Vec<Listener>,
     last_typed_in: Option<Element>,
     /// When the browser last began to leave the page.
-    unloading_at: f64,
+    leaving_at: f64,
     /// Functions to call once all that has ended is sent.
     flushes: Vec<Function>,
     flushed_at: f64,
@@ -109,7 +109,7 @@ impl Engine {
             watch: None,
             listeners: Vec::new(),
             last_typed_in: None,
-            unloading_at: f64::NEG_INFINITY,
+            leaving_at: f64::NEG_INFINITY,
             flushes: Vec::new(),
             flushed_at: 0.0,
             outbox: create_outbox(),

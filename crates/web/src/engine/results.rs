@@ -109,12 +109,7 @@ impl Engine {
 
     /// Finishes all that can be finished, since the page may never run again.
     pub(super) fn finish_ended(&mut self, now: f64) {
-        for index in (0..self.answers.len()).rev() {
-            let answer = &self.answers[index];
-            if let Some(over_at) = answer.over_at.filter(|_| answer.is_open()) {
-                self.end_on_open_connection(index, over_at.max(answer.active_at), Ending::Closed);
-            }
-        }
+        self.end_finished_answers();
         self.update_turns();
         self.judge_search(now, Deadline::Leaving);
         while let Some(index) = self.answers.iter().position(|answer| !answer.is_open()) {

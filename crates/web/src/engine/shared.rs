@@ -1,7 +1,7 @@
 //! Answers in a known dialect on a connection that outlives them: a WebSocket, or a stream of events
 //! that stays open. Their starts and ends must be inferred.
 
-use firstink_core::{Ending, Millis};
+use firstink_core::{Ending, Millis, Outcome};
 use wasm_bindgen::JsValue;
 
 use super::Engine;
@@ -11,7 +11,7 @@ use crate::closing::Closing;
 use crate::connection::{Connection, Standing, Transport};
 use crate::message::Interest;
 use crate::request::Request;
-use crate::search::is_keep_alive;
+use crate::search::{PRESUME_MS, is_keep_alive};
 
 /// An answer is over when its dialect's end has come and nothing has followed for this long. Usage
 /// can come after the finish reason. A connection that was made for the answer gets longer to close.
@@ -21,9 +21,6 @@ const OWN_LINGER_MS: f64 = 2_000.0;
 /// An answer on a shared connection is also over after this much silence. Unless the connection is
 /// known to be a model's, a first word is waited for no longer either.
 const SILENCE_MS: f64 = 120_000.0;
-
-/// The same after a relay's own closing message.
-const CLOSED_BY_RELAY_MS: f64 = 2_000.0;
 
 /// The same after the person has clicked on Stop.
 const STOPPED_MS: f64 = 1_000.0;
@@ -100,12 +97,9 @@ impl Engine {
     pub(super) fn end_lingering_answers(&mut self, now: f64) {
         for index in (0..self.answers.len()).rev() {
             let answer = &self.answers[index];
-            let quiet_since = now - CLOSED_BY_RELAY_MS;
-            let is_quiet = answer.active_at < quiet_since && !answer.view.is_changing(quiet_since);
-            if self.lacks_its_end(answer)
-                && ((is_quiet && answer.closing.is_closed()) || self.is_overtaken(answer, now))
-            {
-                self.answers[index].quiet_ms = CLOSED_BY_RELAY_MS;
+            let is_over = is_closed_by_relay(answer, now) || self.is_overtaken(answer, now);
+            if is_over && self.lacks_its_end(answer) {
+                self.answers[index].quiet_ms = PRESUME_MS;
                 self.end_as_the_relay_says(index);
             } else if let Some((at, ending)) = self.inferred_end(answer, now) {
                 self.end_on_open_connection(index, at, ending);
@@ -113,13 +107,27 @@ impl Engine {
         }
     }
 
+    /// Ends the answers that seem to be over, without waiting to be sure.
+    pub(super) fn end_finished_answers(&mut self) {
+        for index in (0..self.answers.len()).rev() {
+            let answer = &self.answers[index];
+            if let Some(over_at) = answer.over_at.filter(|_| answer.is_open()) {
+                self.end_on_open_connection(index, over_at.max(answer.active_at), Ending::Closed);
+            } else if answer.closing.is_closed() && self.lacks_its_end(answer) {
+                self.end_as_the_relay_says(index);
+            }
+        }
+    }
+
     /// Leaves the connection free for the next answer.
-    pub(super) fn end_on_open_connection(&mut self, index: usize, at: f64, ending: Ending) {
+    fn end_on_open_connection(&mut self, index: usize, at: f64, ending: Ending) {
         let answer = &self.answers[index];
         if let Some(connection) = self.connection_index(answer.connection) {
             let connection = &mut self.connections[connection];
             connection.free_since = at;
-            connection.has_dialect_ends |= answer.over_at.is_some();
+            // An error may be the relay's own, and so says nothing of how good answers end.
+            let has_failed = answer.timeline.outcome(ending) == Outcome::Error;
+            connection.has_dialect_ends |= answer.over_at.is_some() && !has_failed;
         }
         if answer.transport == Transport::Socket {
             self.channels.learn_model_route(&answer.route);
@@ -145,7 +153,7 @@ impl Engine {
         let turn = self.turns.listening(now);
         let next = turn.filter(|turn| turn.is_send() && turn.id > answer.request.turn);
         let sent_at = next.and_then(|turn| turn.sent_at);
-        sent_at.is_some_and(|at| at > answer.active_at + CLOSED_BY_RELAY_MS)
+        sent_at.is_some_and(|at| at > answer.active_at + PRESUME_MS)
     }
 
     /// Ends an answer that lacks its dialect's end. Without a closing message, it is truncated.
@@ -255,4 +263,11 @@ impl Engine {
         }
         self.answers.push(answer);
     }
+}
+
+/// Whether a relay's own message has followed an answer's text, and no text has come or appeared since.
+fn is_closed_by_relay(answer: &Answer, now: f64) -> bool {
+    let quiet_since = now - PRESUME_MS;
+    let is_quiet = answer.active_at < quiet_since && !answer.view.is_changing(quiet_since);
+    is_quiet && answer.closing.is_closed()
 }

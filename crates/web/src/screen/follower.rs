@@ -5,7 +5,7 @@ use web_sys::Node;
 
 use super::changes::{Changes, Edit};
 use super::page::{self, Area, Legibility, Target, excerpt};
-use crate::text::{Found, JsonValues, Keys, PaintLog, Tail, Track};
+use crate::text::{Found, JsonValues, Keys, MAX_LABEL, PaintLog, Tail, Track};
 
 /// How many edits of a frame are tried as the text's next part.
 const MAX_TRIED: usize = 24;
@@ -16,9 +16,6 @@ const MAX_SIGHTINGS: usize = 8;
 /// How much of a node's text is read at either end, and how much is searched for a value of JSON.
 const EXCERPT: u32 = 64;
 const CARD_EXCERPT: u32 = 256;
-
-/// A label such as "Assistant:" has fewer characters than this.
-const MAX_LABEL: u32 = 24;
 
 /// For how long each frame is looked at while text waits for its first paint, and while it fades in.
 /// Later, only frames that follow a change are.
@@ -322,7 +319,7 @@ impl Follower {
         let last_kept = excerpt(&text, kept.saturating_sub(1), kept);
         let is_inside_a_word = last_kept.bytes().any(|byte| byte.is_ascii_alphanumeric());
         let after_old = if is_inside_a_word { 0 } else { kept };
-        let after_label = (text.substring(0, MAX_LABEL).index_of(":", 0) + 1) as u32;
+        let after_label = (text.substring(0, MAX_LABEL as u32).index_of(":", 0) + 1) as u32;
         for offset in [0, after_old, after_label] {
             let keys = Keys::of(&excerpt(&text, offset, offset + EXCERPT));
             if let Some(end) = self.track.begins_with(&keys) {

@@ -37,6 +37,9 @@ const MAX_NODES_WHILE_SEEKING: u32 = 1_000;
 /// The same once its end is all that matters.
 const MAX_NODES: u32 = 100;
 
+/// A search for shadow roots is followed by a rest this many times as long.
+const ROOT_SEARCH_REST_FACTOR: f64 = 10.0;
+
 /// What the page is watched for.
 pub struct Sought<'a> {
     /// The answers that the kit reads, oldest first.
@@ -49,7 +52,9 @@ pub struct Screen {
     pub departures: Departures,
     pub skeletons: Skeletons,
     observer: ChangeObserver,
-    has_searched_for_roots: bool,
+    /// Until when the page is not searched for shadow roots again, once it has been.
+    root_search_rests_until: Option<f64>,
+    is_root_search_due: bool,
     frames: Frames,
     reactions: Reactions,
     /// Reactions are known from this time on.
@@ -65,7 +70,8 @@ impl Screen {
             departures: Departures::default(),
             skeletons: Skeletons::default(),
             observer: observe_changes(on_change),
-            has_searched_for_roots: false,
+            root_search_rests_until: None,
+            is_root_search_due: false,
             reactions: Reactions::default(),
             watched_since: now(),
         })
@@ -143,22 +149,21 @@ impl Screen {
         let passages = sought.passages.as_deref();
         let is_found = passages.is_some_and(Passages::shows_an_answer);
         let is_unserved = !is_found && !sought.views.iter().any(is_served);
+        let has_unserved_gesture = is_unserved && self.reactions.is_fresh(now);
+        let seeks_a_passage = !is_found && passages.is_some_and(|it| !it.is_crowded());
         // A stream in an unknown format has a view too, which never gets any text.
         let is_due = |view: &&mut View| {
             !view.content.is_found() && (passages.is_none() || view.is_waiting())
         };
-        (self.reactions.is_fresh(now) && is_unserved)
-            || passages.is_some_and(|it| !is_found && !it.is_crowded())
-            || sought.views.iter().any(is_due)
+        has_unserved_gesture || seeks_a_passage || sought.views.iter().any(is_due)
     }
 
     /// Finds out what the frame is about to show. Returns whether that includes a new reaction.
     fn look(&mut self, sought: &mut Sought, now: f64) -> bool {
         let is_seeking = self.is_seeking(sought, now);
         let is_asked = sought.passages.is_some() || !sought.views.is_empty();
-        if is_asked && !self.has_searched_for_roots {
-            self.has_searched_for_roots = true;
-            self.observer.search_for_roots();
+        if is_asked && self.root_search_rests_until.is_none() {
+            self.search_for_roots();
         }
         let max_nodes = if is_seeking {
             MAX_NODES_WHILE_SEEKING
@@ -167,9 +172,11 @@ impl Screen {
         };
         self.observer.begin_frame();
         let changes = self.observer.changes(max_nodes, None);
-        if is_seeking && changes.is_cut() {
-            // The answer's shadow root may be among the nodes that were passed over.
-            self.observer.search_for_roots();
+        // The answer's shadow root may be among the nodes that were passed over.
+        self.is_root_search_due = is_seeking && (self.is_root_search_due || changes.is_cut());
+        let has_rested = self.root_search_rests_until.is_none_or(|at| at <= now);
+        if self.is_root_search_due && has_rested {
+            self.search_for_roots();
         }
         if let Some(passages) = &mut sought.passages {
             passages.note(&changes);
@@ -180,13 +187,23 @@ impl Screen {
             self.skeletons.note(self.observer.find_all(SKELETON), now);
         }
         self.departures.look(now);
-        if (is_seeking && self.reactions.wants_frame(now))
+        if self.is_root_search_due
+            || (is_seeking && self.reactions.wants_frame(now))
             || sought.views.iter().any(|view| view.wants_frame(now))
             || sought.passages.as_ref().is_some_and(|it| it.is_fading_in())
         {
             self.frames.request();
         }
         shows_a_reaction
+    }
+
+    fn search_for_roots(&mut self) {
+        let started_at = now();
+        self.observer.search_for_roots();
+        let ended_at = now();
+        let rest_ms = ROOT_SEARCH_REST_FACTOR * (ended_at - started_at);
+        self.root_search_rests_until = Some(ended_at + rest_ms);
+        self.is_root_search_due = false;
     }
 
     /// Answers side by side, each with its own target, may show the very same text.

@@ -6,7 +6,7 @@ use firstink_core::Ending;
 use super::Finding;
 
 /// A message that comes this soon after the last text, and brings none, is taken to mark the end.
-const END_MARKER_WITHIN_MS: f64 = 500.0;
+pub const END_MARKER_WITHIN_MS: f64 = 500.0;
 
 /// An app that closes a stream this soon after its last text has read the end in that message.
 const CLOSED_AT_ONCE_MS: f64 = 100.0;
@@ -17,7 +17,7 @@ const CANCELLED_FOR_A_PERSON_MS: f64 = 1_000.0;
 /// How long the page must show no new text before the answer counts as over: after its connection has
 /// closed, where nothing tells an end from a stall, and where an end was expected and did not come.
 const SETTLE_MS: f64 = 1_000.0;
-const PRESUME_MS: f64 = 2_000.0;
+pub const PRESUME_MS: f64 = 2_000.0;
 const STALL_MS: f64 = 30_000.0;
 
 /// The same when a verdict cannot wait.

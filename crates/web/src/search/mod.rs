@@ -11,7 +11,7 @@ mod tests;
 mod wire;
 
 use alignment::{Alignment, align};
-pub use ending::{Circumstances, Deadline};
+pub use ending::{Circumstances, Deadline, END_MARKER_WITHIN_MS, PRESUME_MS};
 use firstink_core::{Channel as TextChannel, Millis, Pace, Timeline};
 pub use fragments::{is_keep_alive, reports_an_error};
 pub use letters::letters_of;
@@ -19,10 +19,7 @@ pub use passage::{Kind, Passage};
 pub use wire::Wire;
 use wire::{Channel, Message};
 
-use crate::text::PaintLog;
-
-/// A label has fewer letters than this.
-const MAX_LABEL: usize = 24;
+use crate::text::{MAX_LABEL, PaintLog};
 
 /// What is known of a turn besides its text. Less is asked of the text where more is known.
 #[derive(Clone, Copy, Default)]

@@ -11,15 +11,13 @@ const ANCHOR: usize = 12;
 /// How many of its last letters a passage may lose when it is rendered again. The destination of a
 /// link, for one, is text until its closing bracket comes.
 const MAX_TAKEN_BACK: usize = 64;
+use crate::text::MAX_LABEL;
 
 /// How many letters of a passage are kept.
 const MAX_LETTERS: usize = 100_000;
 
 /// How many places are remembered at which the answer may begin.
 const MAX_OPENINGS: usize = 8;
-
-/// A label such as "Assistant:" has fewer characters than this.
-const MAX_LABEL: usize = 24;
 
 /// What the markup around a text says that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

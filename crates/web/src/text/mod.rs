@@ -11,6 +11,9 @@ pub use paint_log::PaintLog;
 pub use track::{Found, Tail, Track};
 pub use values::JsonValues;
 
+/// A label such as "Assistant:" has fewer characters than this.
+pub const MAX_LABEL: usize = 24;
+
 pub fn ends_a_sentence(character: char) -> bool {
     matches!(
         character,

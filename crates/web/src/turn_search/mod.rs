@@ -6,6 +6,7 @@ mod verdict;
 use std::ops::Range;
 use std::rc::Rc;
 
+use firstink_core::Ending;
 use js_sys::Object;
 pub use verdict::{Context, Verdict};
 use wasm_bindgen::JsValue;
@@ -109,6 +110,11 @@ impl TurnSearch {
         if let Some(source) = self.sources.iter_mut().find(|it| it.id == connection.id) {
             *source = connection.clone();
         }
+    }
+
+    /// When and how each of its connections ended that has.
+    pub fn source_ends(&mut self) -> impl Iterator<Item = &mut (f64, Ending)> {
+        self.sources.iter_mut().filter_map(|it| it.end.as_mut())
     }
 
     pub fn note_chunk(&mut self, connection: &Connection, at: f64, bytes: &[u8]) {

@@ -8,6 +8,7 @@ use super::TurnSearch;
 use crate::answer::Answer;
 use crate::channels::{Channel, Channels};
 use crate::connection::{Connection, Transport};
+use crate::leaving;
 use crate::screen::{Follower, Question, Screen, View};
 use crate::search::{Circumstances, Deadline, Evidence, Finding, Part, find, frames_of};
 use crate::settings::Settings;
@@ -21,12 +22,6 @@ const FIRST_REACTION_MS: f64 = 300.0;
 
 /// A failure stands if no retry and no text has followed it for this long.
 const FAILURE_SETTLE_MS: f64 = 2_000.0;
-
-/// A connection that fails this shortly before the page goes was cut by the navigation.
-const CUT_BY_LEAVING_MS: f64 = 100.0;
-
-/// A page is gone within this long of starting to go.
-const LEAVING_TAKES_MS: f64 = 1_000.0;
 
 /// A click on Stop has stopped nothing if text arrives this long after it.
 const STOP_TAKES_MS: f64 = 2_000.0;
@@ -255,7 +250,7 @@ impl TurnSearch {
     ) -> Option<Answer> {
         let settle_ms = match deadline {
             Deadline::None => FAILURE_SETTLE_MS,
-            _ => CUT_BY_LEAVING_MS,
+            _ => leaving::CUT_BEFORE_MS,
         };
         let is_settled = |at: f64| now - at > settle_ms;
         let mut involved = self.sources.iter().filter(|it| channel.involves(&it.route));
@@ -285,11 +280,11 @@ impl TurnSearch {
             answer.fail_in_stream(at);
             return Some(answer);
         }
-        // An app may cancel its stream itself as the page goes.
-        let is_by_leaving = |at: f64| deadline == Deadline::Leaving && now - at < LEAVING_TAKES_MS;
-        let cancelled = source
-            .end
-            .filter(|&(at, ending)| ending == Ending::Aborted && !is_by_leaving(at));
+        if let Some((at, Ending::Abandoned)) = source.end {
+            answer.end_at(at, Ending::Abandoned);
+            return (deadline != Deadline::None || is_settled(at)).then_some(answer);
+        }
+        let cancelled = source.end.filter(|&(_, ending)| ending == Ending::Aborted);
         let (at, ending) = match (cancelled, self.question.left_at.get(), deadline) {
             (Some(end), ..) if is_settled(end.0) && self.was_cancelled_by_hand(end.0, context) => {
                 end
