@@ -85,7 +85,8 @@ inBrowsers(
           if (index) assertFields(record, { paint_gap_max_ms: [STALL_MS - MARGIN_MS, STALL_MS + 30 + MARGIN_MS] });
         }
 
-        steps = [chunk({ role: "assistant" }), gate()];
+        const held = gate();
+        steps = [chunk({ role: "assistant" }), held];
         await ask("And lighthouses?");
         await sleep(2000);
         await rig.browser.goto("about:blank");
@@ -93,6 +94,8 @@ inBrowsers(
         assertFields(left, { outcome: "abandoned", total_ms: [1500, 4000], first_content_ms: undefined });
         assert.equal(stored().length, 3);
 
+        // Gradio answers one question at a time.
+        held.open();
         await open();
         steps = [...answer("Yarrow").slice(0, 18), gate()];
         await ask("And breakwaters?");
