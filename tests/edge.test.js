@@ -8,10 +8,10 @@ import https from "node:https";
 import { after, afterEach, before, beforeEach, test } from "node:test";
 import zlib from "node:zlib";
 import { WebSocket, WebSocketServer } from "ws";
-import { startEdge, startFirstink } from "./support/firstink.js";
+import { run, startEdge, startFirstink } from "./support/firstink.js";
 import { freePort, sleep, until } from "./support/processes.js";
 import { CHAT, OTHER, assertFields } from "./support/rig.js";
-import { DONE, content, delta, gate, reply, sse, startSite, stream } from "./support/site.js";
+import { DONE, content, delta, gate, inTurn, reply, sse, startSite, stream } from "./support/site.js";
 import { makeCertificate } from "./support/tls.js";
 
 let [collector, site, count] = [undefined, undefined, 0];
@@ -125,6 +125,26 @@ test("a stream that it cannot read passes all the same", async (context) => {
   const response = await ask(await edgeFor(context));
   assert.equal(await response.text(), "not gzip at all");
   assertFields(await response.record(), { "missing.first_token_ms": "encoding" });
+});
+
+test("--dialect describes an app's own events, and a bad description is refused", async (context) => {
+  site.route(OTHER, stream([sse({ kind: "token", data: { text: "Hello" } }), sse({ kind: "done" })]));
+  const dialect = { name: "acme", content: ["data.text if kind=token"], end: "kind=done" };
+  const edge = await edgeFor(context, "--dialect", JSON.stringify(dialect));
+  assertFields(await (await ask(edge, OTHER)).record(), { dialect: "acme", outcome: "completed", content_chars: 5 });
+  const { status, stderr } = run("edge", "--upstream", site.url, "--dialect", '{"contents":"text"}');
+  assert.ok(status === 2 && stderr.includes("`contents` is no key"), stderr);
+});
+
+test("an acknowledgement on a model's path is no answer, and an error in its place is one", async (context) => {
+  const edge = await edgeFor(context);
+  const replies = ['{"status":true,"task_id":"7"}', '{"error":{"message":"No"}}'];
+  site.route(CHAT, inTurn(...replies.map((body) => reply(body, { type: "application/json" }))));
+  const acknowledged = await ask(edge);
+  assert.equal(await acknowledged.text(), replies[0]);
+  assertFields(await (await ask(edge)).record(), { outcome: "error", first_token_ms: undefined });
+  const id = acknowledged.headers["x-request-id"];
+  assert.ok(id && collector.stored("edge").every(({ request_id }) => request_id !== id));
 });
 
 test("a cancel reaches the upstream, before the headers and after", async (context) => {

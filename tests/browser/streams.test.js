@@ -5,7 +5,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { startNginx } from "../support/nginx.js";
 import { CHAT, OTHER, assertFields, inEachEngine } from "../support/rig.js";
-import { DONE, content, delta, reasoning, sse, words } from "../support/site.js";
+import { DONE, content, delta, reasoning, reply, sse, words } from "../support/site.js";
 
 /** 100 events of 200 bytes. */
 const STEADY = Array.from({ length: 100 }, () => [content("x".repeat(200 - content("").length)), 12]).flat();
@@ -48,6 +48,25 @@ inEachEngine("streams", (rig) => {
         [0, 1],
       ],
     );
+  });
+
+  test("text before a lone </think> was reasoning, on the wire and on the screen", async () => {
+    const answer = words("Here is the answer at last.");
+    rig.script(CHAT, [...words("Let me think this over."), 400, content("</think>"), ...answer, DONE]);
+    await rig.open();
+    await rig.send();
+    const [record] = await rig.flushed();
+    assertFields(record, {
+      reasoning_chars: 23,
+      content_chars: 27,
+      first_content_ms: [record.first_reasoning_ms + 300, 9000],
+      first_paint_ms: [record.first_reasoning_paint_ms + 200, 9000],
+    });
+  });
+
+  test("an acknowledgement on a model's path makes no record", async () => {
+    rig.site.route(CHAT, reply('{"status":true,"task_id":"7"}', { type: "application/json" }));
+    assert.deepEqual(await measure(CHAT), { length: 29 });
   });
 
   test("an error inside HTTP 200 is an error, and one chunk has no rate", async () => {

@@ -35,6 +35,8 @@ pub struct Settings {
     pub labels: Record,
     /// Paths that contain one of these are measured whatever they answer.
     pub matches: Vec<String>,
+    /// The app's own events.
+    pub dialect: Option<firstink_core::CustomDialect>,
     /// The longest silence of the upstream, before its headers or in its body.
     pub timeout: Duration,
     /// Puts the kit into pages, with these `data-` attributes.
@@ -52,6 +54,7 @@ impl Settings {
             upstream,
             labels,
             matches: Vec::new(),
+            dialect: None,
             timeout,
             inject: None,
         }

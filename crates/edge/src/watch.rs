@@ -67,6 +67,8 @@ pub struct Watch {
     facts: Record,
     /// It makes a record whatever it answers.
     is_known: bool,
+    /// It was asked for with `--match`, so even an acknowledgement makes one.
+    is_matched: bool,
     /// What the edge remembers the path by, if it streams an answer.
     route: String,
     is_post: bool,
@@ -104,6 +106,7 @@ impl Watch {
             facts,
             route,
             is_known,
+            is_matched,
             is_post,
             timeline: None,
             unpacker: None,
@@ -185,8 +188,11 @@ impl Watch {
     }
 
     fn timeline(&mut self) -> &mut Timeline {
-        self.timeline
-            .get_or_insert_with(|| Box::new(Timeline::new(Options::default())))
+        self.timeline.get_or_insert_with(|| {
+            let mut options = Options::default();
+            options.dialect = self.edge.settings.dialect.clone();
+            Box::new(Timeline::new(options))
+        })
     }
 
     fn at(&self, now: Instant) -> Millis {
@@ -205,6 +211,9 @@ impl Drop for Watch {
         } else {
             Ending::Aborted
         });
+        if !self.is_matched && self.timeline().is_acknowledgement() {
+            return;
+        }
         let timeline = self.timeline();
         timeline.close();
         let (mut record, is_model) = (timeline.record(at, ending), timeline.is_model());

@@ -141,8 +141,11 @@ impl Answer {
         if self.first_event_at.is_none() && self.timeline.is_model() {
             self.first_event_at = Some(at);
         }
-        // A client starts the next step when it reads the end marker, not when the stream closes.
-        if self.over_at.is_none() && self.timeline.has_ended() {
+        if !self.timeline.has_ended() && self.active_at == at && self.timeline.is_model() {
+            // Output has gone on after what seemed to be the end.
+            self.over_at = None;
+        } else if self.over_at.is_none() && self.timeline.has_ended() {
+            // A client starts the next step when it reads the end marker, not when the stream closes.
             self.over_at = Some(at);
             self.active_at = at;
         }
@@ -327,6 +330,10 @@ impl Answer {
     fn take_latest_text(&mut self, at: f64) {
         if self.timeline.has_restarted() {
             self.view.restart();
+            self.first_content_at = None;
+        }
+        if self.timeline.has_turned_content_into_reasoning() {
+            self.view.turn_content_into_reasoning();
             self.first_content_at = None;
         }
         let reasoning = self.timeline.latest(Channel::Reasoning);

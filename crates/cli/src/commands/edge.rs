@@ -1,10 +1,12 @@
+use std::slice;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use firstink_analysis::parse_duration;
-use firstink_core::Field;
+use firstink_core::{CustomDialect, Field};
 use firstink_edge::Settings;
 use firstink_net::{Lifetime, Outbox};
+use serde_json::{Map, Value};
 
 use super::{base_url, collector};
 use crate::server;
@@ -61,6 +63,9 @@ pub struct Args {
     /// Also measure paths that contain this, whatever they answer. May be repeated
     #[arg(long = "match", value_name = "TEXT")]
     matches: Vec<String>,
+    /// Describes your own events, as the kit's data-dialect does, such as '{"content":"data.text"}'
+    #[arg(long, value_name = "JSON", env = "FIRSTINK_DIALECT")]
+    dialect: Option<String>,
     /// Put the kit into HTML pages, and relay its beacons
     #[arg(long)]
     inject: bool,
@@ -97,11 +102,16 @@ pub async fn run(args: Args) -> Result<()> {
     settings.keeps_host = args
         .host_header
         .map_or(settings.keeps_host, |whose| whose == "client");
-    (settings.matches, settings.timeout, settings.inject) = (
-        args.matches,
-        args.timeout,
-        args.inject.then_some(args.kit_option),
-    );
+    settings.matches = args.matches;
+    settings.timeout = args.timeout;
+    let mut kit_options = args.kit_option;
+    if let Some(description) = args.dialect {
+        settings.dialect = Some(custom_dialect(&description).context("--dialect")?);
+        if kit_options.iter().all(|(name, _)| name != "dialect") {
+            kit_options.push(("dialect".into(), description));
+        }
+    }
+    settings.inject = args.inject.then_some(kit_options);
     let (collector, listener, stop_signal) = (
         collector(&args.collector)?,
         server::bind(&args.listen)?,
@@ -135,6 +145,27 @@ pub async fn run(args: Args) -> Result<()> {
     let unsent = outbox.flush(FLUSH_WITHIN).await;
     tracing::info!(cut, unsent, "the edge has stopped");
     Ok(())
+}
+
+fn custom_dialect(description: &str) -> Result<CustomDialect> {
+    let members: Map<String, Value> = serde_json::from_str(description)
+        .context(r#"write a JSON object such as {"content":"data.text"}"#)?;
+    let mut dialect = CustomDialect::default();
+    for (key, value) in &members {
+        for place in value
+            .as_array()
+            .map_or(slice::from_ref(value), Vec::as_slice)
+        {
+            let place = place
+                .as_str()
+                .with_context(|| format!("`{key}` must be a text, or a list of texts"))?;
+            ensure!(
+                dialect.describe(key, place),
+                "`{key}` is no key of a dialect, such as content, reasoning, end or error"
+            );
+        }
+    }
+    Ok(dialect)
 }
 
 fn pair(text: &str) -> Result<(String, String)> {

@@ -6,7 +6,8 @@ use super::{Dialect, Event, Output};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "ag-ui",
-    signs: &["type=RUN_STARTED|RUN_ERROR|TEXT_MESSAGE_*|TOOL_CALL_*"],
+    signs: "type=RUN_STARTED|RUN_ERROR \
+        type=TEXT_MESSAGE_*|TOOL_CALL_*&messageId|toolCallId|delta",
     read,
     marks_its_end: true,
 };
@@ -30,6 +31,11 @@ const RULES: &[Rule] = &[
     Rule(Id, "runId", "type=RUN_STARTED"),
     Rule(Model, "usage.0.model", ""),
     Rule(End, "", "type=RUN_FINISHED"),
+    Rule(
+        Cancel,
+        "",
+        "type=RUN_FINISHED&outcome.type|outcome=cancelled",
+    ),
     Rule(Error, "code", "type=RUN_ERROR"),
 ];
 

@@ -7,27 +7,27 @@ use super::{Dialect, Event, Output};
 /// `{"type":"start"}` alone is no sign: many streams open like that.
 pub(super) const DIALECT: Dialect = Dialect {
     name: "ai-sdk",
-    signs: &[
-        "type=start-step|text-start|reasoning-start|tool-input-*",
-        "type=text-delta|reasoning-delta&delta",
-        "type=error|finish&errorText|finishReason",
-        // React's server components have such lines too, with other things in them.
-        "$event=f:|b:|9:|d:&messageId|toolCallId|finishReason",
-        "$event=0:|g:|3:&$=\"*",
-    ],
+    signs: "type=start-step type=text-start|reasoning-start&id type=tool-input-*&toolCallId \
+        type=text-delta|reasoning-delta&delta|text|textDelta type=error|finish&errorText|finishReason \
+        $event=f:|b:|9:|d:&messageId|toolCallId|finishReason $event=0:|g:|3:&$=\"*",
     read,
     marks_its_end: true,
 };
 
-/// The opening event comes before any sign.
-pub(crate) const OPENING: Rule = Rule(Id, "messageId", "type=start");
+const OPENING: Rule = Rule(Id, "messageId", "type=start");
+const ABORT: Rule = Rule(Abort, "reason", "type=abort");
 
+/// A stream that times out before its first step has only these.
+pub(super) const BEFORE_ANY_SIGN: &[Rule] = &[OPENING, ABORT];
+
+/// An app may relay the SDK's `fullStream`, whose deltas have other names.
 const RULES: &[Rule] = &[
     OPENING,
-    Rule(Content, "delta", "type=text-delta"),
-    Rule(Reasoning, "delta", "type=reasoning-delta"),
+    ABORT,
+    Rule(Content, "delta|text|textDelta", "type=text-delta"),
+    Rule(Reasoning, "delta|text", "type=reasoning-delta"),
     Rule(Tool, "", "type=tool-input-*"),
-    Rule(End, "", "type=finish|abort"),
+    Rule(End, "", "type=finish"),
     Rule(Id, "messageId", "$event=f:"),
     Rule(Content, "$", "$event=0:&$"),
     Rule(Reasoning, "$", "$event=g:"),
@@ -48,4 +48,21 @@ fn read(event: &Event, out: &mut Output) {
         },
         event,
     );
+}
+
+/// React's server components and actions come in lines like those of the data stream. Their first
+/// lines tell them apart: they use other prefixes, and refer to each other with `$`.
+pub(crate) fn is_react_flight(event: &Event) -> bool {
+    match event.name {
+        b"1:" | b"4:" | b"5:" | b"6:" | b"7:" => true,
+        b"0:" | b"3:" if event.json.is_container() => true,
+        [_, b':'] => event.meets("$=$@*|$Sreact.*|$undefined") || is_reference(event.json.word()),
+        _ => false,
+    }
+}
+
+/// Such as `$L1a`.
+fn is_reference(text: &[u8]) -> bool {
+    let row = text.strip_prefix(b"$L").unwrap_or_default();
+    !row.is_empty() && row.iter().all(u8::is_ascii_hexdigit)
 }

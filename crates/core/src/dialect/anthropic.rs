@@ -6,10 +6,8 @@ use super::{Dialect, Event, Output};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "anthropic",
-    signs: &[
-        "type=message_start&message.role|message.id|message.model",
-        "type=content_block_*",
-    ],
+    signs: "type=message_start&message.role|message.id|message.model \
+        type=content_block_*&content_block.type|delta.type|delta.text",
     read,
     marks_its_end: true,
 };
@@ -22,7 +20,7 @@ const RULES: &[Rule] = &[
     Rule(Id, "message.id", ""),
     Rule(Model, "message.model", ""),
     Rule(End, "", "type=message_stop"),
-    Rule(End, "", "delta.stop_reason"),
+    Rule(Finish, "delta.stop_reason", ""),
 ];
 
 /// The output count of the opening event is a placeholder, so it is not read.

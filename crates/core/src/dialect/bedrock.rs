@@ -8,7 +8,7 @@ use super::{anthropic, openai_chat};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "bedrock",
-    signs: &["$event=:*"],
+    signs: "$event=:*",
     read,
     marks_its_end: true,
 };
@@ -31,11 +31,9 @@ const RULES: &[Rule] = &[
         "start.toolUse|delta.toolUse|contentBlockStart.start.toolUse|contentBlockDelta.delta.toolUse",
     ),
     Rule(End, "", "$event=:messageStop"),
-    Rule(
-        End,
-        "",
-        "messageStop|stop_reason|completionReason|amazon-bedrock-invocationMetrics",
-    ),
+    Rule(End, "", "messageStop|amazon-bedrock-invocationMetrics"),
+    Rule(Finish, "stopReason|messageStop.stopReason", ""),
+    Rule(Finish, "stop_reason|completionReason", ""),
     Rule(End, "", "amazon-bedrock-guardrailAction=INTERVENED"),
 ];
 

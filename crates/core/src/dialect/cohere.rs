@@ -6,11 +6,8 @@ use super::{Dialect, Event, Output};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "cohere",
-    signs: &[
-        "type=message-start|content-delta&delta.message",
-        "event_type=stream-start&generation_id",
-        "event_type=text-generation",
-    ],
+    signs: "type=message-start|content-delta&delta.message \
+        event_type=stream-start&generation_id event_type=text-generation",
     read,
     marks_its_end: true,
 };
@@ -30,6 +27,7 @@ const RULES: &[Rule] = &[
         "delta.error_type",
         "delta.finish_reason|finish_reason=ERROR*",
     ),
+    Rule(Finish, "delta.finish_reason|finish_reason", ""),
     Rule(Content, "text", "event_type=text-generation"),
     Rule(Tool, "", "event_type=tool-calls-*"),
     Rule(Id, "generation_id", ""),

@@ -18,7 +18,7 @@ use super::{Event, Output};
 /// answer.chunk(Millis(80.0), br#"{"kind":"token","data":{"text":"Hi"}} {"kind":"done"}"#);
 /// assert_eq!(answer.finish(Millis(90.0), Ending::Closed).number(Field::ContentChars), Some(2.0));
 /// ```
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct CustomDialect {
     name: String,
     rules: Vec<Rule<String>>,

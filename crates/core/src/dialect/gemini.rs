@@ -6,19 +6,21 @@ use super::{Dialect, Event, Output};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "gemini",
-    signs: &[
-        "candidates.0.content|candidates.0.finishReason|usageMetadata|promptFeedback",
-        "event_type=interaction.*&interaction.id",
-    ],
+    signs: "candidates.0.content.parts|candidates.0.content.role|candidates.0.finishReason \
+        promptFeedback usageMetadata&content= event_type=interaction.*&interaction.id",
     read,
     marks_its_end: true,
 };
 
 /// For one candidate's part.
-const PART: &[Rule] = &[
+pub(super) const PART: &[Rule] = &[
     Rule(Summary, "text", "thought=true"),
     Rule(Content, "text", "thought=false|"),
-    Rule(Tool, "", "functionCall|executableCode|toolCall"),
+    Rule(
+        Tool,
+        "",
+        "functionCall|function_call|executableCode|toolCall",
+    ),
 ];
 
 const RULES: &[Rule] = &[
@@ -31,6 +33,7 @@ const RULES: &[Rule] = &[
     Rule(Tool, "", "delta.type=arguments_delta"),
     Rule(End, "", "event_type=interaction.completed"),
     Rule(Error, "", "interaction.status=failed"),
+    Rule(Cancel, "", "interaction.status=cancelled"),
 ];
 
 const USAGE: &str = "usageMetadata.promptTokenCount|interaction.usage.total_input_tokens \
@@ -50,10 +53,6 @@ fn read(event: &Event, out: &mut Output) {
         for json in candidate.at("content.parts").children() {
             out.read_by(PART, "", &Event { json, ..*event });
         }
-        // With integer enums, 0 means that there is no reason yet.
-        out.ended |= !matches!(
-            candidate.get("finishReason").literal(),
-            b"" | b"0" | b"FINISH_REASON_UNSPECIFIED"
-        );
+        out.finish_for(candidate.get("finishReason"));
     }
 }

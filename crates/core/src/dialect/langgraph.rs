@@ -8,10 +8,7 @@ use crate::json::Json;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "langgraph",
-    signs: &[
-        "$event=metadata&run_id",
-        "$event=messages*&0.type=AIMessageChunk|ai",
-    ],
+    signs: "$event=metadata&run_id $event=messages*&0.type=AIMessageChunk|ai",
     read,
     marks_its_end: false,
 };
@@ -62,8 +59,9 @@ fn read_text(message: Json, out: &mut Output) {
 
 fn read_new_part(message: Json, out: &mut Output) {
     let mut whole = Output::default();
-    whole.think_tags.pass_over();
+    whole.markup.pass_over();
     read_text(message, &mut whole);
+    let whole = whole.text;
     let id = message.get("id").word();
     let known = out
         .messages
@@ -72,7 +70,8 @@ fn read_new_part(message: Json, out: &mut Output) {
         .map(|index| out.messages.remove(index));
     let (reasoning_bytes, content_bytes) =
         known.map_or((0, 0), |known| (known.reasoning_bytes, known.content_bytes));
-    out.reasoning
+    out.text
+        .reasoning
         .push_str(whole.reasoning.get(reasoning_bytes..).unwrap_or_default());
     out.add_plain(
         whole

@@ -8,7 +8,7 @@ use super::{Dialect, Event, Output};
 /// Only messages are a sign. A client also subscribes to nothing but the lifecycle.
 pub(super) const DIALECT: Dialect = Dialect {
     name: "langgraph",
-    signs: &["method=messages&params.data.event=message-start|content-block-*"],
+    signs: "method=messages&params.data.event=message-start|content-block-*",
     read,
     marks_its_end: true,
 };

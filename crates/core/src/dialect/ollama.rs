@@ -7,7 +7,7 @@ use crate::Field;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "ollama",
-    signs: &["model&done=true|false"],
+    signs: "model&done=true|false&message|response|thinking|created_at",
     read,
     marks_its_end: true,
 };
@@ -18,6 +18,7 @@ const RULES: &[Rule] = &[
     Rule(Tool, "", "message.tool_calls"),
     Rule(Model, "model", ""),
     Rule(End, "", "done"),
+    Rule(Error, "", "done_reason=error"),
 ];
 
 const NANOSECOND_MS: f64 = 1e-6;

@@ -6,15 +6,14 @@ use crate::json::Json;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "openai-chat",
-    signs: &[
-        "choices.0.delta={*",
-        "choices.0.message",
-        "object=chat.completion.chunk",
-        "choices=[]&id&model",
-    ],
+    signs: "choices.0.delta={* choices.0.message={* object=chat.completion.chunk choices=[]&id&model",
     read,
     marks_its_end: true,
 };
+
+/// Where servers put the reasoning in a delta.
+const REASONING_PATHS: &str = "reasoning_content reasoning reasoning_text thinking thinking_content \
+    thought thoughts reasoning.content|reasoning.text thinking.content|thinking.text";
 
 fn read(event: &Event, out: &mut Output) {
     read_chunk(event, out, read_choice);
@@ -30,17 +29,16 @@ pub(super) fn read_chunk(event: &Event, out: &mut Output, read_choice: fn(Json, 
         match member.key() {
             b"id" => out.set_id(member),
             b"model" => out.set_model(member),
+            b"object" if member.word() == b"error" => out.fail(event.json.get("type")),
             b"choices" => {
                 for choice in member.children().filter(|choice| choice.is_first_choice()) {
+                    let amount = out.amount();
                     read_choice(choice, out);
-                    let reason = choice.get("finish_reason");
-                    out.ended |= reason.is_filled();
-                    if reason.word() == b"error" {
-                        out.fail(choice.at("error.type|error.code"));
-                    }
+                    read_end_of_choice(choice, out.amount() > amount, out);
                 }
             }
             b"error" => out.check_for_error(event),
+            b"base_resp" => out.check_base_response(member),
             b"usage" => read_usage(member, out),
             b"x_groq" => {
                 read_usage(member.get("usage"), out);
@@ -54,6 +52,26 @@ pub(super) fn read_chunk(event: &Event, out: &mut Output, read_choice: fn(Json, 
     }
 }
 
+fn read_end_of_choice(choice: Json, has_output: bool, out: &mut Output) {
+    for member in choice.children().filter(|member| member.is_filled()) {
+        match member.key() {
+            b"error" => out.fail(member.at("type|code")),
+            b"usage" => read_usage(member, out),
+            b"finish_reason" => {
+                out.finish_for(member);
+                out.finishing_chunks = if has_output {
+                    out.finishing_chunks + 1
+                } else {
+                    0
+                };
+                // Some relays put a finish reason on every chunk. Then only `[DONE]` is the end.
+                out.ended &= out.finishing_chunks < 2;
+            }
+            _ => {}
+        }
+    }
+}
+
 fn read_choice(choice: Json, out: &mut Output) {
     let mut delta = choice.get("delta");
     // An answer that was not streamed is one `message`. Perplexity sends that beside `delta`.
@@ -61,33 +79,41 @@ fn read_choice(choice: Json, out: &mut Output) {
         delta = choice.get("message");
     }
     out.has_streamed |= !delta.is_null();
-    let mut has_reasoning = false;
+    read_delta(delta, out);
+}
+
+pub(super) fn read_delta(delta: Json, out: &mut Output) {
+    // Reasoning goes first, so that the same text between tags in the content is not counted too.
+    let is_reasoning =
+        |member: Json| matches!(member.key(), [b'r', b'e', b'a', ..] | [b't', b'h', ..]);
+    if delta.children().any(is_reasoning) {
+        read_reasoning(delta, out);
+    }
     for member in delta.children() {
         match member.key() {
             b"content" => out.add_blocks(member),
             b"refusal" => out.add_content(member),
-            b"reasoning_content" | b"reasoning" | b"reasoning_details" => has_reasoning = true,
+            b"audio" => out.add_content(member.get("transcript")),
             b"tool_calls" | b"function_call" | b"executed_tools" => {
                 out.add_tool_if(member.is_filled())
             }
             _ => {}
         }
     }
-    if has_reasoning {
-        read_reasoning(delta, out);
-    }
 }
 
 /// Some servers send the same text under two names. It counts once.
 fn read_reasoning(delta: Json, out: &mut Output) {
-    for name in ["reasoning_content", "reasoning"] {
-        if !delta.get(name).word().is_empty() {
-            return out.add_reasoning(delta.get(name));
-        }
+    let mut places = REASONING_PATHS
+        .split_ascii_whitespace()
+        .map(|path| delta.at(path));
+    if let Some(text) = places.find(|text| !text.word().is_empty()) {
+        out.add_reasoning(text);
+        return;
     }
-    for detail in delta.get("reasoning_details").children() {
+    for detail in delta.at("reasoning_details|thinking_blocks").children() {
         out.summarised |= detail.has("summary");
-        out.add_reasoning(detail.at("text|summary"));
+        out.add_reasoning(detail.at("text|summary|thinking"));
     }
 }
 

@@ -4,7 +4,7 @@ use super::{Dialect, Event, Output, openai_chat};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "openai-completions",
-    signs: &["object=text_completion", "choices.0.text"],
+    signs: "object=text_completion choices.0.text&id|model|choices.0.index|choices.0.finish_reason",
     read,
     marks_its_end: true,
 };

@@ -6,7 +6,8 @@ use super::{Dialect, Event, Output};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "openai-responses",
-    signs: &["type=response.*"],
+    signs: "type=response.*&response.id|response.status|response.error|item_id|item.type \
+        type=response.output_text.delta|response.reasoning_*&delta",
     read,
     marks_its_end: true,
 };
@@ -18,7 +19,16 @@ const RULES: &[Rule] = &[
         "delta",
         "type=response.output_text.delta|response.refusal.delta|response.text.delta",
     ),
-    Rule(Reasoning, "delta", "type=response.reasoning_text.delta"),
+    Rule(
+        Content,
+        "delta",
+        "type=*audio_transcript.delta|*audio.transcript.delta",
+    ),
+    Rule(
+        Reasoning,
+        "delta",
+        "type=response.reasoning_text.delta|response.reasoning.delta",
+    ),
     Rule(
         Summary,
         "delta",
@@ -38,12 +48,19 @@ const RULES: &[Rule] = &[
         "type=response.completed|response.incomplete|response.done",
     ),
     Rule(Error, "response.error.code", "type=response.failed"),
+    Rule(
+        Error,
+        "response.error.code|response.status_details.error.type",
+        "response.status=failed",
+    ),
+    Rule(Cancel, "", "response.status=cancelled"),
 ];
 
-const USAGE: &str = "response.usage.input_tokens response.usage.input_tokens_details.cached_tokens \
-    response.usage.output_tokens response.usage.output_tokens_details.reasoning_tokens";
+const USAGE: &str = "input_tokens input_tokens_details.cached_tokens|input_token_details.cached_tokens \
+    output_tokens output_tokens_details.reasoning_tokens";
 
-fn read(event: &Event, out: &mut Output) {
-    out.read_by(RULES, USAGE, event);
+pub(super) fn read(event: &Event, out: &mut Output) {
+    out.read_by(RULES, "", event);
+    out.usage.read(event.json.at("response.usage"), USAGE);
     super::openai_chat::read_vllm_metrics(event.json.at("response.metrics"), out);
 }

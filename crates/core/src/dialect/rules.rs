@@ -20,14 +20,32 @@ pub(crate) enum Role {
     Tool,
     /// Needs no value.
     End,
+    /// The value, if any, is a finish reason. It ends the answer, as a failure unless it is a normal one.
+    Finish,
     /// The value, if any, is the error's code.
     Error,
+    /// The server has given up. The value, if any, says why in words.
+    Abort,
+    /// Somebody has stopped the run on purpose. Needs no value.
+    Cancel,
 }
 
 /// A role, the path of its value, and its condition. The empty condition always holds.
+#[derive(Clone)]
 pub(crate) struct Rule<Text = &'static str>(pub Role, pub Text, pub Text);
 
 impl Event<'_> {
+    /// Whether the event is OpenAI's `[DONE]`, with which many other streams end too.
+    pub fn is_done_marker(&self) -> bool {
+        self.data.trim_ascii() == b"[DONE]"
+    }
+
+    /// `alternatives` are separated by spaces.
+    pub fn meets_any(&self, alternatives: &str) -> bool {
+        let mut alternatives = alternatives.split_ascii_whitespace();
+        alternatives.any(|conditions| self.meets(conditions))
+    }
+
     pub fn meets(&self, conditions: &str) -> bool {
         conditions
             .as_bytes()
@@ -72,19 +90,20 @@ impl Output {
         }
         let value = event.json.at(path);
         match role {
-            Role::Content if path == "$" && value.is_null() && !self.ended => {
+            Role::Content if path == "$" && value.is_null() && !event.is_done_marker() => {
                 self.add_plain(event.data)
             }
             Role::Content => self.add_content(value),
-            Role::Reasoning | Role::Summary => {
-                self.summarised |= role == Role::Summary && value.is_filled();
-                self.add_reasoning(value);
-            }
+            Role::Reasoning => self.add_reasoning(value),
+            Role::Summary => self.add_summary(value),
             Role::Id => self.set_id(value),
             Role::Model => self.set_model(value),
             Role::Tool => self.add_tool_if(true),
             Role::End => self.ended = true,
+            Role::Finish => self.finish_for(value),
             Role::Error => self.fail(value),
+            Role::Abort => self.abort_for(value),
+            Role::Cancel => self.cancelled = true,
         }
     }
 }

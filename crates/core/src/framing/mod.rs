@@ -84,7 +84,7 @@ impl Framing {
 }
 
 fn recognise(start: &[u8]) -> Option<Framing> {
-    const SSE_OPENINGS: [&[u8]; 5] = [b"data:", b"event:", b"id:", b"retry:", b":"];
+    const SSE_OPENINGS: [&[u8]; 6] = [b"data:", b"event:", b"error:", b"id:", b"retry:", b":"];
     Some(match start {
         _ if SSE_OPENINGS
             .iter()

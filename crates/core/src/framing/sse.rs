@@ -13,7 +13,7 @@ impl Sse {
     pub fn line(&mut self, line: &[u8], emit: Emit) {
         match line {
             [] => {
-                if self.has_data {
+                if self.has_data || self.name == b"error" {
                     emit(&self.name, &self.data);
                 }
                 self.name.clear();
@@ -32,6 +32,11 @@ impl Sse {
                 self.name.clear();
                 self.name.extend_from_slice(value.trim_ascii());
             }
+            // The standard has no such field, but llama.cpp and some relays report a failure in it.
+            [b'e', b'r', b'r', b'o', b'r', b':', value @ ..] => emit(b"error", value.trim_ascii()),
+            // A server that fails in mid-stream may write its JSON error as it is, on one line or many.
+            [b'{', ..] if line.ends_with(b"}") => emit(b"json", line),
+            _ if line.trim_ascii().starts_with(br#""error": {"#) => emit(b"error", b""),
             // Comments, `id` and `retry` carry no output.
             _ => {}
         }

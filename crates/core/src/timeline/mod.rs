@@ -12,6 +12,9 @@ use tally::Tally;
 use crate::decoder::{Decoder, PlainText};
 use crate::{CustomDialect, FORMAT_VERSION, Field, Outcome, Pace, Record};
 
+/// A longer body is no mere acknowledgement.
+const MAX_ACKNOWLEDGEMENT_BYTES: usize = 1024;
+
 /// Milliseconds from the start of the request.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Millis(pub f64);
@@ -71,6 +74,7 @@ pub struct Timeline {
     lumps: Lumps,
     status: Option<u16>,
     first_chunk_ms: Option<f64>,
+    bytes: usize,
     /// The latest stamp. Later ones are not allowed to be earlier.
     now_ms: f64,
     is_by_hand: bool,
@@ -88,6 +92,7 @@ impl Timeline {
             tally: Tally::default(),
             status: None,
             first_chunk_ms: None,
+            bytes: 0,
             now_ms: 0.0,
             is_by_hand: false,
         }
@@ -126,6 +131,7 @@ impl Timeline {
         self.begin_read();
         if !bytes.is_empty() {
             self.stamp(at);
+            self.bytes = self.bytes.saturating_add(bytes.len());
             self.decoder.push(bytes);
             self.count();
             self.lumps
@@ -151,8 +157,8 @@ impl Timeline {
         let events = &mut self.decoder.events;
         events.with_output = 1;
         match channel {
-            Channel::Reasoning => events.output.reasoning.push_str(text),
-            Channel::Content => events.output.content.push_str(text),
+            Channel::Reasoning => events.output.text.reasoning.push_str(text),
+            Channel::Content => events.output.text.content.push_str(text),
         }
         self.count();
     }
@@ -186,14 +192,30 @@ impl Timeline {
     pub fn latest(&self, channel: Channel) -> &str {
         let output = &self.decoder.events.output;
         match channel {
-            Channel::Reasoning => &output.reasoning,
-            Channel::Content => &output.content,
+            Channel::Reasoning => &output.text.reasoning,
+            Channel::Content => &output.text.content,
         }
     }
 
     /// Whether the latest read has shown that the text before it was no plain text, and is void.
     pub fn has_restarted(&self) -> bool {
         self.decoder.events.has_restarted
+    }
+
+    /// Whether the latest read has shown that the answer text before it was reasoning, as a lone
+    /// `</think>` does.
+    pub fn has_turned_content_into_reasoning(&self) -> bool {
+        self.decoder.events.output.text.turns_content_into_reasoning
+    }
+
+    /// Whether the body so far is JSON that only acknowledges the request, such as `{"task_id":"7"}`.
+    /// The answer then comes another way. Ask before [`close`](Self::close).
+    pub fn is_acknowledgement(&self) -> bool {
+        self.decoder.is_one_unknown_document()
+            && self.bytes <= MAX_ACKNOWLEDGEMENT_BYTES
+            && !self.is_model()
+            && !self.decoder.events.may_hold_an_answer
+            && self.outcome(Ending::Closed) == Outcome::Completed
     }
 
     /// Whether the stream has shown that it is a model's.
@@ -229,7 +251,7 @@ impl Timeline {
     /// Whether the dialect's end or an error has come.
     pub fn has_ended(&self) -> bool {
         let output = &self.decoder.events.output;
-        output.ended || output.failed
+        output.ended || output.failed || output.cancelled
     }
 
     /// Closes the stream and gives its record.
@@ -280,12 +302,12 @@ impl Timeline {
     /// The outcome that the answer has if its stream stops like this.
     pub fn outcome(&self, ending: Ending) -> Outcome {
         let events = &self.decoder.events;
-        let awaits_its_end = events.limit.is_none()
-            && events
-                .dialect()
-                .is_some_and(|(_, marks_its_end)| marks_its_end);
+        let marks_its_end = matches!(events.dialect(), Some((_, true)));
+        let awaits_its_end =
+            events.limit.is_none() && (marks_its_end || events.output.is_in_mid_message);
         match ending {
             _ if self.is_refused() || events.output.failed => Outcome::Error,
+            _ if events.output.cancelled => Outcome::Aborted,
             _ if events.output.ended => Outcome::Completed,
             Ending::TimedOut => Outcome::Error,
             Ending::Aborted => Outcome::Aborted,
@@ -316,10 +338,9 @@ impl Timeline {
 
     fn begin_read(&mut self) {
         let events = &mut self.decoder.events;
-        (events.with_output, events.has_restarted) = (0, false);
-        events.output.reasoning.clear();
-        events.output.content.clear();
-        events.output.tool_parts = 0;
+        events.with_output = 0;
+        events.has_restarted = false;
+        events.output.text.clear();
     }
 
     fn stamp(&mut self, at: Millis) {

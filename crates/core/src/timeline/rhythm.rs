@@ -37,6 +37,13 @@ impl Rhythm {
         }
     }
 
+    pub fn turn_content_into_reasoning(&mut self) {
+        for beat in &mut self.beats {
+            beat.reasoning_chars += std::mem::take(&mut beat.content_chars);
+        }
+        self.reasoning_chars += std::mem::take(&mut self.content_chars);
+    }
+
     pub fn beats(&self) -> Vec<Beat> {
         let mut beats = self.beats.clone();
         shorten(&mut beats);

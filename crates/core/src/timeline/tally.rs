@@ -27,18 +27,21 @@ pub(super) struct Tally {
 impl Tally {
     pub fn add(&mut self, at_ms: f64, output: &Output, events: u32, options: &Options) {
         let held_since_ms = self.held_since_ms.take().unwrap_or(at_ms);
-        if output.think_tags.holds_the_start() {
+        if output.markup.holds_the_start() {
             self.held_since_ms = Some(held_since_ms);
+        }
+        if output.text.turns_content_into_reasoning {
+            self.turn_content_into_reasoning();
         }
         if output.amount() == 0 {
             return;
         }
         let mut reading_ms = 0.0;
-        for character in output.content.chars() {
+        for character in output.text.content.chars() {
             self.content_chars = self.content_chars.saturating_add(1);
             reading_ms += options.pace.ms_for(character);
         }
-        for _ in output.reasoning.chars() {
+        for _ in output.text.reasoning.chars() {
             self.reasoning_chars = self.reasoning_chars.saturating_add(1);
         }
         self.mark(at_ms, held_since_ms, output);
@@ -52,7 +55,7 @@ impl Tally {
         self.chunks = self.chunks.saturating_add(1);
         self.events = self.events.saturating_add(events);
         let has_content = self.first_content_ms.is_some();
-        if has_content && !output.content.is_empty() {
+        if has_content && !output.text.content.is_empty() {
             self.reader.supply(at_ms, reading_ms);
         }
         // In a replay, leading white space must not look like the first content.
@@ -75,23 +78,32 @@ impl Tally {
         self.first_tool_ms.is_some()
     }
 
+    fn turn_content_into_reasoning(&mut self) {
+        let content_chars = std::mem::take(&mut self.content_chars);
+        self.reasoning_chars = self.reasoning_chars.saturating_add(content_chars);
+        let first_content_ms = self.first_content_ms.take();
+        self.first_reasoning_ms = self.first_reasoning_ms.or(first_content_ms);
+        self.reader = Reader::default();
+        self.rhythm.turn_content_into_reasoning();
+    }
+
     fn mark(&mut self, at_ms: f64, held_since_ms: f64, output: &Output) {
         let token = &mut self.first_token_ms;
         let mut mark = |first: &mut Option<f64>, at_ms| {
             *first = Some(at_ms);
             *token = Some(token.unwrap_or(at_ms).min(at_ms));
         };
-        if self.first_reasoning_ms.is_none() && is_visible(&output.reasoning) {
+        if self.first_reasoning_ms.is_none() && is_visible(&output.text.reasoning) {
             mark(&mut self.first_reasoning_ms, at_ms);
         }
-        if self.first_content_ms.is_none() && is_visible(&output.content) {
-            let was_held = output.content.starts_with('<') && output.reasoning.is_empty();
+        if self.first_content_ms.is_none() && is_visible(&output.text.content) {
+            let was_held = output.text.content.starts_with('<') && output.text.reasoning.is_empty();
             mark(
                 &mut self.first_content_ms,
                 if was_held { held_since_ms } else { at_ms },
             );
         }
-        if self.first_tool_ms.is_none() && output.tool_parts > 0 {
+        if self.first_tool_ms.is_none() && output.text.tool_parts > 0 {
             mark(&mut self.first_tool_ms, at_ms);
         }
     }

@@ -179,8 +179,12 @@ impl Engine {
         let has_ended = answer.timeline.has_ended();
         let closed = (answer.active_at, Ending::Closed);
         if answer.request.has_own_connection {
-            // After a tool call, the same stream may go on with the next step.
-            let linger_ms = if answer.timeline.has_tool_call() {
+            // After a tool call, the same stream may go on with the next step. And some relays
+            // send a finish reason while the model has yet to begin.
+            let timeline = &answer.timeline;
+            let is_early =
+                !timeline.has_output() && timeline.outcome(Ending::Closed) == Outcome::Completed;
+            let linger_ms = if timeline.has_tool_call() || is_early {
                 SILENCE_MS
             } else {
                 OWN_LINGER_MS

@@ -91,6 +91,13 @@ impl View {
         }
     }
 
+    /// The text so far was reasoning, and the answer is yet to come.
+    pub fn turn_content_into_reasoning(&mut self) {
+        self.reasoning = std::mem::take(&mut self.content);
+        self.content.stopped_by = self.reasoning.stopped_by;
+        self.presentation = None;
+    }
+
     /// A hidden page paints nothing, and would report minutes when it is shown again.
     pub fn set_hidden(&mut self, is_hidden: bool) {
         self.is_hidden = is_hidden;
