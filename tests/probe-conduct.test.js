@@ -128,11 +128,11 @@ test("each row is on disk when its request ends, and Ctrl-C keeps the open one t
 
 test("the key is in no output, even when the server sends it back", async (context) => {
   const answers = [
-    reply(JSON.stringify({ error: { message: `Bad key ${KEY.slice(0, 12)}` } }), { status: 401 }),
-    reply(JSON.stringify({ error: { message: `No quota for ${KEY}`, type: KEY } }), { status: 400 }),
     stream([sse({ id: KEY, model: KEY, choices: [{ delta: { content: KEY } }] }), DONE], {
       headers: { "x-request-id": KEY },
     }),
+    reply(JSON.stringify({ error: { message: `Bad key ${KEY.slice(0, 12)}` } }), { status: 401 }),
+    reply(JSON.stringify({ error: { message: `No quota for ${KEY}`, type: KEY } }), { status: 400 }),
   ];
   const [provider, page] = [await startProvider(context, { answer: () => answers.shift() }), `${scratch()}/run.html`];
   const { stdout, stderr, out } = await experiment(provider.base, `${DECODE} 3 --html`, [page], {

@@ -127,7 +127,7 @@ test("length fits the prefill rate, and decode warns of uneven answers", async (
     "--experiments length decode --sizes 1k 4k 8k --length-n 2 --max-tokens 9",
   );
   assert.ok(Math.abs(summary.fits[0].prefill_tokens_per_s / 10_000 - 1) < 0.2, JSON.stringify(summary.fits));
-  assert.ok(provider.calls.every(({ body }) => body.max_tokens === 9));
+  assert.ok(provider.calls.every(({ body }) => body.max_completion_tokens === 9));
   assert.match(summary.warnings.join(), /ignore_eos/);
 });
 
@@ -138,7 +138,7 @@ test("ab: arms take turns, differ in one thing, and get an interval and a share 
   };
   const provider = await startProvider(context, { answer });
   const arms = ["--header", "control=X-Node: 1", "--header", "pinned=X-Node: 7", "--header", "X-All: yes"];
-  arms.push("--extra-body", 'json={"response_format":{"type":"json_object"},"temperature":null}');
+  arms.push("--extra-body", 'json={"response_format":{"type":"json_object"},"stream_options":null}');
   const { summary, rows } = await experiment(provider.base, "--experiments ab --sizes 600 --ab-n 6", arms);
   assert.deepEqual(
     summary.cells.map((it) => [it.variant, it.n, it.valid_json]),
@@ -154,7 +154,7 @@ test("ab: arms take turns, differ in one thing, and get an interval and a share 
   for (let round = 0; round < 6; round++) assert.equal(new Set(order.slice(3 * round, 3 * round + 3)).size, 3);
   assert.ok(
     provider.calls.every(
-      ({ headers, body }) => headers["x-all"] && "temperature" in body !== "response_format" in body,
+      ({ headers, body }) => headers["x-all"] && "stream_options" in body !== "response_format" in body,
     ),
   );
 });

@@ -7,9 +7,9 @@ const ready = fetch(new URL("./analyst.wasm", import.meta.url)).then(async (resp
   await instantiate({ module_or_path: await response.arrayBuffer() });
 });
 
-onmessage = ({ data: { task, bytes }, ports: [port] }) =>
+onmessage = ({ data: task, ports: [port] }) =>
   ready
-    .then(() => analyse(task, bytes))
+    .then(() => analyse(task))
     .then(
       (reply) => port.postMessage({ reply }),
       (error) => port.postMessage({ error: `${error}` }),

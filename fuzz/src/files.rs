@@ -2,25 +2,27 @@
 
 use firstink_analysis::overview::overview;
 use firstink_analysis::{
-    Flat, LogReader, Query, Waterfall, decode_text, distinct, join, read_file, read_sheet, report,
+    FileText, Flat, LogReader, Query, Waterfall, distinct, join, read_file, read_sheet, report,
 };
 use firstink_core::Field;
 
 /// Every format that `firstink import` reads, and the sheets of the probe.
 pub fn import(input: &[u8]) {
-    let _ = read_sheet(&decode_text(input), &["a"], &["b"]);
+    let file = FileText {
+        text: String::from_utf8_lossy(input),
+        has_bad_bytes: str::from_utf8(input).is_err(),
+    };
+    let _ = read_sheet(&file.text, &["a"], &["b"]);
     let mut log = LogReader::default();
-    let lines = input
-        .split(|&byte| byte == b'\n')
-        .take(4)
-        .filter_map(|line| log.read(line).ok());
+    let lines = file.text.lines().take(4);
+    let lines = lines.filter_map(|line| log.read(&line.into()).ok());
     let mappings = Vec::from_iter(
         input
             .len()
             .is_multiple_of(5)
             .then(|| "total_ms=a:s".parse().unwrap()),
     );
-    let entries = read_file(input, "name", &mappings).unwrap_or_default();
+    let entries = read_file(&file, "name", &mappings).unwrap_or_default();
     let records: Vec<_> = entries
         .into_iter()
         .filter_map(|entry| entry.record.ok())

@@ -12,8 +12,6 @@ mod framing;
 mod json;
 #[path = "../../crates/core/src/search.rs"]
 mod search;
-#[path = "../../crates/probe/src/wire.rs"]
-mod wire;
 
 mod files;
 mod scanner;
@@ -22,7 +20,7 @@ mod streams;
 pub use files::import;
 use firstink_core::Record;
 pub use scanner::json;
-pub use streams::{framing, wire};
+pub use streams::framing;
 
 /// The collector takes it, and reads it as it was meant.
 fn assert_storable(record: &Record) {

@@ -3,7 +3,6 @@
 use firstink_core::{Ending, Field, Millis, Options, Timeline};
 
 use crate::framing::Framing;
-use crate::wire::Reader;
 
 /// The input's length picks how long its parts are, so that an input is nothing but a stream.
 fn whole_and_cut(input: &[u8]) -> [std::slice::Chunks<'_, u8>; 2] {
@@ -52,20 +51,4 @@ pub fn framing(input: &[u8]) {
         whole == cut || input.len().is_multiple_of(3),
         "{whole:?} {cut:?}"
     );
-}
-
-/// The probe's reader of HTTP responses.
-pub fn wire(input: &[u8]) {
-    let [whole, cut] = whole_and_cut(input).map(|mut parts| {
-        let (mut reader, mut body) = (Reader::default(), Vec::new());
-        let result = parts.try_for_each(|part| reader.push(part, &mut body));
-        (
-            result,
-            body,
-            reader.is_done(),
-            reader.leaves_it_open(),
-            reader.head,
-        )
-    });
-    assert_eq!(whole, cut);
 }

@@ -5,12 +5,11 @@ use std::path::Path;
 
 #[test]
 fn every_kept_input_passes() {
-    use firstink_fuzz::{framing, import, json, wire};
+    use firstink_fuzz::{framing, import, json};
     for (name, check) in [
         ("framing", framing as fn(&[u8])),
         ("import", import),
         ("json", json),
-        ("wire", wire),
     ] {
         let files = fs::read_dir(
             Path::new(env!("CARGO_MANIFEST_DIR"))

@@ -43,6 +43,17 @@ inLab("decisions on the dashboard", (lab, { engine }) => {
     if (engine === "chromium") await assertNoViolation(lab, "decisions");
   });
 
+  test("a dropped file is decoded as the command line decodes it", async (context) => {
+    await serve(context);
+    await lab.goto("#/dashboard", ".welcome");
+    const sheet = "model,ttft_ms\ncafé,5";
+    await lab.drop({
+      "wide.csv": [...Buffer.from(`\ufeff${sheet}`, "utf16le")],
+      "old.csv": [...Buffer.from(sheet, "latin1")],
+    });
+    await lab.says(".dropped", /wide.csv: new records: 1.*line 2: `model` is garbled. Save the file as UTF-8.$/s);
+  });
+
   test("a dropped file is analysed in the page, and the collector gets none of it", async (context) => {
     const collector = await serve(context);
     await lab.goto("#/dashboard", ".welcome");

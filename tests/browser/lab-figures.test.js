@@ -118,7 +118,7 @@ inLab("the lab's figures", (lab) => {
     };
     await lab.open({ panes: [pane("blank")] });
     await lab.drop({ "records.jsonl": JSON.stringify(record), "notes.txt": "hello" });
-    await lab.says(".dropped", /records.jsonl: 1 to replay.*notes.txt cannot be used: it is not JSON/s);
+    await lab.says(".dropped", /records.jsonl: 1 to replay.*notes.txt cannot be used: it fits no format/s);
     const expected = { first_content_ms: [695, 850], gap_max_ms: [800, 1050], content_chars: 60 };
     assertFields((await lab.play())[0], expected);
 

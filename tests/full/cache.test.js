@@ -25,6 +25,12 @@ for (const api of ["chat", "responses", "anthropic"]) {
   });
 }
 
+test("the default requests are accepted, and their limit holds", async () => {
+  const flags = '--experiments decode --decode-n 1 --warm-up 0 --extra-body {"ignore_eos":true}';
+  const { rows, stderr } = await experiment(model.url, flags);
+  assert.deepEqual([rows[0].outcome, rows[0].output_tokens], ["completed", 256], stderr);
+});
+
 test("a timestamp drops the hit rate, and a stable prefix keeps it", async (context) => {
   const flags = "--experiments cache_break --break-size 500 --break-variants stable timestamp --cache-break-n 6";
   const [stable, timestamp] = (await ask(context, `${flags} --max-tokens 16`)).cells;

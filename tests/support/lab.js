@@ -137,7 +137,8 @@ export class Lab {
   drop(files) {
     return this.run((files) => {
       const dataTransfer = new DataTransfer();
-      for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
+      for (const [name, content] of Object.entries(files))
+        dataTransfer.items.add(new File([Array.isArray(content) ? Uint8Array.from(content) : content], name));
       document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
     }, files);
   }

@@ -84,7 +84,8 @@ export async function startProvider(context, { charsPerToken = 4, slots = Infini
 
 /** Starts `firstink probe` with these words and further arguments. `done` gives its status and output. */
 export async function startProbe(words, args = [], env = {}) {
-  const options = { env: { ...process.env, MODEL_ACCESS_KEY: "", ...env }, stdio: ["ignore", "pipe", "pipe"] };
+  const cleared = { MODEL_ACCESS_KEY: "", HTTPS_PROXY: "", https_proxy: "", NO_PROXY: "", no_proxy: "" };
+  const options = { env: { ...process.env, ...cleared, ...env }, stdio: ["ignore", "pipe", "pipe"] };
   const child = await start(BINARY, ["probe", ...words.split(" "), ...args], options);
   const all = Promise.all([once(child, "exit"), text(child.stdout), text(child.stderr)]);
   return { child, done: all.then(([[status], stdout, stderr]) => ({ status, stdout, stderr })) };

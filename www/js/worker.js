@@ -5,14 +5,12 @@ let analyst;
 
 /**
  * @param {unknown} task a `Task` of `src/analyst/task.rs`
- * @param {Uint8Array} bytes a view of the module's memory
  * @returns {Promise<string>} rejects with the cause, as text
  */
-export function askWorker(task, bytes) {
+export function askWorker(task) {
   const worker = (analyst ??= new Worker(new URL("./analyst.js", import.meta.url), { type: "module" }));
   const { port1, port2 } = new MessageChannel();
-  const own = bytes.slice();
-  worker.postMessage({ task, bytes: own }, [port2, own.buffer]);
+  worker.postMessage(task, [port2]);
   return new Promise((resolve, reject) => {
     port1.onmessage = ({ data }) => ("error" in data ? reject(data.error) : resolve(data.reply));
     worker.onerror = () => (endWorker(), reject("the browser could not start a worker"));

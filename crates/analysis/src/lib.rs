@@ -5,6 +5,7 @@ mod budget;
 mod diagnosis;
 mod dimension;
 mod estimate;
+mod file_text;
 mod flat;
 mod import;
 mod join;
@@ -30,6 +31,7 @@ pub use budget::{Budget, Checked, Standing};
 pub use diagnosis::{Concentration, Diagnosis, Sampled, Shape, Slow, Verdict, diagnose};
 pub use dimension::Dimension;
 pub use estimate::{Calibration, Candidate, Decision, Estimate, Estimates, Route, estimate};
+pub use file_text::FileText;
 pub use flat::{Alike, Facet, Flat};
 pub use import::{Entry, FileReader, LogReader, Mapping, read_file};
 pub use join::{
@@ -41,7 +43,7 @@ pub use point::{Point, SIDE_SPAN_HOP, Vantage};
 pub use query::{Query, Required};
 pub use report::{Beside, Change, Figures, Reporter, Row, Slot, report};
 pub use request::{NotOne, Request, one_request};
-pub use sheet::{InvalidSheet, SheetRow, decode_text, read_sheet, text_cell};
+pub use sheet::{InvalidSheet, SheetRow, read_sheet, text_cell};
 pub use slo::{
     ABANDONED_GRACE_MS, BurnRate, Slo, SloStanding, Slos, prometheus_rules, slo_judges,
     slo_standings, slo_verdicts,

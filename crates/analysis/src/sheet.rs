@@ -1,6 +1,6 @@
 //! CSV as people and their spreadsheets save it.
 
-use std::borrow::Cow;
+use std::cmp::Reverse;
 
 use csv::{ReaderBuilder, StringRecord};
 
@@ -22,25 +22,6 @@ pub struct SheetRow {
     pub line: usize,
     /// The wanted columns, in the order in which they were asked for. An absent cell is empty.
     pub cells: Vec<String>,
-}
-
-/// Decodes UTF-8 or UTF-16, with a byte-order mark or without. Anything else is taken for Latin-1.
-pub fn decode_text(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let units: Vec<_> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        String::from_utf16_lossy(&units)
-            .trim_start_matches('\u{feff}')
-            .to_owned()
-            .into()
-    };
-    match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        _ => match str::from_utf8(bytes) {
-            Ok(text) => text.trim_start_matches('\u{feff}').into(),
-            Err(_) => bytes.iter().map(|&byte| char::from(byte)).collect(),
-        },
-    }
 }
 
 /// Reads the columns `required` and then `optional`. The delimiter, the header's place, case and
@@ -135,26 +116,32 @@ fn column(header: &StringRecord, name: &str) -> Option<usize> {
 
 /// What is left of a column's name without its case, spaces and marks.
 pub(crate) fn letters(name: &str) -> String {
-    name.chars()
-        .filter(|letter| letter.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
+    each_letter(name).collect()
 }
 
-/// The known columns of the first row that has most of them, whatever the delimiter.
+/// Whether two names differ at most in case, spaces and marks.
+pub(crate) fn has_same_letters(one: &str, other: &str) -> bool {
+    each_letter(one).eq(each_letter(other))
+}
+
+fn each_letter(name: &str) -> impl Iterator<Item = char> {
+    let letters = name.chars().filter(|letter| letter.is_alphanumeric());
+    letters.flat_map(char::to_lowercase)
+}
+
+/// The names in the first row that has the most known ones, whatever the delimiter.
 pub(crate) fn best_header(text: &str, is_known: impl Fn(&str) -> bool) -> Vec<String> {
     let candidates = DELIMITERS
         .iter()
-        .flat_map(|&delimiter| rows(text, delimiter).take(MAX_ROWS_ABOVE_HEADER));
-    let known = candidates.map(|(_, row)| {
-        row.iter()
-            .filter(|cell| is_known(cell))
-            .map(|cell| cell.trim().to_owned())
-            .collect::<Vec<_>>()
-    });
-    known
-        .min_by_key(|columns| usize::MAX - columns.len())
-        .unwrap_or_default()
+        .flat_map(|&delimiter| rows(text, delimiter).take(MAX_ROWS_ABOVE_HEADER))
+        .map(|(_, row)| row);
+    let count_known = |row: &StringRecord| row.iter().filter(|cell| is_known(cell)).count();
+    let best = candidates.min_by_key(|row| Reverse(count_known(row)));
+    let names = best
+        .iter()
+        .flatten()
+        .filter(|name| !letters(name).is_empty());
+    names.map(|name| name.trim().to_owned()).collect()
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. Text that starts with

@@ -10,7 +10,7 @@ fn read(text: &str) -> Vec<Value> {
             |record| json!(record),
         )
     };
-    read_file(text.as_bytes(), "f", &[])
+    read_file(&text.into(), "f", &[])
         .unwrap()
         .into_iter()
         .map(entry)
@@ -25,7 +25,7 @@ fn a_line_of_nginx_becomes_a_record_without_a_first_token_an_address_or_a_query(
     let mut record = read(line).remove(0);
     assert_eq!(
         record["id"].take(),
-        json!(LogReader::default().read(line.as_bytes()).unwrap())["id"]
+        json!(LogReader::default().read(&line.into()).unwrap())["id"]
     );
     let expected = json!({"v": 1, "id": null, "time": 1_000_100, "vantage": "server", "hop": "nginx", "request_id": "r1",
         "route": "/c/:id/chat", "outcome": "completed", "status": 200, "headers_ms": 120, "total_ms": 400, "retries": 1});
@@ -61,7 +61,7 @@ fn equal_lines_of_a_log_are_distinct_and_keep_their_ids_as_it_grows() {
 #[test]
 fn a_bad_row_is_named_and_the_others_are_read() {
     let found = read(
-        "{\"wait_ms\":-1}\n192.0.2.1 - GET /\n{\"total\":\"soon\"}\n{\"level\":\"info\"}\n{\"wait_ms\":1}",
+        "{\"wait_ms\":-1}\n192.0.2.1 - GET /\n{\"rid\":\"r\",\"status\":200,\"total\":\"soon\"}\n{\"level\":\"info\"}\n{\"wait_ms\":1}",
     );
     for (found, start) in found.iter().zip([
         "line 1: `wait_ms`",
@@ -78,7 +78,7 @@ fn a_bad_row_is_named_and_the_others_are_read() {
 fn rows(text: &str, mappings: &[&str]) -> Result<Vec<Value>, String> {
     let mappings: Vec<_> = mappings.iter().map(|text| text.parse().unwrap()).collect();
     let without_id = |mut json: Value| (json.as_object_mut().unwrap().remove("id"), json).1;
-    let entries = read_file(text.as_bytes(), "f", &mappings)?.into_iter();
+    let entries = read_file(&text.into(), "f", &mappings)?.into_iter();
     entries
         .map(|entry| {
             entry

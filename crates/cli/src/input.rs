@@ -5,21 +5,41 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
+use encoding_rs::{Encoding, UTF_8};
 use firstink_analysis::{Entry, FileReader, Mapping, distinct};
 use firstink_core::Record;
 use firstink_store::Store;
 
 use crate::parts::Parts;
 use crate::terminal::{Progress, printable};
+use crate::text::{decode, parse_encoding};
 
 const MAX_FAULTS_SHOWN: usize = 10;
+
+/// How to read files that do not say it themselves.
+#[derive(Default, clap::Args)]
+pub struct Reading {
+    /// What a column or a key of the files means, such as first_token_ms=timing.first:s. May be repeated
+    #[arg(
+        long = "map",
+        value_name = "FIELD=COLUMN",
+        value_delimiter = ',',
+        requires = "files"
+    )]
+    mappings: Vec<Mapping>,
+    /// The encoding of files without a byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME", value_parser = parse_encoding, requires = "files")]
+    encoding: Option<&'static Encoding>,
+}
 
 /// One file, which is read a part at a time.
 pub struct Input<'a> {
     path: &'a Path,
     parts: Parts,
     reader: FileReader<'a>,
-    bytes: [u64; 2],
+    encoding: &'static Encoding,
+    bytes_read: u64,
+    bytes: u64,
     progress: Progress,
     /// How many rows are no record.
     pub faults: usize,
@@ -28,24 +48,31 @@ pub struct Input<'a> {
 
 impl<'a> Input<'a> {
     /// `-` is standard input.
-    pub fn open(path: &'a Path, mappings: &'a [Mapping]) -> Result<Self> {
+    pub fn open(path: &'a Path, reading: &'a Reading) -> Result<Self> {
         refuse_address(path)?;
         let open = || {
             let name = path
                 .file_stem()
                 .and_then(|name| name.to_str())
                 .unwrap_or_default();
-            let (mut parts, mut reader) = (Parts::open(path)?, FileReader::new(name, mappings));
+            let mut encoding = reading.encoding.unwrap_or(UTF_8);
+            let mut parts = Parts::open(path, encoding)?;
+            let mut reader = FileReader::new(name, &reading.mappings);
             while let Some(part) = parts.next(u64::MAX)? {
-                reader.survey(&part).map_err(Error::msg)?;
+                let (text, used) = decode(&part, encoding);
+                // Only the first part has the byte-order mark.
+                encoding = used;
+                reader.survey(&part, &text).map_err(Error::msg)?;
             }
-            let (bytes, progress) = ([0, parts.rewind()?], Progress::new("MB", 20));
+            let bytes = parts.rewind()?;
             anyhow::Ok(Self {
                 path,
                 parts,
                 reader,
+                encoding,
+                bytes_read: 0,
                 bytes,
-                progress,
+                progress: Progress::new("MB", 20),
                 faults: 0,
                 first_faults: Vec::new(),
             })
@@ -56,18 +83,19 @@ impl<'a> Input<'a> {
     /// Each record with where it stands.
     pub fn next_part(&mut self) -> Result<Option<Vec<(String, Record)>>> {
         let cannot = || format!("cannot read {}", self.path.display());
-        let Some(part) = self.parts.next(self.bytes[1]).with_context(cannot)? else {
+        let Some(part) = self.parts.next(self.bytes).with_context(cannot)? else {
             return Ok(None);
         };
+        let (text, _) = decode(&part, self.encoding);
         let entries = self
             .reader
-            .read(&part)
+            .read(&text)
             .map_err(Error::msg)
             .with_context(cannot)?;
-        self.bytes[0] += part.len() as u64;
+        self.bytes_read += part.len() as u64;
         self.progress.set(
-            (self.bytes[0] >> 20) as usize,
-            (self.bytes[1] >> 20) as usize,
+            (self.bytes_read >> 20) as usize,
+            (self.bytes >> 20) as usize,
         );
         let keep = |entry: Entry| match entry.record {
             Ok(record) => Some((entry.place, record)),
@@ -113,10 +141,11 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>> {
 }
 
 /// Each record once. Figures of a part of the rows would mislead, so one bad row stops it.
-pub fn read_whole(paths: &[PathBuf], mappings: &[Mapping]) -> Result<Vec<Record>> {
+pub fn read_whole(paths: &[PathBuf], reading: &Reading) -> Result<Vec<Record>> {
     let mut records = Vec::new();
     for path in paths {
-        let mut input = Input::open(path, mappings)?;
+        let mut input = Input::open(path, reading)?;
+        let count_before = records.len();
         while let Some(part) = input.next_part()? {
             records.extend(part.into_iter().map(|(_, record)| record));
         }
@@ -127,6 +156,9 @@ pub fn read_whole(paths: &[PathBuf], mappings: &[Mapping]) -> Result<Vec<Record>
             path.display(),
             input.faults
         );
+        if records.len() == count_before {
+            eprintln!("{} holds no record.", path.display());
+        }
     }
     Ok(distinct(records))
 }

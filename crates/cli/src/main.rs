@@ -13,6 +13,7 @@ mod settings;
 mod shown;
 mod spreadsheet;
 mod terminal;
+mod text;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;

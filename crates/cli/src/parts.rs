@@ -4,7 +4,10 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::Path;
 
+use encoding_rs::Encoding;
 use firstink_analysis::FileReader;
+
+use crate::text::decode;
 
 const PART_BYTES: usize = 4 << 20;
 
@@ -12,12 +15,13 @@ pub struct Parts {
     file: File,
     /// What has been read, and not yet handed out.
     rest: Vec<u8>,
+    encoding: &'static Encoding,
     is_divisible: Option<bool>,
 }
 
 impl Parts {
     /// `-` is standard input. That, and any other pipe, is first copied to a temporary file, since it is read twice.
-    pub fn open(path: &Path) -> io::Result<Self> {
+    pub fn open(path: &Path, encoding: &'static Encoding) -> io::Result<Self> {
         let spooled = |pipe: &mut dyn Read| {
             let mut copy = tempfile::tempfile()?;
             io::copy(pipe, &mut copy)
@@ -35,6 +39,7 @@ impl Parts {
         Ok(Self {
             file,
             rest: Vec::new(),
+            encoding,
             is_divisible: None,
         })
     }
@@ -53,9 +58,10 @@ impl Parts {
             if (&self.file).take(wanted).read_to_end(&mut self.rest)? < PART_BYTES {
                 return Ok(Some(std::mem::take(&mut self.rest)).filter(|rest| !rest.is_empty()));
             }
-            let is_divisible = *self
-                .is_divisible
-                .get_or_insert_with(|| FileReader::is_divisible(&self.rest));
+            let is_divisible = *self.is_divisible.get_or_insert_with(|| {
+                let (start, encoding) = decode(&self.rest, self.encoding);
+                encoding.is_ascii_compatible() && FileReader::is_divisible(&start.text)
+            });
             if let Some(end) = last_row_end(&self.rest).filter(|_| is_divisible) {
                 let rest = self.rest.split_off(end);
                 return Ok(Some(std::mem::replace(&mut self.rest, rest)));

@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use firstink_analysis::decode_text;
+use anyhow::{Context, Result, anyhow, bail};
 use firstink_collector::Config;
 use firstink_store::Store;
+
+use crate::text::decode_utf8;
 
 #[derive(clap::Args)]
 pub struct Settings {
@@ -29,8 +30,19 @@ impl Settings {
 /// A path in the file counts from the file's folder.
 fn read(path: &Path) -> Result<Config> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let text = decode_text(&bytes);
-    let mut config: Config = toml::from_str(&text).map_err(|error| {
+    let file = decode_utf8(&bytes);
+    let text = &*file.text;
+    // A comment in another encoding does no harm.
+    let has_garbled_value = |table: toml::Table| file.has_garbled(&format!("{table:?}"));
+    if let Some(line) = file.first_garbled_line()
+        && toml::from_str(text).map_or(true, has_garbled_value)
+    {
+        bail!(
+            "{}, line {line}: it is not UTF-8; save the file as that",
+            path.display()
+        );
+    }
+    let mut config: Config = toml::from_str(text).map_err(|error| {
         // The parser's own message quotes the line, which may hold a token.
         let line = text[..error.span().map_or(0, |span| span.start)]
             .matches('\n')

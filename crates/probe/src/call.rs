@@ -1,6 +1,6 @@
 //! One planned request, and how it becomes a row.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -11,16 +11,16 @@ use serde_json::Value as Json;
 use tokio_util::sync::CancellationToken;
 
 use crate::api::{Api, asks_for_json};
+use crate::complaint::complaint;
 use crate::conversation::{Prompt, Scale};
 use crate::endpoint::Endpoint;
-use crate::exchange::{Answer, exchange};
+use crate::exchange::{Answer, Reading, exchange};
+use crate::limit::{self, ChatName, DEFAULT_MAX_TOKENS};
 use crate::redact::Secrets;
 use crate::tweak::{Tweak, Tweaks};
 
 /// The `experiment` of the requests that find out a model's tokenizer.
 pub const CALIBRATION: &str = "calibration";
-
-const DEFAULT_MAX_TOKENS: u32 = 256;
 
 /// What all calls of a run have in common.
 pub struct Common {
@@ -36,6 +36,7 @@ pub struct Target {
     pub endpoint: Rc<Endpoint>,
     pub model: Option<String>,
     pub scale: RefCell<Scale>,
+    limit_name: Cell<ChatName>,
 }
 
 #[derive(Clone)]
@@ -64,6 +65,10 @@ pub struct Row {
     pub record: Record,
     /// Why it failed, for a person. It holds no key and nothing of a log's text.
     pub complaint: Option<String>,
+    /// What the run does differently from now on because of this request, as a sentence.
+    pub notice: Option<String>,
+    /// The model was refused, and gets no more requests.
+    pub ends_its_model: bool,
     pub(crate) text: String,
 }
 
@@ -73,7 +78,22 @@ impl Target {
             endpoint: endpoint.clone(),
             model: model.map(str::to_owned),
             scale: RefCell::default(),
+            limit_name: Cell::default(),
         })
+    }
+
+    /// Changes to the limit's old name once an answer has had more than `most` tokens, and says so.
+    fn check_limit(&self, record: &Record, most: u64) -> Option<String> {
+        // A chunk has at least one token.
+        let counts = [Field::OutputTokens, Field::Chunks].map(|field| record.number(field));
+        let is_too_long = counts
+            .into_iter()
+            .flatten()
+            .any(|count| count > most as f64);
+        if !is_too_long || self.limit_name.replace(ChatName::Old) == ChatName::Old {
+            return None;
+        }
+        Some("The server ignores max_completion_tokens, so it now gets max_tokens.".into())
     }
 
     pub fn call(self: &Rc<Self>, experiment: &str, work: Work) -> Call {
@@ -113,6 +133,7 @@ impl Call {
             endpoint,
             model,
             scale,
+            ..
         } = &*self.target;
         let (api, body) = self.body(common);
         let wants_json = body
@@ -123,15 +144,26 @@ impl Call {
             .and_then(|body| body["model"].as_str())
             .map(str::to_owned)
             .or(model.clone());
+        // A log's own limit is not ours to rename.
+        let is_our_limit =
+            matches!(self.work, Work::Ask(_)) && self.limit_name(common) == ChatName::New;
+        let too_many_tokens = body
+            .as_ref()
+            .filter(|_| is_our_limit)
+            .and_then(limit::sign_of_ignoring);
+        let reading = Reading {
+            keeps_content: wants_json,
+            timeout: common.timeout,
+            max_chunks: too_many_tokens,
+        };
         let request = self.request(common, api, body);
         let route = request.uri().path().to_owned();
-        let answer = exchange(&endpoint.pool, request, wants_json, common.timeout, stop).await;
-        let (
-            complaint,
-            Answer {
-                mut record, text, ..
-            },
-        ) = (self.complaint(&answer, &common.secrets), answer);
+        let answer = exchange(&endpoint.pool, request, reading, stop).await;
+        let complaint = complaint(self, &answer, &common.secrets);
+        let Answer {
+            mut record, text, ..
+        } = answer;
+        let notice = too_many_tokens.and_then(|most| self.target.check_limit(&record, most));
 
         if let (Some(Value::Text(served)), Some(asked)) = (record.remove(Field::Model), &asked)
             && served != *asked
@@ -171,6 +203,8 @@ impl Call {
         Row {
             record,
             complaint,
+            notice,
+            ends_its_model: false,
             text: common.secrets.cleared(&String::from_utf8_lossy(&text)),
         }
     }
@@ -186,11 +220,23 @@ impl Call {
             .chain(self.arm.as_deref())
     }
 
+    /// An `--extra-body` that names the old one must replace our limit, and not stand beside it.
+    fn limit_name(&self, common: &Common) -> ChatName {
+        if self
+            .tweaks(common)
+            .any(|tweak| tweak.names(limit::OLD_NAME))
+        {
+            return ChatName::Old;
+        }
+        self.target.limit_name.get()
+    }
+
     fn body(&self, common: &Common) -> (Api, Option<Json>) {
         let Target {
             endpoint,
             model,
             scale,
+            ..
         } = &*self.target;
         let (api, mut body) = match &self.work {
             Work::ListModels => return (endpoint.api(), None),
@@ -207,9 +253,15 @@ impl Call {
         if let Some(model) = model {
             body["model"] = model.as_str().into();
         }
-        let limit = api.limit(&mut body);
-        if common.max_tokens.is_some() || limit.is_null() {
-            *limit = common.max_tokens.unwrap_or(DEFAULT_MAX_TOKENS).into();
+        let usual_limit = match self.work {
+            // Anthropic requires a limit, and a log of plain messages has none.
+            Work::Replay { .. } if api != Api::Anthropic || body.get(limit::OLD_NAME).is_some() => {
+                None
+            }
+            _ => Some(DEFAULT_MAX_TOKENS),
+        };
+        if let Some(tokens) = common.max_tokens.or(usual_limit) {
+            limit::set(&mut body, api, self.limit_name(common), tokens);
         }
         api.stream(&mut body);
         self.tweaks(common)
@@ -226,68 +278,10 @@ impl Call {
             (None, _) => (Method::GET, "/models"),
         };
         let mut request = Request::new(body.map(|body| body.to_string()).unwrap_or_default());
-        *request.uri_mut() = format!("{}{route}", endpoint.base.path())
-            .parse()
-            .unwrap_or_default();
+        *request.uri_mut() = endpoint.target(route).parse().unwrap_or_default();
         (*request.method_mut(), *request.headers_mut()) = (method, endpoint.headers(api));
         self.tweaks(common)
             .for_each(|tweak| request.headers_mut().extend(tweak.headers.clone()));
         request
-    }
-
-    fn complaint(&self, answer: &Answer, secrets: &Secrets) -> Option<String> {
-        let (record, json) = (
-            &answer.record,
-            serde_json::from_slice::<Json>(&answer.text).unwrap_or_default(),
-        );
-        let said = ["/error/message", "/error", "/message", "/detail"]
-            .iter()
-            .find_map(|path| json.pointer(path)?.as_str());
-        let said = said.map(|said| {
-            if let Work::Replay { .. } = self.work {
-                "its message is kept back, as it may quote the log"
-            } else {
-                said
-            }
-        });
-        let kind = record.text(Field::ErrorType).unwrap_or_default();
-        let complaint = match (
-            record.outcome()?,
-            record.number(Field::Status),
-            &answer.cause,
-        ) {
-            (Outcome::Completed | Outcome::Aborted, ..) => return None,
-            // Some quote a part of the key that they refuse.
-            (_, Some(status @ (401.0 | 403.0)), _) if self.target.endpoint.key().is_some() => {
-                format!("HTTP {status}: the key was refused")
-            }
-            (_, Some(status @ (401.0 | 403.0)), _) => {
-                format!("HTTP {status}: no key is set; see --key-env")
-            }
-            (_, Some(status @ 300.0..400.0), _) => {
-                format!("HTTP {status}: a redirect, which is not followed; check --base-url")
-            }
-            (_, Some(status @ 400.0..), _) => {
-                format!(
-                    "HTTP {status}{}",
-                    said.map(|it| format!(": {it}")).unwrap_or_default()
-                )
-            }
-            (_, _, Some(cause)) => format!("{kind}: {cause}"),
-            (Outcome::Truncated, ..) => "the stream broke off".into(),
-            _ if kind == "not_a_stream" => {
-                "the answer is no model's stream; check --base-url and --api".into()
-            }
-            _ => format!("an error inside the stream ({kind})"),
-        };
-        // A control character would steer the terminal.
-        Some(
-            secrets
-                .cleared(&complaint)
-                .replace(char::is_control, " ")
-                .chars()
-                .take(300)
-                .collect(),
-        )
     }
 }

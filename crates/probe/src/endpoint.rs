@@ -9,7 +9,8 @@ use firstink_net::BaseUrl;
 use http::{HeaderMap, HeaderValue, header};
 
 use crate::api::Api;
-use crate::connection::Pool;
+use crate::connector::Connector;
+use crate::pool::Pool;
 use crate::tweak::Tweaks;
 use crate::{Invalid, named};
 
@@ -51,6 +52,8 @@ pub(crate) struct Endpoint {
     /// Unless it is named, it is chat, or that of a log.
     pub named_api: Option<Api>,
     pub base: BaseUrl,
+    /// The one query that a base may have, which Azure needs.
+    api_version: Option<String>,
     pub pool: Pool,
     key: Option<String>,
 }
@@ -111,6 +114,7 @@ impl Access {
 
     fn endpoint(&self, text: &str) -> Result<Endpoint, Invalid> {
         let (name, url) = named(text);
+        let (url, api_version) = split_api_version(url);
         let url: BaseUrl = url
             .parse()
             .map_err(|error| format!("--base-url: {error}"))?;
@@ -142,14 +146,24 @@ impl Access {
             return Err("the key has characters that a header cannot hold".into());
         }
         let base = url.of_api(&Api::ALL.map(Api::route));
-        let pool = Pool::new(&base).map_err(|error| format!("cannot set up HTTPS: {error}"))?;
+        let pool = Pool::new(Connector::new(&base)?);
         Ok(Endpoint {
             channel,
             named_api,
             base,
+            api_version: api_version.map(str::to_owned),
             pool,
             key: key.filter(|key| !key.is_empty()),
         })
+    }
+}
+
+/// Any other query stays in the URL and is refused with it, since it may hold a key.
+fn split_api_version(url: &str) -> (&str, Option<&str>) {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "-.".contains(character);
+    match url.split_once("?api-version=") {
+        Some((base, version)) if version.chars().all(is_plain) => (base, Some(version)),
+        _ => (url, None),
     }
 }
 
@@ -176,12 +190,25 @@ impl Endpoint {
         self.key.as_deref()
     }
 
+    /// The path and the query for a `route`, which may have a query of its own.
+    pub fn target(&self, route: &str) -> String {
+        let target = format!("{}{route}", self.base.path());
+        match &self.api_version {
+            Some(version) if route.contains('?') => format!("{target}&api-version={version}"),
+            Some(version) => format!("{target}?api-version={version}"),
+            None => target,
+        }
+    }
+
     pub fn headers(&self, api: Api) -> HeaderMap {
+        // Azure takes its keys in a header of its own, and a token of Entra ID, which is a JWT, as a bearer.
+        let is_jwt = self.key().is_some_and(|key| key.starts_with("eyJ"));
         let (key_header, key) = match api {
             Api::Anthropic => ("x-api-key", self.key.clone()),
+            _ if self.api_version.is_some() && !is_jwt => ("api-key", self.key.clone()),
             _ => (
                 "authorization",
-                self.key.as_ref().map(|key| format!("Bearer {key}")),
+                self.key().map(|key| format!("Bearer {key}")),
             ),
         };
         let all = [

@@ -1,6 +1,5 @@
 //! One request and its answer, timed.
 
-use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use firstink_core::{
@@ -8,21 +7,28 @@ use firstink_core::{
 };
 use firstink_net::{request_ids, unix_ms};
 use http::{HeaderMap, Method, Request};
-use tokio::time::timeout;
+use http_body_util::BodyExt;
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use crate::connection::{Failure, Pool};
-use crate::race::race;
-use crate::wire::{Reader, encode};
+use crate::connection::Connection;
+use crate::connector::Stages;
+use crate::failure::Failure;
+use crate::pool::Pool;
 
 /// How long a server gets to close a response after its last event.
 const CLOSE_WITHIN: Duration = Duration::from_secs(2);
 
 const MAX_KEPT_BYTES: usize = 8 << 20;
 
-thread_local! {
-    /// The body's part of the latest read.
-    static BODY: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+/// How to read an answer.
+pub struct Reading {
+    /// Keep the answer's text.
+    pub keeps_content: bool,
+    /// The longest that the request may take.
+    pub timeout: Duration,
+    /// An answer that has more chunks of text than this is cut off.
+    pub max_chunks: Option<u64>,
 }
 
 pub struct Answer {
@@ -38,7 +44,8 @@ struct Exchange {
     timeline: Timeline,
     facts: Record,
     text: Vec<u8>,
-    keeps_content: bool,
+    reading: Reading,
+    chunks_of_text: u64,
     /// The server has passed over the wish for a stream.
     is_one_document: bool,
     /// When the dialect's end, or the last bytes after it, came.
@@ -50,102 +57,80 @@ struct Exchange {
 pub async fn exchange(
     pool: &Pool,
     request: Request<String>,
-    keeps_content: bool,
-    limit: Duration,
+    reading: Reading,
     stop: &CancellationToken,
 ) -> Answer {
-    let (start, timeline, is_post) = (
-        Instant::now(),
-        Timeline::new(Options::default()),
-        request.method() == Method::POST,
-    );
-    let mut it = Exchange {
-        start,
-        timeline,
+    let limit = reading.timeout;
+    let wants_stream = request.method() == Method::POST;
+    let mut exchange = Exchange {
+        start: Instant::now(),
+        timeline: Timeline::new(Options::default()),
         facts: Record::default(),
         text: Vec::new(),
-        keeps_content,
+        reading,
+        chunks_of_text: 0,
         is_one_document: false,
         ended: None,
     };
-    it.facts.measure(Field::Time, unix_ms());
-    let work = async {
-        it.run(pool, request).await.map_or_else(
-            |failure| (Ending::Failed, Some(failure)),
-            |()| (Ending::Closed, None),
-        )
+    exchange.facts.measure(Field::Time, unix_ms());
+    let result = tokio::select! {
+        biased;
+        result = exchange.run(pool, request) => result,
+        () = stop.cancelled() => Ok(Ending::Aborted),
+        () = sleep(limit) => Err(Failure {
+            kind: "timeout",
+            cause: format!("no end after {limit:?}"),
+        }),
     };
-    let cut_off = async {
-        match timeout(limit, stop.cancelled()).await {
-            Ok(()) => (Ending::Aborted, None),
-            Err(_) => (
-                Ending::Failed,
-                Some(Failure {
-                    kind: "timeout",
-                    cause: format!("no end after {limit:?}"),
-                }),
-            ),
-        }
-    };
-    let (ending, failure) = race(work, cut_off).await;
-    it.finish(ending, failure, is_post)
+    match result {
+        Ok(ending) => exchange.finish(ending, None, wants_stream),
+        Err(failure) => exchange.finish(Ending::Failed, Some(failure), wants_stream),
+    }
 }
 
 impl Exchange {
-    async fn run(&mut self, pool: &Pool, request: Request<String>) -> Result<(), Failure> {
-        let bytes = encode(&request);
-        let mut connection = if request.method() == Method::POST {
+    async fn run(&mut self, pool: &Pool, request: Request<String>) -> Result<Ending, Failure> {
+        let mut connection = self.connect(pool, request.method()).await?;
+        self.facts
+            .set_entry(Field::Tags, "protocol", connection.protocol());
+        let (head, mut body) = connection.send(request).await?.into_parts();
+        self.take_head(self.now(), head.status.as_u16(), &head.headers);
+        loop {
+            let frame = match self.ended {
+                None => body.frame().await,
+                Some(_) => match timeout(CLOSE_WITHIN, body.frame()).await {
+                    Ok(frame) => frame,
+                    Err(_) => return Ok(Ending::Closed),
+                },
+            };
+            let Some(frame) = frame else {
+                pool.give_back(connection, self.timeline.is_model());
+                return Ok(Ending::Closed);
+            };
+            if let Some(bytes) = frame?.data_ref() {
+                self.take_body(self.now(), bytes);
+            }
+            if self
+                .reading
+                .max_chunks
+                .is_some_and(|most| self.chunks_of_text > most)
+            {
+                return Ok(Ending::Aborted);
+            }
+        }
+    }
+
+    async fn connect(&mut self, pool: &Pool, method: &Method) -> Result<Connection, Failure> {
+        if method == Method::POST {
             let connection = pool.take().await?;
             self.facts.measure(Field::Time, unix_ms());
             self.start = Instant::now();
-            connection
-        } else {
-            let mut stages = Vec::new();
-            let opened = pool.open(self.start, &mut stages).await;
-            self.facts.set(Field::Spans, Value::Spans(stages));
-            opened?
-        };
-        // A server may refuse a request, and close, before it has all of it. Its answer says more than that error.
-        let (sent, mut reader) = (connection.send(&bytes).await, Reader::default());
-        drop(bytes);
-        while !reader.is_done() {
-            let has_ended = self.ended.is_some();
-            let next = connection
-                .read(|bytes| BODY.with_borrow_mut(|body| self.read(&mut reader, bytes, body)));
-            let Ok(read) = (if has_ended {
-                timeout(CLOSE_WITHIN, next).await
-            } else {
-                Ok(next.await)
-            }) else {
-                break;
-            };
-            read.map_err(Failure::of("network"))?
-                .map_err(|cause| Failure {
-                    kind: "network",
-                    cause: cause.into(),
-                })?;
+            return Ok(connection);
         }
-        if sent.is_ok() && reader.leaves_it_open() {
-            pool.give_back(connection, self.timeline.is_model());
-        }
-        Ok(())
-    }
-
-    fn read(
-        &mut self,
-        reader: &mut Reader,
-        bytes: &[u8],
-        body: &mut Vec<u8>,
-    ) -> Result<(), &'static str> {
-        body.clear();
-        let (at, result) = (self.now(), reader.push(bytes, body));
-        if let Some(head) = reader.head.take() {
-            self.take_head(at, head.0, &head.1);
-        }
-        if !body.is_empty() {
-            self.take_body(at, body);
-        }
-        result
+        let mut stages = Stages::since(self.start);
+        let opened = pool.connector.open(&mut stages).await;
+        self.facts.set(Field::Spans, Value::Spans(stages.spans));
+        opened
     }
 
     fn take_head(&mut self, at: Millis, status: u16, headers: &HeaderMap) {
@@ -170,7 +155,10 @@ impl Exchange {
         let was_model = self.timeline.is_model();
         self.timeline.chunk(at, bytes);
         self.ended = self.timeline.has_ended().then_some(at);
-        let kept = match (self.timeline.is_model(), self.keeps_content) {
+        let has_text = |channel| !self.timeline.latest(channel).is_empty();
+        self.chunks_of_text +=
+            u64::from(has_text(Channel::Content) || has_text(Channel::Reasoning));
+        let kept = match (self.timeline.is_model(), self.reading.keeps_content) {
             (false, _) => bytes,
             (true, true) => self.timeline.latest(Channel::Content).as_bytes(),
             (true, false) => &[],

@@ -5,19 +5,24 @@
 
 mod api;
 mod call;
+mod complaint;
 mod connection;
+mod connector;
 mod conversation;
 mod endpoint;
 mod errands;
 mod exchange;
+mod failure;
+mod limit;
 mod log;
 mod plan;
-mod race;
+mod pool;
+mod proxy;
 mod redact;
+mod refusals;
 mod run;
 mod summary;
 mod tweak;
-mod wire;
 
 pub use call::Row;
 pub use endpoint::Access;

@@ -113,6 +113,11 @@ impl Tweak {
         self.bodies.iter().for_each(|patch| merge(body, patch));
     }
 
+    /// Whether it sets this member of the body, or takes it out.
+    pub fn names(&self, member: &str) -> bool {
+        self.bodies.iter().any(|body| body.get(member).is_some())
+    }
+
     pub fn asks_for_json(&self) -> bool {
         self.bodies.iter().any(asks_for_json)
     }

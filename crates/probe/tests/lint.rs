@@ -4,7 +4,7 @@ use firstink_probe::{Cause, Log, Step};
 use serde_json::{Value, json};
 
 fn lint(bodies: &[Value]) -> Vec<Step> {
-    Log::read(json!(bodies).to_string().as_bytes(), "log")
+    Log::read(&json!(bodies).to_string().as_str().into(), "log")
         .unwrap()
         .lint(false)
 }
@@ -151,7 +151,7 @@ fn the_share_is_of_the_earlier_prompt_and_text_shows_only_when_asked_for() {
             && broken.character == Some(2_501)
             && broken.excerpts.is_none()
     );
-    let shown = Log::read(json!(bodies).to_string().as_bytes(), "log")
+    let shown = Log::read(&json!(bodies).to_string().as_str().into(), "log")
         .unwrap()
         .lint(true)
         .remove(0);
@@ -162,23 +162,15 @@ fn the_share_is_of_the_earlier_prompt_and_text_shows_only_when_asked_for() {
 }
 
 #[test]
-fn a_log_may_be_wrapped_indented_or_in_utf_16() {
+fn a_log_may_be_wrapped_or_indented() {
     let (a, b) = (chat(&["a"]), chat(&["a", "b"]));
     let lines = format!(
         "{}\r\n\r\n{}\r\n",
         json!({"body": a}),
         json!({"request": {"body": b.to_string()}})
     );
-    let utf16: Vec<_> = format!("\u{feff}{lines}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    for (bytes, place) in [
-        (lines.into_bytes(), "line 3"),
-        (utf16, "line 3"),
-        (format!("{a:#}\n{b:#}").into(), "line 10"),
-    ] {
-        let steps = Log::read(&bytes, "log").unwrap().lint(false);
+    for (text, place) in [(lines, "line 3"), (format!("{a:#}\n{b:#}"), "line 10")] {
+        let steps = Log::read(&text.as_str().into(), "log").unwrap().lint(false);
         assert_eq!(
             steps
                 .iter()
@@ -224,7 +216,10 @@ fn a_bad_log_names_the_place_and_quotes_nothing() {
             "entry 2 is no request body",
         ),
     ] {
-        let message = Log::read(text.as_bytes(), "log").err().unwrap().to_string();
+        let message = Log::read(&text[..].into(), "log")
+            .err()
+            .unwrap()
+            .to_string();
         assert!(
             message.contains(cause) && !message.contains("private"),
             "{message}"

@@ -3,7 +3,7 @@
 
 mod task;
 
-use firstink_analysis::Entry;
+use firstink_analysis::{Entry, FileText};
 use js_sys::Promise;
 use task::Task;
 use wasm_bindgen::prelude::*;
@@ -12,7 +12,7 @@ use wasm_bindgen_futures::JsFuture;
 #[wasm_bindgen(module = "/js/worker.js")]
 extern "C" {
     #[wasm_bindgen(js_name = askWorker)]
-    fn ask_worker(task: JsValue, bytes: &[u8]) -> Promise;
+    fn ask_worker(task: JsValue) -> Promise;
 
     /// Forgets all files.
     #[wasm_bindgen(js_name = endWorker)]
@@ -20,17 +20,18 @@ extern "C" {
 }
 
 /// Adds a file's records, and says how many there were. `map` is as for `--map`.
-pub async fn read(name: &str, map: &str, bytes: &[u8]) -> Result<String, String> {
+pub async fn read(name: &str, map: &str, file: FileText<'static>) -> Result<String, String> {
     let task = Task::Read {
         name: name.into(),
         map: map.into(),
+        file,
     };
-    ask(&task, bytes).await
+    ask(&task).await
 }
 
 /// The rows of a file. The worker keeps nothing of it.
-pub async fn list(bytes: &[u8]) -> Result<Vec<Entry>, String> {
-    let json = ask(&Task::List, bytes).await?;
+pub async fn list(file: FileText<'static>) -> Result<Vec<Entry>, String> {
+    let json = ask(&Task::List { file }).await?;
     serde_json::from_str(&json).map_err(|error| error.to_string())
 }
 
@@ -40,13 +41,13 @@ pub async fn get(route: &str, parameters: &str) -> Result<String, String> {
         route: route.into(),
         parameters: parameters.into(),
     };
-    ask(&task, &[]).await
+    ask(&task).await
 }
 
-async fn ask(task: &Task, bytes: &[u8]) -> Result<String, String> {
+async fn ask(task: &Task) -> Result<String, String> {
     let task = serde_wasm_bindgen::to_value(task).map_err(|error| error.to_string())?;
     let text_of = |value: JsValue| value.as_string().unwrap_or_default();
-    JsFuture::from(ask_worker(task, bytes))
+    JsFuture::from(ask_worker(task))
         .await
         .map(text_of)
         .map_err(text_of)

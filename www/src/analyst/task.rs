@@ -1,13 +1,18 @@
 //! What the page asks of the worker that analyses dropped files. Both programs include this file.
 
+use firstink_analysis::FileText;
 use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize, Serialize)]
 pub enum Task {
-    /// Add the records of the file whose bytes come with the task. `map` is as for `--map`.
-    Read { name: String, map: String },
-    /// Return the rows of the file whose bytes come with the task.
-    List,
+    /// Add the records of a file. `map` is as for `--map`.
+    Read {
+        name: String,
+        map: String,
+        file: FileText<'static>,
+    },
+    /// Return the rows of a file.
+    List { file: FileText<'static> },
     /// Answer as the collector would.
     Get { route: String, parameters: String },
 }

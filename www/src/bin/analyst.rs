@@ -9,7 +9,7 @@ use std::error::Error;
 
 use firstink_analysis::overview::{Dashboard, overview};
 use firstink_analysis::{
-    Mapping, Query, Request, Waterfall, distinct, join, one_request, read_file,
+    FileText, Mapping, Query, Request, Waterfall, distinct, join, one_request, read_file,
 };
 use firstink_core::Record;
 use jiff::Timestamp;
@@ -26,35 +26,41 @@ thread_local!(static FILES: RefCell<Files> = RefCell::default());
 
 /// Called by `analyst.js` for each message.
 #[wasm_bindgen]
-pub fn analyse(task: JsValue, bytes: &[u8]) -> Result<String, String> {
+pub fn analyse(task: JsValue) -> Result<String, String> {
     let task = serde_wasm_bindgen::from_value(task).map_err(|error| error.to_string())?;
     let reply = FILES.with_borrow_mut(|files| match task {
-        Task::Read { name, map } => files.read(&name, &map, bytes),
-        Task::List => list(bytes),
+        Task::Read { name, map, file } => files.read(&name, &map, &file),
+        Task::List { file } => list(&file),
         Task::Get { route, parameters } if route == "app/overview" => files.overview(&parameters),
         Task::Get { parameters, .. } => files.waterfall(&parameters),
     });
-    reply.map_err(|error| error.to_string())
+    reply.map_err(|error| without_encoding_option(&error.to_string()))
+}
+
+/// The page has no `--encoding`.
+fn without_encoding_option(cause: &str) -> String {
+    let before_option = cause.split(", or name its encoding").next();
+    before_option.unwrap_or_default().to_owned()
 }
 
 fn main() {
     console_error_panic_hook::set_once();
 }
 
-fn list(bytes: &[u8]) -> Result<String, Box<dyn Error>> {
-    let entries = read_file(bytes, "", &[])?;
+fn list(file: &FileText) -> Result<String, Box<dyn Error>> {
+    let entries = read_file(file, "", &[])?;
     Ok(serde_json::to_string(&entries)?)
 }
 
 impl Files {
     /// Figures of a part of the rows would mislead, so one bad row stops it, as in the CLI.
-    fn read(&mut self, name: &str, map: &str, bytes: &[u8]) -> Result<String, Box<dyn Error>> {
+    fn read(&mut self, name: &str, map: &str, file: &FileText) -> Result<String, Box<dyn Error>> {
         let mappings = map
             .split(',')
             .filter(|it| !it.trim().is_empty())
             .map(str::parse);
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
-        let entries = read_file(bytes, stem, &mappings.collect::<Result<Vec<Mapping>, _>>()?)
+        let entries = read_file(file, stem, &mappings.collect::<Result<Vec<Mapping>, _>>()?)
             .map_err(|cause| cause.replace("--map", "the column map"))?;
         let records = entries.into_iter().map(|entry| {
             entry

@@ -1,10 +1,10 @@
 use std::pin::Pin;
 
-use js_sys::Uint8Array;
+use firstink_analysis::FileText;
+use gloo_file::futures::{read_as_bytes, read_as_text};
 use leptos::ev::{self, DragEvent};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileList, HtmlInputElement};
 
 const MAX_MEGABYTES: f64 = 64.0;
@@ -12,22 +12,19 @@ const MAX_MEGABYTES: f64 = 64.0;
 /// What was done with a file, or why nothing could be.
 pub type Taking = Pin<Box<dyn Future<Output = Result<String, String>>>>;
 
-/// For work that needs only a file's bytes, and no waiting.
+/// A file's name and its text.
+pub type Dropped = (String, FileText<'static>);
+
+/// For work that needs only a file's text, and no waiting.
 pub fn at_once(
-    take: impl Fn(&[u8]) -> Result<String, String> + Send + Sync + 'static,
-) -> Callback<(String, Vec<u8>), Taking> {
-    Callback::new(move |(_, bytes): (String, Vec<u8>)| -> Taking {
-        Box::pin(std::future::ready(take(&bytes)))
-    })
+    take: impl Fn(&FileText) -> Result<String, String> + Send + Sync + 'static,
+) -> Callback<Dropped, Taking> {
+    Callback::new(move |(_, file): Dropped| -> Taking { Box::pin(std::future::ready(take(&file))) })
 }
 
 /// Takes files that are chosen, or dropped anywhere on the page, and says what came of each.
 #[component]
-pub fn FileDrop(
-    label: &'static str,
-    /// Gets a file's name and its bytes.
-    take: Callback<(String, Vec<u8>), Taking>,
-) -> impl IntoView {
+pub fn FileDrop(label: &'static str, take: Callback<Dropped, Taking>) -> impl IntoView {
     let results = RwSignal::new(Vec::new());
     let open = move |list: Option<FileList>| {
         let files: Vec<_> = (0..).map_while(|index| list.as_ref()?.get(index)).collect();
@@ -85,12 +82,17 @@ pub fn FileDrop(
     }
 }
 
-async fn read(file: &File) -> Result<Vec<u8>, String> {
+/// The browser decodes as `encoding_rs` does in the CLI, and its tables need no download.
+async fn read(file: &File) -> Result<FileText<'static>, String> {
     if file.size() > MAX_MEGABYTES * 1e6 {
         return Err(format!("it is larger than {MAX_MEGABYTES} MB"));
     }
-    let buffer = JsFuture::from(file.array_buffer())
-        .await
-        .map_err(|_| "the browser could not read it")?;
-    Ok(Uint8Array::new(&buffer).to_vec())
+    let file = gloo_file::File::from(file.clone());
+    let unreadable = |_| "the browser could not read it";
+    let text = read_as_text(&file).await.map_err(unreadable)?;
+    let bytes = read_as_bytes(&file).await.map_err(unreadable)?;
+    Ok(FileText {
+        text: text.into(),
+        has_bad_bytes: str::from_utf8(&bytes).is_err(),
+    })
 }

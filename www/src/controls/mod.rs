@@ -13,7 +13,7 @@ pub use binding::Binding;
 pub use check::Check;
 pub use choice::Choice;
 pub use copy_button::CopyButton;
-pub use file_drop::{FileDrop, Taking, at_once};
+pub use file_drop::{Dropped, FileDrop, Taking, at_once};
 pub use select::Select;
 pub use slider::{Slider, sliders};
 pub use text_field::TextField;

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use firstink_core::{Field, Kind};
 
 use crate::InvalidQuery;
-use crate::sheet::letters;
+use crate::sheet::{has_same_letters, letters};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Meaning {
@@ -81,6 +81,14 @@ pub const UNITS: [(&str, f64); 6] = [
     ("s", 1e3),
 ];
 
+/// The milliseconds in the unit of this name.
+pub fn unit_ms(name: &str) -> Option<f64> {
+    let (_, ms) = UNITS
+        .iter()
+        .find(|(unit, _)| unit.eq_ignore_ascii_case(name))?;
+    Some(*ms)
+}
+
 impl Meaning {
     pub fn is_duration(self) -> bool {
         matches!(self, Self::Field(field, _) if field.name().ends_with("_ms"))
@@ -91,7 +99,28 @@ impl Meaning {
 #[derive(Clone, Debug)]
 pub struct Mapping {
     pub(super) column: String,
-    meaning: Meaning,
+    pub(super) meaning: Meaning,
+}
+
+impl Mapping {
+    /// Whether its column may be a path into JSON, such as `timing.first`.
+    pub(super) fn is_nested(&self) -> bool {
+        self.column.contains('.')
+    }
+
+    /// Whether it names this column of a sheet, or a path into the JSON in it.
+    pub(super) fn starts_at(&self, column: &str) -> bool {
+        let mut starts = self
+            .column
+            .match_indices('.')
+            .map(|(dot, _)| &self.column[..dot]);
+        has_same_letters(&self.column, column) || starts.any(|it| has_same_letters(it, column))
+    }
+
+    /// Whether it takes its field from a column that would have had this meaning.
+    pub(super) fn takes(&self, usual: Meaning) -> bool {
+        matches!((self.meaning, usual), (Meaning::Field(a, _), Meaning::Field(b, _)) if a == b)
+    }
 }
 
 impl FromStr for Mapping {
@@ -106,20 +135,14 @@ impl FromStr for Mapping {
         let (name, column) = text
             .split_once('=')
             .ok_or_else(|| fault("is not FIELD=COLUMN"))?;
-        let unit = |name: &str| {
-            UNITS
-                .iter()
-                .find(|(unit, _)| unit.eq_ignore_ascii_case(name))
-                .map(|(_, ms)| *ms)
-        };
         let given = column
             .rsplit_once(':')
-            .and_then(|(column, name)| Some((column, unit(name)?)));
+            .and_then(|(column, name)| Some((column, unit_ms(name)?)));
         // A column such as `latency_s` or `Latency (s)` names its own unit.
         let named = column
             .trim_end_matches([')', ']'])
             .rsplit_once(['_', ' ', '(', '['])
-            .and_then(|(_, name)| unit(name));
+            .and_then(|(_, name)| unit_ms(name));
         let (column, factor) = given.unwrap_or((column, named.unwrap_or(1.0)));
         let meaning = match (name.trim(), Field::named(name.trim())) {
             ("success", _) => Meaning::Success,
@@ -150,8 +173,7 @@ pub fn meaning(column: &str, mappings: &[Mapping]) -> Option<Meaning> {
         return Some(mapping.meaning);
     }
     let usual = *USUAL.get(&name)?;
-    let is_taken = |mapping: &Mapping| matches!((mapping.meaning, usual), (Meaning::Field(a, _), Meaning::Field(b, _)) if a == b);
-    (!mappings.iter().any(is_taken)).then_some(usual)
+    (!mappings.iter().any(|mapping| mapping.takes(usual))).then_some(usual)
 }
 
 /// Whether a column holds a duration under a name that is not the record's.

@@ -1,25 +1,34 @@
 //! Records from files: our own, nginx's JSON access log, and other tools' results.
 
 mod columns;
+mod documents;
+mod json;
+mod labels;
+mod layout;
+mod log;
 mod nginx;
+mod row;
 mod sheet;
 mod spelling;
 mod table;
-
-use std::collections::HashMap;
+mod tools;
 
 pub use columns::Mapping;
-use columns::{is_foreign_duration, meaning};
 use firstink_core::{FORMAT_VERSION, Field, Record};
+use json::JsonFile;
+pub use log::LogReader;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use sha2::{Digest, Sha256};
 use sheet::Sheet;
-use table::Cell;
 
-use crate::decode_text;
+use crate::FileText;
+use crate::file_text::lines;
 
-const RECENT_LINES: usize = 100_000;
+const NO_FORMAT: &str = "it fits no format that firstink reads. Name the column or key that holds \
+    a duration with --map first_token_ms=COLUMN";
+
+const ENCODING_ADVICE: &str =
+    "Save the file as UTF-8, or name its encoding, as in --encoding windows-1252";
 
 /// One row of a file.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
@@ -31,14 +40,22 @@ pub struct Entry {
     pub record: Result<Record, String>,
 }
 
-/// Each row's unit, its number and its record, which may lack an id.
-type Rows = Vec<(&'static str, usize, Result<Record, String>)>;
+/// One row of a part of a file. Its record may lack an id.
+struct Found {
+    /// "line", or "record" for an entry of a JSON list.
+    unit: &'static str,
+    /// Counts from 1 in each part.
+    number: usize,
+    /// Which request it is, from 1, where one JSON document holds many.
+    request: Option<usize>,
+    record: Result<Record, String>,
+}
 
 /// Reads a whole file. See [`FileReader`].
-pub fn read_file(bytes: &[u8], name: &str, mappings: &[Mapping]) -> Result<Vec<Entry>, String> {
+pub fn read_file(file: &FileText, name: &str, mappings: &[Mapping]) -> Result<Vec<Entry>, String> {
     let mut reader = FileReader::new(name, mappings);
-    reader.survey(bytes)?;
-    reader.read(bytes)
+    reader.survey(file.text.as_bytes(), file)?;
+    reader.read(file)
 }
 
 /// Reads a file, whose format shows in its content, in parts: all are surveyed, and then all are read.
@@ -49,10 +66,15 @@ pub struct FileReader<'a> {
     name: &'a str,
     mappings: &'a [Mapping],
     hash: Sha256,
-    /// `None` before the first part, and `Some(None)` for JSON.
-    sheet: Option<Option<Sheet<'a>>>,
+    /// `None` until a part has shown it.
+    format: Option<Format<'a>>,
     lines_read: usize,
     log: LogReader,
+}
+
+enum Format<'a> {
+    Sheet(Sheet<'a>),
+    Json(JsonFile<'a>),
 }
 
 impl<'a> FileReader<'a> {
@@ -62,215 +84,131 @@ impl<'a> FileReader<'a> {
             name,
             mappings,
             hash: Sha256::new(),
-            sheet: None,
+            format: None,
             lines_read: 0,
             log: LogReader::default(),
         }
     }
 
-    /// Whether a file that starts like this may be cut between its rows. One JSON list, or UTF-16, may not.
-    pub fn is_divisible(start: &[u8]) -> bool {
-        !start
-            .iter()
-            .take(4)
-            .any(|byte| matches!(byte, 0 | 0xfe | 0xff))
-            && !decode_text(start).trim_start().starts_with('[')
+    /// Whether a file that starts like this may be cut between its lines. JSON that spans lines may not.
+    pub fn is_divisible(start: &str) -> bool {
+        !documents::span_lines(start)
     }
 
-    /// Learns the file's hash, and how it writes numbers and dates.
-    pub fn survey(&mut self, part: &[u8]) -> Result<(), String> {
-        self.hash.update(part);
-        match &mut self.sheet {
-            None => self.sheet = Some(self.first(part)?),
-            Some(Some(sheet)) => sheet.survey(&decode_text(part))?,
-            Some(None) => {}
+    /// Learns the file's hash from `bytes`, and from their text its format and how it writes numbers and dates.
+    pub fn survey(&mut self, bytes: &[u8], part: &FileText) -> Result<(), String> {
+        self.hash.update(bytes);
+        match &mut self.format {
+            None if part.text.trim().is_empty() => {}
+            None => self.format = Some(self.recognise(part)?),
+            Some(Format::Sheet(sheet)) => sheet.survey(&part.text)?,
+            Some(Format::Json(_)) => {}
         }
         Ok(())
     }
 
     /// The rows of the next part.
-    pub fn read(&mut self, part: &[u8]) -> Result<Vec<Entry>, String> {
-        let (text, hash, before) = (decode_text(part), hex(self.hash.clone()), self.lines_read);
-        let rows = match &self.sheet {
-            Some(Some(sheet)) => sheet.read(&text, before == 0, self.name)?,
-            _ => json_rows(&text, before == 0, self.name, self.mappings)?,
+    pub fn read(&mut self, part: &FileText) -> Result<Vec<Entry>, String> {
+        let is_start = self.lines_read == 0;
+        let rows = match &self.format {
+            Some(Format::Sheet(sheet)) => sheet.read(&part.text, is_start, self.name)?,
+            Some(Format::Json(json)) => json.read(&part.text, is_start, self.name)?,
+            None => Vec::new(),
         };
-        self.lines_read += lines(&text).count();
-        let entry = |(unit, number, record): (_, usize, Result<Record, String>)| Entry {
-            place: format!("{unit} {}", before + number),
-            record: record.and_then(|record| {
-                finish(record, |it| {
-                    if is_logged(it) {
-                        self.log.id(it)
-                    } else {
-                        format!("{hash}-{}", before + number)
-                    }
-                })
+        let hash = hex(self.hash.clone());
+        let entries = rows.into_iter().map(|row| self.entry(row, part, &hash));
+        let entries = entries.collect();
+        self.lines_read += lines(&part.text).count();
+        Ok(entries)
+    }
+
+    fn recognise(&self, part: &FileText) -> Result<Format<'a>, String> {
+        let text = &*part.text;
+        refuse_binary(text)?;
+        // A log may begin with lines of an earlier format.
+        let is_json = text.trim_start().starts_with('[')
+            || lines(text).any(|line| line.trim_start().starts_with('{'));
+        let json = || JsonFile::new(text, self.mappings).map(Format::Json);
+        let format = match text.trim_start().starts_with(['[', '{']) {
+            true => json(),
+            // A sheet's quoted cell may hold lines of JSON, so a header decides.
+            false => Sheet::new(part, self.mappings)
+                .map(Format::Sheet)
+                .or_else(|cause| if is_json { json() } else { Err(cause) }),
+        };
+        format.map_err(|cause| match part.first_garbled_line() {
+            Some(line) => format!("{cause}. Line {line} is garbled. {ENCODING_ADVICE}"),
+            None => cause,
+        })
+    }
+
+    fn entry(&mut self, row: Found, part: &FileText, hash: &str) -> Entry {
+        let number = self.lines_read + row.number;
+        let make_id = |record: &Record| match row.request {
+            _ if log::is_logged(record) => self.log.id(record),
+            Some(request) => format!("{hash}-{number}-{request}"),
+            None => format!("{hash}-{number}"),
+        };
+        let record = row.record.and_then(|record| finish(record, part, make_id));
+        Entry {
+            place: match row.request {
+                Some(request) => format!("{} {number}, request {request}", row.unit),
+                None => format!("{} {number}", row.unit),
+            },
+            record: record.map_err(|cause| match part.has_bad_bytes {
+                true => format!("{cause}. {ENCODING_ADVICE}"),
+                false => cause,
             }),
-        };
-        Ok(rows.into_iter().map(entry).collect())
-    }
-
-    fn first(&self, part: &[u8]) -> Result<Option<Sheet<'a>>, String> {
-        match part {
-            [0x1f, 0x8b, ..] => Err(
-                "it is compressed; unpack it, or pipe it in with zcat and name - as the file"
-                    .into(),
-            ),
-            [b'P', b'K', 3, 4, ..] => {
-                Err("it is a workbook or an archive; save the sheet as CSV".into())
-            }
-            _ => {
-                let text = decode_text(part);
-                // A log may begin with lines of an earlier format.
-                let is_json = text.trim_start().starts_with('[')
-                    || text.lines().any(|line| line.trim_start().starts_with('{'));
-                (!is_json && !text.trim().is_empty())
-                    .then(|| Sheet::new(&text, self.mappings))
-                    .transpose()
-            }
         }
     }
 }
 
-/// Reads a file that is still being written, from its first line on.
-#[derive(Default)]
-pub struct LogReader {
-    /// How often each of the recent lines has come.
-    seen: HashMap<String, usize>,
-}
-
-impl LogReader {
-    /// Reads the next line.
-    pub fn read(&mut self, line: &[u8]) -> Result<Record, String> {
-        finish(
-            own_or_nginx(&parse(&String::from_utf8_lossy(line))?)?,
-            |record| self.id(record),
-        )
-    }
-
-    /// A log grows, so an id from the file's hash would store its lines again at each import. Equal
-    /// lines have the same time, and so stand close together.
-    fn id(&mut self, record: &Record) -> String {
-        if self.seen.len() >= RECENT_LINES {
-            self.seen.clear();
-        }
-        let hash = hex(Sha256::new_with_prefix(
-            serde_json::to_vec(record).unwrap_or_default(),
-        ));
-        format!(
-            "log-{hash}-{}",
-            self.seen
-                .entry(hash.clone())
-                .and_modify(|count| *count += 1)
-                .or_default()
-        )
+fn refuse_binary(text: &str) -> Result<(), String> {
+    // The second byte of gzip's magic number is no UTF-8.
+    if text.starts_with("\u{1f}\u{fffd}") {
+        Err("it is compressed; unpack it, or pipe it in with zcat and name - as the file".into())
+    } else if text.starts_with("PK\u{3}\u{4}") {
+        Err("it is a workbook or an archive; save the sheet as CSV".into())
+    } else if text.chars().take(4).any(|character| character == '\0') {
+        let cause = "line 1 holds zero bytes, as UTF-16 does. Save the file as UTF-8, \
+            or name its encoding, as in --encoding utf-16le";
+        Err(cause.into())
+    } else {
+        Ok(())
     }
 }
 
-fn json_rows(text: &str, is_start: bool, name: &str, mappings: &[Mapping]) -> Result<Rows, String> {
-    let mut foreign = HashMap::new();
-    let mut read = |json: Value| {
-        // Telling what a name means takes longer than all else, and the names repeat from line to line.
-        let mut is_foreign = |key: &String| match foreign.get(key) {
-            Some(&is_foreign) => is_foreign,
-            None => *foreign
-                .entry(key.clone())
-                .or_insert(is_foreign_duration(key, mappings)),
-        };
-        let Some(members) = json
-            .as_object()
-            .filter(|members| members.keys().any(&mut is_foreign))
-        else {
-            return own_or_nginx(&json);
-        };
-        let texts = members
-            .iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(key, value)| {
-                (
-                    key,
-                    value
-                        .as_str()
-                        .map_or_else(|| value.to_string(), str::to_owned),
-                )
-            });
-        let texts: Vec<_> = texts.collect();
-        let cells = texts.iter().filter_map(|(column, text)| {
-            Some(Cell {
-                column,
-                meaning: meaning(column, mappings)?,
-                text: text.trim(),
-            })
-        });
-        let mut record = table::record(cells, &Default::default())?;
-        table::complete(&mut record, name);
-        Ok(record)
-    };
-    Ok(match is_start.then(|| serde_json::from_str(text)) {
-        Some(Ok(Value::Array(list))) => (1..)
-            .zip(list)
-            .map(|(number, json)| ("record", number, read(json)))
-            .collect(),
-        Some(Ok(json)) => vec![("record", 1, read(json))],
-        Some(Err(error)) if text.trim_start().starts_with('[') => {
-            return Err(format!("the list is not JSON: {error}"));
-        }
-        _ => {
-            let lines = (1..)
-                .zip(lines(text))
-                .filter(|(_, line)| !line.trim().is_empty());
-            lines
-                .map(|(number, line)| ("line", number, parse(line).and_then(&mut read)))
-                .collect()
-        }
-    })
-}
-
-fn parse(line: &str) -> Result<Value, String> {
-    serde_json::from_str(line.trim_start_matches('\u{feff}')).map_err(|error| {
-        format!(
-            "it is not JSON (column {}). For nginx, use a log_format with escape=json, and quote each value",
-            error.column()
-        )
-    })
-}
-
-fn own_or_nginx(json: &Value) -> Result<Record, String> {
-    nginx::read(json).unwrap_or_else(|| Record::from_json(json).map_err(|error| error.to_string()))
-}
-
-/// Such as a line of nginx's.
-fn is_logged(record: &Record) -> bool {
-    crate::point::depth(record) == 2 && record.get(Field::Time).is_some()
+/// Whether a row that has this field is a record, and no stray line.
+fn is_content(field: Field) -> bool {
+    field.name().ends_with("_ms")
+        || [Field::Outcome, Field::V, Field::Spans, Field::Rhythm].contains(&field)
 }
 
 fn has_content(record: &Record) -> bool {
-    record.iter().any(|(field, _)| {
-        field.name().ends_with("_ms")
-            || [Field::Outcome, Field::V, Field::Spans, Field::Rhythm].contains(&field)
-    })
+    let mut fields = record.iter().map(|(field, _)| field);
+    fields.any(|field| is_content(field) || field == Field::Missing)
 }
 
-fn finish(mut record: Record, make_id: impl FnOnce(&Record) -> String) -> Result<Record, String> {
+/// Checks a record that was read from `source`, and gives it what every record has.
+fn finish(
+    mut record: Record,
+    source: &FileText,
+    make_id: impl FnOnce(&Record) -> String,
+) -> Result<Record, String> {
     if !has_content(&record) {
         return Err(
             "it has no duration or outcome under a name that firstink knows; --map can name one"
                 .into(),
         );
     }
+    labels::clean(&mut record, source)?;
     if record.text(Field::Id).is_none_or(str::is_empty) {
         record.set_text(Field::Id, &make_id(&record));
     }
-    record.set_number(
-        Field::V,
-        record.number(Field::V).unwrap_or(FORMAT_VERSION.into()),
-    );
+    if record.get(Field::V).is_none() {
+        record.set_number(Field::V, FORMAT_VERSION.into());
+    }
     Ok(record)
-}
-
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.split('\r'))
 }
 
 fn hex(hash: Sha256) -> String {

@@ -7,12 +7,32 @@ use serde_json::Value;
 /// nginx logs this when the client left before any response.
 const CLIENT_LEFT: f64 = 499.0;
 
-/// `None` if the line is not nginx's.
-pub fn read(json: &Value) -> Option<Result<Record, String>> {
+/// Other programs' JSON has a `total` or a `request_time` too, so a line needs a second key of nginx's.
+const SIGNS: &[&str] = &[
+    "msec",
+    "time_iso8601",
+    "time_local",
+    "remote_addr",
+    "request",
+    "request_uri",
+    "uri",
+    "request_completion",
+    "upstream_header_time",
+    "upstream_response_time",
+    "rid",
+];
+
+pub fn has_written(json: &Value) -> bool {
     let line = Line(json);
-    line.key(&["request_time", "total"])
-        .filter(|_| json.get("vantage").is_none())?;
-    Some(line.record())
+    let has = |names| line.key(names).is_some();
+    let has_status = || matches!(line.numbers(&["status"]).as_deref(), Ok([100.0..600.0]));
+    let has_long_keys = has(&["request_time"]) && (has(SIGNS) || has_status());
+    let has_short_keys = has(&["total"]) && has_status() && (has(SIGNS) || has(&["end"]));
+    (has_long_keys || has_short_keys) && !has(&["vantage"])
+}
+
+pub fn read(json: &Value) -> Result<Record, String> {
+    Line(json).record()
 }
 
 struct Line<'a>(&'a Value);

@@ -24,10 +24,10 @@ pub fn is_blank(cell: &str) -> bool {
 
 pub fn truth(cell: &str) -> Option<bool> {
     match cell.to_lowercase().trim_end_matches('.') {
-        "true" | "t" | "yes" | "y" | "1" | "1.0" | "ok" | "success" | "wahr" | "vrai" | "是"
-        | "成功" => Some(true),
-        "false" | "f" | "no" | "n" | "0" | "0.0" | "error" | "fail" | "failed" | "falsch"
-        | "faux" | "否" | "失败" => Some(false),
+        "true" | "t" | "yes" | "y" | "1" | "1.0" | "ok" | "success" | "succeeded"
+        | "successful" | "completed" | "wahr" | "vrai" | "是" | "成功" => Some(true),
+        "false" | "f" | "no" | "n" | "0" | "0.0" | "error" | "fail" | "failed" | "failure"
+        | "timeout" | "falsch" | "faux" | "否" | "失败" => Some(false),
         _ => None,
     }
 }
@@ -36,6 +36,8 @@ pub fn truth(cell: &str) -> Option<bool> {
 #[derive(Default)]
 pub struct Spelling {
     decimal_mark: Option<char>,
+    /// A column that is not read has a number such as `0,25`. The columns that are read go first.
+    has_decimal_comma_elsewhere: bool,
     is_day_first: Option<bool>,
 }
 
@@ -44,6 +46,12 @@ impl Spelling {
         self.decimal_mark = self
             .decimal_mark
             .or_else(|| own_decimal_mark(&split_unit(cell).0));
+    }
+
+    /// Looks at a cell of any column. Only a leading zero tells a number from a list such as `1,2`.
+    pub fn see_any(&mut self, cell: &str) {
+        let is_digits = |text: &str| text.len() > 1 && text.bytes().all(|it| it.is_ascii_digit());
+        self.has_decimal_comma_elsewhere |= cell.strip_prefix("0,").is_some_and(is_digits);
     }
 
     pub fn see_moment(&mut self, cell: &str) {
@@ -62,6 +70,7 @@ impl Spelling {
             // What is left is one mark before three digits, or none.
             _ if is_count => ' ',
             (_, Some(mark)) => mark,
+            _ if self.has_decimal_comma_elsewhere => ',',
             _ if digits.contains(',') => {
                 return Err(
                     "has a comma that could be a decimal one or group thousands; save the file without thousands separators, or with decimal points",
@@ -100,7 +109,9 @@ impl Spelling {
                 20_000.0..80_000.0 => Ok(((number - DAYS_TO_1970) * 86_400_000.0).round()),
                 1e8..1e11 => Ok(number * 1e3),
                 1e11..1e14 => Ok(number),
-                _ => Err("is neither a date nor a Unix time in seconds or milliseconds"),
+                1e14..1e17 => Ok(number / 1e3),
+                1e17..1e20 => Ok(number / 1e6),
+                _ => Err("is neither a date nor a Unix time"),
             };
         }
         if let Ok(moment) = cell.parse::<Timestamp>() {

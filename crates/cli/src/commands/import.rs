@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use firstink_analysis::{LogReader, Mapping};
+use firstink_analysis::LogReader;
 use firstink_core::Record;
 use firstink_net::{Collector, Receipt};
 use firstink_store::Store;
@@ -11,8 +11,9 @@ use tokio::time::sleep;
 
 use super::{Database, collector};
 use crate::follow::Log;
-use crate::input::{Input, refuse_address};
+use crate::input::{Input, Reading, refuse_address};
 use crate::terminal::Progress;
+use crate::text::decode_utf8;
 
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 const RETRY_AFTER: Duration = Duration::from_secs(2);
@@ -30,16 +31,10 @@ pub struct Args {
     /// Send the records to this collector instead, with FIRSTINK_WRITE_TOKEN if it needs one
     #[arg(long, value_name = "URL")]
     collector: Option<String>,
-    /// What a column means, such as first_token_ms=latency:s. May be repeated
-    #[arg(
-        long = "map",
-        value_name = "FIELD=COLUMN",
-        value_delimiter = ',',
-        conflicts_with = "follow"
-    )]
-    mappings: Vec<Mapping>,
+    #[command(flatten)]
+    reading: Reading,
     /// Go on reading as the files grow, also across rotation
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["mappings", "encoding"])]
     follow: bool,
 }
 
@@ -68,7 +63,7 @@ pub async fn run(args: Args) -> Result<()> {
     }
     let mut left_out = 0;
     for path in &args.files {
-        left_out += import(path, &args.mappings, &sink).await?;
+        left_out += import(path, &args.reading, &sink).await?;
     }
     sink.roll_up()?;
     ensure!(
@@ -79,8 +74,8 @@ pub async fn run(args: Args) -> Result<()> {
 }
 
 /// Returns how many rows were left out.
-async fn import(path: &Path, mappings: &[Mapping], sink: &Sink) -> Result<usize> {
-    let (mut input, mut stored, mut duplicates) = (Input::open(path, mappings)?, 0, 0);
+async fn import(path: &Path, reading: &Reading, sink: &Sink) -> Result<usize> {
+    let (mut input, mut stored, mut duplicates) = (Input::open(path, reading)?, 0, 0);
     while let Some(part) = input.next_part()? {
         let (places, records): (Vec<_>, Vec<_>) = part.into_iter().unzip();
         for (batch, places) in records
@@ -124,7 +119,7 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
             let read = lines
                 .iter()
                 .filter(|line| !line.trim_ascii().is_empty())
-                .map(|line| reader.read(line));
+                .map(|line| reader.read(&decode_utf8(line)));
             let (records, faults): (Vec<_>, Vec<_>) = read.partition(Result::is_ok);
             let mut faults: Vec<_> = faults.into_iter().filter_map(Result::err).collect();
             faults.extend(insist(sink, &records.into_iter().flatten().collect::<Vec<_>>()).await);

@@ -4,13 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use firstink_analysis::{
-    Budget, Checked, Diagnosis, Estimates, Mapping, Query, Request, Row, SloStanding, Slos,
-    diagnose, estimate, join, report, slo_standings,
+    Budget, Checked, Diagnosis, Estimates, Query, Request, Row, SloStanding, Slos, diagnose,
+    estimate, join, report, slo_standings,
 };
 use firstink_store::Store;
 
 use super::DEFAULT_DB;
-use crate::input::read_whole;
+use crate::input::{Reading, read_whole};
 use crate::settings::Settings;
 use crate::terminal::Progress;
 
@@ -19,14 +19,8 @@ pub struct Source {
     /// Files to read in place of the database, in any format that `firstink import` takes
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// What a column of the files means, such as first_token_ms=latency:s. May be repeated
-    #[arg(
-        long = "map",
-        value_name = "FIELD=COLUMN",
-        value_delimiter = ',',
-        requires = "files"
-    )]
-    mappings: Vec<Mapping>,
+    #[command(flatten)]
+    reading: Reading,
     /// A SQLite file, or clickhouse://HOST:PORT/DATABASE [default: that of --config, or firstink.db]
     #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", hide_env_values = true)]
     db: Option<PathBuf>,
@@ -54,7 +48,7 @@ impl Source {
                     .or(config.db)
                     .unwrap_or_else(|| DEFAULT_DB.into()),
             )?)),
-            _ => Records::Read(join(read_whole(&self.files, &self.mappings)?)),
+            _ => Records::Read(join(read_whole(&self.files, &self.reading)?)),
         };
         Ok(Data {
             slos: config.slo,

@@ -24,7 +24,6 @@ impl Api {
 
     pub fn body(self, conversation: &Conversation) -> Value {
         let mut body = [chat::body, responses::body, anthropic::body][self as usize](conversation);
-        body["temperature"] = 0.into();
         if conversation.tools.is_empty() {
             body.as_object_mut().map(|body| body.shift_remove("tools"));
         }
@@ -38,19 +37,13 @@ impl Api {
     /// Asks for a stream that ends with its token counts.
     pub fn stream(self, body: &mut Value) {
         body["stream"] = true.into();
-        if self == Self::Chat {
-            body["stream_options"] = json!({"include_usage": true});
+        if self != Self::Chat {
+            return;
         }
-    }
-
-    /// The member of a body that limits its answer, whether it has one or not.
-    pub fn limit(self, body: &mut Value) -> &mut Value {
-        let name = match self {
-            Self::Responses => "max_output_tokens",
-            Self::Chat if body.get("max_completion_tokens").is_some() => "max_completion_tokens",
-            Self::Chat | Self::Anthropic => "max_tokens",
-        };
-        &mut body[name]
+        if !body["stream_options"].is_object() {
+            body["stream_options"] = json!({});
+        }
+        body["stream_options"]["include_usage"] = true.into();
     }
 
     /// The one that a body is for, unless it would suit several.

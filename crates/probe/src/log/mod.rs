@@ -6,7 +6,7 @@ mod lint;
 use std::rc::Rc;
 
 pub use cause::Cause;
-use firstink_analysis::decode_text;
+use firstink_analysis::FileText;
 pub use lint::{Break, Step};
 use serde_json::{Deserializer, Value, json};
 
@@ -26,8 +26,11 @@ pub struct Log {
 impl Log {
     /// Reads a JSON list of bodies, or bodies one after another. A single body, or a list of messages, is taken apart into
     /// the requests that led to it. No message quotes the file.
-    pub fn read(bytes: &[u8], name: &str) -> Result<Self, Invalid> {
-        let text = decode_text(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    pub fn read(file: &FileText, name: &str) -> Result<Self, Invalid> {
+        if let Some(line) = file.first_garbled_line() {
+            return Err(format!("line {line} is not UTF-8; save the file as that").into());
+        }
+        let text = file.text.replace("\r\n", "\n").replace('\r', "\n");
         let (mut values, mut entries) = (
             Deserializer::from_str(&text).into_iter::<Value>(),
             Vec::new(),

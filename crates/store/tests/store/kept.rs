@@ -20,8 +20,8 @@ fn kept(name: &str) -> PathBuf {
 }
 
 fn records(version: u32) -> Vec<Record> {
-    let bytes = fs::read(kept(&format!("records-{version}.jsonl"))).unwrap();
-    read_file(&bytes, "", &[])
+    let text = fs::read_to_string(kept(&format!("records-{version}.jsonl"))).unwrap();
+    read_file(&text.as_str().into(), "", &[])
         .unwrap()
         .into_iter()
         .map(|entry| entry.record.unwrap())

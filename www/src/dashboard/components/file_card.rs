@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
 use crate::analyst;
-use crate::controls::{FileDrop, Taking};
+use crate::controls::{Dropped, FileDrop, Taking};
 use crate::dashboard::address::Address;
 use crate::dashboard::use_collector::Collector;
 
@@ -9,10 +9,10 @@ use crate::dashboard::use_collector::Collector;
 #[component]
 pub fn FileCard(collector: Collector) -> impl IntoView {
     let map = RwSignal::new(String::new());
-    let take = Callback::new(move |(name, bytes): (String, Vec<u8>)| -> Taking {
+    let take = Callback::new(move |(name, file): Dropped| -> Taking {
         Box::pin(async move {
             let report =
-                analyst::read(&name, &map.try_get_untracked().unwrap_or_default(), &bytes).await?;
+                analyst::read(&name, &map.try_get_untracked().unwrap_or_default(), file).await?;
             // The collector's filters would mean nothing here.
             if collector.files.try_get_untracked() == Some(0) {
                 Address::default().open();

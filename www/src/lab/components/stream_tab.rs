@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use crate::controls::{Binding, Check, FileDrop, Select, Taking, sliders};
+use crate::controls::{Binding, Check, Dropped, FileDrop, Select, Taking, sliders};
 use crate::lab::setup::{Scenario, Setup, Source};
 use crate::lab::stream::{Replay, read_records};
 
@@ -39,9 +39,9 @@ pub fn StreamTab(setup: RwSignal<Setup>) -> impl IntoView {
 #[component]
 fn Replays(setup: RwSignal<Setup>) -> impl IntoView {
     let offered = RwSignal::new(Vec::<Replay>::new());
-    let take = Callback::new(move |(_, bytes): (String, Vec<u8>)| -> Taking {
+    let take = Callback::new(move |(_, file): Dropped| -> Taking {
         Box::pin(async move {
-            let offer = read_records(&bytes).await?;
+            let offer = read_records(file).await?;
             let report = format!(
                 "{} to replay. {}",
                 offer.replays.len(),

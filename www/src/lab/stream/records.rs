@@ -1,6 +1,6 @@
 //! Reads the records to replay from a file: JSON, JSON Lines or CSV, as `firstink export` writes them.
 
-use firstink_analysis::Entry;
+use firstink_analysis::{Entry, FileText};
 
 use super::replay::Replay;
 use crate::analyst;
@@ -15,14 +15,14 @@ pub struct Offer {
     pub remarks: Vec<String>,
 }
 
-pub async fn read_records(bytes: &[u8]) -> Result<Offer, String> {
-    offer_from(analyst::list(bytes).await)
+pub async fn read_records(file: FileText<'static>) -> Result<Offer, String> {
+    offer_from(analyst::list(file).await)
 }
 
 fn offer_from(entries: Result<Vec<Entry>, String>) -> Result<Offer, String> {
     let entries = entries.map_err(|cause| {
         cause
-            .split(". Name one")
+            .split(". Name the")
             .next()
             .unwrap_or_default()
             .to_owned()
@@ -72,43 +72,42 @@ mod tests {
     use super::{Offer, offer_from};
 
     /// Reads a file as the worker does.
-    fn read_records(bytes: &[u8]) -> Result<Offer, String> {
-        offer_from(read_file(bytes, "", &[]))
+    fn read_records(text: &str) -> Result<Offer, String> {
+        offer_from(read_file(&text.into(), "", &[]))
     }
 
     const RECORD: &str = r#"{"model":"m","first_content_ms":1300.5,"rhythm":[[1300.5,0,4,1,0]]}"#;
 
     #[test]
     fn one_record_a_list_lines_and_csv_give_the_same() {
-        let expected = read_records(RECORD.as_bytes());
+        let expected = read_records(RECORD);
         assert_eq!(
             expected.as_ref().unwrap().replays[0].describe(),
             "m: first text 1.30 s, longest gap –"
         );
         for text in [
-            format!("\u{feff}[\r\n{RECORD}\r\n]"),
+            format!("[\r\n{RECORD}\r\n]"),
             format!("\n{RECORD}\n\n"),
             "Model;First Content MS;rhythm\nm;1.300,5;[[1300.5,0,4,1,0]]".into(),
         ] {
-            assert_eq!(read_records(text.as_bytes()), expected, "{text}");
+            assert_eq!(read_records(&text), expected, "{text}");
         }
     }
 
     #[test]
     fn what_cannot_be_replayed_is_named_with_its_place() {
-        let offer =
-            read_records(format!("{RECORD}\n{{\"total_ms\":1}}\n{{\"id\":").as_bytes()).unwrap();
+        let offer = read_records(&format!("{RECORD}\n{{\"total_ms\":1}}\n{{\"id\":")).unwrap();
         assert_eq!(
             offer.remarks,
             ["2 left out (line 2: the record has no `rhythm`)."]
         );
         assert_eq!(
-            read_records(b"total_ms,rhythm\n1,[[1]"),
+            read_records("total_ms,rhythm\n1,[[1]"),
             Err("line 2: `rhythm` is not JSON".into())
         );
         assert_eq!(
-            read_records(b"a,b"),
-            Err("it is not JSON, and no column holds a duration that firstink knows, such as ttft_ms".into())
+            read_records("a,b"),
+            Err("it fits no format that firstink reads".into())
         );
     }
 }

@@ -14,7 +14,7 @@ use crate::words::count;
 #[component]
 pub fn Results(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
     let is_open = RwSignal::new(false);
-    let take = at_once(move |bytes| votes.merge(bytes).inspect(|_| is_open.set(true)));
+    let take = at_once(move |file| votes.merge(file).inspect(|_| is_open.set(true)));
     let is_empty = move || votes.all.read().is_empty();
     let clear = move |_| {
         if window().confirm_with_message("Delete all votes from this browser?") == Ok(true) {

@@ -1,6 +1,6 @@
 //! Votes as CSV, in a file and in the browser's storage. This is a stored format.
 
-use firstink_analysis::{SheetRow, read_sheet, text_cell};
+use firstink_analysis::{FileText, SheetRow, read_sheet, text_cell};
 
 use super::Vote;
 
@@ -50,12 +50,17 @@ pub fn write(votes: &[Vote]) -> String {
 }
 
 /// The votes, and what is wrong with each row that is none.
-pub fn read(text: &str) -> Result<(Vec<Vote>, Vec<String>), String> {
+pub fn read(file: &FileText) -> Result<(Vec<Vote>, Vec<String>), String> {
     let (mut votes, mut faults) = (Vec::new(), Vec::new());
     for SheetRow { line, cells, .. } in
-        read_sheet(text, &COLUMNS, &[]).map_err(|error| error.to_string())?
+        read_sheet(&file.text, &COLUMNS, &[]).map_err(|error| error.to_string())?
     {
         match vote(&cells) {
+            _ if cells.iter().any(|cell| file.has_garbled(cell)) => {
+                faults.push(format!(
+                    "line {line}: it is garbled; save the file as UTF-8"
+                ));
+            }
             Ok(vote) => votes.push(vote),
             Err(cause) => faults.push(format!("line {line}: {cause}")),
         }
@@ -89,6 +94,21 @@ fn vote(cells: &[String]) -> Result<Vote, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(text: &str) -> Result<(Vec<Vote>, Vec<String>), String> {
+        super::read(&text.into())
+    }
+
+    #[test]
+    fn a_vote_that_was_saved_in_another_encoding_is_named_and_left_out() {
+        let file = FileText {
+            text: format!("{FORMAT_1}v2,,,t1,caf\u{fffd},y,a,a").into(),
+            has_bad_bytes: true,
+        };
+        let (votes, faults) = super::read(&file).unwrap();
+        assert_eq!(votes.len(), 1);
+        assert_eq!(faults, ["line 3: it is garbled; save the file as UTF-8"]);
+    }
 
     /// As release 0.1 writes it. Never change this.
     const FORMAT_1: &str = "id,time,voter,test,a,b,shown_first,felt_faster\n\

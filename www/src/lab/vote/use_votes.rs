@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use firstink_analysis::decode_text;
+use firstink_analysis::FileText;
 use js_sys::{Date, Math};
 use leptos::prelude::*;
 
@@ -47,8 +47,8 @@ impl Votes {
     }
 
     /// Adds the votes of a file, and says what came of them.
-    pub fn merge(self, bytes: &[u8]) -> Result<String, String> {
-        let (votes, faults) = sheet::read(&decode_text(bytes))?;
+    pub fn merge(self, file: &FileText) -> Result<String, String> {
+        let (votes, faults) = sheet::read(file)?;
         if votes.is_empty() {
             return Err(faults
                 .into_iter()
@@ -105,7 +105,7 @@ impl Votes {
 
 fn stored() -> Vec<Vote> {
     recall(VOTES_KEY)
-        .and_then(|text| sheet::read(&text).ok())
+        .and_then(|text| sheet::read(&text.as_str().into()).ok())
         .map(|(votes, _)| votes)
         .unwrap_or_default()
 }

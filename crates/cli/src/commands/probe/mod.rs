@@ -9,8 +9,9 @@ use anyhow::{Context, Result};
 use firstink_analysis::start_ms;
 use firstink_probe::{Access, Log, Summary, check_cache, list_models, tokens};
 
-use crate::input::{self, read_whole};
+use crate::input::{self, Reading, read_whole};
 use crate::terminal::{Format, Shown};
+use crate::text::decode_utf8;
 use crate::{folder, html};
 
 /// Run controlled latency experiments against a model's endpoint
@@ -90,7 +91,7 @@ async fn dispatch(Args { command, format }: Args) -> Result<ExitCode> {
         Command::Summarize { files, csv, html } => {
             let files = [files, csv].concat();
             folder::ensure_apart(html.as_deref(), &files)?;
-            let mut records = read_whole(&files, &[])?;
+            let mut records = read_whole(&files, &Reading::default())?;
             records.sort_by_key(|record| start_ms(record).map(|ms| (ms * 10.0) as u64));
             show(&Summary::of(&records), format, html.as_deref())?;
         }
@@ -101,7 +102,7 @@ async fn dispatch(Args { command, format }: Args) -> Result<ExitCode> {
 fn read_log(path: &Path) -> Result<Log> {
     let read = || {
         anyhow::Ok(Log::read(
-            &input::bytes(path)?,
+            &decode_utf8(&input::bytes(path)?),
             &path.file_stem().unwrap_or_default().to_string_lossy(),
         )?)
     };

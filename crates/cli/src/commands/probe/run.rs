@@ -18,7 +18,7 @@ use tokio_util::sync::CancellationToken;
 use super::{read_log, show};
 use crate::commands::collector;
 use crate::record_file::RecordFile;
-use crate::terminal::{Format, progress};
+use crate::terminal::{Format, printable, progress};
 use crate::{folder, server};
 
 /// How long the last records get to reach the collector.
@@ -31,7 +31,8 @@ const MAX_COMPLAINTS: usize = 10;
 
 /// Run experiments, and end with their summary
 ///
-/// Nothing is retried: time-outs and errors become rows. Exits with 1 if no request succeeded.
+/// Nothing is retried: time-outs and errors become rows. A model whose first request is refused gets no
+/// more. Exits with 1 then, or if no request succeeded.
 #[derive(clap::Args)]
 #[group(skip)]
 pub struct Args {
@@ -65,6 +66,7 @@ struct Keeper {
     outbox: Option<Outbox>,
     records: Vec<Record>,
     complaints: HashSet<String>,
+    has_lost_a_model: bool,
 }
 
 pub async fn run(args: Args, format: Format) -> Result<ExitCode> {
@@ -95,6 +97,7 @@ pub async fn run(args: Args, format: Format) -> Result<ExitCode> {
         outbox: collector.map(Outbox::start),
         records: Vec::new(),
         complaints: HashSet::new(),
+        has_lost_a_model: false,
     };
     let (keeper, stop, signal) = (
         Rc::new(RefCell::new(keeper)),
@@ -104,6 +107,7 @@ pub async fn run(args: Args, format: Format) -> Result<ExitCode> {
     let guard = stop.clone().drop_guard();
     tokio::spawn(async move { (signal.await, drop(guard)) });
     server::allow_many_files();
+    let mut is_first_run = true;
     loop {
         let start = Instant::now();
         let kept = run_once(plan, &stop, &keeper).await;
@@ -118,12 +122,13 @@ pub async fn run(args: Args, format: Format) -> Result<ExitCode> {
         };
         kept.and(shown)?;
         allowed -= records.len();
-        let (was_cut_short, next) = (
-            stop.is_cancelled(),
-            args.every
-                .filter(|_| allowed > 0)
-                .map(|every| start + every),
-        );
+        let was_cut_short = stop.is_cancelled();
+        let has_lost_a_model = std::mem::take(&mut keeper.borrow_mut().has_lost_a_model);
+        // A refusal in a later run may be an outage, which is what the repeats are there to see.
+        let is_set_up_wrong = has_lost_a_model && is_first_run;
+        is_first_run = false;
+        let interval = args.every.filter(|_| allowed > 0 && !is_set_up_wrong);
+        let next = interval.map(|every| start + every);
         if let Some(next) = next
             && stop.run_until_cancelled(sleep_until(next)).await.is_some()
         {
@@ -136,6 +141,7 @@ pub async fn run(args: Args, format: Format) -> Result<ExitCode> {
             );
         }
         let has_failed = unsent > 0
+            || has_lost_a_model
             || records
                 .iter()
                 .all(|record| record.outcome() != Some(Outcome::Completed));
@@ -186,11 +192,15 @@ impl Keeper {
         let [experiment, channel] =
             [Field::Experiment, Field::Channel].map(|it| row.record.text(it).unwrap_or_default());
         if let Some(complaint) = row.complaint.map(|it| format!("{channel}: {it}"))
-            && self.complaints.len() < MAX_COMPLAINTS
+            && (self.complaints.len() < MAX_COMPLAINTS || row.notice.is_some())
             && self.complaints.insert(complaint.clone())
         {
             bar.suspend(|| eprintln!("{complaint}"));
         }
+        if let Some(notice) = row.notice {
+            bar.suspend(|| eprintln!("{channel}: {}", printable(&notice)));
+        }
+        self.has_lost_a_model |= row.ends_its_model;
         bar.set_message(experiment.to_owned());
         bar.inc(1);
         self.records.push(row.record);
