@@ -123,5 +123,5 @@ test("the OTLP export has its headers and the GenAI names, and goes on after a r
     seen.slice(1).find(({ body }) => body.includes("gen_ai.server.time_to_first_token")),
   );
   assert.deepEqual([last.authorization, last["content-type"]], ["Basic abc", "application/x-protobuf"]);
-  assert.match(collector.output(), /the OTLP receiver refused the metrics/);
+  assert.match(collector.output(), /cannot export the metrics.*the OTLP receiver answered 503/);
 });

@@ -1,15 +1,16 @@
 // Server timings from the OpenTelemetry SDK and from a real nginx's log.
 
 import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
 import fs from "node:fs";
 import { after, before, test } from "node:test";
 import { SpanKind } from "@opentelemetry/api";
 import { BINARY, run, startFirstink } from "./support/firstink.js";
-import { startNginx } from "./support/nginx.js";
+import { DOCUMENTED, runNginx, startNginx } from "./support/nginx.js";
 import { startTracer } from "./support/otel.js";
-import { scratch, start, stop, until } from "./support/processes.js";
+import { ROOT, freePort, scratch, start, stop, until } from "./support/processes.js";
 import { assertFields } from "./support/rig.js";
-import { DONE, content, startSite, stream } from "./support/site.js";
+import { DONE, content, gate, startSite, stream } from "./support/site.js";
 
 let collector;
 before(async () => (collector = await startFirstink()));
@@ -94,7 +95,7 @@ test("spans of one trace that come apart and in any order make one waterfall", a
     app.flush(),
   ]);
 
-  const { ms, records, notes } = await collector.waterfall("page", 3);
+  const { ms, records } = await collector.waterfall("page", 3);
   assert.deepEqual(ms, { transit: 100, "span:retrieval": 600, prefill: 250, kv_ready: 150 });
   assertFields(records[1], {
     hop: "app",
@@ -103,7 +104,6 @@ test("spans of one trace that come apart and in any order make one waterfall", a
     cached_tokens: 80,
     server_first_token_ms: undefined,
   });
-  assert.match(notes[0], /^app had the first chunk after 420 ms, which is not a first token/);
 });
 
 test("a bad span is counted in the reply, and a bad export gets a 4xx", async () => {
@@ -126,6 +126,40 @@ test("a bad span is counted in the reply, and a bad export gets a 4xx", async ()
     statuses.map(({ status }) => status),
     [400, 400, 415],
   );
+});
+
+test("the nginx block of the docs passes each chunk on, keeps inherited lines, and logs only the model's route", async (context) => {
+  const [site, dir, port, held] = [await startSite(), scratch(), await freePort(), gate()];
+  site.route("/api/chat", stream([content("Hello"), held, DONE]));
+  const block = DOCUMENTED.replace("/var/log/nginx", dir)
+    .replace("8080", `127.0.0.1:${port}`)
+    .replace("http://127.0.0.1:3000", site.url);
+  const theirs = `access_log ${dir}/theirs.log; proxy_set_header X-Theirs up; add_header X-Theirs down;`;
+  const nginx = await runNginx(port, `${theirs} root ${dir}; log_not_found off; ${block}`);
+  context.after(() => Promise.all([nginx.stop(), site.close()]));
+
+  const response = await fetch(`${nginx.url}/api/chat`, { method: "POST", signal: AbortSignal.timeout(10_000) });
+  const reader = response.body.getReader();
+  assert.match(`${Buffer.from((await reader.read()).value)}`, /Hello/);
+  held.open();
+  while (!(await reader.read()).done);
+  const [{ headers }] = site.requests("/api/chat");
+  assert.deepEqual([headers["x-theirs"], response.headers.get("x-theirs")], ["up", "down"]);
+  assert.equal(response.headers.get("server-timing"), `rid;desc="${headers["x-request-id"]}"`);
+  const line = await until("the line", () => JSON.parse(fs.readFileSync(`${dir}/firstink.log`, "utf8")));
+  assert.equal(line.rid, headers["x-request-id"]);
+  assert.match(fs.readFileSync(`${dir}/theirs.log`, "utf8"), /POST \/api\/chat/);
+});
+
+test("the docs' own record is taken, and split into its stages", async () => {
+  const [, command] = /```sh\n(curl .*?)\n```/s.exec(fs.readFileSync(`${ROOT}/docs/sources.md`, "utf8"));
+  execSync(`${command.replace("http://127.0.0.1:4747", collector.url)} --silent --noproxy '*'`);
+  assert.deepEqual((await collector.waterfall("r-17", 1)).ms, {
+    queue: 100,
+    prefill: 500,
+    kv_ready: 300,
+    unexplained: 50,
+  });
 });
 
 test("nginx's log is followed across rotation, and importing it again adds nothing", async (context) => {

@@ -83,10 +83,15 @@ export function install(first, load) {
     if (kind == START) {
       data.ignored = matches(options.ignore, data.url);
       data.matched ||= matches(options.match, data.url);
-      // With that header, the kit's own requests would need a preflight.
-      const isOwn = /\.wasm$|\/v1\/beacon/.test(data.url);
-      if (data.method && !data.ignored && !isOwn && matches(options.traceparent, data.url)) {
-        data.traceparent = `00-${randomHex(16)}-${randomHex(8)}-01`;
+      if (data.method && !data.ignored && matches(options.traceparent, data.url)) {
+        // A pattern that fits the URL's folder too, such as "/api/", names more than the model's endpoint.
+        const folder = data.url.replace(/[^/]*\/?(\?.*)?$/, "");
+        data.traced = data.known || data.matched || (data.method == "POST" && !matches(options.traceparent, folder));
+        // The module knows of further model routes, and of the turn's sampling. It corrects the header.
+        if (data.traced || module) {
+          const flag = +(Math.random() < (options.traceRate ?? 1));
+          data.traceparent = `00-${randomHex(16)}-${randomHex(8)}-0${flag}`;
+        }
       }
     }
     if (kind == HEAD && data.ignored) return false;

@@ -51,8 +51,10 @@ export interface Options {
   match?: UrlPattern | UrlPattern[] | undefined;
   /** Requests that are never measured. */
   ignore?: UrlPattern | UrlPattern[] | undefined;
-  /** Requests that get a `traceparent` header, unless they have one. Their servers must allow it. */
+  /** Where model requests get a `traceparent` header, unless they have one. Their servers must allow it. */
   traceparent?: UrlPattern | UrlPattern[] | undefined;
+  /** The share of those headers that ask the back end to record the trace, among the turns that are sampled. The default is 1. */
+  traceRate?: number | undefined;
   /** The transports that are tapped beside fetch. By default all are. */
   transports?: (Transport | "xhr" | "eventsource" | "websocket")[] | undefined;
   dialect?: Dialect | undefined;

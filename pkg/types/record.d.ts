@@ -94,4 +94,6 @@ export interface InkRecord {
   visit_id?: string;
   slow_script?: string;
   slow_script_ms?: number;
+  span_id?: string;
+  parent_span_id?: string;
 }

@@ -78,7 +78,7 @@ inBrowsers("the examples", (rig) => {
     return assertMeasured(serve(path.join(built.vite, "dist")), "openai");
   });
 
-  test("the OpenTelemetry recipe makes a span in the real SDK, with no collector", async () => {
+  test("the OpenTelemetry recipe makes a span from click to paint in the back end's trace, with no collector", async () => {
     if (!built.telemetry) {
       const dir = (built.telemetry = copyExample(".", demo.url));
       const setUp = `import { trace } from "@opentelemetry/api";
@@ -92,16 +92,19 @@ inBrowsers("the examples", (rig) => {
       build(dir, "webpack", "--mode=production", "./main.js");
     }
     rig.site.route("/dist/", folder(path.join(built.telemetry, "dist")));
-    rig.script(CHAT, [...words("In a span."), DONE]);
+    const [traceId, parentId] = ["a".repeat(32), "b".repeat(16)];
+    const steps = [...words("In a span."), 500, DONE];
+    rig.script(CHAT, steps, { headers: { traceresponse: `00-${traceId}-${parentId}-01` } });
     await rig.open({ head: '<script src="/dist/main.js"></script>' });
     await rig.send();
     const [record] = await rig.flushed();
     const [span] = await rig.run(() =>
-      window.exporter.getFinishedSpans().map(({ name, attributes }) => ({ name, attributes })),
+      window.exporter.getFinishedSpans().map(({ name, attributes, parentSpanContext, duration }) => ({
+        found: [name, attributes["firstink.wait_ms"], parentSpanContext.traceId, parentSpanContext.spanId],
+        ms: duration[0] * 1e3 + duration[1] / 1e6,
+      })),
     );
-    assert.deepEqual(
-      [span.name, span.attributes["firstink.wait_ms"], span.attributes["gen_ai.response.id"]],
-      ["chat scripted", record.wait_ms, "chat-1"],
-    );
+    assert.deepEqual(span.found, ["turn", record.wait_ms, traceId, parentId]);
+    assert.ok(Math.abs(span.ms - record.wait_ms) < 2, `${span.ms} for ${record.wait_ms}`);
   });
 });

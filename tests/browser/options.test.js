@@ -5,7 +5,7 @@ import { test } from "node:test";
 import { installPackage } from "../support/package.js";
 import { until } from "../support/processes.js";
 import { CHAT, OTHER, assertFields, inBrowsers } from "../support/rig.js";
-import { DONE, content, folder, gate, reply, sse, words } from "../support/site.js";
+import { DONE, content, folder, gate, inTurn, reply, sse, stream, words } from "../support/site.js";
 
 const installed = installPackage();
 
@@ -98,6 +98,69 @@ inBrowsers("options", (rig) => {
         ["fail", undefined],
       ],
     );
+  });
+
+  test("traceparent goes only to model requests, and its flag follows the sampling", async () => {
+    rig.script(OTHER, [content("Hi"), DONE]);
+    const flagsWith = async (options) => {
+      await open(`{ traceparent: ["/v1/", "/backend/", "/custom/ask"], ${options} }`);
+      await rig.run(
+        async (chatUrl, otherUrl) => {
+          await fetch("/v1/models");
+          for (const url of ["/v1/analytics", "/custom/ask", chatUrl, otherUrl, otherUrl])
+            await (await chat.post(url)).text();
+        },
+        CHAT,
+        OTHER,
+      );
+      const last = ["/v1/models", "/v1/analytics", "/custom/ask", CHAT].map((path) => rig.site.requests(path).at(-1));
+      return [...last, ...rig.site.requests(OTHER).slice(-2)]
+        .map(({ headers }) => headers.traceparent?.slice(-2) ?? "-")
+        .join(" ");
+    };
+    assert.equal(await flagsWith(""), "- - 01 01 - 01", "a route is learned from its first answer");
+    assert.equal(await flagsWith("traceRate: 0"), "- - 00 00 - 00");
+    assert.equal(await flagsWith("sampleRate: 0"), "- - 00 00 - -");
+  });
+
+  test("with no option, the trace comes from the response or from another SDK's header", async () => {
+    await open("{}");
+    const header = (digit, flags = "01") => `00-${digit.repeat(32)}-${digit.repeat(16)}-${flags}`;
+    const responses = [
+      { "server-timing": `db;dur=1, traceparent;desc="${header("a")}"` },
+      { traceresponse: header("b", "00") },
+      {},
+    ];
+    rig.site.route(CHAT, inTurn(...responses.map((headers) => stream([content("Hi"), DONE], { headers }))));
+    await rig.run(
+      async (url, traceparent) => {
+        for (const headers of [{}, {}, [["Traceparent", traceparent]]])
+          await (await chat.post(url, { headers })).text();
+      },
+      CHAT,
+      header("c"),
+    );
+    assert.deepEqual(
+      (await rig.records(3)).map(({ trace_id, parent_span_id }) => [trace_id[0], parent_span_id?.[0]]),
+      [
+        ["a", "a"],
+        ["b", undefined],
+        ["c", "c"],
+      ],
+    );
+    assert.equal(rig.site.requests(CHAT)[0].headers.traceparent, undefined);
+  });
+
+  test("another SDK's header is found on an XMLHttpRequest too", async () => {
+    rig.script(CHAT, [content("Hi"), DONE]);
+    await rig.open();
+    await rig.run((url) => {
+      const request = new XMLHttpRequest();
+      request.open("POST", url);
+      request.setRequestHeader("traceparent", `00-${"d".repeat(32)}-${"e".repeat(16)}-01`);
+      request.send("{}");
+    }, CHAT);
+    assertFields(await rig.record(), { trace_id: "d".repeat(32), parent_span_id: "e".repeat(16) });
   });
 
   test("traceparent goes to the URLs that are named, and the app's own wins; ignored URLs are left alone", async () => {

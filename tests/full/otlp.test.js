@@ -1,35 +1,28 @@
 // The OTLP export, read by a receiver that others wrote.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { test } from "node:test";
 import { startFirstink } from "../support/firstink.js";
-import { freePort, pythonTool, start, stop, until } from "../support/processes.js";
+import { until } from "../support/processes.js";
+import { startRotel } from "../support/rotel.js";
 import { settings } from "../support/settings.js";
 
 test("Rotel reads the histograms under the GenAI names", async (context) => {
-  const where = "import rotel; print(rotel.__path__[0], end='')";
-  const agent = `${execFileSync(`${pythonTool("rotel==0.0.1a15")}/bin/python`, ["-c", where])}/rotel-agent`;
-  const [http, grpc] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
-  const flags = `start --otlp-http-endpoint ${http} --otlp-grpc-endpoint ${grpc} --exporter blackhole --debug-log metrics --debug-log-verbosity detailed`;
-  const receiver = await start(agent, flags.split(" "), { stdio: ["ignore", "pipe", "inherit"] });
-  context.after(() => stop(receiver));
-  let log = "";
-  receiver.stdout.on("data", (text) => (log += text));
-  const collector = await startFirstink("serve", settings(`[metrics]\notlp = "http://${http}"\notlp_every = "1s"`));
+  const { url, log } = await startRotel(context, "metrics");
+  const collector = await startFirstink("serve", settings(`[metrics]\notlp = "${url}"\notlp_every = "1s"`));
   context.after(collector.stop);
   await collector.post("/v1/records", [
     { id: "a", vantage: "browser", model: "m", first_chunk_ms: 250, total_ms: 1000, sample_rate: 0.25 },
     { id: "b", model: "m", server_first_token_ms: 200, tokens_per_s: 50, total_ms: 900 },
   ]);
-  await until("the export", () => log.includes("gen_ai.server.time_to_first_token"));
+  await until("the export", () => log().includes("gen_ai.server.time_to_first_token"));
   for (const [name, count, sum] of [
     ["client.operation.duration", 4, 4],
     ["client.operation.time_to_first_chunk", 4, 1],
     ["server.request.duration", 1, 0.9],
     ["server.time_per_output_token", 1, 0.02],
   ]) {
-    const part = log.split(`gen_ai.${name}`)[1].split("Metric #")[0];
+    const part = log().split(`gen_ai.${name}`)[1].split("Metric #")[0];
     assert.match(part, new RegExp(`gen_ai.response.model.*Count: ${count}\\b.*Sum: ${sum}`, "s"));
   }
 });

@@ -4,8 +4,11 @@ import fs from "node:fs";
 import path from "node:path";
 import { ROOT, freePort, scratch, start, stop, until, which } from "./processes.js";
 
-/** What the docs tell people to put in `http`: the request id, and the log. */
-const FROM_DOCS = /```nginx\n(.*?)\nserver/s.exec(fs.readFileSync(path.join(ROOT, "docs/sources.md"), "utf8"))[1];
+/** What the docs tell people to put in `http`. */
+export const DOCUMENTED = /```nginx\n(.*?)\n```/s.exec(fs.readFileSync(path.join(ROOT, "docs/sources.md"), "utf8"))[1];
+
+/** Its start: the request id, and the log's format. */
+const FROM_DOCS = DOCUMENTED.slice(0, DOCUMENTED.indexOf("map $uri"));
 
 /** Runs nginx with these lines in `http`, which must make it listen on `port`. */
 export async function runNginx(port, http) {

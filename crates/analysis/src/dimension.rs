@@ -6,6 +6,8 @@ use std::str::FromStr;
 
 use firstink_core::{Field, Kind};
 use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
 
 use crate::request::View;
 use crate::rollup::HOUR_MS;
@@ -42,9 +44,17 @@ pub(crate) const DERIVED: &[(&str, Derive)] = &[
                 .to_string(),
         )
     }),
-    ("hour", |record| period(record, "%Y-%m-%dT%H:00Z")),
-    ("day", |record| period(record, "%Y-%m-%d")),
-    ("week", |record| period(record, "%G-W%V")),
+    ("hour", |record| {
+        let start = start_in_utc(record)?;
+        Some(format!("{}T{:02}:00Z", start.date(), start.hour()))
+    }),
+    ("day", |record| {
+        Some(start_in_utc(record)?.date().to_string())
+    }),
+    ("week", |record| {
+        let date = start_in_utc(record)?.iso_week_date();
+        Some(format!("{}-W{:02}", date.year(), date.week()))
+    }),
 ];
 
 /// Numbers that name a setting or a state, not a measurement.
@@ -257,11 +267,29 @@ pub(crate) fn natural(value: &Option<String>) -> Option<(u64, &str)> {
     ))
 }
 
-fn period(record: View, format: &str) -> Option<String> {
-    Some(
-        Timestamp::from_millisecond(record.request.start_ms()? as i64)
-            .ok()?
-            .strftime(format)
-            .to_string(),
-    )
+fn start_in_utc(record: View) -> Option<DateTime> {
+    let start = Timestamp::from_millisecond(record.request.start_ms()? as i64).ok()?;
+    Some(Offset::UTC.to_datetime(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use firstink_core::Record;
+    use serde_json::json;
+
+    use super::DERIVED;
+    use crate::join;
+
+    #[test]
+    fn the_first_day_of_2027_lies_in_the_last_week_of_2026() {
+        let record = Record::from_json(&json!({"time": 1_798_794_000_000_u64})).unwrap();
+        let requests = join(vec![record]);
+        let periods = DERIVED[3..]
+            .iter()
+            .map(|(_, of)| of(requests[0].outermost()).unwrap());
+        assert_eq!(
+            periods.collect::<Vec<_>>(),
+            ["2027-01-01T09:00Z", "2027-01-01", "2026-W53"]
+        );
+    }
 }

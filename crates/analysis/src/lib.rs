@@ -39,7 +39,7 @@ pub use join::{
 };
 pub use judge::{Judge, Windows};
 pub use metric::Metric;
-pub use point::{Point, SIDE_SPAN_HOP, Vantage};
+pub use point::{Point, SPANS_HOP, Vantage, holds_only_spans};
 pub use query::{Query, Required};
 pub use report::{Beside, Change, Figures, Reporter, Row, Slot, report};
 pub use request::{NotOne, Request, one_request};

@@ -8,8 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::InvalidQuery;
 
-/// The `hop` of a server's record that is no request but one span of a trace, such as a retrieval.
-pub const SIDE_SPAN_HOP: &str = "span";
+/// The `hop` of a server's record that is no request, but holds spans of a trace.
+pub const SPANS_HOP: &str = "span";
+
+/// Whether a record is no request, but holds spans of a trace.
+pub fn holds_only_spans(record: &Record) -> bool {
+    place(record) == (Vantage::Server, Some(SPANS_HOP))
+}
 
 /// From the person inwards. A probe stands apart, so it comes last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -24,6 +24,7 @@ const ALWAYS_READ: &[Field] = &[
     Field::Phase,
     Field::Outcome,
     Field::LeadMs,
+    Field::FirstChunkMs,
     Field::FirstTokenMs,
     Field::FirstContentMs,
     Field::FirstToolMs,

@@ -1,5 +1,7 @@
 //! One request, with its record from each vantage point.
 
+use std::sync::Arc;
+
 use firstink_core::{Field, Kind, Outcome, Record, Value};
 
 use crate::join::{JOIN_KEYS, Unjoined};
@@ -17,13 +19,18 @@ const OWN_TEXTS: &[Field] = &[
     Field::ErrorType,
     Field::Buffered,
     Field::PaintMethod,
+    Field::SpanId,
+    Field::ParentSpanId,
 ];
 
 /// Records that [`join`](crate::join()) found to be of one request.
 #[derive(Clone, Debug)]
 pub struct Request {
     records: Vec<Record>,
-    pub(crate) side_spans: Vec<Record>,
+    /// The records that hold the spans of its trace.
+    pub(crate) trace: Option<Arc<[Record]>>,
+    /// Copies of the records of its other model calls, such as a failed attempt. Each is a request too.
+    pub(crate) other_calls: Vec<Record>,
     pub(crate) unjoined: Option<Unjoined>,
 }
 
@@ -48,7 +55,8 @@ impl Request {
         });
         Self {
             records,
-            side_spans: Vec::new(),
+            trace: None,
+            other_calls: Vec::new(),
             unjoined,
         }
     }
@@ -58,9 +66,16 @@ impl Request {
         &self.records
     }
 
-    /// Its records, and the single spans that belong to it.
+    /// Its records, those of its other model calls, and those with the spans of its trace.
     pub fn parts(&self) -> impl Iterator<Item = &Record> {
-        self.records.iter().chain(&self.side_spans)
+        self.records
+            .iter()
+            .chain(&self.other_calls)
+            .chain(self.span_records())
+    }
+
+    pub(crate) fn span_records(&self) -> &[Record] {
+        self.trace.as_deref().unwrap_or_default()
     }
 
     /// A label, from the outermost record that has it.

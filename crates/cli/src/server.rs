@@ -5,7 +5,7 @@ use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 
 use anyhow::{Context, Result};
 use axum::Router;
-use firstink_net::Lifetime;
+use firstink_net::{Lifetime, Protocols};
 use tokio::net::TcpSocket;
 use tower::ServiceExt;
 
@@ -51,10 +51,15 @@ pub fn is_on_loopback(listener: &TcpListener) -> io::Result<bool> {
 
 /// Serves in the background until `lifetime` is drained.
 pub fn start(listener: TcpListener, router: Router, lifetime: &Lifetime) {
-    let serving = firstink_net::serve(listener, lifetime.clone(), move |request| {
-        let response = router.clone().oneshot(request);
-        async { response.await.unwrap_or_else(|never| match never {}) }
-    });
+    let serving = firstink_net::serve(
+        listener,
+        lifetime.clone(),
+        Protocols::Http1And2,
+        move |request| {
+            let response = router.clone().oneshot(request);
+            async { response.await.unwrap_or_else(|never| match never {}) }
+        },
+    );
     tokio::spawn(async {
         serving
             .await

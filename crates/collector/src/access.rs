@@ -26,12 +26,13 @@ pub async fn host(
     // Without a list, a public collector answers to any name. Its tokens protect it.
     // And Prometheus asks each collector by its address.
     let takes_any = collector.is_public && (hosts.is_empty() || request.uri().path() == "/metrics");
-    if takes_any
-        || request
-            .headers()
-            .get(header::HOST)
-            .is_none_or(|value| is_loopback(value) || is_listed(value))
-    {
+    // HTTP/2 has the name in the URI.
+    let in_uri = request
+        .uri()
+        .authority()
+        .and_then(|it| HeaderValue::try_from(it.as_str()).ok());
+    let name = request.headers().get(header::HOST).or(in_uri.as_ref());
+    if takes_any || name.is_none_or(|value| is_loopback(value) || is_listed(value)) {
         return Ok(next.run(request).await);
     }
     Err(forbidden(

@@ -7,7 +7,7 @@ use std::time::Duration;
 use firstink_analysis::{Slos, parse_duration};
 use serde::{Deserialize, Deserializer};
 
-use crate::Metrics;
+use crate::{Forwarding, Metrics};
 
 const MIN_TOKEN_CHARS: usize = 16;
 
@@ -39,6 +39,8 @@ pub struct Config {
     pub slo: Slos,
     /// What `/metrics` tells apart, and where else it goes.
     pub metrics: Metrics,
+    /// Where each turn goes as spans.
+    pub traces: Forwarding,
 }
 
 /// Sizes count after decompression too.

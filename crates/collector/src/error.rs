@@ -11,6 +11,10 @@ use serde_json::json;
 
 pub struct Refusal(pub StatusCode, pub String);
 
+/// The cause of a refusal, in the extensions of its response.
+#[derive(Clone)]
+pub struct Cause(pub String);
+
 impl Refusal {
     pub fn bad_request(cause: impl Display) -> Self {
         Self(StatusCode::BAD_REQUEST, cause.to_string())
@@ -50,6 +54,7 @@ impl IntoResponse for Refusal {
             tracing::warn!(status = status.as_u16(), error, "a request was refused");
         }
         let mut response = (status, Json(json!({"error": error}))).into_response();
+        response.extensions_mut().insert(Cause(error));
         response.headers_mut().extend(match status {
             StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => {
                 Some((header::RETRY_AFTER, HeaderValue::from(5)))

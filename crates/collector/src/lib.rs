@@ -19,6 +19,7 @@ pub use config::{Config, Limits};
 use error::Refusal;
 use firstink_store::Store;
 pub use metrics::Metrics;
+pub use otlp::forward::Forwarding;
 use tokio::sync::Semaphore;
 
 /// What all requests share.
@@ -32,6 +33,7 @@ struct Collector {
     /// Pages and servers have their own allowances, so that no page can crowd a server out.
     pages: ingest::Intake,
     servers: ingest::Intake,
+    traces: otlp::traces::Traces,
     query_slots: Arc<Semaphore>,
 }
 
@@ -51,18 +53,21 @@ pub fn router(store: Store, config: Config, is_on_loopback: bool, more: Router) 
         counts,
         pages: ingest::Intake::for_pages(&config.limits, is_public),
         servers: ingest::Intake::for_servers(&config.limits),
+        traces: Default::default(),
         query_slots: Arc::new(Semaphore::new(queries::AT_ONCE)),
         config,
         is_public,
         store,
     });
+    tokio::spawn(otlp::traces::keep_looking_up(collector.clone()));
     let pages = Router::new().route(
         "/v1/beacon",
         post(ingest::beacon).options(access::preflight),
     );
     let servers = Router::new()
         .route("/v1/records", post(ingest::records))
-        .route("/v1/traces", post(otlp::traces));
+        .route("/v1/traces", post(otlp::over_http))
+        .route(otlp::grpc::EXPORT_PATH, post(otlp::grpc::export));
     let people = Router::new()
         .route("/v1/report", get(queries::report))
         .route("/v1/diagnosis", get(queries::diagnosis))
@@ -80,6 +85,7 @@ pub fn router(store: Store, config: Config, is_on_loopback: bool, more: Router) 
         .merge(more.layer(axum::middleware::from_fn(access::loopback_pages)))
         .merge(files::router())
         .layer(from_fn_with_state(collector, access::host))
+        .layer(axum::middleware::from_fn(otlp::grpc::translate_refusal))
         // A load balancer asks by address.
         .route("/healthz", get("ok\n"))
 }

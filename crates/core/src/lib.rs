@@ -27,15 +27,18 @@ mod route;
 mod search;
 mod server_timing;
 mod timeline;
+mod traceparent;
 
 pub use dialect::CustomDialect;
 pub use path_label::{page_label, route_label};
 pub use reader::{Pace, Reader};
 pub use record::{
-    Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, Value,
+    Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, SpanKind,
+    Value,
 };
 #[cfg(feature = "serde")]
 pub use record::{InvalidRecord, MAX_SPANS};
 pub use route::collapse_ids;
-pub use server_timing::read_server_timing;
+pub use server_timing::{read_server_timing, traceparent_in_server_timing};
 pub use timeline::{Channel, Ending, MAX_BEATS, Millis, Options, Timeline};
+pub use traceparent::Traceparent;

@@ -41,6 +41,18 @@ pub fn read_server_timing(header: &str, record: &mut Record) {
     }
 }
 
+/// The `desc` of the metric `traceparent`, with which a server names its trace. It is empty if there is none.
+pub fn traceparent_in_server_timing(header: &str) -> String {
+    for metric in split_outside_quotes(header.as_bytes(), b',') {
+        if let [name, parameters @ ..] = &split_outside_quotes(metric, b';')[..]
+            && name.eq_ignore_ascii_case(b"traceparent")
+        {
+            return String::from_utf8(value_of(b"desc", parameters)).unwrap_or_default();
+        }
+    }
+    String::new()
+}
+
 /// The parts between the separators, without the white space around them.
 fn split_outside_quotes(text: &[u8], separator: u8) -> Vec<&[u8]> {
     let mut is_quoted = false;

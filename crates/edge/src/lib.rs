@@ -15,7 +15,7 @@ use std::{io, thread};
 
 use bytes::Bytes;
 use firstink_core::Record;
-use firstink_net::{BaseUrl, Collector, Lifetime, Outbox, client, serve};
+use firstink_net::{BaseUrl, Collector, Lifetime, Outbox, Protocols, client, serve};
 use http::{Response, StatusCode, header};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full};
@@ -96,9 +96,12 @@ pub fn start(
         let runtime = runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
-        let serving = serve(listener, edge.lifetime.clone(), move |request| {
-            proxy::handle(edge.clone(), upstream.clone(), request)
-        });
+        let serving = serve(
+            listener,
+            edge.lifetime.clone(),
+            Protocols::Http1,
+            move |request| proxy::handle(edge.clone(), upstream.clone(), request),
+        );
         thread::Builder::new().name("edge".into()).spawn(move || {
             if let Err(error) = runtime.block_on(serving) {
                 tracing::error!(%error, "a thread of the edge cannot serve");

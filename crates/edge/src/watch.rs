@@ -5,7 +5,8 @@ use std::sync::{Arc, RwLock};
 use std::time::Instant;
 
 use firstink_core::{
-    Ending, Field, Millis, Options, Record, Timeline, collapse_ids, read_server_timing, route_label,
+    Ending, Field, Millis, Options, Record, Timeline, Traceparent, collapse_ids,
+    read_server_timing, route_label, traceparent_in_server_timing,
 };
 use firstink_net::{random_id, request_ids, unix_ms};
 use http::{Method, Request, Response, StatusCode, header};
@@ -92,12 +93,10 @@ impl Watch {
             && request.method() != Method::OPTIONS;
         facts.measure(Field::Time, unix_ms());
         facts.set_text(Field::RequestId, id);
-        facts.set_text(
-            Field::TraceId,
-            text(request.headers(), "traceparent")
-                .get(3..35)
-                .unwrap_or_default(),
-        );
+        if let Some(parent) = Traceparent::parse(text(request.headers(), "traceparent")) {
+            facts.set_text(Field::TraceId, parent.trace_id);
+            facts.set_text(Field::ParentSpanId, parent.span_id);
+        }
         facts.set_text(Field::Route, &route_label(path));
         let is_known = (is_post && is_model_path) || is_matched;
         Self {
@@ -136,10 +135,13 @@ impl Watch {
         self.facts
             .measure(Field::HeadersMs, Some(self.at(Instant::now()).0));
         let mut timings = Record::default();
-        read_server_timing(
-            &list(headers, "server-timing").collect::<Vec<_>>().join(","),
-            &mut timings,
-        );
+        let timing = list(headers, "server-timing").collect::<Vec<_>>().join(",");
+        read_server_timing(&timing, &mut timings);
+        let in_timing = traceparent_in_server_timing(&timing);
+        let named = [text(headers, "traceresponse"), &in_timing];
+        if let Some(trace) = named.into_iter().find_map(Traceparent::parse) {
+            timings.set_text(Field::TraceId, trace.trace_id);
+        }
         let theirs = request_ids(headers).chain(timings.text(Field::RequestId));
         let theirs = theirs
             .filter(|id| !id.is_empty())

@@ -10,4 +10,4 @@ pub use client::{BaseUrl, Client, InvalidUrl, KEEP_IDLE, causes, client, tls_con
 pub use collector::{Collector, Receipt, Rejected, SendError};
 pub use identity::{random_id, request_ids, unix_ms};
 pub use outbox::Outbox;
-pub use server::{Lifetime, Peer, serve};
+pub use server::{Lifetime, Peer, Protocols, serve};

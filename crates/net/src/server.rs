@@ -4,14 +4,14 @@ use std::convert::Infallible;
 use std::error::Error;
 use std::io;
 use std::net::{IpAddr, TcpListener};
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::time::Duration;
 
 use http::{Request, Response};
 use hyper::body::{Body, Incoming};
-use hyper::server::conn::http1;
+use hyper::server::conn::{http1, http2};
 use hyper::service::service_fn;
-use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use socket2::{SockRef, TcpKeepalive};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
@@ -23,6 +23,15 @@ const HEAD_WITHIN: Duration = Duration::from_secs(75);
 
 /// A client that takes no bytes for this long, or has vanished, is dropped.
 const STUCK_AFTER: Duration = Duration::from_secs(120);
+
+/// What a server speaks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Protocols {
+    /// Only HTTP/1.1.
+    Http1,
+    /// Also HTTP/2 without TLS, for a client that starts with it, as gRPC does.
+    Http1And2,
+}
 
 /// The address that a request came from, in its extensions.
 #[derive(Clone, Copy)]
@@ -65,6 +74,7 @@ impl Lifetime {
 pub async fn serve<F, B>(
     listener: TcpListener,
     lifetime: Lifetime,
+    protocols: Protocols,
     handle: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static,
 ) -> io::Result<()>
 where
@@ -101,25 +111,58 @@ where
             let response = handle(request);
             async { Ok::<_, Infallible>(response.await) }
         });
-        let connection = http
-            .serve_connection(TokioIo::new(stream), service)
-            .with_upgrades();
+        let http1 = http.clone();
         lifetime.spawn(async move {
-            let mut connection = pin!(connection);
-            if stopping
-                .run_until_cancelled(connection.as_mut())
-                .await
-                .is_none()
-            {
-                connection.as_mut().graceful_shutdown();
-                // An error here is a client that went away.
-                let _ = connection.await;
+            let is_http2 = match protocols {
+                Protocols::Http1 => Some(Some(false)),
+                Protocols::Http1And2 => stopping.run_until_cancelled(starts_http2(&stream)).await,
+            };
+            let stream = TokioIo::new(stream);
+            match is_http2.flatten() {
+                Some(true) => {
+                    let connection =
+                        http2::Builder::new(TokioExecutor::new()).serve_connection(stream, service);
+                    finish(connection, &stopping, |it| it.graceful_shutdown()).await;
+                }
+                Some(false) => {
+                    let connection = http1.serve_connection(stream, service).with_upgrades();
+                    finish(connection, &stopping, |it| it.graceful_shutdown()).await;
+                }
+                None => {}
             }
         });
     }
     drop(listener);
     lifetime.tasks.wait().await;
     Ok(())
+}
+
+/// `None` if the client sends nothing. No method of HTTP/1.1 starts as the preface of HTTP/2 does.
+async fn starts_http2(stream: &TcpStream) -> Option<bool> {
+    let mut start = [0; 3];
+    timeout(HEAD_WITHIN, stream.peek(&mut start))
+        .await
+        .ok()?
+        .ok()?;
+    Some(&start == b"PRI")
+}
+
+/// Serves a connection to its end. Once it is time to stop, `shut_down` lets it take no new request.
+async fn finish<C: Future>(
+    connection: C,
+    stopping: &CancellationToken,
+    shut_down: impl FnOnce(Pin<&mut C>),
+) {
+    let mut connection = pin!(connection);
+    if stopping
+        .run_until_cancelled(connection.as_mut())
+        .await
+        .is_none()
+    {
+        shut_down(connection.as_mut());
+        // An error here is a client that went away.
+        connection.await;
+    }
 }
 
 fn tune(stream: &TcpStream) -> io::Result<()> {

@@ -140,7 +140,7 @@ impl Stages {
             name: name.into(),
             start_ms: self.spans.last().map_or(0.0, |span| span.end_ms),
             end_ms: self.start.elapsed().as_micros() as f64 / 1e3,
-            branch: None,
+            ..Span::default()
         });
     }
 }

@@ -128,6 +128,8 @@ pub const ADDED_FIELDS: &[Field] = &[
     Field::VisitId,
     Field::SlowScript,
     Field::SlowScriptMs,
+    Field::SpanId,
+    Field::ParentSpanId,
 ];
 
 pub fn fields(is_wanted: impl Fn(Field) -> bool) -> Vec<Field> {

@@ -8,6 +8,7 @@ mod engine;
 mod error;
 mod sqlite;
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
@@ -17,7 +18,7 @@ use clickhouse::ClickHouse;
 use engine::{Bulk, Engine};
 pub use error::Error;
 use error::Problem;
-use firstink_core::Record;
+use firstink_core::{Field, Record};
 use sqlite::Sqlite;
 
 /// A database of records. Reading does not hold up writing, and other processes may use it too.
@@ -130,6 +131,15 @@ impl Store {
         } else {
             self.named(self.engine.get(ids))
         }
+    }
+
+    /// Those of these traces of which a record is stored.
+    pub fn known_traces(&self, ids: &[&str]) -> Result<HashSet<String>, Error> {
+        let records = self.named(self.engine.related(ids))?;
+        let traces = records
+            .iter()
+            .filter_map(|record| record.text(Field::TraceId));
+        Ok(traces.map(str::to_owned).collect())
     }
 
     /// Whether there is no record at all.

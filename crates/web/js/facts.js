@@ -98,10 +98,22 @@ export function visitFacts() {
  */
 export function exchangeFacts(exchange) {
   const ids = ID_HEADERS.split(" ").map((name) => headerOf(exchange, name));
-  return [
-    { name: "request_id", value: ids.find(Boolean) ?? "" },
-    { name: "trace_id", value: exchange.traceparent?.slice(3, 35) ?? "" },
-  ];
+  return [{ name: "request_id", value: ids.find(Boolean) ?? "" }];
+}
+
+/**
+ * The `traceparent` that a request went out with, whoever added it.
+ * @param {Exchange} exchange
+ */
+export function sentTraceparent({ sent, traced, traceparent }) {
+  // A loader that says neither has left the header that was sent in `traceparent`.
+  if (!sent) return traced == null ? (traceparent ?? "") : "";
+  try {
+    return new Headers(sent).get("traceparent") ?? "";
+  } catch {
+    // The browser has refused these headers too.
+    return "";
+  }
 }
 
 /**

@@ -47,6 +47,21 @@ extern "C" {
     #[wasm_bindgen(method, getter = type)]
     pub fn response_type(this: &Exchange) -> Option<String>;
 
+    /// The header that the kit adds, unless the request has one.
+    #[wasm_bindgen(method, getter)]
+    pub fn traceparent(this: &Exchange) -> Option<String>;
+
+    #[wasm_bindgen(method, setter)]
+    pub fn set_traceparent(this: &Exchange, header: &str);
+
+    /// Whether the loader has taken it for a model request. `None` if it has not said.
+    #[wasm_bindgen(method, getter = traced)]
+    pub fn is_traced(this: &Exchange) -> Option<bool>;
+
+    /// The request's headers, once it has been sent.
+    #[wasm_bindgen(method, getter = sent)]
+    pub fn sent_headers(this: &Exchange) -> JsValue;
+
     /// What the app gave to `ink.start`.
     #[wasm_bindgen(method, getter)]
     pub fn labels(this: &Exchange) -> JsValue;

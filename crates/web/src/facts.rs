@@ -4,6 +4,7 @@ use firstink_core::{Field, Record, read_server_timing};
 use wasm_bindgen::prelude::*;
 
 use crate::exchange::Exchange;
+use crate::trace::add_trace;
 
 #[wasm_bindgen(module = "/js/facts.js")]
 extern "C" {
@@ -24,6 +25,9 @@ extern "C" {
 
     #[wasm_bindgen(js_name = visitFacts)]
     fn visit_facts() -> Vec<Fact>;
+
+    #[wasm_bindgen(js_name = sentTraceparent)]
+    pub fn sent_traceparent(exchange: &Exchange) -> String;
 
     #[wasm_bindgen(js_name = exchangeFacts)]
     fn exchange_facts(exchange: &Exchange) -> Vec<Fact>;
@@ -70,6 +74,7 @@ pub fn add_exchange(exchange: &Exchange, record: &mut Record) {
     let timing = exchange.header("server-timing");
     read_server_timing(&timing, record);
     add(exchange_facts(exchange), record);
+    add_trace(exchange, &timing, record);
     // Across origins a page reads only the headers that are exposed, so these may well be there.
     if exchange.response_type().as_deref() == Some("cors") {
         if record.get(Field::RequestId).is_none() {

@@ -33,6 +33,7 @@ mod screen;
 mod search;
 mod settings;
 mod text;
+mod trace;
 mod turn;
 mod turn_search;
 

@@ -25,7 +25,17 @@ pub fn of(metric: Metric, fast: &[Ranked], slow: &[Ranked]) -> Option<Excess> {
         Field::FirstPaintMs => &["lead"],
         Field::FirstContentMs => &["lead", "render"],
         Field::FirstTokenMs => &["lead", "render", "reasoning"],
-        Field::ServerFirstTokenMs => &["lead", "render", "reasoning", "network", "transit", "hop"],
+        Field::ServerFirstTokenMs => &[
+            "lead",
+            "render",
+            "reasoning",
+            "network",
+            "transit",
+            "hop",
+            "backend",
+            "tool",
+            "retry",
+        ],
         _ => return None,
     };
     let means = |ranked: &[Ranked]| {

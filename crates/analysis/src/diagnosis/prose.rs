@@ -151,6 +151,18 @@ fn for_segment(segment: &str) -> &'static str {
             "Look at what lies just behind that edge, first for gzip or proxy buffering on the event stream."
         }
         "span" => "Shorten that work, or run it beside the model call.",
+        "backend" => {
+            "No span covers that time in your back end. Add spans around what it does before the model call."
+        }
+        "tool" => {
+            "Make that tool faster or give it a time limit, and show the person that it is running."
+        }
+        "retry" => {
+            "Report the model calls by error_type. For a rate limit, raise the quota or spread the load; else shorten the pause or fall back to another model."
+        }
+        "provider" => {
+            "Compare by model, input_bucket and cache. Shorten the prompt or keep its prefix stable, and hold another model or region against it with firstink probe."
+        }
         "queue" => {
             "Look at vllm:num_requests_waiting or llamacpp:requests_deferred. Add capacity, limit admission, or keep long prompts apart."
         }
@@ -171,7 +183,7 @@ fn for_segment(segment: &str) -> &'static str {
         }
         "render" => "Compare by release and browser, and look at freeze_max_ms and blocked_ms.",
         _ => {
-            "Add an edge before the model server, or send its spans, so that this time can be split."
+            "Send the back end's traces to the collector and give the script tag data-traceparent, or add an edge before the model server, so that this time can be split."
         }
     }
 }

@@ -1,6 +1,6 @@
 //! A line of nginx's JSON access log. Its keys are nginx's own variable names, or short forms of them.
 
-use firstink_core::{Field, Outcome, Record, route_label};
+use firstink_core::{Field, Outcome, Record, Traceparent, route_label};
 use jiff::Timestamp;
 use serde_json::Value;
 
@@ -95,15 +95,12 @@ impl Line<'_> {
             .text(&["upstream_http_x_request_id", "sent_http_x_request_id"])
             .filter(|theirs| Some(theirs) != id.as_ref());
         record.set_text(Field::UpstreamId, &replied.unwrap_or_default());
-        let trace = self
+        let header = self
             .text(&["http_traceparent", "traceparent"])
-            .and_then(|header| Some(header.get(3..35)?.to_owned()));
-        record.set_text(
-            Field::TraceId,
-            &trace
-                .or(self.text(&["otel_trace_id", "trace_id"]))
-                .unwrap_or_default(),
-        );
+            .unwrap_or_default();
+        let trace = Traceparent::parse(&header).map(|parent| parent.trace_id.to_owned());
+        let trace = trace.or(self.text(&["otel_trace_id", "trace_id"]));
+        record.set_text(Field::TraceId, &trace.unwrap_or_default());
         let target = self
             .text(&["uri", "request_uri", "request"])
             .unwrap_or_default();

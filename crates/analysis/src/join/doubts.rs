@@ -43,7 +43,16 @@ fn differ(a: &[&Record], b: &[&Record], key: Key) -> bool {
             .flat_map(|record| key.of(record))
             .collect::<Vec<_>>()
     });
-    !a.iter().any(|id| b.contains(id)) && a.iter().any(|a| b.iter().any(|b| look(a) == look(b)))
+    let is_telling = |id: &&&str| key != Key::Request || !may_be_from_a_proxy(id);
+    let has_lookalike = |a: &&str| b.iter().any(|b| look(a) == look(b));
+    !a.iter().any(|id| b.contains(id)) && a.iter().filter(is_telling).any(has_lookalike)
+}
+
+/// Our edge and nginx make up 32 hex digits for a request that has no id, and Envoy a UUID. Each
+/// proxy does so anew unless the app passes the id on, so two such ids tell nothing.
+fn may_be_from_a_proxy(id: &str) -> bool {
+    let mut digits = id.bytes().filter(|&byte| byte != b'-');
+    digits.clone().count() == 32 && digits.all(|digit| digit.is_ascii_hexdigit())
 }
 
 /// A prefix such as `chatcmpl`, or else the length.

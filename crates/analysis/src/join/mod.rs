@@ -2,16 +2,18 @@
 //! doubt records stay apart: a false join would show a delay that never happened.
 
 mod doubts;
-mod side_spans;
+mod sets;
 mod summary;
+mod trace_spans;
 
 use std::collections::HashMap;
 
 use firstink_core::{Field, Outcome, Record};
+use sets::Sets;
 pub(crate) use summary::{Chain, summarise};
 pub use summary::{Joined, Unjoined};
 
-use crate::point::{SIDE_SPAN_HOP, depth, place};
+use crate::point::holds_only_spans;
 use crate::{Request, Vantage};
 
 /// The fields that records are joined on.
@@ -100,29 +102,26 @@ pub fn distinct(all: impl IntoIterator<Item = Record>) -> Vec<Record> {
     records
 }
 
-/// Every record ends up in exactly one request, except for single spans that belong to none.
+/// Every record ends up in exactly one request, except for those that hold only the spans of a trace.
 pub fn join(records: Vec<Record>) -> Vec<Request> {
-    let (spans, records): (Vec<_>, Vec<_>) = records
-        .into_iter()
-        .partition(|record| place(record) == (Vantage::Server, Some(SIDE_SPAN_HOP)));
-    let mut sets = Sets {
-        records: &records,
-        owners: (0..records.len()).collect(),
-        members: (0..records.len()).map(|index| vec![index]).collect(),
-        shares_an_id: vec![false; records.len()],
-    };
-    for key in [Key::Request, Key::Response, Key::Trace] {
-        let ids = records
+    let (spans, records): (Vec<_>, Vec<_>) = records.into_iter().partition(holds_only_spans);
+    let mut sets = Sets::new(&records);
+    let groups = [Key::Request, Key::Response, Key::Trace].map(|key| (key, groups(&records, key)));
+    for (key, groups) in &groups {
+        groups.iter().for_each(|group| sets.unite(group, *key));
+    }
+    // By now each call has its own records together. A response id is that of one call.
+    for (key, groups) in groups.iter().filter(|(key, _)| *key != Key::Response) {
+        groups
             .iter()
-            .enumerate()
-            .flat_map(|(index, record)| key.of(record).map(move |id| (id, index)));
-        let mut ids: Vec<_> = ids.collect();
-        ids.sort_unstable();
-        for group in ids
-            .chunk_by(|a, b| a.0 == b.0)
-            .filter(|group| group.len() > 1)
-        {
-            sets.unite(group.iter().map(|(_, index)| *index), key);
+            .for_each(|group| sets.unite_across_calls(group, *key));
+    }
+    let causes: Vec<_> = (0..records.len()).map(|set| sets.cause_of(set)).collect();
+    let mut other_calls = HashMap::<usize, Vec<Record>>::new();
+    for (members, cause) in sets.members.iter().zip(&causes) {
+        if let Some(cause) = cause {
+            let calls = other_calls.entry(*cause).or_default();
+            calls.extend(members.iter().map(|&index| records[index].clone()));
         }
     }
     let Sets {
@@ -131,21 +130,43 @@ pub fn join(records: Vec<Record>) -> Vec<Request> {
         ..
     } = sets;
     let mut records: Vec<_> = records.into_iter().map(Some).collect();
-    let request = |members: Vec<usize>| {
+    let request = |(set, members): (usize, Vec<usize>)| {
         let own: Vec<_> = members
             .iter()
             .filter_map(|&index| records[index].take())
             .collect();
-        let unjoined = (own.len() == 1).then(|| why_alone(&own[0], shares_an_id[members[0]]));
-        Request::new(own, unjoined)
+        let unjoined = match &own[..] {
+            [] => return None,
+            [_] if causes[set].is_some() => Some(Unjoined::OtherCall),
+            [record] => Some(why_alone(record, shares_an_id[set])),
+            _ => None,
+        };
+        let mut request = Request::new(own, unjoined);
+        request.other_calls = other_calls.remove(&set).unwrap_or_default();
+        Some(request)
     };
     let mut requests: Vec<_> = members
         .into_iter()
-        .filter(|members| !members.is_empty())
-        .map(request)
+        .enumerate()
+        .filter_map(request)
         .collect();
-    side_spans::attach(spans, &mut requests);
+    trace_spans::attach(spans, &mut requests);
     requests
+}
+
+/// The indexes of the records that have one id, for each id that several have.
+fn groups(records: &[Record], key: Key) -> Vec<Vec<usize>> {
+    let mut ids = Vec::new();
+    for (index, record) in records.iter().enumerate() {
+        ids.extend(key.of(record).map(|id| (id, index)));
+    }
+    ids.sort_unstable();
+    let shared = ids
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter(|same| same.len() > 1);
+    shared
+        .map(|same| same.iter().map(|(_, index)| *index).collect())
+        .collect()
 }
 
 fn why_alone(record: &Record, shares_an_id: bool) -> Unjoined {
@@ -157,70 +178,5 @@ fn why_alone(record: &Record, shares_an_id: bool) -> Unjoined {
         Unjoined::NoId
     } else {
         Unjoined::NoMatch
-    }
-}
-
-/// Records by their index, in sets that each go by the index of one member.
-struct Sets<'a> {
-    records: &'a [Record],
-    owners: Vec<usize>,
-    members: Vec<Vec<usize>>,
-    shares_an_id: Vec<bool>,
-}
-
-impl<'a> Sets<'a> {
-    /// Unites the sets of these records, which have one id, as far as that is beyond doubt.
-    fn unite(&mut self, group: impl Iterator<Item = usize>, key: Key) {
-        let mut sets: Vec<_> = group.map(|index| self.owners[index]).collect();
-        sets.sort_unstable();
-        sets.dedup();
-        let mut all: Vec<_> = sets.iter().flat_map(|&set| self.records_of(set)).collect();
-        all.sort_by_key(|record| place(record));
-        let repeated: Vec<_> = all
-            .chunk_by(|a, b| place(a) == place(b))
-            .filter(|same| same.len() > 1)
-            .collect();
-        let is_doubtful = if repeated.is_empty() {
-            doubts::contradict(&self.lists(&sets), key)
-        } else {
-            true
-        };
-        if is_doubtful {
-            sets.iter().for_each(|&set| self.shares_an_id[set] = true);
-            // One request can cause several further in, all under its id. Up to there it is still one.
-            let total_ms = |record: &Record| record.number(Field::TotalMs).unwrap_or(0.0);
-            let bounds: Vec<_> = repeated
-                .iter()
-                .map(|same| {
-                    (
-                        depth(same[0]),
-                        same.iter().map(|it| total_ms(it)).fold(0.0, f64::max),
-                    )
-                })
-                .collect();
-            let is_outside = |record: &Record| {
-                bounds.iter().all(|&(inner, ms)| {
-                    depth(record) < inner || (depth(record) == inner && total_ms(record) > ms)
-                })
-            };
-            sets.retain(|&set| key == Key::Request && self.records_of(set).all(is_outside));
-        }
-        if let [first, others @ ..] = &sets[..] {
-            for &other in others {
-                let moved = std::mem::take(&mut self.members[other]);
-                moved.iter().for_each(|&index| self.owners[index] = *first);
-                self.members[*first].extend(moved);
-            }
-        }
-    }
-
-    fn records_of(&self, set: usize) -> impl Iterator<Item = &'a Record> {
-        self.members[set].iter().map(|&index| &self.records[index])
-    }
-
-    fn lists(&self, sets: &[usize]) -> Vec<Vec<&'a Record>> {
-        sets.iter()
-            .map(|&set| self.records_of(set).collect())
-            .collect()
     }
 }

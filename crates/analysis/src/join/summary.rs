@@ -19,6 +19,8 @@ pub enum Unjoined {
     SharedId,
     /// No other record has its ids.
     NoMatch,
+    /// It is one more model call of a request that has joined the call with its answer.
+    OtherCall,
 }
 
 impl Unjoined {
@@ -26,16 +28,19 @@ impl Unjoined {
     pub fn explain(self) -> &'static str {
         match self {
             Self::NoId => {
-                "with no request, response or trace id. Have the server send X-Request-Id."
+                "with no request, response or trace id. For traces, give the script tag data-traceparent. For an edge or a log, have the server send X-Request-Id."
             }
             Self::HiddenId => {
                 "whose request id was not readable across origins. Add it to Access-Control-Expose-Headers."
             }
             Self::SharedId => {
-                "with an id that several requests share: one trace with several calls, or two edges with one --hop."
+                "with an id that several requests share. Give each edge its own --hop, and each request its own trace or request id."
             }
             Self::NoMatch => {
                 "whose ids no other vantage point has: not measured there, sampled out, or still on the way."
+            }
+            Self::OtherCall => {
+                "of further calls for a joined request, such as a retry or a tool's step. That is no fault."
             }
         }
     }

@@ -87,6 +87,9 @@ impl Meters {
 
     /// Counts a record at the inverse of its sample rate.
     pub fn count(&mut self, record: Record, now_ms: f64) {
+        if crate::holds_only_spans(&record) {
+            return;
+        }
         let end_ms = start_ms(&record).map(|ms| ms + record.number(Field::TotalMs).unwrap_or(0.0));
         let request = Request::new(vec![record], None);
         let (view, point) = (request.outermost(), Point::of(request.outermost().own));

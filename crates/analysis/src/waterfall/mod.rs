@@ -1,10 +1,14 @@
 //! Where one request's wait went. Every segment is the difference of two durations of that request,
 //! so no two clocks are compared.
 
+mod call;
 mod critical_path;
 mod notes;
 mod server;
 mod split;
+mod traced;
+mod tree;
+mod work;
 
 pub use critical_path::is_stage;
 use firstink_core::Record;
@@ -88,6 +92,12 @@ impl Segments {
     fn add_if_any(&mut self, name: &str, ms: f64) {
         if tenths(ms) > 0.0 {
             self.add(name, ms);
+        }
+    }
+
+    fn extend(&mut self, more: Self) {
+        for segment in more.0 {
+            self.add(&segment.name, segment.ms);
         }
     }
 

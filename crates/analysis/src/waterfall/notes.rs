@@ -5,7 +5,7 @@ use firstink_core::{Field, Outcome, Record};
 use super::{Split, UNEXPLAINED};
 use crate::point::{depth, first_token_ms};
 use crate::time::written;
-use crate::{Point, Request};
+use crate::{Point, Request, Unjoined, Vantage};
 
 /// A shorter time is not worth a sentence.
 const NOTABLE_MS: f64 = 100.0;
@@ -17,6 +17,8 @@ pub fn on(request: &Request, split: &Split) -> Vec<String> {
         stripped_reasoning,
         logs,
         unknown_server,
+        not_joined,
+        inferred_provider,
         busy_page,
         retries,
         disagreement,
@@ -151,7 +153,7 @@ fn stripped_reasoning(request: &Request, split: &Split) -> Vec<String> {
 }
 
 /// Records that know of headers or of a first chunk, and not of tokens.
-fn logs(request: &Request, _: &Split) -> Vec<String> {
+fn logs(request: &Request, split: &Split) -> Vec<String> {
     let outermost = &request.records()[0];
     let note = |record: &Record| {
         let marks = [
@@ -182,7 +184,61 @@ fn logs(request: &Request, _: &Split) -> Vec<String> {
         .records()
         .iter()
         .filter(|record| depth(record) == 2 && first_token_ms(record).is_none())
+        // The trace has placed the first chunk of a model call.
+        .filter(|record| split.inferred_ms.is_none() || record.get(Field::HeadersMs).is_some())
         .filter_map(note)
+        .collect()
+}
+
+/// Why the wait of a browser is not split by a trace, with the remedy.
+fn not_joined(request: &Request, split: &Split) -> Vec<String> {
+    let head = &request.records()[0];
+    let has_open_time = split
+        .segments
+        .0
+        .iter()
+        .any(|it| it.name == UNEXPLAINED && it.ms > NOTABLE_MS);
+    if Vantage::of(head) != Vantage::Browser || split.inferred_ms.is_some() || !has_open_time {
+        return Vec::new();
+    }
+    let note = match (request.unjoined, request.label(Field::TraceId)) {
+        (Some(Unjoined::SharedId), _) => {
+            "Several requests have this record's id, so it has joined none of them. Give each edge its own --hop, \
+             and each request its own trace or request id."
+        }
+        (Some(Unjoined::HiddenId), None) => {
+            "The page could read no id across origins. Give the script tag data-traceparent and allow that header, \
+             or add Server-Timing and X-Request-Id to Access-Control-Expose-Headers."
+        }
+        (_, None) => {
+            "This record has no trace id, so no trace can join it. Give the script tag data-traceparent with the \
+             chat's path, or have the back end answer with Server-Timing: traceparent."
+        }
+        _ if request.span_records().is_empty() => {
+            "No span of this record's trace has arrived. Point the back end's OTLP exporter at the collector. If it \
+             is, the trace was not sampled, a proxy has dropped the traceparent header, or the spans are on their way."
+        }
+        _ => {
+            "The trace has no server span for this request. Instrument the back end's HTTP server, or wait for the \
+             rest of the trace."
+        }
+    };
+    vec![note.into()]
+}
+
+fn inferred_provider(_: &Request, split: &Split) -> Vec<String> {
+    let note = |ms| {
+        format!(
+            "No span gives the model's first token, so {} of provider is worked out from when the text arrived. \
+             An edge before the model would measure it.",
+            written(ms)
+        )
+    };
+    split
+        .inferred_ms
+        .filter(|&ms| ms > NOTABLE_MS)
+        .map(note)
+        .into_iter()
         .collect()
 }
 
@@ -192,6 +248,8 @@ fn unknown_server(request: &Request, split: &Split) -> Vec<String> {
         && request.innermost(Field::QueueMs).is_none()
     {
         "This server reports no queue, so a wait for a free slot is part of the unexplained time."
+    } else if split.inferred_ms.is_some() {
+        "The model call's span does not say when its first token came. An edge before the model would measure that."
     } else {
         "No server gave its time to first token, so what lies beyond the innermost vantage point is unexplained."
     };

@@ -1,9 +1,10 @@
 //! The model server's part of a wait.
 
-use firstink_core::{Field, Record, Span, Value};
+use firstink_core::{Field, Record, Span};
 
-use super::critical_path::{STAGES, critical_path};
-use super::{Segments, UNEXPLAINED};
+use super::critical_path::{STAGES, critical_path, is_stage};
+use super::tree::{Node, Tree, span_id_of, spans_of};
+use super::{Segments, UNEXPLAINED, tenths};
 use crate::Request;
 use crate::point::{depth, first_token_ms};
 
@@ -14,6 +15,21 @@ pub fn account(request: &Request) -> Option<&Record> {
         .iter()
         .rev()
         .find(|record| depth(record) >= 2 && first_token_ms(record).is_some())
+}
+
+/// The server's time to first token, by its own account.
+pub fn first_token_of(request: &Request) -> Option<f64> {
+    let in_own_record = account(request).and_then(first_token_ms);
+    in_own_record
+        .or(request.innermost(Field::ServerFirstTokenMs))
+        .map(tenths)
+}
+
+/// Whether the server has said anything of its stages.
+pub fn has_stages(request: &Request) -> bool {
+    STAGES
+        .iter()
+        .any(|(_, field, _)| request.innermost(*field).is_some())
 }
 
 /// Splits `whole_ms`, or without that as much as is known. Also says by how much the stages exceed it.
@@ -47,21 +63,16 @@ pub fn split(request: &Request, server_ms: Option<f64>, whole_ms: Option<f64>) -
     (segments, known_ms - whole_ms)
 }
 
-/// What the back end did before the model call, by how much each adds to a wait of `whole_ms`.
+/// What a back end's own record says that it did before the model call, in a wait of `whole_ms`.
 pub fn work_before(request: &Request, whole_ms: f64) -> Segments {
-    let call_ms = call(request).and_then(|call| call.number(Field::Time));
-    // A trace can hold much that was over before this request began.
-    let single = call_ms
-        .into_iter()
-        .flat_map(|call_ms| side_spans(request, call_ms - whole_ms));
-    let mut segments = critical_path(&single.collect::<Vec<_>>(), whole_ms, false);
+    let mut segments = Segments::default();
     let outer = request
         .records()
         .iter()
         .filter(|record| call(request).is_some_and(|call| !std::ptr::eq(call, *record)));
     for record in outer {
         let own = critical_path(
-            spans(record),
+            spans_of(record),
             first_token_ms(record).unwrap_or(whole_ms),
             false,
         );
@@ -78,31 +89,30 @@ fn call(request: &Request) -> Option<&Record> {
     request.records().last().filter(|record| depth(record) >= 2)
 }
 
+/// The server's own spans, with their times counted from the start of its request.
 fn spans_within(request: &Request) -> Vec<Span> {
-    let own = call(request).map(spans).unwrap_or_default();
-    let call_ms = call(request).and_then(|call| call.number(Field::Time));
-    let single = call_ms
-        .into_iter()
-        .flat_map(|call_ms| side_spans(request, call_ms))
-        .filter(|span| span.start_ms >= 0.0);
-    own.iter().cloned().chain(single).collect()
-}
-
-/// With their times counted from `zero_ms`, a Unix time.
-fn side_spans(request: &Request, zero_ms: f64) -> impl Iterator<Item = Span> {
-    request.side_spans.iter().flat_map(move |record| {
-        let from_ms = record.number(Field::Time).unwrap_or(0.0) - zero_ms;
-        spans(record).iter().map(move |span| Span {
-            start_ms: from_ms + span.start_ms,
-            end_ms: from_ms + span.end_ms,
-            ..span.clone()
-        })
-    })
-}
-
-fn spans(record: &Record) -> &[Span] {
-    match record.get(Field::Spans) {
-        Some(Value::Spans(spans)) => spans,
-        _ => &[],
+    let Some(call) = call(request) else {
+        return Vec::new();
+    };
+    let mut spans = spans_of(call).to_vec();
+    let Some(start_ms) = call.number(Field::Time) else {
+        return spans;
+    };
+    let tree = Tree::of(request);
+    let token_ms = first_token_ms(call).map_or(f64::MIN, |ms| start_ms + ms);
+    let is_child =
+        |node: &Node| node.span.parent.is_some() && node.span.parent.as_deref() == span_id_of(call);
+    for (index, node) in tree.nodes.iter().enumerate() {
+        let is_under_call = tree.lineage(index).any(|it| is_child(&tree.nodes[it]));
+        // A span that outlasts the first token, such as a thread's, is the call itself once more.
+        let is_its_work = node.span.id.is_none() || (is_under_call && node.end_ms <= token_ms);
+        if node.start_ms >= start_ms && (is_its_work || is_stage(&node.span.name)) {
+            spans.push(Span {
+                start_ms: node.start_ms - start_ms,
+                end_ms: node.end_ms - start_ms,
+                ..node.span.clone()
+            });
+        }
     }
+    spans
 }

@@ -4,7 +4,8 @@ use std::ptr;
 
 use firstink_core::{Field, Outcome, Record};
 
-use super::{Segment, Segments, UNEXPLAINED, server, tenths};
+use super::work::TRANSIT;
+use super::{Segment, Segments, UNEXPLAINED, server, tenths, traced};
 use crate::point::{depth, first_token_ms};
 use crate::{Request, Vantage};
 
@@ -17,15 +18,48 @@ pub struct Split<'a> {
     pub server_ms: Option<f64>,
     /// By how much what lies further in claims to have taken longer than what holds it.
     pub excess_ms: f64,
+    /// How much of `provider` was not measured. `None` unless the wait was split by a trace.
+    pub inferred_ms: Option<f64>,
+}
+
+/// The segment between a vantage point and the next one inwards, which is `None` for a server.
+pub fn link_name(outer: &Record, inner: Option<&Record>) -> String {
+    if depth(outer) > 0 {
+        return format!("hop:{}", outer.text(Field::Hop).unwrap_or("edge"));
+    }
+    // An app between the two would have answered with headers of its own.
+    let has_same_response = |edge: &Record| {
+        let ids = [Field::RequestId, Field::UpstreamId].map(|field| edge.text(field));
+        let id = outer.text(Field::RequestId);
+        Vantage::of(edge) == Vantage::Edge && id.is_some() && ids.contains(&id)
+    };
+    if inner.is_some_and(has_same_response) {
+        "network".into()
+    } else {
+        TRANSIT.into()
+    }
 }
 
 impl<'a> Split<'a> {
     pub fn of(request: &'a Request) -> Self {
-        let (records, account) = (request.records(), server::account(request));
-        let server_ms = account
-            .and_then(first_token_ms)
-            .or(request.innermost(Field::ServerFirstTokenMs))
-            .map(tenths);
+        let mut split = Self::by_vantage_points(request);
+        let in_page = |name: &str| split.segments.0.iter().find(|it| it.name == name).cloned();
+        let lead = in_page("lead");
+        let render = in_page("render");
+        let page_ms: f64 = lead.iter().chain(&render).map(|segment| segment.ms).sum();
+        if let Some(traced) = traced::split(request, tenths(split.segments.total_ms() - page_ms)) {
+            let all = lead.into_iter().chain(traced.segments.0).chain(render);
+            split.segments = Segments(all.collect());
+            split.excess_ms = traced.excess_ms;
+            split.inferred_ms = Some(traced.inferred_ms);
+        }
+        split
+    }
+
+    fn by_vantage_points(request: &'a Request) -> Self {
+        let records = request.records();
+        let account = server::account(request);
+        let server_ms = server::first_token_of(request);
         // A log knows of no token.
         let is_witness = |record: &&Record| depth(record) < 2 || first_token_ms(record).is_some();
         let head = records.iter().find(is_witness).unwrap_or(&records[0]);
@@ -44,6 +78,7 @@ impl<'a> Split<'a> {
             chain: Vec::new(),
             server_ms,
             excess_ms: 0.0,
+            inferred_ms: None,
         };
         let lead_ms = head.number(Field::LeadMs);
         lead_ms
@@ -95,14 +130,11 @@ impl<'a> Split<'a> {
             let Some(inner_ms) = inner.map(|(_, ms)| *ms).or(self.server_ms) else {
                 break;
             };
-            let name = match inner.map(|(inner, _)| Vantage::of(inner)) {
+            let name = if index == 0 && self.until == Field::FirstPaintMs {
                 // With only a paint to go by, the page's own time is in it.
-                _ if index == 0 && self.until == Field::FirstPaintMs => UNEXPLAINED.into(),
-                _ if depth(outer) > 0 => {
-                    format!("hop:{}", outer.text(Field::Hop).unwrap_or("edge"))
-                }
-                Some(Vantage::Edge) => "network".into(),
-                _ => "transit".into(),
+                UNEXPLAINED.into()
+            } else {
+                link_name(outer, inner.map(|(inner, _)| *inner))
             };
             outside.add(&name, (left_ms - inner_ms).max(0.0));
             self.excess_ms = self.excess_ms.max(inner_ms - left_ms);

@@ -15,6 +15,7 @@ use tokio::time::timeout;
 
 use super::too_large;
 use crate::Refusal;
+use crate::otlp::grpc;
 
 const BODY_WITHIN: Duration = Duration::from_secs(30);
 
@@ -88,7 +89,8 @@ pub async fn read(
         ))
     };
     let (head, mut body) = request.into_parts();
-    let is_gzip = match head
+    let is_grpc = head.uri.path() == grpc::EXPORT_PATH;
+    let mut is_gzip = match head
         .headers
         .get(header::CONTENT_ENCODING)
         .map(|value| value.as_bytes().to_ascii_lowercase())
@@ -125,6 +127,11 @@ pub async fn read(
         )
     };
     timeout(BODY_WITHIN, gather).await.map_err(late)??;
+    if is_grpc {
+        // Of a gRPC message's prefix, only the flag for compression matters. We offer none but gzip.
+        is_gzip = bytes.first() == Some(&1);
+        bytes.drain(..grpc::PREFIX_BYTES.min(bytes.len()));
+    }
     if !is_gzip {
         return Ok(bytes);
     }

@@ -18,6 +18,8 @@ const IDS: &[Field] = &[
     Field::TraceId,
     Field::TurnId,
     Field::VisitId,
+    Field::SpanId,
+    Field::ParentSpanId,
 ];
 
 /// The hashes of the values that each label has had in this hour.

@@ -17,7 +17,7 @@ use serde_json::Value;
 pub use writer::Writer;
 
 use crate::metrics::now_ms;
-use crate::{Collector, Refusal, Shared};
+use crate::{Collector, Refusal, Shared, otlp};
 
 /// With these a page could pass for a part of the back end, or date its records as it likes.
 const NOT_FROM_PAGES: [Field; 4] = [Field::Received, Field::Hop, Field::UpstreamId, Field::Spans];
@@ -73,7 +73,8 @@ async fn take(
     }
 }
 
-/// Holds records to the limits, and returns once those that pass are on disk.
+/// Holds records to the limits, and returns once those that pass are on disk, with the spans that have
+/// waited for them.
 pub async fn store(
     collector: &Collector,
     intake: &Intake,
@@ -99,7 +100,12 @@ pub async fn store(
         }
     }
     let valid = records.len();
+    let traces = records
+        .iter()
+        .filter_map(|record| record.text(Field::TraceId));
+    let traces = traces.map(str::to_owned).collect();
     let stored = collector.writer.insert(records).await?;
+    otlp::traces::release(collector, traces).await?;
     Ok(Receipt {
         stored,
         duplicates: valid - stored,

@@ -4,72 +4,32 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::http::header::CONTENT_TYPE;
-use axum::http::{HeaderMap, HeaderName, HeaderValue};
 use firstink_analysis::Vantage;
 use firstink_analysis::meters::{Histogram, INSTRUMENTS, Meters};
-use firstink_net::{BaseUrl, Collector};
+use firstink_net::BaseUrl;
 use opentelemetry_proto::tonic::collector::metrics::v1::ExportMetricsServiceRequest;
-use opentelemetry_proto::tonic::common::v1::{AnyValue, InstrumentationScope, KeyValue, any_value};
 use opentelemetry_proto::tonic::metrics::v1 as otlp;
 use opentelemetry_proto::tonic::resource::v1::Resource;
 use prost::Message;
 use tokio::time::sleep;
 
 use super::{Counts, now_ms};
-
-const HEADERS: &str = "OTEL_EXPORTER_OTLP_HEADERS";
+use crate::otlp::sending::{Receiver, attribute, scope};
 
 pub async fn keep_sending(counts: Arc<Counts>, url: BaseUrl, every: Duration) {
-    let (receiver, headers) = match (
-        Collector::new(url, None),
-        headers(&std::env::var(HEADERS).unwrap_or_default()),
-    ) {
-        (Ok(receiver), Some(headers)) => (receiver, headers),
-        (Err(error), _) => return tracing::error!(%error, "no metrics are exported"),
-        (_, None) => {
-            return tracing::error!(
-                "no metrics are exported: {HEADERS} must be NAME=VALUE,NAME=VALUE"
-            );
-        }
+    let receiver = match Receiver::new(url) {
+        Ok(receiver) => receiver,
+        Err(error) => return tracing::error!(error, "no metrics are exported"),
     };
     // Several collectors must not write to the same series.
     let instance = format!("{:x}-{}", now_ms() as u64, std::process::id());
     loop {
         sleep(every).await;
         let body = request(&counts.meters(), &instance, now_ms()).encode_to_vec();
-        match receiver
-            .post("/v1/metrics", headers.clone(), body.into())
-            .await
-        {
-            Ok(reply) if reply.status().is_success() => {}
-            Ok(reply) => tracing::warn!(
-                status = reply.status().as_u16(),
-                "the OTLP receiver refused the metrics"
-            ),
-            Err(error) => tracing::warn!(%error, "cannot export the metrics"),
+        if let Err(failure) = receiver.send("/v1/metrics", body).await {
+            tracing::warn!(error = failure.cause, "cannot export the metrics");
         }
     }
-}
-
-fn headers(list: &str) -> Option<HeaderMap> {
-    let header = |item: &str| {
-        let (name, value) = item.split_once('=')?;
-        let value: Vec<_> = percent_encoding::percent_decode_str(value.trim()).collect();
-        Some((
-            HeaderName::try_from(name.trim()).ok()?,
-            HeaderValue::try_from(value).ok()?,
-        ))
-    };
-    let protobuf = Some((
-        CONTENT_TYPE,
-        HeaderValue::from_static("application/x-protobuf"),
-    ));
-    list.split(',')
-        .filter(|item| !item.trim().is_empty())
-        .map(header)
-        .chain([protobuf])
-        .collect()
 }
 
 fn request(meters: &Meters, instance: &str, now_ms: f64) -> ExportMetricsServiceRequest {
@@ -135,13 +95,8 @@ fn request(meters: &Meters, instance: &str, now_ms: f64) -> ExportMetricsService
             ..Default::default()
         }
     };
-    let scope = InstrumentationScope {
-        name: "firstink".into(),
-        version: env!("CARGO_PKG_VERSION").into(),
-        ..Default::default()
-    };
     let scoped = otlp::ScopeMetrics {
-        scope: Some(scope),
+        scope: Some(scope()),
         metrics: all.into_iter().map(metric).collect(),
         ..Default::default()
     };
@@ -173,17 +128,6 @@ fn data_point(histogram: &Histogram) -> otlp::HistogramDataPoint {
         sum: Some(histogram.sum),
         explicit_bounds: histogram.bounds.into(),
         bucket_counts,
-        ..Default::default()
-    }
-}
-
-fn attribute(name: &str, value: &str) -> KeyValue {
-    let value = Some(AnyValue {
-        value: Some(any_value::Value::StringValue(value.into())),
-    });
-    KeyValue {
-        key: name.into(),
-        value,
         ..Default::default()
     }
 }

@@ -21,11 +21,16 @@ pub use settings::Metrics;
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
+use crate::otlp::forward::Forwarder;
 use crate::{Config, Shared};
 
 const SETTLE_EVERY: Duration = Duration::from_secs(10);
 
-pub struct Counts(Mutex<(Meters, Grace)>);
+/// Counts each answer once, and forwards it then.
+pub struct Counts {
+    state: Mutex<(Meters, Grace)>,
+    forwarder: Option<Forwarder>,
+}
 
 impl Counts {
     fn new(config: &Config) -> Self {
@@ -34,7 +39,10 @@ impl Counts {
             config.metrics.label_sets,
             &config.slo,
         );
-        Self(Mutex::new((meters, Grace::default())))
+        Self {
+            state: Mutex::new((meters, Grace::default())),
+            forwarder: config.traces.otlp.clone().map(Forwarder::start),
+        }
     }
 
     /// Starts the tasks that go with them.
@@ -72,9 +80,9 @@ impl Counts {
                 Finality::Abandoned => grace.wait_for(id, now_ms),
                 Finality::Presumed => {
                     grace.remember(id);
-                    meters.count(record, now_ms);
+                    self.count(meters, record, now_ms);
                 }
-                Finality::Final => meters.count(record, now_ms),
+                Finality::Final => self.count(meters, record, now_ms),
             }
         }
     }
@@ -93,10 +101,17 @@ impl Counts {
             // An id falls due once for each `abandoned` record that came with it.
             if !grace.has_counted(id) {
                 grace.remember(id);
-                meters.count(record, now_ms);
+                self.count(meters, record, now_ms);
             }
         }
         Ok(())
+    }
+
+    fn count(&self, meters: &mut Meters, record: Record, now_ms: f64) {
+        if let Some(forwarder) = &self.forwarder {
+            forwarder.add(&record);
+        }
+        meters.count(record, now_ms);
     }
 
     /// A copy, so that writing it out holds up no commit.
@@ -105,14 +120,14 @@ impl Counts {
     }
 
     fn lock(&self) -> MutexGuard<'_, (Meters, Grace)> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 pub async fn scrape(State(collector): Shared) -> impl IntoResponse {
     (
         [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
-        collector.counts.meters().to_string(),
+        format!("{}{}", collector.counts.meters(), collector.traces),
     )
 }
 

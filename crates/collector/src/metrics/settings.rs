@@ -11,7 +11,7 @@ use serde::{Deserialize, Deserializer};
 use crate::config::duration;
 
 /// Every series has the first two, and `requests_total` the third. The rest change with time or with each request.
-const NOT_LABELS: [&str; 12] = [
+const NOT_LABELS: [&str; 14] = [
     "vantage",
     "hop",
     "outcome",
@@ -23,6 +23,8 @@ const NOT_LABELS: [&str; 12] = [
     "upstream_id",
     "response_id",
     "trace_id",
+    "span_id",
+    "parent_span_id",
     "turn_id",
 ];
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Attributes, Span};
+use super::span::{Attributes, Span};
 
 pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
     let json: Value = serde_json::from_slice(body).map_err(|error| error.to_string())?;
@@ -14,10 +14,16 @@ pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
         return Err("it has no list `resourceSpans`".into());
     }
     let text = |json: &Value| json.as_str().unwrap_or_default().to_owned();
-    let nanos = |json: &Value| {
+    let whole = |json: &Value| {
         json.as_u64()
             .or(json.as_f64().map(|ns| ns as u64))
             .or_else(|| json.as_str()?.parse().ok())
+    };
+    let event = |event: &Value| {
+        (
+            text(&event["name"]),
+            whole(&event["timeUnixNano"]).unwrap_or(0),
+        )
     };
     let mut spans = Vec::new();
     for source in items(&json["resourceSpans"]) {
@@ -31,11 +37,13 @@ pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
                 is_server: span["kind"] == 2 || span["kind"] == "SPAN_KIND_SERVER",
                 has_failed: span["status"]["code"] == 2
                     || span["status"]["code"] == "STATUS_CODE_ERROR",
-                start_ns: nanos(&span["startTimeUnixNano"]).unwrap_or(0),
-                end_ns: nanos(&span["endTimeUnixNano"]).unwrap_or(0),
+                start_ns: whole(&span["startTimeUnixNano"]).unwrap_or(0),
+                end_ns: whole(&span["endTimeUnixNano"]).unwrap_or(0),
                 attributes: attributes(span),
                 resource: resource.clone(),
                 scope: text(&scoped["scope"]["name"]),
+                events: items(&span["events"]).map(event).collect(),
+                has_dropped_events: whole(&span["droppedEventsCount"]) > Some(0),
             }));
         }
     }

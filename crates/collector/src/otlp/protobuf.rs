@@ -12,7 +12,7 @@ use opentelemetry_proto::tonic::trace::v1::status::StatusCode;
 use prost::Message;
 use serde_json::Value;
 
-use super::{Attributes, Span};
+use super::span::{Attributes, Span};
 
 pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
     let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
@@ -39,6 +39,12 @@ pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
                     attributes: attributes(span.attributes),
                     resource: resource.clone(),
                     scope: scope.clone(),
+                    events: span
+                        .events
+                        .into_iter()
+                        .map(|it| (it.name, it.time_unix_nano))
+                        .collect(),
+                    has_dropped_events: span.dropped_events_count > 0,
                 }
             }));
         }

@@ -102,6 +102,22 @@ impl Markup {
         }
     }
 
+    /// Whether a piece belongs to the answer as it stands.
+    pub fn is_plain_answer(&self, piece: &str) -> bool {
+        matches!(self.place, Place::Unmarked | Place::Answer)
+            && self.held.is_empty()
+            && piece.bytes().all(|byte| byte != b'<')
+    }
+
+    /// Takes note of a piece that has been added to the answer.
+    pub fn note_answer(&mut self, piece: &str) {
+        self.tail = match *piece.as_bytes() {
+            [.., before_last, last] => [before_last, last],
+            [last] => [self.tail[1], last],
+            [] => self.tail,
+        };
+    }
+
     /// Takes all that follows for the answer.
     pub fn pass_over(&mut self) {
         self.place = Place::Answer;
@@ -134,11 +150,7 @@ impl Markup {
             Place::Thinking | Place::HarmonyAnalysis => text.reasoning.push_str(piece),
             Place::Unmarked => {
                 text.content.push_str(piece);
-                self.tail = match *piece.as_bytes() {
-                    [.., before_last, last] => [before_last, last],
-                    [last] => [self.tail[1], last],
-                    [] => self.tail,
-                };
+                self.note_answer(piece);
             }
             Place::HarmonyHeader => {
                 let room = MAX_HEADER_BYTES.saturating_sub(self.header.len());

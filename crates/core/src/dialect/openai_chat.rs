@@ -53,11 +53,11 @@ pub(super) fn read_chunk(event: &Event, out: &mut Output, read_choice: fn(Json, 
 }
 
 fn read_end_of_choice(choice: Json, has_output: bool, out: &mut Output) {
-    for member in choice.children().filter(|member| member.is_filled()) {
+    for member in choice.children() {
         match member.key() {
-            b"error" => out.fail(member.at("type|code")),
+            b"error" if member.is_filled() => out.fail(member.at("type|code")),
             b"usage" => read_usage(member, out),
-            b"finish_reason" => {
+            b"finish_reason" if member.is_filled() => {
                 out.finish_for(member);
                 out.finishing_chunks = if has_output {
                     out.finishing_chunks + 1

@@ -101,9 +101,19 @@ impl Output {
         self.text.reasoning.push_str(&self.piece);
     }
 
+    /// This runs on every token, so an ordinary piece is written straight to its place.
     pub fn add_content(&mut self, text: Json) {
+        let start = self.text.content.len();
+        text.append_to(&mut self.text.content);
+        let piece = self.text.content.get(start..).unwrap_or_default();
+        if self.markup.is_plain_answer(piece) && self.content_repeats.is_plain_delta(piece) {
+            self.markup.note_answer(piece);
+            self.content_repeats.note(piece);
+            return;
+        }
         self.piece.clear();
-        text.append_to(&mut self.piece);
+        self.piece.push_str(piece);
+        self.text.content.truncate(start);
         self.content_repeats.remove_from(&mut self.piece);
         self.sort_piece();
     }

@@ -38,6 +38,16 @@ impl Repeats {
             self.is_sure = true;
             self.doubtful.clear();
         }
+        self.note(piece);
+    }
+
+    /// Whether a piece is too short to repeat anything, in a stream that has not repeated.
+    pub fn is_plain_delta(&self, piece: &str) -> bool {
+        (1..self.length).contains(&piece.len()) && !self.is_sure && self.doubtful.is_empty()
+    }
+
+    /// Takes note of new text.
+    pub fn note(&mut self, piece: &str) {
         self.length = self.length.saturating_add(piece.len());
         self.pieces = self.pieces.saturating_add(1);
         self.hash = continue_hash(self.hash, piece);

@@ -151,6 +151,8 @@ fields! {
     VisitId "visit_id" Text,
     SlowScript "slow_script" Text,
     SlowScriptMs "slow_script_ms" Number,
+    SpanId "span_id" Text,
+    ParentSpanId "parent_span_id" Text,
 }
 
 impl Field {

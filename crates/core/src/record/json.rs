@@ -79,7 +79,10 @@ fn read(field: Field, json: &Json) -> Option<Value> {
         Kind::Spans => {
             let span = |json: &Json| {
                 let span: Span = serde_json::from_value(json.clone()).ok()?;
-                short(&span.name).and(short(span.branch.as_deref().unwrap_or_default()))?;
+                short(&span.name)?;
+                for text in [&span.branch, &span.id, &span.parent].into_iter().flatten() {
+                    short(text)?;
+                }
                 (span.start_ms <= span.end_ms).then_some(span)
             };
             Value::Spans(list(MAX_SPANS)?.iter().map(span).collect::<Option<_>>()?)

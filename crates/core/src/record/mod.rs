@@ -8,7 +8,7 @@ mod value;
 pub use field::{Field, Kind};
 #[cfg(feature = "serde")]
 pub use json::{InvalidRecord, MAX_SPANS};
-pub use value::{Beat, Outcome, Span, Value};
+pub use value::{Beat, Outcome, Span, SpanKind, Value};
 
 /// The `v` of the records that this version writes.
 pub const FORMAT_VERSION: u32 = 1;

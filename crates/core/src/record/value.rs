@@ -44,8 +44,8 @@ impl Beat {
     }
 }
 
-/// One stage of a server's work. Stages may overlap.
-#[derive(Clone, Debug, PartialEq)]
+/// One stage of a server's work, or one span of a trace. They may overlap.
+#[derive(Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Span {
     /// What the server was doing.
@@ -60,6 +60,55 @@ pub struct Span {
         serde(default, skip_serializing_if = "Option::is_none")
     )]
     pub branch: Option<String>,
+    /// Its id in a trace.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Option::is_none")
+    )]
+    pub id: Option<String>,
+    /// Its parent's id in a trace.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Option::is_none")
+    )]
+    pub parent: Option<String>,
+    /// `None` for any other work.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Option::is_none")
+    )]
+    pub kind: Option<SpanKind>,
+    /// It ended with an error.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "std::ops::Not::not")
+    )]
+    pub failed: bool,
+    /// For a model call, from its start to its first chunk.
+    #[cfg_attr(
+        feature = "serde",
+        serde(default, skip_serializing_if = "Option::is_none")
+    )]
+    pub first_chunk_ms: Option<f64>,
+}
+
+/// What a span of a trace stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(rename_all = "lowercase")
+)]
+#[non_exhaustive]
+pub enum SpanKind {
+    /// A service handles a request.
+    Server,
+    /// An HTTP request to another service.
+    Client,
+    /// A call to a model.
+    Call,
+    /// A tool that a model has asked for.
+    Tool,
 }
 
 /// How an answer ended.

@@ -83,9 +83,13 @@ fn from_version_1() -> String {
     )
 }
 
-/// Adding a column rewrites no row, so this is quick on a store of any size.
+/// Adding a column rewrites no row, so this is quick on a store of any size. The rollups are made anew
+/// afterwards, since version 2 joined by other rules, and a request is taken out as it was put in.
 fn from_version_2() -> String {
-    let mut steps = String::from("DROP TRIGGER retire;");
+    let mut steps = String::from(
+        "DROP TRIGGER retire; DELETE FROM rollups; DELETE FROM kinds; DELETE FROM retired;
+         UPDATE progress SET rolled = 0, version = version + 1;",
+    );
     for &field in ADDED_FIELDS {
         let name = field.name();
         let kind = column_type(field);

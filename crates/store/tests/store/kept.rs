@@ -129,7 +129,8 @@ fn assert_whole(store: Store) {
         }
     }
 
-    let newest = json!({"id": "new", "found_by": "screen", "visit_id": "v", "slow_script": "app.js", "slow_script_ms": 80});
+    let newest = json!({"id": "new", "found_by": "screen", "visit_id": "v", "slow_script": "app.js", "slow_script_ms": 80,
+        "span_id": "a", "parent_span_id": "b"});
     assert_eq!(insert(&store, [newest.clone()]), [true]);
     assert_eq!(json!(store.get(&["new".into()]).unwrap()), json!([newest]));
     assert_eq!(store.delete_id("new").unwrap(), 1);

@@ -27,8 +27,7 @@ export function tapFetch(realm) {
       // A Request as `init` cannot be copied.
       if (exchange.traceparent && !(init instanceof realm.Request)) {
         const headers = new Headers(init?.headers ?? input.headers);
-        exchange.traceparent = headers.get(TRACEPARENT) ?? exchange.traceparent;
-        headers.set(TRACEPARENT, exchange.traceparent);
+        if (!headers.has(TRACEPARENT)) headers.set(TRACEPARENT, exchange.traceparent);
         args[1] = { ...init, headers };
       }
     } catch {
@@ -37,6 +36,8 @@ export function tapFetch(realm) {
     const sent = original.apply(this, args);
     if (!id) return sent;
     exchange.caller = new Error();
+    // Another SDK may have added a header on the way.
+    exchange.sent = args[1]?.headers ?? input.headers ?? {};
     const fail = () => void post(kindOfFailure(init?.signal ?? input.signal), id);
     return sent.then(
       (response) => {

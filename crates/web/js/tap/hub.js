@@ -36,7 +36,9 @@ export const MAYBE = 2;
  * @property {boolean} [ignored] the app wants it left alone
  * @property {boolean} [streams] the response's headers announce a stream
  * @property {boolean} [shared] the connection was not made for one question
- * @property {string} [traceparent] a header to add, or the one that the request has
+ * @property {string} [traceparent] a header to add, unless the request has one
+ * @property {boolean} [traced] the loader can tell that it is a model request, which is to get that header
+ * @property {HeadersInit} [sent] the headers of the request, once it has been sent
  * @property {Error} [caller] its stack names the script that made the request, or that reads its body
  * @property {number} [status]
  * @property {string} [type] the response's type, such as `cors`

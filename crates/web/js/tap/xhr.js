@@ -11,6 +11,7 @@ import { undoAll, wrapMethod } from "./wrap.js";
  * @property {string | URL} url
  * @property {[number, Exchange]} [begun] there from `send` until nothing more is wanted
  * @property {number} reported how much of the text
+ * @property {[string, string][]} sent the request's headers, among which another SDK may put a `traceparent`
  */
 
 /** @type {Record<string, number>} */
@@ -63,14 +64,17 @@ export function tapXhr(realm) {
     wrapMethod(prototype, "open", (request, method, url) => {
       const begun = states.get(request)?.begun;
       if (begun) post(ABORTED, begun[0]);
-      states.set(request, { method, url, reported: 0 });
+      states.set(request, { method, url, reported: 0, sent: [] });
       for (const type of ["readystatechange", "progress", "load", ...Object.keys(XHR_FAILURES)]) {
         request.addEventListener(type, onEvent, true);
       }
     }),
+    wrapMethod(prototype, "setRequestHeader", (request, name, value) => states.get(request)?.sent.push([name, value])),
     wrapMethod(prototype, "send", (request) => {
       const state = states.get(request);
-      if (state) state.begun ??= begin(realm, state.url, state.method);
+      if (!state) return;
+      state.begun ??= begin(realm, state.url, state.method);
+      state.begun[1].sent = state.sent;
     }),
   );
 }

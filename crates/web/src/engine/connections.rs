@@ -9,6 +9,7 @@ use crate::connection::{Connection, Standing, Transport};
 use crate::exchange::{Exchange, StatedEnd};
 use crate::leaving::true_ending;
 use crate::message::Interest;
+use crate::trace;
 use crate::turn::Progress;
 
 /// The most requests that are followed at once, and the most connections that are remembered.
@@ -17,6 +18,17 @@ const MAX_CONNECTIONS: usize = 256;
 
 impl Engine {
     pub fn begin(&mut self, id: u32, at: f64, exchange: &Exchange) {
+        self.follow_request(id, at, exchange);
+        if let Some(header) = exchange.traceparent() {
+            let standing = trace::Standing {
+                is_model_route: self.channels.is_model_route(&exchange.route()),
+                is_sampled: self.open_answer_on(id).is_some(),
+            };
+            trace::correct_header(exchange, header, standing);
+        }
+    }
+
+    fn follow_request(&mut self, id: u32, at: f64, exchange: &Exchange) {
         let url = exchange.url();
         let is_our_own = (!url.is_empty() && url == self.beacon_url) || url.ends_with(".wasm");
         if is_our_own || self.listeners.is_empty() {

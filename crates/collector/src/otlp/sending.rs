@@ -1,0 +1,85 @@
+//! What the metrics and the turns that we send as OTLP have in common.
+
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{HeaderMap, HeaderName, HeaderValue};
+use firstink_net::{BaseUrl, Collector};
+use opentelemetry_proto::tonic::common::v1::{AnyValue, InstrumentationScope, KeyValue, any_value};
+
+use super::PROTOBUF;
+use super::role::OWN_SCOPE;
+
+const HEADERS: &str = "OTEL_EXPORTER_OTLP_HEADERS";
+
+/// Somebody's OTLP receiver, over HTTP.
+pub struct Receiver {
+    client: Collector,
+    headers: HeaderMap,
+}
+
+pub struct SendFailure {
+    pub cause: String,
+    /// The same request may pass later.
+    pub may_pass: bool,
+}
+
+impl Receiver {
+    pub fn new(url: BaseUrl) -> Result<Self, String> {
+        let headers = headers(&std::env::var(HEADERS).unwrap_or_default());
+        Ok(Self {
+            client: Collector::new(url, None).map_err(|error| error.to_string())?,
+            headers: headers.ok_or(format!("{HEADERS} must be NAME=VALUE,NAME=VALUE"))?,
+        })
+    }
+
+    pub async fn send(&self, path: &str, protobuf: Vec<u8>) -> Result<(), SendFailure> {
+        match self
+            .client
+            .post(path, self.headers.clone(), protobuf.into())
+            .await
+        {
+            Ok(reply) if reply.status().is_success() => Ok(()),
+            Ok(reply) => Err(SendFailure {
+                cause: format!("the OTLP receiver answered {}", reply.status()),
+                may_pass: matches!(reply.status().as_u16(), 429 | 502..=504),
+            }),
+            Err(error) => Err(SendFailure {
+                cause: error.to_string(),
+                may_pass: true,
+            }),
+        }
+    }
+}
+
+fn headers(list: &str) -> Option<HeaderMap> {
+    let header = |item: &str| {
+        let (name, value) = item.split_once('=')?;
+        let value: Vec<_> = percent_encoding::percent_decode_str(value.trim()).collect();
+        Some((
+            HeaderName::try_from(name.trim()).ok()?,
+            HeaderValue::try_from(value).ok()?,
+        ))
+    };
+    let protobuf = Some((CONTENT_TYPE, HeaderValue::from_static(PROTOBUF)));
+    let items = list.split(',').filter(|item| !item.trim().is_empty());
+    items.map(header).chain([protobuf]).collect()
+}
+
+pub fn scope() -> InstrumentationScope {
+    InstrumentationScope {
+        name: OWN_SCOPE.into(),
+        version: env!("CARGO_PKG_VERSION").into(),
+        ..Default::default()
+    }
+}
+
+pub fn attribute(name: &str, text: &str) -> KeyValue {
+    key_value(name, any_value::Value::StringValue(text.into()))
+}
+
+pub fn key_value(name: &str, value: any_value::Value) -> KeyValue {
+    KeyValue {
+        key: name.into(),
+        value: Some(AnyValue { value: Some(value) }),
+        ..Default::default()
+    }
+}

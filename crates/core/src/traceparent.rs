@@ -1,0 +1,39 @@
+//! The `traceparent` header of the W3C's Trace Context. `traceresponse` has the same form.
+
+/// A trace, and one span of it.
+///
+/// ```
+/// use firstink_core::Traceparent;
+///
+/// let header = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
+/// let parsed = Traceparent::parse(header).unwrap();
+/// assert_eq!((parsed.span_id, parsed.is_sampled), ("00f067aa0ba902b7", true));
+/// assert!(Traceparent::parse("00-a secret-1-01").is_none());
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Traceparent<'a> {
+    /// 32 hex digits.
+    pub trace_id: &'a str,
+    /// 16 hex digits.
+    pub span_id: &'a str,
+    /// The trace is being recorded.
+    pub is_sampled: bool,
+}
+
+impl<'a> Traceparent<'a> {
+    /// `None` for a header that is absent or malformed.
+    pub fn parse(header: &'a str) -> Option<Self> {
+        let header = header.trim_ascii();
+        let is_id = |id: &&str| {
+            id.bytes().all(|digit| digit.is_ascii_hexdigit())
+                && id.bytes().any(|digit| digit != b'0')
+        };
+        let last_flag = char::from(*header.as_bytes().get(54)?).to_digit(16)?;
+        Some(Self {
+            trace_id: header.get(3..35).filter(is_id)?,
+            span_id: header.get(36..52).filter(is_id)?,
+            is_sampled: last_flag & 1 == 1,
+        })
+    }
+}
