@@ -150,6 +150,24 @@ fn a_stream_that_is_held_on_its_way_is_not_blamed_on_the_provider() {
 }
 
 #[test]
+fn a_short_answer_that_came_in_one_read_was_held_too() {
+    let held = json!({"id": "b", "trace_id": "t", "first_token_ms": 840, "total_ms": 841, "chunks": 1, "events": 8});
+    assert_eq!(
+        segments(held, &[root(800.0), call("answer", "root", 0.0)]),
+        "transit 640, provider 200"
+    );
+}
+
+#[test]
+fn a_server_span_may_end_with_its_headers() {
+    let spans = [root(505.0), call("answer", "root", 500.0)];
+    assert_eq!(
+        segments(browser(700.0), &spans),
+        "transit 40, backend 500, provider 200"
+    );
+}
+
+#[test]
 fn shown_reasoning_is_not_the_providers_time() {
     let mut browser = browser(500.0);
     browser["first_reasoning_ms"] = 240.into();

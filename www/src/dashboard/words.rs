@@ -145,7 +145,7 @@ pub fn meaning(segment: &str) -> &'static str {
     match segment.split(':').next().unwrap_or_default() {
         "lead" => "In the page, from the click to the request",
         "network" => "Between the browser and the outermost edge",
-        "transit" => "Between browser and server: network, proxies and back end",
+        "transit" => "The network, proxies and any untraced back end",
         "hop" => "Between this edge and the next vantage point inwards",
         "span" => "Other work that the answer waited for",
         "backend" => "In the back end, outside any of its spans",

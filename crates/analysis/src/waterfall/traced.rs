@@ -14,6 +14,9 @@ use crate::point::{depth, first_token_ms};
 /// An edge before the back end may see a response end this much earlier than the span says.
 const END_SLACK_MS: f64 = 20.0;
 
+/// Fewer events in one read may be all that a model has sent.
+const MIN_HELD_EVENTS: f64 = 4.0;
+
 pub struct Traced {
     /// From the request to the first answer text.
     pub segments: Segments,
@@ -36,6 +39,8 @@ struct Trace<'a> {
     request: &'a Request,
     tree: &'a Tree<'a>,
     root: Option<usize>,
+    /// When the back end got the request and ended its response, if it has a server span.
+    handling_ms: Option<(f64, f64)>,
 }
 
 /// Splits `wait_ms` of the outermost record. `None` if the request has no trace that could.
@@ -46,12 +51,13 @@ pub fn split(request: &Request, wait_ms: f64) -> Option<Traced> {
     if root.is_none() && tree.roots().len() > 1 {
         return None;
     }
+    let part = tree.part_under(root);
     let trace = Trace {
         request,
         tree,
         root,
+        handling_ms: root.map(|root| handling_ms(tree, root, &part, head)),
     };
-    let part = tree.part_under(root);
     let sent_ms = trace
         .sent_ms(head, wait_ms, None)
         .or(trace.latest_ms(wait_ms));
@@ -75,6 +81,26 @@ pub fn split(request: &Request, wait_ms: f64) -> Option<Traced> {
         excess_ms,
         inferred_ms,
     })
+}
+
+/// Some frameworks end the server span when they send the headers. A model call that ends later, and
+/// before the client's response does, shows that.
+fn handling_ms(tree: &Tree, root: usize, part: &[usize], client: &Record) -> (f64, f64) {
+    let root = &tree.nodes[root];
+    let latest_ms = root.start_ms + client.number(Field::TotalMs).unwrap_or(0.0);
+    let calls = part
+        .iter()
+        .map(|&index| &tree.nodes[index])
+        .filter(|node| node.is(SpanKind::Call));
+    let ends = calls.map(|call| call.end_ms).filter(|&ms| ms <= latest_ms);
+    (root.start_ms, ends.fold(root.end_ms, f64::max))
+}
+
+/// An answer that is too short for `buffered` gives itself away by coming in one read.
+fn was_held(record: &Record) -> bool {
+    let is_one_read = record.number(Field::Chunks) == Some(1.0);
+    record.get(Field::Buffered).is_some()
+        || (is_one_read && record.number(Field::Events) >= Some(MIN_HELD_EVENTS))
 }
 
 /// Also returns how long the last of the records waited.
@@ -101,20 +127,21 @@ impl<'a> Trace<'a> {
     /// that was cut, or was held back on its way.
     fn sent_ms(&self, record: &Record, mark_ms: f64, call: Option<&Call>) -> Option<f64> {
         let is_whole = record.outcome().is_none_or(|it| it == Outcome::Completed);
-        if !is_whole || record.get(Field::Buffered).is_some() {
+        if !is_whole || was_held(record) {
             return None;
         }
-        let top = self
-            .root
-            .or_else(|| self.tree.lineage(call?.node?).last())?;
-        let sent_ms = self.tree.nodes[top].end_ms - (record.number(Field::TotalMs)? - mark_ms);
+        let end_ms = match self.handling_ms {
+            Some((_, end_ms)) => end_ms,
+            None => self.tree.nodes[self.tree.lineage(call?.node?).last()?].end_ms,
+        };
+        let sent_ms = end_ms - (record.number(Field::TotalMs)? - mark_ms);
         Some(sent_ms.min(self.latest_ms(mark_ms).unwrap_or(sent_ms)))
     }
 
     /// The latest moment in the back end that can have reached a client after `mark_ms`.
     fn latest_ms(&self, mark_ms: f64) -> Option<f64> {
-        let root = &self.tree.nodes[self.root?];
-        Some((root.start_ms + mark_ms).min(root.end_ms))
+        let (start_ms, end_ms) = self.handling_ms?;
+        Some((start_ms + mark_ms).min(end_ms))
     }
 
     fn sides(&self, call: Option<&Call>) -> Sides<'a> {
@@ -154,7 +181,7 @@ impl<'a> Trace<'a> {
             return false;
         }
         // Without ids, its duration is either that of the whole request or that of the call.
-        let whole_ms = root.map(|root| root.end_ms - root.start_ms);
+        let whole_ms = self.handling_ms.map(|(start_ms, end_ms)| end_ms - start_ms);
         let whole_ms = whole_ms.or(self.request.records()[0].number(Field::TotalMs));
         let call_ms = call.map(|call| call.end_ms - call.last_attempt_ms);
         let durations = record.number(Field::TotalMs).zip(whole_ms);
@@ -212,7 +239,7 @@ impl<'a> Trace<'a> {
         } else {
             None
         };
-        if end_ms.is_none() && front.get(Field::Buffered).is_some() {
+        if end_ms.is_none() && was_held(front) {
             return None;
         }
         Some(work.split(start_ms, end_ms.or(self.latest_ms(front_ms))?))

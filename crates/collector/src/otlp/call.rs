@@ -105,9 +105,9 @@ pub fn record(span: &Span, role: Role) -> Record {
     record.measure(Field::Time, Some(span.start_ms()));
     // The span of a client, such as an app's back end, is a vantage point of its own.
     if role == Role::Call {
-        let service = span
-            .text(&["service.name"])
-            .filter(|name| *name != SPANS_HOP);
+        // An SDK that has no name for its service calls it `unknown_service:node` or the like.
+        let is_usable = |name: &&str| *name != SPANS_HOP && !name.starts_with("unknown_service");
+        let service = span.text(&["service.name"]).filter(is_usable);
         record.set_text(Field::Hop, service.unwrap_or("client"));
     }
     add_texts(span, &mut record);
