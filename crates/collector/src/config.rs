@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use firstink_analysis::{Slos, parse_duration};
+use firstink_net::BaseUrl;
 use serde::{Deserialize, Deserializer};
 
 use crate::{Forwarding, Metrics};
@@ -149,6 +150,16 @@ impl Config {
 
 fn age<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
     duration(deserializer).map(Some)
+}
+
+/// Takes an OTLP receiver's URL with `path` too, as exporters' settings often have it.
+pub(crate) fn receiver_url<'de, D: Deserializer<'de>>(
+    deserializer: D,
+    path: &str,
+) -> Result<Option<BaseUrl>, D::Error> {
+    let text = String::deserialize(deserializer)?;
+    let url = text.trim_end_matches(path).parse();
+    url.map(Some).map_err(serde::de::Error::custom)
 }
 
 pub(crate) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {

@@ -55,10 +55,10 @@ impl Layout {
             return first_fault.map_or(Ok(Self::Records), Err);
         }
         let layout = Self::of_rows(&sample, mappings);
-        if matches!(layout, Self::Records) && has_records {
-            return Ok(layout);
-        }
         if let Self::Records = layout {
+            if has_records {
+                return Ok(layout);
+            }
             check_mappings(&sample, mappings)?;
             return Err(tools::explain_summary(&sample[0])
                 .unwrap_or(NO_FORMAT)

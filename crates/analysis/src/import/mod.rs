@@ -125,16 +125,17 @@ impl<'a> FileReader<'a> {
     fn recognise(&self, part: &FileText) -> Result<Format<'a>, String> {
         let text = &*part.text;
         refuse_binary(text)?;
-        // A log may begin with lines of an earlier format.
-        let is_json = text.trim_start().starts_with('[')
-            || lines(text).any(|line| line.trim_start().starts_with('{'));
-        let json = || JsonFile::new(text, self.mappings).map(Format::Json);
-        let format = match text.trim_start().starts_with(['[', '{']) {
-            true => json(),
+        let as_json = || JsonFile::new(text, self.mappings).map(Format::Json);
+        let is_json_line = |line: &str| line.trim_start().starts_with('{');
+        let format = if text.trim_start().starts_with(['[', '{']) {
+            as_json()
+        } else {
             // A sheet's quoted cell may hold lines of JSON, so a header decides.
-            false => Sheet::new(part, self.mappings)
-                .map(Format::Sheet)
-                .or_else(|cause| if is_json { json() } else { Err(cause) }),
+            match Sheet::new(part, self.mappings) {
+                // A log may begin with lines of an earlier format.
+                Err(_) if lines(text).any(is_json_line) => as_json(),
+                sheet => sheet.map(Format::Sheet),
+            }
         };
         format.map_err(|cause| match part.first_garbled_line() {
             Some(line) => format!("{cause}. Line {line} is garbled. {ENCODING_ADVICE}"),

@@ -41,10 +41,7 @@ impl Call {
         };
         let likeliness = |&index: &usize| {
             let node = &tree.nodes[index];
-            let is_joined = request
-                .records()
-                .iter()
-                .any(|record| node.is_span_of(record));
+            let is_joined = node.has_joined(request);
             let fit = sent_ms.map(|ms| fit(node, ms));
             (!node.span.failed, fit, is_joined, node.end_ms as i64)
         };

@@ -3,6 +3,7 @@
 
 mod call;
 mod critical_path;
+mod link;
 mod notes;
 mod server;
 mod split;

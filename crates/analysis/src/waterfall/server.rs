@@ -76,9 +76,7 @@ pub fn work_before(request: &Request, whole_ms: f64) -> Segments {
             first_token_ms(record).unwrap_or(whole_ms),
             false,
         );
-        own.0
-            .iter()
-            .for_each(|segment| segments.add(&segment.name, segment.ms));
+        segments.extend(own);
     }
     segments.0.retain(|segment| segment.ms > 0.0);
     segments

@@ -4,10 +4,10 @@ use std::ptr;
 
 use firstink_core::{Field, Outcome, Record};
 
-use super::work::TRANSIT;
+use super::link::link_name;
 use super::{Segment, Segments, UNEXPLAINED, server, tenths, traced};
+use crate::Request;
 use crate::point::{depth, first_token_ms};
-use crate::{Request, Vantage};
 
 pub struct Split<'a> {
     pub segments: Segments,
@@ -20,24 +20,6 @@ pub struct Split<'a> {
     pub excess_ms: f64,
     /// How much of `provider` was not measured. `None` unless the wait was split by a trace.
     pub inferred_ms: Option<f64>,
-}
-
-/// The segment between a vantage point and the next one inwards, which is `None` for a server.
-pub fn link_name(outer: &Record, inner: Option<&Record>) -> String {
-    if depth(outer) > 0 {
-        return format!("hop:{}", outer.text(Field::Hop).unwrap_or("edge"));
-    }
-    // An app between the two would have answered with headers of its own.
-    let has_same_response = |edge: &Record| {
-        let ids = [Field::RequestId, Field::UpstreamId].map(|field| edge.text(field));
-        let id = outer.text(Field::RequestId);
-        Vantage::of(edge) == Vantage::Edge && id.is_some() && ids.contains(&id)
-    };
-    if inner.is_some_and(has_same_response) {
-        "network".into()
-    } else {
-        TRANSIT.into()
-    }
 }
 
 impl<'a> Split<'a> {

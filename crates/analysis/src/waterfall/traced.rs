@@ -4,7 +4,7 @@
 use firstink_core::{Field, Outcome, Record, SpanKind};
 
 use super::call::Call;
-use super::split::link_name;
+use super::link::link_name;
 use super::tree::Tree;
 use super::work::{PROVIDER, RETRY, TRANSIT, Work};
 use super::{Segments, UNEXPLAINED, server};
@@ -203,12 +203,7 @@ impl<'a> Trace<'a> {
         let mut calls = others
             .map(|it| &self.tree.nodes[it])
             .filter(|it| it.is(SpanKind::Call));
-        calls.any(|node| {
-            self.request
-                .records()
-                .iter()
-                .any(|record| node.is_span_of(record))
-        })
+        calls.any(|node| node.has_joined(self.request))
     }
 
     /// For a back end that has no span of its call.

@@ -30,9 +30,14 @@ impl Node<'_> {
         Some(self.start_ms + self.span.first_chunk_ms?)
     }
 
-    /// Whether `record` was made of this very span.
-    pub fn is_span_of(&self, record: &Record) -> bool {
-        self.span.id.is_some() && self.span.id.as_deref() == span_id_of(record)
+    /// Whether one of the request's records was made of this very span.
+    pub fn has_joined(&self, request: &Request) -> bool {
+        let id = self.span.id.as_deref();
+        id.is_some()
+            && request
+                .records()
+                .iter()
+                .any(|record| span_id_of(record) == id)
     }
 }
 

@@ -8,7 +8,7 @@ use firstink_net::BaseUrl;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use crate::config::duration;
+use crate::config::{duration, receiver_url};
 
 /// Every series has the first two, and `requests_total` the third. The rest change with time or with each request.
 const NOT_LABELS: [&str; 14] = [
@@ -75,11 +75,6 @@ fn labels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Dimension>, 
         .collect()
 }
 
-/// Takes it with its path too, as exporters' settings often have it.
 fn url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<BaseUrl>, D::Error> {
-    String::deserialize(deserializer)?
-        .trim_end_matches("/v1/metrics")
-        .parse()
-        .map(Some)
-        .map_err(Error::custom)
+    receiver_url(deserializer, "/v1/metrics")
 }

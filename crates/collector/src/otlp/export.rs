@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::net::IpAddr;
 
-use firstink_core::{Record, SpanKind};
+use firstink_core::{Record, SpanKind, tenths};
 
 use super::first_chunk::first_chunk_ms;
 use super::name::name_of;
@@ -124,6 +124,6 @@ fn node(span: &Span, role: Role) -> firstink_core::Span {
             _ => None,
         },
         failed: span.has_failed || is_refused || span.has_any(&["error.type"]),
-        first_chunk_ms: chunk_ms.map(|ms| (ms * 10.0).round() / 10.0),
+        first_chunk_ms: chunk_ms.map(tenths),
     }
 }

@@ -17,6 +17,7 @@ use tokio::sync::mpsc;
 use tokio::time::sleep;
 
 use super::sending::{Receiver, attribute, key_value, scope};
+use crate::config::receiver_url;
 
 /// So many turns wait while the receiver is down. Later ones are dropped.
 const MAX_WAITING: usize = 10_000;
@@ -40,11 +41,8 @@ pub struct Forwarding {
     pub otlp: Option<BaseUrl>,
 }
 
-/// Takes it with its path too, as exporters' settings often have it.
 fn url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<BaseUrl>, D::Error> {
-    let text = String::deserialize(deserializer)?;
-    let url = text.trim_end_matches("/v1/traces").parse();
-    url.map(Some).map_err(serde::de::Error::custom)
+    receiver_url(deserializer, "/v1/traces")
 }
 
 pub struct Forwarder(mpsc::Sender<Record>);

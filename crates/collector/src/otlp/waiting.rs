@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use std::mem;
 
 use firstink_analysis::SPANS_HOP;
-use firstink_core::{Field, MAX_SPANS, Record, Span, Value};
+use firstink_core::{Field, MAX_SPANS, Record, Span, Value, tenths};
 
 /// At these ages of a waiting trace the store is asked for it, since its record may have gone to another
 /// collector. After the last, it is dropped.
@@ -129,10 +129,9 @@ impl Held {
                 .map(|span| span.start_ms)
                 .fold(f64::MAX, f64::min)
                 .floor();
-            let since_zero = |ms: f64| ((ms - zero_ms) * 10.0).round() / 10.0;
             let from_zero = |span: &Span| Span {
-                start_ms: since_zero(span.start_ms),
-                end_ms: since_zero(span.end_ms),
+                start_ms: tenths(span.start_ms - zero_ms),
+                end_ms: tenths(span.end_ms - zero_ms),
                 ..span.clone()
             };
             let mut ids = spans.iter().filter_map(|span| span.id.as_deref());

@@ -168,7 +168,8 @@ impl Kind {
     }
 }
 
-pub(crate) fn tenths(number: f64) -> f64 {
+/// Rounds to a tenth, as the times of a record are.
+pub fn tenths(number: f64) -> f64 {
     (number * 10.0 + 0.5).floor() / 10.0
 }
 
