@@ -129,3 +129,11 @@ pub(crate) fn first_token_ms(record: &Record) -> Option<f64> {
         .or(record.number(Field::FirstTokenMs))
         .or(record.number(Field::FirstContentMs))
 }
+
+/// How long a record has waited for text: until its first answer text, its first token, or its end.
+pub(crate) fn waited_ms(record: &Record) -> Option<f64> {
+    let text_ms = record.number(Field::FirstContentMs);
+    text_ms
+        .or(first_token_ms(record))
+        .or(record.number(Field::TotalMs))
+}

@@ -1,5 +1,7 @@
 //! Records in sets, each of which becomes a request.
 
+use std::cmp::Reverse;
+
 use firstink_core::{Field, Outcome, Record};
 
 use super::{Key, doubts};
@@ -14,6 +16,19 @@ pub struct Sets<'a> {
     pub shares_an_id: Vec<bool>,
     /// For a set that is one more model call of a request, a record of that request.
     caused_by: Vec<Option<usize>>,
+}
+
+/// How unlikely a call is to have given the answer. The first field that differs decides.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Unlikeliness<'a> {
+    has_failed: bool,
+    has_not_streamed: bool,
+    /// By how much it has streamed longer or shorter than the answer. That compares no two clocks.
+    miss_ms: i64,
+    /// The latest call is the likeliest.
+    start_ms: Reverse<i64>,
+    /// This keeps the choice from depending on the records' order.
+    id: Option<&'a str>,
 }
 
 impl<'a> Sets<'a> {
@@ -93,9 +108,8 @@ impl<'a> Sets<'a> {
             || self.records_of(set).all(lies_behind)
     }
 
-    /// The call that gave the answer has succeeded, and has streamed for about as long as the answer
-    /// did. Among equals it is the latest. That compares no two clocks.
-    fn unlikeliness(&self, set: usize, answer_ms: Option<f64>) -> impl Ord + use<'a> {
+    /// `answer_ms` is how long the answer has streamed.
+    fn unlikeliness(&self, set: usize, answer_ms: Option<f64>) -> Unlikeliness<'a> {
         let records = || self.records_of(set);
         let streamed_ms = records().filter_map(streaming_ms).reduce(f64::max);
         let total_ms = records()
@@ -110,13 +124,13 @@ impl<'a> Sets<'a> {
         let id = records().filter_map(|it| it.text(Field::Id)).min();
         let has_failed = self.has_failed(set);
         let miss_ms = miss_ms.filter(|_| !has_failed).unwrap_or(0.0);
-        (
+        Unlikeliness {
             has_failed,
-            streamed_ms.is_none(),
-            miss_ms as i64,
-            -start_ms as i64,
+            has_not_streamed: streamed_ms.is_none(),
+            miss_ms: miss_ms as i64,
+            start_ms: Reverse(start_ms as i64),
             id,
-        )
+        }
     }
 
     fn has_failed(&self, set: usize) -> bool {

@@ -1,5 +1,7 @@
 //! The model call that gave a request's first text.
 
+use std::cmp::Reverse;
+
 use firstink_core::{Field, Outcome, Record, SpanKind};
 
 use super::tree::{Node, Tree};
@@ -41,9 +43,12 @@ impl Call {
         };
         let likeliness = |&index: &usize| {
             let node = &tree.nodes[index];
-            let is_joined = node.has_joined(request);
-            let fit = sent_ms.map(|ms| fit(node, ms));
-            (!node.span.failed, fit, is_joined, node.end_ms as i64)
+            Likeliness {
+                has_succeeded: !node.span.failed,
+                fit: sent_ms.map(|ms| Fit::of(node, ms)),
+                has_joined: node.has_joined(request),
+                end_ms: node.end_ms as i64,
+            }
         };
         let has_begun = |&index: &usize| sent_ms.is_none_or(|ms| tree.nodes[index].start_ms <= ms);
         let innermost = calls.iter().copied().filter(|&index| !holds_a_call(index));
@@ -88,15 +93,38 @@ impl Call {
     }
 }
 
-/// The answer's call was running when its first text left, and had had its first chunk just before.
-/// If none was running, as for an answer that is not streamed, it is the last one that had ended.
-fn fit(call: &Node, sent_ms: f64) -> (bool, bool, i64) {
-    if call.end_ms + SLACK_MS < sent_ms {
-        return (false, false, call.end_ms as i64);
-    }
-    match call.first_chunk_ms() {
-        Some(chunk_ms) => (true, true, -(sent_ms - chunk_ms).abs() as i64),
-        None => (true, false, call.end_ms as i64),
+/// How likely a call is to have given the answer. The first field that differs decides.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Likeliness {
+    has_succeeded: bool,
+    fit: Option<Fit>,
+    has_joined: bool,
+    end_ms: i64,
+}
+
+/// How a call lies to the moment at which the first text left the back end, from the worst fit to the best.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// It had ended, as the call of an answer that is not streamed has. The last one fits best.
+    Ended { end_ms: i64 },
+    /// It was running.
+    Running { end_ms: i64 },
+    /// It was running, and had its first chunk about then. The nearest one fits best.
+    Streaming { distance_ms: Reverse<i64> },
+}
+
+impl Fit {
+    fn of(call: &Node, sent_ms: f64) -> Self {
+        let end_ms = call.end_ms as i64;
+        if call.end_ms + SLACK_MS < sent_ms {
+            return Self::Ended { end_ms };
+        }
+        match call.first_chunk_ms() {
+            Some(chunk_ms) => Self::Streaming {
+                distance_ms: Reverse((sent_ms - chunk_ms).abs() as i64),
+            },
+            None => Self::Running { end_ms },
+        }
     }
 }
 

@@ -1,18 +1,22 @@
 //! Where one request's wait went. Every segment is the difference of two durations of that request,
 //! so no two clocks are compared.
 
+mod back_end;
+mod buffering;
 mod call;
 mod critical_path;
 mod link;
 mod notes;
 mod server;
+mod sides;
 mod split;
 mod traced;
 mod tree;
+mod within_call;
 mod work;
 
 pub use critical_path::is_stage;
-use firstink_core::Record;
+use firstink_core::{Record, tenths};
 use serde::{Deserialize, Serialize};
 use split::Split;
 
@@ -108,16 +112,16 @@ impl Segments {
 
     /// Makes them add up to no more than `most_ms`, in the same proportions.
     fn shrink_to(&mut self, most_ms: f64) {
-        let (total_ms, mut sum_ms, mut placed_ms) = (self.total_ms(), 0.0, 0.0);
-        for segment in self.0.iter_mut().filter(|_| total_ms > most_ms) {
+        let total_ms = self.total_ms();
+        if total_ms <= most_ms {
+            return;
+        }
+        let mut sum_ms = 0.0;
+        let mut placed_ms = 0.0;
+        for segment in &mut self.0 {
             sum_ms += segment.ms;
             segment.ms = tenths(sum_ms * most_ms / total_ms - placed_ms).max(0.0);
             placed_ms += segment.ms;
         }
     }
-}
-
-fn tenths(ms: f64) -> f64 {
-    // Adding zero turns -0 into 0.
-    (ms * 10.0).round() / 10.0 + 0.0
 }

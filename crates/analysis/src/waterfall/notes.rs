@@ -2,7 +2,7 @@
 
 use firstink_core::{Field, Outcome, Record};
 
-use super::{Split, UNEXPLAINED};
+use super::{Split, UNEXPLAINED, buffering};
 use crate::point::{depth, first_token_ms};
 use crate::time::written;
 use crate::{Point, Request, Unjoined, Vantage};
@@ -86,28 +86,7 @@ fn buffering(request: &Request, split: &Split) -> Vec<String> {
                 written(held_ms)
             ));
         };
-        // An answer too short for `buffered` gives itself away by coming only once it was all sent.
-        let sent_ms = inner.and_then(|inner| {
-            inner
-                .number(Field::LastTokenMs)
-                .or(inner.number(Field::TotalMs))
-        });
-        let is_one_read = outer
-            .number(Field::LastTokenMs)
-            .is_some_and(|last_ms| last_ms - first_ms < 10.0);
-        let came_after = sent_ms
-            .zip(inner_ms)
-            .is_some_and(|(sent, first)| sent - first > NOTABLE_MS && first_ms >= sent);
-        let how = outer
-            .text(Field::Buffered)
-            .or((is_one_read && came_after).then_some("whole"))?;
-        if inner
-            .and_then(|inner| inner.text(Field::Buffered))
-            .is_some_and(|theirs| theirs == how || theirs == "whole")
-        {
-            return None;
-        }
-        let how = if how == "whole" {
+        let how = if buffering::between(outer, inner)? == buffering::WHOLE {
             "all at once"
         } else {
             "in lumps"

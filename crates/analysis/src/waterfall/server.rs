@@ -1,10 +1,10 @@
 //! The model server's part of a wait.
 
-use firstink_core::{Field, Record, Span};
+use firstink_core::{Field, Record, Span, tenths};
 
 use super::critical_path::{STAGES, critical_path, is_stage};
 use super::tree::{Node, Tree, span_id_of, spans_of};
-use super::{Segments, UNEXPLAINED, tenths};
+use super::{Segments, UNEXPLAINED};
 use crate::Request;
 use crate::point::{depth, first_token_ms};
 
@@ -32,9 +32,20 @@ pub fn has_stages(request: &Request) -> bool {
         .any(|(_, field, _)| request.innermost(*field).is_some())
 }
 
-/// Splits `whole_ms`, or without that as much as is known. Also says by how much the stages exceed it.
-pub fn split(request: &Request, server_ms: Option<f64>, whole_ms: Option<f64>) -> (Segments, f64) {
-    let spans = spans_within(request);
+pub struct Stages {
+    pub segments: Segments,
+    /// By how much the stages exceed the time that holds them.
+    pub excess_ms: f64,
+}
+
+/// Splits `whole_ms`, or without that as much as is known.
+pub fn split(
+    request: &Request,
+    tree: &Tree,
+    server_ms: Option<f64>,
+    whole_ms: Option<f64>,
+) -> Stages {
+    let spans = spans_within(request, tree);
     let end_ms = server_ms.or(whole_ms).unwrap_or(f64::INFINITY);
     let on_path = critical_path(&spans, end_ms, server_ms.is_some());
     let mut segments = Segments::default();
@@ -60,7 +71,10 @@ pub fn split(request: &Request, server_ms: Option<f64>, whole_ms: Option<f64>) -
         if is_lumped { "server" } else { UNEXPLAINED },
         whole_ms - known_ms,
     );
-    (segments, known_ms - whole_ms)
+    Stages {
+        segments,
+        excess_ms: known_ms - whole_ms,
+    }
 }
 
 /// What a back end's own record says that it did before the model call, in a wait of `whole_ms`.
@@ -88,7 +102,7 @@ fn call(request: &Request) -> Option<&Record> {
 }
 
 /// The server's own spans, with their times counted from the start of its request.
-fn spans_within(request: &Request) -> Vec<Span> {
+fn spans_within(request: &Request, tree: &Tree) -> Vec<Span> {
     let Some(call) = call(request) else {
         return Vec::new();
     };
@@ -96,7 +110,6 @@ fn spans_within(request: &Request) -> Vec<Span> {
     let Some(start_ms) = call.number(Field::Time) else {
         return spans;
     };
-    let tree = Tree::of(request);
     let token_ms = first_token_ms(call).map_or(f64::MIN, |ms| start_ms + ms);
     let is_child =
         |node: &Node| node.span.parent.is_some() && node.span.parent.as_deref() == span_id_of(call);

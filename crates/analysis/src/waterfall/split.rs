@@ -1,11 +1,12 @@
-//! From the outermost vantage point inwards, link by link.
+//! Splits a wait by the request's trace, or else from the outermost vantage point inwards, link by link.
 
 use std::ptr;
 
-use firstink_core::{Field, Outcome, Record};
+use firstink_core::{Field, Outcome, Record, tenths};
 
-use super::link::link_name;
-use super::{Segment, Segments, UNEXPLAINED, server, tenths, traced};
+use super::link::{Walk, link_name};
+use super::tree::Tree;
+use super::{Segments, UNEXPLAINED, server, traced};
 use crate::Request;
 use crate::point::{depth, first_token_ms};
 
@@ -22,157 +23,179 @@ pub struct Split<'a> {
     pub inferred_ms: Option<f64>,
 }
 
-impl<'a> Split<'a> {
-    pub fn of(request: &'a Request) -> Self {
-        let mut split = Self::by_vantage_points(request);
-        let in_page = |name: &str| split.segments.0.iter().find(|it| it.name == name).cloned();
-        let lead = in_page("lead");
-        let render = in_page("render");
-        let page_ms: f64 = lead.iter().chain(&render).map(|segment| segment.ms).sum();
-        if let Some(traced) = traced::split(request, tenths(split.segments.total_ms() - page_ms)) {
-            let all = lead.into_iter().chain(traced.segments.0).chain(render);
-            split.segments = Segments(all.collect());
-            split.excess_ms = traced.excess_ms;
-            split.inferred_ms = Some(traced.inferred_ms);
+/// The wait of the outermost record, from its request on.
+struct Wait {
+    /// The field that it ends with.
+    until: Field,
+    /// Until the first token. If the record has seen none, until the paint or the end.
+    response_ms: Option<f64>,
+    reasoning_ms: f64,
+    render_ms: f64,
+}
+
+impl Wait {
+    fn of(head: &Record) -> Self {
+        let Some(token_ms) = first_token_ms(head).map(tenths) else {
+            return Self::without_token(head);
+        };
+        let mark_after = |field, earlier_ms: f64| {
+            let ms = head.number(field)?;
+            Some(tenths(ms).max(earlier_ms))
+        };
+        let content_ms = mark_after(Field::FirstContentMs, token_ms);
+        let text_ms = content_ms.unwrap_or(token_ms);
+        let paint_ms = mark_after(Field::FirstPaintMs, text_ms);
+        let until = match (paint_ms, content_ms) {
+            (Some(_), _) => Field::FirstPaintMs,
+            (None, Some(_)) => Field::FirstContentMs,
+            (None, None) if depth(head) < 2 => Field::FirstTokenMs,
+            (None, None) => Field::ServerFirstTokenMs,
+        };
+        Self {
+            until,
+            response_ms: Some(token_ms),
+            reasoning_ms: text_ms - token_ms,
+            render_ms: paint_ms.unwrap_or(text_ms) - text_ms,
         }
-        split
     }
 
-    fn by_vantage_points(request: &'a Request) -> Self {
+    fn without_token(head: &Record) -> Self {
+        let lead_ms = head.number(Field::LeadMs).unwrap_or(0.0);
+        let after_lead_ms = head.number(Field::WaitMs).map(|ms| (ms - lead_ms).max(0.0));
+        let paint_ms = head.number(Field::FirstPaintMs).or(after_lead_ms);
+        Self {
+            until: paint_ms.map_or(Field::TotalMs, |_| Field::FirstPaintMs),
+            response_ms: paint_ms.or(head.number(Field::TotalMs)).map(tenths),
+            reasoning_ms: 0.0,
+            render_ms: 0.0,
+        }
+    }
+}
+
+impl<'a> Split<'a> {
+    pub fn of(request: &'a Request) -> Self {
         let records = request.records();
-        let account = server::account(request);
-        let server_ms = server::first_token_of(request);
-        // A log knows of no token.
-        let is_witness = |record: &&Record| depth(record) < 2 || first_token_ms(record).is_some();
-        let head = records.iter().find(is_witness).unwrap_or(&records[0]);
-        let links = records
-            .iter()
-            .filter(is_witness)
-            .filter(|record| account.is_none_or(|account| !ptr::eq(account, *record)));
-        let until = if depth(head) < 2 {
-            Field::FirstTokenMs
-        } else {
-            Field::ServerFirstTokenMs
-        };
+        let head = records.iter().find(|it| is_witness(it));
+        let head = head.unwrap_or(&records[0]);
+        let wait = Wait::of(head);
         let mut split = Self {
             segments: Segments::default(),
-            until,
+            until: wait.until,
             chain: Vec::new(),
-            server_ms,
+            server_ms: server::first_token_of(request),
             excess_ms: 0.0,
             inferred_ms: None,
         };
-        let lead_ms = head.number(Field::LeadMs);
-        lead_ms
-            .into_iter()
-            .for_each(|ms| split.segments.add("lead", ms));
+        // Where only a record further in had a token, the rest of the wait lies on its way out.
+        let token_wait_ms = wait.response_ms.filter(|&response_ms| {
+            let mut tokens = records
+                .iter()
+                .filter_map(first_token_ms)
+                .chain(split.server_ms);
+            tokens.any(|ms| tenths(ms) <= response_ms)
+        });
+        match token_wait_ms {
+            Some(wait_ms) => split.chain = chain(request, head, wait_ms),
+            None => split.server_ms = None,
+        }
 
-        if let Some(first_ms) = first_token_ms(head).map(tenths) {
-            split.chain = links
-                .filter_map(|record| Some((record, tenths(first_token_ms(record)?))))
-                .collect();
-            split.along_chain(request, first_ms);
-            split.after_first_token(head, first_ms);
-            return split;
+        if let Some(lead_ms) = head.number(Field::LeadMs) {
+            split.segments.add("lead", lead_ms);
         }
-        let painted_ms = head.number(Field::FirstPaintMs).or(head
-            .number(Field::WaitMs)
-            .map(|ms| (ms - lead_ms.unwrap_or(0.0)).max(0.0)));
-        split.until = if painted_ms.is_some() {
-            Field::FirstPaintMs
+        let tree = Tree::of(request);
+        let text_ms = wait.response_ms.map(|ms| tenths(ms + wait.reasoning_ms));
+        if let Some(traced) = text_ms.and_then(|ms| traced::split(request, &tree, ms)) {
+            split.segments.extend(traced.segments);
+            split.excess_ms = traced.excess_ms;
+            split.inferred_ms = Some(traced.inferred_ms);
+        } else if let Some(wait_ms) = token_wait_ms {
+            split.along_chain(request, &tree, wait_ms);
+            split.segments.add_if_any("reasoning", wait.reasoning_ms);
         } else {
-            Field::TotalMs
-        };
-        let end_ms = painted_ms.or(head.number(Field::TotalMs)).map(tenths);
-        let mut inner_marks = records.iter().filter_map(first_token_ms).chain(server_ms);
-        match end_ms.filter(|&end_ms| inner_marks.any(|ms| ms <= end_ms)) {
-            // There was a token further in, so the rest of the wait lies on its way out.
-            Some(end_ms) => {
-                let waited_ms = |record: &Record| {
-                    if ptr::eq(record, head) {
-                        Some(end_ms)
-                    } else {
-                        first_token_ms(record).or(record.number(Field::TotalMs))
-                    }
-                };
-                split.chain = links
-                    .filter_map(|record| Some((record, tenths(waited_ms(record)?))))
-                    .collect();
-                split.along_chain(request, end_ms);
-            }
-            None => split.without_first_token(request, head, end_ms),
+            split.without_first_token(request, &tree, head, wait.response_ms);
         }
+        split.segments.add_if_any("render", wait.render_ms);
         split
     }
 
-    fn along_chain(&mut self, request: &Request, whole_ms: f64) {
-        let (mut outside, mut left_ms) = (Segments::default(), whole_ms);
+    fn along_chain(&mut self, request: &Request, tree: &Tree, whole_ms: f64) {
+        let mut walk = Walk::new(whole_ms);
         for (index, (outer, _)) in self.chain.iter().enumerate() {
             let inner = self.chain.get(index + 1);
             let Some(inner_ms) = inner.map(|(_, ms)| *ms).or(self.server_ms) else {
                 break;
             };
-            let name = if index == 0 && self.until == Field::FirstPaintMs {
-                // With only a paint to go by, the page's own time is in it.
+            // With only a paint to go by, the page's own time is in the first link.
+            let has_only_paint =
+                self.until == Field::FirstPaintMs && first_token_ms(outer).is_none();
+            let name = if index == 0 && has_only_paint {
                 UNEXPLAINED.into()
             } else {
                 link_name(outer, inner.map(|(inner, _)| *inner))
             };
-            outside.add(&name, (left_ms - inner_ms).max(0.0));
-            self.excess_ms = self.excess_ms.max(inner_ms - left_ms);
-            left_ms = left_ms.min(inner_ms);
+            walk.cross(&name, inner_ms);
         }
-        let (inside, excess_ms) = server::split(request, self.server_ms, Some(left_ms));
-        self.excess_ms = self.excess_ms.max(excess_ms);
+        let mut stages = server::split(request, tree, self.server_ms, Some(walk.left_ms));
+        self.excess_ms = walk.excess_ms.max(stages.excess_ms);
 
         // Work before the model call, such as a retrieval, lies in the longest stretch that could hold it.
-        let (mut before, count) = (server::work_before(request, whole_ms), outside.0.len());
-        let mut all = [outside.0, inside.0].concat();
-        let may_hold = |(index, segment): &(usize, &mut Segment)| {
-            (*index < count && segment.name != "network")
-                || (self.server_ms.is_none() && segment.name == UNEXPLAINED)
-        };
-        if let Some((_, holder)) = all
-            .iter_mut()
-            .enumerate()
-            .filter(may_hold)
-            .max_by(|a, b| a.1.ms.total_cmp(&b.1.ms))
-        {
-            before.shrink_to(holder.ms);
-            holder.ms -= before.total_ms();
-            all.splice(count..count, before.0);
+        let links = walk.links.0.iter_mut().filter(|it| it.name != "network");
+        let is_open = |name: &str| self.server_ms.is_none() && name == UNEXPLAINED;
+        let open = stages.segments.0.iter_mut().filter(|it| is_open(&it.name));
+        let mut work = Segments::default();
+        if let Some(holder) = links.chain(open).max_by(|a, b| a.ms.total_cmp(&b.ms)) {
+            work = server::work_before(request, whole_ms);
+            work.shrink_to(holder.ms);
+            holder.ms -= work.total_ms();
         }
-        all.iter()
-            .for_each(|segment| self.segments.add(&segment.name, segment.ms));
-    }
-
-    fn after_first_token(&mut self, record: &Record, mut at_ms: f64) {
-        for (name, mark) in [
-            ("reasoning", Field::FirstContentMs),
-            ("render", Field::FirstPaintMs),
-        ] {
-            if let Some(ms) = record.number(mark).map(|ms| tenths(ms).max(at_ms)) {
-                self.segments.add_if_any(name, ms - at_ms);
-                (at_ms, self.until) = (ms, mark);
-            }
-        }
+        self.segments.extend(walk.links);
+        self.segments.extend(work);
+        self.segments.extend(stages.segments);
     }
 
     /// The stages that a server reports may still say what was waited for.
-    fn without_first_token(&mut self, request: &Request, head: &Record, end_ms: Option<f64>) {
-        self.server_ms = None;
-        let (stages, _) = server::split(request, None, None);
+    fn without_first_token(
+        &mut self,
+        request: &Request,
+        tree: &Tree,
+        head: &Record,
+        end_ms: Option<f64>,
+    ) {
         // A server that answered has decoded for most of its time, which was no wait.
-        let has_answered = depth(head) >= 2
-            && head
-                .outcome()
-                .is_none_or(|outcome| outcome == Outcome::Completed);
-        if has_answered && !stages.0.is_empty() {
-            self.until = Field::ServerFirstTokenMs;
-            return self.segments.0.extend(stages.0);
+        let is_completed = head.outcome().is_none_or(|it| it == Outcome::Completed);
+        if depth(head) >= 2 && is_completed {
+            let stages = server::split(request, tree, None, None);
+            if !stages.segments.0.is_empty() {
+                self.until = Field::ServerFirstTokenMs;
+                self.segments.extend(stages.segments);
+                return;
+            }
         }
-        self.segments
-            .0
-            .extend(server::split(request, None, end_ms).0.0);
+        let stages = server::split(request, tree, None, end_ms);
+        self.segments.extend(stages.segments);
     }
+}
+
+/// A log knows of no token, and so is no witness of the wait for one.
+fn is_witness(record: &Record) -> bool {
+    depth(record) < 2 || first_token_ms(record).is_some()
+}
+
+/// The witnesses outside the server, each with how long it waited.
+fn chain<'a>(request: &'a Request, head: &Record, wait_ms: f64) -> Vec<(&'a Record, f64)> {
+    let account = server::account(request);
+    let is_server = |record| account.is_some_and(|account| ptr::eq(account, record));
+    let waited_ms = |record: &Record| {
+        if ptr::eq(record, head) {
+            return Some(wait_ms);
+        }
+        // If the head saw no token, one that saw none either waited to its end.
+        let end_ms = record.number(Field::TotalMs);
+        first_token_ms(record).or(end_ms.filter(|_| first_token_ms(head).is_none()))
+    };
+    let witnesses = request.records().iter().filter(|it| is_witness(it));
+    witnesses
+        .filter(|&record| !is_server(record))
+        .filter_map(|record| Some((record, tenths(waited_ms(record)?))))
+        .collect()
 }

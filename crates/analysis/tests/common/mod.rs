@@ -2,6 +2,7 @@
 
 pub mod dice;
 pub mod fleet;
+pub mod trace;
 
 use firstink_analysis::{Query, Request, join};
 use firstink_core::Record;

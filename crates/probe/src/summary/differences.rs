@@ -1,5 +1,6 @@
 //! One cell against another that differs in one thing.
 
+use firstink_core::tenths;
 use serde::Serialize;
 
 use super::{Cell, Labels};
@@ -101,8 +102,4 @@ pub fn of_variants(cells: &[Cell]) -> Vec<String> {
         })
     };
     cells.iter().filter_map(finding).collect()
-}
-
-fn tenths(ms: f64) -> f64 {
-    (ms * 10.0).round() / 10.0 + 0.0
 }
