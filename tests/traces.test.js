@@ -49,6 +49,30 @@ test("spans are kept if their record has gone to another collector of the store"
   await until("the span", () => namesIn(traceId).length);
 });
 
+test("waiting spans outlast a restart, and are still kept only for a record", async (context) => {
+  const first = await startFirstink();
+  const app = startTracer(first, "app");
+  const [asked] = ["retrieve", "other"].map((name) => app.span(name, {}));
+  await app.flush();
+  await first.stop();
+  const second = await startFirstink("serve", ["--db", first.db]);
+  context.after(second.stop);
+  await second.post("/v1/beacon", [{ id: "after", trace_id: asked.traceId }]);
+  const kept = () => first.stored("server").map(({ id, spans }) => `${id.split("-")[0]} ${spans[0].name}`);
+  await until("the span alone", () => kept().join() === "spans retrieve");
+});
+
+test("a long agent's trace still joins", async () => {
+  const app = startTracer(collector, "agent");
+  const parent = app.span("POST /agent", { kind: SpanKind.SERVER });
+  for (let step = 0; step < 100; step++) app.span("chat", { parent, attributes: CHAT });
+  await app.flush();
+  await collector.post("/v1/beacon", [{ id: "agent", trace_id: parent.traceId, page: "/agent", wait_ms: 5 }]);
+  const flags = ["--where", "page=/agent", "--by", "model", "--metric", "wait_ms", "--exact", "--format", "json"];
+  const rows = JSON.parse(run("report", "--db", collector.db, ...flags).stdout);
+  assert.deepEqual([...new Set(rows.map(({ group }) => group.model))], ["m"]);
+});
+
 test("no prompt, SQL text, query or error message is stored", async () => {
   const app = startTracer(collector, "app");
   const http = { "http.request.method": "GET", "url.full": "https://db.example/find?q=rash" };

@@ -39,27 +39,48 @@ struct Collector {
 
 type Shared = axum::extract::State<Arc<Collector>>;
 
-/// The collector's routes, and `more` for loopback pages. `config` must have passed [`Config::check`]
-/// with the same `is_on_loopback`. Call it within a Tokio runtime.
-pub fn router(store: Store, config: Config, is_on_loopback: bool, more: Router) -> Router {
-    let (store, is_public) = (Arc::new(store), config.is_public(is_on_loopback));
-    if let Some(age) = config.retention {
-        tokio::spawn(upkeep::delete_old(store.clone(), age));
+/// A running collector.
+pub struct Service(Arc<Collector>);
+
+impl Service {
+    /// Starts its work in the background. `config` must have passed [`Config::check`] with the same
+    /// `is_on_loopback`. Call it within a Tokio runtime.
+    pub fn start(store: Store, config: Config, is_on_loopback: bool) -> Self {
+        let store = Arc::new(store);
+        let is_public = config.is_public(is_on_loopback);
+        if let Some(age) = config.retention {
+            tokio::spawn(upkeep::delete_old(store.clone(), age));
+        }
+        upkeep::roll_up(store.clone());
+        let counts = metrics::Counts::start(&config, store.clone());
+        let collector = Arc::new(Collector {
+            writer: ingest::Writer::start(store.clone(), counts.clone()),
+            counts,
+            pages: ingest::Intake::for_pages(&config.limits, is_public),
+            servers: ingest::Intake::for_servers(&config.limits),
+            traces: Default::default(),
+            query_slots: Arc::new(Semaphore::new(queries::AT_ONCE)),
+            config,
+            is_public,
+            store,
+        });
+        tokio::spawn(otlp::traces::keep_looking_up(collector.clone()));
+        tokio::spawn(otlp::handover::keep_taking_over(collector.clone()));
+        Self(collector)
     }
-    upkeep::roll_up(store.clone());
-    let counts = metrics::Counts::start(&config, store.clone());
-    let collector = Arc::new(Collector {
-        writer: ingest::Writer::start(store.clone(), counts.clone()),
-        counts,
-        pages: ingest::Intake::for_pages(&config.limits, is_public),
-        servers: ingest::Intake::for_servers(&config.limits),
-        traces: Default::default(),
-        query_slots: Arc::new(Semaphore::new(queries::AT_ONCE)),
-        config,
-        is_public,
-        store,
-    });
-    tokio::spawn(otlp::traces::keep_looking_up(collector.clone()));
+
+    /// Its routes, and `more` for loopback pages.
+    pub fn router(&self, more: Router) -> Router {
+        router(self.0.clone(), more)
+    }
+
+    /// Stores what it holds only in memory. Call it once the last request has been answered.
+    pub async fn stop(self) {
+        otlp::handover::hand_over(&self.0).await;
+    }
+}
+
+fn router(collector: Arc<Collector>, more: Router) -> Router {
     let pages = Router::new().route(
         "/v1/beacon",
         post(ingest::beacon).options(access::preflight),

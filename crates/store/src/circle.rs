@@ -8,9 +8,7 @@ use firstink_core::{Field, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Problem;
-
-/// Rollups are taken out by the same rule as they were put in, so this must not change.
-pub const CROWD: usize = 64;
+use crate::engine::MAX_WITH_ONE_ID;
 
 /// The fields that are searched for one key. An upstream's id is a request id too.
 pub fn family(field: Field) -> &'static [Field] {
@@ -71,7 +69,7 @@ impl<P> Circle<P> {
         let mut counts: FxHashMap<_, _> = self
             .crowded
             .iter()
-            .map(|(field, key)| ((*field, key.as_str()), CROWD))
+            .map(|(field, key)| ((*field, key.as_str()), MAX_WITH_ONE_ID))
             .collect();
         records()
             .flat_map(keys)
@@ -80,7 +78,7 @@ impl<P> Circle<P> {
             let is_crowded = |field: &&Field| {
                 record
                     .text(**field)
-                    .is_some_and(|key| counts[&(family(**field)[0], key)] > CROWD)
+                    .is_some_and(|key| counts[&(family(**field)[0], key)] > MAX_WITH_ONE_ID)
             };
             let mut record = record.clone();
             JOIN_KEYS

@@ -73,6 +73,11 @@ impl Store {
         })
     }
 
+    /// Deletes the records that have these ids, and no others.
+    pub fn delete_records(&self, ids: &[&str]) -> Result<usize, Error> {
+        self.named(self.engine.delete_ids(ids, &self.bulk))
+    }
+
     fn delete(&self, work: impl FnOnce() -> Result<usize, Problem>) -> Result<usize, Error> {
         let count = self.named(work())?;
         if count > 0 {

@@ -14,7 +14,8 @@ pub type Period = [Option<f64>; 2];
 /// By the clocks of their machines, the records of one request may start this far apart.
 pub const CLOCK_MARGIN_MS: f64 = 15.0 * 60_000.0;
 
-/// [`Engine::related`] reads no more records with one id. One that more have is shared by several requests in any case.
+/// An id that more records have joins none of them, and [`Engine::related`] reads no more with one id.
+/// An agent's trace of a hundred model calls, each seen at three vantage points, stays below this.
 pub const MAX_WITH_ONE_ID: usize = 500;
 
 /// The search for a record's relatives ends after this many.

@@ -133,9 +133,14 @@ impl Store {
         }
     }
 
+    /// The records that have one of these as their id or a key, and those that a chain of keys links to them.
+    pub fn related(&self, ids: &[&str]) -> Result<Vec<Record>, Error> {
+        self.named(self.engine.related(ids))
+    }
+
     /// Those of these traces of which a record is stored.
     pub fn known_traces(&self, ids: &[&str]) -> Result<HashSet<String>, Error> {
-        let records = self.named(self.engine.related(ids))?;
+        let records = self.related(ids)?;
         let traces = records
             .iter()
             .filter_map(|record| record.text(Field::TraceId));

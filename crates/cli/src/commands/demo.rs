@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use firstink_collector::Config;
+use firstink_collector::{Config, Service};
 use firstink_demo::Upstream;
 use firstink_net::{BaseUrl, Collector, Lifetime, Outbox};
 use firstink_store::Store;
@@ -70,12 +70,8 @@ pub async fn run(args: Args) -> Result<()> {
     );
     let mut config = Config::default();
     config.slo = toml::from_str(SLOS)?;
-    let router = firstink_collector::router(
-        store,
-        config,
-        true,
-        firstink_demo::router(upstream, outbox.clone()),
-    );
+    let service = Service::start(store, config, true);
+    let router = service.router(firstink_demo::router(upstream, outbox.clone()));
     server::start(inner, router, &lifetimes[0]);
     let settings = firstink_edge::Settings::new(inner_url, "demo");
     firstink_edge::start(
@@ -89,6 +85,7 @@ pub async fn run(args: Args) -> Result<()> {
     lifetimes[1].drain(GRACE).await;
     outbox.flush(GRACE).await;
     lifetimes[0].drain(GRACE).await;
+    service.stop().await;
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use axum::Router;
 use firstink_analysis::parse_duration;
-use firstink_collector::Config;
+use firstink_collector::{Config, Service};
 use firstink_net::Lifetime;
 use firstink_store::Store;
 
@@ -76,13 +76,11 @@ pub async fn run(args: Args) -> Result<()> {
         );
     }
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "the collector has started");
-    server::start(
-        listener,
-        firstink_collector::router(store, config, is_on_loopback, Router::new()),
-        &lifetime,
-    );
+    let service = Service::start(store, config, is_on_loopback);
+    server::start(listener, service.router(Router::new()), &lifetime);
     stop_signal.await;
     let cut = lifetime.drain(GRACE).await;
+    service.stop().await;
     tracing::info!(cut, "the collector has stopped");
     Ok(())
 }

@@ -5,6 +5,7 @@ mod export;
 mod first_chunk;
 pub mod forward;
 pub mod grpc;
+pub mod handover;
 mod json;
 mod name;
 mod protobuf;

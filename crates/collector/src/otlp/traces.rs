@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use firstink_core::{FORMAT_VERSION, Field};
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
@@ -53,14 +52,10 @@ impl fmt::Display for Traces {
 pub async fn release(collector: &Collector, traces: Vec<String>) -> Result<(), Refusal> {
     let take = |trace: String| Some((collector.traces.waiting().want(&trace)?, trace));
     let released: Vec<_> = traces.into_iter().filter_map(take).collect();
-    let mut records: Vec<_> = released
+    let records = released
         .iter()
-        .flat_map(|(held, trace)| held.records(trace))
+        .flat_map(|(held, trace)| held.records(trace, now_ms()))
         .collect();
-    for record in &mut records {
-        record.set_number(Field::V, FORMAT_VERSION.into());
-        record.set_number(Field::Received, now_ms());
-    }
     let result = collector.writer.insert(records).await;
     if result.is_err() {
         for (held, trace) in released {

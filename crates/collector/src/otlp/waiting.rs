@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use std::mem;
 
 use firstink_analysis::SPANS_HOP;
-use firstink_core::{Field, MAX_SPANS, Record, Span, Value, tenths};
+use firstink_core::{FORMAT_VERSION, Field, MAX_SPANS, Record, Span, Value, tenths};
 
 /// At these ages of a waiting trace the store is asked for it, since its record may have gone to another
 /// collector. After the last, it is dropped.
@@ -118,11 +118,33 @@ impl Waiting {
         self.count -= held.spans.len();
         Some(held)
     }
+
+    pub fn take_all(&mut self) -> HashMap<String, Held> {
+        self.count = 0;
+        mem::take(&mut self.traces)
+    }
 }
 
 impl Held {
+    /// The spans of one of [`Self::records`].
+    pub fn from_record(record: &Record) -> Self {
+        let zero_ms = record.number(Field::Time).unwrap_or(0.0);
+        let mut spans = match record.get(Field::Spans) {
+            Some(Value::Spans(spans)) => spans.clone(),
+            _ => Vec::new(),
+        };
+        for span in &mut spans {
+            span.start_ms += zero_ms;
+            span.end_ms += zero_ms;
+        }
+        Self {
+            spans,
+            tenant: record.text(Field::Tenant).map(str::to_owned),
+        }
+    }
+
     /// The same spans give the same ids, so an export that is sent again adds nothing.
-    pub fn records(&self, trace: &str) -> Vec<Record> {
+    pub fn records(&self, trace: &str, now_ms: f64) -> Vec<Record> {
         let record = |spans: &[Span]| {
             let zero_ms = spans
                 .iter()
@@ -146,7 +168,9 @@ impl Held {
             record.set_text(Field::Hop, SPANS_HOP);
             record.set_text(Field::TraceId, trace);
             record.set_text(Field::Tenant, self.tenant.as_deref().unwrap_or_default());
+            record.set_number(Field::V, FORMAT_VERSION.into());
             record.set_number(Field::Time, zero_ms);
+            record.set_number(Field::Received, now_ms);
             record.set(
                 Field::Spans,
                 Value::Spans(spans.iter().map(from_zero).collect()),

@@ -1,7 +1,7 @@
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{HeaderMap, Request, request};
-use firstink_collector::Config;
+use firstink_collector::{Config, Service};
 use firstink_store::Store;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -20,15 +20,9 @@ impl Collector {
             toml::from_str::<Config>(toml).unwrap(),
         );
         config.check(true).unwrap();
-        Self(
-            firstink_collector::router(
-                Store::create(dir.path().join("a.db")).unwrap(),
-                config,
-                true,
-                Router::new(),
-            ),
-            dir,
-        )
+        let store = Store::create(dir.path().join("a.db")).unwrap();
+        let service = Service::start(store, config, true);
+        Self(service.router(Router::new()), dir)
     }
 
     pub async fn send(

@@ -10,7 +10,7 @@ use super::row::{self, Spot, hash};
 use super::shards::Shards;
 use super::sql;
 use crate::Problem;
-use crate::circle::{CROWD, Circle, Key};
+use crate::circle::{Circle, Key};
 use crate::engine::{MAX_RELATED, MAX_WITH_ONE_ID};
 
 /// A statement names no more hashes than this.
@@ -43,9 +43,13 @@ pub fn circle(
     let mut known = records.iter().map(|(spot, _)| spot.id_hash).collect();
     Circle::around(records, |keys, records| {
         let hashes: Vec<_> = keys.iter().map(|(_, key)| hash(key)).collect();
-        let mut spots = spots(shards, &hashes, &format!("LIMIT {} BY key_hash", CROWD + 1))?;
+        let mut spots = spots(
+            shards,
+            &hashes,
+            &format!("LIMIT {} BY key_hash", MAX_WITH_ONE_ID + 1),
+        )?;
         let crowded: FxHashSet<_> = spots
-            .extract_if(|_, spots| spots.len() > CROWD)
+            .extract_if(|_, spots| spots.len() > MAX_WITH_ONE_ID)
             .map(|(key, _)| key)
             .collect();
         records.extend(fetch_new(shards, spots, &mut known, fields)?);

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::read::select;
 use super::{row, schema};
 use crate::Problem;
-use crate::circle::{CROWD, Circle, family};
+use crate::circle::{Circle, family};
 use crate::engine::{MAX_RELATED, MAX_WITH_ONE_ID, id_of};
 
 /// `records`, each with its `seq`, and all up to `last_seq` that they could be joined with.
@@ -24,7 +24,7 @@ pub fn circle(
         let sql = format!(
             "SELECT seq FROM records WHERE {} = ?1 AND seq <= ?2 LIMIT {}",
             field.name(),
-            CROWD + 1
+            MAX_WITH_ONE_ID + 1
         );
         let is_used = connection
             .prepare(&format!(
@@ -57,7 +57,7 @@ pub fn circle(
             }
             found.sort_unstable();
             found.dedup();
-            if found.len() > CROWD {
+            if found.len() > MAX_WITH_ONE_ID {
                 crowded.push((field, key));
                 continue;
             }
