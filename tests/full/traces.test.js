@@ -78,11 +78,13 @@ inBrowsers("a traced back end", (rig) => {
   const assertHasFirstChunk = ({ first_chunk_ms }) =>
     assert.ok(Math.abs(first_chunk_ms - MODEL_MS) < 150, `${first_chunk_ms}`);
 
-  test("AI SDK 7", async (context) => {
-    await open(await startAiSdk(context, rig.collector, await startModel(context)));
-    const [call] = await assertFound(context, [RETRIEVAL, SLOW_MODEL, EARLY_ROLE, TOOL, RETRY]);
-    assertHasFirstChunk(call);
-  });
+  for (const version of [7, 6]) {
+    test(`AI SDK ${version}`, async (context) => {
+      await open(await startAiSdk(context, rig.collector, await startModel(context), version));
+      const [call] = await assertFound(context, [RETRIEVAL, SLOW_MODEL, EARLY_ROLE, TOOL, RETRY]);
+      assertHasFirstChunk(call);
+    });
+  }
 
   for (const instrumentation of [OPENLLMETRY, OPENINFERENCE]) {
     test(`FastAPI with ${instrumentation}, over gRPC`, async (context) => {

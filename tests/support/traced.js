@@ -9,13 +9,15 @@ import { ROOT, freePort, pythonTool, scratch, start, stop, until } from "./proce
 import { DONE, reply, sse, startSite, stream } from "./site.js";
 
 const DOCS = fs.readFileSync(`${ROOT}/docs/tracing.md`, "utf8");
-const SOURCES = `${ROOT}/tests/apps/traced`;
-const CACHE = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "firstink");
+export const SOURCES = `${ROOT}/tests/apps/traced`;
+export const CACHE = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), ".cache"), "firstink");
 
 export const MODEL_MS = 200;
 
 /** LiteLLM demands one. The scripted model takes any. */
 export const KEY = `sk-${crypto.randomUUID()}${crypto.randomUUID()}`;
+
+const AI_SDK_6 = ["ai@6.0.343", "@ai-sdk/openai-compatible@2.0.92"];
 
 const FASTAPI = [
   "fastapi==0.170.1",
@@ -72,10 +74,11 @@ export async function startModel(context) {
   return site.url;
 }
 
-async function serve(context, words, { cwd, bin, collector, model, env, docsPort }) {
+/** Starts the docs' command that has these words, with our own ports and after `edit`, and returns its URL. */
+export async function serve(context, words, { cwd, bin, collector, model, env, docsPort, edit = (it) => it }) {
   const port = await freePort();
-  const command = blockWith(words)
-    .replace("http://127.0.0.1:4747", collector.url)
+  const command = edit(blockWith(words))
+    .replace("127.0.0.1:4747", new URL(collector.url).host)
     .replace(`--port ${docsPort}`, `--port ${port}`);
   const all = {
     ...env,
@@ -94,21 +97,24 @@ async function serve(context, words, { cwd, bin, collector, model, env, docsPort
   let log = "";
   server.stderr.on("data", (text) => (log += text));
   const url = `http://127.0.0.1:${port}`;
-  await until(words, () => fetch(url), 120_000).catch(() => assert.fail(log));
+  await until(words, () => fetch(url), 400_000).catch(() => assert.fail(log));
   return url;
 }
 
-export function startAiSdk(context, collector, model) {
-  const [node, cwd] = [`${CACHE}/node22`, `${CACHE}/traced`];
+export function startAiSdk(context, collector, model, version = 7) {
+  const node = `${CACHE}/node22`;
+  const cwd = `${CACHE}/traced-${version}`;
   if (!fs.existsSync(`${node}/bin/npm`))
     execFileSync("micromamba", ["create", "-qy", "-p", node, "-c", "conda-forge", "nodejs=22"]);
   fs.cpSync(SOURCES, cwd, { recursive: true });
-  fs.writeFileSync(`${cwd}/otel.cjs`, blockWith("NodeSDK"));
-  execFileSync("npm", ["install", "--silent"], {
+  const setup = blockWith("NodeSDK").split("\n");
+  const older = version === 6 ? AI_SDK_6 : [];
+  fs.writeFileSync(`${cwd}/otel.cjs`, (version === 6 ? setup.slice(0, -2) : setup).join("\n"));
+  execFileSync("npm", ["install", "--silent", ...older], {
     cwd,
     env: { ...process.env, PATH: `${node}/bin:${process.env.PATH}` },
   });
-  return serve(context, "node --require", { cwd, bin: `${node}/bin`, collector, model });
+  return serve(context, "node --require", { cwd, bin: `${node}/bin`, collector, model, env: { AI_SDK: version } });
 }
 
 /** `instrumentation` is the package that traces the model calls. */

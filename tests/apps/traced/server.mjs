@@ -21,7 +21,14 @@ async function chat(request, response) {
     span.end();
   });
   const lookup = tool({ inputSchema: jsonSchema({ type: "object" }), execute: () => sleep(plan.tool, "found") });
-  const result = streamText({ model: provider("scripted"), prompt, tools: { lookup }, stopWhen: stepCountIs(3) });
+  const telemetry = process.env.AI_SDK === "6" ? { experimental_telemetry: { isEnabled: true } } : {};
+  const result = streamText({
+    model: provider("scripted"),
+    prompt,
+    tools: { lookup },
+    stopWhen: stepCountIs(3),
+    ...telemetry,
+  });
   result.pipeUIMessageStreamToResponse(response);
 }
 
