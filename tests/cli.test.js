@@ -21,7 +21,7 @@ after(() => collector.stop());
 test("a malformed beacon gets a 400 that names the cause, and the collector keeps serving", async () => {
   const response = await beacon('[{"id":"x","wait_ms":"soon"}]');
   assert.equal(response.status, 400);
-  assert.deepEqual(await response.json(), { error: "record 0: `wait_ms` must be a number, 0 or more" });
+  assert.deepEqual(await response.json(), { error: "record 0: `wait_ms` must be a number from 0 to 9e15" });
   assert.equal((await beacon("[{")).status, 400);
   assert.equal((await beacon('[{"id":"a100"}]')).status, 200);
   assert.equal(collector.stored().length, 5);

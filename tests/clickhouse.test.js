@@ -7,7 +7,8 @@ import { test } from "node:test";
 import { startShard, startShards } from "./support/clickhouse.js";
 import { checkFailover } from "./support/failover.js";
 import { BINARY, run, startFirstink } from "./support/firstink.js";
-import { ROOT, scratch } from "./support/processes.js";
+import { ROOT, scratch, until } from "./support/processes.js";
+import { proxy, startSite } from "./support/site.js";
 import { makeCertificate } from "./support/tls.js";
 
 const KEPT = `${ROOT}/crates/store/tests/kept/records-1.jsonl`;
@@ -85,4 +86,26 @@ test("TLS and a password work, and the password is never shown", async (context)
   context.after(collector.stop);
   assert.equal((await collector.post("/v1/beacon", [{ id: "a" }])).status, 200);
   assert.doesNotMatch(collector.output(), /s3cr/);
+});
+
+test("when its client leaves, a query is stopped on the shard too", async (context) => {
+  const shard = await startShard();
+  context.after(shard.stop);
+  // Before the shard stands a proxy that never answers a query of the joined rows.
+  const site = await startSite();
+  context.after(site.close);
+  site.route("/", (request, response) => {
+    if (!request.body.includes("`joined` FINAL")) proxy(`http://${shard.host}`)(request, response, "");
+  });
+  const collector = await startFirstink("serve", ["--db", `clickhouse://${new URL(site.url).host}/ink`]);
+  context.after(collector.stop);
+  const sent = (words) => site.requests.find(({ body }) => body.includes(words));
+
+  const client = new AbortController();
+  const asking = fetch(`${collector.url}/v1/report`, { signal: client.signal });
+  const query = await until("the query", () => sent("`joined` FINAL"));
+  client.abort();
+  await assert.rejects(asking);
+  const id = new URL(query.url, site.url).searchParams.get("query_id");
+  await until("its end", () => sent(`KILL QUERY WHERE query_id = '${id}'`) && query.wasCut);
 });

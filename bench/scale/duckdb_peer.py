@@ -1,4 +1,4 @@
-"""Loads records into DuckDB and times queries on them, warm.
+"""Loads records into DuckDB, joins them once, and times queries on the joined rows, warm.
 
 Usage: duckdb_peer.py RECORDS.jsonl DATABASE SQL… It prints each query's rows and its median time in ms, as JSON.
 """
@@ -10,9 +10,21 @@ import time
 
 import duckdb
 
+# One row for each record, with the labels of its whole request. Each tag is a column of its own.
+JOIN = """
+CREATE TABLE joined AS
+SELECT own.* EXCLUDE (tags, model, route, region, tenant, node), request.* EXCLUDE (request_id)
+FROM records own JOIN (
+    SELECT request_id, any_value(tags.plan) AS plan, any_value(COLUMNS('^(model|route|region|tenant|node)$'))
+    FROM records GROUP BY request_id
+) request USING (request_id)
+ORDER BY own.time
+"""
+
 
 def timed(connection: duckdb.DuckDBPyConnection, sql: str) -> dict[str, object]:
-    rows, times = connection.execute(sql).fetchall(), []
+    rows = connection.execute(sql).fetchall()
+    times = []
     for _ in range(5):
         began = time.perf_counter()
         connection.execute(sql).fetchall()
@@ -24,6 +36,7 @@ def main(records: str, database: str, *queries: str) -> None:
     connection = duckdb.connect(database)
     connection.execute("SET enable_progress_bar = false")
     connection.execute("CREATE TABLE records AS SELECT * FROM read_json(?)", [records])
+    connection.execute(JOIN)
     connection.execute("CHECKPOINT")
     json.dump([timed(connection, sql) for sql in queries], sys.stdout)
 

@@ -1,85 +1,116 @@
-// Queries beside DuckDB on the same rows.
+// Queries beside DuckDB on the same joined rows, and the dashboard's whole load.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
-import http from "node:http";
-import { json as readJson } from "node:stream/consumers";
 import { median } from "../../tests/support/figures.js";
 import { ROOT, pythonTool } from "../../tests/support/processes.js";
 
-const PERCENTILES = "quantile_cont(b.first_paint_ms, [0.5, 0.9, 0.95, 0.99, 0.999])";
-const ANSWERS = "b.vantage = 'browser' AND b.outcome <> 'error'";
-const byModelAndRoute = (more = "") =>
-  `SELECT model, route, count(*), ${PERCENTILES} FROM records b WHERE ${ANSWERS} ${more} GROUP BY ALL ORDER BY ALL`;
+const PERCENTILES = "quantile_cont(first_paint_ms, [0.5, 0.9, 0.95, 0.99, 0.999])";
+const ANSWERS = "joined WHERE vantage = 'browser' AND outcome <> 'error'";
 
-/** A name, our route, and the same in SQL. */
-const QUERIES = [
-  ["by model and route", "report?metric=first_paint_ms&by=model,route", byModelAndRoute()],
-  [
-    "joined: paint by the server's node",
-    "report?metric=first_paint_ms&by=node",
-    `SELECT s.node, count(*), ${PERCENTILES} FROM records b LEFT JOIN (FROM records WHERE vantage = 'server') s
-     USING (request_id) WHERE ${ANSWERS} GROUP BY ALL ORDER BY s.node NULLS FIRST`,
-  ],
-  [
-    "a tag that 5% have",
-    "report?metric=first_paint_ms&by=model,route&where=tags.plan=team",
-    byModelAndRoute("AND tags.plan = 'team'"),
-  ],
-  [
-    "the 20 slowest, with a diagnosis",
-    "diagnosis?metric=first_paint_ms",
-    `SELECT first_paint_ms FROM records b WHERE ${ANSWERS} ORDER BY 1 DESC LIMIT 20`,
-  ],
-];
+/** Where DuckDB takes under the first of these times, the second is allowed. */
+const QUICK_MS = 30;
+const ALLOWED_MS = 100;
 
 /**
- * The median of five after a first one. A slow query is asked only once.
- * @param {string} url
+ * @param {string} labels
+ * @param {number} most How many times DuckDB's time it may take.
+ * @param {string} [plan] The value of a tag that it filters by.
  */
-async function timed(url) {
-  for (const times = []; ;) {
+function percentiles(labels, most, plan) {
+  const test = plan ? `AND plan = '${plan}'` : "";
+  return {
+    name: `by ${labels}${plan ? `, for the plan ${plan}` : ""}`,
+    route: `report?metric=first_paint_ms&by=${labels}${plan ? `&where=tags.plan=${plan}` : ""}`,
+    sql: `SELECT [${labels.replace("tags.", "")}], count(*), ${PERCENTILES} FROM ${ANSWERS} ${test} GROUP BY ${labels.replace("tags.", "")}`,
+    most,
+  };
+}
+
+const QUERIES = [
+  percentiles("model,route", 1),
+  percentiles("tenant", 3),
+  percentiles("tags.plan", 3),
+  percentiles("model,route", 3, "team"),
+  percentiles("region,node", 3),
+  {
+    name: "the 20 slowest",
+    route: "slowest?metric=first_paint_ms",
+    sql: `SELECT first_paint_ms, id, time, model, route FROM ${ANSWERS} ORDER BY 1 DESC LIMIT 20`,
+    most: 3,
+  },
+];
+
+/** No filter, and filters that pass from nearly all requests down to a few. */
+const FILTERS = ["", "surface=chat", "tags.plan=free", "model=model-3", "release=1.0", "tenant=tenant-7"];
+
+/**
+ * The median of five after a first one. The routes are asked side by side.
+ * @param {string[]} urls
+ */
+async function timed(...urls) {
+  const times = [];
+  /** @type {any[]} */
+  let replies = [];
+  for (let round = 0; round <= 5; round++) {
     const start = performance.now();
-    // `fetch` gives up after five minutes.
-    const json = await readJson((await once(http.get(url), "response"))[0]);
+    replies = await Promise.all(urls.map(async (url) => (await fetch(url)).json()));
     times.push(performance.now() - start);
-    if (times[0] > 2000 || times.length > 5) return { json, ms: median(times.slice(-5)) };
   }
+  return { replies, ms: median(times.slice(1)) };
 }
 
 /**
  * Both must have said the same, or the times would mean nothing.
- * @param {any} ours
+ * @param {any[]} ours
  * @param {any[][]} rows
  */
 function assertSame(ours, rows) {
-  if (ours.slowest)
-    return assert.deepEqual(
-      ours.slowest.map((/** @type {any} */ it) => [it.value]),
-      rows,
-    );
   assert.equal(ours.length, rows.length);
-  rows.forEach((row, index) => {
-    const { n, p50, p90, p95, p99, p999 } = ours[index];
-    assert.equal(n, row.at(-2));
-    [p50, p90, p95, p99, p999].forEach((ms, at) => assert.ok(Math.abs(ms / row.at(-1)[at] - 1) <= 0.01));
-  });
+  if (!ours[0].group) {
+    assert.deepEqual(
+      ours.map(({ value }) => value),
+      rows.map(([value]) => value),
+    );
+    return;
+  }
+  const theirs = new Map(rows.map(([labels, n, figures]) => [JSON.stringify(labels), { n, figures }]));
+  for (const { group, n, p50, p90, p95, p99, p999 } of ours) {
+    const row = theirs.get(JSON.stringify(Object.values(group)));
+    assert.equal(n, row?.n);
+    [p50, p90, p95, p99, p999].forEach((ms, index) => assert.ok(Math.abs(ms / row?.figures[index] - 1) <= 0.01));
+  }
 }
 
 /**
- * The times of each query. The first is by model and route.
+ * The times of each query, and how long ours may take.
  * @param {string} url A collector with the records of `records.jsonl` in `dir`.
  * @param {string} dir
  */
 export async function compareQueries(url, dir) {
-  const args = [`${ROOT}/bench/scale/duckdb_peer.py`, "records.jsonl", "duck.db", ...QUERIES.map(([, , sql]) => sql)];
+  const args = [`${ROOT}/bench/scale/duckdb_peer.py`, "records.jsonl", "duck.db", ...QUERIES.map(({ sql }) => sql)];
   const duck = JSON.parse(`${execFileSync(`${pythonTool("duckdb==2.0.1")}/bin/python`, args, { cwd: dir })}`);
   const times = [];
-  for (const [index, [name, route]] of QUERIES.entries()) {
-    const { json, ms } = await timed(`${url}/v1/${route}`);
-    assertSame(json, duck[index].rows);
-    times.push({ name, ours: ms, theirs: Number(duck[index].ms) });
+  for (const [index, { name, route, most }] of QUERIES.entries()) {
+    const { replies, ms } = await timed(`${url}/v1/${route}`);
+    assertSame(replies[0], duck[index].rows);
+    const theirs = Number(duck[index].ms);
+    times.push({ name, ours: ms, theirs, allowed: most > 1 && theirs < QUICK_MS ? ALLOWED_MS : most * theirs });
+  }
+  return times;
+}
+
+/**
+ * How long all that the dashboard asks for takes, with each filter.
+ * @param {string} url A collector that has an SLO.
+ */
+export async function timeDashboard(url) {
+  const times = [];
+  for (const filter of FILTERS) {
+    const where = filter && `where=${filter}`;
+    const { replies, ms } = await timed(`${url}/app/overview?${where}`, `${url}/v1/slos`);
+    assert.ok(replies[0].overview.all.figures.n > 0 && replies[1][0].n > 0);
+    times.push({ name: filter || "no filter", ms });
   }
   return times;
 }

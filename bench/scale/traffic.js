@@ -6,7 +6,8 @@ import fs from "node:fs";
 export const [START_MS, LENGTH_MS] = [Date.UTC(2026, 0, 1), 30 * 864e5];
 
 /**
- * Writes about `count` records, in the order of time. Ids start with their time, as a UUIDv7 does.
+ * Writes about `count` records, in the order of time, and returns how many answers they are of. Two answers make a turn.
+ * Ids start with their time, as a UUIDv7 does.
  * @param {string} file
  * @param {number} count
  */
@@ -18,6 +19,7 @@ export async function writeTraffic(file, count) {
     Math.round(10 * median * Math.exp(spread * Math.sqrt(-2 * Math.log(random())) * Math.cos(2 * Math.PI * random()))) /
     10;
   const out = fs.createWriteStream(file);
+  let answers = 0;
   for (let written = 0, text = ""; written < count;) {
     const time = Math.floor(START_MS + (written / count) * LENGTH_MS);
     const [request_id, model, input_tokens] = [
@@ -45,6 +47,8 @@ export async function writeTraffic(file, count) {
         },
       },
     ];
+    Object.assign(records[0], { turn_id: `turn-${Math.floor(answers / 2)}`, step: answers % 2, chunks: 100 });
+    answers += 1;
     if (pick(3) === 0) {
       records.push({ vantage: "edge", hop: "front", first_token_ms: Math.round(queue_ms + prefill_ms + 3) });
       records.push({
@@ -65,4 +69,5 @@ export async function writeTraffic(file, count) {
     }
   }
   await once(out.end(), "close");
+  return answers;
 }

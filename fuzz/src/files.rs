@@ -1,10 +1,9 @@
 //! The importers, and the analyses on whatever those let through.
 
 use firstink_analysis::overview::overview;
-use firstink_analysis::{
-    FileText, Flat, LogReader, Query, Waterfall, distinct, join, read_file, read_sheet, report,
-};
+use firstink_analysis::{Query, Rows, Waterfall, distinct, join, report};
 use firstink_core::Field;
+use firstink_formats::{FileText, LogReader, read_file, read_sheet};
 
 /// Every format that `firstink import` reads, and the sheets of the probe.
 pub fn import(input: &[u8]) {
@@ -41,12 +40,11 @@ pub fn import(input: &[u8]) {
                 .iter()
                 .all(|segment| segment.ms.is_finite())
         );
-        assert_eq!(Flat::all(request).count(), request.records().len());
-        firstink_analysis::rollup::facts(request).for_each(drop);
     }
-    report(&query, &requests);
+    let rows = Rows::of(&requests);
+    report(&query, &rows).unwrap();
     // It takes far longer than all the rest.
     if input.len().is_multiple_of(64) {
-        overview(&query, &requests);
+        overview(&query, &rows).unwrap();
     }
 }

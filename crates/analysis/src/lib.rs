@@ -1,57 +1,59 @@
 //! Records in, answers out. There is no I/O here, so the same code runs in the CLI, in the
 //! collector and in a page.
+//!
+//! [`join`] finds the records of each request. Each request then becomes one row for each of its
+//! vantage points, and a [`Table`] of such rows is all that an analysis reads.
+//!
+//! ```
+//! use firstink_analysis::{Query, Rows, join, report};
+//! use firstink_core::{Field, Record};
+//!
+//! let mut record = Record::default();
+//! record.set_number(Field::WaitMs, 480.0);
+//! let rows = Rows::of(&join(vec![record]));
+//! assert_eq!(report(&Query::default(), &rows)?[0].figures.p50, Some(480.0));
+//! # Ok::<_, firstink_analysis::QueryError>(())
+//! ```
 
-mod budget;
-mod diagnosis;
-mod dimension;
-mod estimate;
-mod file_text;
-mod flat;
-mod import;
-mod join;
-mod judge;
-mod limit;
-pub mod meters;
-mod metric;
-pub mod overview;
-mod point;
-mod query;
-mod report;
-mod request;
-pub mod rollup;
-mod sample;
-mod selection;
-mod sheet;
-mod slo;
-mod time;
-mod turn;
-mod waterfall;
+mod model;
+mod queries;
+mod stats;
+pub mod table;
 
-pub use budget::{Budget, Checked, Standing};
-pub use diagnosis::{Concentration, Diagnosis, Sampled, Shape, Slow, Verdict, diagnose};
-pub use dimension::Dimension;
-pub use estimate::{Calibration, Candidate, Decision, Estimate, Estimates, Route, estimate};
-pub use file_text::FileText;
-pub use flat::{Alike, Facet, Flat};
-pub use import::{Entry, FileReader, LogReader, Mapping, read_file};
-pub use join::{
-    Finality, JOIN_KEYS, Joined, REPLACEMENT_FIELDS, Unjoined, distinct, join, replaces,
-};
-pub use judge::{Judge, Windows};
-pub use metric::Metric;
-pub use point::{Point, SPANS_HOP, Vantage, holds_only_spans};
-pub use query::{Query, Required};
-pub use report::{Beside, Change, Figures, Reporter, Row, Slot, report};
-pub use request::{NotOne, Request, one_request};
-pub use sheet::{InvalidSheet, SheetRow, read_sheet, text_cell};
-pub use slo::{
-    ABANDONED_GRACE_MS, BurnRate, Slo, SloStanding, Slos, prometheus_rules, slo_judges,
-    slo_standings, slo_verdicts,
-};
-pub use time::{parse_duration, parse_moment, start_ms};
-pub use waterfall::{Segment, Waterfall, is_stage};
-
-/// Why a query cannot be run. The message says what would be accepted.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct InvalidQuery(String);
+pub use model::cells::Cells;
+pub use model::dimension::Dimension;
+pub use model::error::{InvalidQuery, QueryError};
+pub use model::join::{join, join_apart};
+pub use model::keys::{CrowdedKeys, JOIN_KEYS, KeyKind, MAX_RECORDS_PER_KEY};
+pub use model::metric::Metric;
+pub use model::point::{Point, SPANS_HOP, Vantage, holds_only_spans, is_on_the_way};
+pub use model::replacement::{Finality, REPLACEMENT_FIELDS, distinct, replaces};
+pub use model::request::{NotOne, Request, Unjoined, one_request};
+pub use model::time::{parse_duration, parse_moment, start_ms};
+pub use model::view::View;
+pub use model::waterfall::segments::Segment;
+pub use model::waterfall::{Waterfall, is_stage};
+pub use queries::budget::{Budget, Checked, Standing};
+pub use queries::diagnosis::concentration::Concentration;
+pub use queries::diagnosis::diagnose;
+pub use queries::diagnosis::findings::{Diagnosis, Verdict};
+pub use queries::diagnosis::shapes::Shape;
+pub use queries::estimate::calibration::{CLOSE_TO_PREDICTION, Calibration};
+pub use queries::estimate::kind::{Estimate, MIN_N_FOR_ESTIMATE};
+pub use queries::estimate::route::{Candidate, Decision, Route};
+pub use queries::estimate::{Estimates, estimate};
+pub use queries::joined::Joined;
+pub use queries::limit::Tally;
+pub use queries::overview;
+pub use queries::query::Query;
+pub use queries::report::beside::Beside;
+pub use queries::report::report;
+pub use queries::report::row::{Change, Row};
+pub use queries::slo::alerts::{Alert, MIN_RECORDS_FOR_ALERT};
+pub use queries::slo::settings::{ABANDONED_GRACE_MS, Slo, Slos};
+pub use queries::slo::standing::{BurnRate, SloStanding, slo_standings};
+pub use queries::slowest::{Slow, slowest};
+pub use stats::figures::Figures;
+pub use stats::sample::rounded;
+pub use table::memory::Rows;
+pub use table::source::Table;

@@ -16,7 +16,8 @@ fn standing(budget: &str, two_more: Value) -> Standing {
     budget
         .parse::<Budget>()
         .unwrap()
-        .check(&Query::default(), &common::requests(records), None)
+        .check(&Query::default(), &common::table(records), None)
+        .unwrap()
         .standing
 }
 

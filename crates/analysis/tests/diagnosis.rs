@@ -158,7 +158,7 @@ fn assert_named(traffic: fn(Fault, u64) -> Vec<Value>, is_named: fn(Fault, &Diag
         SlowRelease,
     ] {
         let found = (0..runs as u64)
-            .map(|seed| diagnose(&Query::default(), &common::requests(traffic(fault, seed))));
+            .map(|seed| diagnose(&Query::default(), &common::table(traffic(fault, seed))).unwrap());
         let misses: Vec<_> = found
             .filter(|found| !is_named(fault, found))
             .map(|found| (found.scope, found.evidence))
@@ -177,8 +177,9 @@ fn two_crowds_are_told_from_a_tail() {
         let mut dice = Dice(1);
         diagnose(
             &Query::default(),
-            &common::requests((0..2000).map(|_| json!({"wait_ms": value(&mut dice)}))),
+            &common::table((0..2000).map(|_| json!({"wait_ms": value(&mut dice)}))),
         )
+        .unwrap()
         .shapes
     };
     assert_eq!(shapes(|dice| dice.around(400.0, 0.8)), [Shape::LongTail]);
@@ -200,7 +201,7 @@ fn a_monitor_that_asks_a_slow_model_in_its_turn_makes_no_period() {
         let extra_ms = if n % 2 == 1 && dice.chance(0.2) { 1500.0 } else { 0.0 };
         json!({"time": n * 60_000, "model": (["fast", "deep"][n % 2]), "wait_ms": dice.around(200.0, 0.2) + extra_ms})
     });
-    let found = diagnose(&Query::default(), &common::requests(records));
+    let found = diagnose(&Query::default(), &common::table(records)).unwrap();
     assert!(
         labels(&found) == ["model deep"] && !found.shapes.contains(&Shape::Periodic),
         "{:?}",
@@ -212,8 +213,9 @@ fn a_monitor_that_asks_a_slow_model_in_its_turn_makes_no_period() {
 fn scant_data_blames_nothing() {
     let found = diagnose(
         &Query::default(),
-        &common::requests(traffic(Fault::BufferingHop, 0).into_iter().take(19 * 3)),
-    );
+        &common::table(traffic(Fault::BufferingHop, 0).into_iter().take(19 * 3)),
+    )
+    .unwrap();
     assert_eq!(
         (found.verdict, found.dominant, found.slowest.len()),
         (Verdict::TooFew, None, 19)
@@ -225,12 +227,13 @@ fn each_surface_is_held_to_its_own_slo_and_the_worst_is_diagnosed() {
     let slos = json!({"chat": {"threshold_ms": 500}, "research": {"threshold_ms": 30_000}});
     let records = (0..50).flat_map(|_| [("chat", 700), ("research", 9000)]);
     let requests =
-        common::requests(records.map(|(surface, ms)| json!({"surface": surface, "wait_ms": ms})));
+        common::table(records.map(|(surface, ms)| json!({"surface": surface, "wait_ms": ms})));
     let judged = |pairs: &[(&str, &str)]| {
         let found = diagnose(
             &common::query(pairs).with_slos(&serde_json::from_value(slos.clone()).unwrap()),
             &requests,
-        );
+        )
+        .unwrap();
         (
             found.surface.unwrap_or_default(),
             found.budget_ms,

@@ -3,7 +3,7 @@
 mod common;
 
 use common::fleet::{self, Fault};
-use common::{query, requests};
+use common::{query, table};
 use firstink_analysis::{Decision, Estimates, estimate, report};
 use serde_json::{Value, json};
 
@@ -43,7 +43,7 @@ fn ask(parameters: &str, records: Vec<Value>) -> Result<Estimates, String> {
         .split(' ')
         .filter_map(|pair| pair.split_once('='))
         .collect();
-    estimate(&query(&pairs).with_slos(&slos), &requests(records)).map_err(|error| error.to_string())
+    estimate(&query(&pairs).with_slos(&slos), &table(records)).map_err(|error| error.to_string())
 }
 
 #[test]
@@ -180,8 +180,9 @@ fn estimates_from_the_first_half_are_within_a_fifth_of_the_second_halfs_p95() {
         let (first, second) = records.split_at(records.len() / 6 * 3);
         let actual = report(
             &query(&[("by", "model,input_bucket,cache")]),
-            &requests(second.to_vec()),
-        );
+            &table(second.to_vec()),
+        )
+        .unwrap();
         for it in ask("", first.to_vec())
             .unwrap()
             .estimates

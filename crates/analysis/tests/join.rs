@@ -178,7 +178,11 @@ fn the_summary_says_why_the_rest_did_not_join() {
         {"vantage": "server", "records": 2, "joined": 1, "unjoined": {"no_match": 1}},
     ]);
     assert_eq!(
-        json!(diagnose(&Query::default(), &requests(records)).joined),
+        json!(
+            diagnose(&Query::default(), &common::table(records))
+                .unwrap()
+                .joined
+        ),
         expected
     );
 }

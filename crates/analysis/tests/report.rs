@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::requests;
+use common::table;
 use firstink_analysis::{Dimension, Figures, Metric, Query, Row, parse_moment, start_ms};
 use firstink_core::Record;
 use serde_json::{Value, json};
@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 fn rows(pairs: &[(&str, &str)], records: impl IntoIterator<Item = Value>) -> Vec<Row> {
     firstink_analysis::report(
         &Query::parse(pairs.iter().copied(), jiff::Timestamp::UNIX_EPOCH).unwrap(),
-        &requests(records),
+        &table(records),
     )
+    .unwrap()
 }
 
 fn figures(metric: &str, records: impl IntoIterator<Item = Value>) -> Figures {

@@ -2,12 +2,12 @@
 
 mod common;
 
-use common::{NOW_MS, query, requests};
+use common::{NOW_MS, query, table};
 use firstink_analysis::{Row, report};
 use serde_json::{Value, json};
 
 fn rows(pairs: &[(&str, &str)], records: impl IntoIterator<Item = Value>) -> Vec<Row> {
-    report(&query(pairs), &requests(records))
+    report(&query(pairs), &table(records)).unwrap()
 }
 
 #[test]

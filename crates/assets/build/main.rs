@@ -20,6 +20,8 @@ const SOURCES: &[&str] = &[
     "crates/analysis/src",
     "crates/core/Cargo.toml",
     "crates/core/src",
+    "crates/formats/Cargo.toml",
+    "crates/formats/src",
     "crates/web",
     "pkg/src",
     "www",

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
 use encoding_rs::{Encoding, UTF_8};
-use firstink_analysis::{Entry, FileReader, Mapping, distinct};
+use firstink_analysis::distinct;
 use firstink_core::Record;
+use firstink_formats::{Entry, FileReader, Mapping};
 use firstink_store::Store;
 
 use crate::parts::Parts;

@@ -23,6 +23,7 @@ use commands::{
     backup, check, delete, demo, diagnose, edge, estimate, export, import, kit, lab, probe, report,
     rules, serve, slo,
 };
+use firstink_formats::escape_controls;
 
 /// Measures how a streamed model answer reaches a person: the wait, then the reading.
 #[derive(Parser)]
@@ -71,7 +72,7 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error:#}");
+            eprintln!("error: {}", escape_controls(&format!("{error:#}")));
             ExitCode::from(CANNOT_RUN)
         }
     }

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use encoding_rs::Encoding;
-use firstink_analysis::FileReader;
+use firstink_formats::FileReader;
 
 use crate::text::decode;
 

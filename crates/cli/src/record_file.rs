@@ -5,8 +5,8 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use firstink_analysis::text_cell;
 use firstink_core::{Field, Record, Value};
+use firstink_formats::{escape_controls, text_cell};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Lines {
@@ -29,11 +29,13 @@ impl Lines {
         let cell = |&field: &Field| match record.get(field) {
             None => String::new(),
             Some(Value::Text(text)) => text_cell(text),
-            Some(value) => serde_json::json!(value).to_string(),
+            Some(value) => escape_controls(&serde_json::json!(value).to_string()).into_owned(),
         };
         match self {
             Self::Csv => csv_line(Field::ALL.iter().map(cell)),
-            Self::Jsonl => Ok((serde_json::to_string(record)? + "\n").into()),
+            Self::Jsonl => {
+                Ok(format!("{}\n", escape_controls(&serde_json::to_string(record)?)).into())
+            }
         }
     }
 }

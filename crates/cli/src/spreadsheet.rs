@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use firstink_analysis::text_cell;
+use firstink_formats::{escape_controls, text_cell};
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 use serde_json::Value;
@@ -27,7 +27,7 @@ pub fn cells(object: &impl Serialize) -> Cells {
             }),
             Value::Null => drop(cells.entry(name).or_default()),
             Value::String(text) => drop(cells.insert(name, text_cell(&text))),
-            other => drop(cells.insert(name, other.to_string())),
+            other => drop(cells.insert(name, escape_controls(&other.to_string()).into_owned())),
         }
     }
     let mut cells = Cells::new();

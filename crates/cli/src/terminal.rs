@@ -1,11 +1,12 @@
 //! Output for a person at a terminal, or for a program.
 
 use std::io::{self, Write};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::Result;
-use firstink_store::Store;
+use firstink_formats::{escape_controls, is_control};
+use firstink_store::Options;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
@@ -34,7 +35,7 @@ impl Format {
         let text = match self {
             Self::Table => result.document().text(),
             Self::Markdown => result.document().markdown(),
-            Self::Json => serde_json::to_string_pretty(result)?,
+            Self::Json => escape_controls(&serde_json::to_string_pretty(result)?).into_owned(),
             Self::Csv => return Ok(write_rows(io::stdout(), &result.rows())?),
         };
         Ok(writeln!(io::stdout(), "{text}")?)
@@ -66,17 +67,25 @@ impl Progress {
         }
     }
 
-    pub fn follow(store: Store) -> Store {
-        let progress = Self::new("records", 50_000);
-        store.with_progress(move |done, all| progress.set(done, all))
+    /// The options of a store whose long work is shown on a terminal.
+    pub fn for_store() -> Options {
+        let progress = Self::new("", 50_000);
+        Options {
+            progress: Arc::new(move |task, done, all| progress.set_task(task, done, all)),
+            ..Options::default()
+        }
     }
 
     pub fn set(&self, done: usize, all: usize) {
+        self.set_task(self.unit, done, all);
+    }
+
+    fn set_task(&self, task: &'static str, done: usize, all: usize) {
         let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
         if all < self.least || done >= all {
             return bar.take().iter().for_each(ProgressBar::finish_and_clear);
         }
-        let bar = bar.get_or_insert_with(|| progress(0).with_message(self.unit));
+        let bar = bar.get_or_insert_with(|| progress(0).with_message(task));
         if bar.length() != Some(all as u64) {
             bar.set_length(all as u64);
         }
@@ -89,7 +98,7 @@ pub fn printable(label: &str) -> String {
     label
         .chars()
         .map(|c| {
-            if c.is_control() {
+            if is_control(c) {
                 c.escape_default().to_string()
             } else {
                 c.into()

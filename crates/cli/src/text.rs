@@ -1,7 +1,7 @@
 //! Turns a file's bytes into text.
 
 use encoding_rs::{Encoding, REPLACEMENT, UTF_8};
-use firstink_analysis::FileText;
+use firstink_formats::FileText;
 
 /// A byte-order mark decides, and otherwise `encoding`. Also returns the encoding that was used.
 pub fn decode<'a>(

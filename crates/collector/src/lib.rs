@@ -5,6 +5,7 @@ mod config;
 mod error;
 mod files;
 mod ingest;
+mod meters;
 mod metrics;
 mod otlp;
 mod queries;
@@ -18,9 +19,11 @@ use axum::routing::{get, post};
 pub use config::{Config, Limits};
 use error::Refusal;
 use firstink_store::Store;
+pub use meters::prometheus_rules;
 pub use metrics::Metrics;
 pub use otlp::forward::Forwarding;
 use tokio::sync::Semaphore;
+pub use upkeep::open_store;
 
 /// What all requests share.
 struct Collector {
@@ -51,7 +54,7 @@ impl Service {
         if let Some(age) = config.retention {
             tokio::spawn(upkeep::delete_old(store.clone(), age));
         }
-        upkeep::roll_up(store.clone());
+        upkeep::keep_joining(store.clone());
         let counts = metrics::Counts::start(&config, store.clone());
         let collector = Arc::new(Collector {
             writer: ingest::Writer::start(store.clone(), counts.clone()),
@@ -92,6 +95,7 @@ fn router(collector: Arc<Collector>, more: Router) -> Router {
     let people = Router::new()
         .route("/v1/report", get(queries::report))
         .route("/v1/diagnosis", get(queries::diagnosis))
+        .route("/v1/slowest", get(queries::slowest))
         .route("/v1/check", get(queries::check))
         .route("/v1/slos", get(queries::slos))
         .route("/v1/estimate", get(queries::estimate))

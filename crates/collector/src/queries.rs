@@ -9,12 +9,14 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use firstink_analysis::overview::Dashboard;
 use firstink_analysis::{
-    Budget, Checked, Estimates, NotOne, Query, Row, SloStanding, Waterfall, one_request,
+    self as analysis, Budget, Checked, Estimates, NotOne, Query, QueryError, Row, SloStanding,
+    Slow, Table, Waterfall, one_request,
 };
 use firstink_store::Store;
 use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use crate::{Collector, Refusal, Shared};
 
@@ -22,17 +24,23 @@ use crate::{Collector, Refusal, Shared};
 pub const AT_ONCE: usize = 2;
 const PATIENCE: Duration = Duration::from_secs(15);
 
-/// The dashboard reads no more than the latest of this many records.
-const MAX_SHOWN: usize = 100_000;
+/// The groups of one query may take this much memory.
+pub const QUERY_BYTES: usize = 150_000_000;
 
 pub async fn report(
     State(collector): Shared,
     RawQuery(text): RawQuery,
 ) -> Result<Json<Vec<Row>>, Refusal> {
     let query = parse(&collector, pairs(text))?;
-    Ok(Json(
-        run(collector, move |store| store.report(&query)).await?,
-    ))
+    analyse(collector, move |table| analysis::report(&query, table)).await
+}
+
+pub async fn slowest(
+    State(collector): Shared,
+    RawQuery(text): RawQuery,
+) -> Result<Json<Vec<Slow>>, Refusal> {
+    let query = parse(&collector, pairs(text))?;
+    analyse(collector, move |table| analysis::slowest(&query, table)).await
 }
 
 pub async fn diagnosis(
@@ -44,8 +52,8 @@ pub async fn diagnosis(
         return Ok(request(State(collector), Path(id)).await?.into_response());
     }
     let query = parse(&collector, pairs)?;
-    let diagnosis = run(collector, move |store| store.diagnose(&query));
-    Ok(Json(diagnosis.await?).into_response())
+    let diagnosis = analyse(collector, move |table| analysis::diagnose(&query, table));
+    Ok(diagnosis.await?.into_response())
 }
 
 pub async fn check(
@@ -68,9 +76,11 @@ pub async fn check(
         .transpose();
     let min_n = min_n.map_err(|_| Refusal::bad_request("min-n must be a whole number"))?;
     let query = parse(&collector, pairs)?;
-    Ok(Json(
-        run(collector, move |store| store.check(&query, &budgets, min_n)).await?,
-    ))
+    analyse(collector, move |table| {
+        let check = |budget: &Budget| budget.check(&query, table, min_n);
+        budgets.iter().map(check).collect()
+    })
+    .await
 }
 
 pub async fn slos(
@@ -78,7 +88,10 @@ pub async fn slos(
     RawQuery(text): RawQuery,
 ) -> Result<Json<Vec<SloStanding>>, Refusal> {
     let query = parse(&collector, pairs(text))?;
-    Ok(Json(run(collector, move |store| store.slos(&query)).await?))
+    analyse(collector, move |table| {
+        analysis::slo_standings(&query, table)
+    })
+    .await
 }
 
 pub async fn estimate(
@@ -86,17 +99,14 @@ pub async fn estimate(
     RawQuery(text): RawQuery,
 ) -> Result<Json<Estimates>, Refusal> {
     let query = parse(&collector, pairs(text))?;
-    run(collector, move |store| store.estimate(&query))
-        .await?
-        .map(Json)
-        .map_err(Refusal::bad_request)
+    analyse(collector, move |table| analysis::estimate(&query, table)).await
 }
 
 pub async fn request(
     State(collector): Shared,
     Path(id): Path<String>,
 ) -> Result<Json<Waterfall>, Refusal> {
-    match run(collector, move |store| {
+    match run(collector, move |store, _| {
         Ok(one_request(store.requests_around(&id)?, &id))
     })
     .await?
@@ -112,12 +122,10 @@ pub async fn overview(
     RawQuery(text): RawQuery,
 ) -> Result<Json<Dashboard>, Refusal> {
     let query = parse(&collector, pairs(text))?;
-    let dashboard = run(collector, move |store| {
-        let (requests, is_whole) = store.requests(&query, MAX_SHOWN)?;
-        let overview = firstink_analysis::overview::overview(&query, &requests);
+    let dashboard = run(collector, move |store, cancel| {
+        let overview = analysis::overview::overview(&query, &*store.table_until(cancel)?)?;
         Ok(Dashboard {
             has_records: overview.is_some() || !store.is_empty()?,
-            cut_to: (!is_whole).then_some(MAX_SHOWN),
             overview,
         })
     });
@@ -146,16 +154,33 @@ fn parse(collector: &Collector, pairs: Pairs) -> Result<Query, Refusal> {
         .with_slos(&collector.config.slo))
 }
 
-/// Runs work on the store off the threads that serve requests.
+/// Runs an analysis on the store's joined rows.
+async fn analyse<T: Send + 'static>(
+    collector: Arc<Collector>,
+    analysis: impl FnOnce(&dyn Table) -> Result<T, QueryError> + Send + 'static,
+) -> Result<Json<T>, Refusal> {
+    let work = |store: &Store, cancel| analysis(&*store.table_until(cancel)?);
+    Ok(Json(run(collector, work).await?))
+}
+
+/// Runs work on the store off the threads that serve requests. Its token is cancelled if the client leaves.
 async fn run<T: Send + 'static>(
     collector: Arc<Collector>,
-    work: impl FnOnce(&Store) -> Result<T, firstink_store::Error> + Send + 'static,
+    work: impl FnOnce(&Store, CancellationToken) -> Result<T, QueryError> + Send + 'static,
 ) -> Result<T, Refusal> {
     let slot = timeout(PATIENCE, collector.query_slots.clone().acquire_owned()).await;
     let slot = slot.map_err(|_| Refusal::overloaded("other queries are still running"))?;
-    // The slot goes with the work, which runs on even if the client leaves.
-    let result = spawn_blocking(move || (work(&collector.store), slot).0).await;
-    result
-        .map_err(Refusal::unavailable)?
-        .map_err(Refusal::unavailable)
+    let cancel = CancellationToken::new();
+    // The server drops this future when the connection closes.
+    let _cancel_on_drop = cancel.clone().drop_guard();
+    let result = spawn_blocking(move || {
+        // The slot is held until the work has stopped.
+        let _slot = slot;
+        work(&collector.store, cancel)
+    });
+    match result.await.map_err(Refusal::unavailable)? {
+        Ok(answer) => Ok(answer),
+        Err(QueryError::Invalid(cause)) => Err(Refusal::bad_request(cause)),
+        Err(error) => Err(Refusal::unavailable(error)),
+    }
 }

@@ -1,26 +1,34 @@
 //! What is done to the store in the background.
 
-use std::sync::Arc;
+use std::ffi::OsStr;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use firstink_store::Store;
+use firstink_analysis::table::Limits;
+use firstink_store::{Options, Store};
 use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
+use crate::queries::QUERY_BYTES;
+
+/// Work on this many records is logged, at most so often.
+const WORTH_LOGGING: usize = 50_000;
+const LOG_EVERY: Duration = Duration::from_secs(5);
+
 const EVERY: Duration = Duration::from_secs(600);
 
-const ROLL_UP_EVERY: Duration = Duration::from_secs(5);
+const JOIN_EVERY: Duration = Duration::from_secs(5);
 
 /// On a thread of its own, which does not keep the process from ending. What it leaves undone is done next time.
-pub fn roll_up(store: Arc<Store>) {
+pub fn keep_joining(store: Arc<Store>) {
     thread::spawn(move || {
         loop {
-            store.roll_up().unwrap_or_else(
-                |error| tracing::error!(%error, "cannot prepare new records for reports"),
-            );
-            thread::sleep(ROLL_UP_EVERY);
+            store
+                .keep_up()
+                .unwrap_or_else(|error| tracing::error!(%error, "cannot join new records"));
+            thread::sleep(JOIN_EVERY);
         }
     });
 }
@@ -38,4 +46,27 @@ pub async fn delete_old(store: Arc<Store>, age: Duration) {
         }
         sleep(EVERY.min(age)).await;
     }
+}
+
+/// Opens a store as a collector needs it. Its queries have a limit on their memory, and the log
+/// follows long work, such as the upgrade of an older database.
+pub fn open_store(db: impl AsRef<OsStr>) -> Result<Store, firstink_store::Error> {
+    let logged_at = Mutex::new(None::<Instant>);
+    let log = move |task, done, all| {
+        let mut logged_at = logged_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_due = logged_at.is_none_or(|at| at.elapsed() >= LOG_EVERY);
+        if all >= WORTH_LOGGING && (is_due || done == all) {
+            *logged_at = Some(Instant::now());
+            tracing::info!(done, all, "{task}");
+        }
+    };
+    let options = Options {
+        may_create: true,
+        limits: Limits {
+            bytes: QUERY_BYTES,
+            ..Limits::default()
+        },
+        progress: Arc::new(log),
+    };
+    Store::open_with(db, options)
 }

@@ -43,6 +43,7 @@ async fn each_right_opens_its_own_routes_and_no_others() {
         ("POST /v1/records", [401, 403, 200, 401]),
         ("POST /v1/traces", [401, 403, 200, 401]),
         ("GET /v1/report", [401, 401, 401, 200]),
+        ("GET /v1/slowest", [401, 401, 401, 200]),
         ("GET /v1/diagnosis", [401, 401, 401, 200]),
         ("GET /v1/requests/x", [401, 401, 401, 404]),
         ("GET /app/overview", [401, 401, 401, 200]),
@@ -184,12 +185,6 @@ async fn each_limit_has_a_4xx_that_names_it() {
             400,
             "`model` must be a string of at most 256 bytes",
         ),
-        (
-            batch(1, |_| "third".into()).into(),
-            "identity",
-            400,
-            "`model` has had limits.label_values, 2 values",
-        ),
     ] {
         let (found, reply, _) = collector
             .send(
@@ -202,14 +197,88 @@ async fn each_limit_has_a_4xx_that_names_it() {
             "{found} {reply}"
         );
     }
-    assert_eq!(
-        collector
-            .send(Request::post("/v1/records"), batch(1, |_| "third".into()))
-            .await
-            .0,
-        200,
-        "servers have their own"
-    );
+}
+
+#[tokio::test]
+async fn a_label_without_room_is_stored_as_other_and_servers_have_room_of_their_own() {
+    let collector = Collector::with("limits.label_values = 1");
+    let record = |id: &str| json!([{"id": id, "model": id, "wait_ms": 5}]).to_string();
+    for id in ["first", "second"] {
+        assert_eq!(collector.beacon(record(id)).await.1["stored"], 1);
+    }
+    collector
+        .send(Request::post("/v1/records"), record("third"))
+        .await;
+    for (id, model) in [
+        ("first", "first"),
+        ("second", "(other)"),
+        ("third", "third"),
+    ] {
+        let (_, waterfall, _) = collector
+            .send(Request::get(format!("/v1/requests/{id}")), "")
+            .await;
+        let stored = &waterfall["records"][0];
+        assert_eq!(
+            (&stored["model"], &stored["wait_ms"]),
+            (&json!(model), &json!(5))
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_record_that_no_parser_takes_does_not_sink_its_batch() {
+    let swarm = format!("[{}0]", r#"{"":0},"#.repeat(6_000));
+    let deep = "[".repeat(200) + &"]".repeat(200);
+    let collector = Collector::with("");
+    for (index, (value, cause)) in [
+        (r#""\ud83d""#, "surrogate"),
+        ("1e999", "a number over 1e308"),
+        (&deep, "128 levels"),
+        (&swarm, "at most 10000 JSON values"),
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        let (status, receipt) = collector
+            .beacon(format!(
+                r#"[{{"id":"bad","model":{value}}},{{"id":"{index}"}}]"#
+            ))
+            .await;
+        assert_eq!((status, &receipt["stored"]), (200, &json!(1)));
+        assert!(
+            receipt["rejected"][0]["error"]
+                .as_str()
+                .unwrap()
+                .contains(cause),
+            "{receipt}"
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_export_of_countless_empty_spans_is_refused_before_it_is_decoded() {
+    let spans = b"\x12\x00".repeat(60_000);
+    let wrap = |tag: u8, inner: &[u8]| {
+        let mut outer = vec![tag];
+        prost::encode_length_delimiter(inner.len(), &mut outer).unwrap();
+        [&outer, inner].concat()
+    };
+    let as_json = format!(r#"{{"resourceSpans":[{}0]}}"#, "[],".repeat(600_000));
+    for (kind, body, cause) in [
+        (
+            "application/x-protobuf",
+            wrap(0x0a, &wrap(0x12, &spans)),
+            "50000 spans",
+        ),
+        ("application/json", as_json.into(), "1000000 values"),
+    ] {
+        let request = Request::post("/v1/traces").header("content-type", kind);
+        let (status, reply, _) = Collector::with("").send(request, body).await;
+        assert!(
+            status == 413 && reply["error"].as_str().unwrap().contains(cause),
+            "{reply}"
+        );
+    }
 }
 
 #[tokio::test]

@@ -31,7 +31,7 @@ async fn a_malformed_beacon_gets_a_400_that_names_the_cause_and_the_next_one_is_
         (b"[{\"id\":\"a\",\n}]", "line 2 column 1"),
         (b"[\"\xff\"]", "not JSON"),
         (b"\xff\xfe[\0]\0", "UTF-16"),
-        (&[b'['; 5000], "recursion limit"),
+        (&[b'['; 5000], "not JSON"),
         (br#"{"id":"a"}"#, "must be a JSON array"),
         (b"[7]", "record 0: a record must be a JSON object"),
         (b"[{}]", "record 0: `id` is missing"),
@@ -61,7 +61,7 @@ async fn one_bad_record_does_not_sink_its_batch() {
     let (status, reply) = Collector::with("")
         .beacon(r#"[{"id":"a"},{"id":"b","chunks":-1}]"#)
         .await;
-    let rejected = json!([{"index": 1, "error": "`chunks` must be a whole number, 0 or more"}]);
+    let rejected = json!([{"index": 1, "error": "`chunks` must be a whole number from 0 to 9e15"}]);
     assert_eq!(
         (status, reply),
         (

@@ -24,19 +24,19 @@ fn an_error_names_the_field_and_what_it_takes_but_not_the_value() {
         (json!([]), "a record must be a JSON object"),
         (
             json!({"first_paint_ms": "secret"}),
-            "`first_paint_ms` must be a number, 0 or more",
+            "`first_paint_ms` must be a number from 0 to 9e15",
         ),
         (
             json!({"chunks": 1.5}),
-            "`chunks` must be a whole number, 0 or more",
+            "`chunks` must be a whole number from 0 to 9e15",
         ),
         (
             json!({"sample_rate": 0}),
-            "`sample_rate` must be a number above 0 and at most 1",
+            "`sample_rate` must be a number from 1e-9 to 1",
         ),
         (
             json!({"time": 1_767_225_600.5}),
-            "`time` must be a Unix time in milliseconds, not in seconds",
+            "`time` must be a Unix time in milliseconds, not in seconds (so not from 1e9 to 1e10), and at most 9e15",
         ),
         (
             json!({"model": "m".repeat(257)}),

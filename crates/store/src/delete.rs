@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use firstink_analysis::{JOIN_KEYS, Request, join};
 use firstink_core::{Field, Record};
 
-use crate::engine::id_of;
-use crate::{Error, Problem, Store};
+use crate::engine::Deletion;
+use crate::error::{Error, Problem};
+use crate::record_cells::id_of;
+use crate::store::Store;
 
 /// A tenant's requests are sought around this many of its records at a time.
 const AT_ONCE: usize = 20_000;
@@ -14,26 +16,31 @@ const AT_ONCE: usize = 20_000;
 impl Store {
     /// Deletes the records that start before this Unix time, and returns how many there were.
     pub fn delete_before(&self, ms: f64) -> Result<usize, Error> {
-        self.delete(|| self.engine.delete_before(ms, &self.bulk))
+        self.delete(|| self.engine.delete(Deletion::Before(ms)))
     }
 
     /// The same for a retention that comes round often. ClickHouse keeps the rest of that day, in UTC.
     pub fn expire(&self, ms: f64) -> Result<usize, Error> {
-        self.delete_before(self.engine.cheap_to_delete_before(ms))
+        let ms = ms - ms.rem_euclid(self.engine.habits().expiry_step_ms);
+        let count = self.named(self.engine.delete(Deletion::Before(ms)))?;
+        if count > 0 {
+            self.named(self.engine.scrub())?;
+        }
+        Ok(count)
     }
 
     /// Deletes a tenant's requests, with the records from other vantage points that lack the label.
     pub fn delete_tenant(&self, tenant: &str) -> Result<usize, Error> {
         let delete = |labelled: &[String]| {
             let labelled: Vec<_> = labelled.iter().map(String::as_str).collect();
-            let theirs = of_tenant(self.engine.related(&labelled)?, tenant);
+            let theirs = of_tenant(self.related(&labelled)?, tenant);
             // The labelled ones go last: a deletion that is cut short must find the others again.
             let unlabelled = theirs
                 .iter()
                 .filter(|record| record.get(Field::Tenant).is_none())
                 .map(id_of);
-            self.engine
-                .delete_ids(&unlabelled.chain(labelled).collect::<Vec<_>>(), &self.bulk)
+            let ids: Vec<_> = unlabelled.chain(labelled).collect();
+            self.engine.delete(Deletion::Ids(&ids))
         };
         self.delete(|| {
             self.engine
@@ -53,7 +60,7 @@ impl Store {
                 .any(|&it| record.text(it) == Some(id))
         };
         let step = || {
-            let records = self.engine.related(&[id])?;
+            let records = self.related(&[id])?;
             let requests = join(records.clone());
             let parts = requests
                 .iter()
@@ -63,7 +70,7 @@ impl Store {
                 .chain(records.iter().filter(has_it))
                 .map(id_of)
                 .collect();
-            self.engine.delete_ids(&ids, &self.bulk)
+            self.engine.delete(Deletion::Ids(&ids))
         };
         // One search finds only so many.
         self.delete(|| {
@@ -75,14 +82,14 @@ impl Store {
 
     /// Deletes the records that have these ids, and no others.
     pub fn delete_records(&self, ids: &[&str]) -> Result<usize, Error> {
-        self.named(self.engine.delete_ids(ids, &self.bulk))
+        self.named(self.engine.delete(Deletion::Ids(ids)))
     }
 
+    /// Even with nothing to delete, it finishes what an earlier deletion may have left undone.
     fn delete(&self, work: impl FnOnce() -> Result<usize, Problem>) -> Result<usize, Error> {
         let count = self.named(work())?;
-        if count > 0 {
-            self.named(self.engine.scrub())?;
-        }
+        self.join_new()?;
+        self.named(self.engine.scrub())?;
         Ok(count)
     }
 }

@@ -1,126 +1,92 @@
 //! What a store needs of its database.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
-use firstink_analysis::{Judge, Query, Request, Row, Sampled};
-use firstink_core::{Field, Kind, Record, Value};
+use firstink_analysis::Table;
+use firstink_analysis::table::Limits;
+use firstink_core::{Field, Record};
+use tokio_util::sync::CancellationToken;
 
-use crate::Problem;
+use crate::error::Problem;
 
-/// When records start, in Unix ms: from the first on, and before the second.
-pub type Period = [Option<f64>; 2];
+/// Long work tells this what it is doing, how many records it has dealt with, and of how many.
+pub type Progress = Arc<dyn Fn(&'static str, usize, usize) + Send + Sync>;
 
-/// By the clocks of their machines, the records of one request may start this far apart.
-pub const CLOCK_MARGIN_MS: f64 = 15.0 * 60_000.0;
-
-/// An id that more records have joins none of them, and [`Engine::related`] reads no more with one id.
-/// An agent's trace of a hundred model calls, each seen at three vantage points, stays below this.
-pub const MAX_WITH_ONE_ID: usize = 500;
-
-/// The search for a record's relatives ends after this many.
-pub const MAX_RELATED: usize = 5_000;
-
-/// How to go about many records.
-pub struct Bulk {
-    /// Up to this many, an analysis may hold them all in memory, and is exact.
-    pub few: usize,
-    pub progress: Box<dyn Fn(usize, usize) + Send + Sync>,
-}
-
-impl Default for Bulk {
-    fn default() -> Self {
-        Self {
-            few: 100_000,
-            progress: Box::new(|_, _| {}),
-        }
-    }
-}
-
-impl Bulk {
-    pub fn tell(&self, done: usize, all: usize) {
-        (self.progress)(done, all.max(done));
-    }
-}
-
-/// Where a method is not explained, [`Store`](crate::Store) has one of its name. Each query [goes in parts](Query::goes_in_parts).
+/// An engine keeps records, and one joined row for each. The rows follow from the records alone, by
+/// the [joiner](crate::joiner), so an engine may write them late and may write them again.
+///
+/// Other processes may use the same database at the same time, and any of them may be killed.
 pub trait Engine: Send + Sync {
+    /// What it is quick at.
+    fn habits(&self) -> Habits;
+
+    /// Stores records, and says of each whether it was new. They are on disk by then.
+    /// Of the records with one id, [`firstink_analysis::replaces`] says which is kept.
     fn insert(&self, records: &[&Record]) -> Result<Vec<bool>, Problem>;
 
-    fn ideal_insert(&self) -> (usize, Duration);
+    /// The records that have one of these texts, each once.
+    fn find(&self, by: Search, texts: &[&str]) -> Result<Vec<Record>, Problem>;
 
-    fn roll_up(&self, bulk: &Bulk) -> Result<(), Problem>;
-
-    /// Goes on while `visit` returns true.
+    /// Hands over each record from `since_ms` on, oldest first, while `visit` returns true.
     fn scan(
         &self,
         since_ms: Option<f64>,
-        bulk: &Bulk,
         visit: &mut dyn FnMut(Record) -> bool,
     ) -> Result<(), Problem>;
 
-    fn get(&self, ids: &[String]) -> Result<Vec<Record>, Problem>;
+    /// Writes the joined rows of the records that have come or gone.
+    fn join(&self, urgency: Urgency) -> Result<(), Problem>;
 
-    /// Whether a period has more than this many records.
-    fn has_more(&self, count: usize, period: Period) -> Result<bool, Problem>;
+    /// The joined rows of every record that has been acknowledged, whether or not they have been
+    /// written yet. Once `cancel` is cancelled, this and each of the table's methods fail soon.
+    fn table(&self, limits: Limits, cancel: CancellationToken) -> Result<Box<dyn Table>, Problem>;
 
-    /// The last `most` records of a period, oldest first. Also says whether those are all.
-    fn latest(
-        &self,
-        period: Period,
-        fields: &[Field],
-        most: usize,
-    ) -> Result<(Vec<Record>, bool), Problem>;
-
-    /// The records that have one of these as their id or a key, and those that a chain of keys links to them. Each comes once.
-    fn related(&self, ids: &[&str]) -> Result<Vec<Record>, Problem>;
-
-    fn report(&self, query: &Query, bulk: &Bulk) -> Result<Vec<Row>, Problem>;
-
-    /// Gives each judge the requests of `query`.
-    fn judge(&self, query: &Query, judges: &mut [Judge], bulk: &Bulk) -> Result<(), Problem>;
-
-    /// The requests that may match, or an even sample of them if their records are not few; and the share that it is.
-    fn sample(
-        &self,
-        query: &Query,
-        fields: &[Field],
-        bulk: &Bulk,
-    ) -> Result<(Vec<Request>, f64), Problem>;
-
-    /// Shows a diagnosis all requests that may be among its slowest.
-    fn seek_slowest(
-        &self,
-        query: &Query,
-        sampled: &mut Sampled,
-        fields: &[Field],
-        bulk: &Bulk,
-    ) -> Result<(), Problem>;
-
-    /// The ids of the records that name this tenant.
+    /// The ids of the records that name this tenant themselves.
     fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, Problem>;
 
-    /// Returns how many there were.
-    fn delete_ids(&self, ids: &[&str], bulk: &Bulk) -> Result<usize, Problem>;
+    /// Deletes records with their rows, and returns how many there were. No row of another record
+    /// keeps anything of theirs.
+    fn delete(&self, which: Deletion) -> Result<usize, Problem>;
 
-    fn delete_before(&self, ms: f64, bulk: &Bulk) -> Result<usize, Problem>;
-
-    /// Clears away what is left on disk of deleted records, as far as it can.
+    /// Clears away what is left on disk of deleted records, or fails if it cannot.
     fn scrub(&self) -> Result<(), Problem>;
 
-    /// The latest time up to `ms` before which it is cheap to delete.
-    fn cheap_to_delete_before(&self, ms: f64) -> f64;
-
+    /// Writes a copy of the database as it is at one moment.
     fn back_up(&self, to: &Path) -> Result<(), Problem>;
 }
 
-/// When the records of a query's requests may start.
-pub fn with_margin(query: &Query) -> Period {
-    let [since, until] = query.period();
-    [
-        since.map(|ms| ms - CLOCK_MARGIN_MS),
-        until.map(|ms| ms + CLOCK_MARGIN_MS),
-    ]
+pub struct Habits {
+    /// This many records are enough for one insert.
+    pub insert_size: usize,
+    /// How long after one insert it pays to wait for more records.
+    pub insert_pause: Duration,
+    /// It is cheap to delete the records before a multiple of this many ms.
+    pub expiry_step_ms: f64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Search {
+    /// By the record's own id.
+    Id,
+    /// By its own id or a key that it is joined on. At most [`MAX_RECORDS_PER_KEY`](firstink_analysis::MAX_RECORDS_PER_KEY)
+    /// are found for each text.
+    AnyId,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Urgency {
+    Now,
+    /// The engine may wait until there are enough records to be worth a write.
+    WhenWorthwhile,
+}
+
+pub enum Deletion<'a> {
+    /// The records that have these ids.
+    Ids(&'a [&'a str]),
+    /// The records that start before this Unix time, in ms.
+    Before(f64),
 }
 
 /// The fields that SQLite's schema 2 and ClickHouse's schema 1 have no column for.
@@ -132,29 +98,3 @@ pub const ADDED_FIELDS: &[Field] = &[
     Field::SpanId,
     Field::ParentSpanId,
 ];
-
-pub fn fields(is_wanted: impl Fn(Field) -> bool) -> Vec<Field> {
-    Field::ALL
-        .iter()
-        .copied()
-        .filter(|&field| is_wanted(field))
-        .collect()
-}
-
-/// All that any of the judges reads.
-pub fn fields_for(judges: &[Judge]) -> Vec<Field> {
-    fields(|field| judges.iter().any(|judge| judge.query().reads(field)))
-}
-
-pub fn id_of(record: &Record) -> &str {
-    record.text(Field::Id).unwrap_or_default()
-}
-
-/// Reads a column of text, in which a map or a list is JSON.
-pub fn value_of(field: Field, text: String) -> Result<Value, String> {
-    if field.kind() == Kind::Text {
-        return Ok(Value::Text(text));
-    }
-    Value::from_json(field, &serde_json::from_str(&text).unwrap_or_default())
-        .map_err(|error| error.to_string())
-}

@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use firstink_analysis::QueryError;
+
 /// What went wrong, and with which database. It holds no password.
 #[derive(Debug, thiserror::Error)]
 #[error("{name}: {problem}")]
@@ -31,8 +33,24 @@ pub enum Problem {
     Newer { found: u32, known: u32 },
     #[error("a record is damaged: {0}")]
     Damaged(String),
-    #[error("a rollup is damaged; `report --exact` does without them")]
-    DamagedRollup,
+    #[error("this database has schema {0}, which no release wrote; it was left as it is")]
+    Unreleased(u32),
+    #[error(
+        "the joined rows are damaged; to have them built anew, run this in sqlite3: \
+         DELETE FROM blocks; DELETE FROM columns; UPDATE progress SET joined = 0, version = version + 1"
+    )]
+    DamagedBlock,
+    #[error("the file is read-only, or its folder is")]
+    ReadOnly,
+    #[error(
+        "the file or its -wal file has been removed or replaced while it was open; restart firstink"
+    )]
+    Removed,
+    #[error(
+        "the records are deleted, but a long read keeps a copy of them in the -wal file; \
+         run this again once that read has ended"
+    )]
+    StillInLog,
     #[error("a file with this name is there already; a backup replaces none")]
     Taken,
     #[error(
@@ -48,7 +66,27 @@ pub enum Problem {
     #[error("{0}")]
     Shards(String),
     #[error(transparent)]
+    Query(#[from] QueryError),
+    #[error(transparent)]
     Io(#[from] std::io::Error),
     #[error(transparent)]
     Sqlite(#[from] rusqlite::Error),
+}
+
+impl From<Problem> for QueryError {
+    fn from(problem: Problem) -> Self {
+        match problem {
+            Problem::Query(error) => error,
+            problem => Self::Unreadable(problem.to_string()),
+        }
+    }
+}
+
+impl From<Error> for QueryError {
+    fn from(error: Error) -> Self {
+        match error.problem {
+            Problem::Query(error) => error,
+            _ => Self::Unreadable(error.to_string()),
+        }
+    }
 }

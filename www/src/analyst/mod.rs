@@ -3,7 +3,7 @@
 
 mod task;
 
-use firstink_analysis::{Entry, FileText};
+use firstink_formats::{Entry, FileText};
 use js_sys::Promise;
 use task::Task;
 use wasm_bindgen::prelude::*;

@@ -1,6 +1,6 @@
 //! What the page asks of the worker that analyses dropped files. Both programs include this file.
 
-use firstink_analysis::FileText;
+use firstink_formats::FileText;
 use serde::{Deserialize, Serialize};
 
 #[derive(Deserialize, Serialize)]

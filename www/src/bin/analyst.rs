@@ -8,10 +8,9 @@ use std::cell::RefCell;
 use std::error::Error;
 
 use firstink_analysis::overview::{Dashboard, overview};
-use firstink_analysis::{
-    FileText, Mapping, Query, Request, Waterfall, distinct, join, one_request, read_file,
-};
+use firstink_analysis::{Query, Request, Rows, Waterfall, distinct, join, one_request};
 use firstink_core::Record;
+use firstink_formats::{FileText, Mapping, read_file};
 use jiff::Timestamp;
 use task::Task;
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
@@ -20,6 +19,7 @@ use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 struct Files {
     records: Vec<Record>,
     requests: Vec<Request>,
+    rows: Rows,
 }
 
 thread_local!(static FILES: RefCell<Files> = RefCell::default());
@@ -73,6 +73,7 @@ impl Files {
         }
         self.records = distinct(self.records.drain(..).chain(records));
         self.requests = join(self.records.clone());
+        self.rows = Rows::of(&self.requests);
         Ok(format!("new records: {}", self.records.len() - before))
     }
 
@@ -81,8 +82,7 @@ impl Files {
         let query = Query::parse(form_urlencoded::parse(parameters.as_bytes()), now)?;
         Ok(serde_json::to_string(&Dashboard {
             has_records: true,
-            cut_to: None,
-            overview: overview(&query, &self.requests),
+            overview: overview(&query, &self.rows)?,
         })?)
     }
 

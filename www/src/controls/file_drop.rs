@@ -1,6 +1,6 @@
 use std::pin::Pin;
 
-use firstink_analysis::FileText;
+use firstink_formats::FileText;
 use gloo_file::futures::{read_as_bytes, read_as_text};
 use leptos::ev::{self, DragEvent};
 use leptos::prelude::*;

@@ -4,7 +4,7 @@ pub mod dice;
 pub mod fleet;
 pub mod trace;
 
-use firstink_analysis::{Query, Request, join};
+use firstink_analysis::{Query, Request, Rows, join};
 use firstink_core::Record;
 use jiff::Timestamp;
 use serde_json::Value;
@@ -19,6 +19,10 @@ pub fn requests(records: impl IntoIterator<Item = Value>) -> Vec<Request> {
             .map(|json| Record::from_json(&json).unwrap())
             .collect(),
     )
+}
+
+pub fn table(records: impl IntoIterator<Item = Value>) -> Rows {
+    Rows::of(&requests(records))
 }
 
 pub fn query(pairs: &[(&str, &str)]) -> Query {

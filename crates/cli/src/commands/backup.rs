@@ -4,6 +4,7 @@ use anyhow::Result;
 use firstink_store::Store;
 
 use super::Database;
+use crate::terminal::Progress;
 
 /// Copy a SQLite database as it is at one moment, also while a collector runs
 #[derive(clap::Args)]
@@ -16,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    Store::open(&args.db.path)?.back_up(&args.out)?;
+    Store::open_with(&args.db.path, Progress::for_store())?.back_up(&args.out)?;
     println!("Wrote {}", args.out.display());
     Ok(())
 }

@@ -35,10 +35,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let query = args.selection.query(&[])?;
-    let results = args
-        .source
-        .open()?
-        .check(&query, &args.budgets, args.min_n)?;
+    let data = args.source.open()?;
+    let table = data.table()?;
+    let check = |budget: &Budget| budget.check(&query, &*table, args.min_n);
+    let results: Vec<_> = args.budgets.iter().map(check).collect::<Result<_, _>>()?;
     // The status must not depend on whether anybody reads the output.
     let _ = args.format.print(&results);
     Ok(ExitCode::from(

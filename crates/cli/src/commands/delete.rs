@@ -2,6 +2,7 @@ use anyhow::Result;
 use firstink_store::Store;
 
 use super::{Database, moment};
+use crate::terminal::Progress;
 
 /// Delete records for good, also while a collector runs
 #[derive(clap::Args)]
@@ -21,7 +22,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let store = Store::open(&args.db.path)?;
+    let store = Store::open_with(&args.db.path, Progress::for_store())?;
     let deleted = match (&args.tenant, &args.id, args.before) {
         (Some(tenant), ..) => store.delete_tenant(tenant)?,
         (_, Some(id), _) => store.delete_id(id)?,

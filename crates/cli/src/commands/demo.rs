@@ -1,10 +1,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use firstink_collector::{Config, Service};
+use firstink_collector::{Config, Service, open_store};
 use firstink_demo::Upstream;
 use firstink_net::{BaseUrl, Collector, Lifetime, Outbox};
-use firstink_store::Store;
 
 use super::{Database, secret};
 use crate::server;
@@ -51,7 +50,7 @@ pub async fn run(args: Args) -> Result<()> {
         Some(url) => Some(Upstream::connect(url, key(args.key_env)?.as_deref(), args.model).await?),
         None => None,
     };
-    let store = Store::create(&args.db.path)?;
+    let store = open_store(&args.db.path)?;
     let stop_signal = server::stop_signal()?;
     println!("Open http://{}", listener.local_addr()?);
     match &upstream {

@@ -1,5 +1,5 @@
 use anyhow::Result;
-use firstink_analysis::{Waterfall, one_request};
+use firstink_analysis::{Waterfall, diagnose, one_request};
 
 use super::Selection;
 use super::source::Source;
@@ -32,6 +32,6 @@ pub fn run(args: Args) -> Result<()> {
         Some(id) => args
             .format
             .print(&Waterfall::of(&one_request(data.requests_around(id)?, id)?)),
-        None => args.format.print(&data.diagnose(&query)?),
+        None => args.format.print(&diagnose(&query, &*data.table()?)?),
     }
 }

@@ -1,4 +1,5 @@
 use anyhow::Result;
+use firstink_analysis::estimate;
 
 use super::Selection;
 use super::source::Source;
@@ -48,5 +49,5 @@ pub fn run(args: Args) -> Result<()> {
     ])?;
     let data = args.source.open()?;
     let query = query.with_slos(&data.slos);
-    args.format.print(&data.estimate(&query)?)
+    args.format.print(&estimate(&query, &*data.table()?)?)
 }

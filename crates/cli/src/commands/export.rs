@@ -1,7 +1,7 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anyhow::Result;
-use firstink_store::Store;
+use firstink_store::{Options, Store};
 
 use super::{Database, moment};
 use crate::record_file::Lines;
@@ -21,13 +21,12 @@ pub struct Args {
 
 pub fn run(Args { db, since, format }: Args) -> Result<()> {
     // A bar between the lines would garble them.
-    let store = Store::open(&db.path).map(|it| {
-        if io::stdout().is_terminal() {
-            it
-        } else {
-            Progress::follow(it)
-        }
-    })?;
+    let options = if io::stdout().is_terminal() {
+        Options::default()
+    } else {
+        Progress::for_store()
+    };
+    let store = Store::open_with(&db.path, options)?;
     let mut out = BufWriter::new(io::stdout().lock());
     out.write_all(&format.header()?)?;
     store.scan(since, |record| {

@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use firstink_analysis::LogReader;
 use firstink_core::Record;
+use firstink_formats::LogReader;
 use firstink_net::{Collector, Receipt};
-use firstink_store::Store;
+use firstink_store::{Options, Store};
 use tokio::time::sleep;
 
 use super::{Database, collector};
@@ -56,7 +56,13 @@ pub async fn run(args: Args) -> Result<()> {
     }
     let sink = match &args.collector {
         Some(url) => Sink::Collector(Box::new(collector(url)?)),
-        None => Sink::Store(Progress::follow(Store::create(&args.db.path)?)),
+        None => {
+            let options = Options {
+                may_create: true,
+                ..Progress::for_store()
+            };
+            Sink::Store(Store::open_with(&args.db.path, options)?)
+        }
     };
     if args.follow {
         return follow(&args.files, &sink).await;
@@ -65,7 +71,9 @@ pub async fn run(args: Args) -> Result<()> {
     for path in &args.files {
         left_out += import(path, &args.reading, &sink).await?;
     }
-    sink.roll_up()?;
+    if let Sink::Store(store) = &sink {
+        store.join_new()?;
+    }
     ensure!(
         left_out == 0,
         "rows left out: {left_out}. Any others are stored"
@@ -129,9 +137,11 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
             is_idle &= lines.is_empty();
         }
         if is_idle {
-            sink.roll_up().unwrap_or_else(
-                |error| tracing::warn!(%error, "cannot prepare new records for reports"),
-            );
+            if let Sink::Store(store) = sink
+                && let Err(error) = store.keep_up()
+            {
+                tracing::warn!(%error, "cannot join new records");
+            }
             sleep(LOOK_EVERY).await;
         } else if let Sink::Store(store) = sink {
             sleep(store.ideal_insert().1).await;
@@ -164,14 +174,6 @@ impl Sink {
             20_000
         } else {
             1_000
-        }
-    }
-
-    fn roll_up(&self) -> Result<()> {
-        if let Self::Store(store) = self {
-            Ok(store.roll_up()?)
-        } else {
-            Ok(())
         }
     }
 

@@ -1,4 +1,5 @@
 use anyhow::Result;
+use firstink_analysis::report;
 
 use super::Selection;
 use super::source::Source;
@@ -47,5 +48,6 @@ pub fn run(args: Args) -> Result<()> {
         ("exact", &[args.exact.to_string()]),
         ("warm-up", args.warm_up.as_slice()),
     ])?;
-    args.format.print(&args.source.open()?.report(&query)?)
+    let data = args.source.open()?;
+    args.format.print(&report(&query, &*data.table()?)?)
 }

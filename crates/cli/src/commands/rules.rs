@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use anyhow::Result;
-use firstink_analysis::prometheus_rules;
+use firstink_collector::prometheus_rules;
 
 use crate::settings::Settings;
 

@@ -4,9 +4,8 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use axum::Router;
 use firstink_analysis::parse_duration;
-use firstink_collector::{Config, Service};
+use firstink_collector::{Config, Service, open_store};
 use firstink_net::Lifetime;
-use firstink_store::Store;
 
 use super::{DEFAULT_DB, WRITE_TOKEN, secret};
 use crate::server;
@@ -59,11 +58,8 @@ pub async fn run(args: Args) -> Result<()> {
         .check(is_on_loopback)
         .map_err(|cause| anyhow!(cause))?;
     let db = config.db.clone().unwrap_or_else(|| DEFAULT_DB.into());
-    let (store, stop_signal, lifetime) = (
-        Store::create(db)?,
-        server::stop_signal()?,
-        Lifetime::default(),
-    );
+    let (store, stop_signal, lifetime) =
+        (open_store(db)?, server::stop_signal()?, Lifetime::default());
 
     println!("firstink is collecting at http://{address}, into {store}");
     if is_on_loopback && config.hosts.is_empty() {

@@ -1,4 +1,5 @@
 use anyhow::{Result, ensure};
+use firstink_analysis::slo_standings;
 
 use super::Selection;
 use super::source::Source;
@@ -28,5 +29,5 @@ pub fn run(args: Args) -> Result<()> {
         "there is no SLO; give --config a file with a table such as [slo.chat] and threshold_ms = 500"
     );
     let query = args.selection.query(&[])?.with_slos(&data.slos);
-    args.format.print(&data.slo_standings(&query)?)
+    args.format.print(&slo_standings(&query, &*data.table()?)?)
 }

@@ -3,10 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use firstink_analysis::{
-    Budget, Checked, Diagnosis, Estimates, Query, Request, Row, SloStanding, Slos, diagnose,
-    estimate, join, report, slo_standings,
-};
+use firstink_analysis::{Request, Rows, Slos, Table, join};
 use firstink_store::Store;
 
 use super::DEFAULT_DB;
@@ -42,12 +39,14 @@ impl Source {
     pub fn open(&self) -> Result<Data> {
         let config = self.settings.read()?;
         let records = match self.files[..] {
-            [] => Records::Stored(Progress::follow(Store::open(
-                self.db
+            [] => {
+                let db = self
+                    .db
                     .clone()
                     .or(config.db)
-                    .unwrap_or_else(|| DEFAULT_DB.into()),
-            )?)),
+                    .unwrap_or_else(|| DEFAULT_DB.into());
+                Records::Stored(Store::open_with(db, Progress::for_store())?)
+            }
             _ => Records::Read(join(read_whole(&self.files, &self.reading)?)),
         };
         Ok(Data {
@@ -58,46 +57,11 @@ impl Source {
 }
 
 impl Data {
-    pub fn report(self, query: &Query) -> Result<Vec<Row>> {
-        Ok(match self.records {
-            Records::Stored(store) => store.report(query)?,
-            Records::Read(requests) => report(query, &requests),
-        })
-    }
-
-    pub fn diagnose(self, query: &Query) -> Result<Diagnosis> {
-        Ok(match self.records {
-            Records::Stored(store) => store.diagnose(query)?,
-            Records::Read(requests) => diagnose(query, &requests),
-        })
-    }
-
-    pub fn check(
-        self,
-        query: &Query,
-        budgets: &[Budget],
-        min_n: Option<usize>,
-    ) -> Result<Vec<Checked>> {
-        Ok(match self.records {
-            Records::Stored(store) => store.check(query, budgets, min_n)?,
-            Records::Read(requests) => budgets
-                .iter()
-                .map(|budget| budget.check(query, &requests, min_n))
-                .collect(),
-        })
-    }
-
-    pub fn slo_standings(self, query: &Query) -> Result<Vec<SloStanding>> {
-        Ok(match self.records {
-            Records::Stored(store) => store.slos(query)?,
-            Records::Read(requests) => slo_standings(query, &requests),
-        })
-    }
-
-    pub fn estimate(self, query: &Query) -> Result<Estimates> {
-        Ok(match self.records {
-            Records::Stored(store) => store.estimate(query)??,
-            Records::Read(requests) => estimate(query, &requests)?,
+    /// The joined rows, which every analysis reads.
+    pub fn table(&self) -> Result<Box<dyn Table>> {
+        Ok(match &self.records {
+            Records::Stored(store) => store.table()?,
+            Records::Read(requests) => Box::new(Rows::of(requests)),
         })
     }
 

@@ -63,9 +63,11 @@ impl Shown for Estimates {
         );
         document
             .paragraph(format!("{metric}, measured at {point}"))
-            .paragraph(self.sampled.map_or_else(String::new, |it| {
-                format!("From a sample of {:.2}% of the requests.", it * 100.0)
-            }))
+            .paragraph(if self.approximate {
+                "The figures are within 1%."
+            } else {
+                ""
+            })
             .paragraph(if self.estimates.is_empty() {
                 "Not known: no such request has been seen."
             } else {

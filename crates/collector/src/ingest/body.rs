@@ -1,80 +1,26 @@
 //! Reads a body within its limit, and within what the collector can hold.
 
 use std::io::Read;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 
-use axum::body::HttpBody;
+use axum::body::{Body, HttpBody};
 use axum::extract::Request;
 use axum::http::{StatusCode, header};
 use flate2::read::MultiGzDecoder;
 use http_body_util::BodyExt;
 use tokio::task::spawn_blocking;
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout, timeout_at};
 
+use super::backlog::{OVERHEAD_BYTES, Room};
 use super::too_large;
 use crate::Refusal;
 use crate::otlp::grpc;
 
 const BODY_WITHIN: Duration = Duration::from_secs(30);
 
-/// What a request costs beside its body.
-const OVERHEAD_BYTES: usize = 4096;
-
-/// The bytes that have been received and are not yet stored. It fills when the disk cannot keep up.
-pub struct Backlog {
-    bytes: AtomicUsize,
-    most: usize,
-}
-
-/// One request's part of a [`Backlog`], given back on drop.
-pub struct Room {
-    backlog: Arc<Backlog>,
-    bytes: usize,
-}
-
-impl Backlog {
-    pub fn new(most: usize) -> Arc<Self> {
-        Arc::new(Self {
-            bytes: AtomicUsize::new(0),
-            most: most.saturating_add(OVERHEAD_BYTES),
-        })
-    }
-
-    pub fn enter(self: &Arc<Self>) -> Result<Room, Refusal> {
-        let mut room = Room {
-            backlog: self.clone(),
-            bytes: 0,
-        };
-        room.grow(OVERHEAD_BYTES).map(|()| room)
-    }
-}
-
-impl Room {
-    fn grow(&mut self, bytes: usize) -> Result<(), Refusal> {
-        self.bytes += bytes;
-        if self.backlog.bytes.fetch_add(bytes, Relaxed) + bytes > self.backlog.most {
-            return Err(Refusal::overloaded(
-                "what waits to be stored is over limits.backlog_bytes",
-            ));
-        }
-        Ok(())
-    }
-
-    fn shrink_to(&mut self, bytes: usize) {
-        self.backlog
-            .bytes
-            .fetch_sub(self.bytes.saturating_sub(bytes), Relaxed);
-        self.bytes = self.bytes.min(bytes);
-    }
-}
-
-impl Drop for Room {
-    fn drop(&mut self) {
-        self.shrink_to(0);
-    }
-}
+/// An upload drags on if it is still unfinished after this long, or with this many bytes.
+const PROMPT_WITHIN: Duration = Duration::from_secs(1);
+const PROMPT_BYTES: usize = 64 << 10;
 
 /// `limit` is the name of the setting that `most` comes from.
 pub async fn read(
@@ -88,7 +34,7 @@ pub async fn read(
             "the body is over limits.{limit}, {most} bytes{how}"
         ))
     };
-    let (head, mut body) = request.into_parts();
+    let (head, body) = request.into_parts();
     let is_grpc = head.uri.path() == grpc::EXPORT_PATH;
     let mut is_gzip = match head
         .headers
@@ -105,28 +51,15 @@ pub async fn read(
             ));
         }
     };
-    let mut bytes = Vec::new();
-    let gather = async {
-        while bytes.len() as u64 + body.size_hint().lower() <= most as u64 {
-            let Some(frame) = body.frame().await else {
-                return Ok(());
-            };
-            let more = frame
-                .map_err(|_| Refusal::bad_request("the body broke off"))?
-                .into_data()
-                .unwrap_or_default();
-            bytes.extend_from_slice(&more);
-            room.grow(more.len().min(most))?;
-        }
-        Err(over(""))
-    };
     let late = |_| {
         Refusal(
             StatusCode::REQUEST_TIMEOUT,
             format!("the body did not arrive within {BODY_WITHIN:?}"),
         )
     };
-    timeout(BODY_WITHIN, gather).await.map_err(late)??;
+    let gathered = timeout(BODY_WITHIN, gather(body, most, room)).await;
+    let mut bytes = gathered.map_err(late)??.ok_or_else(|| over(""))?;
+    room.finish_upload();
     if is_grpc {
         // Of a gRPC message's prefix, only the flag for compression matters. We offer none but gzip.
         is_gzip = bytes.first() == Some(&1);
@@ -153,4 +86,33 @@ pub async fn read(
     } else {
         Ok(plain)
     }
+}
+
+/// `None` if the body is over `most` bytes.
+async fn gather(mut body: Body, most: usize, room: &mut Room) -> Result<Option<Vec<u8>>, Refusal> {
+    let prompt_until = Instant::now() + PROMPT_WITHIN;
+    let mut bytes = Vec::new();
+    while bytes.len() as u64 + body.size_hint().lower() <= most as u64 {
+        let is_large = bytes.len() > PROMPT_BYTES && !body.is_end_stream();
+        let prompt = if is_large || Instant::now() > prompt_until {
+            None
+        } else {
+            timeout_at(prompt_until, body.frame()).await.ok()
+        };
+        let frame = match prompt {
+            Some(frame) => frame,
+            None => {
+                room.count_as_unfinished()?;
+                body.frame().await
+            }
+        };
+        let Some(frame) = frame else {
+            return Ok(Some(bytes));
+        };
+        let frame = frame.map_err(|_| Refusal::bad_request("the body broke off"))?;
+        let more = frame.into_data().unwrap_or_default();
+        bytes.extend_from_slice(&more);
+        room.grow(more.len().min(most))?;
+    }
+    Ok(None)
 }

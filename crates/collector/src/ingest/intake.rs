@@ -9,9 +9,10 @@ use axum::extract::Request;
 use axum::http::StatusCode;
 use firstink_net::Peer;
 use governor::{DefaultKeyedRateLimiter, Quota};
+use tokio::sync::Semaphore;
 use tokio::task::spawn_blocking;
 
-use super::body::{Backlog, Room};
+use super::backlog::{Backlog, Room};
 use super::labels::Labels;
 use super::too_large;
 use crate::{Limits, Refusal};
@@ -28,11 +29,35 @@ const FORGET_EVERY: usize = 4096;
 /// A larger body is parsed off the threads that serve requests.
 const QUICK_BYTES: usize = 64 << 10;
 
+/// No more of those are parsed at one time, since each takes a multiple of its size meanwhile.
+const PARSED_AT_ONCE: usize = 2;
+
+/// How many records a batch may have.
+#[derive(Clone, Copy)]
+pub struct RecordLimit {
+    pub most: usize,
+    /// The name of its setting.
+    name: &'static str,
+}
+
+impl RecordLimit {
+    pub fn check(self, count: usize) -> Result<(), Refusal> {
+        let Self { most, name } = self;
+        if count > most {
+            return Err(too_large(format!(
+                "the batch has {count} records, and limits.{name} is {most}"
+            )));
+        }
+        Ok(())
+    }
+}
+
 pub struct Intake {
     /// The settings of the bytes, of the records and of the rate, for the messages.
     names: [&'static str; 3],
     bytes: usize,
-    records: usize,
+    pub(super) record_limit: RecordLimit,
+    parsers: Arc<Semaphore>,
     rate: Option<(NonZeroU32, DefaultKeyedRateLimiter<Option<IpAddr>>)>,
     batches: AtomicUsize,
     backlog: Arc<Backlog>,
@@ -76,10 +101,14 @@ impl Intake {
         Self {
             names,
             bytes,
-            records,
+            record_limit: RecordLimit {
+                most: records,
+                name: names[1],
+            },
+            parsers: Arc::new(Semaphore::new(PARSED_AT_ONCE)),
             rate: rate.map(|rate| (rate, limiter(rate))),
             batches: AtomicUsize::new(0),
-            backlog: Backlog::new(limits.backlog_bytes),
+            backlog: Backlog::new(limits.backlog_bytes, bytes),
             labels: Labels::new(limits.label_values),
         }
     }
@@ -88,28 +117,27 @@ impl Intake {
     pub async fn read<T: Send + 'static>(
         &self,
         request: Request,
+        sender: Option<IpAddr>,
         parse: impl FnOnce(&[u8]) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<(T, Room), Refusal> {
-        let mut room = self.backlog.enter()?;
+        let mut room = self.backlog.enter(sender)?;
         let body = super::body::read(request, self.bytes, self.names[0], &mut room).await?;
         let parsed = if body.len() <= QUICK_BYTES {
             parse(&body)
         } else {
-            spawn_blocking(move || parse(&body))
-                .await
-                .map_err(Refusal::unavailable)?
+            let turn = self.parsers.clone().acquire_owned().await;
+            let parsing = spawn_blocking(move || {
+                let _turn = turn;
+                parse(&body)
+            });
+            parsing.await.map_err(Refusal::unavailable)?
         };
         Ok((parsed?, room))
     }
 
     pub(super) fn admit(&self, sender: Option<IpAddr>, count: usize) -> Result<(), Refusal> {
-        let [_, records_name, rate_name] = self.names;
-        if count > self.records {
-            return Err(too_large(format!(
-                "the batch has {count} records, and limits.{records_name} is {}",
-                self.records
-            )));
-        }
+        let [.., rate_name] = self.names;
+        self.record_limit.check(count)?;
         let Some((rate, limiter)) = &self.rate else {
             return Ok(());
         };
@@ -132,7 +160,9 @@ impl Intake {
         }
         Err(Refusal(
             StatusCode::TOO_MANY_REQUESTS,
-            format!("this address is over limits.{rate_name}, {rate} records a second"),
+            format!(
+                "this address is over limits.{rate_name}, {rate} records a second, of which {BURST_SECONDS} seconds' worth may come at once"
+            ),
         ))
     }
 }

@@ -1,4 +1,5 @@
-//! Keeps a label that holds ids by mistake, or by malice, from swamping every report.
+//! Keeps a label that holds ids by mistake, or by malice, from swamping every report. A value that
+//! there is no room for is stored as `(other)`, and the rest of its record stays as it is.
 
 use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
@@ -6,11 +7,13 @@ use std::sync::{Mutex, PoisonError};
 
 use firstink_core::{Field, Record, Value};
 
+use crate::meters::OTHER;
+
 const HOUR_MS: f64 = 3_600_000.0;
 const MAX_TAG_NAMES: usize = 200;
 
-/// Texts that are meant to differ from record to record.
-const IDS: &[Field] = &[
+/// Texts that are meant to differ from record to record, and those that are one of a few words.
+const UNLIMITED: &[Field] = &[
     Field::Id,
     Field::RequestId,
     Field::UpstreamId,
@@ -20,82 +23,110 @@ const IDS: &[Field] = &[
     Field::VisitId,
     Field::SpanId,
     Field::ParentSpanId,
+    Field::Vantage,
+    Field::Outcome,
 ];
 
-/// The hashes of the values that each label has had in this hour.
-pub struct Labels {
+/// Something that has a limited number of different values.
+#[derive(Clone, Copy, Debug, Hash)]
+enum Label<'a> {
+    Field(Field),
+    TagNames,
+    Tag(&'a str),
+}
+
+pub struct Labels(Mutex<Seen>);
+
+/// What each label has had in one hour. Labels and values are known by their hashes.
+struct Seen {
     most: usize,
     hasher: RandomState,
-    seen: Mutex<(f64, HashMap<u64, HashSet<u64>>)>,
+    hour: f64,
+    values: HashMap<u64, HashSet<u64>>,
+    /// The labels that have run out of room, which has been logged.
+    full: HashSet<u64>,
 }
 
 impl Labels {
     pub fn new(most: usize) -> Self {
-        Self {
+        Self(Mutex::new(Seen {
             most,
             hasher: RandomState::new(),
-            seen: Mutex::default(),
+            hour: 0.0,
+            values: HashMap::new(),
+            full: HashSet::new(),
+        }))
+    }
+
+    /// Replaces each of the record's labels that there is no room for.
+    pub fn limit(&self, record: &mut Record, now_ms: f64) {
+        let mut seen = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        seen.go_to((now_ms / HOUR_MS).floor());
+        let overflows = |(field, value): (Field, &Value)| match value {
+            Value::Text(text) if !UNLIMITED.contains(&field) => {
+                (!seen.admit(Label::Field(field), text)).then_some(field)
+            }
+            _ => None,
+        };
+        for field in Vec::from_iter(record.iter().filter_map(overflows)) {
+            record.set_text(field, OTHER);
+        }
+        let Some(Value::Map(tags)) = record.remove(Field::Tags) else {
+            return;
+        };
+        let mut kept = Vec::with_capacity(tags.len());
+        for (name, value) in tags {
+            let tag = if !seen.admit(Label::TagNames, &name) {
+                (OTHER.into(), OTHER.into())
+            } else if !seen.admit(Label::Tag(&name), &value) {
+                (name, OTHER.into())
+            } else {
+                (name, value)
+            };
+            if kept.iter().all(|(name, _)| *name != tag.0) {
+                kept.push(tag);
+            }
+        }
+        record.set(Field::Tags, Value::Map(kept));
+    }
+}
+
+impl Seen {
+    fn go_to(&mut self, hour: f64) {
+        if hour > self.hour {
+            self.hour = hour;
+            self.values.clear();
+            self.full.clear();
         }
     }
 
-    /// A record that is refused uses up nothing.
-    pub fn admit(&self, record: &Record, now_ms: f64) -> Result<(), String> {
-        // A label is its field and a tag's name. `Tags` without a name stands for the tags' names.
-        let mut labels = Vec::new();
-        for (field, value) in record.iter() {
-            match value {
-                Value::Text(text) if !IDS.contains(&field) => labels.push((field, None, text)),
-                Value::Map(tags) if field == Field::Tags => {
-                    labels.extend(
-                        tags.iter().flat_map(|(name, text)| {
-                            [(field, None, name), (field, Some(name), text)]
-                        }),
-                    );
-                }
-                _ => {}
-            }
+    /// Whether the value is known, or there is room for it.
+    fn admit(&mut self, label: Label, value: &str) -> bool {
+        let most = match label {
+            Label::TagNames => MAX_TAG_NAMES,
+            _ => self.most,
+        };
+        let label_hash = self.hasher.hash_one(label);
+        let value_hash = self.hasher.hash_one(value);
+        let values = self.values.entry(label_hash).or_default();
+        if values.len() < most {
+            values.insert(value_hash);
         }
-        let hashed = labels.iter().map(|&(field, tag, text)| {
-            (
-                self.hasher.hash_one((field, tag)),
-                self.hasher.hash_one(text),
-            )
-        });
-        let (hour, seen) = &mut *self.seen.lock().unwrap_or_else(PoisonError::into_inner);
-        let now = (now_ms / HOUR_MS).floor();
-        if now > *hour {
-            (*hour, *seen) = (now, HashMap::new());
-        }
-        for ((label, value), &(field, tag, _)) in hashed.clone().zip(&labels) {
-            let most = if (field, tag) == (Field::Tags, None) {
-                MAX_TAG_NAMES
-            } else {
-                self.most
+        let has_room = values.contains(&value_hash);
+        if !has_room && self.full.insert(label_hash) {
+            let what = match label {
+                Label::Field(field) => format!(
+                    "`{}` has exceeded {most} different values (limits.label_values)",
+                    field.name()
+                ),
+                Label::Tag(name) => format!(
+                    "the tag {name:?} has exceeded {most} different values (limits.label_values)"
+                ),
+                Label::TagNames => format!("`tags` has exceeded {most} different names"),
             };
-            if seen
-                .get(&label)
-                .is_some_and(|values| values.len() >= most && !values.contains(&value))
-            {
-                return Err(match (field, tag) {
-                    (Field::Tags, None) => {
-                        format!("`tags` has had {most} names in this hour, and takes no new one")
-                    }
-                    (Field::Tags, _) => {
-                        format!(
-                            "a tag has had limits.label_values, {most} values, in this hour, and takes no new one"
-                        )
-                    }
-                    _ => format!(
-                        "`{}` has had limits.label_values, {most} values, in this hour, and takes no new one",
-                        field.name()
-                    ),
-                });
-            }
+            tracing::warn!("{what}; for the rest of this hour, new ones are stored as {OTHER}");
         }
-        for (label, value) in hashed {
-            seen.entry(label).or_default().insert(value);
-        }
-        Ok(())
+        has_room
     }
 }
 
@@ -105,21 +136,41 @@ mod tests {
 
     use super::*;
 
+    fn limited(labels: &Labels, json: serde_json::Value, now_ms: f64) -> serde_json::Value {
+        let mut record = Record::from_json(&json).unwrap();
+        labels.limit(&mut record, now_ms);
+        json!(record)
+    }
+
     #[test]
-    fn known_values_pass_and_new_ones_wait_for_the_next_hour() {
+    fn known_values_pass_and_new_ones_are_other_until_the_next_hour() {
         let labels = Labels::new(2);
-        let admit = |page: &str, ms| {
-            labels
-                .admit(
-                    &Record::from_json(&json!({"id": page, "page": page})).unwrap(),
-                    ms,
-                )
-                .is_ok()
-        };
+        let record = |id: &str, label: &str| json!({"id": id, "page": label, "tags": {"t": label}, "wait_ms": 5});
+        for (sent, stored) in [("a", "a"), ("b", "b"), ("c", OTHER), ("a", "a")] {
+            assert_eq!(
+                limited(&labels, record(sent, sent), 1.0),
+                record(sent, stored)
+            );
+        }
         assert_eq!(
-            ["a", "b", "c", "a"].map(|page| admit(page, 1.0)),
-            [true, true, false, true]
+            limited(&labels, record("c", "c"), HOUR_MS),
+            record("c", "c")
         );
-        assert!(admit("c", HOUR_MS));
+    }
+
+    #[test]
+    fn tags_with_new_names_become_one() {
+        let labels = Labels::new(9);
+        for name in 0..MAX_TAG_NAMES {
+            limited(&labels, json!({"tags": {name.to_string(): "x"}}), 1.0);
+        }
+        assert_eq!(
+            limited(
+                &labels,
+                json!({"tags": {"0": "y", "new": "y", "newer": "y"}}),
+                1.0
+            ),
+            json!({"tags": {"0": "y", OTHER: OTHER}})
+        );
     }
 }

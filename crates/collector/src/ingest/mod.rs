@@ -1,5 +1,7 @@
 //! `POST /v1/beacon` and `POST /v1/records`: a JSON array of records.
 
+mod backlog;
+mod batch;
 mod body;
 mod intake;
 mod labels;
@@ -10,10 +12,12 @@ use std::net::IpAddr;
 use axum::Json;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
+pub use batch::has_more_values;
+use batch::{Batch, read_record};
 use firstink_core::{FORMAT_VERSION, Field, Record};
 use firstink_net::{Receipt, Rejected};
 pub use intake::{Intake, address};
-use serde_json::Value;
+use serde_json::value::RawValue;
 pub use writer::Writer;
 
 use crate::metrics::now_ms;
@@ -48,8 +52,8 @@ async fn take(
     admit: fn(&mut Record) -> Result<&'static str, &'static str>,
 ) -> Result<Json<Receipt>, Refusal> {
     let sender = address(&request, collector.config.proxies);
-    let read = move |json: &Value| {
-        let mut record = Record::from_json(json).map_err(|error| error.to_string())?;
+    let read = move |entry: &RawValue| {
+        let mut record = read_record(entry)?;
         if record.text(Field::Id).is_none_or(str::is_empty) {
             return Err("`id` is missing; each record needs a unique string".to_owned());
         }
@@ -59,11 +63,13 @@ async fn take(
         }
         Ok(record)
     };
-    let (found, _room) = intake
-        .read(request, move |body| {
-            Ok(batch(body)?.iter().map(read).collect())
-        })
-        .await?;
+    let limit = intake.record_limit;
+    let parse = move |body: &[u8]| {
+        let batch = Batch::split(body, limit.most)?;
+        limit.check(batch.count)?;
+        Ok(batch.entries.into_iter().map(read).collect())
+    };
+    let (found, _room) = intake.read(request, sender, parse).await?;
     let receipt = store(collector, intake, sender, found).await?;
     match receipt.rejected.first() {
         Some(Rejected { index, error }) if receipt.stored + receipt.duplicates == 0 => {
@@ -84,8 +90,9 @@ pub async fn store(
     intake.admit(sender, found.len())?;
     let (received, mut records, mut rejected) = (now_ms(), Vec::new(), Vec::new());
     for (index, record) in found.into_iter().enumerate() {
-        match record.and_then(|record| intake.labels.admit(&record, received).map(|()| record)) {
+        match record {
             Ok(mut record) => {
+                intake.labels.limit(&mut record, received);
                 record.set_number(
                     Field::V,
                     record.number(Field::V).unwrap_or(FORMAT_VERSION.into()),
@@ -111,21 +118,6 @@ pub async fn store(
         duplicates: valid - stored,
         rejected,
     })
-}
-
-fn batch(body: &[u8]) -> Result<Vec<Value>, Refusal> {
-    if body.starts_with(b"\xff\xfe") || body.starts_with(b"\xfe\xff") {
-        return Err(Refusal::bad_request("the body is UTF-16; send UTF-8"));
-    }
-    match serde_json::from_slice(body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body)) {
-        Ok(Value::Array(batch)) => Ok(batch),
-        Ok(_) => Err(Refusal::bad_request(
-            "the body must be a JSON array of records, even for one record",
-        )),
-        Err(error) => Err(Refusal::bad_request(format!(
-            "the body is not JSON: {error}"
-        ))),
-    }
 }
 
 fn too_large(cause: String) -> Refusal {

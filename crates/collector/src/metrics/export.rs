@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::meters::{Histogram, INSTRUMENTS, Meters};
 use firstink_analysis::Vantage;
-use firstink_analysis::meters::{Histogram, INSTRUMENTS, Meters};
 use firstink_net::BaseUrl;
 use opentelemetry_proto::tonic::collector::metrics::v1::ExportMetricsServiceRequest;
 use opentelemetry_proto::tonic::metrics::v1 as otlp;

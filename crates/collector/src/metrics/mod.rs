@@ -8,11 +8,11 @@ mod settings;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use crate::meters::Meters;
 use axum::extract::State;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use firstink_analysis::Finality;
-use firstink_analysis::meters::Meters;
 use firstink_core::{Field, Outcome, Record};
 use firstink_store::Store;
 use grace::Grace;

@@ -9,6 +9,7 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use crate::config::{duration, receiver_url};
+use crate::meters::prometheus_name;
 
 /// Every series has the first two, and `requests_total` the third. The rest change with time or with each request.
 const NOT_LABELS: [&str; 14] = [
@@ -62,7 +63,7 @@ fn labels<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Dimension>, 
     let mut seen = HashSet::new();
     let label = |name: &String| {
         let label: Dimension = name.parse().map_err(Error::custom)?;
-        if NOT_LABELS.contains(&name.as_str()) || !seen.insert(label.prometheus_name()) {
+        if NOT_LABELS.contains(&name.as_str()) || !seen.insert(prometheus_name(&label)) {
             return Err(Error::custom(format!(
                 "{name:?} cannot be a label of the metrics: it is one already, or never repeats"
             )));

@@ -28,15 +28,12 @@ pub struct Export {
 pub type Rejections = Option<(i64, String)>;
 
 impl Export {
-    pub fn of(spans: Result<Vec<Span>, String>) -> Result<Self, Refusal> {
-        let not_otlp =
-            |cause| Refusal::bad_request(format!("the body is not an OTLP trace export: {cause}"));
+    pub fn of(spans: &[Span]) -> Self {
         let mut export = Self::default();
-        spans
-            .map_err(not_otlp)?
-            .iter()
-            .for_each(|span| export.add(span));
-        Ok(export)
+        for span in spans {
+            export.add(span);
+        }
+        export
     }
 
     fn add(&mut self, span: &Span) {

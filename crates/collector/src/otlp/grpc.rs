@@ -24,8 +24,8 @@ const CONTENT_TYPE: (HeaderName, &str) = (header::CONTENT_TYPE, "application/grp
 
 pub async fn export(State(collector): Shared, request: Request) -> Result<Response, Refusal> {
     let sender = address(&request, collector.config.proxies);
-    let parse = |message: &[u8]| Export::of(protobuf::spans(message));
-    let (export, _room) = collector.servers.read(request, parse).await?;
+    let parse = |message: &[u8]| Ok(Export::of(&protobuf::spans(message)?));
+    let (export, _room) = collector.servers.read(request, sender, parse).await?;
     let reply = protobuf::reply(export.store(&collector, sender).await?);
     let framed = [&[0][..], &(reply.len() as u32).to_be_bytes(), &reply].concat();
     let mut trailers = HeaderMap::new();

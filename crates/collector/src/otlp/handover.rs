@@ -71,7 +71,7 @@ fn take_over(collector: &Collector) -> Result<(), firstink_store::Error> {
 }
 
 fn left_in(store: &Store) -> Result<Vec<Record>, firstink_store::Error> {
-    let mut records = store.related(&[MARK])?;
+    let mut records = store.find(&[MARK])?;
     records.retain(|record| record.text(Field::UpstreamId) == Some(MARK));
     Ok(records)
 }

@@ -4,14 +4,20 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::span::{Attributes, Span};
+use super::size::{MAX_VALUES, check_span_count, too_many_values};
+use super::span::{Attributes, Span, not_otlp};
+use crate::Refusal;
+use crate::ingest::has_more_values;
 
-pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
-    let json: Value = serde_json::from_slice(body).map_err(|error| error.to_string())?;
+pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, Refusal> {
+    if has_more_values(body, MAX_VALUES) {
+        return Err(too_many_values());
+    }
+    let json: Value = serde_json::from_slice(body).map_err(not_otlp)?;
     if !json["resourceSpans"].is_array()
         && json.as_object().is_none_or(|members| !members.is_empty())
     {
-        return Err("it has no list `resourceSpans`".into());
+        return Err(not_otlp("it has no list `resourceSpans`"));
     }
     let text = |json: &Value| json.as_str().unwrap_or_default().to_owned();
     let whole = |json: &Value| {
@@ -29,6 +35,8 @@ pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
     for source in items(&json["resourceSpans"]) {
         let resource = Arc::new(attributes(&source["resource"]));
         for scoped in items(&source["scopeSpans"]) {
+            let scope: Arc<str> = text(&scoped["scope"]["name"]).into();
+            check_span_count(spans.len() + items(&scoped["spans"]).count())?;
             spans.extend(items(&scoped["spans"]).map(|span| Span {
                 trace_id: text(&span["traceId"]).to_ascii_lowercase(),
                 id: text(&span["spanId"]).to_ascii_lowercase(),
@@ -41,7 +49,7 @@ pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
                 end_ns: whole(&span["endTimeUnixNano"]).unwrap_or(0),
                 attributes: attributes(span),
                 resource: resource.clone(),
-                scope: text(&scoped["scope"]["name"]),
+                scope: scope.clone(),
                 events: items(&span["events"]).map(event).collect(),
                 has_dropped_events: whole(&span["droppedEventsCount"]) > Some(0),
             }));

@@ -11,6 +11,7 @@ mod name;
 mod protobuf;
 mod role;
 pub mod sending;
+mod size;
 mod span;
 pub mod traces;
 mod waiting;
@@ -48,8 +49,8 @@ pub async fn over_http(State(collector): Shared, request: Request) -> Result<Res
     } else {
         protobuf::spans
     };
-    let parse = move |body: &[u8]| Export::of(decode(body));
-    let (export, _room) = collector.servers.read(request, parse).await?;
+    let parse = move |body: &[u8]| Ok(Export::of(&decode(body)?));
+    let (export, _room) = collector.servers.read(request, sender, parse).await?;
     Ok(match (is_json, export.store(&collector, sender).await?) {
         (false, rejections) => (
             [(header::CONTENT_TYPE, PROTOBUF)],

@@ -12,18 +12,21 @@ use opentelemetry_proto::tonic::trace::v1::status::StatusCode;
 use prost::Message;
 use serde_json::Value;
 
-use super::span::{Attributes, Span};
+use super::size::check_protobuf;
+use super::span::{Attributes, Span, not_otlp};
+use crate::Refusal;
 
-pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, String> {
+pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, Refusal> {
+    check_protobuf(body)?;
     let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
     let mut spans = Vec::new();
     for source in ExportTraceServiceRequest::decode(body)
-        .map_err(|error| error.to_string())?
+        .map_err(not_otlp)?
         .resource_spans
     {
         let resource = Arc::new(attributes(source.resource.unwrap_or_default().attributes));
         for scoped in source.scope_spans {
-            let scope = scoped.scope.unwrap_or_default().name;
+            let scope: Arc<str> = scoped.scope.unwrap_or_default().name.into();
             spans.extend(scoped.spans.into_iter().map(|span| {
                 Span {
                     trace_id: hex(&span.trace_id),

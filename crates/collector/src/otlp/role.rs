@@ -63,7 +63,7 @@ pub enum Role {
 impl Role {
     pub fn of(span: &Span) -> Self {
         // ASGI's instrumentation has a span for each chunk of a response.
-        if span.scope == OWN_SCOPE || span.has_any(&["asgi.event.type"]) {
+        if &*span.scope == OWN_SCOPE || span.has_any(&["asgi.event.type"]) {
             Self::Noise
         } else if is_tool(span) {
             Self::Tool

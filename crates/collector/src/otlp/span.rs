@@ -1,9 +1,12 @@
 //! What we need of a span, whichever way it was encoded. It lives only while its export is read.
 
 use std::collections::HashMap;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use serde_json::Value;
+
+use crate::Refusal;
 
 /// Texts, numbers, and of a list its first item.
 pub type Attributes = HashMap<String, Value>;
@@ -24,7 +27,7 @@ pub struct Span {
     pub attributes: Attributes,
     pub resource: Arc<Attributes>,
     /// The name of the instrumentation.
-    pub scope: String,
+    pub scope: Arc<str>,
     /// Each event's name and time.
     pub events: Vec<(String, u64)>,
     pub has_dropped_events: bool,
@@ -106,4 +109,8 @@ fn is_id(id: &str, digits: usize) -> bool {
 pub fn is_code(text: &str) -> bool {
     let is_of_a_code = |character: char| character.is_alphanumeric() || "_-.:".contains(character);
     text.len() <= MAX_CODE_BYTES && text.chars().all(is_of_a_code)
+}
+
+pub fn not_otlp(cause: impl Display) -> Refusal {
+    Refusal::bad_request(format!("the body is not an OTLP trace export: {cause}"))
 }

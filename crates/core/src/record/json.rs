@@ -138,12 +138,12 @@ fn expected(field: Field) -> String {
         (Field::V, _) => {
             format!("{FORMAT_VERSION}, the newest format that this version of firstink reads")
         }
-        (Field::SampleRate, _) => "a number above 0 and at most 1".into(),
-        (Field::Time, _) => "a Unix time in milliseconds, not in seconds".into(),
+        (Field::SampleRate, _) => "a number from 1e-9 to 1".into(),
+        (Field::Time, _) => "a Unix time in milliseconds, not in seconds (so not from 1e9 to 1e10), and at most 9e15".into(),
         (Field::Vantage | Field::Outcome, _) => format!("one of {}", words(field).join(", ")),
-        (_, Kind::Count) => "a whole number, 0 or more".into(),
-        (_, Kind::Number) => "a number, 0 or more".into(),
-        (_, Kind::Signed) => "a number".into(),
+        (_, Kind::Count) => "a whole number from 0 to 9e15".into(),
+        (_, Kind::Number) => "a number from 0 to 9e15".into(),
+        (_, Kind::Signed) => "a number from -9e15 to 9e15".into(),
         (_, Kind::Text) => format!("a string of at most {MAX_TEXT_BYTES} bytes"),
         (_, Kind::Map) => {
             format!(
@@ -153,12 +153,14 @@ fn expected(field: Field) -> String {
         }
         (_, Kind::Rhythm) => {
             format!(
-                "a list of at most {MAX_BEATS} entries [gap, reasoning, answer, reads, span], none negative"
+                "a list of at most {MAX_BEATS} entries [gap, reasoning, answer, reads, span], none negative, \
+                 with whole counts under 2^32 and times up to 9e15"
             )
         }
         (_, Kind::Spans) => {
             format!(
-                "a list of at most {MAX_SPANS} objects {{name, start_ms, end_ms, branch}} that end after they start"
+                "a list of at most {MAX_SPANS} objects {{name, start_ms, end_ms, branch}} that end after \
+                 they start, with texts of at most {MAX_TEXT_BYTES} bytes"
             )
         }
     }

@@ -6,7 +6,7 @@ mod lint;
 use std::rc::Rc;
 
 pub use cause::Cause;
-use firstink_analysis::FileText;
+use firstink_formats::FileText;
 pub use lint::{Break, Step};
 use serde_json::{Deserializer, Value, json};
 

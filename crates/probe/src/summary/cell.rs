@@ -1,6 +1,6 @@
 //! The calls that were made alike, and their figures.
 
-use firstink_analysis::{Figures, Query, Request, join, report};
+use firstink_analysis::{Figures, Query, Request, Rows, join, report};
 use firstink_core::{Field, Outcome, Record};
 use serde::Serialize;
 
@@ -97,10 +97,11 @@ impl Cell {
             .into_iter()
             .flat_map(|record| join(vec![record]))
             .collect();
-        let median = |metric| figures(&requests, metric).p50;
+        let rows = Rows::of(&requests);
+        let median = |metric| figures(&rows, metric).p50;
         Self {
             labels,
-            first_token: figures(&requests, "first_token_ms"),
+            first_token: figures(&rows, "first_token_ms"),
             broken_off,
             first_content_ms: median("first_content_ms"),
             total_ms: median("total_ms"),
@@ -125,15 +126,16 @@ impl Cell {
     }
 
     pub(super) fn figures(&self, metric: &str) -> Figures {
-        figures(&self.requests, metric)
+        figures(&Rows::of(&self.requests), metric)
     }
 }
 
 /// Just as `firstink report` has them.
-fn figures(requests: &[Request], metric: &str) -> Figures {
+fn figures(rows: &Rows, metric: &str) -> Figures {
     let query = Query::parse([("metric", metric)], jiff::Timestamp::UNIX_EPOCH)
         .expect("the metric is known");
-    report(&query, requests)
+    report(&query, rows)
+        .expect("rows in memory make one group")
         .pop()
         .map(|row| row.figures)
         .unwrap_or_default()

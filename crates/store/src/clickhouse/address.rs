@@ -6,7 +6,7 @@ use std::str::FromStr;
 use firstink_net::BaseUrl;
 use percent_encoding::percent_decode_str;
 
-use crate::Problem;
+use crate::error::Problem;
 
 /// Stands in for a password in the address, which any user of a machine could read among the arguments.
 const PASSWORD_VARIABLE: &str = "FIRSTINK_DB_PASSWORD";

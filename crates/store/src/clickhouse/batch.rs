@@ -6,9 +6,9 @@ use firstink_net::random_id;
 use super::binary::{Reader, Writer};
 use super::mutation::is_mutating;
 use super::row::{self, Spot, hash};
-use super::schema::Table;
 use super::shards::Shards;
-use crate::Problem;
+use super::tables::Table;
+use crate::error::Problem;
 
 /// After this long, whoever announced a batch is taken to have died.
 const ORPHANED_AFTER_S: u32 = 120;
@@ -17,21 +17,49 @@ const ORPHANED_AFTER_S: u32 = 120;
 pub struct Batch {
     shard: usize,
     id: u64,
-    pub id_hashes: Vec<u64>,
+    /// How many records it has.
+    pub size: usize,
     /// Nothing of it is still being written, so it can be struck off.
     pub is_whole: bool,
 }
 
 impl Batch {
-    pub fn announce(shards: &Shards, id_hashes: Vec<u64>) -> Result<Self, Problem> {
+    pub fn announce(shards: &Shards, id_hashes: &[u64]) -> Result<Self, Problem> {
+        let batch = Self::new(shards, id_hashes.len());
+        row::insert(shards, Table::Batches, [batch.row(1, id_hashes)])?;
+        Ok(batch)
+    }
+
+    /// Announces records that are whole already, so that any process may finish them at once.
+    pub fn announce_as_orphan(shards: &Shards, id_hashes: &[u64]) -> Result<(), Problem> {
+        let batch = Self::new(shards, id_hashes.len());
+        let (_, mut row) = batch.row(1, id_hashes);
+        let long_ago_s = 0_u32;
+        row.put(long_ago_s.to_le_bytes());
+        let batches = shards.table("batches");
+        let sql = format!("INSERT INTO {batches} (batch, sign, id_hashes, made) FORMAT RowBinary");
+        shards.send([(batch.shard, (sql, Some(row.0)))]).map(drop)
+    }
+
+    fn new(shards: &Shards, size: usize) -> Self {
         let id = hash(&random_id());
-        let batch = Self {
+        Self {
             shard: shards.home(id),
             id,
-            id_hashes,
+            size,
             is_whole: true,
-        };
-        row::insert(shards, Table::Batches, [batch.row(1, &batch.id_hashes)]).map(|()| batch)
+        }
+    }
+
+    /// The hashes of its records' ids, or none if somebody has struck it off meanwhile.
+    pub fn open_id_hashes(&self, shards: &Shards) -> Result<Vec<u64>, Problem> {
+        let batches = shards.table("batches");
+        let sql = format!(
+            "SELECT id_hashes FROM {batches} WHERE batch = {} ORDER BY sign LIMIT 1",
+            self.id
+        );
+        let found = shards.select_each([(self.shard, sql)], |row, _| row.array(Reader::u64))?;
+        Ok(found.concat())
     }
 
     /// Those of any process that are not struck off, or only the orphans among them.
@@ -43,13 +71,13 @@ impl Batch {
         let open = format!("SELECT batch FROM {batches} GROUP BY batch HAVING min(sign) > 0");
         let wanted = if only_orphans { &is_orphan } else { "1" };
         let sql = format!(
-            "SELECT batch, id_hashes, {is_orphan} FROM {batches} WHERE batch IN ({open}) AND {wanted}"
+            "SELECT batch, length(id_hashes), {is_orphan} FROM {batches} WHERE batch IN ({open}) AND {wanted}"
         );
         let mut open = shards.select(&sql, |row, shard| {
             Ok(Self {
                 shard,
                 id: row.u64()?,
-                id_hashes: row.array(Reader::u64)?,
+                size: row.u64()? as usize,
                 is_whole: row.u8()? > 0,
             })
         })?;

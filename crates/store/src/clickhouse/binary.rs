@@ -1,6 +1,6 @@
 //! ClickHouse's RowBinary format. Text needs no escapes in it, and no number is parsed, which ClickHouse does inexactly.
 
-use crate::Problem;
+use crate::error::Problem;
 
 #[derive(Default)]
 pub struct Writer(pub Vec<u8>);
@@ -15,6 +15,13 @@ impl Writer {
     pub fn text(&mut self, text: &str) {
         self.length(text.len());
         self.0.extend(text.as_bytes());
+    }
+
+    pub fn texts(&mut self, texts: &[impl AsRef<str>]) {
+        self.length(texts.len());
+        for text in texts {
+            self.text(text.as_ref());
+        }
     }
 
     pub fn maybe_text(&mut self, text: Option<&str>) {

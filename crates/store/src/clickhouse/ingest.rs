@@ -2,19 +2,21 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use firstink_analysis::{Finality, JOIN_KEYS, REPLACEMENT_FIELDS, replaces};
+use firstink_analysis::{Finality, REPLACEMENT_FIELDS, replaces};
 use firstink_core::{Field, Record};
 use firstink_net::unix_ms;
 use rustc_hash::FxHashMap;
 
 use super::batch::Batch;
-use super::joining::finish;
+use super::joining::{AT_ONCE, finish};
+use super::keys;
 use super::lookup::by_ids;
 use super::row::{self, Spot, hash};
-use super::schema::Table;
 use super::shards::Shards;
-use crate::Problem;
-use crate::engine::{Bulk, id_of};
+use super::tables::Table;
+use crate::engine::Progress;
+use crate::error::Problem;
+use crate::record_cells::id_of;
 
 /// With more records than this waiting to be joined, an insert does that first.
 const MAX_UNJOINED: usize = 100_000;
@@ -30,13 +32,9 @@ pub struct Ingest {
 impl Ingest {
     pub fn insert(&self, shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
         let _turn = lock(&self.inserting);
-        if lock(&self.unjoined)
-            .iter()
-            .map(|batch| batch.id_hashes.len())
-            .sum::<usize>()
-            > MAX_UNJOINED
-        {
-            self.join(shards, Vec::new(), &Bulk::default())?;
+        let unjoined: usize = lock(&self.unjoined).iter().map(|batch| batch.size).sum();
+        if unjoined > MAX_UNJOINED {
+            self.join_own(shards)?;
         }
         let are_new = are_new(shards, records)?;
         let new = records.iter().zip(&are_new).filter(|(_, is_new)| **is_new);
@@ -44,8 +42,8 @@ impl Ingest {
             .map(|(&record, _)| (Spot::of(record, shards), record))
             .collect();
         if !new.is_empty() {
-            let batch =
-                Batch::announce(shards, new.iter().map(|(spot, _)| spot.id_hash).collect())?;
+            let id_hashes: Vec<_> = new.iter().map(|(spot, _)| spot.id_hash).collect();
+            let batch = Batch::announce(shards, &id_hashes)?;
             write(shards, &new)?;
             lock(&self.unjoined).push(batch);
         }
@@ -53,14 +51,47 @@ impl Ingest {
     }
 
     /// Joins what this process has written, and these batches from the table.
-    pub fn join(&self, shards: &Shards, mut open: Vec<Batch>, bulk: &Bulk) -> Result<(), Problem> {
-        let _turn = lock(&self.joining);
-        let own = lock(&self.unjoined).clone();
+    pub fn join(
+        &self,
+        shards: &Shards,
+        mut open: Vec<Batch>,
+        progress: &Progress,
+    ) -> Result<(), Problem> {
+        let own = self.join_own(shards)?;
         open.retain(|batch| !own.iter().any(|it| it.is(batch)));
-        finish(shards, &[&own[..], &open].concat(), bulk)?;
-        lock(&self.unjoined).drain(..own.len());
+        let all = open.iter().map(|batch| batch.size).sum();
+        let mut done = 0;
+        let mut rest = &open[..];
+        while !rest.is_empty() {
+            let (part, others) = rest.split_at(fitting_count(rest));
+            // Inserts may need a turn between two parts.
+            let _turn = lock(&self.joining);
+            finish(shards, part)?;
+            done += part.iter().map(|batch| batch.size).sum::<usize>();
+            progress("joining records", done, all);
+            rest = others;
+        }
         Ok(())
     }
+
+    /// Returns the batches that it has joined.
+    fn join_own(&self, shards: &Shards) -> Result<Vec<Batch>, Problem> {
+        let _turn = lock(&self.joining);
+        let own = lock(&self.unjoined).clone();
+        finish(shards, &own)?;
+        lock(&self.unjoined).drain(..own.len());
+        Ok(own)
+    }
+}
+
+/// How many of the first batches are joined together. It is one at least.
+fn fitting_count(batches: &[Batch]) -> usize {
+    let mut size = 0;
+    let fitting = batches.iter().take_while(|batch| {
+        size += batch.size;
+        size <= AT_ONCE
+    });
+    fitting.count().max(1)
 }
 
 fn are_new(shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
@@ -82,29 +113,11 @@ fn are_new(shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
 
 /// The keys go first: one without its record does no harm, but a record without its keys could not be found.
 fn write(shards: &Shards, records: &[(Spot, &Record)]) -> Result<(), Problem> {
-    let mut keys = Vec::new();
-    for &(spot, record) in records {
-        let mut own: Vec<_> = [Field::Id]
-            .iter()
-            .chain(JOIN_KEYS)
-            .filter_map(|&field| record.text(field))
-            .collect();
-        own.sort_unstable();
-        own.dedup();
-        for key in own.into_iter().map(hash) {
-            let mut row = spot.row();
-            row.put(key.to_le_bytes())
-                .put((spot.shard as u16).to_le_bytes());
-            keys.push((
-                Spot {
-                    shard: shards.home(key),
-                    ..spot
-                },
-                row,
-            ));
-        }
-    }
-    row::insert(shards, Table::Keys, keys)?;
+    let keys_of = |&(spot, record): &(Spot, &Record)| {
+        let hashes = keys::of_record(record).into_iter();
+        hashes.map(move |key| (spot, key))
+    };
+    keys::insert(shards, records.iter().flat_map(keys_of))?;
     let rows = ((unix_ms().unwrap_or(0.0) * 1000.0) as u64..).zip(records);
     let rows = rows.map(|(us, &(spot, record))| {
         (

@@ -1,83 +1,60 @@
 //! Writes the table `joined`. Its rows follow from the records alone, so any process may write them
 //! at any time, and again: whoever read the records last has the highest version.
 
-use firstink_analysis::{Flat, start_ms};
-use firstink_core::Field;
+use firstink_analysis::start_ms;
 use firstink_net::unix_ms;
-use rustc_hash::FxHashMap;
 
 use super::batch::Batch;
-use super::lookup::{Found, by_ids, circle};
-use super::row::{self, Joined, hash};
-use super::schema::Table;
+use super::joined_row::{JoinedRow, JoinedWriter};
+use super::lookup::by_ids;
+use super::row;
 use super::shards::Shards;
-use crate::Problem;
-use crate::engine::{Bulk, fields, id_of};
+use super::tables::Table;
+use crate::error::Problem;
+use crate::joiner::{JOINED_FIELDS, Neighbourhood};
 
 /// The requests around this many records are held in memory at one time.
-const AT_ONCE: usize = 20_000;
+pub const AT_ONCE: usize = 20_000;
 
 /// Joins the records of some batches, and strikes those off.
-pub fn finish(shards: &Shards, batches: &[Batch], bulk: &Bulk) -> Result<(), Problem> {
-    let id_hashes: Vec<_> = batches
-        .iter()
-        .flat_map(|batch| &batch.id_hashes)
-        .copied()
-        .collect();
-    for (number, part) in id_hashes.chunks(AT_ONCE).enumerate() {
+pub fn finish(shards: &Shards, batches: &[Batch]) -> Result<(), Problem> {
+    let mut id_hashes = Vec::new();
+    for batch in batches {
+        id_hashes.extend(batch.open_id_hashes(shards)?);
+    }
+    for part in id_hashes.chunks(AT_ONCE) {
         join(shards, part)?;
-        bulk.tell(number * AT_ONCE + part.len(), id_hashes.len());
     }
     Batch::strike_off(shards, batches)
 }
 
 fn join(shards: &Shards, id_hashes: &[u64]) -> Result<(), Problem> {
-    let (version, fields) = (
-        now_us(shards)?,
-        fields(|field| ![Field::Rhythm, Field::Spans].contains(&field)),
-    );
-    let Found {
-        records,
-        beaten,
-        empty,
-    } = by_ids(shards, id_hashes, &fields)?;
-    let circle = circle(shards, records, &fields)?;
-    let spots: FxHashMap<_, _> = circle
-        .records
-        .iter()
-        .map(|(spot, record)| (id_of(record), *spot))
-        .collect();
-    let mut rows: Vec<_> = beaten
-        .iter()
-        .chain(&empty)
-        .map(|&spot| (spot, row::of_joined(spot, version, None)))
-        .collect();
-    for request in circle.join(|_| true) {
-        let request_hash = hash(id_of(&request.records()[0]));
-        let earliest_ms = request
-            .records()
-            .iter()
-            .filter_map(start_ms)
-            .reduce(f64::min);
-        for (flat, record) in Flat::all(&request).zip(request.records()) {
-            let spot = spots[id_of(record)];
-            let joined = Joined {
-                flat,
-                start_ms: start_ms(record),
-                earliest_ms,
-                request_hash,
-            };
-            rows.push((spot, row::of_joined(spot, version, Some(&joined))));
-        }
+    let writer = JoinedWriter::new(now_us(shards)?);
+    let found = by_ids(shards, id_hashes, &JOINED_FIELDS)?;
+    let Some(neighbourhood) = Neighbourhood::find(shards, found.records, &[])? else {
+        let mut parts = id_hashes.chunks(id_hashes.len().div_ceil(4));
+        return parts.try_for_each(|part| join(shards, part));
+    };
+    // Here a row's serial is its index among these.
+    let mut origins = Vec::new();
+    let blocks = neighbourhood.rows(|spot, record| {
+        origins.push((spot, start_ms(record)));
+        Some(origins.len() as u64 - 1)
+    });
+    let mut rows = Vec::new();
+    for cells in blocks.iter().flat_map(|block| block.rows()) {
+        let (spot, start_ms) = origins[cells.serial() as usize];
+        rows.push((
+            spot,
+            writer.write(spot, Some(JoinedRow { cells, start_ms })),
+        ));
+    }
+    for &spot in found.beaten.iter().chain(&found.empty) {
+        rows.push((spot, writer.write(spot, None)));
     }
     row::insert(shards, Table::Joined, rows)?;
-    row::insert(
-        shards,
-        Table::Records,
-        beaten
-            .into_iter()
-            .map(|spot| (spot, row::of_record(spot, u64::MAX, None))),
-    )
+    let void = |spot| (spot, row::of_record(spot, u64::MAX, None));
+    row::insert(shards, Table::Records, found.beaten.into_iter().map(void))
 }
 
 /// Our own time, held close to the first shard's. That has only seconds, but is the same for all processes.

@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use firstink_analysis::JOIN_KEYS;
+use firstink_analysis::MAX_RECORDS_PER_KEY;
 use firstink_core::{Field, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::keys::hash_of;
 use super::row::{self, Spot, hash};
 use super::shards::Shards;
 use super::sql;
-use crate::Problem;
-use crate::circle::{Circle, Key};
-use crate::engine::{MAX_RELATED, MAX_WITH_ONE_ID};
+use crate::error::Problem;
+use crate::joiner::{Holders, JOINED_FIELDS, Key, Lookup};
 
 /// A statement names no more hashes than this.
 pub const AT_ONCE: usize = 200_000;
@@ -34,55 +34,47 @@ pub fn by_ids(shards: &Shards, id_hashes: &[u64], fields: &[Field]) -> Result<Fo
     fetch(shards, spots.into_values().flatten().collect(), fields)
 }
 
-/// These records, and all that they could be joined with.
-pub fn circle(
-    shards: &Shards,
-    records: Vec<(Spot, Record)>,
-    fields: &[Field],
-) -> Result<Circle<Spot>, Problem> {
-    let mut known = records.iter().map(|(spot, _)| spot.id_hash).collect();
-    Circle::around(records, |keys, records| {
-        let hashes: Vec<_> = keys.iter().map(|(_, key)| hash(key)).collect();
-        let mut spots = spots(
-            shards,
-            &hashes,
-            &format!("LIMIT {} BY key_hash", MAX_WITH_ONE_ID + 1),
-        )?;
-        let crowded: FxHashSet<_> = spots
-            .extract_if(|_, spots| spots.len() > MAX_WITH_ONE_ID)
-            .map(|(key, _)| key)
-            .collect();
-        records.extend(fetch_new(shards, spots, &mut known, fields)?);
-        let is_crowded = |(key, hash): (Key, u64)| crowded.contains(&hash).then_some(key);
-        Ok(keys
-            .into_iter()
-            .zip(hashes)
-            .filter_map(is_crowded)
-            .collect())
-    })
+/// The records that have one of these texts as their id, or as a key that they are joined on.
+pub fn by_any_ids(shards: &Shards, texts: &[&str]) -> Result<Vec<Record>, Problem> {
+    let hashes: Vec<_> = texts.iter().map(|text| hash(text)).collect();
+    let spots = spots(
+        shards,
+        &hashes,
+        &format!("LIMIT {MAX_RECORDS_PER_KEY} BY key_hash"),
+    )?;
+    let found = fetch(shards, spots.into_values().flatten().collect(), Field::ALL)?;
+    Ok(found
+        .records
+        .into_iter()
+        .map(|(_, record)| record)
+        .collect())
 }
 
-pub fn related(shards: &Shards, ids: &[&str]) -> Result<Vec<Record>, Problem> {
-    let mut waiting: Vec<_> = ids.iter().map(|id| hash(id)).collect();
-    let (mut asked, mut known, mut all) = (
-        FxHashSet::from_iter(waiting.clone()),
-        FxHashSet::default(),
-        Vec::new(),
-    );
-    while !waiting.is_empty() && all.len() < MAX_RELATED * ids.len() {
-        let spots = spots(
-            shards,
-            &waiting,
-            &format!("LIMIT {MAX_WITH_ONE_ID} BY key_hash"),
-        )?;
-        let found = fetch_new(shards, spots, &mut known, Field::ALL)?;
-        let keys = found
-            .iter()
-            .flat_map(|(_, record)| JOIN_KEYS.iter().filter_map(|&field| record.text(field)));
-        waiting = keys.map(hash).filter(|&key| asked.insert(key)).collect();
-        all.extend(found.into_iter().map(|(_, record)| record));
+impl Lookup for Shards {
+    type Place = Spot;
+
+    /// Nothing says when a key became crowded. Up to twice the limit, it may just have.
+    fn holders(&self, keys: &[Key]) -> Result<Vec<Holders<Spot>>, Problem> {
+        let most = 2 * MAX_RECORDS_PER_KEY;
+        let hashes: Vec<_> = keys.iter().map(|(kind, id)| hash_of(*kind, id)).collect();
+        let spots = spots(self, &hashes, &format!("LIMIT {} BY key_hash", most + 1))?;
+        let holders = |hash| {
+            let places = Vec::from_iter(spots.get(hash).into_iter().flatten().copied());
+            Holders {
+                is_crowded: places.len() > MAX_RECORDS_PER_KEY,
+                places: if places.len() > most {
+                    Vec::new()
+                } else {
+                    places
+                },
+            }
+        };
+        Ok(hashes.iter().map(holders).collect())
     }
-    Ok(all)
+
+    fn records(&self, places: Vec<Spot>) -> Result<Vec<(Spot, Record)>, Problem> {
+        Ok(fetch(self, places, &JOINED_FIELDS)?.records)
+    }
 }
 
 /// By the hash of a key.
@@ -96,12 +88,10 @@ fn spots(shards: &Shards, hashes: &[u64], rest: &str) -> Result<Spots, Problem> 
                 .iter()
                 .filter(|&&hash| shards.may_have(shard, hash))
                 .collect();
-            let (columns, keys) = (
-                "key_hash, toUInt32(shard), start_s, id_hash",
-                shards.table("keys"),
-            );
+            let keys = shards.table("keys");
+            // A key that was written twice must count once against a limit.
             let sql = format!(
-                "SELECT {columns} FROM {keys} WHERE key_hash IN {} {rest}",
+                "SELECT DISTINCT key_hash, toUInt32(shard), start_s, id_hash FROM {keys} WHERE key_hash IN {} {rest}",
                 sql::set("UInt64", &own)
             );
             (!own.is_empty()).then_some((shard, sql))
@@ -118,21 +108,6 @@ fn spots(shards: &Shards, hashes: &[u64], rest: &str) -> Result<Spots, Problem> 
         })?;
     }
     Ok(spots)
-}
-
-fn fetch_new(
-    shards: &Shards,
-    spots: Spots,
-    known: &mut FxHashSet<u64>,
-    fields: &[Field],
-) -> Result<Vec<(Spot, Record)>, Problem> {
-    let new: Vec<_> = spots
-        .into_values()
-        .flatten()
-        .filter(|spot| !known.contains(&spot.id_hash))
-        .collect();
-    known.extend(new.iter().map(|spot| spot.id_hash));
-    Ok(fetch(shards, new, fields)?.records)
 }
 
 /// Picks among versions by itself, since `FINAL` would read every column of the rows around.

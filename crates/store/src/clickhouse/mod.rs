@@ -3,13 +3,14 @@
 //! The join has rules that SQL cannot follow, so it is done here, once, and stored. ClickHouse counts the result.
 
 mod address;
-mod analyse;
 mod batch;
 mod binary;
 mod delete;
-mod groups;
+mod expression;
 mod ingest;
+mod joined_row;
 mod joining;
+mod keys;
 mod lookup;
 mod mutation;
 mod read;
@@ -17,6 +18,9 @@ mod row;
 mod schema;
 mod shards;
 mod sql;
+mod table;
+mod tables;
+mod upgrade;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,13 +28,15 @@ use std::time::Duration;
 
 pub use address::Address;
 use batch::Batch;
-use firstink_analysis::{Judge, Query, Request, Row, Sampled, distinct};
+use firstink_analysis::Table;
+use firstink_analysis::table::Limits;
 use firstink_core::{Field, Record};
 use ingest::Ingest;
 use shards::Shards;
+use tokio_util::sync::CancellationToken;
 
-use crate::Problem;
-use crate::engine::{Bulk, Engine, Period};
+use crate::engine::{Deletion, Engine, Habits, Progress, Search, Urgency};
+use crate::error::Problem;
 
 /// How long a statement may take if a sender waits for it, and otherwise.
 const FOR_INGEST: Duration = Duration::from_secs(20);
@@ -41,16 +47,22 @@ pub struct ClickHouse {
     may_create: bool,
     is_ready: AtomicBool,
     ingest: Ingest,
+    progress: Progress,
 }
 
 impl ClickHouse {
-    pub fn connect(address: &Address, may_create: bool) -> Result<Self, Problem> {
+    pub fn connect(
+        address: &Address,
+        may_create: bool,
+        progress: Progress,
+    ) -> Result<Self, Problem> {
         let shards = Shards::new(address, FOR_QUERIES)?;
         let own = Self {
             shards,
             may_create,
             is_ready: AtomicBool::new(false),
             ingest: Ingest::default(),
+            progress,
         };
         match own.shards().err() {
             Some(Problem::Unreachable { .. }) if may_create => Ok(own),
@@ -67,7 +79,7 @@ impl ClickHouse {
             None
         };
         if counts.is_none() {
-            schema::prepare(&quick, self.may_create)?;
+            schema::prepare(&quick, self.may_create, &self.progress)?;
             self.is_ready.store(true, Ordering::Release);
             counts = schema::counts(&quick)?;
         }
@@ -76,127 +88,87 @@ impl ClickHouse {
         ))
     }
 
-    /// The shards, once every record that anybody has stored so far is joined.
-    fn joined(&self, bulk: &Bulk) -> Result<Shards, Problem> {
-        let shards = self.shards()?;
+    /// Joins every record that anybody has stored so far.
+    fn join_all(&self, shards: &Shards) -> Result<(), Problem> {
         self.ingest
-            .join(&shards, Batch::open(&shards, false)?, bulk)
-            .map(|()| shards)
+            .join(shards, Batch::open(shards, false)?, &self.progress)
     }
 }
 
 impl Engine for ClickHouse {
+    fn habits(&self) -> Habits {
+        Habits {
+            // Each insert makes files that ClickHouse has to merge.
+            insert_size: 20_000,
+            insert_pause: Duration::from_secs(1),
+            expiry_step_ms: f64::from(tables::DAY_S) * 1000.0,
+        }
+    }
+
     fn insert(&self, records: &[&Record]) -> Result<Vec<bool>, Problem> {
         self.ingest
             .insert(&self.shards()?.within(FOR_INGEST), records)
     }
 
-    /// Each insert makes files that ClickHouse has to merge.
-    fn ideal_insert(&self) -> (usize, Duration) {
-        (20_000, Duration::from_secs(1))
-    }
-
-    fn roll_up(&self, bulk: &Bulk) -> Result<(), Problem> {
+    fn find(&self, by: Search, texts: &[&str]) -> Result<Vec<Record>, Problem> {
         let shards = &self.shards()?;
-        self.ingest.join(shards, Batch::open(shards, true)?, bulk)
-    }
-
-    fn scan(
-        &self,
-        since_ms: Option<f64>,
-        bulk: &Bulk,
-        visit: &mut dyn FnMut(Record) -> bool,
-    ) -> Result<(), Problem> {
-        read::scan(&self.joined(bulk)?, since_ms, bulk, visit)
-    }
-
-    fn get(&self, ids: &[String]) -> Result<Vec<Record>, Problem> {
-        let id_hashes: Vec<_> = ids.iter().map(|id| row::hash(id)).collect();
-        Ok(lookup::by_ids(&self.shards()?, &id_hashes, Field::ALL)?
-            .records
-            .into_iter()
-            .map(|(_, it)| it)
-            .collect())
-    }
-
-    fn has_more(&self, count: usize, period: Period) -> Result<bool, Problem> {
-        let (shards, test) = (&self.shards()?, sql::starts_within(period));
-        shards.has_more(
-            count,
-            &format!("FROM {} WHERE {test}", shards.table("records")),
-        )
+        if by == Search::AnyId {
+            return lookup::by_any_ids(shards, texts);
+        }
+        let id_hashes: Vec<_> = texts.iter().map(|id| row::hash(id)).collect();
+        let found = lookup::by_ids(shards, &id_hashes, Field::ALL)?.records;
+        Ok(found.into_iter().map(|(_, record)| record).collect())
     }
 
     /// Two records with one id may both be there until they are joined.
-    fn latest(
+    fn scan(
         &self,
-        period: Period,
-        fields: &[Field],
-        most: usize,
-    ) -> Result<(Vec<Record>, bool), Problem> {
-        let records = read::latest(&self.shards()?, period, fields, most)?;
-        let is_whole = records.len() < most;
-        Ok((distinct(records), is_whole))
-    }
-
-    fn related(&self, ids: &[&str]) -> Result<Vec<Record>, Problem> {
-        lookup::related(&self.shards()?, ids)
-    }
-
-    fn report(&self, query: &Query, bulk: &Bulk) -> Result<Vec<Row>, Problem> {
-        analyse::report(&self.joined(bulk)?, query, bulk)
-    }
-
-    fn judge(&self, query: &Query, judges: &mut [Judge], bulk: &Bulk) -> Result<(), Problem> {
-        let shards = &self.joined(bulk)?;
-        judges
-            .iter_mut()
-            .try_for_each(|judge| analyse::judge(shards, query, judge, bulk))
-    }
-
-    fn sample(
-        &self,
-        query: &Query,
-        fields: &[Field],
-        bulk: &Bulk,
-    ) -> Result<(Vec<Request>, f64), Problem> {
-        analyse::sample(&self.joined(bulk)?, query, fields, bulk)
-    }
-
-    fn seek_slowest(
-        &self,
-        _: &Query,
-        sampled: &mut Sampled,
-        fields: &[Field],
-        _: &Bulk,
+        since_ms: Option<f64>,
+        visit: &mut dyn FnMut(Record) -> bool,
     ) -> Result<(), Problem> {
-        analyse::seek_slowest(&self.shards()?, sampled, fields)
+        let shards = &self.shards()?;
+        self.join_all(shards)?;
+        read::scan(shards, since_ms, &self.progress, visit)
+    }
+
+    /// Its own records are always worth a write. Those of other processes are left to them while they live.
+    fn join(&self, _: Urgency) -> Result<(), Problem> {
+        let shards = &self.shards()?;
+        self.ingest
+            .join(shards, Batch::open(shards, true)?, &self.progress)
+    }
+
+    fn table(&self, limits: Limits, cancel: CancellationToken) -> Result<Box<dyn Table>, Problem> {
+        let shards = self.shards()?.until(cancel);
+        self.join_all(&shards)?;
+        let shards = shards.with_replies_up_to(limits.bytes);
+        Ok(Box::new(table::Joined { shards, limits }))
     }
 
     fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, Problem> {
-        let (shards, tenant) = (&self.shards()?, sql::text(tenant));
+        let shards = &self.shards()?;
+        let records = shards.table("records");
         let sql = format!(
-            "SELECT assumeNotNull(id) FROM {} FINAL WHERE tenant = {tenant}",
-            shards.table("records")
+            "SELECT assumeNotNull(id) FROM {records} FINAL WHERE tenant = {}",
+            sql::text(tenant)
         );
         shards.select(&sql, |row, _| row.text())
     }
 
-    fn delete_ids(&self, ids: &[&str], bulk: &Bulk) -> Result<usize, Problem> {
-        delete::ids(&self.shards()?, ids, bulk)
-    }
-
-    fn delete_before(&self, ms: f64, bulk: &Bulk) -> Result<usize, Problem> {
-        delete::before(&self.joined(bulk)?, ms, bulk)
+    fn delete(&self, which: Deletion) -> Result<usize, Problem> {
+        let shards = &self.shards()?;
+        match which {
+            Deletion::Ids(ids) => delete::ids(shards, ids),
+            Deletion::Before(ms) => {
+                self.join_all(shards)?;
+                delete::before(shards, ms)
+            }
+        }
     }
 
     /// ClickHouse removes the old files by itself, within minutes.
     fn scrub(&self) -> Result<(), Problem> {
         Ok(())
-    }
-
-    fn cheap_to_delete_before(&self, ms: f64) -> f64 {
-        ms - ms.rem_euclid(f64::from(schema::DAY_S) * 1000.0)
     }
 
     fn back_up(&self, _: &Path) -> Result<(), Problem> {

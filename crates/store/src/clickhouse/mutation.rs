@@ -3,9 +3,9 @@
 use std::thread::sleep;
 use std::time::Duration;
 
-use super::schema::Table;
 use super::shards::Shards;
-use crate::Problem;
+use super::tables::Table;
+use crate::error::Problem;
 
 const LOOK_EVERY: Duration = Duration::from_millis(100);
 

@@ -8,8 +8,8 @@ use super::binary::Reader;
 use super::row;
 use super::shards::Shards;
 use super::sql;
-use crate::Problem;
-use crate::engine::{Bulk, Period};
+use crate::engine::Progress;
+use crate::error::Problem;
 
 /// About this many records are fetched at once.
 const WINDOW: u64 = 50_000;
@@ -17,137 +17,122 @@ const WINDOW: u64 = 50_000;
 /// Records are counted for spans of this many seconds first, and for single ones only where a span has too many.
 const SPAN_S: u32 = 1024;
 
+/// Takes the condition that a window's records meet, and says whether to go on.
+pub type Visit<'a> = dyn FnMut(&str) -> Result<bool, Problem> + 'a;
+
+struct Window {
+    first_s: u32,
+    last_s: u32,
+    count: u64,
+}
+
 pub fn scan(
     shards: &Shards,
     since_ms: Option<f64>,
-    bulk: &Bulk,
+    progress: &Progress,
     visit: &mut dyn FnMut(Record) -> bool,
 ) -> Result<(), Problem> {
-    let (all, mut done) = (count(shards, [since_ms, None])?, 0);
-    let mut take = |records: Vec<Record>| {
+    let all = count(shards, since_ms)?;
+    let mut done = 0;
+    each_window(shards, since_ms, &mut |test| {
+        let records = fetch(shards, test)?;
         done += records.len();
-        bulk.tell(done, all);
-        records.into_iter().all(&mut *visit)
-    };
-    let walk = Walk {
-        shards,
-        fields: Field::ALL,
-        is_backwards: false,
-    };
-    walk.through(&sql::starts_within([since_ms, None]), SPAN_S, &mut take)
-        .map(drop)
-}
-
-pub fn latest(
-    shards: &Shards,
-    period: Period,
-    fields: &[Field],
-    most: usize,
-) -> Result<Vec<Record>, Problem> {
-    let mut all = Vec::new();
-    Walk {
-        shards,
-        fields,
-        is_backwards: true,
-    }
-    .through(&sql::starts_within(period), SPAN_S, &mut |records| {
-        all.extend(records.into_iter().rev().take(most - all.len()));
-        all.len() < most
+        progress("reading records", done.min(all), all);
+        Ok(records.into_iter().all(&mut *visit))
     })?;
-    all.reverse();
-    Ok(all)
+    progress("reading records", all, all);
+    Ok(())
 }
 
 /// With the copies that ClickHouse has yet to merge.
-pub fn count(shards: &Shards, period: Period) -> Result<usize, Problem> {
+pub fn count(shards: &Shards, since_ms: Option<f64>) -> Result<usize, Problem> {
+    let test = sql::starts_within([since_ms, None]);
     shards.total(&format!(
-        "SELECT count() FROM {} WHERE {}",
-        shards.table("records"),
-        sql::starts_within(period)
+        "SELECT count() FROM {} WHERE {test}",
+        shards.table("records")
     ))
 }
 
-struct Walk<'a> {
-    shards: &'a Shards,
-    fields: &'a [Field],
-    is_backwards: bool,
+/// From the oldest window on.
+pub fn each_window(
+    shards: &Shards,
+    since_ms: Option<f64>,
+    visit: &mut Visit,
+) -> Result<(), Problem> {
+    walk(shards, &sql::starts_within([since_ms, None]), SPAN_S, visit).map(drop)
 }
 
-impl Walk<'_> {
-    /// Hands over windows of the records that pass `test`, each oldest first, while `take` returns true. Says whether it always did.
-    fn through(
-        &self,
-        test: &str,
-        span_s: u32,
-        take: &mut dyn FnMut(Vec<Record>) -> bool,
-    ) -> Result<bool, Problem> {
-        let mut windows = self.windows(test, span_s)?;
-        if self.is_backwards {
-            windows.reverse();
-        }
-        for (first, last, count) in windows {
-            let test = format!("{test} AND start_s >= {first} AND start_s <= {last}");
-            if count > WINDOW && span_s > 1 {
-                if !self.through(&test, 1, take)? {
-                    return Ok(false);
-                }
-                continue;
+/// Through the records that pass `test`. Says whether `visit` has always wanted to go on.
+fn walk(shards: &Shards, test: &str, span_s: u32, visit: &mut Visit) -> Result<bool, Problem> {
+    for Window {
+        first_s,
+        last_s,
+        count,
+    } in windows(shards, test, span_s)?
+    {
+        let test = format!("{test} AND start_s >= {first_s} AND start_s <= {last_s}");
+        if count > WINDOW && span_s > 1 {
+            if !walk(shards, &test, 1, visit)? {
+                return Ok(false);
             }
-            // One second can hold any number, as that of the records without a time does.
-            let width = u64::MAX / count.div_ceil(WINDOW);
-            for least in (0..count.div_ceil(WINDOW)).map(|part| part * width.saturating_add(1)) {
-                let most = least.saturating_add(width);
-                if !take(self.fetch(&format!(
-                    "{test} AND id_hash >= {least} AND id_hash <= {most}"
-                ))?) {
-                    return Ok(false);
-                }
+            continue;
+        }
+        // One second can hold any number, as that of the records without a time does.
+        let parts = count.div_ceil(WINDOW);
+        let width = u64::MAX / parts;
+        for least in (0..parts).map(|part| part * width.saturating_add(1)) {
+            let most = least.saturating_add(width);
+            if !visit(&format!(
+                "{test} AND id_hash >= {least} AND id_hash <= {most}"
+            ))? {
+                return Ok(false);
             }
         }
-        Ok(true)
     }
+    Ok(true)
+}
 
-    /// The first and the last second of each, and its count. Only a single span makes one that is too large.
-    fn windows(&self, test: &str, span_s: u32) -> Result<Vec<(u32, u32, u64)>, Problem> {
-        let (records, span) = (
-            self.shards.table("records"),
-            format!("toUInt32(intDiv(start_s, {span_s}))"),
-        );
-        let (mut counts, mut windows) = (BTreeMap::<_, u64>::new(), Vec::<(u32, u32, u64)>::new());
-        let sql = format!("SELECT {span}, count() FROM {records} WHERE {test} GROUP BY {span}");
-        for (span, count) in self
-            .shards
-            .select(&sql, |row, _| Ok((row.u32()?, row.u64()?)))?
-        {
-            *counts.entry(span * span_s).or_default() += count;
-        }
-        for (first, count) in counts {
-            match windows
-                .last_mut()
-                .filter(|window| window.2 + count <= WINDOW)
-            {
-                Some(window) => *window = (window.0, first + (span_s - 1), window.2 + count),
-                None => windows.push((first, first + (span_s - 1), count)),
+/// Only a single span makes one that is too large.
+fn windows(shards: &Shards, test: &str, span_s: u32) -> Result<Vec<Window>, Problem> {
+    let span = format!("toUInt32(intDiv(start_s, {span_s}))");
+    let records = shards.table("records");
+    let sql = format!("SELECT {span}, count() FROM {records} WHERE {test} GROUP BY {span}");
+    let mut counts = BTreeMap::<_, u64>::new();
+    for (span, count) in shards.select(&sql, |row, _| Ok((row.u32()?, row.u64()?)))? {
+        *counts.entry(span * span_s).or_default() += count;
+    }
+    let mut windows = Vec::<Window>::new();
+    for (first_s, count) in counts {
+        let last_s = first_s + (span_s - 1);
+        match windows.last_mut().filter(|it| it.count + count <= WINDOW) {
+            Some(window) => {
+                window.last_s = last_s;
+                window.count += count;
             }
+            None => windows.push(Window {
+                first_s,
+                last_s,
+                count,
+            }),
         }
-        Ok(windows)
     }
+    Ok(windows)
+}
 
-    fn fetch(&self, test: &str) -> Result<Vec<Record>, Problem> {
-        let (columns, records) = (sql::columns(self.fields), self.shards.table("records"));
-        let sql = format!("SELECT start_ms, version, {columns} FROM {records} FINAL WHERE {test}");
-        let read = |row: &mut Reader, _| {
-            Ok((
-                row.maybe(Reader::f64)?,
-                row.u64()?,
-                row::read(row, self.fields)?,
-            ))
-        };
-        let mut rows = self.shards.select(&sql, read)?;
-        // The earlier of two has the higher version.
-        rows.sort_unstable_by_key(|(start_ms, version, _)| {
-            (start_ms.map(f64::to_bits), !version << 2)
-        });
-        Ok(rows.into_iter().map(|(.., record)| record).collect())
-    }
+/// Oldest first.
+fn fetch(shards: &Shards, test: &str) -> Result<Vec<Record>, Problem> {
+    let columns = sql::columns(Field::ALL);
+    let records = shards.table("records");
+    let sql = format!("SELECT start_ms, version, {columns} FROM {records} FINAL WHERE {test}");
+    let read = |row: &mut Reader, _| {
+        Ok((
+            row.maybe(Reader::f64)?,
+            row.u64()?,
+            row::read(row, Field::ALL)?,
+        ))
+    };
+    let mut rows = shards.select(&sql, read)?;
+    // The earlier of two has the higher version.
+    rows.sort_unstable_by_key(|(start_ms, version, _)| (start_ms.map(f64::to_bits), !version << 2));
+    Ok(rows.into_iter().map(|(.., record)| record).collect())
 }

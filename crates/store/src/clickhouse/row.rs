@@ -2,19 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use firstink_analysis::{Flat, start_ms};
+use firstink_analysis::start_ms;
 use firstink_core::{Field, Record, Value};
 use sha2::{Digest, Sha256};
 
 use super::binary::{Reader, Writer};
-use super::schema::{DAY_S, Table};
 use super::shards::Shards;
-use super::sql;
-use crate::Problem;
-use crate::engine::{id_of, value_of};
-
-/// Stands for no place among a request's records.
-pub const ALONE: u8 = u8::MAX;
+use super::sql::{self, second_of};
+use super::tables::{DAY_S, Table};
+use crate::error::Problem;
+use crate::record_cells::{id_of, value_of};
 
 /// ClickHouse refuses a statement that inserts into over 100 partitions.
 const DAYS_AT_ONCE: u32 = 64;
@@ -54,6 +51,13 @@ impl Spot {
             .put(self.id_hash.to_le_bytes());
         row
     }
+
+    /// The same for a table that keeps the latest version of each row.
+    pub fn versioned_row(self, version: u64, is_void: bool) -> Writer {
+        let mut row = self.row();
+        row.put(version.to_le_bytes()).put([is_void.into()]);
+        row
+    }
 }
 
 /// Of an id or a key. Hashes are stored, so this must not change.
@@ -64,21 +68,10 @@ pub fn hash(text: &str) -> u64 {
     }))
 }
 
-/// Records without a time lie at 0.
-pub fn second_of(ms: Option<f64>) -> u32 {
-    (ms.unwrap_or(0.0) / 1000.0) as u32
-}
-
 /// A row of `records`. Without a record it is void, and only hides the others in its spot.
 pub fn of_record(spot: Spot, version: u64, record: Option<&Record>) -> Writer {
-    of_fields(spot, version, record, record.and_then(start_ms))
-}
-
-fn of_fields(spot: Spot, version: u64, record: Option<&Record>, start_ms: Option<f64>) -> Writer {
-    let mut row = spot.row();
-    row.put(version.to_le_bytes())
-        .put([record.is_none().into()])
-        .maybe_f64(start_ms);
+    let mut row = spot.versioned_row(version, record.is_none());
+    row.maybe_f64(record.and_then(start_ms));
     for &field in Field::ALL {
         match record.and_then(|record| record.get(field)) {
             Some(Value::Number(number)) => row.maybe_f64(Some(*number)),
@@ -90,48 +83,6 @@ fn of_fields(spot: Spot, version: u64, record: Option<&Record>, start_ms: Option
             ),
         }
     }
-    row
-}
-
-/// What a row of `joined` holds.
-pub struct Joined {
-    pub flat: Flat,
-    /// That of its own record.
-    pub start_ms: Option<f64>,
-    /// The first start among its request's records.
-    pub earliest_ms: Option<f64>,
-    /// Of the id of its request's outermost record.
-    pub request_hash: u64,
-}
-
-/// A row of `joined`, or a void one.
-pub fn of_joined(spot: Spot, version: u64, own: Option<&Joined>) -> Writer {
-    let flat = own.map(|own| &own.flat);
-    let mut row = of_fields(
-        spot,
-        version,
-        flat.map(|flat| &flat.record),
-        own.and_then(|own| own.start_ms),
-    );
-    row.put(own.map_or(0, |own| own.request_hash).to_le_bytes())
-        .maybe_f64(own.and_then(|own| own.earliest_ms));
-    let place = flat
-        .and_then(|flat| flat.place)
-        .map_or(ALONE, |place| place.min(usize::from(ALONE - 1)) as u8);
-    row.put([place]);
-    let tags = match flat.and_then(|flat| flat.record.get(Field::Tags)) {
-        Some(Value::Map(tags)) => &tags[..],
-        _ => &[],
-    };
-    for side in 0..2 {
-        row.length(tags.len());
-        tags.iter()
-            .for_each(|(name, value)| row.text([name, value][side]));
-    }
-    (0..Flat::CLASSES.len())
-        .for_each(|index| row.maybe_text(flat.and_then(|flat| flat.classes[index].as_deref())));
-    (0..Flat::FIGURES.len())
-        .for_each(|index| row.maybe_f64(flat.and_then(|flat| flat.figures[index])));
     row
 }
 

@@ -1,119 +1,16 @@
-//! The tables that each shard has, and the check that an address names one whole store.
-
-use firstink_analysis::Flat;
-use firstink_core::Field;
+//! Creates and upgrades the tables, and checks that an address names one whole store.
 
 use super::shards::Shards;
-use super::sql;
-use crate::Problem;
-use crate::engine::ADDED_FIELDS;
+use super::tables::Table;
+use super::{sql, upgrade};
+use crate::engine::Progress;
+use crate::error::Problem;
 
 /// A new field needs a new version, and a step that adds its columns.
 const VERSION: u32 = 2;
 
-pub const DAY_S: u32 = 86_400;
-
 /// Says whose database it is, in which version, and which of how many shards.
 const MARKER: &str = "firstink";
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Table {
-    /// As they came.
-    Records,
-    /// Each record as a [`Flat`] row. Analyses read this.
-    Joined,
-    /// The hash of each id and key, and the spot of the record that has it. They are spread by their
-    /// own hash, so that each is sought on one shard.
-    Keys,
-    /// Which records may not have been joined yet.
-    Batches,
-}
-
-impl Table {
-    const ALL: [Self; 4] = [Self::Records, Self::Joined, Self::Keys, Self::Batches];
-
-    pub fn name(self) -> &'static str {
-        ["records", "joined", "keys", "batches"][self as usize]
-    }
-
-    /// How many seconds a partition spans. Keys are sought in all partitions, so they have few.
-    pub fn span_s(self) -> u32 {
-        if self == Self::Keys {
-            16 * DAY_S
-        } else {
-            DAY_S
-        }
-    }
-
-    /// Those that an insert gives, in their order.
-    pub fn columns(self) -> Vec<(String, &'static str)> {
-        let [number, text, texts] = ["Nullable(Float64)", "Nullable(String)", "Array(String)"];
-        let mut all = vec![("start_s", "UInt32"), ("id_hash", "UInt64")];
-        match self {
-            Self::Batches => {
-                all = vec![
-                    ("batch", "UInt64"),
-                    ("sign", "Int8"),
-                    ("id_hashes", "Array(UInt64)"),
-                ]
-            }
-            Self::Keys => all.extend([("key_hash", "UInt64"), ("shard", "UInt16")]),
-            Self::Records | Self::Joined => {
-                all.extend([
-                    ("version", "UInt64"),
-                    ("is_void", "UInt8"),
-                    ("start_ms", number),
-                ]);
-                all.extend(
-                    Field::ALL
-                        .iter()
-                        .map(|it| (it.name(), if it.is_numeric() { number } else { text })),
-                );
-            }
-        }
-        let figures = Flat::FIGURES.map(|metric| metric.to_string());
-        if self == Self::Joined {
-            all.extend([
-                ("request_hash", "UInt64"),
-                ("earliest_ms", number),
-                ("place", "UInt8"),
-            ]);
-            all.extend([("tag_names", texts), ("tag_values", texts)]);
-            all.extend(Flat::CLASSES.map(|name| (name, text)));
-            all.extend(figures.iter().map(|name| (name.as_str(), number)));
-        }
-        all.into_iter()
-            .map(|(name, kind)| (name.into(), kind))
-            .collect()
-    }
-
-    /// Tables in which single rows are sought have small granules.
-    fn definition(self) -> String {
-        let columns = sql::list(
-            self.columns()
-                .into_iter()
-                .map(|(name, kind)| format!("{} {kind}", sql::column(name))),
-        );
-        let (engine, order, granule) = match self {
-            Self::Records => ("ReplacingMergeTree(version)", "start_s, id_hash", 1024),
-            Self::Joined => ("ReplacingMergeTree(version)", "start_s, id_hash", 8192),
-            Self::Keys => (
-                "ReplacingMergeTree",
-                "key_hash, start_s, id_hash, shard",
-                256,
-            ),
-            Self::Batches => {
-                let rest = "ENGINE = CollapsingMergeTree(sign) ORDER BY batch SETTINGS index_granularity = 16";
-                return format!("({columns}, made DateTime DEFAULT now()) {rest}");
-            }
-        };
-        let layout = format!(
-            "PARTITION BY intDiv(start_s, {}) ORDER BY ({order})",
-            self.span_s()
-        );
-        format!("({columns}) ENGINE = {engine} {layout} SETTINGS index_granularity = {granule}")
-    }
-}
 
 /// A row of the marker: this is the shard at `place`, and the store has had `shards` of them.
 struct Mark {
@@ -124,7 +21,7 @@ struct Mark {
 }
 
 /// Refuses a database untouched, or makes it ready. Several processes may do this at once.
-pub fn prepare(shards: &Shards, may_create: bool) -> Result<(), Problem> {
+pub fn prepare(shards: &Shards, may_create: bool, progress: &Progress) -> Result<(), Problem> {
     let marks = marks(shards)?;
     if let Some(mark) = marks.iter().find(|mark| mark.version > VERSION) {
         return Err(Problem::Newer {
@@ -154,7 +51,7 @@ pub fn prepare(shards: &Shards, may_create: bool) -> Result<(), Problem> {
             "this store has {had} shards, and the address names {listed}"
         ));
     }
-    upgrade(shards, &marks)?;
+    upgrade(shards, &marks, progress)?;
     if had > 0
         && had == listed
         && (0..had).all(|shard| {
@@ -186,18 +83,18 @@ pub fn prepare(shards: &Shards, may_create: bool) -> Result<(), Problem> {
     }
 }
 
-/// Adds the columns that version 1 lacks, which rewrites no row. A shard's marks are raised last,
-/// so an upgrade that is cut short is finished by the next process.
-fn upgrade(shards: &Shards, marks: &[Mark]) -> Result<(), Problem> {
+fn upgrade(shards: &Shards, marks: &[Mark], progress: &Progress) -> Result<(), Problem> {
     let is_raised = |old: &Mark| {
         marks.iter().any(|mark| {
             mark.version == VERSION && mark.shard == old.shard && mark.shards == old.shards
         })
     };
-    for old in marks.iter().filter(|mark| !is_raised(mark)) {
-        for table in [Table::Records, Table::Joined] {
-            add_columns(shards, old.shard, table)?;
-        }
+    let outdated: Vec<_> = marks.iter().filter(|mark| !is_raised(mark)).collect();
+    if let Some(had) = outdated.iter().map(|mark| mark.shards).max() {
+        // A shard that is being added has no tables yet.
+        upgrade::from_version_1(&shards.first(had), progress)?;
+    }
+    for old in outdated {
         let raise = format!(
             "INSERT INTO {} VALUES ({VERSION}, {}, {})",
             shards.table(MARKER),
@@ -205,33 +102,6 @@ fn upgrade(shards: &Shards, marks: &[Mark]) -> Result<(), Problem> {
             old.shards
         );
         shards.send([(old.shard, (raise, None))])?;
-    }
-    Ok(())
-}
-
-/// ClickHouse 18 has no `ADD COLUMN IF NOT EXISTS`, so this asks which columns are there.
-fn add_columns(shards: &Shards, shard: usize, table: Table) -> Result<(), Problem> {
-    let query = format!(
-        "SELECT name FROM system.columns WHERE database = '{}' AND table = '{}'",
-        shards.database(),
-        table.name()
-    );
-    let present = || shards.select_each([(shard, query.clone())], |row, _| row.text());
-    for (name, kind) in table.columns() {
-        let is_added = ADDED_FIELDS.iter().any(|field| field.name() == name);
-        if !is_added || present()?.contains(&name) {
-            continue;
-        }
-        let alter = format!(
-            "ALTER TABLE {} ADD COLUMN {} {kind}",
-            shards.table(table.name()),
-            sql::column(&name)
-        );
-        let result = shards.send([(shard, (alter, None))]);
-        // Another process may have been quicker.
-        if !present()?.contains(&name) {
-            result?;
-        }
     }
     Ok(())
 }

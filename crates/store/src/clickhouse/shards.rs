@@ -4,15 +4,18 @@ use std::sync::{Arc, LazyLock, mpsc};
 use std::time::Duration;
 
 use bytes::Bytes;
-use firstink_net::{BaseUrl, Client, causes, client};
+use firstink_analysis::QueryError;
+use firstink_analysis::table::too_large;
+use firstink_net::{BaseUrl, Client, causes, client, random_id};
 use http::{HeaderMap, HeaderValue, Request, Response};
-use http_body_util::{BodyExt, Full};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
 
 use super::Address;
 use super::binary::Reader;
-use crate::Problem;
+use crate::error::Problem;
 
 /// Callers block, and may be within a runtime of their own.
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
@@ -24,7 +27,8 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
 });
 
 /// Without the first, an error late in a query would come under status 200. The second makes room for long lists of hashes.
-const SETTINGS: &str = "wait_end_of_query=1&max_query_size=16000000";
+/// The third lets a statement be repeated under its id.
+const SETTINGS: &str = "wait_end_of_query=1&max_query_size=16000000&replace_running_query=1";
 
 /// An error is cut to this many characters.
 const MAX_CAUSE: usize = 400;
@@ -41,6 +45,9 @@ pub struct Shards {
     patience: Duration,
     /// How many shards the store has had, at one time or another.
     counts: Arc<[usize]>,
+    /// Once this is cancelled, each statement is stopped.
+    cancel: CancellationToken,
+    max_reply_bytes: usize,
 }
 
 impl Shards {
@@ -71,6 +78,8 @@ impl Shards {
             login: login.into(),
             patience,
             counts: [].into(),
+            cancel: CancellationToken::new(),
+            max_reply_bytes: usize::MAX,
         })
     }
 
@@ -86,6 +95,27 @@ impl Shards {
     pub fn having_been(&self, counts: &[usize]) -> Self {
         Self {
             counts: counts.into(),
+            ..self.clone()
+        }
+    }
+
+    /// The same shards, for statements that are stopped once `cancel` is cancelled.
+    pub fn until(self, cancel: CancellationToken) -> Self {
+        Self { cancel, ..self }
+    }
+
+    /// The same shards, whose replies to one statement may have so many bytes together.
+    pub fn with_replies_up_to(self, max_reply_bytes: usize) -> Self {
+        Self {
+            max_reply_bytes,
+            ..self
+        }
+    }
+
+    /// The first `count` of them.
+    pub fn first(&self, count: usize) -> Self {
+        Self {
+            servers: self.servers[..count].into(),
             ..self.clone()
         }
     }
@@ -159,14 +189,6 @@ impl Shards {
             .sum::<u64>() as usize)
     }
 
-    /// Whether `rows`, which is a statement from its `FROM` on, has more than `count`. It does not read them all.
-    pub fn has_more(&self, count: usize, rows: &str) -> Result<bool, Problem> {
-        Ok(self.total(&format!(
-            "SELECT count() FROM (SELECT 1 {rows} LIMIT {})",
-            count + 1
-        ))? > count)
-    }
-
     /// Waits for all replies, also if one is an error.
     pub fn send(
         &self,
@@ -176,7 +198,11 @@ impl Shards {
             let (own, (sender, reply)) = (self.clone(), mpsc::channel());
             RUNTIME.spawn(async move {
                 sender
-                    .send(own.ask(shard, statement).await.map(|bytes| (shard, bytes)))
+                    .send(
+                        own.ask_until_cancelled(shard, statement)
+                            .await
+                            .map(|bytes| (shard, bytes)),
+                    )
                     .is_ok()
             });
             reply
@@ -189,32 +215,54 @@ impl Shards {
         replies.into_iter().collect()
     }
 
-    async fn ask(&self, shard: usize, (sql, rows): Statement) -> Result<Bytes, Problem> {
+    /// ClickHouse goes on with a query whose connection has closed, so it is told to stop.
+    async fn ask_until_cancelled(
+        &self,
+        shard: usize,
+        statement: Statement,
+    ) -> Result<Bytes, Problem> {
+        let id = random_id();
+        let asking = self.ask(shard, statement, &id);
+        if let Some(reply) = self.cancel.run_until_cancelled(asking).await {
+            return reply;
+        }
+        let kill = format!("KILL QUERY WHERE query_id = '{id}' ASYNC");
+        self.ask(shard, (kill, None), &random_id()).await?;
+        Err(QueryError::Cancelled.into())
+    }
+
+    async fn ask(&self, shard: usize, (sql, rows): Statement, id: &str) -> Result<Bytes, Problem> {
         let (path, body) = match rows {
             Some(rows) => {
                 let sql: String = form_urlencoded::byte_serialize(sql.as_bytes()).collect();
                 (format!("/?query={sql}"), Bytes::from(rows))
             }
-            None => (format!("/?{SETTINGS}"), Bytes::from(sql)),
+            None => (format!("/?{SETTINGS}&query_id={id}"), Bytes::from(sql)),
         };
         // A server may close an idle connection just as it is used. Every statement here can be repeated.
         let twice = async {
             match self.post(shard, &path, body.clone()).await {
-                Err(_) => self
-                    .post(shard, &path, body)
-                    .await
-                    .map_err(|error| causes(&*error)),
-                Ok(reply) => Ok(reply),
+                Err(error) if !error.is::<LengthLimitError>() => {
+                    self.post(shard, &path, body).await
+                }
+                result => result,
             }
         };
-        let (server, late) = (
-            self.server(shard),
-            format!("no reply within {} s", self.patience.as_secs()),
-        );
-        let reply = match timeout(self.patience, twice).await.unwrap_or(Err(late)) {
+        let server = self.server(shard);
+        let late = format!("no reply within {} s", self.patience.as_secs());
+        let reply = match timeout(self.patience, twice)
+            .await
+            .unwrap_or(Err(late.into()))
+        {
             Ok(reply) if reply.status().is_success() => return Ok(reply.into_body()),
             Ok(reply) => reply,
-            Err(cause) => return Err(Problem::Unreachable { server, cause }),
+            Err(error) if error.is::<LengthLimitError>() => {
+                return Err(too_large(self.max_reply_bytes).into());
+            }
+            Err(error) => {
+                let cause = causes(&*error);
+                return Err(Problem::Unreachable { server, cause });
+            }
         };
         let text = String::from_utf8_lossy(reply.body());
         let cause = text
@@ -243,6 +291,7 @@ impl Shards {
         let mut request = Request::post(self.servers[shard].join(path)?).body(Full::new(body))?;
         *request.headers_mut() = (*self.login).clone();
         let (head, body) = self.client.request(request).await?.into_parts();
+        let body = Limited::new(body, self.max_reply_bytes / self.count());
         Ok(Response::from_parts(head, body.collect().await?.to_bytes()))
     }
 }

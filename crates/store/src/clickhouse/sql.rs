@@ -4,8 +4,13 @@ use std::fmt::Display;
 
 use firstink_core::Field;
 
-use super::row::second_of;
-use crate::engine::Period;
+/// When records start, in Unix ms: from the first on, and before the second.
+pub type Period = [Option<f64>; 2];
+
+/// The `start_s` of a record. Those without a time lie at 0.
+pub fn second_of(ms: Option<f64>) -> u32 {
+    (ms.unwrap_or(0.0) / 1000.0) as u32
+}
 
 /// In hex, so that no text can be read as SQL.
 pub fn text(text: &str) -> String {
@@ -53,7 +58,7 @@ fn join(items: impl IntoIterator<Item = impl Display>, between: &str) -> String 
         .join(between)
 }
 
-/// That a column of times lies in a period.
+/// That a number lies in a range, either end of which may be open.
 pub fn within(column: &str, [since, until]: Period) -> String {
     let test = |ms: Option<f64>, sign| ms.map(|ms| format!("{column} {sign} {}", number(ms)));
     all_of(test(since, ">=").into_iter().chain(test(until, "<")))

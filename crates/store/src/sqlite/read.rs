@@ -4,7 +4,7 @@ use firstink_core::{Field, Record};
 use rusqlite::{Connection, params_from_iter};
 
 use super::{row, schema};
-use crate::Problem;
+use crate::error::Problem;
 use crate::engine::{Bulk, Period};
 
 pub fn scan(

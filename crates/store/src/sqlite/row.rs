@@ -5,8 +5,8 @@ use firstink_core::{Field, Record, Value};
 use rusqlite::types::Value as Cell;
 use rusqlite::{Row, Statement};
 
-use crate::Problem;
-use crate::engine::value_of;
+use crate::error::Problem;
+use crate::record_cells::value_of;
 
 /// Stores a record, unless its id is taken. `insert` has a parameter for each field, then one for the start of the request.
 pub fn write(insert: &mut Statement, record: &Record) -> Result<bool, Problem> {

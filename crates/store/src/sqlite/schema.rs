@@ -2,15 +2,15 @@
 
 use std::sync::LazyLock;
 
-use firstink_analysis::JOIN_KEYS;
+use firstink_analysis::KeyKind;
 use firstink_core::{Field, Kind};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
-use crate::Problem;
-use crate::engine::{ADDED_FIELDS, fields};
+use crate::engine::{ADDED_FIELDS, Progress};
+use crate::error::Problem;
 
 /// Stored as SQLite's `user_version`. A new field needs a new version and a step in [`upgrade`].
-const VERSION: u32 = 3;
+pub const VERSION: u32 = 3;
 
 /// "fink": stored as SQLite's `application_id`, so that nobody else's database is written to.
 const APPLICATION_ID: u32 = 0x6669_6e6b;
@@ -26,6 +26,7 @@ pub fn version(connection: &Connection) -> Result<Option<u32>, Problem> {
             found: version as u32,
             known: VERSION,
         }),
+        Ok((_, version @ ..2, _)) => Err(Problem::Unreleased(version as u32)),
         Ok((_, version, _)) => Ok(Some(version as u32)),
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
             Err(Problem::Foreign)
@@ -46,93 +47,98 @@ pub fn configure(connection: &Connection) -> Result<(), Problem> {
     Ok(connection.pragma_update(None, "secure_delete", "ON")?)
 }
 
-/// Makes a connection ready for writing, and creates the tables in an empty database.
-pub fn prepare(connection: &mut Connection) -> Result<(), Problem> {
-    version(connection)?;
-    connection.pragma_update(None, "journal_mode", "WAL")?;
-    configure(connection)?;
-    upgrade(connection)
-}
-
-/// Brings a database to the current version, all at once or not at all.
-pub fn upgrade(connection: &mut Connection) -> Result<(), Problem> {
+/// Creates the tables, or brings them to the current version: all at once or not at all.
+pub fn upgrade(connection: &mut Connection, progress: &Progress) -> Result<(), Problem> {
     if version(connection)? == Some(VERSION) {
         return Ok(());
     }
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let steps = match version(&transaction)? {
-        None => tables() + &indexes(),
-        Some(1) => from_version_1(),
-        Some(2) => from_version_2(),
-        Some(_) => return Ok(()),
+    let (steps, records) = match version(&transaction)? {
+        None => (records_table(), 0),
+        Some(VERSION) => return Ok(()),
+        Some(_) => (from_version_2(), approximate_count(&transaction)?),
     };
+    progress("upgrading the database", 0, records);
     transaction.execute_batch(&format!(
-        "{steps} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};"
+        "{steps} {} {} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};",
+        indexes(),
+        joined_tables()
     ))?;
-    Ok(transaction.commit()?)
+    transaction.commit()?;
+    progress("upgrading the database", records, records);
+    Ok(())
 }
 
-/// Version 1 gave its rows no number that lasts.
-fn from_version_1() -> String {
-    let old = columns(&fields(|field| !ADDED_FIELDS.contains(&field))) + ", start_ms";
-    format!(
-        "ALTER TABLE records RENAME TO old; {}
-         INSERT INTO records ({old}) SELECT {old} FROM old ORDER BY rowid; DROP TABLE old; {}",
-        tables(),
-        indexes()
-    )
-}
-
-/// Adding a column rewrites no row, so this is quick on a store of any size. The rollups are made anew
-/// afterwards, since version 2 joined by other rules, and a request is taken out as it was put in.
+/// Version 2 had rollups in the place of the joined rows. No record is rewritten here. They are all
+/// left as not yet joined, and the joiner goes through them a step at a time, as through any new ones.
 fn from_version_2() -> String {
     let mut steps = String::from(
-        "DROP TRIGGER retire; DELETE FROM rollups; DELETE FROM kinds; DELETE FROM retired;
-         UPDATE progress SET rolled = 0, version = version + 1;",
+        "DROP TRIGGER retire; DROP TABLE retired; DROP TABLE progress; DROP TABLE kinds; DROP TABLE rollups;",
     );
     for &field in ADDED_FIELDS {
-        let name = field.name();
-        let kind = column_type(field);
-        steps += &format!(
-            "ALTER TABLE records ADD COLUMN \"{name}\" {kind}; ALTER TABLE retired ADD COLUMN \"{name}\";"
-        );
+        steps += &format!("ALTER TABLE records ADD COLUMN {};", definition(field));
     }
-    steps + &retire_trigger()
+    steps
 }
 
-/// All but `records` serve the rollups. No `seq` and no kind's `id` is ever used twice.
-fn tables() -> String {
-    let own = each_field(|field| format!("\"{}\" {}", field.name(), column_type(field)));
-    let names = columns(Field::ALL);
-    let trigger = retire_trigger();
+/// No `seq` is ever used twice.
+fn records_table() -> String {
+    let fields = each_field(definition);
     format!(
-        "CREATE TABLE records (seq INTEGER PRIMARY KEY AUTOINCREMENT, {own}, start_ms REAL) STRICT;
-         CREATE TABLE retired (seq INTEGER PRIMARY KEY, {names});
-         {trigger}
-         CREATE TABLE progress (rolled INTEGER, version INTEGER) STRICT;
-         INSERT INTO progress VALUES (0, 0);
-         CREATE TABLE kinds (id INTEGER PRIMARY KEY AUTOINCREMENT, cube INTEGER, labels TEXT, requests INTEGER, UNIQUE (cube, labels)) STRICT;
-         CREATE TABLE rollups (cube INTEGER, hours INTEGER, start INTEGER, series INTEGER, counts BLOB) STRICT;
-         CREATE INDEX rollups_by_span ON rollups (cube, hours, start, series);"
+        "CREATE TABLE records (seq INTEGER PRIMARY KEY AUTOINCREMENT, {fields}, start_ms REAL) STRICT;"
     )
 }
 
-fn retire_trigger() -> String {
-    let old = each_field(|field| format!("old.\"{}\"", field.name()));
+/// All that is in these follows from the records.
+fn joined_tables() -> String {
+    let keys = columns(&key_fields());
+    let old_keys = keys.replace(", ", ", old.");
     format!(
-        "CREATE TRIGGER retire AFTER DELETE ON records BEGIN INSERT INTO retired VALUES (old.seq, {old}); END;"
+        "CREATE TABLE retired (seq INTEGER PRIMARY KEY, {keys});
+         CREATE TRIGGER retire AFTER DELETE ON records BEGIN INSERT INTO retired VALUES (old.seq, old.{old_keys}); END;
+         CREATE TABLE progress (joined INTEGER, version INTEGER) STRICT;
+         INSERT INTO progress SELECT ifnull(min(seq), 1) - 1, 0 FROM records;
+         CREATE TABLE blocks (id INTEGER PRIMARY KEY, row_count INTEGER) STRICT;
+         CREATE TABLE columns (block INTEGER, name TEXT, least REAL, greatest REAL, data BLOB) STRICT;
+         CREATE INDEX columns_by_block ON columns (block, name, least, greatest);"
     )
 }
 
 fn indexes() -> String {
-    let of_key = |key: &Field| {
+    let of_key = |key: Field| {
+        let name = key.name();
         format!(
-            "CREATE INDEX records_by_{0} ON records ({0}) WHERE {0} IS NOT NULL;",
-            key.name()
+            "CREATE INDEX IF NOT EXISTS records_by_{name} ON records ({name}) WHERE {name} IS NOT NULL;"
         )
     };
-    JOIN_KEYS.iter().map(of_key).collect::<String>()
-        + "CREATE INDEX records_by_start ON records (start_ms);"
+    key_fields().into_iter().map(of_key).collect::<String>()
+        + "CREATE INDEX IF NOT EXISTS records_by_start ON records (start_ms);"
+}
+
+/// The fields by which the joiner finds a record's relatives.
+pub fn key_fields() -> Vec<Field> {
+    KeyKind::ALL
+        .iter()
+        .flat_map(|kind| kind.fields())
+        .copied()
+        .collect()
+}
+
+fn approximate_count(connection: &Connection) -> Result<usize, Problem> {
+    let sql =
+        "SELECT ifnull((SELECT max(seq) FROM records) - (SELECT min(seq) FROM records) + 1, 0)";
+    Ok(connection.query_row(sql, [], |row| row.get::<_, i64>(0))? as usize)
+}
+
+/// At most this many records have come or gone since the joined rows were written.
+pub fn backlog(connection: &Connection) -> Result<usize, Problem> {
+    let sql = "SELECT max(ifnull((SELECT max(seq) FROM records), 0) - joined, 0) + (SELECT count(*) FROM retired)
+               FROM progress";
+    Ok(connection.query_row(sql, [], |row| row.get::<_, i64>(0))? as usize)
+}
+
+fn definition(field: Field) -> String {
+    format!("\"{}\" {}", field.name(), column_type(field))
 }
 
 fn column_type(field: Field) -> &'static str {
@@ -152,9 +158,9 @@ pub static INSERT: LazyLock<String> = LazyLock::new(|| {
     )
 });
 
-/// Gives the rows that `row::read` takes.
-pub fn select(fields: &[Field], table: &str, rest: &str) -> String {
-    format!("SELECT {}, seq FROM {table} {rest}", columns(fields))
+/// Gives the rows that `row::read` takes. `from` is the statement from the table's name on.
+pub fn select(fields: &[Field], from: &str) -> String {
+    format!("SELECT {}, seq FROM {from}", columns(fields))
 }
 
 fn columns(fields: &[Field]) -> String {

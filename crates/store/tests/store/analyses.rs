@@ -1,19 +1,27 @@
-//! The ways for many records, on a few thousand: each must say what an analysis of all at once says.
+//! Each engine must answer every kind of question as rows in memory do. This is what holds its SQL to the Rust.
 
 use fastrand::Rng;
-use firstink_analysis::{Budget, Slos, Slow, diagnose, estimate, join, report, slo_standings};
-use firstink_core::Field;
-use serde_json::json;
+use firstink_analysis::overview::overview;
+use firstink_analysis::{
+    Budget, Checked, QueryError, Slos, diagnose, estimate, report, slo_standings,
+};
+use firstink_core::{Field, Record};
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
 
-use crate::engines::{Db, scan};
+use crate::engines::{Db, Reporting, in_memory, insert, scan};
 use crate::traffic::{
     QUESTIONS, START_MS, assert_alike, assert_answers, assert_right, query, traffic,
 };
 
 crate::on_each_engine!(
     late_repeated_replaced_and_deleted_records_come_out_right,
-    several_processes_may_write_delete_and_roll_up_at_once,
-    few_matches_are_exact_and_turns_are_whole,
+    several_processes_may_write_delete_and_join_at_once,
+    few_matches_are_exact_and_so_is_the_whole_dashboard,
+    the_dashboard_covers_many_records_within_one_percent,
+    a_turn_is_whole_however_its_steps_come_and_go,
+    a_key_that_becomes_crowded_and_then_thin_again_leaves_the_rows_right,
+    a_query_stops_when_it_is_cancelled_or_has_too_many_groups,
     budgets_and_slos_count_every_request_on_its_side_of_the_limit,
     a_sample_says_so_and_a_diagnosis_still_has_the_very_slowest,
 );
@@ -38,25 +46,17 @@ fn late_repeated_replaced_and_deleted_records_come_out_right(db: &Db) {
         ("final", &finals),
     ] {
         store.insert(records).unwrap();
-        // Another process has to work out what this one has yet to do, for each question anew. On a server that takes long.
-        assert_answers(
-            &db.store(),
-            stage,
-            if db.servers.is_empty() {
-                QUESTIONS
-            } else {
-                &QUESTIONS[1..2]
-            },
-        );
-        store.roll_up().unwrap();
-        assert_right(&store, &format!("{stage}, rolled up"));
+        // Another process has to work out what this one has yet to do.
+        assert_right(&db.store(), stage);
+        store.join_new().unwrap();
+        assert_answers(&store, &format!("{stage}, joined"), &QUESTIONS[..3]);
     }
     assert!(store.delete_tenant("t3").unwrap() > 500 && store.delete_id("q8").unwrap() > 0);
     assert!(store.delete_before(START_MS + 19.5 * 864e5).unwrap() > 500);
     assert_right(&store, "deleted");
 }
 
-fn several_processes_may_write_delete_and_roll_up_at_once(db: &Db) {
+fn several_processes_may_write_delete_and_join_at_once(db: &Db) {
     let (store, mut records) = (db.store(), traffic(&mut Rng::with_seed(2), 1_000));
     Rng::with_seed(2).shuffle(&mut records);
     std::thread::scope(|scope| {
@@ -67,7 +67,7 @@ fn several_processes_may_write_delete_and_roll_up_at_once(db: &Db) {
                     // Both send these, as a page does that tries a second collector.
                     own.insert(part.iter().chain(&records[number / 2 * 50..][..50]))
                         .unwrap();
-                    own.roll_up().unwrap();
+                    own.join_new().unwrap();
                     own.delete_id(&format!("q{}", number * 40)).unwrap();
                 }
             });
@@ -77,25 +77,136 @@ fn several_processes_may_write_delete_and_roll_up_at_once(db: &Db) {
     assert_right(&store, "shared");
 }
 
-fn few_matches_are_exact_and_turns_are_whole(db: &Db) {
-    let (store, records) = (db.store(), traffic(&mut Rng::with_seed(5), 150));
-    store.insert(&records).unwrap();
-    let requests = join(records);
+fn few_matches_are_exact_and_so_is_the_whole_dashboard(db: &Db) {
+    let store = db.store_exact_up_to(400);
+    store.insert(&traffic(&mut Rng::with_seed(5), 900)).unwrap();
+    let table = store.table().unwrap();
     for question in [
-        "where=tenant=t1 metric=lead_ms by=model",
-        "view=agent",
-        "by=model warm-up=3",
+        "where=tenant=t1 by=model,tags.plan",
+        "where=release=r1 where=variant=a view=agent candidates=m0,m1 budget-ms=400",
+        "hop=inner since=2026-02-01 until=2026-02-09 by=day",
     ] {
-        let (found, expected) = (
-            store.report(&query(question)).unwrap(),
-            report(&query(question), &requests),
-        );
-        assert!(
-            !found.is_empty() && found.iter().all(|row| !row.approximate),
-            "{question}"
-        );
-        assert_alike(&found, &expected, question);
+        let found = overview(&query(question), &*table).unwrap().unwrap();
+        let expected = overview(&query(question), &in_memory(&store)).unwrap();
+        assert!(!found.approximate && found.all.figures.n > 20, "{question}");
+        let [mut found, mut expected] = [json!(found), json!(expected)];
+        // Of two answers that are equally near a median, the engine's own numbering decides.
+        for overview in [&mut found, &mut expected] {
+            let groups = overview["groups"].as_array_mut().unwrap();
+            groups.iter_mut().for_each(forget_which_replays);
+            forget_which_replays(&mut overview["all"]);
+        }
+        assert_alike(&found, &expected, 1e-9, question);
     }
+}
+
+fn forget_which_replays(group: &mut Value) {
+    for replay in group["replays"].as_array_mut().unwrap() {
+        *replay = replay.is_string().into();
+    }
+}
+
+fn the_dashboard_covers_many_records_within_one_percent(db: &Db) {
+    let store = db.store();
+    store
+        .insert(&traffic(&mut Rng::with_seed(8), 6_000))
+        .unwrap();
+    let oldest =
+        json!({"id": "rolled back", "time": START_MS, "release": "gone", "wait_ms": 99_000});
+    insert(&store, [oldest]);
+    store.join_new().unwrap();
+    let question = query("by=tenant");
+    let found = overview(&question, &*store.table().unwrap())
+        .unwrap()
+        .unwrap();
+    let expected = overview(&question, &in_memory(&store)).unwrap().unwrap();
+    assert!(found.approximate && found.diagnosis.slowest[0].id == "rolled back");
+    assert!(
+        found
+            .labels
+            .iter()
+            .any(|(name, values)| name == "release" && values.contains(&"gone".into()))
+    );
+    let [found, expected] = [json!(found), json!(expected)];
+    let parts = "labels all/figures all/series groups/0/series groups/8/figures beside layers caches variants steps \
+        estimates diagnosis/slowest diagnosis/joined";
+    for part in parts.split(' ') {
+        let [found, expected] =
+            [&found, &expected].map(|it| it.pointer(&format!("/{part}")).unwrap());
+        assert_alike(found, expected, 0.01, part);
+    }
+}
+
+fn a_turn_is_whole_however_its_steps_come_and_go(db: &Db) {
+    let store = db.store();
+    let step = |number: u32| json!({"id": number.to_string(), "turn_id": "t", "time": START_MS + f64::from(number) * 1000.0, "total_ms": 500});
+    let turn_ms = || {
+        store.join_new().unwrap();
+        let figures = store
+            .report(&query("metric=turn_ms"))
+            .unwrap()
+            .remove(0)
+            .figures;
+        (figures.n, figures.p50.unwrap())
+    };
+    for (number, ms) in [(2, 500.0), (4, 2500.0), (1, 3500.0)] {
+        insert(&store, [step(number)]);
+        assert_eq!(turn_ms(), (1, ms));
+    }
+    store.delete_id("1").unwrap();
+    assert_eq!(turn_ms(), (1, 2500.0));
+}
+
+fn a_key_that_becomes_crowded_and_then_thin_again_leaves_the_rows_right(db: &Db) {
+    let store = db.store();
+    let page = json!({"id": "page", "request_id": "same", "time": 1, "total_ms": 900});
+    insert(
+        &store,
+        [
+            page,
+            json!({"id": "edge", "vantage": "edge", "request_id": "same", "model": "m"}),
+        ],
+    );
+    let is_joined = || {
+        store.join_new().unwrap();
+        !store
+            .report(&query("where=model=m vantage=browser"))
+            .unwrap()
+            .is_empty()
+    };
+    let call = |id: u32| {
+        let json = json!({"id": id.to_string(), "vantage": "server", "request_id": "same", "time": 1, "total_ms": 5});
+        Record::from_json(&json).unwrap()
+    };
+    for (ids, expected) in [(0..498, true), (498..499, false), (499..600, false)] {
+        store.insert(&Vec::from_iter(ids.map(call))).unwrap();
+        assert_eq!(is_joined(), expected);
+    }
+    let ids: Vec<_> = (100..600).map(|id| id.to_string()).collect();
+    store
+        .delete_records(&Vec::from_iter(ids.iter().map(String::as_str)))
+        .unwrap();
+    assert!(is_joined());
+}
+
+fn a_query_stops_when_it_is_cancelled_or_has_too_many_groups(db: &Db) {
+    let store = db.store();
+    let record = |id: u32| {
+        Record::from_json(&json!({"id": id.to_string(), "time": id, "wait_ms": 1})).unwrap()
+    };
+    store
+        .insert(&Vec::from_iter((0..20_001).map(record)))
+        .unwrap();
+    let cancel = CancellationToken::new();
+    let table = store.table_until(cancel.clone()).unwrap();
+    assert!(
+        report(&query("by=id"), &*table)
+            .unwrap_err()
+            .to_string()
+            .contains("too many groups")
+    );
+    cancel.cancel();
+    assert_eq!(report(&query(""), &*table), Err(QueryError::Cancelled));
 }
 
 fn budgets_and_slos_count_every_request_on_its_side_of_the_limit(db: &Db) {
@@ -103,8 +214,9 @@ fn budgets_and_slos_count_every_request_on_its_side_of_the_limit(db: &Db) {
     store
         .insert(&traffic(&mut Rng::with_seed(6), 3_000))
         .unwrap();
-    let requests = join(scan(&store, None));
-    let median = report(&query("metric=first_token_ms"), &requests)[0]
+    let table = store.table().unwrap();
+    let all = in_memory(&store);
+    let median = report(&query("metric=first_token_ms"), &all).unwrap()[0]
         .figures
         .p50
         .unwrap();
@@ -112,13 +224,13 @@ fn budgets_and_slos_count_every_request_on_its_side_of_the_limit(db: &Db) {
         "wait_ms:p90<=800".into(),
         "tail_ms:p50<900".into(),
         "tokens_per_s:p20>=9".into(),
+        "turn_ms:p50<4500".into(),
     ];
     // Closer to the true value than rounding is.
-    texts.extend(
-        (0..40)
-            .step_by(4)
-            .map(|step| format!("first_token_ms:p50<={}", median + f64::from(step) * 0.37)),
-    );
+    let limits = (0..40)
+        .step_by(4)
+        .map(|step| median + f64::from(step) * 0.37);
+    texts.extend(limits.map(|ms| format!("first_token_ms:p50<={ms}")));
     let budgets: Vec<Budget> = texts.iter().map(|text| text.parse().unwrap()).collect();
     for (question, budgets) in [
         ("", &budgets[..]),
@@ -127,32 +239,11 @@ fn budgets_and_slos_count_every_request_on_its_side_of_the_limit(db: &Db) {
             &budgets[1..3],
         ),
     ] {
-        for (budget, found) in budgets
-            .iter()
-            .zip(store.check(&query(question), budgets, None).unwrap())
-        {
-            let expected = budget.check(&query(question), &requests, None);
-            let counts = |it: &firstink_analysis::Checked| {
-                (
-                    it.standing,
-                    it.point.clone(),
-                    it.n,
-                    it.failures,
-                    it.value.is_some(),
-                )
-            };
-            assert_eq!(
-                (counts(&found), found.approximate),
-                (counts(&expected), true),
-                "{budget}"
-            );
-            assert!(
-                found
-                    .value
-                    .zip(expected.value)
-                    .is_none_or(|(a, b)| (a / b - 1.0).abs() < 0.01),
-                "{budget}"
-            );
+        for budget in budgets {
+            let found: Checked = budget.check(&query(question), &*table, None).unwrap();
+            let expected = budget.check(&query(question), &all, None).unwrap();
+            assert!(found.approximate);
+            assert_alike(&json!(found), &json!(expected), 0.01, &budget.to_string());
         }
     }
 
@@ -160,48 +251,40 @@ fn budgets_and_slos_count_every_request_on_its_side_of_the_limit(db: &Db) {
         serde_json::from_value(json!({"chat": {"threshold_ms": 601}, "none": {"threshold_ms": 5}}))
             .unwrap();
     let question = query("until=2026-02-03T20:00Z").with_slos(&slos);
-    let timed: Vec<_> = requests
-        .into_iter()
-        .filter(|request| request.start_ms().is_some())
-        .collect();
-    let found = store.slos(&question).unwrap();
-    assert_eq!(found, slo_standings(&question, &timed));
+    let found = slo_standings(&question, &*table).unwrap();
+    assert_eq!(found, slo_standings(&question, &all).unwrap());
     assert!(found[0].breaches > 100 && found[0].burn_rates.iter().all(|it| it.rate.is_some()));
 }
 
 fn a_sample_says_so_and_a_diagnosis_still_has_the_very_slowest(db: &Db) {
-    let store = db.store();
+    let store = db.store_exact_up_to(1_200);
     store
         .insert(&traffic(&mut Rng::with_seed(4), 6_000))
         .unwrap();
-    let (requests, store) = (join(scan(&store, None)), store.with_few(1_200));
+    let table = store.table().unwrap();
+    let all = in_memory(&store);
     for question in [
         "",
         "where=model=m1 vantage=server",
         "hop=inner since=2026-01-20",
     ] {
-        let (found, expected) = (
-            store.diagnose(&query(question)).unwrap(),
-            diagnose(&query(question), &requests),
-        );
-        let values = |slowest: &[Slow]| slowest.iter().map(|it| it.value).collect::<Vec<_>>();
+        let found = diagnose(&query(question), &*table).unwrap();
+        let expected = diagnose(&query(question), &all).unwrap();
         assert_eq!(
-            (&found.dominant, values(&found.slowest)),
-            (&expected.dominant, values(&expected.slowest))
+            (&found.dominant, &found.slowest),
+            (&expected.dominant, &expected.slowest)
         );
-        let share = found.sampled.unwrap();
+        let estimated_n = found.n as f64 / found.sampled.unwrap();
         assert!(
-            found.scope.contains("sample")
-                && (found.n as f64 / share / expected.n as f64 - 1.0).abs() < 0.15
+            found.scope.contains("sample") && (estimated_n / expected.n as f64 - 1.0).abs() < 0.15
         );
     }
-    let (found, expected) = (
-        store.estimate(&query("")).unwrap().unwrap(),
-        estimate(&query(""), &requests).unwrap(),
-    );
-    let [n, all] =
-        [&found, &expected].map(|it| it.estimates.iter().map(|it| it.n as f64).sum::<f64>());
-    assert!(
-        (n / found.sampled.unwrap() / all - 1.0).abs() < 0.15 && found.metric == expected.metric
+    let found = estimate(&query(""), &*table).unwrap();
+    assert!(found.approximate && !found.calibration.is_empty());
+    assert_alike(
+        &json!(found),
+        &json!(estimate(&query(""), &all).unwrap()),
+        0.01,
+        "estimates",
     );
 }

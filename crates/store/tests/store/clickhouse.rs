@@ -5,7 +5,7 @@ use firstink_core::Field;
 use firstink_store::Store;
 use serde_json::json;
 
-use crate::engines::{Db, address, insert, scan};
+use crate::engines::{Db, Reporting, address, insert, scan};
 use crate::traffic::{START_MS, assert_right, query, traffic};
 
 fn refusal(name: &str) -> String {
@@ -66,7 +66,7 @@ fn a_shard_can_be_added_but_not_left_out_moved_repeated_or_emptied() {
         .iter()
         .partition(|record| record.text(Field::Vantage) != Some("server"));
     let old = Store::create(of(&[0, 1])).unwrap();
-    old.insert(early).and(old.roll_up()).unwrap();
+    old.insert(early).and(old.join_new()).unwrap();
     assert!(refusal(&of(&[0])).contains("has 2 shards, and the address names 1"));
     assert!(refusal(&of(&[1, 0])).contains("is shard 2, and stands in place 1"));
     assert!(refusal(&of(&[0, 2])).contains("should hold shard 2 and is empty"));
@@ -107,7 +107,7 @@ fn what_a_dead_process_left_unjoined_is_taken_over() {
             json!({"id": "b", "vantage": "edge", "request_id": "r", "model": "m"}),
         ],
     );
-    db.store().roll_up().unwrap();
+    db.store().join_new().unwrap();
     assert_eq!(
         (
             server.sql(open),
@@ -125,14 +125,14 @@ fn what_a_dead_process_left_unjoined_is_taken_over() {
     // Nor is its work done while a deletion of its own is still running.
     server.sql("SYSTEM STOP MERGES");
     server.sql("ALTER TABLE ink.records DELETE WHERE id = 'c'");
-    db.store().roll_up().unwrap();
+    db.store().join_new().unwrap();
     assert_eq!(server.sql(open), "1");
     server.sql("SYSTEM START MERGES");
     // An insert wakes the merges up.
     let other = db.store();
     insert(&other, [json!({"id": "c"})]);
-    other.roll_up().and(other.delete_id("c")).unwrap();
-    db.store().roll_up().unwrap();
+    other.join_new().and(other.delete_id("c")).unwrap();
+    db.store().join_new().unwrap();
     assert_eq!(
         (
             server.sql(open),

@@ -9,8 +9,10 @@ use std::sync::Mutex;
 use std::thread::sleep;
 use std::time::Duration;
 
+use firstink_analysis::table::Limits;
+use firstink_analysis::{Query, QueryError, Row, Rows, join};
 use firstink_core::Record;
-use firstink_store::{Error, Store};
+use firstink_store::{Error, Options, Store};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -77,8 +79,35 @@ impl Db {
 
     /// More than a hundred records are many to it.
     pub fn store(&self) -> Store {
-        Store::create(&self.name).unwrap().with_few(100)
+        self.store_exact_up_to(100)
     }
+
+    pub fn store_exact_up_to(&self, exact_rows: usize) -> Store {
+        let options = Options {
+            may_create: true,
+            limits: Limits {
+                exact_rows,
+                ..Limits::default()
+            },
+            ..Options::default()
+        };
+        Store::open_with(&self.name, options).unwrap()
+    }
+}
+
+pub trait Reporting {
+    fn report(&self, query: &Query) -> Result<Vec<Row>, QueryError>;
+}
+
+impl Reporting for Store {
+    fn report(&self, query: &Query) -> Result<Vec<Row>, QueryError> {
+        firstink_analysis::report(query, &*self.table()?)
+    }
+}
+
+/// The rows of all its records, joined at once and in memory.
+pub fn in_memory(store: &Store) -> Rows {
+    Rows::of(&join(scan(store, None)))
 }
 
 pub fn address<'a>(servers: impl IntoIterator<Item = &'a Server>) -> String {

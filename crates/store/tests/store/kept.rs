@@ -2,16 +2,20 @@
 //! own, made from `records-1.jsonl` with `firstink import`, and then `firstink backup` or a dump of each table.
 
 use std::fs;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use firstink_analysis::{Query, join, read_file, report};
+use firstink_analysis::Vantage;
 use firstink_core::{FORMAT_VERSION, Record};
-use firstink_store::Store;
+use firstink_formats::read_file;
+use firstink_store::{Options, Store};
 use rusqlite::Connection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::engines::{Db, insert, scan};
+use crate::engines::{Db, Reporting, Server, insert, scan};
+use crate::traffic::{assert_answers, query};
 
 fn kept(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -41,7 +45,7 @@ fn records_of_each_format_keep_every_field() {
 }
 
 #[test]
-fn a_store_of_each_schema_has_its_records_and_answers_from_its_rollups() {
+fn a_store_of_each_schema_has_its_records_and_answers_from_its_rows() {
     let dir = TempDir::new().unwrap();
     let version_of = |path: &Path| {
         Connection::open(path)
@@ -50,7 +54,8 @@ fn a_store_of_each_schema_has_its_records_and_answers_from_its_rollups() {
     };
     Store::create(dir.path().join("new.db")).unwrap();
     let latest: u32 = version_of(&dir.path().join("new.db")).unwrap();
-    for version in 1..=latest {
+    // No release wrote schema 1.
+    for version in 2..=latest {
         let name = format!("schema-{version}.db");
         fs::copy(kept(&name), dir.path().join(&name)).unwrap();
         assert_eq!(version_of(&dir.path().join(&name)), Ok(version));
@@ -68,66 +73,77 @@ fn a_clickhouse_store_of_each_schema_does_too() {
         .parse::<u32>()
         .unwrap()
     {
-        server.sql("DROP DATABASE ink");
-        let dump = kept(&format!("clickhouse-{version}"));
-        fs::read_to_string(dump.join("tables.sql"))
-            .unwrap()
-            .lines()
-            .for_each(|sql| drop(server.sql(sql)));
-        for table in server.sql("SHOW TABLES FROM ink").lines() {
-            let insert = format!("INSERT INTO ink.{table} FORMAT RowBinary\n").into_bytes();
-            server.sql(
-                [
-                    insert,
-                    fs::read(dump.join(table).with_extension("bin")).unwrap(),
-                ]
-                .concat(),
-            );
-        }
+        restore(server, version);
         assert_whole(Store::open(&db.name).unwrap());
     }
 }
 
-fn assert_whole(store: Store) {
-    let store = store.with_few(0);
-    let mut found = scan(&store, None);
-    assert_eq!(found, records(1));
+#[test]
+fn a_clickhouse_upgrade_that_is_cut_short_is_finished_with_the_turns_of_old_records() {
+    let db = Db::clickhouse(1);
+    restore(&db.servers[0], 1);
+    db.servers[0].sql("ALTER TABLE ink.records UPDATE turn_id = 'all' WHERE 1");
+    while db.servers[0].sql("SELECT count() FROM system.mutations WHERE NOT is_done") != "0" {}
+    for last_task in ["upgrading the database", "joining records"] {
+        let options = Options {
+            progress: Arc::new(move |task, _, _| {
+                assert_ne!(task, last_task, "the process ends here")
+            }),
+            ..Options::default()
+        };
+        let open = || Store::open_with(&db.name, options).unwrap().join_new();
+        assert!(catch_unwind(AssertUnwindSafe(open)).is_err(), "{last_task}");
+    }
+    let store = Store::open(&db.name).unwrap();
+    insert(
+        &store,
+        [json!({"id": "last step", "turn_id": "all", "time": 2e12, "total_ms": 1})],
+    );
+    let turns = store.report(&query("metric=turn_steps")).unwrap();
+    let steps = scan(&store, None)
+        .into_iter()
+        .filter(|it| Vantage::of(it) == Vantage::Browser);
+    assert_eq!(
+        (turns[0].figures.n, turns[0].figures.max),
+        (1, Some(steps.count() as f64))
+    );
+}
 
-    // What is taken out must meet what that version put in.
-    assert_eq!(store.delete_id("b0").unwrap(), 2);
-    found.drain(1..3);
-    for metric in [
+fn restore(server: &Server, version: u32) {
+    server.sql("DROP DATABASE IF EXISTS ink");
+    let dump = kept(&format!("clickhouse-{version}"));
+    fs::read_to_string(dump.join("tables.sql"))
+        .unwrap()
+        .lines()
+        .for_each(|sql| drop(server.sql(sql)));
+    for table in server.sql("SHOW TABLES FROM ink").lines() {
+        let insert = format!("INSERT INTO ink.{table} FORMAT RowBinary\n").into_bytes();
+        server.sql(
+            [
+                insert,
+                fs::read(dump.join(table).with_extension("bin")).unwrap(),
+            ]
+            .concat(),
+        );
+    }
+}
+
+fn assert_whole(store: Store) {
+    assert_eq!(scan(&store, None), records(1));
+    let metrics = [
         "wait_ms",
         "total_ms",
         "tokens_per_s",
         "gap_max_ms",
         "hit_rate",
         "server_first_token_ms",
-    ] {
-        let query = Query::parse(
-            [("metric", metric), ("by", "model,release,day")],
-            jiff::Timestamp::UNIX_EPOCH,
-        )
-        .unwrap();
-        let (rolled, exact) = (
-            store.report(&query).unwrap(),
-            report(&query, &join(found.clone())),
-        );
-        assert_eq!(rolled.len(), exact.len());
-        for (a, b) in rolled.iter().zip(exact) {
-            assert_eq!(
-                (&a.group, a.figures.n, a.figures.errors, a.approximate),
-                (&b.group, b.figures.n, b.figures.errors, true)
-            );
-            assert!(
-                a.figures
-                    .p50
-                    .zip(b.figures.p50)
-                    .is_none_or(|(a, b)| (a - b).abs() <= b * 0.01),
-                "{metric}"
-            );
-        }
-    }
+        "turn_ms",
+    ];
+    let questions = metrics.map(|metric| format!("metric={metric} by=model,release,day"));
+    let questions = questions.each_ref().map(String::as_str);
+    assert_answers(&store, "opened", &questions);
+    assert_eq!(store.delete_id("b0").unwrap(), 2);
+    assert_answers(&store, "after a deletion", &questions);
 
     let newest = json!({"id": "new", "found_by": "screen", "visit_id": "v", "slow_script": "app.js", "slow_script_ms": 80,
         "span_id": "a", "parent_span_id": "b"});

@@ -6,7 +6,7 @@ use firstink_store::Store;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::engines::{Db, insert, scan};
+use crate::engines::{Db, Reporting, insert, scan};
 
 crate::on_each_engine!(
     every_field_comes_back_as_it_was_stored,
@@ -63,7 +63,7 @@ fn labels_with_quotes_backslashes_and_newlines_stay_text(db: &Db) {
         "%_\0字",
         " FORMAT CSV",
     ];
-    let store = db.store().with_few(0);
+    let store = db.store();
     insert(
         &store,
         texts.map(|it| json!({"id": it, "time": 5, "tenant": it, "model": it, "tags": {it: it}, "total_ms": 7})),
@@ -121,7 +121,7 @@ fn a_record_that_is_not_final_yields_to_one_that_followed_the_answer_for_longer(
 }
 
 fn the_first_record_with_an_id_wins_unless_it_is_abandoned(db: &Db) {
-    let (store, day) = (db.store().with_few(0), 864e5);
+    let (store, day) = (db.store(), 864e5);
     let record =
         |id, outcome, time: f64| json!({"id": id, "outcome": outcome, "time": time, "total_ms": 1});
     let first = [
@@ -130,7 +130,7 @@ fn the_first_record_with_an_id_wins_unless_it_is_abandoned(db: &Db) {
         record("b", "abandoned", 2.0 * day),
     ];
     assert_eq!(insert(&store, first), [true, false, true]);
-    store.roll_up().unwrap();
+    store.join_new().unwrap();
     let of_a_server = json!({"id": "b", "outcome": "completed", "vantage": "server"});
     let second = [
         record("a", "abandoned", day),
@@ -194,17 +194,6 @@ fn records_come_by_the_start_of_their_request(db: &Db) {
     );
     assert_eq!(ids(&store, None), ["a", "b", "c", "d", "e"]);
     assert_eq!(ids(&store, Some(20.0)), ["c", "d", "e"]);
-    let (latest, is_whole) = store.requests(&Query::default(), 2).unwrap();
-    assert_eq!(
-        (
-            latest
-                .iter()
-                .map(|it| it.label(Field::Id).unwrap())
-                .collect(),
-            is_whole
-        ),
-        (vec!["d", "e"], false)
-    );
 }
 
 /// Two tenants' requests, each with records from further in that have no tenant.
@@ -236,12 +225,12 @@ fn a_request_is_found_by_any_of_its_ids(db: &Db) {
 }
 
 fn a_tenant_is_deleted_with_its_joined_records(db: &Db) {
-    let store = two_tenants(db).with_few(0);
+    let store = two_tenants(db);
     insert(
         &store,
         [json!({"id": "retry", "vantage": "edge", "request_id": "r-acme", "response_id": "other"})],
     );
-    store.roll_up().unwrap();
+    store.join_new().unwrap();
     assert_eq!(store.delete_tenant("acme").unwrap(), 4);
     assert_eq!(ids(&store, None), ["b-zeta", "e-zeta", "s-zeta"]);
     let rows = store

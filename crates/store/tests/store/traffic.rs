@@ -1,13 +1,13 @@
 //! Records of many kinds, and what an analysis of all of them at once says.
 
 use fastrand::Rng;
-use firstink_analysis::{Query, Row, join, report};
+use firstink_analysis::{Query, report};
 use firstink_core::Record;
 use firstink_store::Store;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::engines::scan;
+use crate::engines::in_memory;
 
 /// 2026-01-01.
 pub const START_MS: f64 = 1_767_225_600_000.0;
@@ -31,22 +31,36 @@ pub const QUESTIONS: &[&str] = &[
     "by=tags.plan,tags.none,step",
     "by=model where=tags.plan=p\"1\n since=2026-01-09",
     "by=model,route exact=true",
+    "view=agent by=model",
+    "by=route warm-up=3 vantage=edge",
+    "by=tags.first where=week=2026-W04 where=step=1",
 ];
 
 /// Requests through two edges to a server, which alone knows the model. Any record may be absent.
 pub fn traffic(dice: &mut Rng, count: usize) -> Vec<Record> {
     let mut all = Vec::new();
+    let mut time = 0.0;
     for number in 0..count {
-        let time = START_MS + (dice.choice(DAYS).unwrap() + dice.f64()) * 864e5;
+        // Three requests make a turn.
+        time = match number % 3 {
+            0 => START_MS + (dice.choice(DAYS).unwrap() + dice.f64()) * 864e5,
+            _ => time + 2000.0,
+        };
         let (id, ms) = (format!("q{number}"), 90.0 / (0.02 + dice.f64()));
         let [model, release, tenant, plan] = [3, 2, 9, 2].map(|count| dice.u8(..count));
         let outcome = ["error", "aborted", "abandoned", "truncated"]
             .get(dice.usize(..30))
             .unwrap_or(&"completed");
+        let mut tags = json!({"plan": format!("p\"{plan}\n")});
+        if dice.bool() {
+            tags["first"] = release.to_string().into();
+        }
         let has_text = dice.u8(..20) > 0;
         let records = [
             json!({"vantage": "browser", "time": dice.u8(..50).ne(&0).then_some(time), "request_id": id, "outcome": outcome,
-                "release": format!("r{release}"), "tenant": format!("t{tenant}"), "tags": {"plan": format!("p\"{plan}\n")},
+                "release": format!("r{release}"), "tenant": format!("t{tenant}"), "tags": tags,
+                "turn_id": format!("turn{}", number / 3), "step": number % 3, "chunks": 9, "variant": dice.choice(["a", "b"]),
+                "predicted_ms": dice.choice([200, 900]),
                 "sample_rate": dice.choice([1.0, 1.0, 0.25]), "phase": dice.u8(..10).eq(&0).then_some("warmup"), "surface": "chat",
                 "missing": (!has_text && dice.bool()).then(|| json!({"first_paint_ms": "hidden"})), "first_content_ms": ms + 40.0,
                 "lead_ms": dice.f64() * 40.0, "first_token_ms": ms + 30.0, "content_chars": u8::from(has_text), "gap_max_ms": dice.f64() * 900.0,
@@ -79,36 +93,37 @@ pub fn query(text: &str) -> Query {
     .unwrap()
 }
 
-pub fn assert_alike(found: &[Row], expected: &[Row], question: &str) {
-    assert_eq!(found.len(), expected.len(), "{question}");
-    for (found, expected) in found.iter().zip(expected) {
-        let (Value::Object(a), Value::Object(b)) = (json!(found), json!(expected)) else {
-            panic!()
-        };
-        for (name, expected) in b
-            .iter()
-            .filter(|(name, _)| !["approximate", "change"].contains(&name.as_str()))
-        {
-            let tolerance = if found.approximate && expected.is_f64() {
-                0.01
-            } else {
-                1e-9
-            };
-            let is_near = a[name]
-                .as_f64()
-                .zip(expected.as_f64())
-                .is_some_and(|(a, b)| (a - b).abs() <= b.abs() * tolerance + 1e-5);
+/// Whole numbers and texts must be equal, and other numbers within `tolerance` of each other.
+pub fn assert_alike(found: &Value, expected: &Value, tolerance: f64, place: &str) {
+    match (found, expected) {
+        (Value::Array(found), Value::Array(expected)) => {
+            assert_eq!(found.len(), expected.len(), "{place}");
+            for (index, (found, expected)) in found.iter().zip(expected).enumerate() {
+                assert_alike(found, expected, tolerance, &format!("{place}/{index}"));
+            }
+        }
+        (Value::Object(found), Value::Object(expected)) => {
+            assert!(found.keys().eq(expected.keys()), "{place}");
+            // A difference of two rounded medians has a larger error than either.
+            let is_compared =
+                |name: &str| name != "approximate" && (name != "change" || tolerance < 0.01);
+            for (name, expected) in expected.iter().filter(|(name, _)| is_compared(name)) {
+                assert_alike(
+                    &found[name],
+                    expected,
+                    tolerance,
+                    &format!("{place}/{name}"),
+                );
+            }
+        }
+        (Value::Number(a), Value::Number(b)) if b.is_f64() => {
+            let [a, b] = [a, b].map(|it| it.as_f64().unwrap());
             assert!(
-                is_near || a[name] == *expected,
-                "{question}: {name} of {:?} is {}, not {expected}",
-                found.group,
-                a[name]
+                (a - b).abs() <= b.abs() * tolerance + 1e-5,
+                "{place} is {a}, not {b}"
             );
         }
-        assert_eq!(
-            found.change.as_ref().map(|it| &it.against),
-            expected.change.as_ref().map(|it| &it.against)
-        );
+        _ => assert_eq!(found, expected, "{place}"),
     }
 }
 
@@ -117,19 +132,19 @@ pub fn assert_right(store: &Store, stage: &str) {
 }
 
 pub fn assert_answers(store: &Store, stage: &str, questions: &[&str]) {
-    let requests = join(scan(store, None));
+    let table = store.table().unwrap();
+    let all = in_memory(store);
     for question in questions {
-        let (found, expected) = (
-            store.report(&query(question)).unwrap(),
-            report(&query(question), &requests),
+        let found = report(&query(question), &*table).unwrap();
+        let expected = report(&query(question), &all).unwrap();
+        let is_approximate = found.first().expect(question).approximate;
+        assert!(!(is_approximate && question.contains("exact")));
+        let tolerance = if is_approximate { 0.01 } else { 1e-9 };
+        assert_alike(
+            &json!(found),
+            &json!(expected),
+            tolerance,
+            &format!("{stage}, {question}"),
         );
-        assert!(
-            !found.is_empty()
-                && found
-                    .iter()
-                    .all(|row| row.approximate != question.contains("exact")),
-            "{question}"
-        );
-        assert_alike(&found, &expected, &format!("{stage}, {question}"));
     }
 }

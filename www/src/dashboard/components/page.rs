@@ -43,9 +43,7 @@ pub fn DashboardPage(route: ReadSignal<Route>, is_demo: bool) -> impl IntoView {
         (_, Some(dashboard)) if dashboard.has_records && dashboard.overview.is_none() => {
             Some("No request matches.".into())
         }
-        (_, dashboard) => dashboard.as_ref()?.cut_to.map(|count| {
-            format!("Only the latest {count} records are shown. Choose a shorter period.")
-        }),
+        _ => None,
     };
     let figures = move || {
         let dashboard = collector.dashboard.read();

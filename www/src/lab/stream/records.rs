@@ -1,6 +1,6 @@
 //! Reads the records to replay from a file: JSON, JSON Lines or CSV, as `firstink export` writes them.
 
-use firstink_analysis::{Entry, FileText};
+use firstink_formats::{Entry, FileText};
 
 use super::replay::Replay;
 use crate::analyst;
@@ -67,7 +67,7 @@ fn offer_from(entries: Result<Vec<Entry>, String>) -> Result<Offer, String> {
 
 #[cfg(test)]
 mod tests {
-    use firstink_analysis::read_file;
+    use firstink_formats::read_file;
 
     use super::{Offer, offer_from};
 

@@ -1,6 +1,6 @@
 //! Votes as CSV, in a file and in the browser's storage. This is a stored format.
 
-use firstink_analysis::{FileText, SheetRow, read_sheet, text_cell};
+use firstink_formats::{FileText, SheetRow, read_sheet, text_cell};
 
 use super::Vote;
 

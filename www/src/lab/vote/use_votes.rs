@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use firstink_analysis::FileText;
+use firstink_formats::FileText;
 use js_sys::{Date, Math};
 use leptos::prelude::*;
 

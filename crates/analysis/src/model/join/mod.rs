@@ -1,0 +1,109 @@
+//! Finds the records that belong to one request. The result does not depend on their order, and in
+//! doubt records stay apart: a false join would show a delay that never happened.
+
+mod doubts;
+mod sets;
+mod trace_spans;
+mod turns;
+
+use std::collections::HashMap;
+
+use firstink_core::{Field, Record};
+use sets::Sets;
+
+use super::keys::{CrowdedKeys, JOIN_KEYS, KeyKind};
+use super::point::holds_only_spans;
+use super::request::{Request, Unjoined};
+
+/// Every record ends up in exactly one request, except for those that hold only the spans of a trace.
+pub fn join(records: Vec<Record>) -> Vec<Request> {
+    let crowded = CrowdedKeys::among(&records);
+    join_apart(records, &crowded)
+}
+
+/// The same for a part of a store, which knows which ids are crowded in all of it.
+pub fn join_apart(records: Vec<Record>, crowded: &CrowdedKeys) -> Vec<Request> {
+    let (spans, records): (Vec<_>, Vec<_>) = records.into_iter().partition(holds_only_spans);
+    let mut sets = Sets::new(&records);
+    let groups = [KeyKind::Request, KeyKind::Response, KeyKind::Trace]
+        .map(|key| (key, groups(&records, key, crowded)));
+    for (key, groups) in &groups {
+        groups.iter().for_each(|group| sets.unite(group, *key));
+    }
+    // By now each call has its own records together. A response id is that of one call.
+    for (key, groups) in groups.iter().filter(|(key, _)| *key != KeyKind::Response) {
+        groups
+            .iter()
+            .for_each(|group| sets.unite_across_calls(group, *key));
+    }
+    let causes: Vec<_> = (0..records.len()).map(|set| sets.cause_of(set)).collect();
+    let mut other_calls = HashMap::<usize, Vec<Record>>::new();
+    for (members, cause) in sets.members.iter().zip(&causes) {
+        if let Some(cause) = cause {
+            let calls = other_calls.entry(*cause).or_default();
+            calls.extend(members.iter().map(|&index| records[index].clone()));
+        }
+    }
+    let Sets {
+        members,
+        shares_an_id,
+        ..
+    } = sets;
+    let mut records: Vec<_> = records.into_iter().map(Some).collect();
+    let request = |(set, members): (usize, Vec<usize>)| {
+        let own: Vec<_> = members
+            .iter()
+            .filter_map(|&index| records[index].take())
+            .collect();
+        let unjoined = match &own[..] {
+            [] => return None,
+            [_] if causes[set].is_some() => Some(Unjoined::OtherCall),
+            [record] if shares_an_id[set] || has_crowded_key(record, crowded) => {
+                Some(Unjoined::SharedId)
+            }
+            [record] => Some(why_alone(record)),
+            _ => None,
+        };
+        let mut request = Request::new(own, unjoined);
+        request.other_calls = other_calls.remove(&set).unwrap_or_default();
+        Some(request)
+    };
+    let mut requests: Vec<_> = members
+        .into_iter()
+        .enumerate()
+        .filter_map(request)
+        .collect();
+    trace_spans::attach(spans, &mut requests, crowded);
+    turns::attach(&mut requests, crowded);
+    requests
+}
+
+/// The indexes of the records that have one id, for each id that several have.
+fn groups(records: &[Record], key: KeyKind, crowded: &CrowdedKeys) -> Vec<Vec<usize>> {
+    let mut ids = Vec::new();
+    for (index, record) in records.iter().enumerate() {
+        ids.extend(key.of(record).map(|id| (id, index)));
+    }
+    ids.sort_unstable();
+    let shared = ids
+        .chunk_by(|a, b| a.0 == b.0)
+        .filter(|same| same.len() > 1 && !crowded.contains(key, same[0].0));
+    shared
+        .map(|same| same.iter().map(|(_, index)| *index).collect())
+        .collect()
+}
+
+fn has_crowded_key(record: &Record, crowded: &CrowdedKeys) -> bool {
+    let mut keys = KeyKind::all_of(record).into_iter();
+    keys.any(|(kind, id)| kind != KeyKind::Turn && crowded.contains(kind, id))
+}
+
+fn why_alone(record: &Record) -> Unjoined {
+    if record.entry(Field::Missing, Field::RequestId.name()) == Some("cross_origin") {
+        Unjoined::HiddenId
+    } else if JOIN_KEYS.iter().all(|&field| record.get(field).is_none()) {
+        Unjoined::NoId
+    } else {
+        Unjoined::NoMatch
+    }
+}

@@ -1,0 +1,169 @@
+//! When a request was made.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use firstink_core::{Field, Record};
+use jiff::civil::{Date, ISOWeekDate, Weekday};
+use jiff::tz::{Offset, TimeZone};
+use jiff::{Span, SpanRelativeTo, Timestamp, Unit};
+
+use super::error::InvalidQuery;
+
+/// A page's clock that is further off than this is not believed.
+const MAX_CLOCK_ERROR_MS: f64 = 10.0 * 60_000.0;
+
+/// The start of a request in Unix ms: its `time`, or its arrival where the page's clock was off.
+pub fn start_ms(record: &Record) -> Option<f64> {
+    let (time, received) = (record.number(Field::Time), record.number(Field::Received));
+    let is_from_a_page = record.text(Field::Vantage) == Some("browser");
+    // A record is sent when its answer ends, which can be many minutes after it started.
+    let sent = time.map(|time| time + record.number(Field::TotalMs).unwrap_or(0.0));
+    let is_off = sent
+        .zip(received)
+        .is_some_and(|(sent, received)| (sent - received).abs() > MAX_CLOCK_ERROR_MS);
+    if is_from_a_page && is_off {
+        received
+    } else {
+        time.or(received)
+    }
+}
+
+/// Reads a `--since` or `--until` value as Unix ms: a duration before `now`, a date in UTC, or a moment.
+pub fn parse_moment(text: &str, now: Timestamp) -> Result<f64, InvalidQuery> {
+    let ago = || {
+        let span = text.parse::<Span>().ok()?.abs();
+        let ms = span
+            .total((Unit::Millisecond, SpanRelativeTo::days_are_24_hours()))
+            .ok()?;
+        Some(now.as_millisecond() as f64 - ms)
+    };
+    let date = || {
+        Some(
+            text.parse::<Date>()
+                .ok()
+                .filter(|_| text.len() == 10)?
+                .to_zoned(TimeZone::UTC)
+                .ok()?
+                .timestamp(),
+        )
+    };
+    let moment = text
+        .parse::<Timestamp>()
+        .ok()
+        .or_else(date)
+        .map(|moment| moment.as_millisecond() as f64);
+    moment.or_else(ago).ok_or_else(|| {
+        InvalidQuery(format!(
+            "{text:?} is not a time; give a duration (30m, 24h, 7d), a date (2026-01-31) or a moment (2026-01-31T09:00Z)"
+        ))
+    })
+}
+
+/// Reads a duration such as `30d` or `90s`.
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
+    let length = text
+        .parse::<Span>()
+        .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    let length = length
+        .ok()
+        .and_then(|length| Duration::try_from(length).ok())
+        .filter(|length| !length.is_zero());
+    length.ok_or_else(|| {
+        format!("{text:?} is not a duration; write one such as 30s, 10m, 12h or 30d")
+    })
+}
+
+/// A duration in a sentence.
+pub(crate) fn written(ms: f64) -> String {
+    match ms {
+        ..999.5 => format!("{ms:.0} ms"),
+        ..9_995.0 => format!("{:.2} s", ms / 1000.0),
+        _ => format!("{:.0} s", ms / 1000.0),
+    }
+}
+
+/// A step of time by the calendar, in UTC.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Calendar {
+    Hour,
+    Day,
+    Week,
+}
+
+impl Calendar {
+    pub const ALL: [Self; 3] = [Self::Hour, Self::Day, Self::Week];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hour => "hour",
+            Self::Day => "day",
+            Self::Week => "week",
+        }
+    }
+
+    pub fn length_ms(self) -> f64 {
+        match self {
+            Self::Hour => 3_600_000.0,
+            Self::Day => 24.0 * Self::Hour.length_ms(),
+            Self::Week => 7.0 * Self::Day.length_ms(),
+        }
+    }
+
+    /// When step 0 begins. Weeks begin on a Monday, and Unix time on a Thursday.
+    pub fn origin_ms(self) -> f64 {
+        match self {
+            Self::Week => -3.0 * Self::Day.length_ms(),
+            Self::Hour | Self::Day => 0.0,
+        }
+    }
+
+    /// The name of a step, such as `2026-01-31T09:00Z`, `2026-01-31` or `2026-W05`.
+    pub fn label(self, step: i64) -> Option<String> {
+        let start_ms = self.origin_ms() + step as f64 * self.length_ms();
+        let start = Offset::UTC.to_datetime(Timestamp::from_millisecond(start_ms as i64).ok()?);
+        Some(match self {
+            Self::Hour => format!("{}T{:02}:00Z", start.date(), start.hour()),
+            Self::Day => start.date().to_string(),
+            Self::Week => {
+                let date = start.iso_week_date();
+                format!("{}-W{:02}", date.year(), date.week())
+            }
+        })
+    }
+
+    /// The step that has this name, in Unix ms.
+    pub fn period(self, label: &str) -> Option<Range<f64>> {
+        let start = match label.split_once("-W") {
+            Some((year, week)) => {
+                let monday =
+                    ISOWeekDate::new(year.parse().ok()?, week.parse().ok()?, Weekday::Monday);
+                monday.ok()?.date().to_string()
+            }
+            None => label.to_owned(),
+        };
+        let start_ms = parse_moment(&start, Timestamp::UNIX_EPOCH).ok()?;
+        let step = (start_ms - self.origin_ms()) / self.length_ms();
+        (self.label(step as i64)? == label).then(|| start_ms..start_ms + self.length_ms())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Calendar;
+
+    #[test]
+    fn the_first_day_of_2027_lies_in_the_last_week_of_2026() {
+        let ms = 1_798_794_000_000.0;
+        for (calendar, label) in
+            Calendar::ALL
+                .into_iter()
+                .zip(["2027-01-01T09:00Z", "2027-01-01", "2026-W53"])
+        {
+            let step = (ms - calendar.origin_ms()) / calendar.length_ms();
+            assert_eq!(calendar.label(step as i64).unwrap(), label);
+            assert!(calendar.period(label).unwrap().contains(&ms));
+        }
+        assert_eq!(Calendar::Day.period("2027-01-01T09:00Z"), None);
+    }
+}

@@ -1,0 +1,243 @@
+//! A request as one vantage point saw it. This is where a joined row's values are worked out.
+
+use std::borrow::Cow;
+
+use firstink_core::{Field, Kind, Outcome, Record, Value};
+
+use super::cells::Cells;
+use super::column::{Column, Derived};
+use super::dimension::{bucket_of, cache_state};
+use super::ending::Ending;
+use super::point::{Point, Vantage, depth, first_token_ms, place};
+use super::request::{Request, Turn};
+
+/// Texts that say what one vantage point saw. All others are labels of the whole request.
+const OWN_TEXTS: &[Field] = &[
+    Field::Id,
+    Field::Dialect,
+    Field::Outcome,
+    Field::ErrorType,
+    Field::Buffered,
+    Field::PaintMethod,
+    Field::SpanId,
+    Field::ParentSpanId,
+];
+
+/// One record, with what the request's other records know of the request itself.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    request: &'a Request,
+    /// Which of the request's records is its own.
+    index: usize,
+}
+
+impl<'a> View<'a> {
+    /// One for each of the request's records, from the outermost inwards.
+    pub fn all(request: &'a Request) -> impl Iterator<Item = Self> {
+        (0..request.records().len()).map(move |index| Self { request, index })
+    }
+
+    /// That of the request's outermost record.
+    pub fn outermost(request: &'a Request) -> Self {
+        Self { request, index: 0 }
+    }
+
+    /// Its own record.
+    pub fn record(self) -> &'a Record {
+        &self.request.records()[self.index]
+    }
+
+    /// A record that names none is taken to be complete.
+    pub fn outcome(self) -> Outcome {
+        self.record().outcome().unwrap_or(Outcome::Completed)
+    }
+
+    /// Nobody waited for a probe's list of models or for a background request, such as a title, so
+    /// these are left out with the warm-ups.
+    pub fn is_warm_up(self) -> bool {
+        let phase = self.request.label(Field::Phase).unwrap_or_default();
+        let letters = phase.chars().filter(|it| it.is_alphanumeric());
+        matches!(phase, "models" | "background")
+            || letters.flat_map(char::to_lowercase).eq("warmup".chars())
+    }
+
+    /// The observed first token over the predicted one.
+    pub fn prediction_ratio(self) -> Option<f64> {
+        let predicted_ms = self.figure(Field::PredictedMs).filter(|&ms| ms > 0.0)?;
+        let observed_ms = self
+            .figure(Field::FirstTokenMs)
+            .or_else(|| self.figure(Field::ServerFirstTokenMs))?;
+        (self.outcome() != Outcome::Error).then(|| observed_ms / predicted_ms)
+    }
+
+    /// The request's tags. Of two with one name, the outer record's counts.
+    pub(crate) fn tags(self) -> Vec<(&'a str, &'a str)> {
+        let mut all = Vec::<(&str, &str)>::new();
+        for record in self.request.records() {
+            let Some(Value::Map(tags)) = record.get(Field::Tags) else {
+                continue;
+            };
+            for (name, value) in tags {
+                if all.iter().all(|(known, _)| known != name) {
+                    all.push((name, value));
+                }
+            }
+        }
+        all.sort_unstable();
+        all
+    }
+
+    /// The time to first token at each vantage point, if several have seen it and it was no error there.
+    pub(crate) fn layers(self) -> Vec<(Point, Option<f64>)> {
+        let layer = |view: Self, point: Point| {
+            let field = match point.vantage {
+                Vantage::Server => Field::ServerFirstTokenMs,
+                _ => Field::FirstTokenMs,
+            };
+            let ms = view.figure(field);
+            (point, ms.filter(|_| view.outcome() != Outcome::Error))
+        };
+        let witnesses = Self::all(self.request).filter(|it| first_token_ms(it.record()).is_some());
+        let mut layers: Vec<_> = witnesses
+            .map(|view| layer(view, Point::of(view.record())))
+            .collect();
+        // A server may give its figure in a header, and have no record.
+        let has_server = layers.iter().any(|(point, _)| *point == Point::SERVER);
+        if !has_server && self.request.innermost(Field::ServerFirstTokenMs).is_some() {
+            layers.push(layer(Self::outermost(self.request), Point::SERVER));
+        }
+        if layers.len() > 1 { layers } else { Vec::new() }
+    }
+
+    fn field_text(self, field: Field) -> Option<Cow<'a, str>> {
+        let text = match field {
+            Field::Vantage => Some(place(self.record()).0.name()),
+            Field::Hop => place(self.record()).1,
+            Field::Missing => {
+                let json = serde_json::to_string(self.record().get(field)?);
+                return json.ok().map(Cow::Owned);
+            }
+            _ if OWN_TEXTS.contains(&field) => self.record().text(field),
+            _ => self.request.label(field),
+        };
+        text.map(Cow::Borrowed)
+    }
+
+    fn figure(self, field: Field) -> Option<f64> {
+        let own = self.record();
+        if let Some(number) = own.number(field) {
+            return Some(number);
+        }
+        if field == Field::ServerFirstTokenMs
+            && depth(own) == 3
+            && let Some(ms) = first_token_ms(own)
+        {
+            return Some(ms);
+        }
+        is_of_request(field).then(|| self.request.innermost(field))?
+    }
+
+    fn derived_text(self, column: Derived) -> Option<Cow<'a, str>> {
+        let text = match column {
+            Derived::InputBucket => bucket_of(self.figure(Field::InputTokens)?),
+            Derived::Cache => cache_state(self.hit_rate()),
+            Derived::Retried if self.figure(Field::Retries) > Some(0.0) => "true",
+            Derived::Retried => "false",
+            Derived::Ending => return Some(self.ending().to_string().into()),
+            Derived::TurnEnding => self.turn()?.outcome.name(),
+            Derived::WarmUp if self.is_warm_up() => "true",
+            Derived::Warmth => self
+                .request
+                .label(Field::Phase)
+                .filter(|phase| matches!(*phase, "cold" | "warm"))?,
+            Derived::Replayable if self.request.innermost(Field::Chunks) > Some(0.0) => "true",
+            Derived::Chain => match self.request.unjoined {
+                Some(cause) => cause.name(),
+                None => return Some(self.index.to_string().into()),
+            },
+            _ => return None,
+        };
+        Some(text.into())
+    }
+
+    fn derived_number(self, column: Derived) -> Option<f64> {
+        let own = self.record();
+        match column {
+            Derived::TailMs => Some(own.number(Field::TotalMs)? - own.number(Field::FirstTokenMs)?),
+            Derived::HitRate => self.hit_rate(),
+            Derived::PredictionRatio => self.prediction_ratio().filter(|it| it.is_finite()),
+            Derived::PaintStandInMs if own.get(Field::FirstPaintMs).is_none() => {
+                self.unpainted_ms()
+            }
+            Derived::WaitStandInMs if own.get(Field::WaitMs).is_none() => {
+                Some(own.number(Field::LeadMs).unwrap_or(0.0) + self.unpainted_ms()?)
+            }
+            Derived::TurnMs => self.turn()?.ms,
+            Derived::TurnSteps => Some(self.turn()?.steps.into()),
+            _ => None,
+        }
+    }
+
+    fn ending(self) -> Ending {
+        let own = self.record();
+        Ending {
+            outcome: self.outcome(),
+            has_no_content: self.outcome() == Outcome::Completed
+                && own.number(Field::ContentChars) == Some(0.0)
+                && own.get(Field::FirstToolMs).is_none(),
+            was_hidden: own.entry(Field::Missing, Field::FirstPaintMs.name()) == Some("hidden")
+                && own.get(Field::FirstContentMs).is_some(),
+        }
+    }
+
+    fn unpainted_ms(self) -> Option<f64> {
+        if self.ending().was_hidden {
+            self.record().number(Field::FirstContentMs)
+        } else {
+            self.record().number(Field::TotalMs)
+        }
+    }
+
+    /// The share of the prompt that was cached.
+    fn hit_rate(self) -> Option<f64> {
+        let input = self.figure(Field::InputTokens).filter(|&it| it > 0.0)?;
+        Some(self.figure(Field::CachedTokens)? / input)
+    }
+
+    fn turn(self) -> Option<Turn> {
+        self.request.turns[self.index]
+    }
+}
+
+/// Lists are not among its cells, but for single tags.
+impl Cells for View<'_> {
+    fn text(&self, column: &Column) -> Option<Cow<'_, str>> {
+        match column {
+            Column::Field(field) => self.field_text(*field),
+            Column::Derived(derived) => self.derived_text(*derived),
+            Column::Tag(name) => {
+                let mut records = self.request.records().iter();
+                let tag = records.find_map(|record| record.entry(Field::Tags, name));
+                tag.map(Cow::Borrowed)
+            }
+            Column::Names(_) | Column::Item(..) => None,
+        }
+    }
+
+    fn number(&self, column: &Column) -> Option<f64> {
+        match column {
+            Column::Field(Field::Time) => self.request.start_ms(),
+            Column::Field(field) => self.figure(*field),
+            Column::Derived(derived) => self.derived_number(*derived),
+            _ => None,
+        }
+    }
+}
+
+/// Whether a figure is the same at every vantage point, so that any record may give it.
+fn is_of_request(field: Field) -> bool {
+    use Field::{FlushMs, InputTokens, PredictedMs, ReasoningBudget, Retries, TargetTokens};
+    (InputTokens..=FlushMs).contains(&field)
+        || (Retries..=PredictedMs).contains(&field)
+        || ((ReasoningBudget..=TargetTokens).contains(&field) && field.kind() == Kind::Count)
+}

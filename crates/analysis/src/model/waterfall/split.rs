@@ -1,0 +1,202 @@
+//! Splits a wait by the request's trace, or else from the outermost vantage point inwards, link by link.
+
+use std::ptr;
+
+use firstink_core::{Field, Outcome, Record, tenths};
+
+use super::link::{Walk, link_name};
+use super::segments::{Segments, UNEXPLAINED};
+use super::tree::Tree;
+use super::{server, traced};
+use crate::model::point::{depth, first_token_ms};
+use crate::model::request::Request;
+
+pub struct Split<'a> {
+    pub segments: Segments,
+    pub until: Field,
+    /// The records that the stream passed on its way from the server, outermost first, each with how long it waited.
+    pub chain: Vec<(&'a Record, f64)>,
+    /// The server's time to first token, by its own account.
+    pub server_ms: Option<f64>,
+    /// By how much what lies further in claims to have taken longer than what holds it.
+    pub excess_ms: f64,
+    /// How much of `provider` was not measured. `None` unless the wait was split by a trace.
+    pub inferred_ms: Option<f64>,
+}
+
+/// The wait of the outermost record, from its request on.
+struct Wait {
+    /// The field that it ends with.
+    until: Field,
+    /// Until the first token. If the record has seen none, until the paint or the end.
+    response_ms: Option<f64>,
+    reasoning_ms: f64,
+    render_ms: f64,
+}
+
+impl Wait {
+    fn of(head: &Record) -> Self {
+        let Some(token_ms) = first_token_ms(head).map(tenths) else {
+            return Self::without_token(head);
+        };
+        let mark_after = |field, earlier_ms: f64| {
+            let ms = head.number(field)?;
+            Some(tenths(ms).max(earlier_ms))
+        };
+        let content_ms = mark_after(Field::FirstContentMs, token_ms);
+        let text_ms = content_ms.unwrap_or(token_ms);
+        let paint_ms = mark_after(Field::FirstPaintMs, text_ms);
+        let until = match (paint_ms, content_ms) {
+            (Some(_), _) => Field::FirstPaintMs,
+            (None, Some(_)) => Field::FirstContentMs,
+            (None, None) if depth(head) < 2 => Field::FirstTokenMs,
+            (None, None) => Field::ServerFirstTokenMs,
+        };
+        Self {
+            until,
+            response_ms: Some(token_ms),
+            reasoning_ms: text_ms - token_ms,
+            render_ms: paint_ms.unwrap_or(text_ms) - text_ms,
+        }
+    }
+
+    fn without_token(head: &Record) -> Self {
+        let lead_ms = head.number(Field::LeadMs).unwrap_or(0.0);
+        let after_lead_ms = head.number(Field::WaitMs).map(|ms| (ms - lead_ms).max(0.0));
+        let paint_ms = head.number(Field::FirstPaintMs).or(after_lead_ms);
+        Self {
+            until: paint_ms.map_or(Field::TotalMs, |_| Field::FirstPaintMs),
+            response_ms: paint_ms.or(head.number(Field::TotalMs)).map(tenths),
+            reasoning_ms: 0.0,
+            render_ms: 0.0,
+        }
+    }
+}
+
+impl<'a> Split<'a> {
+    pub fn of(request: &'a Request) -> Self {
+        let records = request.records();
+        let head = records.iter().find(|it| is_witness(it));
+        let head = head.unwrap_or(&records[0]);
+        let wait = Wait::of(head);
+        let mut split = Self {
+            segments: Segments::default(),
+            until: wait.until,
+            chain: Vec::new(),
+            server_ms: server::first_token_of(request),
+            excess_ms: 0.0,
+            inferred_ms: None,
+        };
+        // Where only a record further in had a token, the rest of the wait lies on its way out.
+        let token_wait_ms = wait.response_ms.filter(|&response_ms| {
+            let mut tokens = records
+                .iter()
+                .filter_map(first_token_ms)
+                .chain(split.server_ms);
+            tokens.any(|ms| tenths(ms) <= response_ms)
+        });
+        match token_wait_ms {
+            Some(wait_ms) => split.chain = chain(request, head, wait_ms),
+            None => split.server_ms = None,
+        }
+
+        if let Some(lead_ms) = head.number(Field::LeadMs) {
+            split.segments.add("lead", lead_ms);
+        }
+        let tree = Tree::of(request);
+        let text_ms = wait.response_ms.map(|ms| tenths(ms + wait.reasoning_ms));
+        if let Some(traced) = text_ms.and_then(|ms| traced::split(request, &tree, ms)) {
+            split.segments.extend(traced.segments);
+            split.excess_ms = traced.excess_ms;
+            split.inferred_ms = Some(traced.inferred_ms);
+        } else if let Some(wait_ms) = token_wait_ms {
+            split.along_chain(request, &tree, wait_ms);
+            split.segments.add_if_any("reasoning", wait.reasoning_ms);
+        } else {
+            split.without_first_token(request, &tree, head, wait.response_ms);
+        }
+        split.segments.add_if_any("render", wait.render_ms);
+        split
+    }
+
+    fn along_chain(&mut self, request: &Request, tree: &Tree, whole_ms: f64) {
+        let mut walk = Walk::new(whole_ms);
+        for (index, (outer, _)) in self.chain.iter().enumerate() {
+            let inner = self.chain.get(index + 1);
+            let Some(inner_ms) = inner.map(|(_, ms)| *ms).or(self.server_ms) else {
+                break;
+            };
+            // With only a paint to go by, the page's own time is in the first link.
+            let has_only_paint =
+                self.until == Field::FirstPaintMs && first_token_ms(outer).is_none();
+            let name = if index == 0 && has_only_paint {
+                UNEXPLAINED.into()
+            } else {
+                link_name(outer, inner.map(|(inner, _)| *inner))
+            };
+            walk.cross(&name, inner_ms);
+        }
+        let mut stages = server::split(request, tree, self.server_ms, Some(walk.left_ms));
+        self.excess_ms = walk.excess_ms.max(stages.excess_ms);
+
+        // Work before the model call, such as a retrieval, lies in the longest stretch that could hold it.
+        let links = walk.links.0.iter_mut().filter(|it| it.name != "network");
+        let is_open = |name: &str| self.server_ms.is_none() && name == UNEXPLAINED;
+        let open = stages.segments.0.iter_mut().filter(|it| is_open(&it.name));
+        let mut work = Segments::default();
+        if let Some(holder) = links.chain(open).max_by(|a, b| a.ms.total_cmp(&b.ms)) {
+            work = server::work_before(request, whole_ms);
+            work.shrink_to(holder.ms);
+            holder.ms -= work.total_ms();
+        }
+        self.segments.extend(walk.links);
+        self.segments.extend(work);
+        self.segments.extend(stages.segments);
+    }
+
+    /// The stages that a server reports may still say what was waited for.
+    fn without_first_token(
+        &mut self,
+        request: &Request,
+        tree: &Tree,
+        head: &Record,
+        end_ms: Option<f64>,
+    ) {
+        // A server that answered has decoded for most of its time, which was no wait.
+        let is_completed = head.outcome().is_none_or(|it| it == Outcome::Completed);
+        if depth(head) >= 2 && is_completed {
+            let stages = server::split(request, tree, None, None);
+            if !stages.segments.0.is_empty() {
+                self.until = Field::ServerFirstTokenMs;
+                self.segments.extend(stages.segments);
+                return;
+            }
+        }
+        let stages = server::split(request, tree, None, end_ms);
+        self.segments.extend(stages.segments);
+    }
+}
+
+/// A log knows of no token, and so is no witness of the wait for one.
+fn is_witness(record: &Record) -> bool {
+    depth(record) < 2 || first_token_ms(record).is_some()
+}
+
+/// The witnesses outside the server, each with how long it waited.
+fn chain<'a>(request: &'a Request, head: &Record, wait_ms: f64) -> Vec<(&'a Record, f64)> {
+    let account = server::account(request);
+    let is_server = |record| account.is_some_and(|account| ptr::eq(account, record));
+    let waited_ms = |record: &Record| {
+        if ptr::eq(record, head) {
+            return Some(wait_ms);
+        }
+        // If the head saw no token, one that saw none either waited to its end.
+        let end_ms = record.number(Field::TotalMs);
+        first_token_ms(record).or(end_ms.filter(|_| first_token_ms(head).is_none()))
+    };
+    let witnesses = request.records().iter().filter(|it| is_witness(it));
+    witnesses
+        .filter(|&record| !is_server(record))
+        .filter_map(|record| Some((record, tenths(waited_ms(record)?))))
+        .collect()
+}

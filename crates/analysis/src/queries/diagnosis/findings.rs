@@ -1,0 +1,60 @@
+//! What a diagnosis says.
+
+use serde::{Deserialize, Serialize};
+
+use super::concentration::Concentration;
+use super::shapes::Shape;
+use crate::queries::joined::Joined;
+use crate::queries::slowest::Slow;
+
+/// Whether anything is wrong.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// There are too few requests to tell.
+    #[default]
+    TooFew,
+    /// Under 1% are slow.
+    Healthy,
+    /// More are.
+    Slow,
+}
+
+/// The result of [`diagnose`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Diagnosis {
+    /// Unless it is `Slow`, no shape, segment or label is named.
+    pub verdict: Verdict,
+    /// The field that is judged.
+    pub metric: Option<String>,
+    /// The surface that is judged, if its SLO says what is slow.
+    pub surface: Option<String>,
+    /// Above this a request is slow.
+    pub budget_ms: f64,
+    /// The share of the requests that was looked at, if not all were. `slowest` is of all in any case.
+    pub sampled: Option<f64>,
+    /// The requests that have the metric.
+    pub n: usize,
+    /// Those of them that are slow.
+    pub slow: usize,
+    /// What the distribution looks like.
+    pub shapes: Vec<Shape>,
+    /// The segment that holds most of the slow requests' excess time.
+    pub dominant: Option<String>,
+    /// The labels where slow requests gather, strongest first.
+    pub concentrated_in: Vec<Concentration>,
+    /// What was looked at.
+    pub scope: String,
+    /// What was found, in sentences.
+    pub evidence: Vec<String>,
+    /// What follows from it.
+    pub conclusion: String,
+    /// What to look at or try.
+    pub next_steps: Vec<String>,
+    /// For each vantage point, outermost first: how many of its records joined.
+    pub joined: Vec<Joined>,
+    /// The 20 requests with the highest value.
+    pub slowest: Vec<Slow>,
+}

@@ -1,0 +1,128 @@
+//! The kinds of request that have an estimate of their own, and which are like the one that is asked about.
+
+use std::collections::BTreeSet;
+
+use firstink_core::Field;
+use serde::{Deserialize, Serialize};
+
+use crate::model::column::{Column, Derived};
+use crate::model::group_key::GroupKey;
+use crate::queries::routing::Routing;
+use crate::queries::summary::{Part, Summary};
+
+/// With fewer values there is none beyond p95, and no estimate is given.
+pub const MIN_N_FOR_ESTIMATE: usize = 20;
+
+/// The parts for an estimate begin with these keys.
+pub const KIND_KEYS: [GroupKey; 4] = [
+    GroupKey::Label(Column::Field(Field::Model)),
+    GroupKey::Label(Column::Derived(Derived::InputBucket)),
+    GroupKey::Label(Column::Derived(Derived::Cache)),
+    GroupKey::Label(Column::Field(Field::ReasoningBudget)),
+];
+
+/// The labels that tell one kind of request from another.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Kind<'a> {
+    pub model: Option<&'a str>,
+    pub input_bucket: Option<&'a str>,
+    pub cache: Option<&'a str>,
+    pub reasoning_budget: Option<&'a str>,
+}
+
+impl<'a> Kind<'a> {
+    pub fn of(part: &'a Part) -> Self {
+        Self {
+            model: part.key[0].label(),
+            input_bucket: part.key[1].label(),
+            cache: part.key[2].label(),
+            reasoning_budget: part.key[3].label(),
+        }
+    }
+}
+
+/// Some requests, by the metric that is estimated and by their first token.
+#[derive(Default)]
+pub struct Evidence<'a> {
+    pub metric: Vec<&'a Part>,
+    pub first_token: Vec<&'a Part>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn only(&self, is_wanted: impl Fn(Kind) -> bool) -> Self {
+        let keep = |parts: &[&'a Part]| {
+            let all = parts.iter().copied();
+            all.filter(|part| is_wanted(Kind::of(part))).collect()
+        };
+        Self {
+            metric: keep(&self.metric),
+            first_token: keep(&self.first_token),
+        }
+    }
+
+    /// A reasoning budget is no matter for a model that has never been given one.
+    pub fn alike(&self, routing: &Routing) -> Self {
+        let kinds = self.metric.iter().map(|part| Kind::of(part));
+        let reasoners: BTreeSet<_> = kinds
+            .filter(|kind| kind.reasoning_budget.is_some())
+            .map(|kind| kind.model)
+            .collect();
+        let agrees =
+            |asked: &Option<String>, own: Option<&str>| asked.is_none() || asked.as_deref() == own;
+        self.only(|kind| {
+            let mut candidates = routing.candidates.iter().flatten();
+            (routing.candidates.is_empty() || candidates.any(|it| Some(it.as_str()) == kind.model))
+                && agrees(&routing.input_bucket, kind.input_bucket)
+                && agrees(&routing.cache, kind.cache)
+                && (agrees(&routing.reasoning_budget, kind.reasoning_budget)
+                    || !reasoners.contains(&kind.model))
+        })
+    }
+
+    pub fn estimate(&self, kind: Kind) -> Estimate {
+        let figures = Summary::of(self.metric.iter().copied()).figures();
+        let first_token = Summary::of(self.first_token.iter().copied()).figures();
+        let known = figures.n >= MIN_N_FOR_ESTIMATE;
+        Estimate {
+            model: kind.model.map(str::to_owned),
+            input_bucket: kind.input_bucket.map(str::to_owned),
+            cache: kind.cache.map(str::to_owned),
+            reasoning_budget: kind.reasoning_budget.map(str::to_owned),
+            known,
+            n: figures.n,
+            errors: figures.errors,
+            p50: figures.p50.filter(|_| known),
+            p95: figures.p95.filter(|_| known),
+            tail_ok: figures.tail_ok,
+            predicted_ms: first_token.p50.filter(|_| known),
+        }
+    }
+}
+
+/// What one kind of request takes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The label.
+    pub model: Option<String>,
+    /// The label.
+    pub input_bucket: Option<String>,
+    /// The label.
+    pub cache: Option<String>,
+    /// The label.
+    pub reasoning_budget: Option<String>,
+    /// Whether `n` is enough. If not, the figures are null.
+    pub known: bool,
+    /// The requests that it rests on.
+    pub n: usize,
+    /// Those that failed, beside them.
+    pub errors: usize,
+    /// The median.
+    pub p50: Option<f64>,
+    /// The 95th percentile.
+    pub p95: Option<f64>,
+    /// Whether `n` is enough to trust that.
+    pub tail_ok: bool,
+    /// The median first token, which is what the request's record should get as `predicted_ms`.
+    pub predicted_ms: Option<f64>,
+}

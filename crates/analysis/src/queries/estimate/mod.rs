@@ -1,0 +1,122 @@
+//! What wait to expect of a model, for a router: a table of what like requests took.
+
+pub mod calibration;
+pub mod kind;
+pub mod route;
+
+use std::collections::BTreeMap;
+
+use calibration::Calibration;
+use kind::{Estimate, Evidence, KIND_KEYS, Kind};
+use route::{Promise, Route};
+use serde::{Deserialize, Serialize};
+
+use super::limit::Limit;
+use super::query::Query;
+use super::scope::Scope;
+use super::summary::Question;
+use crate::model::dimension::natural;
+use crate::model::error::QueryError;
+use crate::model::metric::Metric;
+use crate::model::point::Point;
+use crate::table::source::Table;
+
+/// The result of [`estimate`].
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Estimates {
+    /// What is estimated. `None` if no record matches.
+    pub metric: Option<String>,
+    /// Whose records were read.
+    #[serde(flatten)]
+    pub point: Option<Point>,
+    /// Whether values were rounded. Each figure is then within 1%, and the counts are exact.
+    pub approximate: bool,
+    /// One for each kind of request that was seen, as far as it is like the one that was asked about.
+    pub estimates: Vec<Estimate>,
+    /// Where to send the request, if candidates were given.
+    pub route: Option<Route>,
+    /// For each model whose records have `predicted_ms`.
+    pub calibration: Vec<Calibration>,
+}
+
+/// A surface's SLO gives the metric and the vantage point. Requests from every surface count, so that
+/// a model that this one has never used has an estimate too.
+pub fn estimate(query: &Query, table: &dyn Table) -> Result<Estimates, QueryError> {
+    let scope = match query.routing.slo(&query.slos)? {
+        Some(slo) => {
+            let metric = query.metric.unwrap_or(slo.metric);
+            Scope::for_metric(&query.at_point_of(slo), Some(metric), table)?
+        }
+        None => Scope::for_metric(query, query.metric, table)?,
+    };
+    estimate_in(query, scope.as_ref())
+}
+
+/// The same, if the dashboard has found the rows for its own metric already.
+pub fn estimate_beside(query: &Query, scope: &Scope) -> Result<Estimates, QueryError> {
+    let has_same_rows = query.work.is_none() && query.routing.slo(&query.slos)?.is_none();
+    if has_same_rows {
+        estimate_in(query, Some(scope))
+    } else {
+        estimate(query, scope.table)
+    }
+}
+
+fn estimate_in(query: &Query, scope: Option<&Scope>) -> Result<Estimates, QueryError> {
+    let routing = &query.routing;
+    let promise = Promise::of(query)?;
+    let Some(scope) = scope else {
+        let decide =
+            |promise| route::decide(routing, Metric::FIRST_TOKEN, promise, &Evidence::default());
+        return Ok(Estimates {
+            route: promise.map(decide),
+            ..Estimates::default()
+        });
+    };
+    let question = match promise {
+        Some(promise) => {
+            Limit::at_most(scope.metric, promise.threshold_ms).question(KIND_KEYS.into())
+        }
+        None => scope.question(KIND_KEYS),
+    };
+    let [metric, first_token] =
+        scope.ask([question, Question::new(Metric::FIRST_TOKEN, KIND_KEYS)])?;
+    let all = Evidence {
+        metric: metric.iter().collect(),
+        first_token: first_token.iter().collect(),
+    };
+    let alike = all.alike(routing);
+    Ok(Estimates {
+        metric: Some(scope.metric.to_string()),
+        point: Some(scope.point.clone()),
+        approximate: scope.is_approximate(),
+        estimates: by_kind(&alike),
+        route: promise.map(|promise| route::decide(routing, scope.metric, promise, &alike)),
+        calibration: calibration::by_model(scope)?,
+    })
+}
+
+fn by_kind(all: &Evidence) -> Vec<Estimate> {
+    let mut kinds = BTreeMap::<Kind, Evidence>::new();
+    for part in &all.metric {
+        kinds.entry(Kind::of(part)).or_default().metric.push(part);
+    }
+    for part in &all.first_token {
+        kinds
+            .entry(Kind::of(part))
+            .or_default()
+            .first_token
+            .push(part);
+    }
+    let mut estimates: Vec<_> = kinds
+        .iter()
+        .map(|(kind, own)| own.estimate(*kind))
+        .collect();
+    estimates.sort_by(|a, b| {
+        let [a, b] = [a, b]
+            .map(|it| [&it.model, &it.input_bucket, &it.cache, &it.reasoning_budget].map(natural));
+        a.cmp(&b)
+    });
+    estimates
+}

@@ -1,0 +1,68 @@
+//! Where the time goes: the mean segments, and the first token at each vantage point.
+
+use crate::model::column::{Column, List};
+use crate::model::error::QueryError;
+use crate::model::filter::Filter;
+use crate::model::point::Point;
+use crate::model::waterfall::segments::Segment;
+use crate::queries::scope::Scope;
+use crate::stats::figures::Figures;
+use crate::stats::sample::Sample;
+use crate::table::aggregate::{Aggregation, Measure};
+
+/// A rounded value is at most this share off.
+const ROUNDING: f64 = 0.005;
+
+/// Of the middle half of the requests. `values` are those of the scope's metric.
+pub fn typical(scope: &Scope, values: &Sample) -> Result<Vec<Segment>, QueryError> {
+    let Some(((_, low), (high, _))) = values.neighbours(0.25).zip(values.neighbours(0.75)) else {
+        return Ok(Vec::new());
+    };
+    // Of two values, the quartiles have none between them.
+    mean_segments(scope, low.min(high), low.max(high))
+}
+
+/// Of the slowest twentieth.
+pub fn slow(scope: &Scope, values: &Sample) -> Result<Vec<Segment>, QueryError> {
+    match values.neighbours(0.95) {
+        Some((_, low)) => mean_segments(scope, low, f64::MAX / 2.0),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// Of the requests whose value is from `low` to `high`.
+fn mean_segments(scope: &Scope, low: f64, high: f64) -> Result<Vec<Segment>, QueryError> {
+    let slack = if scope.is_approximate() {
+        ROUNDING
+    } else {
+        0.0
+    };
+    let range = low - low.abs() * slack..(high + high.abs() * slack).next_up();
+    let band = scope.narrowed(scope.metric.counted_within(range));
+    Ok(scope.table.sum_segments(&band.filters)?.means())
+}
+
+/// Percentiles of different requests could not be compared, so only one set of vantage points counts.
+/// `names` is its value of the column of the layers' names.
+pub fn layers(scope: &Scope, names: &str) -> Result<Vec<(Point, Figures)>, QueryError> {
+    let points = List::parse_names(names);
+    let aggregation = |index| Aggregation {
+        keys: Vec::new(),
+        measure: Some(Measure {
+            value: Column::Item(List::Layers, index),
+            stand_in: None,
+            precision: scope.precision,
+        }),
+    };
+    let aggregations: Vec<_> = (0..points.len()).map(aggregation).collect();
+    let alike = scope.narrowed([Filter::is(Column::Names(List::Layers), names)]);
+    let aggregates = scope.table.aggregate(&alike.filters, &aggregations)?;
+    let layers = points
+        .iter()
+        .zip(aggregates)
+        .filter_map(|(point, aggregate)| {
+            let all = aggregate.0.into_values().next()?;
+            Some((Point::from_label(point)?, Figures::of(&all.values)))
+        });
+    Ok(layers.collect())
+}

@@ -1,0 +1,130 @@
+//! Percentiles of a metric by any labels, each with its n, its errors and its missing values.
+
+pub mod beside;
+pub mod row;
+
+use std::collections::BTreeMap;
+
+use beside::{Beside, WARMTH_KEYS, cold_warm_ratio};
+use row::{Row, arrange};
+
+use super::contrast::Contrast;
+use super::query::Query;
+use super::scope::Scope;
+use super::summary::{Part, Question, Summary};
+use crate::model::dimension::Dimension;
+use crate::model::error::QueryError;
+use crate::model::group_key::{GroupKey, KeyValue};
+use crate::model::metric::Metric;
+use crate::table::aggregate::{Aggregation, MAX_GROUPS, too_many_groups};
+use crate::table::source::Table;
+
+/// One row for each group, sorted by its labels. A view has such rows for each of its metrics in turn.
+pub fn report(query: &Query, table: &dyn Table) -> Result<Vec<Row>, QueryError> {
+    let Some(lead) = Scope::of(query, table)? else {
+        return Ok(Vec::new());
+    };
+    let contrast = query.contrast.as_ref();
+    let mut all = rows(&lead, &query.by, contrast)?;
+    for scope in companions(query, &lead)? {
+        let more = rows(&scope, &query.by, contrast)?;
+        if more.iter().any(|row| row.figures.n > 0) {
+            all.extend(more);
+        }
+    }
+    Ok(all)
+}
+
+/// For the further metrics of the query's view.
+pub fn companions<'a>(query: &Query, lead: &Scope<'a>) -> Result<Vec<Scope<'a>>, QueryError> {
+    let mut scopes = Vec::new();
+    for metric in query.companions().filter(|&metric| metric != lead.metric) {
+        if metric.is_of_turns() == lead.metric.is_of_turns() {
+            scopes.push(Scope {
+                metric,
+                ..lead.clone()
+            });
+        } else {
+            scopes.extend(Scope::for_metric(query, Some(metric), lead.table)?);
+        }
+    }
+    Ok(scopes)
+}
+
+pub fn rows(
+    scope: &Scope,
+    by: &[Dimension],
+    contrast: Option<&Contrast>,
+) -> Result<Vec<Row>, QueryError> {
+    // The label that is compared comes last.
+    let compared = contrast.map(|contrast| &contrast.label);
+    let others = by.iter().filter(|&label| Some(label) != compared);
+    let labels: Vec<_> = others.chain(compared).collect();
+    let keys: Vec<_> = labels.iter().map(|label| label.key()).collect();
+
+    let [parts, hit_rates] = scope.ask([
+        scope.question([&keys[..], &WARMTH_KEYS].concat()),
+        Question::new(Metric::HIT_RATE, keys.clone()),
+    ])?;
+    let width = keys.len();
+    let same_group = |a: &Part, b: &Part| a.key[..width] == b.key[..width];
+    if parts.chunk_by(same_group).count() > MAX_GROUPS {
+        return Err(too_many_groups());
+    }
+    let hit_rates: BTreeMap<_, _> = hit_rates
+        .chunk_by(same_group)
+        .map(|parts| {
+            (
+                &parts[0].key[..],
+                Summary::of(parts).values.sample().percentile(0.5),
+            )
+        })
+        .collect();
+    let warm_ups = count_warm_ups(scope, keys)?;
+
+    let row = |parts: &[Part]| {
+        let key = &parts[0].key[..width];
+        let summary = Summary::of(parts);
+        let beside = Beside {
+            warm_up: warm_ups.get(key).copied().unwrap_or(0),
+            success_rate: summary.success_rate(),
+            hit_rate: hit_rates.get(key).copied().flatten(),
+            cold_warm_ratio: cold_warm_ratio(parts),
+        };
+        Row {
+            beside,
+            ..plain_row(scope, &labels, key, &summary)
+        }
+    };
+    let mut rows: Vec<_> = parts.chunk_by(same_group).map(row).collect();
+    arrange(&mut rows, contrast);
+    Ok(rows)
+}
+
+/// A row with nothing beside its figures.
+pub fn plain_row(scope: &Scope, labels: &[&Dimension], key: &[KeyValue], summary: &Summary) -> Row {
+    let named = |(label, value): (&&Dimension, _)| (label.to_string(), label.label(value));
+    Row {
+        group: labels.iter().zip(key).map(named).collect(),
+        metric: scope.metric.to_string(),
+        point: scope.point.clone(),
+        approximate: scope.is_approximate(),
+        figures: summary.figures(),
+        beside: Beside::default(),
+        change: None,
+    }
+}
+
+fn count_warm_ups(
+    scope: &Scope,
+    keys: Vec<GroupKey>,
+) -> Result<BTreeMap<Vec<KeyValue>, usize>, QueryError> {
+    let aggregations = [Aggregation::counting(keys)];
+    let mut counts = BTreeMap::new();
+    for filters in &scope.warm_ups {
+        for (key, rows) in scope.table.aggregate(filters, &aggregations)?.remove(0).0 {
+            *counts.entry(key).or_default() += rows.others.n;
+        }
+    }
+    Ok(counts)
+}

@@ -1,0 +1,186 @@
+//! The rows that a query means: those that match, at one vantage point, without the warm-ups.
+
+use firstink_core::Field;
+
+use super::joined::{Census, take_census};
+use super::query::Query;
+use super::summary::{Part, Question};
+use crate::model::column::{Column, Derived};
+use crate::model::ending::Ending;
+use crate::model::error::QueryError;
+use crate::model::filter::Filter;
+use crate::model::group_key::{GroupKey, KeyValue};
+use crate::model::metric::{Metric, Origin, Reading};
+use crate::model::point::{Point, Vantage};
+use crate::stats::distribution::Precision;
+use crate::table::aggregate::Aggregation;
+use crate::table::ranking::{Order, Ranking};
+use crate::table::source::Table;
+
+const WARM_UP: Column = Column::Derived(Derived::WarmUp);
+
+#[derive(Clone)]
+pub struct Scope<'a> {
+    pub table: &'a dyn Table,
+    pub point: Point,
+    pub metric: Metric,
+    /// They pass the rows that count.
+    pub filters: Vec<Filter>,
+    /// Each list passes some of the rows that match and are left out. No row passes two.
+    pub warm_ups: Vec<Vec<Filter>>,
+    /// How many rows match at the vantage point.
+    pub row_count: usize,
+    pub precision: Precision,
+}
+
+impl<'a> Scope<'a> {
+    /// `None` if no row matches.
+    pub fn of(query: &Query, table: &'a dyn Table) -> Result<Option<Self>, QueryError> {
+        Self::for_metric(query, query.lead(), table)
+    }
+
+    /// With `metric` in the place of the query's own. Without one, the rows decide.
+    pub fn for_metric(
+        query: &Query,
+        metric: Option<Metric>,
+        table: &'a dyn Table,
+    ) -> Result<Option<Self>, QueryError> {
+        let Some(census) = outermost(query, table)? else {
+            return Ok(None);
+        };
+        let is_exact = query.is_exact || census.records <= table.limits().exact_rows;
+        let hop = census.point.hop.as_deref().unwrap_or_default();
+        let mut scope = Self {
+            table,
+            metric: metric.unwrap_or(Metric::FIRST_TOKEN),
+            filters: filters_at(query, census.point.vantage, Some(hop)),
+            warm_ups: Vec::new(),
+            row_count: census.records,
+            precision: if is_exact {
+                Precision::Exact
+            } else {
+                Precision::Rounded
+            },
+            point: census.point,
+        };
+        // A turn matches by its first request, and then counts whole.
+        if scope.metric.is_of_turns() {
+            scope
+                .filters
+                .push(Filter::has_number(Metric::TURN_STEPS.column()));
+        }
+        if census.warm_ups > 0 && !query.names_a_phase() {
+            scope.leave_out(Filter::is(WARM_UP, "true"), Filter::is(WARM_UP, ""));
+        }
+        if query.warm_up > 0 {
+            scope.leave_out_first(query)?;
+        }
+        if metric.is_none() {
+            scope.metric = scope.usual_mark(query.marks(scope.point.vantage))?;
+        }
+        Ok(Some(scope))
+    }
+
+    /// Those of its rows that also pass these filters.
+    pub fn narrowed(&self, filters: impl IntoIterator<Item = Filter>) -> Self {
+        let mut scope = self.clone();
+        scope.filters.extend(filters);
+        scope
+    }
+
+    pub fn is_approximate(&self) -> bool {
+        self.precision == Precision::Rounded
+    }
+
+    /// Its own metric by these keys.
+    pub fn question(&self, keys: impl Into<Vec<GroupKey>>) -> Question {
+        Question::new(self.metric, keys)
+    }
+
+    /// Answers several questions with one look at the rows.
+    pub fn ask<const N: usize>(
+        &self,
+        questions: [Question; N],
+    ) -> Result<[Vec<Part>; N], QueryError> {
+        let mut answers = self.ask_all(&questions)?.into_iter();
+        Ok(std::array::from_fn(|_| answers.next().unwrap_or_default()))
+    }
+
+    fn ask_all(&self, questions: &[Question]) -> Result<Vec<Vec<Part>>, QueryError> {
+        let aggregations: Vec<_> = questions
+            .iter()
+            .map(|question| question.aggregation(self.precision))
+            .collect();
+        let aggregates = self.table.aggregate(&self.filters, &aggregations)?;
+        let answers = questions.iter().zip(aggregates);
+        Ok(answers.map(|(question, it)| question.parts(it)).collect())
+    }
+
+    fn leave_out(&mut self, left_out: Filter, others: Filter) {
+        self.warm_ups.push(self.narrowed([left_out]).filters);
+        self.filters.push(others);
+    }
+
+    /// Leaves out the first requests of each of the query's groups.
+    fn leave_out_first(&mut self, query: &Query) -> Result<(), QueryError> {
+        let ranking = Ranking {
+            by: Column::TIME,
+            order: Order::Ascending,
+            per: query.by.iter().map(|label| label.key()).collect(),
+            count: query.warm_up,
+        };
+        let first = self.table.rank(&self.filters, &ranking)?;
+        let mut serials: Vec<_> = first.iter().map(|row| row.serial).collect();
+        serials.sort_unstable();
+        self.leave_out(Filter::Among(serials.clone()), Filter::NotAmong(serials));
+        Ok(())
+    }
+
+    /// The first of `marks` that over half as many requests have as have the most common one.
+    fn usual_mark(&self, marks: &[Metric]) -> Result<Metric, QueryError> {
+        let has_mark = |mark: &Metric| GroupKey::Band(mark.column(), Vec::new());
+        let mut keys: Vec<_> = marks.iter().map(has_mark).collect();
+        keys.push(GroupKey::Label(Column::Derived(Derived::Ending)));
+        let aggregates = self
+            .table
+            .aggregate(&self.filters, &[Aggregation::counting(keys)])?;
+        let mut counts = vec![0; marks.len()];
+        for (key, rows) in aggregates.iter().flat_map(|it| &it.0) {
+            let ending = Ending::parse(key[marks.len()].label());
+            for (index, mark) in marks.iter().enumerate() {
+                let would_count = mark.reading(ending, Origin::Value) == Reading::Counted;
+                if would_count && key[index] != KeyValue::None {
+                    counts[index] += rows.others.n;
+                }
+            }
+        }
+        let most = counts.iter().max().copied().unwrap_or(0);
+        let usual = counts.iter().position(|count| count * 2 > most);
+        Ok(marks[usual.unwrap_or(0)])
+    }
+}
+
+/// The outermost vantage point that fits the query and has a match. A filter on the outcome, say, may
+/// leave only records from further in.
+fn outermost(query: &Query, table: &dyn Table) -> Result<Option<Census>, QueryError> {
+    let fits = |vantage: &Vantage| query.vantage.is_none_or(|wanted| wanted == *vantage);
+    for vantage in Vantage::ALL.into_iter().filter(fits) {
+        let points = take_census(table, &filters_at(query, vantage, query.hop.as_deref()))?;
+        // Among servers that is the model server, as a log has no first token.
+        let is_a_log = |it: &Census| vantage == Vantage::Server && it.point.hop.is_some();
+        if let Some(census) = points.into_iter().min_by_key(is_a_log) {
+            return Ok(Some(census));
+        }
+    }
+    Ok(None)
+}
+
+/// The query's filters at a vantage point. `None` stands for any hop, and the empty text for none.
+fn filters_at(query: &Query, vantage: Vantage, hop: Option<&str>) -> Vec<Filter> {
+    let mut filters = vec![Filter::is(Column::Field(Field::Vantage), vantage.name())];
+    if let Some(hop) = hop {
+        filters.push(Filter::is(Column::Field(Field::Hop), hop));
+    }
+    filters.extend(query.row_filters());
+    filters
+}

@@ -1,0 +1,160 @@
+//! An SLO as the settings give it.
+
+use std::collections::BTreeMap;
+
+use firstink_core::Field;
+use serde::Deserialize;
+
+use super::alerts::{self, Alert};
+use crate::model::cells::Cells;
+use crate::model::metric::Metric;
+use crate::model::point::{Point, Vantage};
+use crate::model::time::parse_duration;
+use crate::queries::limit::{Limit, Tally};
+
+/// An `abandoned` record may yet be replaced by its final one, so it counts only this long after it came.
+pub const ABANDONED_GRACE_MS: f64 = 5.0 * 60_000.0;
+
+/// The share that must be within the threshold, unless an SLO names another.
+pub(crate) const USUAL_TARGET: f64 = 0.95;
+
+/// Each surface's name with its SLO.
+pub type Slos = BTreeMap<String, Slo>;
+
+/// A table `[slo.SURFACE]` of the settings.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "Written")]
+#[non_exhaustive]
+pub struct Slo {
+    /// What is judged.
+    pub metric: Metric,
+    /// Above this a request is a breach.
+    pub threshold_ms: f64,
+    /// The share of requests that must be no breach.
+    pub target: f64,
+    /// The period that it holds for, as it was written.
+    pub window: String,
+    /// The length of that.
+    pub window_ms: f64,
+    /// Whose records are judged, if not the outermost ones.
+    pub vantage: Option<Vantage>,
+    /// Which edge, log or service that is.
+    pub hop: Option<String>,
+}
+
+/// A stored format: a key may be added, and none may go.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Written {
+    metric: Option<String>,
+    threshold_ms: f64,
+    target: Option<f64>,
+    window: Option<String>,
+    vantage: Option<Vantage>,
+    hop: Option<String>,
+}
+
+impl TryFrom<Written> for Slo {
+    type Error = String;
+
+    fn try_from(
+        Written {
+            metric,
+            threshold_ms,
+            target,
+            window,
+            vantage,
+            hop,
+        }: Written,
+    ) -> Result<Self, String> {
+        let metric = metric
+            .as_deref()
+            .unwrap_or("wait_ms")
+            .parse::<Metric>()
+            .map_err(|error| error.to_string())?;
+        let (target, window) = (
+            target.unwrap_or(USUAL_TARGET),
+            window.unwrap_or_else(|| "30d".into()),
+        );
+        let window_ms = parse_duration(&window)?.as_secs_f64() * 1000.0;
+        if !metric.is_time() || metric.is_of_turns() {
+            return Err(format!(
+                "an SLO's metric is a duration of one request, such as first_paint_ms, and not {metric}"
+            ));
+        }
+        if !(threshold_ms > 0.0 && threshold_ms.is_finite()) {
+            return Err("an SLO's threshold_ms must be above 0".into());
+        }
+        if !(target > 0.0 && target < 1.0) {
+            return Err("an SLO's target is a share between 0 and 1, such as 0.99 for 99%".into());
+        }
+        if window_ms < alerts::HOUR_MS {
+            return Err("an SLO's window must be 1h or longer".into());
+        }
+        let slo = Self {
+            metric,
+            threshold_ms,
+            target,
+            window,
+            window_ms,
+            vantage,
+            hop,
+        };
+        match slo.only_vantage() {
+            Some(only)
+                if slo.vantage.is_some_and(|vantage| vantage != only)
+                    && only == Vantage::Browser =>
+            {
+                Err(format!(
+                    "only a browser measures {metric}; name another metric, such as first_content_ms"
+                ))
+            }
+            _ => Ok(slo),
+        }
+    }
+}
+
+impl Slo {
+    /// Its alerts, the most urgent first.
+    pub fn alerts(&self) -> impl Iterator<Item = Alert> {
+        alerts::for_window(self.window_ms, self.target)
+    }
+
+    /// How one request stands against it.
+    pub fn tally(&self, row: &impl Cells) -> Tally {
+        self.limit().tally_row(row)
+    }
+
+    pub(crate) fn limit(&self) -> Limit {
+        Limit::at_most(self.metric, self.threshold_ms)
+    }
+
+    /// Whether records from there are counted as they arrive. Where the metric cannot be had, only
+    /// the errors would count.
+    pub fn is_metered_at(&self, point: &Point) -> bool {
+        match (self.vantage.or(self.only_vantage()), &self.hop) {
+            (vantage, Some(_)) => {
+                self.hop == point.hop && vantage.is_none_or(|vantage| vantage == point.vantage)
+            }
+            (Some(Vantage::Server), None) => {
+                point.vantage == Vantage::Server && point.hop.is_none()
+            }
+            (Some(vantage), None) => vantage == point.vantage,
+            (None, None) => point.vantage <= Vantage::Edge,
+        }
+    }
+
+    /// The one vantage point that measures its metric, if others do not.
+    fn only_vantage(&self) -> Option<Vantage> {
+        use Field::{
+            BlockedMs, FirstFeedbackMs, FlushMs, FreezeMaxMs, LeadMs, ServerFirstTokenMs, WaitMs,
+        };
+        match self.metric.field()? {
+            LeadMs | FirstFeedbackMs | WaitMs | FreezeMaxMs | BlockedMs => Some(Vantage::Browser),
+            field if field.name().contains("paint") => Some(Vantage::Browser),
+            field => (ServerFirstTokenMs..=FlushMs)
+                .contains(&field)
+                .then_some(Vantage::Server),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! Which figures matter for which kind of work.
+
+use std::str::FromStr;
+
+use firstink_core::Field;
+
+use crate::model::error::InvalidQuery;
+use crate::model::metric::Metric;
+
+const RATE: Metric = Metric::from_field(Field::TokensPerS);
+const LONGEST_GAP: Metric = Metric::from_field(Field::GapMaxMs);
+
+const KINDS: [(&str, Work); 4] = [
+    (
+        "chat",
+        Work {
+            lead: None,
+            companions: &[LONGEST_GAP, RATE],
+        },
+    ),
+    (
+        "long-text",
+        Work {
+            lead: Some(RATE),
+            companions: &[Metric::TAIL, Metric::TOTAL],
+        },
+    ),
+    (
+        "batch",
+        Work {
+            lead: Some(Metric::TOTAL),
+            companions: &[],
+        },
+    ),
+    (
+        "agent",
+        Work {
+            lead: Some(Metric::TURN),
+            companions: &[Metric::TURN_STEPS, Metric::FIRST_TOKEN, RATE],
+        },
+    ),
+];
+
+#[derive(Clone, Copy, Debug)]
+pub struct Work {
+    /// `None` stands for the first paint, or the nearest mark that the records have.
+    lead: Option<Metric>,
+    companions: &'static [Metric],
+}
+
+impl Work {
+    pub fn lead(self) -> Option<Metric> {
+        self.lead
+    }
+
+    pub fn companions(self) -> &'static [Metric] {
+        self.companions
+    }
+}
+
+impl FromStr for Work {
+    type Err = InvalidQuery;
+
+    fn from_str(name: &str) -> Result<Self, InvalidQuery> {
+        KINDS
+            .iter()
+            .find(|(other, _)| *other == name)
+            .map(|(_, work)| *work)
+            .ok_or_else(|| {
+                InvalidQuery(format!(
+                    "{name:?} is not a view; use one of {}",
+                    KINDS.map(|(name, _)| name).join(", ")
+                ))
+            })
+    }
+}

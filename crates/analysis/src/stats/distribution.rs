@@ -1,0 +1,153 @@
+//! The weighted values of some requests. Two distributions merge into that of all their requests.
+
+use super::bins::Bins;
+use super::count::Count;
+use super::sample::Sample;
+
+/// Up to this many values take less memory than bins do, and so are kept as they are.
+const FEW: usize = 256;
+
+/// Whether values may be rounded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Precision {
+    /// They may not.
+    #[default]
+    Exact,
+    /// They may, by at most 0.45%.
+    Rounded,
+}
+
+/// Values, each with a weight.
+#[derive(Clone, Debug, Default)]
+pub struct Distribution {
+    count: Count,
+    /// The `(value, weight)` pairs that are not in `bins`.
+    listed: Vec<(f64, f64)>,
+    bins: Option<Box<Bins>>,
+}
+
+impl Distribution {
+    /// Takes `(value, weight)` pairs, and the count of the requests that they are of.
+    pub fn of(
+        entries: impl Iterator<Item = (f64, f64)>,
+        count: Count,
+        precision: Precision,
+    ) -> Self {
+        let mut all = Self {
+            count,
+            listed: entries.collect(),
+            bins: None,
+        };
+        if precision == Precision::Rounded && all.listed.len() > FEW {
+            all.move_to_bins();
+        }
+        all
+    }
+
+    /// Adds requests that all have this value.
+    #[inline]
+    pub fn add(&mut self, value: f64, count: Count, precision: Precision) {
+        self.count.merge(count);
+        match &mut self.bins {
+            Some(bins) => bins.add(value, count.weight),
+            None => self.list(value, count.weight, precision),
+        }
+    }
+
+    fn list(&mut self, value: f64, weight: f64, precision: Precision) {
+        if self.listed.len() >= FEW && self.listed.len() == self.listed.capacity() {
+            match precision {
+                Precision::Exact => self.unite_equal_values(),
+                Precision::Rounded => self.move_to_bins(),
+            }
+        }
+        self.listed.push((value, weight));
+    }
+
+    /// Times come in tenths, so even millions of them have few different values.
+    fn unite_equal_values(&mut self) {
+        self.listed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        self.listed.dedup_by(|later, kept| {
+            let is_equal = later.0 == kept.0;
+            if is_equal {
+                kept.1 += later.1;
+            }
+            is_equal
+        });
+        // Without room to grow, the next value would have them sorted again.
+        self.listed.reserve_exact(self.listed.len());
+    }
+
+    fn move_to_bins(&mut self) {
+        let bins = self.bins.get_or_insert_default();
+        for (value, weight) in std::mem::take(&mut self.listed) {
+            bins.add(value, weight);
+        }
+    }
+
+    /// Adds the requests of another.
+    pub fn merge(&mut self, other: &Self) {
+        self.count.merge(other.count);
+        self.listed.extend(&other.listed);
+        if let Some(bins) = &other.bins {
+            self.bins.get_or_insert_default().merge(bins);
+        }
+        if self.bins.is_some() {
+            self.move_to_bins();
+        }
+    }
+
+    /// How many requests it holds.
+    pub fn count(&self) -> Count {
+        self.count
+    }
+
+    /// Its `(value, weight)` pairs, in any order.
+    pub fn entries(&self) -> Vec<(f64, f64)> {
+        let mut entries = self.bins.as_ref().map_or_else(Vec::new, |it| it.entries());
+        entries.extend(&self.listed);
+        entries
+    }
+
+    pub(crate) fn sample(&self) -> Sample {
+        Sample::new(self.entries(), self.count)
+    }
+
+    /// The memory that its values take.
+    pub(crate) fn bytes(&self) -> usize {
+        let in_bins = self.bins.as_ref().map_or(0, |bins| bins.bytes());
+        in_bins + self.listed.capacity() * size_of::<(f64, f64)>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::{Count, Distribution, Precision};
+
+    fn of(values: &[(u16, u8)], precision: Precision) -> Distribution {
+        let mut distribution = Distribution::default();
+        for &(value, weight) in values {
+            distribution.add(value.into(), Count::of(1, weight.into()), precision);
+        }
+        distribution
+    }
+
+    proptest! {
+        #[test]
+        fn parts_merge_into_the_whole(values in prop::collection::vec((0..900_u16, 1..4_u8), 1..2000), cut in 0.0..1.0) {
+            let (first, second) = values.split_at((values.len() as f64 * cut) as usize);
+            let whole = of(&values, Precision::Exact);
+            for (precision, tolerance) in [(Precision::Exact, 0.0), (Precision::Rounded, 0.005)] {
+                let mut merged = of(first, precision);
+                merged.merge(&of(second, precision));
+                prop_assert_eq!(merged.count(), whole.count());
+                for share in [0.0, 0.5, 0.99, 1.0] {
+                    let [found, exact] = [&merged, &whole].map(|it| it.sample().percentile(share).unwrap());
+                    prop_assert!((found - exact).abs() <= exact * tolerance, "{found} for {exact}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! The most common labels of a column, among any number of different ones.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+/// How often each label comes. Past twice [`Self::KEPT`] different ones, the rarest are forgotten.
+#[derive(Debug, Default)]
+pub struct LabelCounts(HashMap<String, u64>);
+
+impl LabelCounts {
+    /// At least this many labels are kept.
+    pub const KEPT: usize = 2_000;
+
+    /// Counts a label so many times more.
+    pub fn add(&mut self, label: &str, count: u64) {
+        if let Some(known) = self.0.get_mut(label) {
+            *known += count;
+            return;
+        }
+        if self.0.len() >= 2 * Self::KEPT {
+            self.0 = std::mem::take(self)
+                .sorted(Self::KEPT)
+                .into_iter()
+                .collect();
+        }
+        self.0.insert(label.into(), count);
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        for (label, count) in other.0 {
+            self.add(&label, count);
+        }
+    }
+
+    /// The most common labels, from the most common one on.
+    pub(crate) fn most_common(self, most: usize) -> Vec<String> {
+        let labels = self.sorted(most).into_iter();
+        labels.map(|(label, _)| label).collect()
+    }
+
+    fn sorted(self, most: usize) -> Vec<(String, u64)> {
+        let mut all: Vec<_> = self.0.into_iter().collect();
+        all.sort_unstable_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));
+        all.truncate(most);
+        all
+    }
+}

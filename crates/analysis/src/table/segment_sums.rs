@@ -1,0 +1,53 @@
+//! The mean waterfall of many requests. Only means add up to the mean wait.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::model::waterfall::segments::Segment;
+
+/// The weighted sum of each segment.
+#[derive(Debug, Default)]
+pub struct SegmentSums {
+    weight: f64,
+    sums: BTreeMap<String, f64>,
+    /// The longest waterfall, which sets the order.
+    order: Vec<String>,
+}
+
+impl SegmentSums {
+    /// Adds requests that all have these segments. `weight` and `sums` are the totals of them all.
+    pub fn add(&mut self, names: Vec<String>, weight: f64, sums: &[f64]) {
+        self.weight += weight;
+        for (name, sum) in names.iter().zip(sums) {
+            *self.sums.entry(name.clone()).or_default() += sum;
+        }
+        self.offer_order(names);
+    }
+
+    pub(crate) fn merge(&mut self, other: Self) {
+        self.weight += other.weight;
+        for (name, sum) in other.sums {
+            *self.sums.entry(name).or_default() += sum;
+        }
+        self.offer_order(other.order);
+    }
+
+    fn offer_order(&mut self, names: Vec<String>) {
+        if (Reverse(names.len()), &names) < (Reverse(self.order.len()), &self.order) {
+            self.order = names;
+        }
+    }
+
+    pub(crate) fn means(mut self) -> Vec<Segment> {
+        let in_order = self.order.iter();
+        let mut sums: Vec<_> = in_order
+            .filter_map(|name| self.sums.remove_entry(name))
+            .collect();
+        sums.extend(self.sums);
+        let mean = |(name, sum): (String, f64)| Segment {
+            name,
+            ms: sum / self.weight,
+        };
+        sums.into_iter().map(mean).collect()
+    }
+}

@@ -1,0 +1,192 @@
+//! Running counts of the records that arrive, for Prometheus and OTLP. Each record counts by itself,
+//! with its own labels, since the others of its request may come later or never.
+
+mod exposition;
+mod histogram;
+mod instruments;
+mod rules;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+
+use firstink_analysis::table::Column;
+use firstink_analysis::{
+    Cells, Dimension, Point, Request, Slos, Tally, Vantage, View, holds_only_spans, is_on_the_way,
+    start_ms,
+};
+use firstink_core::{Field, Outcome, Record};
+pub use histogram::Histogram;
+pub use instruments::INSTRUMENTS;
+use instruments::SECONDS;
+pub use rules::prometheus_rules;
+
+/// A record that ended longer ago is history, as from an import, and would make a false peak.
+const RECENT_MS: f64 = 3_600_000.0;
+
+/// What stands for every label of the records for which there is no room.
+pub const OTHER: &str = "(other)";
+
+const RATIOS: &[f64] = &[0.25, 0.5, 0.8, 1.0, 1.2, 2.0, 4.0];
+
+/// The token counts that are summed, each with its word.
+const TOKENS: [(Field, &str); 3] = [
+    (Field::InputTokens, "input"),
+    (Field::CachedTokens, "cached"),
+    (Field::OutputTokens, "output"),
+];
+
+/// A vantage point, and a value or none for each label.
+pub type Key = (Point, Vec<Option<String>>);
+
+/// All counts since the start.
+#[derive(Clone)]
+pub struct Meters {
+    labels: Vec<Dimension>,
+    most: usize,
+    slos: Slos,
+    series: BTreeMap<Key, Series>,
+    /// By model alone, whatever the labels are, because the rule for drift needs that.
+    predictions: BTreeMap<Key, (Histogram, usize)>,
+    /// By surface. These need no bound: the settings name the surfaces, and only servers name hops.
+    tallies: BTreeMap<Key, Tally>,
+}
+
+/// The counts of the records that have the same labels.
+#[derive(Clone)]
+pub struct Series {
+    /// When the first was counted, in Unix ms.
+    pub since_ms: f64,
+    /// One for each of [`INSTRUMENTS`].
+    pub histograms: Vec<Histogram>,
+    seen_ms: f64,
+    outcomes: [f64; Outcome::ALL.len()],
+    tokens: [f64; TOKENS.len()],
+}
+
+impl Meters {
+    /// At most `most` sets of values of `labels` are kept apart.
+    pub fn new(labels: &[Dimension], most: usize, slos: &Slos) -> Self {
+        // Prometheus misses the first rise of a counter that it has not seen at zero.
+        let at_zero = slos.iter().filter_map(|(surface, slo)| {
+            let point = Point::new(slo.vantage.unwrap_or(Vantage::Browser), slo.hop.clone());
+            slo.is_metered_at(&point)
+                .then(|| ((point, vec![Some(surface.clone())]), Tally::default()))
+        });
+        let (series, predictions, tallies) = (BTreeMap::new(), BTreeMap::new(), at_zero.collect());
+        Self {
+            labels: labels.into(),
+            most,
+            slos: slos.clone(),
+            series,
+            predictions,
+            tallies,
+        }
+    }
+
+    /// Counts a record at the inverse of its sample rate.
+    pub fn count(&mut self, record: Record, now_ms: f64) {
+        if holds_only_spans(&record) {
+            return;
+        }
+        let end_ms = start_ms(&record).map(|ms| ms + record.number(Field::TotalMs).unwrap_or(0.0));
+        let request = Request::alone(record);
+        let view = View::outermost(&request);
+        let point = Point::of(view.record());
+        if end_ms.is_some_and(|ms| now_ms - ms > RECENT_MS) || view.is_warm_up() {
+            return;
+        }
+        let slo = request
+            .label(Field::Surface)
+            .and_then(|surface| self.slos.get_key_value(surface));
+        if let Some((surface, slo)) = slo.filter(|(_, slo)| slo.is_metered_at(&point)) {
+            self.tallies
+                .entry((point.clone(), vec![Some(surface.clone())]))
+                .or_default()
+                .merge(slo.tally(&view));
+        }
+        if is_on_the_way(view.record()) {
+            return;
+        }
+        if let Some(ratio) = view.prediction_ratio() {
+            let key = (
+                point.clone(),
+                vec![request.label(Field::Model).map(str::to_owned)],
+            );
+            let key = bounded(&self.predictions, key, self.most);
+            let (ratios, records) = self
+                .predictions
+                .entry(key)
+                .or_insert_with(|| (Histogram::new(RATIOS), 0));
+            ratios.add(ratio, view.weight());
+            *records += 1;
+        }
+        let key = (
+            point,
+            self.labels
+                .iter()
+                .map(|label| label.of(&view).map(String::from))
+                .collect(),
+        );
+        if self.series.len() >= self.most && !self.series.contains_key(&key) {
+            self.series
+                .retain(|_, series| now_ms - series.seen_ms < RECENT_MS);
+        }
+        let key = bounded(&self.series, key, self.most);
+        self.series
+            .entry(key)
+            .or_insert_with(|| Series::new(now_ms))
+            .add(view, now_ms);
+    }
+
+    /// The names of the values in a key of [`Self::series`].
+    pub fn labels(&self) -> &[Dimension] {
+        &self.labels
+    }
+
+    /// Each set of labels with its counts.
+    pub fn series(&self) -> impl Iterator<Item = (&Key, &Series)> {
+        self.series.iter()
+    }
+}
+
+fn bounded<T>(known: &BTreeMap<Key, T>, key: Key, most: usize) -> Key {
+    if known.len() < most || known.contains_key(&key) {
+        return key;
+    }
+    let (point, values) = key;
+    let point = Point::new(point.vantage, point.hop.map(|_| OTHER.into()));
+    (point, vec![Some(OTHER.into()); values.len()])
+}
+
+impl Series {
+    fn new(now_ms: f64) -> Self {
+        let histograms = vec![Histogram::new(SECONDS); INSTRUMENTS.len()];
+        Self {
+            since_ms: now_ms,
+            histograms,
+            seen_ms: now_ms,
+            outcomes: Default::default(),
+            tokens: Default::default(),
+        }
+    }
+
+    fn add(&mut self, view: View, now_ms: f64) {
+        self.seen_ms = now_ms;
+        self.outcomes[view.outcome() as usize] += view.weight();
+        for (sum, (field, _)) in self.tokens.iter_mut().zip(TOKENS) {
+            *sum += view.number(&Column::Field(field)).unwrap_or(0.0) * view.weight();
+        }
+        for (histogram, instrument) in self.histograms.iter_mut().zip(INSTRUMENTS) {
+            (instrument.ms)(view)
+                .into_iter()
+                .for_each(|ms| histogram.add(ms / 1000.0, view.weight()));
+        }
+    }
+}
+
+/// The name of a label as Prometheus takes it.
+pub fn prometheus_name(label: &Dimension) -> String {
+    let name = label.to_string();
+    name.replace(|it: char| !it.is_ascii_alphanumeric(), "_")
+}

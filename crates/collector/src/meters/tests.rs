@@ -1,0 +1,74 @@
+use firstink_analysis::{Dimension, Slos};
+use firstink_core::Record;
+use serde_json::{Value, json};
+
+use super::Meters;
+
+const NOW_MS: f64 = 1.8e12;
+
+fn slos() -> Slos {
+    serde_json::from_value(
+        json!({"chat": {"metric": "first_paint_ms", "threshold_ms": 500, "target": 0.99}}),
+    )
+    .unwrap()
+}
+
+/// `count` requests on the surface, this many minutes ago.
+fn some(count: usize, minutes_ago: f64, mut record: Value) -> Vec<Value> {
+    let ms = NOW_MS - minutes_ago * 60_000.0;
+    (record["surface"], record["time"], record["received"]) = ("chat".into(), ms.into(), ms.into());
+    vec![record; count]
+}
+
+fn count(meters: &mut Meters, records: impl IntoIterator<Item = Value>, now_ms: f64) -> String {
+    records
+        .into_iter()
+        .for_each(|json| meters.count(Record::from_json(&json).unwrap(), now_ms));
+    meters.to_string()
+}
+
+#[test]
+fn meters_weigh_samples_and_leave_out_history_and_points_that_lack_the_metric() {
+    let records = [
+        some(
+            1,
+            1.0,
+            json!({"first_paint_ms": 160_000, "sample_rate": 0.25}),
+        ),
+        some(1, 1.0, json!({"first_paint_ms": 100})),
+        some(1, 90.0, json!({"first_paint_ms": 100})),
+        some(
+            1,
+            1.0,
+            json!({"vantage": "edge", "hop": "a", "outcome": "error"}),
+        ),
+    ];
+    let text = count(&mut Meters::new(&[], 9, &slos()), records.concat(), NOW_MS);
+    for line in [
+        r#"first_paint_seconds_bucket{vantage="browser",le="0.1"} 1"#,
+        r#"first_paint_seconds_bucket{vantage="browser",le="150"} 1"#,
+        r#"first_paint_seconds_bucket{vantage="browser",le="300"} 5"#,
+        r#"requests_total{vantage="edge",hop="a",outcome="error"} 1"#,
+        r#"slo_requests_total{vantage="browser",surface="chat"} 5"#,
+        r#"slo_breaches_total{vantage="browser",surface="chat"} 4"#,
+    ] {
+        assert!(
+            text.contains(&format!("firstink_{line}\n")),
+            "{line} in {text}"
+        );
+    }
+    assert!(!text.contains("slo_breaches_total{vantage=\"edge"));
+}
+
+#[test]
+fn labels_are_bounded_and_idle_ones_make_room() {
+    let mut meters = Meters::new(&Dimension::parse_list("route").unwrap(), 2, &Slos::new());
+    let routes = |names: &'static str| names.chars().map(|name| json!({"route": name}));
+    let text = count(&mut meters, routes("abcda"), 0.0);
+    assert!(
+        text.contains("route=\"a\",outcome=\"completed\"} 2")
+            && text.contains("route=\"(other)\",outcome=\"completed\"} 2")
+    );
+    assert!(!text.contains("route=\"c\""));
+    assert!(count(&mut meters, routes("c"), 4e6).contains("route=\"c\""));
+}

@@ -1,0 +1,29 @@
+//! Characters that a terminal would obey, or that would reorder the text around them.
+
+use std::borrow::Cow;
+
+/// Whether a character is a control, of a terminal or of the direction of text.
+pub fn is_control(character: char) -> bool {
+    let is_bidirectional = matches!(
+        character,
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}'
+    );
+    character.is_control() || is_bidirectional
+}
+
+/// Writes each control but a tab or a line break as JSON does, such as `\u001b`. So JSON stays the same JSON.
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
+    let is_escaped = |it: char| is_control(it) && !matches!(it, '\t' | '\n' | '\r');
+    if !text.contains(is_escaped) {
+        return text.into();
+    }
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if is_escaped(character) {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped.into()
+}

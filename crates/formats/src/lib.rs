@@ -1,0 +1,12 @@
+//! Reads files as people have them: our own records, other tools' exports, logs and spreadsheets.
+//! There is no I/O here, so the same code runs in the CLI and in a page.
+
+mod escape;
+mod file_text;
+mod import;
+mod sheet;
+
+pub use escape::{escape_controls, is_control};
+pub use file_text::FileText;
+pub use import::{Entry, FileReader, InvalidMapping, LogReader, Mapping, read_file};
+pub use sheet::{InvalidSheet, SheetRow, read_sheet, text_cell};

@@ -1,0 +1,67 @@
+//! A joined row as the table `joined` takes it.
+
+use firstink_analysis::Cells;
+use firstink_analysis::table::{Column, List, RowRef};
+use firstink_core::Field;
+
+use super::binary::Writer;
+use super::row::Spot;
+use super::tables::joined_columns;
+
+/// What a row of `joined` holds beside its spot and its version.
+#[derive(Clone, Copy)]
+pub struct JoinedRow<'a> {
+    pub cells: RowRef<'a>,
+    /// The start of its own record, by which it is deleted.
+    pub start_ms: Option<f64>,
+}
+
+/// Writes rows with the columns that [`Table::Joined`](super::tables::Table::Joined) lists.
+pub struct JoinedWriter {
+    columns: Vec<Column>,
+    version: u64,
+}
+
+impl JoinedWriter {
+    pub fn new(version: u64) -> Self {
+        Self {
+            columns: joined_columns().collect(),
+            version,
+        }
+    }
+
+    /// Without a row it is void, and only hides the others in its spot.
+    pub fn write(&self, spot: Spot, own: Option<JoinedRow>) -> Writer {
+        let mut row = spot.versioned_row(self.version, own.is_none());
+        row.maybe_f64(own.and_then(|own| own.start_ms));
+        let cells = own.map(|own| own.cells);
+        let tag_names = cells.map_or_else(Vec::new, |it| it.names(List::Tags));
+        let tag_value = |index| cells?.str(&Column::Item(List::Tags, index));
+        let tag_values: Vec<_> = (0..tag_names.len()).filter_map(tag_value).collect();
+        for column in &self.columns {
+            if *column == Column::Field(Field::Tags) {
+                row.maybe_text(tags_as_json(&tag_names, &tag_values).as_deref());
+            } else if column.is_numeric() {
+                row.maybe_f64(cells.and_then(|it| it.number(column)));
+            } else {
+                row.maybe_text(cells.and_then(|it| it.str(column)));
+            }
+        }
+        row.texts(&tag_names);
+        row.texts(&tag_values);
+        for list in [List::Segments, List::Layers] {
+            let length = cells.map_or(0, |it| it.names(list).len());
+            row.length(length);
+            for index in 0..length {
+                let number = cells.and_then(|it| it.number(&Column::Item(list, index)));
+                row.put(number.unwrap_or(f64::NAN).to_le_bytes());
+            }
+        }
+        row
+    }
+}
+
+fn tags_as_json(names: &[String], values: &[&str]) -> Option<String> {
+    let tags: serde_json::Value = names.iter().zip(values.iter().copied()).collect();
+    (!names.is_empty()).then(|| tags.to_string())
+}

@@ -1,0 +1,89 @@
+//! Brings a store of schema 1 to schema 2. Every step can be done again, and a shard's marks are raised
+//! last, so an upgrade that is cut short is finished by the next process.
+
+use super::batch::Batch;
+use super::binary::Reader;
+use super::keys;
+use super::read::{count, each_window};
+use super::row::Spot;
+use super::shards::Shards;
+use super::sql;
+use super::tables::Table;
+use crate::engine::Progress;
+use crate::error::Problem;
+
+/// The columns of `joined` that only schema 1 has.
+const DROPPED_COLUMNS: [&str; 4] = ["request_hash", "earliest_ms", "place", "no_content"];
+
+/// All but the raising of the marks.
+pub fn from_version_1(shards: &Shards, progress: &Progress) -> Result<(), Problem> {
+    for shard in 0..shards.count() {
+        for table in [Table::Records, Table::Joined] {
+            align_columns(shards, shard, table)?;
+        }
+    }
+    announce_all_records(shards, progress)
+}
+
+/// Neither adding nor dropping a column rewrites a row. ClickHouse 18 has no `IF NOT EXISTS` for
+/// columns, so this asks which are there.
+fn align_columns(shards: &Shards, shard: usize, table: Table) -> Result<(), Problem> {
+    let changes = || {
+        let query = format!(
+            "SELECT name FROM system.columns WHERE database = '{}' AND table = '{}'",
+            shards.database(),
+            table.name()
+        );
+        let present = shards.select_each([(shard, query)], |row, _| row.text())?;
+        let absent = table
+            .columns()
+            .into_iter()
+            .filter(|(name, _)| !present.contains(name));
+        let add = absent.map(|(name, kind)| format!("ADD COLUMN {} {kind}", sql::column(name)));
+        let old = present
+            .iter()
+            .filter(|name| DROPPED_COLUMNS.contains(&name.as_str()));
+        let drop = old.map(|name| format!("DROP COLUMN {}", sql::column(name)));
+        Ok::<Vec<_>, Problem>(add.chain(drop).collect())
+    };
+    let wanted = changes()?;
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let alter = format!(
+        "ALTER TABLE {} {}",
+        shards.table(table.name()),
+        sql::list(wanted)
+    );
+    let result = shards.send([(shard, (alter, None))]);
+    // Another process may have been quicker.
+    if changes()?.is_empty() {
+        return Ok(());
+    }
+    result.map(drop)
+}
+
+/// Schema 1 joined by other rules, and did not put turns together. So each turn's id becomes a key,
+/// and every record is announced as not yet joined. The joining then goes as for any new record.
+fn announce_all_records(shards: &Shards, progress: &Progress) -> Result<(), Problem> {
+    let all = count(shards, None)?;
+    let mut done = 0;
+    each_window(shards, None, &mut |test| {
+        let sql = format!(
+            "SELECT start_s, id_hash, turn_id FROM {} WHERE {test}",
+            shards.table("records")
+        );
+        let records = shards.select(&sql, |row, shard| {
+            Ok((Spot::read(row, shard)?, row.maybe(Reader::text)?))
+        })?;
+        let turns = records
+            .iter()
+            .filter_map(|(spot, id)| Some((*spot, keys::of_turn(id.as_deref()?))));
+        keys::insert(shards, turns)?;
+        let id_hashes: Vec<_> = records.iter().map(|(spot, _)| spot.id_hash).collect();
+        Batch::announce_as_orphan(shards, &id_hashes)?;
+        done += records.len();
+        progress("upgrading the database", done.min(all), all);
+        Ok(true)
+    })
+}
