@@ -44,7 +44,7 @@ test("a label stays text in the terminal and in a spreadsheet", () => {
   assert.ok(table.includes("\\u{1b}[2J") && !table.includes("\u001b"));
 
   const last = run("export", "--db", collector.db, "--format", "csv").stdout.trim().split("\n").at(-1);
-  for (const cell of [",'=1+1", ",-5,", ',"{""plan"":""p,\\""q\\""""}",'])
+  for (const cell of [String.raw`,"'""=1+1\u001b[2J""",`, ",-5,", ',"{""plan"":""p,\\""q\\""""}",'])
     assert.ok(last.includes(cell), `${cell} in ${last}`);
 });
 

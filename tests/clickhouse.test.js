@@ -99,7 +99,7 @@ test("when its client leaves, a query is stopped on the shard too", async (conte
   });
   const collector = await startFirstink("serve", ["--db", `clickhouse://${new URL(site.url).host}/ink`]);
   context.after(collector.stop);
-  const sent = (words) => site.requests.find(({ body }) => body.includes(words));
+  const sent = (words) => site.requests("/").find(({ body }) => body.includes(words));
 
   const client = new AbortController();
   const asking = fetch(`${collector.url}/v1/report`, { signal: client.signal });

@@ -10,7 +10,6 @@ import { test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { BINARY, run, startFirstink } from "./support/firstink.js";
 import { ROOT, scratch, start, until, which } from "./support/processes.js";
-import { settings } from "./support/settings.js";
 
 const KEPT = `${ROOT}/crates/store/tests/kept`;
 const MANY = 60_000;
@@ -120,7 +119,9 @@ test("sixty small beacons that unpack to swarms of objects are refused, and the 
 });
 
 test("stalled uploads from one address leave room for everybody else", async (context) => {
-  const collector = await startFirstink("serve", settings("proxies = 1"));
+  const cwd = scratch();
+  fs.writeFileSync(`${cwd}/firstink.toml`, "proxies = 1");
+  const collector = await startFirstink("serve", ["--config", "firstink.toml"], { cwd });
   const from = (address) => ({ "x-forwarded-for": address });
   let refused = 0;
   const uploads = Array.from({ length: 70 }, () => {

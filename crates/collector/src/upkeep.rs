@@ -55,7 +55,7 @@ pub fn open_store(db: impl AsRef<OsStr>) -> Result<Store, firstink_store::Error>
     let log = move |task, done, all| {
         let mut logged_at = logged_at.lock().unwrap_or_else(PoisonError::into_inner);
         let is_due = logged_at.is_none_or(|at| at.elapsed() >= LOG_EVERY);
-        if all >= WORTH_LOGGING && (is_due || done == all) {
+        if all >= WORTH_LOGGING && (is_due || done == 0 || done == all) {
             *logged_at = Some(Instant::now());
             tracing::info!(done, all, "{task}");
         }

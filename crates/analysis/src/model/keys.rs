@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use firstink_core::{Field, Record};
 
+use crate::stats::sorting::Sorting;
+
 /// The fields that records are joined on.
 pub const JOIN_KEYS: &[Field] = &[
     Field::RequestId,
@@ -68,7 +70,7 @@ pub struct CrowdedKeys(HashMap<KeyKind, HashSet<String>>);
 impl CrowdedKeys {
     pub(crate) fn among(records: &[Record]) -> Self {
         let mut keys: Vec<_> = records.iter().flat_map(KeyKind::all_of).collect();
-        keys.sort_unstable();
+        keys.order_by(Ord::cmp);
         let mut crowded = Self::default();
         for same in keys.chunk_by(|a, b| a == b) {
             if same.len() > MAX_RECORDS_PER_KEY {

@@ -17,7 +17,7 @@ pub fn holds_only_spans(record: &Record) -> bool {
 }
 
 /// From the person inwards. A probe stands apart, so it comes last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Vantage {

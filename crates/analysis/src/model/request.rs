@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::keys::JOIN_KEYS;
 use super::point::{depth, first_token_ms};
 use super::time::start_ms;
+use crate::stats::sorting::Sorting;
 
 /// Records that [`join`](crate::join()) found to be of one request.
 #[derive(Clone, Debug)]
@@ -113,7 +114,7 @@ impl Request {
             first_token_ms(record).is_some()
                 || record.outcome().is_none_or(|it| it == Outcome::Completed)
         };
-        records.sort_by(|a, b| {
+        records.order_by(|a, b| {
             (depth(a), has_had_it(a))
                 .cmp(&(depth(b), has_had_it(b)))
                 .then(waited(b).total_cmp(&waited(a)))

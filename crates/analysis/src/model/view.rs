@@ -10,6 +10,7 @@ use super::dimension::{bucket_of, cache_state};
 use super::ending::Ending;
 use super::point::{Point, Vantage, depth, first_token_ms, place};
 use super::request::{Request, Turn};
+use crate::stats::sorting::Sorting;
 
 /// Texts that say what one vantage point saw. All others are labels of the whole request.
 const OWN_TEXTS: &[Field] = &[
@@ -83,7 +84,7 @@ impl<'a> View<'a> {
                 }
             }
         }
-        all.sort_unstable();
+        all.order_by(Ord::cmp);
         all
     }
 

@@ -1,11 +1,10 @@
 //! Single rows, for what an aggregate cannot say: all of a scope's, or an even sample if they are many.
 
-use std::collections::BTreeSet;
-
 use super::scope::Scope;
 use crate::model::column::{Column, List};
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
+use crate::stats::sorting::Sorting;
 use crate::table::block::Block;
 use crate::table::memory::Rows;
 use crate::table::source::Table;
@@ -34,7 +33,7 @@ impl Drawn {
             scope.metric.ending_column(),
         ]);
         columns.extend(scope.metric.stand_in());
-        columns.sort_unstable();
+        columns.order_by(Ord::cmp);
         columns.dedup();
         let share = (scope.table.limits().exact_rows as f64 / scope.row_count as f64).min(1.0);
         let lot = (share < 1.0).then_some(Filter::Drawn(share));
@@ -58,7 +57,9 @@ fn tags_of(rows: &Block) -> Vec<Column> {
         .iter()
         .flat_map(|labels| labels.dictionary())
         .flatten();
-    let names: BTreeSet<_> = lists.flat_map(List::parse_names).collect();
+    let mut names: Vec<_> = lists.flat_map(List::parse_names).collect();
+    names.order_by(Ord::cmp);
+    names.dedup();
     names
         .into_iter()
         .take(MAX_TAG_NAMES)

@@ -12,8 +12,16 @@ use crate::model::filter::Filter;
 use crate::model::group_key::GroupKey;
 use crate::model::point::{Point, Vantage};
 use crate::model::request::Unjoined;
+use crate::stats::sorting::Sorting;
 use crate::table::aggregate::Aggregation;
 use crate::table::source::Table;
+
+const KEYS: [GroupKey; 4] = [
+    GroupKey::Label(Column::Field(Field::Vantage)),
+    GroupKey::Label(Column::Field(Field::Hop)),
+    GroupKey::Label(Column::Derived(Derived::WarmUp)),
+    GroupKey::Label(Column::Derived(Derived::Chain)),
+];
 
 /// The records of one vantage point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,23 +64,33 @@ impl Census {
 
 /// From the outermost vantage point inwards.
 pub fn take_census(table: &dyn Table, filters: &[Filter]) -> Result<Vec<Census>, QueryError> {
-    let keys = [
-        Column::Field(Field::Vantage),
-        Column::Field(Field::Hop),
-        Column::Derived(Derived::Chain),
-        Column::Derived(Derived::WarmUp),
-    ];
-    let aggregation = Aggregation::counting(keys.map(GroupKey::Label).into());
-    let mut points = BTreeMap::new();
+    count(table, filters, &KEYS)
+}
+
+/// The same without how many have joined, which is much quicker. Hops then come in no particular order.
+pub fn count_points(table: &dyn Table, filters: &[Filter]) -> Result<Vec<Census>, QueryError> {
+    count(table, filters, &KEYS[..3])
+}
+
+fn count(
+    table: &dyn Table,
+    filters: &[Filter],
+    keys: &[GroupKey],
+) -> Result<Vec<Census>, QueryError> {
+    let aggregation = Aggregation::counting(keys.into());
+    let mut points = Vec::<Census>::new();
     for (key, rows) in table.aggregate(filters, &[aggregation])?.remove(0).0 {
-        let [vantage, hop, chain, warm_up] = [0, 1, 2, 3].map(|index| key[index].label());
+        let [vantage, hop, warm_up, chain] = std::array::from_fn(|index| key.get(index)?.label());
         let point = Point {
             vantage: vantage.and_then(Vantage::named).unwrap_or(Vantage::Browser),
             hop: hop.map(str::to_owned),
         };
-        let census = points
-            .entry(point.clone())
-            .or_insert_with(|| Census::new(point));
+        // The groups of one point follow each other.
+        if points.last().is_none_or(|census| census.point != point) {
+            points.push(Census::new(point));
+        }
+        let last = points.len() - 1;
+        let census = &mut points[last];
         let count = rows.others.n;
         census.records += count;
         if warm_up.is_some() {
@@ -86,8 +104,7 @@ pub fn take_census(table: &dyn Table, filters: &[Filter]) -> Result<Vec<Census>,
             *census.unjoined.entry(cause).or_default() += count;
         }
     }
-    let mut points: Vec<_> = points.into_values().collect();
-    points.sort_by_key(|it| {
+    points.order_by_key(|it| {
         let mean_position = it.positions * 1000 / it.joined.max(1);
         (
             it.point.vantage,

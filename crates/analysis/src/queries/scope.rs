@@ -2,7 +2,7 @@
 
 use firstink_core::Field;
 
-use super::joined::{Census, take_census};
+use super::joined::{Census, count_points, take_census};
 use super::query::Query;
 use super::summary::{Part, Question};
 use crate::model::column::{Column, Derived};
@@ -13,6 +13,7 @@ use crate::model::group_key::{GroupKey, KeyValue};
 use crate::model::metric::{Metric, Origin, Reading};
 use crate::model::point::{Point, Vantage};
 use crate::stats::distribution::Precision;
+use crate::stats::sorting::Sorting;
 use crate::table::aggregate::Aggregation;
 use crate::table::ranking::{Order, Ranking};
 use crate::table::source::Table;
@@ -131,7 +132,7 @@ impl<'a> Scope<'a> {
         };
         let first = self.table.rank(&self.filters, &ranking)?;
         let mut serials: Vec<_> = first.iter().map(|row| row.serial).collect();
-        serials.sort_unstable();
+        serials.order_by(Ord::cmp);
         self.leave_out(Filter::Among(serials.clone()), Filter::NotAmong(serials));
         Ok(())
     }
@@ -165,7 +166,11 @@ impl<'a> Scope<'a> {
 fn outermost(query: &Query, table: &dyn Table) -> Result<Option<Census>, QueryError> {
     let fits = |vantage: &Vantage| query.vantage.is_none_or(|wanted| wanted == *vantage);
     for vantage in Vantage::ALL.into_iter().filter(fits) {
-        let points = take_census(table, &filters_at(query, vantage, query.hop.as_deref()))?;
+        let filters = filters_at(query, vantage, query.hop.as_deref());
+        let mut points = count_points(table, &filters)?;
+        if points.len() > 1 {
+            points = take_census(table, &filters)?;
+        }
         // Among servers that is the model server, as a log has no first token.
         let is_a_log = |it: &Census| vantage == Vantage::Server && it.point.hop.is_some();
         if let Some(census) = points.into_iter().min_by_key(is_a_log) {

@@ -10,6 +10,7 @@ use crate::model::column::{Column, List};
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::waterfall::segments::{Segment, dominant};
+use crate::stats::sorting::Sorting;
 use crate::table::block::RowRef;
 use crate::table::ranking::{Order, Ranking};
 use crate::table::source::Table;
@@ -55,7 +56,7 @@ pub fn slowest_in(scope: &Scope) -> Result<Vec<Slow>, QueryError> {
     let ranked = scope.table.rank(&counted.filters, &ranking)?;
 
     let mut serials: Vec<_> = ranked.iter().map(|row| row.serial).collect();
-    serials.sort_unstable();
+    serials.order_by(Ord::cmp);
     let mut columns = vec![Column::SERIAL, Column::Names(List::Segments)];
     columns.extend([Field::Id, Field::Time, Field::Model, Field::Route].map(Column::Field));
     let found = scope.narrowed([Filter::Among(serials)]);

@@ -1,7 +1,5 @@
 //! What the aggregate's groups mean for a metric: values, errors, give-ups and missing values.
 
-use std::collections::BTreeMap;
-
 use firstink_core::Outcome;
 
 use crate::model::cells::Cells;
@@ -11,7 +9,6 @@ use crate::model::metric::{Metric, Origin, Reading};
 use crate::stats::count::Count;
 use crate::stats::distribution::{Distribution, Precision};
 use crate::stats::figures::Figures;
-use crate::stats::sample::rounded;
 use crate::table::aggregate::{Aggregate, Aggregation, Measure};
 
 /// A metric by some keys.
@@ -89,13 +86,10 @@ impl Question {
 pub struct Summary {
     /// The values that count.
     pub values: Distribution,
-    pub requests: usize,
     errors: usize,
     gave_up: usize,
     missing: usize,
     no_content: usize,
-    completed_weight: f64,
-    failed_weight: f64,
 }
 
 impl Summary {
@@ -107,13 +101,10 @@ impl Summary {
         summary
     }
 
-    /// One for each key that some part has.
-    pub fn by_key(parts: &[Part]) -> BTreeMap<&[KeyValue], Self> {
-        let mut all = BTreeMap::<_, Self>::new();
-        for part in parts {
-            all.entry(&part.key[..]).or_default().add(part);
-        }
-        all
+    /// One for each value of the first key. The parts of an answer are in the order of their keys.
+    pub fn by_first_key(parts: &[Part]) -> impl Iterator<Item = (&[KeyValue], Self)> {
+        let groups = parts.chunk_by(|a, b| a.key[0] == b.key[0]);
+        groups.map(|parts| (&parts[0].key[..1], Self::of(parts)))
     }
 
     pub fn of_rows(metric: Metric, rows: &[impl Cells]) -> Self {
@@ -123,7 +114,7 @@ impl Summary {
             let count = Count::of(1, row.weight());
             summary.count(seen.ending, seen.reading, count);
             if let (Reading::Counted, Some(value)) = (seen.reading, seen.number) {
-                summary.values.add(value, count, Precision::Exact);
+                summary.values.add(value, count.weight, Precision::Exact);
             }
         }
         summary
@@ -137,14 +128,8 @@ impl Summary {
     }
 
     fn count(&mut self, ending: Ending, reading: Reading, count: Count) {
-        self.requests += count.n;
         if ending.has_no_content {
             self.no_content += count.n;
-        }
-        match ending.outcome {
-            Outcome::Completed => self.completed_weight += count.weight,
-            Outcome::Error | Outcome::Truncated => self.failed_weight += count.weight,
-            _ => {}
         }
         match ending.outcome {
             Outcome::Error => self.errors += count.n,
@@ -162,11 +147,5 @@ impl Summary {
             no_content: self.no_content,
             ..Figures::of(&self.values)
         }
-    }
-
-    /// The share that completed, of those that nobody gave up.
-    pub fn success_rate(&self) -> Option<f64> {
-        let ended = self.completed_weight + self.failed_weight;
-        (ended > 0.0).then(|| rounded(self.completed_weight / ended))
     }
 }

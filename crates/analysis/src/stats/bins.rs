@@ -13,47 +13,87 @@ const LEAST_EXPONENT: usize = 1023 - 15;
 const GREATEST_EXPONENT: usize = 1023 + 64;
 const PAGES_PER_SIGN: usize = GREATEST_EXPONENT - LEAST_EXPONENT + 1;
 
-type Page = [f64; BINS_PER_PAGE];
+/// Values are added this many at a time.
+const BATCH: usize = 64;
 
 /// The weight in each bin. There is a page of bins for each power of two that has a value.
 #[derive(Clone, Debug)]
 pub struct Bins {
-    /// Positive values first, then negative ones.
-    pages: [Option<Box<Page>>; 2 * PAGES_PER_SIGN],
-    used_pages: usize,
+    /// Where each page ends in `weights`, or 0 if it is not there. Positive values come first, then negative ones.
+    page_ends: [u16; 2 * PAGES_PER_SIGN],
+    weights: Vec<f64>,
 }
 
 impl Default for Bins {
     fn default() -> Self {
         Self {
-            pages: [const { None }; 2 * PAGES_PER_SIGN],
-            used_pages: 0,
+            page_ends: [0; 2 * PAGES_PER_SIGN],
+            weights: Vec::new(),
         }
     }
 }
 
 impl Bins {
+    /// Takes `(value, weight)` pairs.
     #[inline]
-    pub fn add(&mut self, value: f64, weight: f64) {
+    pub fn add_all(&mut self, mut pairs: impl Iterator<Item = (f64, f64)>) {
+        // Finding bins and adding to them are separate loops. In one, a processor that guards against
+        // speculation waits for each bin before it reads the next value, and takes twice as long.
+        let mut batch = [(0, 0.0); BATCH];
+        loop {
+            let mut count = 0;
+            for (slot, (value, weight)) in batch.iter_mut().zip(&mut pairs) {
+                *slot = (self.index_of(value), weight);
+                count += 1;
+            }
+            for &(index, weight) in &batch[..count] {
+                self.weights[index] += weight;
+            }
+            if count < BATCH {
+                return;
+            }
+        }
+    }
+
+    #[inline]
+    fn index_of(&mut self, value: f64) -> usize {
         let half_a_bin = 1 << (DROPPED_BITS - 1);
         let bin = ((value.abs().to_bits() + half_a_bin) >> DROPPED_BITS) as usize;
         let exponent = (bin >> KEPT_BITS).clamp(LEAST_EXPONENT, GREATEST_EXPONENT);
         let first_page = if value < 0.0 { PAGES_PER_SIGN } else { 0 };
-        let page = self.pages[first_page + exponent - LEAST_EXPONENT].get_or_insert_with(|| {
-            self.used_pages += 1;
-            Box::new([0.0; BINS_PER_PAGE])
-        });
-        page[bin % BINS_PER_PAGE] += weight;
+        self.page_start(first_page + exponent - LEAST_EXPONENT) + bin % BINS_PER_PAGE
+    }
+
+    #[inline]
+    fn page_start(&mut self, page: usize) -> usize {
+        if self.page_ends[page] == 0 {
+            self.add_page(page);
+        }
+        usize::from(self.page_ends[page]) - BINS_PER_PAGE
+    }
+
+    #[cold]
+    fn add_page(&mut self, page: usize) {
+        self.weights.reserve_exact(BINS_PER_PAGE);
+        self.weights.extend([0.0; BINS_PER_PAGE]);
+        self.page_ends[page] = self.weights.len() as u16;
+    }
+
+    /// Each page that is there, with its weights.
+    fn pages(&self) -> impl Iterator<Item = (usize, &[f64])> {
+        let ends = self
+            .page_ends
+            .iter()
+            .map(|&end| usize::from(end))
+            .enumerate();
+        ends.filter(|(_, end)| *end > 0)
+            .map(|(page, end)| (page, &self.weights[end - BINS_PER_PAGE..end]))
     }
 
     pub fn merge(&mut self, other: &Self) {
-        for (own, theirs) in self.pages.iter_mut().zip(&other.pages) {
-            let Some(theirs) = theirs else { continue };
-            let own = own.get_or_insert_with(|| {
-                self.used_pages += 1;
-                Box::new([0.0; BINS_PER_PAGE])
-            });
-            for (sum, weight) in own.iter_mut().zip(theirs.iter()) {
+        for (page, weights) in other.pages() {
+            let start = self.page_start(page);
+            for (sum, weight) in self.weights[start..].iter_mut().zip(weights) {
                 *sum += weight;
             }
         }
@@ -62,30 +102,30 @@ impl Bins {
     /// The value and the weight of each bin that is not empty.
     pub fn entries(&self) -> Vec<(f64, f64)> {
         let mut entries = Vec::new();
-        for (number, page) in self.pages.iter().enumerate() {
-            let weights = page.iter().flat_map(|page| page.iter().enumerate());
-            for (bin, &weight) in weights.filter(|(_, weight)| **weight > 0.0) {
-                entries.push((value_of(number, bin), weight));
-            }
+        for (page, weights) in self.pages() {
+            let value_of = values_of(page);
+            let used = weights.iter().enumerate().filter(|(_, it)| **it > 0.0);
+            entries.extend(used.map(|(bin, &weight)| (value_of(bin), weight)));
         }
         entries
     }
 
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + self.used_pages * size_of::<Page>()
+        size_of::<Self>() + size_of_val(&self.weights[..])
     }
 }
 
-/// With four significant digits, since more would claim a precision that it lacks.
-fn value_of(page: usize, bin: usize) -> f64 {
+/// The value of each bin of a page. It has about four digits, since more would claim a precision that it lacks.
+fn values_of(page: usize) -> impl Fn(usize) -> f64 {
     let exponent = LEAST_EXPONENT + page % PAGES_PER_SIGN;
-    if exponent == LEAST_EXPONENT {
-        return 0.0;
+    let size_of_bin =
+        move |bin| f64::from_bits((((exponent << KEPT_BITS) + bin) as u64) << DROPPED_BITS);
+    let scale = 10_f64.powi(3 - size_of_bin(0).log10().floor() as i32);
+    let sign = if page < PAGES_PER_SIGN { 1.0 } else { -1.0 };
+    move |bin| match exponent {
+        LEAST_EXPONENT => 0.0,
+        _ => sign * (size_of_bin(bin) * scale).round() / scale,
     }
-    let size = f64::from_bits((((exponent << KEPT_BITS) + bin) as u64) << DROPPED_BITS);
-    let scale = 10_f64.powi(3 - size.log10().floor() as i32);
-    let size = (size * scale).round() / scale;
-    if page < PAGES_PER_SIGN { size } else { -size }
 }
 
 #[cfg(test)]
@@ -94,7 +134,7 @@ mod tests {
 
     fn binned(value: f64) -> f64 {
         let mut bins = Bins::default();
-        bins.add(value, 1.0);
+        bins.add_all([(value, 1.0)].into_iter());
         bins.entries()[0].0
     }
 

@@ -42,8 +42,6 @@ impl Count {
         self.n += other.n;
         self.weight += other.weight;
         self.squares += other.squares;
-        if other.least_weight < self.least_weight {
-            self.least_weight = other.least_weight;
-        }
+        self.least_weight = self.least_weight.min(other.least_weight);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::bins::Bins;
 use super::count::Count;
-use super::sample::Sample;
+use super::sample::{Sample, sort_by_value};
 
 /// Up to this many values take less memory than bins do, and so are kept as they are.
 const FEW: usize = 256;
@@ -24,19 +24,23 @@ pub struct Distribution {
     /// The `(value, weight)` pairs that are not in `bins`.
     listed: Vec<(f64, f64)>,
     bins: Option<Box<Bins>>,
+    /// The largest value, which is never rounded.
+    greatest: Option<f64>,
 }
 
 impl Distribution {
-    /// Takes `(value, weight)` pairs, and the count of the requests that they are of.
+    /// Takes `(value, weight)` pairs, the count of the requests that they are of, and the largest of their values.
     pub fn of(
         entries: impl Iterator<Item = (f64, f64)>,
         count: Count,
+        greatest: f64,
         precision: Precision,
     ) -> Self {
         let mut all = Self {
             count,
             listed: entries.collect(),
             bins: None,
+            greatest: Some(greatest),
         };
         if precision == Precision::Rounded && all.listed.len() > FEW {
             all.move_to_bins();
@@ -44,13 +48,39 @@ impl Distribution {
         all
     }
 
-    /// Adds requests that all have this value.
+    /// Adds one request.
+    pub(crate) fn add(&mut self, value: f64, weight: f64, precision: Precision) {
+        self.add_all([(value, weight)].into_iter(), precision);
+    }
+
+    /// Adds a request for each `(value, weight)` pair.
     #[inline]
-    pub fn add(&mut self, value: f64, count: Count, precision: Precision) {
+    pub(crate) fn add_all(
+        &mut self,
+        pairs: impl Iterator<Item = (f64, f64)>,
+        precision: Precision,
+    ) {
+        let mut count = Count::default();
+        let mut greatest = f64::NEG_INFINITY;
+        let mut pairs = pairs.inspect(|&(value, weight)| {
+            count.merge(Count::of(1, weight));
+            greatest = if value > greatest { value } else { greatest };
+        });
+        while self.bins.is_none()
+            && let Some((value, weight)) = pairs.next()
+        {
+            self.list(value, weight, precision);
+        }
+        if let Some(bins) = &mut self.bins {
+            bins.add_all(pairs);
+        }
+        self.note(count, (count.n > 0).then_some(greatest));
+    }
+
+    fn note(&mut self, count: Count, greatest: Option<f64>) {
         self.count.merge(count);
-        match &mut self.bins {
-            Some(bins) => bins.add(value, count.weight),
-            None => self.list(value, count.weight, precision),
+        if greatest > self.greatest {
+            self.greatest = greatest;
         }
     }
 
@@ -66,7 +96,7 @@ impl Distribution {
 
     /// Times come in tenths, so even millions of them have few different values.
     fn unite_equal_values(&mut self) {
-        self.listed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_value(&mut self.listed);
         self.listed.dedup_by(|later, kept| {
             let is_equal = later.0 == kept.0;
             if is_equal {
@@ -79,15 +109,15 @@ impl Distribution {
     }
 
     fn move_to_bins(&mut self) {
-        let bins = self.bins.get_or_insert_default();
-        for (value, weight) in std::mem::take(&mut self.listed) {
-            bins.add(value, weight);
-        }
+        let listed = std::mem::take(&mut self.listed);
+        self.bins
+            .get_or_insert_default()
+            .add_all(listed.into_iter());
     }
 
     /// Adds the requests of another.
     pub fn merge(&mut self, other: &Self) {
-        self.count.merge(other.count);
+        self.note(other.count, other.greatest);
         self.listed.extend(&other.listed);
         if let Some(bins) = &other.bins {
             self.bins.get_or_insert_default().merge(bins);
@@ -106,6 +136,17 @@ impl Distribution {
     pub fn entries(&self) -> Vec<(f64, f64)> {
         let mut entries = self.bins.as_ref().map_or_else(Vec::new, |it| it.entries());
         entries.extend(&self.listed);
+        let top = entries.iter().map(|(value, _)| *value).reduce(f64::max);
+        if top != self.greatest
+            && let Some(greatest) = self.greatest
+        {
+            // The last bin has the largest value, and no rounded one may lie beyond that.
+            for (value, _) in &mut entries {
+                if Some(*value) == top || *value > greatest {
+                    *value = greatest;
+                }
+            }
+        }
         entries
     }
 
@@ -124,12 +165,12 @@ impl Distribution {
 mod tests {
     use proptest::prelude::*;
 
-    use super::{Count, Distribution, Precision};
+    use super::{Distribution, Precision};
 
     fn of(values: &[(u16, u8)], precision: Precision) -> Distribution {
         let mut distribution = Distribution::default();
         for &(value, weight) in values {
-            distribution.add(value.into(), Count::of(1, weight.into()), precision);
+            distribution.add(value.into(), weight.into(), precision);
         }
         distribution
     }

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::count::Count;
 use super::distribution::{Distribution, Precision};
 
 /// Fewer values than this say little about p95 and beyond.
@@ -86,7 +85,7 @@ impl FromIterator<f64> for Figures {
     fn from_iter<I: IntoIterator<Item = f64>>(values: I) -> Self {
         let mut distribution = Distribution::default();
         for value in values {
-            distribution.add(value, Count::of(1, 1.0), Precision::Exact);
+            distribution.add(value, 1.0, Precision::Exact);
         }
         Self::of(&distribution)
     }

@@ -5,3 +5,4 @@ pub mod count;
 pub mod distribution;
 pub mod figures;
 pub mod sample;
+pub mod sorting;

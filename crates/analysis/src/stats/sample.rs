@@ -14,7 +14,7 @@ pub(crate) struct Sample {
 impl Sample {
     /// Takes `(value, weight)` pairs, and the count of the requests that they are of.
     pub fn new(mut values: Vec<(f64, f64)>, count: Count) -> Self {
-        values.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by_value(&mut values);
         let mut total = 0.0;
         for (_, weight) in &mut values {
             total += *weight / count.least_weight;
@@ -63,4 +63,9 @@ impl Sample {
 /// Enough digits for any clock, without the noise of the arithmetic.
 pub fn rounded(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
+}
+
+/// Takes `(value, weight)` pairs.
+pub fn sort_by_value(pairs: &mut [(f64, f64)]) {
+    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 }

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use crate::stats::sorting::Sorting;
+
 /// How often each label comes. Past twice [`Self::KEPT`] different ones, the rarest are forgotten.
 #[derive(Debug, Default)]
 pub struct LabelCounts(HashMap<String, u64>);
@@ -40,7 +42,7 @@ impl LabelCounts {
 
     fn sorted(self, most: usize) -> Vec<(String, u64)> {
         let mut all: Vec<_> = self.0.into_iter().collect();
-        all.sort_unstable_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));
+        all.order_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));
         all.truncate(most);
         all
     }

@@ -1,9 +1,10 @@
-//! Gives each row the number of its group. The numbers hold across blocks.
+//! Sorts the rows of a block by their groups. Each group has a number, which holds across blocks.
 //!
 //! Within a block, each key is a small code for each row, and the codes of all keys combine into one.
 //! So a group is looked up by its labels only once for each block, and not once for each row.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -11,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::aggregate::{MAX_CELLS, too_many_groups};
 use super::block::MAX_BLOCK_ROWS;
 use super::reader::Reader;
-use super::values::Values;
+use super::values::{Labels, Values};
 use crate::model::error::QueryError;
 use crate::model::group_key::{GroupKey, KeyValue};
 
@@ -26,10 +27,26 @@ pub struct Grouper<'a> {
     group_numbers: FxHashMap<Vec<u32>, u32>,
 }
 
+/// Some rows of a block, group by group.
+pub struct Partition {
+    rows: Vec<u32>,
+    /// The number of each group, and where its rows lie.
+    groups: Vec<(usize, Range<usize>)>,
+}
+
+impl Partition {
+    /// The number of each group, with its rows.
+    pub fn groups(&self) -> impl Iterator<Item = (usize, &[u32])> {
+        self.groups
+            .iter()
+            .map(|(group, range)| (*group, &self.rows[range.clone()]))
+    }
+}
+
 /// One key's code for each row of a block.
 enum Codes {
-    /// No row has a value.
-    Absent,
+    /// All rows have this value.
+    Constant(KeyValue),
     Labels(Arc<Values>),
     /// Code 0 is for no index, and each other one is for the index at that place in `indexes`.
     Indexes {
@@ -51,48 +68,57 @@ impl<'a> Grouper<'a> {
         self.group_numbers.len()
     }
 
-    /// The group of each of these rows.
-    pub fn assign(&mut self, reader: &mut Reader, rows: &[u32]) -> Result<Vec<u32>, QueryError> {
+    pub fn partition(
+        &mut self,
+        reader: &mut Reader,
+        rows: &[u32],
+    ) -> Result<Partition, QueryError> {
         let keys = self.keys.iter();
         let codes: Vec<_> = keys
             .map(|key| Codes::of(reader, key))
             .collect::<Result<_, _>>()?;
-        let (mut assigned, combination_count) = combine(&codes, rows);
-        let mut groups = vec![UNKNOWN; combination_count];
+        let (sorted, ranges) = if codes.iter().all(|it| it.count() == 1) {
+            (rows.to_vec(), Vec::from_iter(Some(0..rows.len())))
+        } else {
+            let (combined, count) = combine(&codes, rows);
+            sort_by_code(rows, &combined, count)
+        };
+        // For each key, the numbers of its codes in this block.
         let mut value_numbers: Vec<_> = codes.iter().map(|it| vec![UNKNOWN; it.count()]).collect();
-        for (combination, &row) in assigned.iter_mut().zip(rows) {
-            let group = &mut groups[*combination as usize];
-            if *group == UNKNOWN {
-                *group = self.look_up(&codes, &mut value_numbers, row as usize)?;
+        let mut values = Vec::new();
+        let mut groups = Vec::new();
+        for range in ranges {
+            values.clear();
+            for (codes, numbers) in codes.iter().zip(&mut value_numbers) {
+                let code = codes.of_row(sorted[range.start]);
+                if numbers[code as usize] == UNKNOWN {
+                    numbers[code as usize] = self.value_number(codes.value(code));
+                }
+                values.push(numbers[code as usize]);
             }
-            *combination = *group;
+            groups.push((self.group_number(&values)?, range));
         }
-        Ok(assigned)
+        Ok(Partition {
+            rows: sorted,
+            groups,
+        })
     }
 
-    /// `value_numbers` has, for each key, those of its codes in this block.
-    #[cold]
-    fn look_up(
-        &mut self,
-        codes: &[Codes],
-        value_numbers: &mut [Vec<u32>],
-        row: usize,
-    ) -> Result<u32, QueryError> {
-        let mut group = Vec::with_capacity(codes.len());
-        for (codes, numbers) in codes.iter().zip(value_numbers) {
-            let code = codes.all().get(row).copied().unwrap_or(0);
-            let number = &mut numbers[code as usize];
-            if *number == UNKNOWN {
-                let next = self.value_numbers.len() as u32;
-                *number = *self.value_numbers.entry(codes.value(code)).or_insert(next);
-            }
-            group.push(*number);
+    fn value_number(&mut self, value: KeyValue) -> u32 {
+        let next = self.value_numbers.len() as u32;
+        *self.value_numbers.entry(value).or_insert(next)
+    }
+
+    fn group_number(&mut self, values: &[u32]) -> Result<usize, QueryError> {
+        if let Some(&known) = self.group_numbers.get(values) {
+            return Ok(known as usize);
         }
         let next = self.group_numbers.len();
-        if next > MAX_CELLS {
+        if next == MAX_CELLS {
             return Err(too_many_groups());
         }
-        Ok(*self.group_numbers.entry(group).or_insert(next as u32))
+        self.group_numbers.insert(values.into(), next as u32);
+        Ok(next)
     }
 
     /// The values of each group, in the order of their numbers.
@@ -114,17 +140,20 @@ impl<'a> Grouper<'a> {
 
 impl Codes {
     fn of(reader: &mut Reader, key: &GroupKey) -> Result<Self, QueryError> {
-        if let GroupKey::Label(column) = key {
-            return Ok(reader
-                .read_as_labels(column)?
-                .map_or(Self::Absent, Self::Labels));
-        }
-        let Some(values) = reader.read(key.column())? else {
-            return Ok(Self::Absent);
+        let values = match key {
+            GroupKey::Label(column) => reader.read_as_labels(column)?,
+            _ => reader.read(key.column())?,
+        };
+        let Some(values) = values else {
+            return Ok(Self::Constant(KeyValue::None));
         };
         Ok(match key {
+            GroupKey::Label(_) if values.labels().is_some_and(Labels::is_constant) => {
+                Self::Constant(Self::Labels(values).value(1))
+            }
+            GroupKey::Label(_) => Self::Labels(values),
             GroupKey::Band(_, edges) => Self::of_bands(key, values.numbers(), edges.len()),
-            _ => Self::of_steps(key, values.numbers()),
+            GroupKey::Step { .. } => Self::of_steps(key, values.numbers()),
         })
     }
 
@@ -161,10 +190,14 @@ impl Codes {
         Self::Indexes { codes, indexes }
     }
 
-    /// Empty if no row has a value.
+    fn of_row(&self, row: u32) -> u32 {
+        self.all().get(row as usize).copied().unwrap_or(0)
+    }
+
+    /// Empty for a constant, whose code is 0.
     fn all(&self) -> &[u32] {
         match self {
-            Self::Absent => &[],
+            Self::Constant(_) => &[],
             Self::Labels(values) => values.labels().map_or(&[], |labels| &labels.codes),
             Self::Indexes { codes, .. } => codes,
         }
@@ -172,7 +205,7 @@ impl Codes {
 
     fn count(&self) -> usize {
         match self {
-            Self::Absent => 1,
+            Self::Constant(_) => 1,
             Self::Labels(values) => values.labels().map_or(1, |labels| labels.code_count()),
             Self::Indexes { indexes, .. } => indexes.len(),
         }
@@ -180,6 +213,7 @@ impl Codes {
 
     fn value(&self, code: u32) -> KeyValue {
         let value = match self {
+            Self::Constant(value) => Some(value.clone()),
             Self::Labels(values) => values
                 .labels()
                 .and_then(|labels| labels.label(code))
@@ -200,8 +234,15 @@ fn combine(keys: &[Codes], rows: &[u32]) -> (Vec<u32>, usize) {
     for key in keys.iter().filter(|key| key.count() > 1) {
         let codes = key.all();
         let factor = key.count() as u32;
-        for (combination, &row) in combined.iter_mut().zip(rows) {
-            *combination = *combination * factor + codes[row as usize];
+        if rows.len() == codes.len() {
+            // With all rows of the block, a processor can do several at once.
+            for (combination, code) in combined.iter_mut().zip(codes) {
+                *combination = *combination * factor + code;
+            }
+        } else {
+            for (combination, &row) in combined.iter_mut().zip(rows) {
+                *combination = *combination * factor + codes[row as usize];
+            }
         }
         count *= key.count();
         if count > 2 * MAX_BLOCK_ROWS {
@@ -219,4 +260,33 @@ fn renumber(codes: &mut [u32]) -> usize {
         *code = *new_codes.entry(*code).or_insert(next);
     }
     new_codes.len()
+}
+
+/// A counting sort. Also returns where the rows of each code that occurs lie.
+fn sort_by_code(rows: &[u32], codes: &[u32], code_count: usize) -> (Vec<u32>, Vec<Range<usize>>) {
+    let mut counts = vec![0_u32; code_count];
+    for &code in codes {
+        counts[code as usize] += 1;
+    }
+    let mut next_places = Vec::with_capacity(code_count);
+    let mut ranges = Vec::new();
+    let mut start = 0;
+    for count in counts {
+        next_places.push(start);
+        if count > 0 {
+            ranges.push(start as usize..(start + count) as usize);
+        }
+        start += count;
+    }
+    // As with bins, two loops that each look one thing up are quicker than one that looks up both.
+    let mut places = vec![0; rows.len()];
+    for (place, &code) in places.iter_mut().zip(codes) {
+        *place = next_places[code as usize];
+        next_places[code as usize] += 1;
+    }
+    let mut sorted = vec![0; rows.len()];
+    for (&place, &row) in places.iter().zip(rows) {
+        sorted[place as usize] = row;
+    }
+    (sorted, ranges)
 }

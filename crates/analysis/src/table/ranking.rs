@@ -1,11 +1,12 @@
 //! The first few rows of each group, in the order of a column.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use super::aggregate::{MAX_GROUPS, too_many_groups};
 use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::group_key::{GroupKey, KeyValue};
+use crate::stats::sorting::Sorting;
 
 /// Which rows come first. Rows with equal numbers go by their serial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +42,7 @@ pub struct Ranked {
 /// Collects the rows of a [`Ranking`].
 pub struct TopRows<'a> {
     ranking: &'a Ranking,
-    groups: BTreeMap<Vec<KeyValue>, Vec<Ranked>>,
+    groups: HashMap<Vec<KeyValue>, Vec<Ranked>>,
 }
 
 impl Order {
@@ -56,7 +57,7 @@ impl Order {
 impl Ranking {
     /// Keeps the first of these rows, in order.
     pub(crate) fn cut(&self, rows: &mut Vec<Ranked>) {
-        rows.sort_unstable_by(|a, b| a.number.total_cmp(&b.number).then(a.serial.cmp(&b.serial)));
+        rows.order_by(|a, b| a.number.total_cmp(&b.number).then(a.serial.cmp(&b.serial)));
         if self.order == Order::Descending {
             rows.reverse();
         }
@@ -69,7 +70,7 @@ impl<'a> TopRows<'a> {
     pub fn new(ranking: &'a Ranking) -> Self {
         Self {
             ranking,
-            groups: BTreeMap::new(),
+            groups: HashMap::new(),
         }
     }
 

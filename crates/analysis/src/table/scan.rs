@@ -18,6 +18,7 @@ use super::source::{Blocks, Limits, Table};
 use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
+use crate::stats::sorting::Sorting;
 
 impl<B: Blocks> Table for B {
     fn limits(&self) -> Limits {
@@ -95,7 +96,7 @@ fn most_promising_first(blocks: &dyn Blocks, ranking: &Ranking) -> Result<Vec<us
         };
         ranked.push((rank, block));
     }
-    ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    ranked.order_by(|a, b| a.0.total_cmp(&b.0));
     Ok(ranked.into_iter().map(|(_, block)| block).collect())
 }
 

@@ -1,22 +1,27 @@
 //! What one thread does with the rows of each block, for each of a table's questions.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::aggregate::{Aggregate, Aggregation, Measure, Measured, too_large};
 use super::block::Block;
 use super::builder::BlockBuilder;
 use super::common::LabelCounts;
-use super::grouper::Grouper;
+use super::grouper::{Grouper, Partition};
 use super::ranking::{Order, Ranked, Ranking, TopRows};
 use super::reader::Reader;
 use super::segment_sums::SegmentSums;
 use super::values::Values;
 use crate::model::column::{Column, List};
 use crate::model::error::QueryError;
+use crate::model::group_key::GroupKey;
 use crate::stats::count::Count;
+use crate::stats::distribution::Distribution;
 
 /// What a group takes beside its values: its key, and its place in two maps.
 const GROUP_BYTES: usize = 300;
+
+const RANKED_AT_ONCE: usize = 256;
 
 pub trait Scanner {
     /// Whether neither this block nor any later one can change the result.
@@ -53,23 +58,48 @@ impl MemoryUse {
     }
 }
 
-/// The weight of each of these rows.
-fn weights(reader: &mut Reader, rows: &[u32]) -> Result<Vec<f64>, QueryError> {
-    let Some(rates) = reader.read(&Column::SAMPLE_RATE)? else {
-        return Ok(vec![1.0; rows.len()]);
-    };
-    let rates = rates.numbers();
-    let weight = |&row: &u32| match rates[row as usize] {
-        rate if rate.is_nan() => 1.0,
-        rate => 1.0 / rate,
-    };
-    Ok(rows.iter().map(weight).collect())
+/// A column of numbers, which the block may lack.
+struct Numbers(Option<Arc<Values>>);
+
+impl Numbers {
+    fn read(reader: &mut Reader, column: Option<&Column>) -> Result<Self, QueryError> {
+        let values = column.map(|column| reader.read(column)).transpose()?;
+        Ok(Self(values.flatten()))
+    }
+
+    /// A function that gives a row's number, or NaN.
+    fn by_row(&self) -> impl Fn(u32) -> f64 + Copy {
+        let numbers = self.0.as_deref().map_or(&[][..], Values::numbers);
+        |row| numbers.get(row as usize).copied().unwrap_or(f64::NAN)
+    }
 }
 
-/// NaN for a row of a column that the block lacks.
-#[inline]
-fn number_at(numbers: &[f64], row: u32) -> f64 {
-    numbers.get(row as usize).copied().unwrap_or(f64::NAN)
+/// The weight of each row of a block. It is empty if all weigh 1.
+struct Weights(Vec<f64>);
+
+impl Weights {
+    fn read(reader: &mut Reader) -> Result<Self, QueryError> {
+        let rates = reader.read(&Column::SAMPLE_RATE)?;
+        let rates = rates.as_deref().map_or(&[][..], Values::numbers);
+        let weight = |&rate: &f64| if rate.is_nan() { 1.0 } else { 1.0 / rate };
+        Ok(Self(rates.iter().map(weight).collect()))
+    }
+
+    #[inline]
+    fn of(&self, row: u32) -> f64 {
+        self.0.get(row as usize).copied().unwrap_or(1.0)
+    }
+
+    fn count(&self, rows: &[u32]) -> Count {
+        let mut count = Count::default();
+        if self.0.is_empty() && !rows.is_empty() {
+            return Count::of(rows.len(), 1.0);
+        }
+        for &row in rows {
+            count.merge(Count::of(1, self.of(row)));
+        }
+        count
+    }
 }
 
 pub struct Aggregator<'a> {
@@ -108,14 +138,18 @@ impl<'a> Aggregator<'a> {
 
 impl Scanner for Aggregator<'_> {
     fn take(&mut self, reader: &mut Reader, rows: &[u32]) -> Result<(), QueryError> {
-        let weights = weights(reader, rows)?;
+        let weights = Weights::read(reader)?;
         for (index, aggregation) in self.aggregations.iter().enumerate() {
-            let assigned = self.groupers[index].assign(reader, rows)?;
+            let partition = self.groupers[index].partition(reader, rows)?;
             let groups = &mut self.groups[index];
             groups.resize_with(self.groupers[index].group_count(), Measured::default);
             match &aggregation.measure {
-                Some(measure) => measure_rows(reader, measure, rows, &assigned, &weights, groups)?,
-                None => count_rows(&assigned, &weights, groups),
+                Some(measure) => measure_rows(reader, measure, &partition, &weights, groups)?,
+                None => {
+                    for (group, rows) in partition.groups() {
+                        groups[group].others.merge(weights.count(rows));
+                    }
+                }
             }
         }
         let groups = self.groups.iter().flatten();
@@ -124,38 +158,36 @@ impl Scanner for Aggregator<'_> {
     }
 }
 
-fn count_rows(assigned: &[u32], weights: &[f64], groups: &mut [Measured]) {
-    for (&group, &weight) in assigned.iter().zip(weights) {
-        groups[group as usize].others.merge(Count::of(1, weight));
-    }
-}
-
 fn measure_rows(
     reader: &mut Reader,
     measure: &Measure,
-    rows: &[u32],
-    assigned: &[u32],
-    weights: &[f64],
+    partition: &Partition,
+    weights: &Weights,
     groups: &mut [Measured],
 ) -> Result<(), QueryError> {
-    let values = reader.read(&measure.value)?;
-    let values = values.as_deref().map_or(&[][..], Values::numbers);
-    let stand_ins = match &measure.stand_in {
-        Some(column) => reader.read(column)?,
-        None => None,
+    let values = Numbers::read(reader, Some(&measure.value))?;
+    let stand_ins = Numbers::read(reader, measure.stand_in.as_ref())?;
+    // Adds the rows that have a number, and returns the others.
+    let add = |distribution: &mut Distribution, numbers: &Numbers, rows: &[u32]| {
+        let number_of = numbers.by_row();
+        let mut others = Vec::new();
+        let pairs = rows.iter().filter_map(|&row| {
+            let number = number_of(row);
+            if number.is_nan() {
+                others.push(row);
+                return None;
+            }
+            Some((number, weights.of(row)))
+        });
+        distribution.add_all(pairs, measure.precision);
+        others
     };
-    let stand_ins = stand_ins.as_deref().map_or(&[][..], Values::numbers);
-    for ((&row, &group), &weight) in rows.iter().zip(assigned).zip(weights) {
-        let group = &mut groups[group as usize];
-        let count = Count::of(1, weight);
-        let value = number_at(values, row);
-        if !value.is_nan() {
-            group.values.add(value, count, measure.precision);
-            continue;
-        }
-        match number_at(stand_ins, row) {
-            stand_in if stand_in.is_nan() => group.others.merge(count),
-            stand_in => group.stand_ins.add(stand_in, count, measure.precision),
+    for (group, rows) in partition.groups() {
+        let group = &mut groups[group];
+        let without_value = add(&mut group.values, &values, rows);
+        if !without_value.is_empty() {
+            let others = add(&mut group.stand_ins, &stand_ins, &without_value);
+            group.others.merge(weights.count(&others));
         }
     }
     Ok(())
@@ -183,8 +215,12 @@ impl Scanner for LabelCounter<'_> {
                 continue;
             };
             let mut by_code = vec![0; labels.code_count()];
-            for &row in rows {
-                by_code[labels.codes[row as usize] as usize] += 1;
+            if labels.is_constant() {
+                by_code[1] = rows.len() as u64;
+            } else {
+                for &row in rows {
+                    by_code[labels.codes[row as usize] as usize] += 1;
+                }
             }
             for (label, count) in labels.dictionary().zip(by_code) {
                 if let Some(label) = label.filter(|label| count > 0 && !label.is_empty()) {
@@ -203,36 +239,20 @@ pub struct SegmentAdder {
 
 impl Scanner for SegmentAdder {
     fn take(&mut self, reader: &mut Reader, rows: &[u32]) -> Result<(), QueryError> {
-        let weights = weights(reader, rows)?;
-        let names = reader.names(List::Segments)?;
-        let lists = reader.read(&Column::Names(List::Segments))?;
-        let codes = lists
-            .as_deref()
-            .and_then(Values::labels)
-            .map(|it| &it.codes);
-        let list_of = |row: u32| codes.map_or(0, |codes| codes[row as usize] as usize);
-
-        let mut list_weights = vec![0.0; names.len()];
-        for (&row, weight) in rows.iter().zip(&weights) {
-            list_weights[list_of(row)] += weight;
-        }
-        let mut sums = vec![Vec::new(); names.len()];
-        for column in reader.item_columns(List::Segments)? {
-            let items = reader.read(&column)?;
-            let items = items.as_deref().map_or(&[][..], Values::numbers);
-            // A list that is too short for this item sums NaN here, which is never read.
-            let mut item_sums = vec![0.0; names.len()];
-            for (&row, weight) in rows.iter().zip(&weights) {
-                item_sums[list_of(row)] += number_at(items, row) * weight;
+        let weights = Weights::read(reader)?;
+        let keys = [GroupKey::Label(Column::Names(List::Segments))];
+        let mut grouper = Grouper::new(&keys);
+        let partition = grouper.partition(reader, rows)?;
+        let lists = grouper.finish();
+        for (group, rows) in partition.groups() {
+            let names = List::parse_names(lists[group][0].label().unwrap_or_default());
+            let mut sums = Vec::new();
+            for index in 0..names.len() {
+                let items = Numbers::read(reader, Some(&Column::Item(List::Segments, index)))?;
+                let ms_of = items.by_row();
+                sums.push(rows.iter().map(|&row| ms_of(row) * weights.of(row)).sum());
             }
-            for (sums, sum) in sums.iter_mut().zip(item_sums) {
-                sums.push(sum);
-            }
-        }
-        for (list, weight) in list_weights.into_iter().enumerate() {
-            if weight > 0.0 {
-                self.sums.add(names[list].clone(), weight, &sums[list]);
-            }
+            self.sums.add(names, weights.count(rows).weight, &sums);
         }
         Ok(())
     }
@@ -285,25 +305,27 @@ impl Scanner for Ranker<'_> {
     }
 
     fn take(&mut self, reader: &mut Reader, rows: &[u32]) -> Result<(), QueryError> {
-        let assigned = self.grouper.assign(reader, rows)?;
+        let partition = self.grouper.partition(reader, rows)?;
         self.groups
             .resize_with(self.grouper.group_count(), Vec::new);
-        let numbers = reader.read(&self.ranking.by)?;
-        let numbers = numbers.as_deref().map_or(&[][..], Values::numbers);
-        let serials = reader.read(&Column::SERIAL)?;
-        let serials = serials.as_deref().map_or(&[][..], Values::numbers);
-        let mut candidates = vec![Vec::new(); self.groups.len()];
-        for (&row, group) in rows.iter().zip(assigned) {
-            let number = number_at(numbers, row).max(f64::NEG_INFINITY);
-            if !self.is_out_of_reach(group as usize, number) {
-                let serial = number_at(serials, row) as u64;
-                candidates[group as usize].push(Ranked { number, serial });
-            }
-        }
-        for (rows, more) in self.groups.iter_mut().zip(candidates) {
-            if !more.is_empty() {
-                rows.extend(more);
-                self.ranking.cut(rows);
+        let numbers = Numbers::read(reader, Some(&self.ranking.by))?;
+        let serials = Numbers::read(reader, Some(&Column::SERIAL))?;
+        let number_of = numbers.by_row();
+        let serial_of = serials.by_row();
+        for (group, rows) in partition.groups() {
+            // After each cut, fewer rows are within reach.
+            for some in rows.chunks(self.ranking.count.max(RANKED_AT_ONCE)) {
+                let ranked = some.iter().map(|&row| Ranked {
+                    number: number_of(row).max(f64::NEG_INFINITY),
+                    serial: serial_of(row) as u64,
+                });
+                let more: Vec<_> = ranked
+                    .filter(|it| !self.is_out_of_reach(group, it.number))
+                    .collect();
+                if !more.is_empty() {
+                    self.groups[group].extend(more);
+                    self.ranking.cut(&mut self.groups[group]);
+                }
             }
         }
         let bytes = |rows: &Vec<Ranked>| rows.capacity() * size_of::<Ranked>() + GROUP_BYTES;

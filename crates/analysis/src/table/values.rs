@@ -80,6 +80,11 @@ impl Labels {
         self.ends.len() + 1
     }
 
+    /// Whether all rows have the same label.
+    pub(crate) fn is_constant(&self) -> bool {
+        self.ends.len() == 1 && !self.codes.contains(&0)
+    }
+
     /// The label of each code, from 0 on.
     pub(crate) fn dictionary(&self) -> impl Iterator<Item = Option<&str>> {
         (0..self.code_count() as u32).map(|code| self.label(code))

@@ -4,6 +4,8 @@ use firstink_core::{Field, Outcome, Record, Traceparent, route_label};
 use jiff::Timestamp;
 use serde_json::Value;
 
+use super::spelling::date_parts;
+
 /// nginx logs this when the client left before any response.
 const CLIENT_LEFT: f64 = 499.0;
 
@@ -164,12 +166,7 @@ impl Line<'_> {
             .pop()
             .map(|seconds| seconds * 1000.0);
         let moment = |text: String| {
-            let local = || {
-                jiff::fmt::strtime::parse("%d/%b/%Y:%H:%M:%S %z", &text)
-                    .ok()?
-                    .to_timestamp()
-                    .ok()
-            };
+            let local = || local_time(&text);
             Some(
                 text.parse::<Timestamp>()
                     .ok()
@@ -187,4 +184,12 @@ impl Line<'_> {
             ])?)
         }))
     }
+}
+
+/// Reads `$time_local`, such as `31/Jan/2026:09:00:00 +0100`.
+fn local_time(text: &str) -> Option<Timestamp> {
+    let (date, time) = text.split_once(':')?;
+    let [day, month, year] = date_parts(date)?;
+    let iso = format!("{year:04}-{month:02}-{day:02}T{}", time.replace(' ', ""));
+    iso.parse().ok()
 }

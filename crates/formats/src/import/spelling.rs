@@ -195,7 +195,7 @@ fn split_time(cell: &str) -> (&str, &str) {
 }
 
 /// In the order written, except that a month's name goes in the middle.
-fn date_parts(date: &str) -> Option<[i16; 3]> {
+pub fn date_parts(date: &str) -> Option<[i16; 3]> {
     if date.len() == 8 && date.bytes().all(|digit| digit.is_ascii_digit()) {
         return Some([
             date[..4].parse().ok()?,

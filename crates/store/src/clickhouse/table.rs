@@ -77,7 +77,7 @@ fn aliased(expressions: Vec<String>) -> Aliased {
     }
 }
 
-/// The part that a group is, and its numbers with their weights.
+/// The part that a group is, its largest number, and its numbers with their weights.
 fn measured(measure: &Measure) -> String {
     let value = expression::nullable(&measure.value);
     let stand_in = measure
@@ -88,11 +88,13 @@ fn measured(measure: &Measure) -> String {
         "toUInt8(if(isNotNull({value}), {VALUE}, if(isNotNull({stand_in}), {STAND_IN}, {OTHER})))"
     );
     let number = format!("toFloat64(ifNull({value}, ifNull({stand_in}, 0)))");
-    let number = match measure.precision {
-        Precision::Exact => number,
+    let kept = match measure.precision {
+        Precision::Exact => number.clone(),
         Precision::Rounded => expression::rounded(&number),
     };
-    format!("{part} AS part, sumMap([assumeNotNull({number})], [{WEIGHT}])")
+    format!(
+        "{part} AS part, max(assumeNotNull({number})), sumMap([assumeNotNull({kept})], [{WEIGHT}])"
+    )
 }
 
 fn read_measured(row: &mut Reader, measure: Option<&Measure>) -> Result<Measured, Problem> {
@@ -108,9 +110,15 @@ fn read_measured(row: &mut Reader, measure: Option<&Measure>) -> Result<Measured
         return Ok(measured);
     };
     let part = row.u8()?;
+    let greatest = row.f64()?;
     let numbers = row.array(Reader::f64)?;
     let weights = row.array(Reader::f64)?;
-    let distribution = Distribution::of(numbers.into_iter().zip(weights), count, measure.precision);
+    let distribution = Distribution::of(
+        numbers.into_iter().zip(weights),
+        count,
+        greatest,
+        measure.precision,
+    );
     match part {
         VALUE => measured.values = distribution,
         STAND_IN => measured.stand_ins = distribution,

@@ -14,6 +14,7 @@ use sets::Sets;
 use super::keys::{CrowdedKeys, JOIN_KEYS, KeyKind};
 use super::point::holds_only_spans;
 use super::request::{Request, Unjoined};
+use crate::stats::sorting::Sorting;
 
 /// Every record ends up in exactly one request, except for those that hold only the spans of a trace.
 pub fn join(records: Vec<Record>) -> Vec<Request> {
@@ -84,7 +85,7 @@ fn groups(records: &[Record], key: KeyKind, crowded: &CrowdedKeys) -> Vec<Vec<us
     for (index, record) in records.iter().enumerate() {
         ids.extend(key.of(record).map(|id| (id, index)));
     }
-    ids.sort_unstable();
+    ids.order_by(Ord::cmp);
     let shared = ids
         .chunk_by(|a, b| a.0 == b.0)
         .filter(|same| same.len() > 1 && !crowded.contains(key, same[0].0));

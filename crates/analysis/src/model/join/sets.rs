@@ -7,6 +7,7 @@ use firstink_core::{Field, Outcome, Record};
 use super::doubts;
 use crate::model::keys::KeyKind;
 use crate::model::point::{depth, first_token_ms, place};
+use crate::stats::sorting::Sorting;
 
 /// Records by their index, in sets that each go by the index of one member.
 pub struct Sets<'a> {
@@ -82,7 +83,7 @@ impl<'a> Sets<'a> {
             .records_of(request)
             .filter_map(streaming_ms)
             .reduce(f64::max);
-        calls.sort_unstable_by_key(|&set| self.unlikeliness(set, streaming_ms));
+        calls.order_by_key(|&set| self.unlikeliness(set, streaming_ms));
         let has_succeeded = !self.has_failed(calls[0]);
         for call in calls {
             let is_failed_attempt = has_succeeded && self.has_failed(call);
@@ -147,7 +148,7 @@ impl<'a> Sets<'a> {
     /// The records whose vantage point comes more than once in these sets.
     fn repeated(&self, sets: &[usize]) -> Vec<&'a Record> {
         let mut all: Vec<_> = sets.iter().flat_map(|&set| self.records_of(set)).collect();
-        all.sort_unstable_by_key(|record| place(record));
+        all.order_by_key(|record| place(record));
         let by_point = all.chunk_by(|a, b| place(a) == place(b));
         by_point
             .filter(|same| same.len() > 1)
@@ -170,7 +171,7 @@ impl<'a> Sets<'a> {
 
     fn sets_of(&self, group: &[usize]) -> Vec<usize> {
         let mut sets: Vec<_> = group.iter().map(|&index| self.owners[index]).collect();
-        sets.sort_unstable();
+        sets.order_by(Ord::cmp);
         sets.dedup();
         sets
     }

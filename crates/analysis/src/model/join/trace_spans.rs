@@ -7,6 +7,7 @@ use firstink_core::{Field, Record};
 
 use crate::model::keys::{CrowdedKeys, KeyKind};
 use crate::model::request::Request;
+use crate::stats::sorting::Sorting;
 
 /// Each request gets the spans of its trace. A trace may hold several requests, and the waterfall
 /// finds each one's part of it.
@@ -14,7 +15,7 @@ pub fn attach(mut spans: Vec<Record>, requests: &mut [Request], crowded: &Crowde
     if spans.is_empty() {
         return;
     }
-    spans.sort_unstable_by(|a, b| a.text(Field::Id).cmp(&b.text(Field::Id)));
+    spans.order_by(|a, b| a.text(Field::Id).cmp(&b.text(Field::Id)));
     let mut by_trace = HashMap::<String, Vec<Record>>::new();
     for record in spans {
         let trace = KeyKind::Trace.of(&record).next().map(str::to_owned);

@@ -1,12 +1,13 @@
 //! Puts the requests of each agent turn together. The first request then stands for the whole turn.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use firstink_core::{Field, Outcome, Record};
 
 use crate::model::keys::{CrowdedKeys, KeyKind};
 use crate::model::point::place;
 use crate::model::request::{Request, Turn};
+use crate::stats::sorting::Sorting;
 
 /// One request of a turn, as one vantage point saw it.
 struct Step<'a> {
@@ -18,7 +19,7 @@ struct Step<'a> {
 /// Each vantage point has turns of its own. A request without a `turn_id` is a turn by itself.
 pub fn attach(requests: &mut [Request], crowded: &CrowdedKeys) {
     let mut turns = Vec::new();
-    let mut by_id = BTreeMap::<_, Vec<Step>>::new();
+    let mut by_id = HashMap::<_, Vec<Step>>::new();
     for (request_index, request) in requests.iter().enumerate() {
         let id = request.label(Field::TurnId);
         let id = id.filter(|id| !crowded.contains(KeyKind::Turn, id));
@@ -32,7 +33,7 @@ pub fn attach(requests: &mut [Request], crowded: &CrowdedKeys) {
         }
     }
     for mut steps in by_id.into_values() {
-        steps.sort_by_key(|step| {
+        steps.order_by_key(|step| {
             [Field::Time, Field::Step].map(|field| step.record.number(field).unwrap_or(0.0) as u64)
         });
         turns.push((steps[0].position, turn_of(&steps)));

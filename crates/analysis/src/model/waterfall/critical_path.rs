@@ -3,6 +3,7 @@
 use firstink_core::{Field, Span, tenths};
 
 use super::segments::Segments;
+use crate::stats::sorting::Sorting;
 
 /// Each stage's segment, its field, and the other names that its spans go by.
 pub const STAGES: &[(&str, Field, &[&str])] = &[
@@ -74,7 +75,7 @@ pub fn critical_path(spans: &[Span], end_ms: f64, ends_at_first_token: bool) -> 
         span.start_ms < end_ms && (ends_at_first_token || !span.name.eq_ignore_ascii_case(DECODE))
     };
     let mut spans: Vec<_> = spans.iter().filter(counts).collect();
-    spans.sort_by(|a, b| a.start_ms.total_cmp(&b.start_ms).then(a.name.cmp(&b.name)));
+    spans.order_by(|a, b| a.start_ms.total_cmp(&b.start_ms).then(a.name.cmp(&b.name)));
     let slowest = slowest_branches(&spans, end_ms);
     spans.retain(|span| {
         span.branch
@@ -96,7 +97,7 @@ pub fn critical_path(spans: &[Span], end_ms: f64, ends_at_first_token: bool) -> 
         .flat_map(|span| [span.start_ms, span.end_ms])
         .map(|ms| ms.clamp(0.0, end_ms))
         .collect();
-    times.sort_by(f64::total_cmp);
+    times.order_by(f64::total_cmp);
     let mut segments = Segments::default();
     ranked
         .iter()
@@ -126,7 +127,7 @@ fn slowest_branches<'a>(spans: &[&'a Span], end_ms: f64) -> Vec<&'a str> {
         .iter()
         .filter_map(|span| span.branch.as_deref())
         .collect();
-    names.sort_unstable();
+    names.order_by(Ord::cmp);
     names.dedup();
     let extent = |name| {
         // Decoding runs on past the first token in every branch, and so tells none from another.
@@ -138,7 +139,7 @@ fn slowest_branches<'a>(spans: &[&'a Span], end_ms: f64) -> Vec<&'a str> {
             })
     };
     let mut branches: Vec<_> = names.into_iter().map(|name| (name, extent(name))).collect();
-    branches.sort_by(|(_, a), (_, b)| b.1.total_cmp(&a.1).then(a.0.total_cmp(&b.0)));
+    branches.order_by(|(_, a), (_, b)| b.1.total_cmp(&a.1).then(a.0.total_cmp(&b.0)));
     let (mut kept, mut from_ms) = (Vec::new(), f64::MAX);
     for (name, (start_ms, _)) in branches {
         let does_the_same =

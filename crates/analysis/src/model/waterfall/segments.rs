@@ -3,6 +3,8 @@
 use firstink_core::tenths;
 use serde::{Deserialize, Serialize};
 
+use crate::stats::sorting::Sorting;
+
 pub const UNEXPLAINED: &str = "unexplained";
 
 /// One part of a wait.
@@ -75,7 +77,7 @@ impl Segments {
             return;
         }
         let mut sizes: Vec<_> = self.0.iter().map(|segment| segment.ms).collect();
-        sizes.sort_unstable_by(|a, b| b.total_cmp(a));
+        sizes.order_by(|a, b| b.total_cmp(a));
         let is_small = |segment: &mut Segment| segment.ms <= sizes[count - 1];
         let rest_ms = self.0.extract_if(.., is_small).map(|it| it.ms).sum();
         self.add("span:(other)", rest_ms);

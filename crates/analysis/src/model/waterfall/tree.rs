@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use firstink_core::{Field, Record, Span, SpanKind, Value};
 
 use crate::model::request::Request;
+use crate::stats::sorting::Sorting;
 
 /// A longer chain of parents is a loop, or of no interest.
 const MAX_DEPTH: usize = 64;
@@ -76,7 +77,7 @@ impl<'a> Tree<'a> {
         // An export that was sent again has the same spans, perhaps in other records.
         let mut ids = HashSet::new();
         nodes.retain(|node| node.span.id.as_deref().is_none_or(|id| ids.insert(id)));
-        nodes.sort_unstable_by(|a, b| {
+        nodes.order_by(|a, b| {
             a.start_ms
                 .total_cmp(&b.start_ms)
                 .then(a.span.id.cmp(&b.span.id))

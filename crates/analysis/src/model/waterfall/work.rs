@@ -5,6 +5,7 @@ use firstink_core::SpanKind;
 use super::call::Call;
 use super::segments::Segments;
 use super::tree::{Node, Tree};
+use crate::stats::sorting::Sorting;
 
 pub const BACKEND: &str = "backend";
 pub const RETRY: &str = "retry";
@@ -104,7 +105,7 @@ impl<'a> Work<'a> {
             .flat_map(|it| [it.node.start_ms, it.node.end_ms]);
         let mut times: Vec<_> = ends.filter(|&ms| from_ms < ms && ms < to_ms).collect();
         times.extend([from_ms, to_ms.max(from_ms)]);
-        times.sort_by(f64::total_cmp);
+        times.order_by(f64::total_cmp);
         let mut all = Segments::default();
         for pair in times.windows(2) {
             if let Some(segment) = self.segment_at(pair[0].midpoint(pair[1])) {

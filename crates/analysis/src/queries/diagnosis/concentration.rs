@@ -2,7 +2,7 @@
 //! further one must still matter among requests that are alike in those taken, which leaves out
 //! labels that only travel with the cause.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use firstink_core::Field;
 use serde::{Deserialize, Serialize};
@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::ranked::{HEALTHY_SHARE, Ranked, thinned};
 use crate::model::cells::Cells;
 use crate::model::column::{Column, Derived};
+use crate::stats::sorting::Sorting;
 
 /// Of two labels that split the requests in the same way, the earlier is named. What follows from
 /// being slow, such as `retried` or `buffered`, is not among them.
@@ -152,20 +153,22 @@ pub fn find(ranked: &[Ranked], tags: &[Column], budget_ms: f64) -> Vec<Concentra
 }
 
 fn candidates_of<'a>(column: &'a Column, ranked: &[Ranked]) -> Vec<Candidate<'a>> {
-    let mut by_value = BTreeMap::<_, Vec<_>>::new();
+    let mut by_value = HashMap::<_, Vec<_>>::new();
     for (index, (_, row)) in ranked.iter().enumerate() {
         if let Some(value) = row.label(column).filter(|value| value != "unknown") {
             by_value.entry(value).or_default().push(index);
         }
     }
-    by_value
+    let mut candidates: Vec<_> = by_value
         .into_iter()
         .map(|(value, members)| Candidate {
             column,
             value: value.into_owned(),
             members,
         })
-        .collect()
+        .collect();
+    candidates.order_by(|a, b| a.value.cmp(&b.value));
+    candidates
 }
 
 /// How much better slowness is explained with this value than without; 0 if its effect is small.

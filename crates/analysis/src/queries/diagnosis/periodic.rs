@@ -1,8 +1,9 @@
 //! Whether slow requests come at regular times: a sharp peak in the spectrum of "was this request slow".
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustfft::algorithm::Radix4;
+use rustfft::algorithm::butterflies::{Butterfly1, Butterfly2};
 use rustfft::num_complex::Complex;
 use rustfft::{Fft, FftDirection};
 
@@ -11,6 +12,7 @@ use super::ranked::Ranked;
 use crate::model::cells::Cells;
 use crate::model::column::Column;
 use crate::model::dimension::Dimension;
+use crate::stats::sorting::Sorting;
 
 /// The spectrum has this many points for each cycle over the data, so that no peak falls between two.
 const FINE: usize = 4;
@@ -38,8 +40,7 @@ pub fn period_ms(ranked: &[Ranked], budget_ms: f64, labels: &[Concentration]) ->
     for (ms, surprise) in &timed {
         signal[((ms - from_ms) / span_ms * bins as f64) as usize].re += surprise;
     }
-    // The planner would bring every other algorithm into the app.
-    Radix4::new(signal.len(), FftDirection::Forward).process(&mut signal);
+    transform(&mut signal);
     let power: Vec<_> = signal[..signal.len() / 2]
         .iter()
         .map(|point| point.norm_sqr() / variance)
@@ -57,7 +58,7 @@ pub fn period_ms(ranked: &[Ranked], budget_ms: f64, labels: &[Concentration]) ->
         let reach = (at / 2).clamp(12 * FINE, 500 * FINE);
         let mut around =
             power[at.saturating_sub(reach).max(1)..power.len().min(at + reach)].to_vec();
-        around.sort_by(f64::total_cmp);
+        around.order_by(f64::total_cmp);
         power[at] > needed * around[around.len() / 2] / std::f64::consts::LN_2
     };
     // Short stalls have strong overtones. The period is that of the lowest strong peak.
@@ -74,6 +75,18 @@ pub fn period_ms(ranked: &[Ranked], budget_ms: f64, labels: &[Concentration]) ->
         .map(|at| span_ms * FINE as f64 / at as f64)
 }
 
+/// The Fourier transform of a signal whose length is a power of two. The library's own choice of an
+/// algorithm would bring all the others into the page.
+fn transform(signal: &mut [Complex<f64>]) {
+    let doublings = signal.len().ilog2();
+    let base: Arc<dyn Fft<f64>> = if doublings.is_multiple_of(2) {
+        Arc::new(Butterfly1::new(FftDirection::Forward))
+    } else {
+        Arc::new(Butterfly2::new(FftDirection::Forward))
+    };
+    Radix4::new_with_base(doublings / 2, base).process(signal);
+}
+
 /// Each request's start, and whether it was slow less how likely that was for its labels. So no peak
 /// comes from a rhythm of the traffic itself, or from a monitor that asks a slow model in its turn.
 fn surprises(ranked: &[Ranked], budget_ms: f64, labels: &[Concentration]) -> Vec<(f64, f64)> {
@@ -81,17 +94,15 @@ fn surprises(ranked: &[Ranked], budget_ms: f64, labels: &[Concentration]) -> Vec
         .iter()
         .filter_map(|it| Some((it.dimension.parse().ok()?, &it.value)))
         .collect();
-    let mut strata = BTreeMap::<Vec<bool>, Vec<_>>::new();
+    // A stratum has one bit for each label.
+    let mut strata = vec![Vec::new(); 1 << labels.len()];
     for &(value, row) in ranked {
-        let stratum = labels
-            .iter()
-            .map(|(label, named)| label.of(&row).as_deref() == Some(named.as_str()))
-            .collect();
+        let mut stratum = 0;
+        for (label, named) in &labels {
+            stratum = 2 * stratum + usize::from(label.of(&row).as_deref() == Some(named.as_str()));
+        }
         let is_slow = f64::from(u8::from(value > budget_ms));
-        strata
-            .entry(stratum)
-            .or_default()
-            .extend(row.number(&Column::TIME).map(|ms| (ms, is_slow)));
+        strata[stratum].extend(row.number(&Column::TIME).map(|ms| (ms, is_slow)));
     }
     let less_the_share = |alike: Vec<(f64, f64)>| {
         let share = alike.iter().map(|(_, is_slow)| is_slow).sum::<f64>() / alike.len() as f64;
@@ -99,5 +110,5 @@ fn surprises(ranked: &[Ranked], budget_ms: f64, labels: &[Concentration]) -> Vec
             .into_iter()
             .map(move |(ms, is_slow)| (ms, is_slow - share))
     };
-    strata.into_values().flat_map(less_the_share).collect()
+    strata.into_iter().flat_map(less_the_share).collect()
 }

@@ -2,6 +2,7 @@
 
 use crate::model::cells::Cells;
 use crate::model::metric::Metric;
+use crate::stats::sorting::Sorting;
 use crate::table::block::RowRef;
 
 /// A smaller share of slow requests is healthy.
@@ -20,7 +21,7 @@ pub fn rank<'a>(metric: Metric, rows: &[RowRef<'a>]) -> Vec<Ranked<'a>> {
         .iter()
         .filter_map(|row| Some((metric.of(row)?, row.serial(), *row)))
         .collect();
-    ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    ranked.order_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
     ranked
         .into_iter()
         .map(|(value, _, row)| (value, row))

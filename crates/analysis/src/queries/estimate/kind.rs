@@ -1,6 +1,6 @@
 //! The kinds of request that have an estimate of their own, and which are like the one that is asked about.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 use firstink_core::Field;
 use serde::{Deserialize, Serialize};
@@ -22,7 +22,7 @@ pub const KIND_KEYS: [GroupKey; 4] = [
 ];
 
 /// The labels that tell one kind of request from another.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Kind<'a> {
     pub model: Option<&'a str>,
     pub input_bucket: Option<&'a str>,
@@ -63,7 +63,7 @@ impl<'a> Evidence<'a> {
     /// A reasoning budget is no matter for a model that has never been given one.
     pub fn alike(&self, routing: &Routing) -> Self {
         let kinds = self.metric.iter().map(|part| Kind::of(part));
-        let reasoners: BTreeSet<_> = kinds
+        let reasoners: HashSet<_> = kinds
             .filter(|kind| kind.reasoning_budget.is_some())
             .map(|kind| kind.model)
             .collect();

@@ -4,7 +4,7 @@ pub mod calibration;
 pub mod kind;
 pub mod route;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
 use calibration::Calibration;
 use kind::{Estimate, Evidence, KIND_KEYS, Kind};
@@ -19,6 +19,7 @@ use crate::model::dimension::natural;
 use crate::model::error::QueryError;
 use crate::model::metric::Metric;
 use crate::model::point::Point;
+use crate::stats::sorting::Sorting;
 use crate::table::source::Table;
 
 /// The result of [`estimate`].
@@ -98,7 +99,7 @@ fn estimate_in(query: &Query, scope: Option<&Scope>) -> Result<Estimates, QueryE
 }
 
 fn by_kind(all: &Evidence) -> Vec<Estimate> {
-    let mut kinds = BTreeMap::<Kind, Evidence>::new();
+    let mut kinds = HashMap::<Kind, Evidence>::new();
     for part in &all.metric {
         kinds.entry(Kind::of(part)).or_default().metric.push(part);
     }
@@ -113,7 +114,7 @@ fn by_kind(all: &Evidence) -> Vec<Estimate> {
         .iter()
         .map(|(kind, own)| own.estimate(*kind))
         .collect();
-    estimates.sort_by(|a, b| {
+    estimates.order_by(|a, b| {
         let [a, b] = [a, b]
             .map(|it| [&it.model, &it.input_bucket, &it.cache, &it.reasoning_budget].map(natural));
         a.cmp(&b)

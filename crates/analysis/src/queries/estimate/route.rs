@@ -11,6 +11,7 @@ use crate::queries::query::Query;
 use crate::queries::routing::Routing;
 use crate::queries::slo::settings::USUAL_TARGET;
 use crate::stats::sample::rounded;
+use crate::stats::sorting::Sorting;
 
 /// What to do with a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,7 +94,7 @@ pub fn decide(routing: &Routing, metric: Metric, promise: Promise, alike: &Evide
     let mut ranks = routing.candidates.clone();
     ranks
         .iter_mut()
-        .for_each(|equals| equals.sort_by(|a, b| cost(a).total_cmp(&cost(b))));
+        .for_each(|equals| equals.order_by(|a, b| cost(a).total_cmp(&cost(b))));
     let (models, first_choices) = (ranks.concat(), ranks[0].len());
     let candidate = |model: &String| {
         let own = alike.only(|kind| kind.model == Some(model));

@@ -4,11 +4,11 @@ use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::group_key::GroupKey;
-use crate::model::metric::Reading;
 use crate::queries::scope::Scope;
 use crate::queries::summary::{Part, Summary};
 use crate::stats::figures::Figures;
 use crate::stats::sample::Sample;
+use crate::table::aggregate::Aggregation;
 use crate::table::ranking::{Order, Ranking};
 
 const MAX_STEPS: f64 = 60.0;
@@ -89,17 +89,25 @@ pub fn bin_edges(values: &Sample) -> Vec<f64> {
         .collect()
 }
 
-/// The share of the values in each bin. Takes the answer to a question by the bands of the edges.
-pub fn shares(edges: &[f64], parts: &[Part]) -> Vec<f64> {
-    let mut shares = vec![0.0; edges.len().saturating_sub(1)];
-    let counted = || parts.iter().filter(|it| it.reading == Reading::Counted);
-    let total: f64 = counted().map(|part| part.count.weight).sum();
-    let last_bin = shares.len().saturating_sub(1);
-    for part in counted() {
-        let edges_reached = part.key[0].index().unwrap_or(0) as usize;
-        if let Some(share) = shares.get_mut(edges_reached.saturating_sub(1).min(last_bin)) {
-            *share += part.count.weight / total;
-        }
+/// The share of the scope's values in each bin. The rows are counted, so no rounding moves one into another bin.
+pub fn shares(scope: &Scope, edges: &[f64]) -> Result<Vec<f64>, QueryError> {
+    let [_, inner_edges @ .., _] = edges else {
+        return Ok(Vec::new());
+    };
+    let by_bin = Aggregation::counting(vec![GroupKey::Band(
+        scope.metric.column(),
+        inner_edges.into(),
+    )]);
+    let counted = scope.narrowed(scope.metric.counted());
+    let bins = scope
+        .table
+        .aggregate(&counted.filters, &[by_bin])?
+        .remove(0)
+        .0;
+    let total: f64 = bins.values().map(|rows| rows.others.weight).sum();
+    let mut shares = vec![0.0; edges.len() - 1];
+    for (key, rows) in bins {
+        shares[key[0].index().unwrap_or(0) as usize] += rows.others.weight / total;
     }
-    shares
+    Ok(shares)
 }

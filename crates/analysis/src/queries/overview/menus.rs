@@ -6,6 +6,7 @@ use crate::model::column::{Column, Derived, List};
 use crate::model::error::QueryError;
 use crate::queries::drawn::MAX_TAG_NAMES;
 use crate::queries::scope::Scope;
+use crate::stats::sorting::Sorting;
 use crate::table::common::LabelCounts;
 
 const MAX_VALUES: usize = 50;
@@ -79,6 +80,6 @@ fn most_common_tags(lists: LabelCounts) -> Vec<Column> {
             }
         }
     }
-    tags.sort_unstable();
+    tags.order_by(Ord::cmp);
     tags
 }

@@ -18,17 +18,20 @@ use super::diagnosis;
 use super::drawn::Drawn;
 use super::estimate::{Estimates, estimate_beside};
 use super::query::Query;
+use super::report::beside::{Beside, WARMTH_KEYS};
 use super::report::row::arrange;
-use super::report::{companions, plain_row, rows};
+use super::report::{companions, count_warm_ups, plain_row};
 use super::scope::Scope;
-use super::summary::{Part, Summary};
-use crate::model::column::{Column, Derived};
+use super::summary::{Part, Question, Summary};
+use crate::model::column::Column;
 use crate::model::dimension::Dimension;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::group_key::GroupKey;
+use crate::model::metric::Metric;
 use crate::model::time::Calendar;
 use crate::stats::figures::Figures;
+use crate::stats::sorting::Sorting;
 use crate::table::aggregate::{MAX_GROUPS, too_many_groups};
 use crate::table::source::Table;
 
@@ -50,30 +53,28 @@ pub fn overview(query: &Query, table: &dyn Table) -> Result<Option<Overview>, Qu
         .contrast
         .clone()
         .unwrap_or_else(|| usual_contrast(&steps));
-    let [by_step, compared, by_cache] = scope.ask([
+    let [by_step, compared, by_cache, hit_rates] = scope.ask([
         scope.question([steps.key()]),
         scope.question([contrast.label.key()]),
-        scope.question([GroupKey::Label(Column::Derived(Derived::Cache))]),
+        scope.question(WARMTH_KEYS),
+        Question::new(Metric::HIT_RATE, []),
     ])?;
     let all = Summary::of(&by_step);
     let values = all.values.sample();
     let bins = charts::bin_edges(&values);
 
-    let bands = GroupKey::Band(scope.metric.column(), bins.clone());
     for group in groups.iter_mut().take(MAX_DRAWN) {
         let labels = query.by.iter().zip(&group.key);
         let own = scope.narrowed(
             labels.map(|(label, value)| label.filter(value.as_deref().unwrap_or_default())),
         );
-        let [by_step, by_band] =
-            own.ask([own.question([steps.key()]), own.question([bands.clone()])])?;
+        let [by_step] = own.ask([own.question([steps.key()])])?;
         group.series = steps.series(&by_step);
-        group.shares = charts::shares(&bins, &by_band);
+        group.shares = charts::shares(&own, &bins)?;
     }
-    let [by_band] = scope.ask([scope.question([bands])])?;
     groups.push(Group {
         series: steps.series(&by_step),
-        shares: charts::shares(&bins, &by_band),
+        shares: charts::shares(scope, &bins)?,
         ..listed(Vec::new(), &all)
     });
 
@@ -86,10 +87,11 @@ pub fn overview(query: &Query, table: &dyn Table) -> Result<Option<Overview>, Qu
         metric: scope.metric.to_string(),
         approximate: scope.is_approximate(),
         all: groups.remove(groups.len() - 1),
-        beside: rows(scope, &[], None)?
-            .pop()
-            .map(|row| row.beside)
-            .unwrap_or_default(),
+        beside: Beside::of(
+            &by_cache,
+            &hit_rates,
+            count_warm_ups(scope, Vec::new())?.into_values().sum(),
+        ),
         companions: companion_figures(query, scope)?,
         contrast: (
             contrast.label.to_string(),
@@ -132,7 +134,7 @@ fn largest_groups(scope: &Scope, by: &[Dimension]) -> Result<(Vec<Group>, usize)
     if groups.len() > MAX_GROUPS {
         return Err(too_many_groups());
     }
-    groups.sort_by_key(|parts| Reverse(parts.iter().map(|part| part.count.n).sum::<usize>()));
+    groups.order_by_key(|parts| Reverse(parts.iter().map(|part| part.count.n).sum::<usize>()));
     let group = |parts: &&[Part]| {
         let key = by
             .iter()
@@ -165,9 +167,8 @@ fn usual_contrast(steps: &Steps) -> Contrast {
 }
 
 fn latest_compared(scope: &Scope, contrast: &Contrast, parts: &[Part]) -> Vec<Compared> {
-    let mut rows: Vec<_> = Summary::by_key(parts)
-        .iter()
-        .map(|(key, summary)| plain_row(scope, &[&contrast.label], key, summary))
+    let mut rows: Vec<_> = Summary::by_first_key(parts)
+        .map(|(key, summary)| plain_row(scope, &[&contrast.label], key, &summary))
         .collect();
     arrange(&mut rows, Some(contrast));
     let latest = rows.split_off(rows.len().saturating_sub(MAX_COMPARED));
@@ -207,8 +208,7 @@ fn variants(scope: &Scope, menus: &Menus) -> Result<Vec<(String, Figures)>, Quer
 
 /// Takes the answer to a question by one label, and leaves out the requests that lack it.
 fn by_label(parts: &[Part]) -> Vec<(String, Figures)> {
-    Summary::by_key(parts)
-        .iter()
+    Summary::by_first_key(parts)
         .filter_map(|(key, summary)| Some((key[0].label()?.to_owned(), summary.figures())))
         .collect()
 }
@@ -216,7 +216,7 @@ fn by_label(parts: &[Part]) -> Vec<(String, Figures)> {
 /// Leaves out the rarest kinds of request.
 fn shortened(mut all: Estimates) -> Estimates {
     let mut counts: Vec<_> = all.estimates.iter().map(|estimate| estimate.n).collect();
-    counts.sort_unstable_by_key(|&count| Reverse(count));
+    counts.order_by_key(|&count| Reverse(count));
     all.estimates
         .retain(|estimate| counts.get(MAX_LISTED).is_none_or(|&rare| estimate.n > rare));
     all

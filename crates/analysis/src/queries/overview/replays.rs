@@ -11,6 +11,7 @@ use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::queries::drawn::Drawn;
 use crate::queries::scope::Scope;
+use crate::stats::sorting::Sorting;
 
 const REPLAYABLE: Column = Column::Derived(Derived::Replayable);
 
@@ -56,7 +57,7 @@ pub fn fill_in(
     if serials.is_empty() {
         return Ok(());
     }
-    serials.sort_unstable();
+    serials.order_by(Ord::cmp);
     let id = Column::Field(Field::Id);
     let filters = scope.narrowed([Filter::Among(serials)]).filters;
     let rows = scope

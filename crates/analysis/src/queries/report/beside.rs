@@ -1,5 +1,6 @@
 //! What explains a group's percentiles: how many requests succeeded, and what the cache did.
 
+use firstink_core::Outcome;
 use serde::{Deserialize, Serialize};
 
 use crate::model::column::{Column, Derived};
@@ -9,8 +10,8 @@ use crate::stats::sample::rounded;
 
 /// The parts for a [`Beside`] end with these keys.
 pub const WARMTH_KEYS: [GroupKey; 2] = [
-    GroupKey::Label(Column::Derived(Derived::Warmth)),
     GroupKey::Label(Column::Derived(Derived::Cache)),
+    GroupKey::Label(Column::Derived(Derived::Warmth)),
 ];
 
 /// The figures of a group that are no percentile of its metric.
@@ -27,28 +28,53 @@ pub struct Beside {
     pub cold_warm_ratio: Option<f64>,
 }
 
+impl Beside {
+    /// `parts` are those of a group's metric, and `hit_rates` those of its hit rate.
+    pub(crate) fn of(parts: &[Part], hit_rates: &[Part], warm_up: usize) -> Self {
+        Self {
+            warm_up,
+            success_rate: success_rate(parts),
+            hit_rate: median(hit_rates),
+            cold_warm_ratio: cold_warm_ratio(parts),
+        }
+    }
+}
+
+fn success_rate(parts: &[Part]) -> Option<f64> {
+    let weight = |outcomes: &[Outcome]| {
+        let with_one = parts
+            .iter()
+            .filter(|it| outcomes.contains(&it.ending.outcome));
+        with_one.map(|part| part.count.weight).sum::<f64>()
+    };
+    let completed = weight(&[Outcome::Completed]);
+    let ended = completed + weight(&[Outcome::Error, Outcome::Truncated]);
+    (ended > 0.0).then(|| rounded(completed / ended))
+}
+
+fn median<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Option<f64> {
+    Summary::of(parts).values.sample().percentile(0.5)
+}
+
 /// What an experiment meant goes before what the cache did, so that a useless cache gives 1.
-pub fn cold_warm_ratio(parts: &[Part]) -> Option<f64> {
+fn cold_warm_ratio(parts: &[Part]) -> Option<f64> {
     let has_phases = parts.iter().any(|part| phase(part) != &KeyValue::None);
-    let median = |phase_label, cache_label| {
+    let median_of = |phase_label, cache_label| {
         let is_so = |part: &&Part| match has_phases {
             true => phase(part).label() == Some(phase_label),
             false => cache(part).label() == Some(cache_label),
         };
-        Summary::of(parts.iter().filter(is_so))
-            .values
-            .sample()
-            .percentile(0.5)
+        median(parts.iter().filter(is_so))
     };
-    let cold = median("cold", "miss")?;
-    let warm = median("warm", "hit").filter(|&warm| warm > 0.0)?;
+    let cold = median_of("cold", "miss")?;
+    let warm = median_of("warm", "hit").filter(|&warm| warm > 0.0)?;
     Some(rounded(cold / warm))
 }
 
 fn phase(part: &Part) -> &KeyValue {
-    &part.key[part.key.len() - 2]
+    &part.key[part.key.len() - 1]
 }
 
 fn cache(part: &Part) -> &KeyValue {
-    &part.key[part.key.len() - 1]
+    &part.key[part.key.len() - 2]
 }

@@ -3,9 +3,9 @@
 pub mod beside;
 pub mod row;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 
-use beside::{Beside, WARMTH_KEYS, cold_warm_ratio};
+use beside::{Beside, WARMTH_KEYS};
 use row::{Row, arrange};
 
 use super::contrast::Contrast;
@@ -51,7 +51,7 @@ pub fn companions<'a>(query: &Query, lead: &Scope<'a>) -> Result<Vec<Scope<'a>>,
     Ok(scopes)
 }
 
-pub fn rows(
+fn rows(
     scope: &Scope,
     by: &[Dimension],
     contrast: Option<&Contrast>,
@@ -71,29 +71,18 @@ pub fn rows(
     if parts.chunk_by(same_group).count() > MAX_GROUPS {
         return Err(too_many_groups());
     }
-    let hit_rates: BTreeMap<_, _> = hit_rates
+    let hit_rates: HashMap<_, _> = hit_rates
         .chunk_by(same_group)
-        .map(|parts| {
-            (
-                &parts[0].key[..],
-                Summary::of(parts).values.sample().percentile(0.5),
-            )
-        })
+        .map(|parts| (&parts[0].key[..], parts))
         .collect();
     let warm_ups = count_warm_ups(scope, keys)?;
 
     let row = |parts: &[Part]| {
         let key = &parts[0].key[..width];
-        let summary = Summary::of(parts);
-        let beside = Beside {
-            warm_up: warm_ups.get(key).copied().unwrap_or(0),
-            success_rate: summary.success_rate(),
-            hit_rate: hit_rates.get(key).copied().flatten(),
-            cold_warm_ratio: cold_warm_ratio(parts),
-        };
+        let hit_rates = hit_rates.get(key).copied().unwrap_or_default();
         Row {
-            beside,
-            ..plain_row(scope, &labels, key, &summary)
+            beside: Beside::of(parts, hit_rates, warm_ups.get(key).copied().unwrap_or(0)),
+            ..plain_row(scope, &labels, key, &Summary::of(parts))
         }
     };
     let mut rows: Vec<_> = parts.chunk_by(same_group).map(row).collect();
@@ -115,12 +104,12 @@ pub fn plain_row(scope: &Scope, labels: &[&Dimension], key: &[KeyValue], summary
     }
 }
 
-fn count_warm_ups(
+pub fn count_warm_ups(
     scope: &Scope,
     keys: Vec<GroupKey>,
-) -> Result<BTreeMap<Vec<KeyValue>, usize>, QueryError> {
+) -> Result<HashMap<Vec<KeyValue>, usize>, QueryError> {
     let aggregations = [Aggregation::counting(keys)];
-    let mut counts = BTreeMap::new();
+    let mut counts = HashMap::new();
     for filters in &scope.warm_ups {
         for (key, rows) in scope.table.aggregate(filters, &aggregations)?.remove(0).0 {
             *counts.entry(key).or_default() += rows.others.n;

@@ -8,6 +8,7 @@ use crate::model::point::Point;
 use crate::queries::contrast::Contrast;
 use crate::stats::figures::Figures;
 use crate::stats::sample::rounded;
+use crate::stats::sorting::Sorting;
 
 /// The figures of one group.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -64,7 +65,7 @@ impl Change {
 
 /// Sorts the rows by their labels, and compares them. The label that is compared must be their last.
 pub fn arrange(rows: &mut [Row], contrast: Option<&Contrast>) {
-    rows.sort_by(|a, b| {
+    rows.order_by(|a, b| {
         let [a, b] = [a, b].map(|row| row.group.iter().map(|(_, value)| natural(value)));
         a.cmp(b)
     });
@@ -82,7 +83,7 @@ pub fn arrange(rows: &mut [Row], contrast: Option<&Contrast>) {
 
 fn compare(rows: &mut [Row], contrast: &Contrast) {
     let is_base = |row: &Row| contrast.base.as_deref() == Some(row.compared().unwrap_or_default());
-    rows.sort_by_key(|row| !is_base(row));
+    rows.order_by_key(|row| !is_base(row));
     for index in 1..rows.len() {
         let base = match contrast.base {
             Some(_) => rows.first().filter(|row| is_base(row)),
