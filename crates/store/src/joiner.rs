@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use firstink_analysis::table::{Block, blocks_of};
 use firstink_analysis::{CrowdedKeys, KeyKind, join_apart};
-use firstink_core::{Field, Record};
+use firstink_core::{Field, Record, Value};
 
 use crate::error::Problem;
 use crate::record_cells::id_of;
@@ -23,6 +23,12 @@ pub static JOINED_FIELDS: LazyLock<Vec<Field>> = LazyLock::new(|| {
 /// No more records are held in memory at one time.
 const MAX_RECORDS: usize = 60_000;
 
+/// Nor are more of their texts and spans, since a record can be a hundred times the usual size.
+const MAX_BYTES: usize = 64 << 20;
+
+/// Records are fetched this many at a time, so that those limits are not overrun by much.
+const FETCHED_AT_ONCE: usize = 4_000;
+
 /// No request or turn is a longer chain of ids than this, from its first record to its last.
 const MAX_LINKS: usize = 12;
 
@@ -34,6 +40,26 @@ pub struct Holders<Place> {
     pub is_crowded: bool,
     /// Where they lie. Of a crowded key, only those that may have been joined on it before it was.
     pub places: Vec<Place>,
+}
+
+/// Counts the bytes of the records that are held in memory.
+#[derive(Default)]
+pub struct Room {
+    used_bytes: usize,
+}
+
+impl Room {
+    /// Says whether there was room for this one too.
+    pub fn take(&mut self, record: &Record) -> bool {
+        let bytes = |(_, value): (Field, &Value)| match value {
+            Value::Text(text) => text.len(),
+            Value::Map(map) => map.iter().map(|(key, text)| key.len() + text.len()).sum(),
+            Value::Spans(spans) => spans.iter().map(|it| size_of_val(it) + it.name.len()).sum(),
+            _ => 0,
+        };
+        self.used_bytes += record.iter().map(bytes).sum::<usize>();
+        self.used_bytes <= MAX_BYTES
+    }
 }
 
 /// How the joiner finds an engine's records.
@@ -109,6 +135,8 @@ struct Search<Place> {
     visited: HashSet<Place>,
     /// ClickHouse may for a while have two records with one id.
     ids: HashSet<String>,
+    /// For the relatives alone.
+    room: Room,
 }
 
 impl<Place: Copy + Ord + Hash> Search<Place> {
@@ -116,6 +144,7 @@ impl<Place: Copy + Ord + Hash> Search<Place> {
         Self {
             crowded: CrowdedKeys::default(),
             asked: HashSet::new(),
+            room: Room::default(),
             visited: records.iter().map(|(place, _)| *place).collect(),
             ids: records.iter().map(|(_, it)| id_of(it).to_owned()).collect(),
             records,
@@ -156,9 +185,16 @@ impl<Place: Copy + Ord + Hash> Search<Place> {
                 return Ok(false);
             }
         }
-        let mut found = lookup.records(places)?;
-        found.retain(|(_, record)| self.ids.insert(id_of(record).to_owned()));
-        self.records.extend(found);
+        places.sort_unstable();
+        for some in places.chunks(FETCHED_AT_ONCE) {
+            let mut found = lookup.records(some.into())?;
+            found.retain(|(_, record)| self.ids.insert(id_of(record).to_owned()));
+            let has_room = found.iter().all(|(_, record)| self.room.take(record));
+            if !has_room {
+                return Ok(false);
+            }
+            self.records.extend(found);
+        }
         Ok(true)
     }
 

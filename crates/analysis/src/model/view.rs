@@ -24,6 +24,9 @@ const OWN_TEXTS: &[Field] = &[
     Field::ParentSpanId,
 ];
 
+/// The reasons that the kit gives for missing values take far less. A longer list stays in its record alone.
+const MAX_MISSING_BYTES: usize = 2_000;
+
 /// One record, with what the request's other records know of the request itself.
 #[derive(Clone, Copy)]
 pub struct View<'a> {
@@ -116,7 +119,10 @@ impl<'a> View<'a> {
             Field::Hop => place(self.record()).1,
             Field::Missing => {
                 let json = serde_json::to_string(self.record().get(field)?);
-                return json.ok().map(Cow::Owned);
+                return json
+                    .ok()
+                    .filter(|it| it.len() <= MAX_MISSING_BYTES)
+                    .map(Cow::Owned);
             }
             _ if OWN_TEXTS.contains(&field) => self.record().text(field),
             _ => self.request.label(field),

@@ -35,22 +35,16 @@ impl Default for Bins {
 
 impl Bins {
     /// Takes `(value, weight)` pairs.
-    #[inline]
-    pub fn add_all(&mut self, mut pairs: impl Iterator<Item = (f64, f64)>) {
+    pub fn add_all(&mut self, pairs: &[(f64, f64)]) {
         // Finding bins and adding to them are separate loops. In one, a processor that guards against
         // speculation waits for each bin before it reads the next value, and takes twice as long.
-        let mut batch = [(0, 0.0); BATCH];
-        loop {
-            let mut count = 0;
-            for (slot, (value, weight)) in batch.iter_mut().zip(&mut pairs) {
-                *slot = (self.index_of(value), weight);
-                count += 1;
+        let mut indexes = [0; BATCH];
+        for batch in pairs.chunks(BATCH) {
+            for (index, &(value, _)) in indexes.iter_mut().zip(batch) {
+                *index = self.index_of(value);
             }
-            for &(index, weight) in &batch[..count] {
+            for (&index, &(_, weight)) in indexes.iter().zip(batch) {
                 self.weights[index] += weight;
-            }
-            if count < BATCH {
-                return;
             }
         }
     }
@@ -134,7 +128,7 @@ mod tests {
 
     fn binned(value: f64) -> f64 {
         let mut bins = Bins::default();
-        bins.add_all([(value, 1.0)].into_iter());
+        bins.add_all(&[(value, 1.0)]);
         bins.entries()[0].0
     }
 

@@ -42,6 +42,8 @@ impl Count {
         self.n += other.n;
         self.weight += other.weight;
         self.squares += other.squares;
-        self.least_weight = self.least_weight.min(other.least_weight);
+        if other.least_weight < self.least_weight {
+            self.least_weight = other.least_weight;
+        }
     }
 }

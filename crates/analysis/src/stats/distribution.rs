@@ -50,31 +50,26 @@ impl Distribution {
 
     /// Adds one request.
     pub(crate) fn add(&mut self, value: f64, weight: f64, precision: Precision) {
-        self.add_all([(value, weight)].into_iter(), precision);
+        self.add_all(&[(value, weight)], precision);
     }
 
     /// Adds a request for each `(value, weight)` pair.
-    #[inline]
-    pub(crate) fn add_all(
-        &mut self,
-        pairs: impl Iterator<Item = (f64, f64)>,
-        precision: Precision,
-    ) {
+    pub(crate) fn add_all(&mut self, mut pairs: &[(f64, f64)], precision: Precision) {
         let mut count = Count::default();
         let mut greatest = f64::NEG_INFINITY;
-        let mut pairs = pairs.inspect(|&(value, weight)| {
+        for &(value, weight) in pairs {
             count.merge(Count::of(1, weight));
             greatest = if value > greatest { value } else { greatest };
-        });
+        }
+        self.note(count, (count.n > 0).then_some(greatest));
         while self.bins.is_none()
-            && let Some((value, weight)) = pairs.next()
+            && let Some(&(value, weight)) = pairs.split_off_first()
         {
             self.list(value, weight, precision);
         }
         if let Some(bins) = &mut self.bins {
             bins.add_all(pairs);
         }
-        self.note(count, (count.n > 0).then_some(greatest));
     }
 
     fn note(&mut self, count: Count, greatest: Option<f64>) {
@@ -110,9 +105,7 @@ impl Distribution {
 
     fn move_to_bins(&mut self) {
         let listed = std::mem::take(&mut self.listed);
-        self.bins
-            .get_or_insert_default()
-            .add_all(listed.into_iter());
+        self.bins.get_or_insert_default().add_all(&listed);
     }
 
     /// Adds the requests of another.

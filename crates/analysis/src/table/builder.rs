@@ -60,6 +60,17 @@ impl BlockBuilder {
         self.row_count += rows.len();
     }
 
+    /// About how much memory it holds.
+    pub(crate) fn bytes(&self) -> usize {
+        let numbers = self.numbers.values().map(|it| size_of_val(&it[..]));
+        // Each label is there twice: in the text, and in the map that finds its code.
+        let labels = self
+            .labels
+            .values()
+            .map(|it| 2 * it.labels.text.len() + size_of_val(&it.labels.codes[..]));
+        numbers.chain(labels).sum()
+    }
+
     /// The block of the rows that have been ended.
     pub fn finish(self) -> Block {
         let mut block = Block::with_rows(self.row_count);

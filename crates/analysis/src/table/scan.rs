@@ -9,9 +9,13 @@ use super::builder::BlockBuilder;
 use super::common::LabelCounts;
 use super::ranking::{Order, Ranked, Ranking, TopRows};
 use super::reader::Reader;
-use super::scanners::{
-    Aggregator, LabelCounter, MemoryUse, Ranker, Scanner, SegmentAdder, Selector,
-};
+use super::scanners::aggregator::Aggregator;
+use super::scanners::label_counter::LabelCounter;
+use super::scanners::memory_use::MemoryUse;
+use super::scanners::ranker::Ranker;
+use super::scanners::scanner::Scanner;
+use super::scanners::segment_adder::SegmentAdder;
+use super::scanners::selector::Selector;
 use super::segment_sums::SegmentSums;
 use super::selection::passing;
 use super::source::{Blocks, Limits, Table};
@@ -72,8 +76,11 @@ impl<B: Blocks> Table for B {
     }
 
     fn select(&self, filters: &[Filter], columns: &[Column]) -> Result<Block, QueryError> {
+        let memory = MemoryUse::new(Blocks::limits(self).bytes);
         let mut all = BlockBuilder::default();
-        for selector in scan(self, &in_turn(self), filters, || Selector::new(columns))? {
+        for selector in scan(self, &in_turn(self), filters, || {
+            Selector::new(columns, &memory)
+        })? {
             let part = selector.builder.finish();
             all.append(&part, &Vec::from_iter(0..part.row_count() as u32));
         }

@@ -29,7 +29,7 @@ pub struct Args {
     /// Leave out this many of each group's first requests, beside those with the phase warmup
     #[arg(long, value_name = "N")]
     warm_up: Option<String>,
-    /// Read every record, where over 100,000 would otherwise give figures within 1%
+    /// Round no value, where over 100,000 records would otherwise give figures within 1%
     #[arg(long)]
     exact: bool,
     #[command(flatten)]

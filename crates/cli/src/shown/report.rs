@@ -127,7 +127,7 @@ impl Shown for Vec<Row> {
         let is_approximate = self.iter().any(|row| row.approximate);
         document
             .paragraph(if is_approximate {
-                "Percentiles are within 1%, and counts are exact. --exact reads every record."
+                "Percentiles are within 1%, and counts are exact. --exact rounds no value."
             } else {
                 ""
             })

@@ -90,7 +90,7 @@ fn upgrade(shards: &Shards, marks: &[Mark], progress: &Progress) -> Result<(), P
         })
     };
     let outdated: Vec<_> = marks.iter().filter(|mark| !is_raised(mark)).collect();
-    if let Some(had) = outdated.iter().map(|mark| mark.shards).max() {
+    if let Some(had) = outdated.iter().map(|mark| mark.shard + 1).max() {
         // A shard that is being added has no tables yet.
         upgrade::from_version_1(&shards.first(had), progress)?;
     }

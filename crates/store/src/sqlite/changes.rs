@@ -5,13 +5,13 @@
 
 use firstink_analysis::table::Block;
 use firstink_analysis::{KeyKind, MAX_RECORDS_PER_KEY};
-use firstink_core::Record;
+use firstink_core::{Field, Record};
 use rusqlite::Connection;
 
 use super::records::select;
-use super::schema;
+use super::{row, schema};
 use crate::error::Problem;
-use crate::joiner::{Holders, JOINED_FIELDS, Key, Lookup, Neighbourhood};
+use crate::joiner::{Holders, JOINED_FIELDS, Key, Lookup, Neighbourhood, Room};
 
 /// How far the joiner is.
 #[derive(Clone, Copy)]
@@ -93,19 +93,8 @@ impl Step {
             // Rows of this very run may have had something from them.
             run.earlier = position.joined;
         }
-        let room = most - gone.len();
-        let from = format!("records WHERE seq > ? AND seq <= ? ORDER BY seq LIMIT {room}");
-        let new = select(
-            connection,
-            &JOINED_FIELDS,
-            &from,
-            [position.joined, run.horizon],
-        )?;
-        let up_to = if new.len() < room {
-            run.horizon
-        } else {
-            new.last().map_or(position.joined, |(seq, _)| *seq)
-        };
+        let (new, up_to) =
+            next_records(connection, position.joined, run.horizon, most - gone.len())?;
         let neighbourhood = Neighbourhood::find(&Indexes { connection, run }, new, &gone)?;
         Ok(neighbourhood.map(|neighbourhood| Self {
             neighbourhood,
@@ -114,6 +103,11 @@ impl Step {
             up_to,
             retired,
         }))
+    }
+
+    /// Whether it has every new record up to this `seq`.
+    pub fn reaches(&self, seq: i64) -> bool {
+        self.up_to >= seq
     }
 
     pub fn join(self) -> Changes {
@@ -132,6 +126,32 @@ impl Step {
             retired: self.retired,
         }
     }
+}
+
+/// Up to `most` records after one `seq` and up to another. Also returns the `seq` up to which those are all.
+fn next_records(
+    connection: &Connection,
+    after: i64,
+    horizon: i64,
+    most: usize,
+) -> Result<(Vec<(i64, Record)>, i64), Problem> {
+    let sql = schema::select(
+        &JOINED_FIELDS,
+        "records WHERE seq > ? AND seq <= ? ORDER BY seq",
+    );
+    let mut statement = connection.prepare_cached(&sql)?;
+    let mut room = Room::default();
+    let mut records = Vec::new();
+    for numbered in
+        statement.query_and_then([after, horizon], |row| row::numbered(row, &JOINED_FIELDS))?
+    {
+        let (seq, record) = numbered?;
+        if records.len() == most || !room.take(&record) {
+            return Ok((records, seq - 1));
+        }
+        records.push((seq, record));
+    }
+    Ok((records, horizon))
 }
 
 /// Finds the records of a run through the indexes of their keys.
@@ -164,8 +184,7 @@ impl Lookup for Indexes<'_> {
         Ok(all)
     }
 
-    fn records(&self, mut places: Vec<i64>) -> Result<Vec<(i64, Record)>, Problem> {
-        places.sort_unstable();
+    fn records(&self, places: Vec<i64>) -> Result<Vec<(i64, Record)>, Problem> {
         let from = "records WHERE seq IN (SELECT value FROM json_each(?))";
         select(
             self.connection,
@@ -178,7 +197,7 @@ impl Lookup for Indexes<'_> {
 
 /// The first records that have an id of this kind: one more than may have it.
 fn search(kind: KeyKind) -> String {
-    let in_field = |field: &firstink_core::Field| {
+    let in_field = |field: &Field| {
         format!(
             "SELECT seq FROM records WHERE {} = ?1 AND seq <= ?2",
             field.name()

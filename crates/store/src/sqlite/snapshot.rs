@@ -43,17 +43,18 @@ impl Snapshot {
         cancel: CancellationToken,
     ) -> Result<Self, Problem> {
         let mut connection = db.snapshot()?;
+        let last = Position::read(&connection)?.last;
         let mut step = None;
         if schema::backlog(&connection)? <= MAX_UNWRITTEN {
             step = unwritten(&connection)?;
         }
         let step = loop {
-            if let Some(step) = step {
+            // What a step leaves out after this `seq` has come after the query.
+            if let Some(step) = step.filter(|step| step.reaches(last)) {
                 break step;
             }
             drop(connection);
             joiner.catch_up(db, &cancel)?;
-            // What this leaves out has come after the query.
             connection = db.snapshot()?;
             step = unwritten(&connection)?;
         };

@@ -49,6 +49,9 @@ pub fn summary(overview: &Overview, collector: Collector) -> AnyView {
             .map(|ratio| ("Cold over warm".into(), format!("{ratio:.1}×"))),
         (all.no_content > 0).then(|| ("Without content".into(), all.no_content.to_string())),
         (beside.warm_up > 0).then(|| ("Warm-ups left out".into(), beside.warm_up.to_string())),
+        overview
+            .approximate
+            .then(|| ("Percentiles are within".into(), "1%".into())),
     ];
     let other = |(name, value): (String, String)| view! { <li>{name}" "<b>{value}</b></li> };
     let figure = |(name, value, remark): (&'static str, String, Option<String>)| {

@@ -57,7 +57,7 @@ pub fn overview(query: &Query, table: &dyn Table) -> Result<Option<Overview>, Qu
         scope.question([steps.key()]),
         scope.question([contrast.label.key()]),
         scope.question(WARMTH_KEYS),
-        Question::new(Metric::HIT_RATE, []),
+        Question::new(Metric::HIT_RATE, WARMTH_KEYS),
     ])?;
     let all = Summary::of(&by_step);
     let values = all.values.sample();

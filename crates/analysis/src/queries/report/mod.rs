@@ -62,9 +62,10 @@ fn rows(
     let labels: Vec<_> = others.chain(compared).collect();
     let keys: Vec<_> = labels.iter().map(|label| label.key()).collect();
 
+    let finer_keys = [&keys[..], &WARMTH_KEYS].concat();
     let [parts, hit_rates] = scope.ask([
-        scope.question([&keys[..], &WARMTH_KEYS].concat()),
-        Question::new(Metric::HIT_RATE, keys.clone()),
+        scope.question(finer_keys.clone()),
+        Question::new(Metric::HIT_RATE, finer_keys),
     ])?;
     let width = keys.len();
     let same_group = |a: &Part, b: &Part| a.key[..width] == b.key[..width];
@@ -73,7 +74,7 @@ fn rows(
     }
     let hit_rates: HashMap<_, _> = hit_rates
         .chunk_by(same_group)
-        .map(|parts| (&parts[0].key[..], parts))
+        .map(|parts| (&parts[0].key[..width], parts))
         .collect();
     let warm_ups = count_warm_ups(scope, keys)?;
 
