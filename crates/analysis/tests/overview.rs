@@ -69,6 +69,18 @@ fn the_breakdown_is_of_the_middle_half_and_of_the_slowest_twentieth() {
 }
 
 #[test]
+fn a_layer_counts_its_own_errors() {
+    let mut records = traffic();
+    records[0]["outcome"] = "error".into();
+    let layers = overview(&query(&[]), &table(records))
+        .unwrap()
+        .unwrap()
+        .layers;
+    let counts: Vec<_> = layers.iter().map(|(_, it)| (it.n, it.errors)).collect();
+    assert_eq!(counts, [(39, 1), (40, 0)]);
+}
+
+#[test]
 fn a_tag_is_found_wherever_it_stands_among_the_others() {
     let labels = of(&[]).labels;
     let (_, plans) = labels.iter().find(|(name, _)| name == "tags.plan").unwrap();

@@ -24,6 +24,9 @@ const OWN_TEXTS: &[Field] = &[
     Field::ParentSpanId,
 ];
 
+/// The fields that a view can have although none of the records does.
+const WORKED_OUT: [Field; 3] = [Field::Vantage, Field::Time, Field::ServerFirstTokenMs];
+
 /// The reasons that the kit gives for missing values take far less. A longer list stays in its record alone.
 const MAX_MISSING_BYTES: usize = 2_000;
 
@@ -74,6 +77,24 @@ impl<'a> View<'a> {
         (self.outcome() != Outcome::Error).then(|| observed_ms / predicted_ms)
     }
 
+    /// Says of a column whether any view of the request may have a value in it. Most fields are empty,
+    /// and this is quicker than looking for each in every record.
+    pub(crate) fn possible_columns(request: &Request) -> impl Fn(&Column) -> bool {
+        let mut is_possible = [false; Field::ALL.len()];
+        let fields = request
+            .records()
+            .iter()
+            .flat_map(Record::iter)
+            .map(|(field, _)| field);
+        for field in fields.chain(WORKED_OUT) {
+            is_possible[field as usize] = true;
+        }
+        move |column| match column {
+            Column::Field(field) => is_possible[*field as usize],
+            _ => true,
+        }
+    }
+
     /// The request's tags. Of two with one name, the outer record's counts.
     pub(crate) fn tags(self) -> Vec<(&'a str, &'a str)> {
         let mut all = Vec::<(&str, &str)>::new();
@@ -91,14 +112,14 @@ impl<'a> View<'a> {
         all
     }
 
-    /// The time to first token at each vantage point, if several have seen it and it was no error there.
+    /// The time to first token at each vantage point, if several have seen it. It is `None` for an error.
     pub(crate) fn layers(self) -> Vec<(Point, Option<f64>)> {
         let layer = |view: Self, point: Point| {
             let field = match point.vantage {
                 Vantage::Server => Field::ServerFirstTokenMs,
                 _ => Field::FirstTokenMs,
             };
-            let ms = view.figure(field);
+            let ms = view.figure(field).or(first_token_ms(view.record()));
             (point, ms.filter(|_| view.outcome() != Outcome::Error))
         };
         let witnesses = Self::all(self.request).filter(|it| first_token_ms(it.record()).is_some());

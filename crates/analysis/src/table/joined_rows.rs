@@ -22,6 +22,7 @@ pub fn blocks_of(
     let mut blocks = Vec::new();
     let mut builder = BlockBuilder::default();
     for request in requests {
+        let may_have = View::possible_columns(request);
         let mut lists = None;
         for view in View::all(request) {
             let Some(serial) = serial_of(view.record()) else {
@@ -31,7 +32,7 @@ pub fn blocks_of(
                 blocks.push(std::mem::take(&mut builder).finish());
             }
             builder.set_number(&Column::SERIAL, serial as f64);
-            write_cells(&mut builder, view, &columns);
+            write_cells(&mut builder, view, columns.iter().filter(|it| may_have(it)));
             lists
                 .get_or_insert_with(|| Lists::of(request))
                 .write(&mut builder);
@@ -42,7 +43,11 @@ pub fn blocks_of(
     blocks
 }
 
-fn write_cells(builder: &mut BlockBuilder, view: View, columns: &[Column]) {
+fn write_cells<'a>(
+    builder: &mut BlockBuilder,
+    view: View,
+    columns: impl Iterator<Item = &'a Column>,
+) {
     for column in columns {
         if column.is_numeric() {
             if let Some(number) = view.number(column) {

@@ -115,7 +115,8 @@ impl Database {
     /// A connection that sees the database as it is at its first read, until it is dropped.
     pub fn snapshot(&self) -> Result<Connection, Problem> {
         let connection = self.connect()?;
-        connection.execute_batch("BEGIN")?;
+        // It reads most pages only once, so a cache of 4 MB is enough.
+        connection.execute_batch("PRAGMA cache_size = -4096; BEGIN")?;
         Ok(connection)
     }
 

@@ -80,7 +80,7 @@ pub fn over_time(overview: &Overview, address: &Address) -> AnyView {
                     <svg viewBox="0 0 100 100" preserveAspectRatio="none">{paths.collect_view()}</svg>
                 </div>
                 <div class="plot counts">
-                    <b style="bottom:50%"><span>{format!("n ≤ {busiest}")}</span></b>
+                    <b style="bottom:50%"><span>{count_label(busiest as usize)}</span></b>
                     <svg viewBox="0 0 100 100" preserveAspectRatio="none">
                         {["requests", "gave-up", "errors"].into_iter().zip(&layers).map(|(class, counts)| view! { <path class=class d=columns(counts, busiest) /> }).collect_view()}
                     </svg>
@@ -99,4 +99,12 @@ pub fn over_time(overview: &Overview, address: &Address) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// Short enough for the margin of the chart.
+fn count_label(most: usize) -> String {
+    match most {
+        ..10_000 => format!("n ≤ {most}"),
+        _ => format!("n ≤ {}k", most.div_ceil(1000)),
+    }
 }

@@ -62,7 +62,11 @@ pub fn layers(scope: &Scope, names: &str) -> Result<Vec<(Point, Figures)>, Query
         .zip(aggregates)
         .filter_map(|(point, aggregate)| {
             let all = aggregate.0.into_values().next()?;
-            Some((Point::from_label(point)?, Figures::of(&all.values)))
+            let figures = Figures {
+                errors: all.others.n,
+                ..Figures::of(&all.values)
+            };
+            Some((Point::from_label(point)?, figures))
         });
     Ok(layers.collect())
 }
