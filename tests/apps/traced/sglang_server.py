@@ -11,7 +11,10 @@ import uuid
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from sglang.srt.observability.req_time_stats import APIServerReqTimeStats, SchedulerReqTimeStats
+from sglang.srt.observability.req_time_stats import (
+    APIServerReqTimeStats,
+    SchedulerReqTimeStats,
+)
 from sglang.srt.observability.trace import (
     SpanAttributes,
     extract_trace_headers,
@@ -39,7 +42,7 @@ def generate(rid: str, plan: dict, headers: dict) -> Iterator[str]:
     time.sleep(plan.get("prefill", 0) / 1000)
     scheduler.set_prefill_finished_time()
     front.set_first_token_time()
-    for word in "Tides turn twice a day in this harbour.".split():
+    for word in ["Tides", "turn", "twice", "a", "day", "in", "this", "harbour."]:
         yield f"{word} "
         time.sleep(0.03)
     scheduler.set_completion_time()
