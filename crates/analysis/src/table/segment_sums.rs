@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::model::waterfall::segments::Segment;
+use crate::stats::sorting::Sorting;
 
 /// The weighted sum of each segment.
 #[derive(Debug, Default)]
@@ -38,12 +39,12 @@ impl SegmentSums {
         }
     }
 
-    pub(crate) fn means(mut self) -> Vec<Segment> {
-        let in_order = self.order.iter();
-        let mut sums: Vec<_> = in_order
-            .filter_map(|name| self.sums.remove_entry(name))
-            .collect();
-        sums.extend(self.sums);
+    pub(crate) fn means(self) -> Vec<Segment> {
+        let mut sums: Vec<_> = self.sums.into_iter().collect();
+        sums.order_by_key(|(name, _)| {
+            let position = self.order.iter().position(|it| it == name);
+            position.unwrap_or(usize::MAX)
+        });
         let mean = |(name, sum): (String, f64)| Segment {
             name,
             ms: sum / self.weight,

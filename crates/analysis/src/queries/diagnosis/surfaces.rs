@@ -1,8 +1,6 @@
 //! What counts as slow. A completion and a piece of research have nothing in common, so where SLOs
 //! give the surfaces different thresholds, the one that does worst against its own is diagnosed.
 
-use std::collections::BTreeMap;
-
 use firstink_core::Field;
 
 use super::ranked::{MIN_N, MIN_SLOW};
@@ -34,10 +32,13 @@ struct Badness {
 
 pub fn worst<'a>(metric: Metric, rows: &'a Block, query: &Query) -> Judged<'a> {
     let has_say = |surface: &&str| query.budget_ms.is_none() && query.slos.contains_key(*surface);
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let mut groups = Vec::<(_, Vec<_>)>::new();
     for row in rows.rows() {
         let surface = row.str(&Column::Field(Field::Surface)).filter(has_say);
-        groups.entry(surface).or_default().push(row);
+        match groups.binary_search_by_key(&surface, |(surface, _)| *surface) {
+            Ok(index) => groups[index].1.push(row),
+            Err(index) => groups.insert(index, (surface, vec![row])),
+        }
     }
     let among = groups.len().max(1);
     let usual_ms = query.budget_ms.unwrap_or(USUAL_BUDGET_MS);

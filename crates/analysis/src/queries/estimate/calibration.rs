@@ -1,7 +1,5 @@
 //! What a router predicted against what came.
 
-use std::collections::BTreeMap;
-
 use firstink_core::Field;
 use serde::{Deserialize, Serialize};
 
@@ -61,14 +59,20 @@ pub fn by_model(scope: &Scope) -> Result<Vec<Calibration>, QueryError> {
         }),
     };
     let predicted = scope.narrowed([Filter::has_number(ratio)]);
-    let mut models = BTreeMap::<_, Ratios>::new();
+    let mut models = Vec::<(_, Ratios)>::new();
     for (key, rows) in scope
         .table
         .aggregate(&predicted.filters, &[aggregation])?
         .remove(0)
         .0
     {
-        let ratios = models.entry(key[0].label().map(str::to_owned)).or_default();
+        let model = key[0].label().map(str::to_owned);
+        // The groups of one model follow each other.
+        if models.last().is_none_or(|(last, _)| *last != model) {
+            models.push((model, Ratios::default()));
+        }
+        let last = models.len() - 1;
+        let (_, ratios) = &mut models[last];
         ratios.all.merge(&rows.values);
         if key[1].index() == Some(1) {
             ratios.close_weight += rows.values.count().weight;
