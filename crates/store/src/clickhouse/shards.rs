@@ -227,7 +227,8 @@ impl Shards {
             return reply;
         }
         let kill = format!("KILL QUERY WHERE query_id = '{id}' ASYNC");
-        self.ask(shard, (kill, None), &random_id()).await?;
+        // The query may have ended by now, and newer servers call that an error.
+        let _ = self.ask(shard, (kill, None), &random_id()).await;
         Err(QueryError::Cancelled.into())
     }
 
