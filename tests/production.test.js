@@ -56,15 +56,20 @@ test("overloaded by pages, it tells them to come back, and servers still get thr
     context,
     "limits = { backlog_bytes = 20000, beacon_bytes = 20000, batch_bytes = 20000 }",
   );
-  const slow = http.request(`${collector.url}/v1/beacon`, { method: "POST" });
-  slow.write(" ".repeat(19_000));
-  const refused = await until("a 503", () =>
-    collector.post("/v1/beacon", []).then((response) => response.status === 503 && response),
+  // Each upload takes 4,096 bytes before its body, and has them once the collector asks for that body.
+  const uploads = Array.from({ length: 5 }, () =>
+    http.request(`${collector.url}/v1/beacon`, { method: "POST", headers: { expect: "100-continue" } }),
   );
+  await Promise.all(uploads.map((upload) => once(upload, "continue")));
+  const refused = await collector.post("/v1/beacon", []);
+  assert.equal(refused.status, 503);
   assert.equal(refused.headers.get("retry-after"), "5");
   assert.match((await refused.json()).error, /overloaded.*limits.backlog_bytes/);
   assert.equal((await collector.post("/v1/records", [{ id: "s" }])).status, 200);
-  (await once(slow.end("[]"), "response"))[0].resume();
+  for (const upload of uploads) {
+    const [response] = await once(upload.end("[]"), "response");
+    assert.equal(response.resume().statusCode, 200);
+  }
   assert.equal((await collector.post("/v1/beacon", [])).status, 200);
 });
 
