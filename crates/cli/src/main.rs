@@ -25,6 +25,10 @@ use commands::{
 };
 use firstink_formats::escape_controls;
 
+/// The collector makes each record on one thread and frees it on another, which is slow with the system's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Measures how a streamed model answer reaches a person: the wait, then the reading.
 #[derive(Parser)]
 #[command(name = "firstink", version)]

@@ -34,16 +34,21 @@ impl Default for Bins {
 }
 
 impl Bins {
-    /// Takes `(value, weight)` pairs.
-    pub fn add_all(&mut self, pairs: &[(f64, f64)]) {
+    pub fn add(&mut self, value: f64, weight: f64) {
+        let index = self.index_of(value);
+        self.weights[index] += weight;
+    }
+
+    /// Takes values that each have this weight.
+    pub fn add_all(&mut self, values: &[f64], weight: f64) {
         // Finding bins and adding to them are separate loops. In one, a processor that guards against
         // speculation waits for each bin before it reads the next value, and takes twice as long.
         let mut indexes = [0; BATCH];
-        for batch in pairs.chunks(BATCH) {
-            for (index, &(value, _)) in indexes.iter_mut().zip(batch) {
+        for batch in values.chunks(BATCH) {
+            for (index, &value) in indexes.iter_mut().zip(batch) {
                 *index = self.index_of(value);
             }
-            for (&index, &(_, weight)) in indexes.iter().zip(batch) {
+            for &index in &indexes[..batch.len()] {
                 self.weights[index] += weight;
             }
         }
@@ -128,7 +133,7 @@ mod tests {
 
     fn binned(value: f64) -> f64 {
         let mut bins = Bins::default();
-        bins.add_all(&[(value, 1.0)]);
+        bins.add(value, 1.0);
         bins.entries()[0].0
     }
 

@@ -50,25 +50,22 @@ impl Distribution {
 
     /// Adds one request.
     pub(crate) fn add(&mut self, value: f64, weight: f64, precision: Precision) {
-        self.add_all(&[(value, weight)], precision);
+        self.add_all(&[value], weight, precision);
     }
 
-    /// Adds a request for each `(value, weight)` pair.
-    pub(crate) fn add_all(&mut self, mut pairs: &[(f64, f64)], precision: Precision) {
-        let mut count = Count::default();
-        let mut greatest = f64::NEG_INFINITY;
-        for &(value, weight) in pairs {
-            count.merge(Count::of(1, weight));
-            greatest = if value > greatest { value } else { greatest };
-        }
-        self.note(count, (count.n > 0).then_some(greatest));
+    /// Adds a request of this weight for each value.
+    pub(crate) fn add_all(&mut self, mut values: &[f64], weight: f64, precision: Precision) {
+        let Some(greatest) = values.iter().copied().reduce(f64::max) else {
+            return;
+        };
+        self.note(Count::of(values.len(), weight), Some(greatest));
         while self.bins.is_none()
-            && let Some(&(value, weight)) = pairs.split_off_first()
+            && let Some(&value) = values.split_off_first()
         {
             self.list(value, weight, precision);
         }
         if let Some(bins) = &mut self.bins {
-            bins.add_all(pairs);
+            bins.add_all(values, weight);
         }
     }
 
@@ -104,8 +101,10 @@ impl Distribution {
     }
 
     fn move_to_bins(&mut self) {
-        let listed = std::mem::take(&mut self.listed);
-        self.bins.get_or_insert_default().add_all(&listed);
+        let bins = self.bins.get_or_insert_default();
+        for (value, weight) in std::mem::take(&mut self.listed) {
+            bins.add(value, weight);
+        }
     }
 
     /// Adds the requests of another.

@@ -7,12 +7,14 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use firstink_core::Field;
 use rustc_hash::FxHashMap;
 
 use super::aggregate::{MAX_CELLS, too_many_groups};
 use super::block::MAX_BLOCK_ROWS;
 use super::reader::Reader;
 use super::values::{Labels, Values};
+use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::group_key::{GroupKey, KeyValue};
 
@@ -140,6 +142,9 @@ impl<'a> Grouper<'a> {
 
 impl Codes {
     fn of(reader: &mut Reader, key: &GroupKey) -> Result<Self, QueryError> {
+        if let Some(value) = value_of_all_rows(reader, key)? {
+            return Ok(Self::Constant(value));
+        }
         let values = match key {
             GroupKey::Label(column) => reader.read_as_labels(column)?,
             _ => reader.read(key.column())?,
@@ -225,6 +230,21 @@ impl Codes {
         };
         value.unwrap_or(KeyValue::None)
     }
+}
+
+/// The value that all rows of a block have, if that is known without reading them. Most blocks lie
+/// within one step of time, for example.
+fn value_of_all_rows(reader: &Reader, key: &GroupKey) -> Result<Option<KeyValue>, QueryError> {
+    if let GroupKey::Label(column) = key {
+        let vantage = reader
+            .vantage()
+            .filter(|_| *column == Column::Field(Field::Vantage));
+        return Ok(vantage.map(|it| KeyValue::Label(it.name().into())));
+    }
+    let bounds = reader.bounds(key.column())?;
+    let index = key.index_of(bounds.least);
+    let is_common = bounds.least.is_finite() && index == key.index_of(bounds.greatest);
+    Ok(index.filter(|_| is_common).map(KeyValue::Index))
 }
 
 /// One code for each row that stands for all its keys' codes, and how many such codes there can be.

@@ -9,6 +9,7 @@ use super::source::Blocks;
 use super::values::{Bounds, LabelsBuilder, Recoder, Values};
 use crate::model::column::{Column, List};
 use crate::model::error::QueryError;
+use crate::model::point::Vantage;
 
 /// `None` if no row has a value in the column.
 pub type Read = Result<Option<Arc<Values>>, QueryError>;
@@ -37,6 +38,10 @@ impl<'a> Reader<'a> {
 
     pub fn bounds(&self, column: &Column) -> Result<Bounds, QueryError> {
         self.blocks.bounds(self.block, column)
+    }
+
+    pub fn vantage(&self) -> Option<Vantage> {
+        self.blocks.vantage(self.block)
     }
 
     pub fn read(&mut self, column: &Column) -> Read {

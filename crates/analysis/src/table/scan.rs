@@ -17,7 +17,7 @@ use super::scanners::scanner::Scanner;
 use super::scanners::segment_adder::SegmentAdder;
 use super::scanners::selector::Selector;
 use super::segment_sums::SegmentSums;
-use super::selection::passing;
+use super::selection::{may_pass, passing};
 use super::source::{Blocks, Limits, Table};
 use crate::model::column::Column;
 use crate::model::error::QueryError;
@@ -67,7 +67,7 @@ impl<B: Blocks> Table for B {
 
     fn rank(&self, filters: &[Filter], ranking: &Ranking) -> Result<Vec<Ranked>, QueryError> {
         let memory = MemoryUse::new(Blocks::limits(self).bytes);
-        let order = most_promising_first(self, ranking)?;
+        let order = most_promising_first(self, filters, ranking)?;
         let mut top = TopRows::new(ranking);
         for ranker in scan(self, &order, filters, || Ranker::new(ranking, &memory))? {
             ranker.offer_to(&mut top)?;
@@ -93,9 +93,16 @@ fn in_turn(blocks: &dyn Blocks) -> Vec<usize> {
 }
 
 /// Once these have given enough rows, the others need not be read.
-fn most_promising_first(blocks: &dyn Blocks, ranking: &Ranking) -> Result<Vec<usize>, QueryError> {
+fn most_promising_first(
+    blocks: &dyn Blocks,
+    filters: &[Filter],
+    ranking: &Ranking,
+) -> Result<Vec<usize>, QueryError> {
     let mut ranked = Vec::new();
     for block in 0..blocks.block_count() {
+        if !may_pass(&Reader::new(blocks, block), filters)? {
+            continue;
+        }
         let bounds = blocks.bounds(block, &ranking.by)?;
         let rank = match ranking.order {
             Order::Ascending => bounds.least,

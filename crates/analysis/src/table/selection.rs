@@ -1,5 +1,7 @@
 //! Finds the rows of a block that pass some filters.
 
+use firstink_core::Field;
+
 use super::reader::Reader;
 use super::values::Values;
 use crate::model::column::Column;
@@ -27,6 +29,16 @@ pub fn passing(reader: &mut Reader, filters: &[Filter]) -> Result<Vec<u32>, Quer
         apply(reader, filter, &mut rows)?;
     }
     Ok(rows)
+}
+
+/// False if it is known without reading a column that no row passes.
+pub fn may_pass(reader: &Reader, filters: &[Filter]) -> Result<bool, QueryError> {
+    for filter in filters {
+        if let Passing::None = by_bounds(reader, filter)? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 /// Which of a block's rows pass a filter.
@@ -61,6 +73,11 @@ fn by_bounds(reader: &Reader, filter: &Filter) -> Result<Passing, QueryError> {
                 Passing::Some
             }
         }
+        Filter::OneOf(Column::Field(Field::Vantage), wanted) => match reader.vantage() {
+            Some(own) if wanted.iter().any(|it| it == own.name()) => Passing::All,
+            Some(_) => Passing::None,
+            None => Passing::Some,
+        },
         Filter::Among(serials) if !may_have_any(reader, serials)? => Passing::None,
         Filter::NotAmong(serials) if !may_have_any(reader, serials)? => Passing::All,
         _ => Passing::Some,

@@ -11,6 +11,7 @@ use super::values::{Bounds, Values};
 use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
+use crate::model::point::Vantage;
 
 /// How much an analysis may hold in memory.
 #[derive(Clone, Copy, Debug)]
@@ -77,6 +78,11 @@ pub trait Blocks: Sync {
 
     /// The range of a column of numbers. This should be much quicker than reading it.
     fn bounds(&self, block: usize, column: &Column) -> Result<Bounds, QueryError>;
+
+    /// The kind of vantage point of all rows of a block, if that is known without reading them.
+    fn vantage(&self, _block: usize) -> Option<Vantage> {
+        None
+    }
 
     /// Calls `work` once on each thread that a query may use, and waits for all.
     fn on_each_thread(&self, work: &(dyn Fn() + Sync)) {

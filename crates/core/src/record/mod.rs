@@ -81,9 +81,10 @@ impl Record {
 
     /// Sets a field to a value as it is.
     pub fn set(&mut self, field: Field, value: Value) {
-        self.remove(field);
-        let (Ok(index) | Err(index)) = self.position(field);
-        self.values.insert(index, (field, value));
+        match self.position(field) {
+            Ok(index) => self.values[index].1 = value,
+            Err(index) => self.values.insert(index, (field, value)),
+        }
     }
 
     /// Sets a numeric field. A number that the field cannot hold is left out, so that what a stream

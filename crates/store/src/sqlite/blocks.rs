@@ -24,6 +24,10 @@ impl BlockId {
         Self((serial / SERIALS_PER_BLOCK * VANTAGES + vantage as u64) as i64)
     }
 
+    pub fn vantage(self) -> Vantage {
+        Vantage::ALL[(self.0 as u64 % VANTAGES) as usize]
+    }
+
     /// Those that its rows may have.
     pub fn serials(self) -> Range<u64> {
         let first = self.0 as u64 / VANTAGES * SERIALS_PER_BLOCK;

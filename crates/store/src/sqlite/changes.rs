@@ -76,6 +76,13 @@ pub struct Changes {
     pub retired: Vec<i64>,
 }
 
+impl Changes {
+    /// Whether the stored row with this serial no longer holds.
+    pub fn outdates(&self, serial: u64) -> bool {
+        self.outdated.binary_search(&serial).is_ok()
+    }
+}
+
 impl Step {
     /// Reads up to `most` retired or new records, with their relatives. `None` if those are too many.
     pub fn read(

@@ -144,6 +144,17 @@ impl Database {
         }
     }
 
+    /// Copies the log into the file, so that the next commit can start it anew.
+    pub fn checkpoint(&self) -> Result<(), Problem> {
+        let copy = |connection: &Connection| {
+            connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))
+        };
+        copy(&self.connect()?)?;
+        // Commits wait only for what they have added meanwhile.
+        let writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(copy(&writer)?)
+    }
+
     /// SQLite goes on writing to a file that has been removed, and all of that is lost with the process.
     fn check_identity(&self) -> Result<(), Problem> {
         let mut pairs = self.identities.iter().zip(identities(&self.path));

@@ -201,7 +201,7 @@ fn affected_blocks(changes: &Changes) -> BTreeMap<BlockId, NewRows> {
 fn updated(stored: &Block, changes: &Changes, new_rows: &NewRows) -> Option<Block> {
     let kept: Vec<_> = (0..)
         .zip(stored.rows())
-        .filter(|(_, row)| changes.outdated.binary_search(&row.serial()).is_err())
+        .filter(|(_, row)| !changes.outdates(row.serial()))
         .map(|(index, _)| index)
         .collect();
     let mut builder = BlockBuilder::default();

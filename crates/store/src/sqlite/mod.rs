@@ -71,10 +71,10 @@ impl Engine for Sqlite {
     }
 
     fn join(&self, urgency: Urgency) -> Result<(), Problem> {
-        if urgency == Urgency::WhenWorthwhile && !self.joiner.is_worthwhile(&self.db)? {
-            return Ok(());
+        if urgency == Urgency::Now || self.joiner.is_worthwhile(&self.db)? {
+            self.joiner.catch_up(&self.db, &CancellationToken::new())?;
         }
-        self.joiner.catch_up(&self.db, &CancellationToken::new())
+        self.db.checkpoint()
     }
 
     fn table(&self, limits: Limits, cancel: CancellationToken) -> Result<Box<dyn Table>, Problem> {

@@ -39,10 +39,11 @@ pub fn version(connection: &Connection) -> Result<Option<u32>, Problem> {
 pub fn configure(connection: &Connection) -> Result<(), Problem> {
     // In WAL mode only FULL syncs at each commit, and a 2xx promises that.
     connection.pragma_update(None, "synchronous", "FULL")?;
-    // 64 MB, of which only what is read is taken. The indexes of ids are met at random.
-    connection.pragma_update(None, "cache_size", -65_536)?;
-    // One busy commit touches hundreds of their pages. A log of 32 MB is copied and synced less often.
-    connection.pragma_update(None, "wal_autocheckpoint", 8192)?;
+    // 16 MB. In a file under 1 GB, SQLite goes through the whole cache at most commits.
+    connection.pragma_update(None, "cache_size", -16_384)?;
+    // The indexes of ids are met at random, so one busy commit touches hundreds of pages. A commit copies
+    // the log into the file only at 512 MB, since a collector does that in the background.
+    connection.pragma_update(None, "wal_autocheckpoint", 131_072)?;
     // What was deleted for a tenant must not stay readable in free pages.
     Ok(connection.pragma_update(None, "secure_delete", "ON")?)
 }

@@ -4,8 +4,8 @@ use std::num::NonZero;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use firstink_analysis::QueryError;
 use firstink_analysis::table::{Block, Blocks, Bounds, Column, Limits, Values};
+use firstink_analysis::{QueryError, Vantage};
 use rusqlite::Connection;
 use tokio_util::sync::CancellationToken;
 
@@ -111,15 +111,9 @@ impl Blocks for Snapshot {
                 let serials = self
                     .read(block, &Column::SERIAL)?
                     .ok_or(Problem::DamagedBlock)?;
-                let holds = |serial: f64| {
-                    self.changes
-                        .outdated
-                        .binary_search(&(serial as u64))
-                        .is_err()
-                };
                 let rows = (0..).zip(serials.numbers());
                 return Ok(rows
-                    .filter(|(_, it)| holds(**it))
+                    .filter(|(_, it)| !self.changes.outdates(**it as u64))
                     .map(|(row, _)| row)
                     .collect());
             }
@@ -149,6 +143,10 @@ impl Blocks for Snapshot {
                 block.column(column).map_or(Bounds::EMPTY, |it| it.bounds())
             }
         })
+    }
+
+    fn vantage(&self, block: usize) -> Option<Vantage> {
+        self.stored.get(block).map(|(id, _)| id.vantage())
     }
 
     fn on_each_thread(&self, work: &(dyn Fn() + Sync)) {

@@ -89,18 +89,24 @@ fn measure_rows(
 ) -> Result<(), QueryError> {
     let values = Numbers::read(reader, Some(&measure.value))?;
     let stand_ins = Numbers::read(reader, measure.stand_in.as_ref())?;
-    let mut pairs = Vec::new();
+    if values.is_absent() && stand_ins.is_absent() {
+        count_rows(partition, weights, groups);
+        return Ok(());
+    }
+    let mut gathered = Vec::new();
     // Adds the rows that have a number, and returns the others.
     let mut add = |distribution: &mut Distribution, numbers: &Numbers, rows: &[u32]| {
         let number_of = numbers.by_row();
-        pairs.clear();
-        pairs.extend(rows.iter().map(|&row| (number_of(row), weights.of(row))));
         let mut others = Vec::new();
-        if pairs.iter().any(|(number, _)| number.is_nan()) {
-            pairs.retain(|(number, _)| !number.is_nan());
-            others.extend(rows.iter().filter(|&&row| number_of(row).is_nan()));
+        for (rows, weight) in weights.runs(rows) {
+            gathered.clear();
+            gathered.extend(rows.iter().map(|&row| number_of(row)));
+            if gathered.iter().filter(|number| number.is_nan()).count() > 0 {
+                gathered.retain(|number| !number.is_nan());
+                others.extend(rows.iter().filter(|&&row| number_of(row).is_nan()));
+            }
+            distribution.add_all(&gathered, weight, measure.precision);
         }
-        distribution.add_all(&pairs, measure.precision);
         others
     };
     for (group, rows) in partition.groups() {

@@ -17,6 +17,10 @@ impl Numbers {
         Ok(Self(values.flatten()))
     }
 
+    pub fn is_absent(&self) -> bool {
+        self.0.is_none()
+    }
+
     /// A function that gives a row's number, or NaN.
     pub fn by_row(&self) -> impl Fn(u32) -> f64 + Copy {
         let numbers = self.0.as_deref().map_or(&[][..], Values::numbers);
@@ -40,13 +44,25 @@ impl Weights {
         self.0.get(row as usize).copied().unwrap_or(1.0)
     }
 
+    /// The rows in runs of equal weight, each with that weight.
+    pub fn runs<'a>(&'a self, mut rows: &'a [u32]) -> impl Iterator<Item = (&'a [u32], f64)> {
+        std::iter::from_fn(move || {
+            let weight = self.of(*rows.first()?);
+            let length = if self.0.is_empty() {
+                rows.len()
+            } else {
+                rows.iter()
+                    .take_while(|&&row| self.of(row) == weight)
+                    .count()
+            };
+            Some((rows.split_off(..length)?, weight))
+        })
+    }
+
     pub fn count(&self, rows: &[u32]) -> Count {
         let mut count = Count::default();
-        if self.0.is_empty() && !rows.is_empty() {
-            return Count::of(rows.len(), 1.0);
-        }
-        for &row in rows {
-            count.merge(Count::of(1, self.of(row)));
+        for (rows, weight) in self.runs(rows) {
+            count.merge(Count::of(rows.len(), weight));
         }
         count
     }
