@@ -29,6 +29,7 @@ after(() => collector.stop());
 
 const QUESTIONS = [
   ["report", "report", { view: "chat", against: "model=deep" }, /^model,metric,.*,change_against,change_p50,/],
+  ["patience", "patience", { by: "model", "faster-ms": "500" }, /^model,metric,.*,ms,still_waiting,low,high\n/],
   ["diagnose", "diagnosis", {}, /^diagnosis_verdict,diagnosis_dominant,diagnosis_conclusion,.*,render_ms/],
   ["diagnose", "diagnosis", { request: "r1" }, /^name,ms\n/],
   ["check", "check", { budget: "first_paint_ms:p95<=800", "min-n": "5" }, /\nfirst_paint_ms:p95<=800,broken,/],

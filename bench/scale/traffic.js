@@ -6,7 +6,7 @@ import fs from "node:fs";
 export const [START_MS, LENGTH_MS] = [Date.UTC(2026, 0, 1), 30 * 864e5];
 
 /**
- * Writes about `count` records, in the order of time, and returns how many answers they are of. Two answers make a turn.
+ * Writes about `count` records, in the order of time, and returns how many answers they are of. Two answers make a turn, and six a visit.
  * Ids start with their time, as a UUIDv7 does.
  * @param {string} file
  * @param {number} count
@@ -48,6 +48,10 @@ export async function writeTraffic(file, count) {
       },
     ];
     Object.assign(records[0], { turn_id: `turn-${Math.floor(answers / 2)}`, step: answers % 2, chunks: 100 });
+    Object.assign(records[0], {
+      visit_id: `visit-${Math.floor(answers / 6)}`,
+      paint_starved_ms: pick(4) ? 0 : around(300, 1),
+    });
     answers += 1;
     if (pick(3) === 0) {
       records.push({ vantage: "edge", hop: "front", first_token_ms: Math.round(queue_ms + prefill_ms + 3) });

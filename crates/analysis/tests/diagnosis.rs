@@ -4,6 +4,7 @@ mod common;
 
 use common::dice::Dice;
 use common::fleet::{self, Fault};
+use common::people::with;
 use firstink_analysis::{Diagnosis, Query, Shape, Verdict, diagnose};
 use serde_json::{Value, json};
 
@@ -45,6 +46,7 @@ fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
         } else {
             backlog_ms * 0.85
         };
+        let is_new = fault == Fault::BadRollout && number * 10 >= count * (2 + seed as usize % 8);
         match fault {
             Fault::Queueing => queue += backlog_ms,
             Fault::SlowNode if node == 0 => prefill += delay,
@@ -55,32 +57,62 @@ fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
             Fault::PeriodicStall if time % period_ms < 0.12 * period_ms => queue += delay,
             Fault::BufferingHop => hop += delay,
             Fault::SlowRelease if release == 0 => render += delay,
+            Fault::BadRollout if is_new => render += delay,
             _ => {}
         }
         let (server, id) = (queue + prefill + kv, number.to_string());
         let first = server + hop + network;
-        [
-            json!({"request_id": id, "time": time, "release": release.to_string(), "tenant": tenant.to_string(), "region": region,
+        let release = if is_new {
+            "new".into()
+        } else {
+            release.to_string()
+        };
+        let mut records = [
+            json!({"request_id": id, "time": time, "release": release, "tenant": tenant.to_string(), "region": region,
                 "browser": browser, "route": route, "first_token_ms": first, "first_content_ms": first, "first_paint_ms": first + render}),
             json!({"request_id": id, "vantage": "edge", "hop": "front", "first_token_ms": server + hop}),
             json!({"request_id": id, "vantage": "server", "node": node.to_string(), "server_first_token_ms": server, "queue_ms": queue,
                 "prefill_ms": prefill, "kv_ready_ms": kv, "input_tokens": 1000, "cached_tokens": if is_miss { 0 } else { 900 }}),
-        ]
+        ];
+        if node == 0 && fault == Fault::HangingNode {
+            fleet::give_up(&mut records[0], 4.0 * delay);
+            fleet::hang(&mut records, &id);
+        } else if node == 0 && fault == Fault::FailingNode {
+            records[0]["outcome"] = "error".into();
+        }
+        records
     };
     (0..count).flat_map(request).collect()
 }
 
-/// The segment, the label and the shape that name a fault.
-fn signs(fault: Fault) -> (&'static str, Option<&'static str>, Option<Shape>) {
+/// The segment, the label and the shape that name a fault. Nothing measures a node that never answers.
+fn signs(fault: Fault) -> (Option<&'static str>, Option<&'static str>, Option<Shape>) {
     match fault {
-        Fault::None => ("", None, None),
-        Fault::Queueing => ("queue", None, None),
-        Fault::SlowNode => ("prefill", Some("node 0"), None),
-        Fault::CacheMisses => ("prefill", Some("cache miss"), None),
-        Fault::KvTimeout => ("kv_ready", None, Some(Shape::TimeoutMultiples)),
-        Fault::PeriodicStall => ("queue", None, Some(Shape::Periodic)),
-        Fault::BufferingHop => ("hop:front", None, Some(Shape::Shifted)),
-        Fault::SlowRelease => ("render", Some("release 0"), None),
+        Fault::None => (None, None, None),
+        Fault::Queueing => (Some("queue"), None, None),
+        Fault::SlowNode => (Some("prefill"), Some("node 0"), None),
+        Fault::CacheMisses => (Some("prefill"), Some("cache miss"), None),
+        Fault::KvTimeout => (Some("kv_ready"), None, Some(Shape::TimeoutMultiples)),
+        Fault::PeriodicStall => (Some("queue"), None, Some(Shape::Periodic)),
+        Fault::BufferingHop => (Some("hop:front"), None, Some(Shape::Shifted)),
+        Fault::SlowRelease => (Some("render"), Some("release 0"), None),
+        Fault::HangingNode => (Some("unexplained"), Some("node 0"), None),
+        Fault::FailingNode => (None, Some("node 0"), None),
+        Fault::BadRollout => (Some("render"), Some("release new"), None),
+    }
+}
+
+/// It has the fault's verdict. Only a rollout has something new, and a fault that is always there has no onset.
+fn has_verdict_and_onset(fault: Fault, found: &Diagnosis) -> bool {
+    let new = found.onset.as_ref().and_then(|onset| onset.new.as_ref());
+    match fault {
+        Fault::None => !found.verdict.is_bad() && found.onset.is_none(),
+        Fault::FailingNode => found.verdict == Verdict::Failing && found.onset.is_none(),
+        Fault::BadRollout => {
+            found.verdict == Verdict::Slow && new.is_some_and(|it| it.value == "new")
+        }
+        Fault::Queueing => found.verdict == Verdict::Slow && new.is_none(),
+        _ => found.verdict == Verdict::Slow && found.onset.is_none(),
     }
 }
 
@@ -108,7 +140,7 @@ fn is_named(fault: Fault, found: &Diagnosis) -> bool {
             && found.shapes.is_empty();
     }
     let (segment, label, shape) = signs(fault);
-    found.dominant.as_deref() == Some(segment)
+    found.dominant.as_deref() == segment
         && labels(found) == label.as_slice()
         && has_only(shape, found)
 }
@@ -128,14 +160,14 @@ fn so_it_is_in_a_simulated_fleet_with_real_queues_heavy_tails_and_smaller_faults
                     && found.shapes.is_empty()
                     && found.concentrated_in.is_empty();
             }
-            Fault::BufferingHop => ("hop:front", Some("region eu"), None),
+            Fault::BufferingHop => (Some("hop:front"), Some("region eu"), None),
             _ => signs(fault),
         };
         let labels = labels(found);
         let is_true = |other: &String| {
             Some(&other[..]) == label || other.starts_with("input_bucket") || other == "cache miss"
         };
-        found.dominant.as_deref() == Some(segment)
+        found.dominant.as_deref() == segment
             && label.is_none_or(|label| labels.iter().any(|it| it == label))
             && labels.iter().all(is_true)
             && has_only(shape, found)
@@ -156,11 +188,14 @@ fn assert_named(traffic: fn(Fault, u64) -> Vec<Value>, is_named: fn(Fault, &Diag
         PeriodicStall,
         BufferingHop,
         SlowRelease,
+        Fault::HangingNode,
+        Fault::FailingNode,
+        Fault::BadRollout,
     ] {
         let found = (0..runs as u64)
             .map(|seed| diagnose(&Query::default(), &common::table(traffic(fault, seed))).unwrap());
         let misses: Vec<_> = found
-            .filter(|found| !is_named(fault, found))
+            .filter(|found| !is_named(fault, found) || !has_verdict_and_onset(fault, found))
             .map(|found| (found.scope, found.evidence))
             .collect();
         println!("{fault:?}: right in {} of {runs} runs", runs - misses.len());
@@ -236,11 +271,21 @@ fn each_surface_is_held_to_its_own_slo_and_the_worst_is_diagnosed() {
         .unwrap();
         (
             found.surface.unwrap_or_default(),
-            found.budget_ms,
+            found.budget_ms.unwrap(),
             found.n,
             found.slow,
         )
     };
+    let slowest = diagnose(
+        &common::query(&[]).with_slos(&serde_json::from_value(slos.clone()).unwrap()),
+        &requests,
+    )
+    .unwrap()
+    .slowest;
+    let of_chat = slowest
+        .iter()
+        .filter(|slow| slow.surface.as_deref() == Some("chat"));
+    assert_eq!((of_chat.count(), slowest.len()), (10, 20));
     assert_eq!(judged(&[]), ("chat".into(), 500.0, 50, 50));
     assert_eq!(
         judged(&[("where", "surface=research")]),
@@ -250,4 +295,73 @@ fn each_surface_is_held_to_its_own_slo_and_the_worst_is_diagnosed() {
         judged(&[("budget-ms", "1000")]),
         (String::new(), 1000.0, 100, 50)
     );
+}
+
+/// 2,000 requests, one a second. `trouble` may replace the record of each.
+fn with_trouble(trouble: impl Fn(usize) -> Option<Value>) -> Diagnosis {
+    let mut dice = Dice(5);
+    let records = (0..2000).map(|second| {
+        let usual = json!({"wait_ms": dice.around(400.0, 0.2)});
+        let labels = json!({"time": 1.7e12 + second as f64 * 1000.0, "node": (second % 4).to_string(), "device": (["phone", "desktop", "tablet"][second % 3])});
+        with(labels, trouble(second).unwrap_or(usual))
+    });
+    diagnose(&Query::default(), &common::table(records)).unwrap()
+}
+
+#[test]
+fn a_short_outage_is_named_with_its_start_its_end_and_its_error() {
+    let is_out = |second| (600..700).contains(&second) && second % 4 == 0;
+    let found =
+        with_trouble(|second| is_out(second).then(|| json!({"outcome": "error", "status": 503})));
+    let onset = found.onset.as_ref().unwrap();
+    assert_eq!(
+        (found.verdict, labels(&found)),
+        (Verdict::Failing, vec!["node 0".into()])
+    );
+    assert_eq!(
+        (onset.time, onset.ended),
+        (1.7e12 + 600_000.0, Some(1.7e12 + 696_000.0))
+    );
+    assert!(found.evidence[0].contains("status 503"));
+    assert!(found.next_steps[0].contains("node 0 out of service"));
+}
+
+#[test]
+fn slowness_that_has_just_begun_is_not_lost_in_a_healthy_period() {
+    let found =
+        with_trouble(|second| (second >= 1988).then(|| json!({"wait_ms": 2000, "release": "2"})));
+    assert_eq!(found.verdict, Verdict::Slow);
+    assert!(
+        found
+            .conclusion
+            .ends_with("It began at 2023-11-14T22:46:28Z. New since then is release 2.")
+    );
+}
+
+#[test]
+fn people_who_leave_within_the_budget_are_diagnosed_and_no_device_is_taken_out_of_service() {
+    let found = with_trouble(|second| {
+        (second % 15 == 0 || second % 45 == 3)
+            .then(|| json!({"outcome": "aborted", "total_ms": 300}))
+    });
+    assert_eq!(found.verdict, Verdict::GivingUp);
+    assert_eq!(labels(&found), ["device phone"]);
+    assert!(!found.next_steps.concat().contains("out of service"));
+}
+
+#[test]
+fn one_outlier_does_not_choose_the_segment() {
+    for slow_count in [3, 100] {
+        let request = |queue_ms: u32, render_ms: u32| {
+            json!({"first_token_ms": queue_ms + 200, "first_content_ms": queue_ms + 200, "first_paint_ms": queue_ms + 200 + render_ms,
+                "server_first_token_ms": queue_ms + 190, "queue_ms": queue_ms, "prefill_ms": 190})
+        };
+        let records = [
+            vec![request(10, 20); 100],
+            vec![request(2000, 20); slow_count],
+            vec![request(10, 300_000)],
+        ];
+        let found = diagnose(&Query::default(), &common::table(records.concat())).unwrap();
+        assert_eq!(found.dominant.as_deref(), Some("queue"));
+    }
 }

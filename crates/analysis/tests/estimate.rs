@@ -192,7 +192,7 @@ fn estimates_from_the_first_half_are_within_a_fifth_of_the_second_halfs_p95() {
             let key = [it.model, it.input_bucket, it.cache];
             let row = actual
                 .iter()
-                .find(|row| row.group.iter().map(|(_, value)| value).eq(&key))
+                .find(|row| row.group.0.iter().map(|(_, value)| value).eq(&key))
                 .unwrap();
             errors.push((it.p95.unwrap() / row.figures.p95.unwrap() - 1.0).abs());
         }

@@ -50,12 +50,12 @@ fn the_charts_and_the_groups_add_up_to_all_requests() {
 }
 
 #[test]
-fn the_breakdown_is_of_the_middle_half_and_of_the_slowest_twentieth() {
+fn the_breakdown_is_of_the_middle_half_and_of_the_slowest_twentieth_without_its_outlier() {
     let found = of(&[]);
     let halves = |ms| json!([{"name": "transit", "ms": ms}, {"name": "server", "ms": ms}]);
     assert_eq!(
         [json!(found.typical), json!(found.slow)],
-        [halves(1025.0), halves(1975.0)]
+        [halves(1025.0), halves(1950.0)]
     );
     let medians: Vec<_> = found
         .layers

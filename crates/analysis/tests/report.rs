@@ -2,18 +2,10 @@
 
 mod common;
 
-use common::table;
-use firstink_analysis::{Dimension, Figures, Metric, Query, Row, parse_moment, start_ms};
+use common::rows;
+use firstink_analysis::{Change, Dimension, Figures, Metric, parse_moment, start_ms};
 use firstink_core::Record;
 use serde_json::{Value, json};
-
-fn rows(pairs: &[(&str, &str)], records: impl IntoIterator<Item = Value>) -> Vec<Row> {
-    firstink_analysis::report(
-        &Query::parse(pairs.iter().copied(), jiff::Timestamp::UNIX_EPOCH).unwrap(),
-        &table(records),
-    )
-    .unwrap()
-}
 
 fn figures(metric: &str, records: impl IntoIterator<Item = Value>) -> Figures {
     rows(&[("metric", metric)], records).remove(0).figures
@@ -43,20 +35,6 @@ fn the_interval_of_the_median_matches_the_binomial_table() {
             (Some(low), Some(high), n == 100)
         );
     }
-}
-
-#[test]
-fn a_sampled_record_weighs_more_but_n_stays_raw() {
-    let sampled = |ms: u32, rate: f64| json!({"wait_ms": ms, "sample_rate": rate});
-    let mixed = figures(
-        "wait_ms",
-        [sampled(10, 1.0), sampled(20, 1.0), sampled(90, 0.25)],
-    );
-    assert_eq!((mixed.n, mixed.p50), (3, Some(90.0)));
-    assert_eq!(
-        figures("wait_ms", [sampled(10, 0.1), sampled(20, 0.1)]).p90,
-        Some(19.0)
-    );
 }
 
 #[test]
@@ -173,8 +151,8 @@ fn the_interval_of_a_difference_covers_the_truth_about_as_often_as_it_says() {
         figures("wait_ms", (0..60).map(&mut draw))
     };
     let covered = (0..400)
-        .filter_map(|_| group(50.0).against(&group(0.0)))
-        .filter(|[low, _, high]| (low..=high).contains(&&50.0))
+        .filter_map(|_| Change::of_independent(&group(50.0), &group(0.0)))
+        .filter(|change| (change.p50_low..=change.p50_high).contains(&Some(50.0)))
         .count();
     assert!((372..=398).contains(&covered), "{covered} of 400");
 }

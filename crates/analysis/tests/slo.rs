@@ -3,7 +3,7 @@
 mod common;
 
 use common::{NOW_MS, query, table};
-use firstink_analysis::{SloStanding, Slos, Standing, slo_standings};
+use firstink_analysis::{Diagnosis, SloStanding, Slos, Standing, Verdict, diagnose, slo_standings};
 use serde_json::{Value, json};
 
 fn slos() -> Slos {
@@ -104,4 +104,94 @@ fn an_slo_that_cannot_work_is_refused_with_the_cause() {
             .to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn an_slo_that_saw_little_does_not_hold_and_says_why() {
+    let found = standing(&[
+        some(100, 600.0, json!({"first_paint_ms": 5})),
+        some(
+            300,
+            600.0,
+            json!({"missing": {"first_paint_ms": "not_shown"}}),
+        ),
+    ]);
+    assert_eq!(found.standing, Standing::TooFew);
+    assert_eq!(
+        json!(found.missing),
+        json!({"missing": 300, "missing_reasons": {"not_shown": 300}, "seen": 0.25})
+    );
+}
+
+#[test]
+fn a_rate_that_was_real_last_week_does_not_let_one_record_page_today() {
+    let found = standing(&[
+        some(
+            200,
+            9_000.0,
+            json!({"first_paint_ms": 5, "sample_rate": 0.001}),
+        ),
+        some(200, 1.0, json!({"first_paint_ms": 5})),
+        some(1, 1.0, json!({"outcome": "error", "sample_rate": 0.001})),
+    ]);
+    assert_eq!((found.standing, found.alert), (Standing::Holds, None));
+}
+
+fn diagnosis(pairs: &[(&str, &str)], records: &[Vec<Value>]) -> Diagnosis {
+    diagnose(&query(pairs).with_slos(&slos()), &table(records.concat())).unwrap()
+}
+
+#[test]
+fn a_diagnosis_is_not_healthy_while_an_slo_burns() {
+    let good = json!({"first_paint_ms": 100, "first_token_ms": 90});
+    let error = json!({"outcome": "error", "status": 503});
+    // Without an SLO, these errors would be no more than healthy traffic has.
+    let overspent = [
+        some(985, 600.0, good.clone()),
+        some(15, 600.0, error.clone()),
+    ];
+    // These are too few for an onset, and a tiny share of the month.
+    let paging = [
+        some(5_000, 9_000.0, good.clone()),
+        some(18, 2.0, good),
+        some(5, 1.0, error),
+    ];
+    assert_eq!(standing(&overspent).standing, Standing::Broken);
+    assert_eq!(standing(&paging).alert.as_deref(), Some("page"));
+    for records in [&overspent[..], &paging] {
+        let found = diagnosis(&[], records);
+        assert_eq!(found.verdict, Verdict::Failing);
+        assert!(found.conclusion.starts_with("The SLO is burning."));
+        for own in [("metric", "first_token_ms"), ("budget-ms", "5000")] {
+            assert_eq!(diagnosis(&[own], records).verdict, Verdict::Burning);
+        }
+    }
+    assert!(diagnosis(&[], &paging).scope.contains("in the last 1h"));
+    let last_week = diagnosis(&[("until", "1d")], &paging);
+    assert_eq!(last_week.verdict, Verdict::Healthy);
+}
+
+#[test]
+fn a_metric_is_judged_only_against_its_own_threshold() {
+    let records = [some(
+        100,
+        600.0,
+        json!({"first_paint_ms": 400, "wait_ms": 700, "total_ms": 9_000}),
+    )];
+    let judged = |pairs| {
+        let found = diagnosis(pairs, &records);
+        (found.metric.unwrap(), found.budget_ms, found.verdict)
+    };
+    assert_eq!(
+        judged(&[]),
+        ("first_paint_ms".into(), Some(500.0), Verdict::Healthy)
+    );
+    assert_eq!(
+        judged(&[("metric", "wait_ms")]),
+        ("wait_ms".into(), Some(1000.0), Verdict::Healthy)
+    );
+    assert_eq!(
+        judged(&[("metric", "total_ms")]),
+        ("total_ms".into(), None, Verdict::TooFew)
+    );
 }

@@ -70,7 +70,11 @@ fn a_trend_holds_each_day_against_the_last_and_a_split_after_against_before() {
     let changes = |pair| -> Vec<_> {
         rows(&[pair], records.clone())
             .iter()
-            .map(|row| row.change.as_ref().map(|it| (it.p50, it.is_clear())))
+            .map(|row| {
+                row.change
+                    .as_ref()
+                    .map(|it| (it.p50.unwrap(), it.is_clear()))
+            })
             .collect()
     };
     assert_eq!(
@@ -90,8 +94,8 @@ fn a_base_stands_first_in_each_group_and_numbers_sort_as_numbers() {
         .iter()
         .map(|row| {
             (
-                row.group[1].1.as_deref().unwrap(),
-                row.change.as_ref().map(|it| it.p50),
+                row.group.0[1].1.as_deref().unwrap(),
+                row.change.as_ref().and_then(|it| it.p50),
             )
         })
         .collect();

@@ -1,6 +1,7 @@
 //! Output for people: headings, sentences and tables, as plain text or as Markdown. `html` makes a page of it.
 
 use comfy_table::{CellAlignment, presets};
+use firstink_analysis::{Metric, fixed};
 
 use crate::html::Plot;
 use crate::terminal::printable;
@@ -116,7 +117,7 @@ impl Table {
         let is_figure = |cell: &str| {
             cell.replace(" to ", "")
                 .chars()
-                .all(|it| it.is_ascii_digit() || "*+-.%".contains(it))
+                .all(|it| it.is_ascii_digit() || "*+-.%≥≤".contains(it))
         };
         (0..self.header.len())
             .map(move |column| self.rows.iter().all(|row| is_figure(&row[column])))
@@ -196,11 +197,49 @@ fn escaped(text: &str) -> String {
 
 /// With one decimal, or a dash.
 pub fn figure(value: Option<f64>) -> String {
-    value.map_or("-".into(), |value| format!("{value:.1}"))
+    value.map_or("-".into(), |value| fixed(value, 1))
 }
 
 pub fn percent(share: Option<f64>) -> String {
-    share.map_or("-".into(), |share| format!("{:.1}%", share * 100.0))
+    share.map_or("-".into(), |share| fixed(share * 100.0, 1) + "%")
+}
+
+/// A value of the metric with this name.
+pub fn measure(metric: &str, value: Option<f64>) -> String {
+    if metric.parse().is_ok_and(Metric::is_share) {
+        percent(value)
+    } else {
+        figure(value)
+    }
+}
+
+/// Marks a figure that is only a lower bound.
+pub fn bounded(text: String, is_lower_bound: bool) -> String {
+    if is_lower_bound {
+        format!("≥{text}")
+    } else {
+        text
+    }
+}
+
+/// Gives a figure that is above zero its sign too.
+pub fn signed(text: String) -> String {
+    let is_above_zero = !text.starts_with('-') && text.contains(|it| matches!(it, '1'..='9'));
+    if is_above_zero {
+        format!("+{text}")
+    } else {
+        text
+    }
+}
+
+/// An end is `None` if it is not known.
+pub fn interval(low: Option<String>, high: Option<String>) -> Option<String> {
+    match (low, high) {
+        (Some(low), Some(high)) => Some(format!("{low} to {high}")),
+        (Some(low), None) => Some(format!("≥{low}")),
+        (None, Some(high)) => Some(format!("≤{high}")),
+        (None, None) => None,
+    }
 }
 
 pub fn label(value: &Option<String>) -> String {

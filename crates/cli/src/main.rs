@@ -20,8 +20,8 @@ use std::process::ExitCode;
 
 use clap::Parser;
 use commands::{
-    backup, check, delete, demo, diagnose, edge, estimate, export, import, kit, lab, probe, report,
-    rules, serve, slo,
+    backup, check, delete, demo, diagnose, edge, estimate, export, import, kit, lab, patience,
+    probe, report, rules, serve, slo,
 };
 use firstink_formats::escape_controls;
 
@@ -37,6 +37,7 @@ enum Command {
     Serve(serve::Args),
     Edge(edge::Args),
     Report(report::Args),
+    Patience(patience::Args),
     Diagnose(diagnose::Args),
     Check(check::Args),
     Slo(slo::Args),
@@ -90,6 +91,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Serve(args) => serve::run(args),
         Command::Edge(args) => edge::run(args),
         Command::Report(args) => report::run(args),
+        Command::Patience(args) => patience::run(args),
         Command::Diagnose(args) => diagnose::run(args),
         Command::Slo(args) => slo::run(args),
         Command::Rules(args) => rules::run(args),

@@ -94,6 +94,7 @@ fn router(collector: Arc<Collector>, more: Router) -> Router {
         .route(otlp::grpc::EXPORT_PATH, post(otlp::grpc::export));
     let people = Router::new()
         .route("/v1/report", get(queries::report))
+        .route("/v1/patience", get(queries::patience))
         .route("/v1/diagnosis", get(queries::diagnosis))
         .route("/v1/slowest", get(queries::slowest))
         .route("/v1/check", get(queries::check))

@@ -9,8 +9,8 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use firstink_analysis::overview::Dashboard;
 use firstink_analysis::{
-    self as analysis, Budget, Checked, Estimates, NotOne, Query, QueryError, Row, SloStanding,
-    Slow, Table, Waterfall, one_request,
+    self as analysis, Budget, Checked, Estimates, Minimum, NotOne, Patience, Query, QueryError,
+    Row, SloStanding, Slow, Table, Waterfall, one_request,
 };
 use firstink_store::Store;
 use jiff::Timestamp;
@@ -33,6 +33,14 @@ pub async fn report(
 ) -> Result<Json<Vec<Row>>, Refusal> {
     let query = parse(&collector, pairs(text))?;
     analyse(collector, move |table| analysis::report(&query, table)).await
+}
+
+pub async fn patience(
+    State(collector): Shared,
+    RawQuery(text): RawQuery,
+) -> Result<Json<Vec<Patience>>, Refusal> {
+    let query = parse(&collector, pairs(text))?;
+    analyse(collector, move |table| analysis::patience(&query, table)).await
 }
 
 pub async fn slowest(
@@ -75,9 +83,15 @@ pub async fn check(
         .map(|text| text.parse())
         .transpose();
     let min_n = min_n.map_err(|_| Refusal::bad_request("min-n must be a whole number"))?;
+    let min_seen = take(&mut pairs, "min-seen").pop();
+    let min_seen = min_seen.as_deref().map(Minimum::parse_share).transpose();
+    let minimum = Minimum {
+        n: min_n,
+        seen: min_seen.map_err(Refusal::bad_request)?,
+    };
     let query = parse(&collector, pairs)?;
     analyse(collector, move |table| {
-        let check = |budget: &Budget| budget.check(&query, table, min_n);
+        let check = |budget: &Budget| budget.check(&query, table, minimum);
         budgets.iter().map(check).collect()
     })
     .await

@@ -1,6 +1,6 @@
 //! The dashboard's figures and names as people read them.
 
-use firstink_analysis::Point;
+use firstink_analysis::{Figures, Metric, Point, fixed};
 use js_sys::Date;
 use wasm_bindgen::JsValue;
 
@@ -38,51 +38,90 @@ pub fn metric_name(metric: &str) -> String {
 
 /// How a metric's values are written.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Unit {
-    is_time: bool,
+pub enum Unit {
+    Time,
+    Share,
+    Plain,
 }
 
 impl Unit {
-    pub const TIME: Self = Self { is_time: true };
-
     pub fn of(metric: &str) -> Self {
-        Self {
-            is_time: metric.ends_with("_ms"),
+        if metric.ends_with("_ms") {
+            Self::Time
+        } else if metric.parse().is_ok_and(Metric::is_share) {
+            Self::Share
+        } else {
+            Self::Plain
         }
     }
 
     pub fn write(self, value: Option<f64>) -> String {
-        if self.is_time {
-            duration(value)
-        } else {
-            value.map_or(UNKNOWN.into(), |value| {
-                format!("{}", (value * 10.0).round() / 10.0)
-            })
+        match self {
+            Self::Time => duration(value),
+            Self::Share => percent(value),
+            Self::Plain => value.map_or(UNKNOWN.into(), |value| {
+                fixed(value, 1).trim_end_matches(".0").into()
+            }),
         }
+    }
+
+    /// With a sign in front if the value is only a lower bound.
+    pub fn bounded(self, value: Option<f64>, is_lower_bound: bool) -> String {
+        let sign = if is_lower_bound { "≥\u{a0}" } else { "" };
+        format!("{sign}{}", self.write(value))
+    }
+
+    /// The percentile of this name, such as `p95`.
+    pub fn percentile(self, figures: &Figures, name: &str) -> String {
+        self.bounded(figures.percentile(name), figures.is_lower_bound(name))
     }
 
     /// For an axis, where values are round.
     pub fn short(self, value: f64) -> String {
-        let trim = |value: f64| (value * 1000.0).round() / 1000.0;
-        match value {
-            _ if !self.is_time || value == 0.0 => trim(value).to_string(),
-            1000.0.. => format!("{} s", trim(value / 1000.0)),
-            _ => format!("{} ms", trim(value)),
+        let trim = |value: f64| (value * 1000.0).round() / 1000.0 + 0.0;
+        match self {
+            Self::Share => format!("{}%", trim(value * 100.0)),
+            Self::Time if value >= 1000.0 => format!("{} s", trim(value / 1000.0)),
+            Self::Time if value != 0.0 => format!("{} ms", trim(value)),
+            _ => trim(value).to_string(),
         }
     }
 
+    /// What rounds to zero has no sign.
     pub fn signed(self, value: f64) -> String {
-        format!(
-            "{}{}",
-            if value < 0.0 { "−" } else { "+" },
-            self.write(Some(value.abs()))
-        )
+        let size = self.write(Some(value.abs()));
+        if size == self.write(Some(0.0)) {
+            size
+        } else if value < 0.0 {
+            format!("−{size}")
+        } else {
+            format!("+{size}")
+        }
+    }
+}
+
+/// An end is `None` if it is not known.
+pub fn interval(ends: [Option<f64>; 2], write: impl Fn(f64) -> String) -> Option<String> {
+    match ends.map(|end| end.map(&write)) {
+        [Some(low), Some(high)] => Some(format!("{low} to {high}")),
+        [Some(low), None] => Some(format!("{low} or more")),
+        [None, Some(high)] => Some(format!("{high} or less")),
+        [None, None] => None,
+    }
+}
+
+/// The percentile at which a metric's slowest twentieth begins.
+pub fn slow_end(metric: &str) -> &'static str {
+    if metric.parse().is_ok_and(Metric::is_rate) {
+        "p5"
+    } else {
+        "p95"
     }
 }
 
 pub fn percent(share: Option<f64>) -> String {
     share.map_or(UNKNOWN.into(), |share| {
-        format!("{:.1}%", share * 100.0).replace('-', "−")
+        fixed(share * 100.0, 1).replace('-', "−") + "%"
     })
 }
 

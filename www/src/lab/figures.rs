@@ -61,7 +61,7 @@ impl Figure {
             });
         };
         Ok(match self.field {
-            Field::ShiftPx => format!("{value:.0} px"),
+            Field::ShiftPx => format!("{} px", firstink_analysis::fixed(value, 0)),
             Field::PaintGapMaxMs | Field::PaintStarvedMs => duration(Some(value)),
             mark => duration(since_click(record, mark)),
         })

@@ -4,6 +4,9 @@ use std::fmt;
 
 use firstink_core::{Field, Kind};
 
+/// No more tags are looked at in one analysis.
+pub const MAX_TAG_NAMES: usize = 100;
+
 /// Each column holds either numbers or labels, and a row may have no value in it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Column {
@@ -35,6 +38,12 @@ pub enum List {
 pub enum Derived {
     /// A whole number under 2^53 that tells the row from all others.
     Serial,
+    /// A hash of the record's id, by which samples are drawn.
+    Lot,
+    /// A hash of `visit_id`, by which samples of whole visits are drawn.
+    VisitLot,
+    /// The class of the row's weight, if that is 2 or more.
+    WeightClass,
     /// The label of that name.
     InputBucket,
     /// The label of that name.
@@ -55,6 +64,8 @@ pub enum Derived {
     TailMs,
     /// The metric of that name.
     HitRate,
+    /// The metric of that name.
+    StarvedShare,
     /// The first token over `predicted_ms`.
     PredictionRatio,
     /// Without a first paint: the first content of a hidden tab, or else how long the request lasted.
@@ -73,6 +84,9 @@ impl Derived {
     /// All of them.
     pub const ALL: &[Self] = &[
         Self::Serial,
+        Self::Lot,
+        Self::VisitLot,
+        Self::WeightClass,
         Self::InputBucket,
         Self::Cache,
         Self::Retried,
@@ -83,6 +97,7 @@ impl Derived {
         Self::Chain,
         Self::TailMs,
         Self::HitRate,
+        Self::StarvedShare,
         Self::PredictionRatio,
         Self::PaintStandInMs,
         Self::WaitStandInMs,
@@ -94,6 +109,9 @@ impl Derived {
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Serial => "serial",
+            Self::Lot => "lot",
+            Self::VisitLot => "visit_lot",
+            Self::WeightClass => "weight_class",
             Self::InputBucket => "input_bucket",
             Self::Cache => "cache",
             Self::Retried => "retried",
@@ -104,6 +122,7 @@ impl Derived {
             Self::Chain => "chain",
             Self::TailMs => "tail_ms",
             Self::HitRate => "hit_rate",
+            Self::StarvedShare => "starved_share",
             Self::PredictionRatio => "prediction_ratio",
             Self::PaintStandInMs => "paint_stand_in_ms",
             Self::WaitStandInMs => "wait_stand_in_ms",
@@ -117,6 +136,9 @@ impl Derived {
         matches!(
             self,
             Self::Serial
+                | Self::Lot
+                | Self::VisitLot
+                | Self::StarvedShare
                 | Self::TailMs
                 | Self::HitRate
                 | Self::PredictionRatio
@@ -153,6 +175,9 @@ impl Column {
 
     /// See [`Derived::Serial`].
     pub const SERIAL: Self = Self::Derived(Derived::Serial);
+
+    /// See [`Derived::Lot`].
+    pub const LOT: Self = Self::Derived(Derived::Lot);
 
     /// A row weighs the inverse of this.
     pub const SAMPLE_RATE: Self = Self::Field(Field::SampleRate);

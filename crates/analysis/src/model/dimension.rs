@@ -56,8 +56,7 @@ impl Dimension {
         if let Source::Column(column) = &self.0 {
             return row.label(column);
         }
-        let index = self.key().index_of(row.number(&Column::TIME)?)?;
-        self.label(&KeyValue::Index(index)).map(Cow::Owned)
+        self.label(&self.key().value_of(row)).map(Cow::Owned)
     }
 
     pub(crate) fn of_column(column: Column) -> Self {

@@ -2,48 +2,127 @@
 
 use std::fmt;
 
-use firstink_core::Outcome;
+use firstink_core::{Field, Outcome, Record};
+
+use super::point::{Vantage, first_token_ms};
 
 const NO_CONTENT: &str = "no_content";
-const HIDDEN: &str = "hidden";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ending {
     pub outcome: Outcome,
     /// It completed with neither answer text nor a tool call.
     pub has_no_content: bool,
+    pub situation: Option<Situation>,
+}
+
+/// Why a request that lacks a first mark was no wait that went on to its end.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Situation {
     /// Its text arrived in a hidden tab, which painted nothing.
-    pub was_hidden: bool,
+    Hidden,
+    /// It was given up when the person already had text.
+    MidAnswer,
+    /// It was a step of an agent that only called a tool, or came after the turn's answer.
+    NotAwaited,
+}
+
+impl Situation {
+    const ALL: [Self; 3] = [Self::Hidden, Self::MidAnswer, Self::NotAwaited];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hidden => "hidden",
+            Self::MidAnswer => "mid_answer",
+            Self::NotAwaited => "not_awaited",
+        }
+    }
 }
 
 impl Ending {
-    /// Reads the label that it is written as. No label stands for a completed request.
-    pub fn parse(label: Option<&str>) -> Self {
-        let words = || label.unwrap_or_default().split(' ');
-        Self {
-            outcome: words()
-                .find_map(Outcome::named)
-                .unwrap_or(Outcome::Completed),
-            has_no_content: words().any(|word| word == NO_CONTENT),
-            was_hidden: words().any(|word| word == HIDDEN),
+    /// A record that names no outcome is taken to be complete.
+    pub fn of(record: &Record) -> Self {
+        let has = |field| record.get(field).is_some();
+        let outcome = record.outcome().unwrap_or(Outcome::Completed);
+        let mut ending = Self {
+            outcome,
+            has_no_content: outcome == Outcome::Completed
+                && record.number(Field::ContentChars) == Some(0.0)
+                && !has(Field::FirstToolMs),
+            situation: None,
+        };
+        let why_missing = |field: Field| record.entry(Field::Missing, field.name());
+        let came_after_answer = why_missing(Field::WaitMs) == Some("turn_answered");
+        let only_called_a_tool = has(Field::FirstToolMs) && !has(Field::FirstContentMs);
+        if why_missing(Field::FirstPaintMs) == Some("hidden") && has(Field::FirstContentMs) {
+            ending.situation = Some(Situation::Hidden);
+        } else if ending.was_given_up() && (came_after_answer || had_text(record)) {
+            ending.situation = Some(Situation::MidAnswer);
+        } else if outcome == Outcome::Completed && (came_after_answer || only_called_a_tool) {
+            ending.situation = Some(Situation::NotAwaited);
         }
+        ending
     }
 
-    /// Every ending with this outcome.
-    pub fn all_with(outcome: Outcome) -> impl Iterator<Item = Self> {
-        let with = move |has_no_content| {
-            [false, true].map(|was_hidden| Self {
-                outcome,
-                has_no_content,
-                was_hidden,
-            })
+    /// Reads the label that it is written as. No label stands for a completed request.
+    pub fn parse(label: Option<&str>) -> Self {
+        let mut ending = Self {
+            outcome: Outcome::Completed,
+            has_no_content: false,
+            situation: None,
         };
-        [false, true].into_iter().flat_map(with)
+        for word in label.unwrap_or_default().split(' ') {
+            match Outcome::named(word) {
+                Some(outcome) => ending.outcome = outcome,
+                None if word == NO_CONTENT => ending.has_no_content = true,
+                None => ending.situation = Situation::ALL.into_iter().find(|it| it.name() == word),
+            }
+        }
+        ending
+    }
+
+    /// The labels of all endings that pass a test.
+    pub fn labels_where(is_wanted: impl Fn(Self) -> bool) -> Vec<String> {
+        let mut labels = Vec::new();
+        for &outcome in Outcome::ALL {
+            for situation in Situation::ALL.map(Some).into_iter().chain([None]) {
+                for has_no_content in [false, true] {
+                    let ending = Self {
+                        outcome,
+                        has_no_content,
+                        situation,
+                    };
+                    if is_wanted(ending) {
+                        labels.push(ending.to_string());
+                    }
+                }
+            }
+        }
+        labels
     }
 
     pub fn was_given_up(self) -> bool {
         matches!(self.outcome, Outcome::Aborted | Outcome::Abandoned)
     }
+
+    /// Whether it was given up before the person had any text.
+    pub fn was_left_waiting(self) -> bool {
+        self.was_given_up() && self.situation != Some(Situation::MidAnswer)
+    }
+
+    pub fn was_hidden(self) -> bool {
+        self.situation == Some(Situation::Hidden)
+    }
+}
+
+/// Text that has arrived counts, unless the page is known not to have shown it. A server knows only its first token.
+fn had_text(record: &Record) -> bool {
+    let has = |field| record.get(field).is_some();
+    let has_arrived = has(Field::FirstContentMs)
+        || record.number(Field::ContentChars) > Some(0.0)
+        || (Vantage::of(record) == Vantage::Server && first_token_ms(record).is_some());
+    let is_unseen = record.entry(Field::Missing, Field::FirstPaintMs.name()) == Some("not_shown");
+    has(Field::FirstPaintMs) || has(Field::WaitMs) || (has_arrived && !is_unseen)
 }
 
 /// Such as `aborted hidden`.
@@ -53,9 +132,9 @@ impl fmt::Display for Ending {
         if self.has_no_content {
             write!(f, " {NO_CONTENT}")?;
         }
-        if self.was_hidden {
-            write!(f, " {HIDDEN}")?;
+        match self.situation {
+            Some(situation) => write!(f, " {}", situation.name()),
+            None => Ok(()),
         }
-        Ok(())
     }
 }

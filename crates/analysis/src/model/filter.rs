@@ -9,6 +9,8 @@ use super::column::Column;
 pub enum Filter {
     /// Its label is one of these. The empty text also stands for no label.
     OneOf(Column, Vec<String>),
+    /// Its label is none of these, or it has no label.
+    NoneOf(Column, Vec<String>),
     /// It has a number, and that lies in this range.
     Within(Column, Range<f64>),
     /// It has no number, or one that is at least this.
@@ -17,13 +19,15 @@ pub enum Filter {
     Among(Vec<u64>),
     /// Its serial is not among these, which are sorted.
     NotAmong(Vec<u64>),
-    /// It is drawn by a lot that takes this share of all rows, and always the same ones.
-    Drawn(f64),
 }
 
 impl Filter {
     pub(crate) fn is(column: Column, label: &str) -> Self {
         Self::OneOf(column, vec![label.into()])
+    }
+
+    pub(crate) fn lacks_number(column: Column) -> Self {
+        Self::NotBelow(column, f64::MAX)
     }
 
     pub(crate) fn has_number(column: Column) -> Self {

@@ -1,6 +1,7 @@
 //! What tells groups of rows apart.
 
-use super::column::Column;
+use super::cells::Cells;
+use super::column::{Column, Derived};
 
 /// Rows are in one group if they agree in all of its keys.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,6 +31,21 @@ pub enum KeyValue {
 }
 
 impl GroupKey {
+    /// With this among the keys, the weights in a group are about the same.
+    pub(crate) const WEIGHT_CLASS: Self = Self::Label(Column::Derived(Derived::WeightClass));
+
+    /// Its value for one row.
+    pub(crate) fn value_of(&self, row: &impl Cells) -> KeyValue {
+        let value = match self {
+            Self::Label(column) => row.label(column).map(|it| KeyValue::Label(it.into_owned())),
+            _ => row
+                .number(self.column())
+                .and_then(|number| self.index_of(number))
+                .map(KeyValue::Index),
+        };
+        value.unwrap_or(KeyValue::None)
+    }
+
     /// The column that it reads.
     pub fn column(&self) -> &Column {
         match self {

@@ -37,8 +37,10 @@ pub enum Reading {
     Counted,
     /// Nothing was painted in a hidden tab. The number is when the text arrived.
     Unseen,
-    /// The person gave up. The number is how long they had waited.
-    GaveUpAfter,
+    /// The person gave up before the mark. The number is how long they had waited, so the mark would have come later.
+    Censored,
+    /// The person stopped an answer whose whole length is the metric. The number is how long it had lasted.
+    CutShort,
     /// The request has no value that counts, and any number means nothing.
     Absent,
 }
@@ -60,6 +62,7 @@ impl Metric {
     pub(crate) const TOTAL: Self = Self::from_field(Field::TotalMs);
     pub(crate) const TAIL: Self = Self(Source::Derived(Derived::TailMs));
     pub(crate) const HIT_RATE: Self = Self(Source::Derived(Derived::HitRate));
+    pub(crate) const STARVED_SHARE: Self = Self(Source::Derived(Derived::StarvedShare));
     pub(crate) const TURN: Self = Self(Source::Derived(Derived::TurnMs));
     pub(crate) const TURN_STEPS: Self = Self(Source::Derived(Derived::TurnSteps));
 
@@ -137,9 +140,31 @@ impl Metric {
         self.name().ends_with("_ms")
     }
 
+    /// Whether its low values are the bad ones.
+    pub fn is_rate(self) -> bool {
+        self == Self::HIT_RATE || self.field() == Some(Field::TokensPerS)
+    }
+
+    /// Whether its values lie from 0 to 1.
+    pub fn is_share(self) -> bool {
+        matches!(self, Self::HIT_RATE | Self::STARVED_SHARE)
+    }
+
+    /// Whether it grows with the length of the answer.
+    pub(crate) fn is_length(self) -> bool {
+        use Field::{LastPaintMs, LastTokenMs};
+        matches!(self, Self::TOTAL | Self::TAIL | Self::TURN)
+            || matches!(self.field(), Some(LastTokenMs | LastPaintMs))
+    }
+
     /// Whether it is a time at which a wait ends.
-    fn is_first_mark(self) -> bool {
+    pub(crate) fn is_first_mark(self) -> bool {
         matches!(self, Self::WAIT | Self::SERVER_FIRST_TOKEN) || self.name().starts_with("first_")
+    }
+
+    /// Whether it ends with the first answer text on screen.
+    pub(crate) fn is_painted(self) -> bool {
+        matches!(self, Self::WAIT | Self::FIRST_PAINT)
     }
 
     /// Whether it counts turns, and not requests.
@@ -154,6 +179,7 @@ impl Metric {
             Some(
                 GapP50Ms | GapP95Ms | GapMaxMs | Stalls | StalledMs | PaintGapMaxMs | FreezeMaxMs,
             ) => true,
+            _ if self == Self::STARVED_SHARE => true,
             _ if self.is_first_mark() => outcome != Outcome::Error,
             _ => outcome == Outcome::Completed,
         }
@@ -161,9 +187,7 @@ impl Metric {
 
     /// Passes the rows whose value counts, and lies in this range.
     pub(crate) fn counted_within(self, range: std::ops::Range<f64>) -> [Filter; 2] {
-        let outcomes = Outcome::ALL.iter().filter(|&&it| self.counts(it));
-        let endings = outcomes.flat_map(|&outcome| Ending::all_with(outcome));
-        let labels = endings.map(|ending| ending.to_string()).collect();
+        let labels = Ending::labels_where(|ending| self.counts(ending.outcome));
         [
             Filter::Within(self.column(), range),
             Filter::OneOf(self.ending_column(), labels),
@@ -175,14 +199,34 @@ impl Metric {
         self.counted_within(f64::NEG_INFINITY..f64::INFINITY)
     }
 
+    /// Passes the rows that are censored, and gives the column of how long they had waited.
+    pub(crate) fn censored(self) -> Option<(Column, [Filter; 3])> {
+        let stand_in = self.stand_in()?;
+        let is_censored = |ending| self.reading(ending, Origin::StandIn) == Reading::Censored;
+        let filters = [
+            Filter::has_number(stand_in.clone()),
+            Filter::lacks_number(self.column()),
+            Filter::OneOf(self.ending_column(), Ending::labels_where(is_censored)),
+        ];
+        Some((stand_in, filters))
+    }
+
+    /// The columns that [`Self::observe`] reads.
+    pub(crate) fn columns(self) -> impl Iterator<Item = Column> {
+        [self.column(), self.ending_column()]
+            .into_iter()
+            .chain(self.stand_in())
+    }
+
     pub(crate) fn reading(self, ending: Ending, origin: Origin) -> Reading {
-        let is_painted = matches!(self, Self::WAIT | Self::FIRST_PAINT);
-        let is_length = matches!(self, Self::TOTAL | Self::TURN);
+        let is_whole_time = matches!(self, Self::TOTAL | Self::TURN);
         match origin {
             Origin::Value if self.counts(ending.outcome) => Reading::Counted,
-            Origin::Value if is_length && ending.was_given_up() => Reading::GaveUpAfter,
-            Origin::StandIn if is_painted && ending.was_hidden => Reading::Unseen,
-            Origin::StandIn if ending.was_given_up() => Reading::GaveUpAfter,
+            Origin::Value if is_whole_time && ending.was_given_up() => Reading::CutShort,
+            Origin::StandIn if self.is_painted() && ending.was_hidden() => Reading::Unseen,
+            Origin::StandIn if ending.was_given_up() && ending.situation.is_none() => {
+                Reading::Censored
+            }
             _ => Reading::Absent,
         }
     }
@@ -230,7 +274,13 @@ impl FromStr for Metric {
             .copied()
             .filter(is_metric)
             .map(Self::from_field);
-        let all = fields.chain([Self::TAIL, Self::HIT_RATE, Self::TURN, Self::TURN_STEPS]);
+        let all = fields.chain([
+            Self::TAIL,
+            Self::HIT_RATE,
+            Self::STARVED_SHARE,
+            Self::TURN,
+            Self::TURN_STEPS,
+        ]);
         all.clone()
             .find(|metric| metric.name() == name)
             .ok_or_else(|| {

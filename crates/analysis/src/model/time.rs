@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::time::Duration;
 
 use firstink_core::{Field, Record};
+use iso8601::parsers::{parse_date, parse_time};
 use jiff::civil::{Date, ISOWeekDate, Weekday};
-use jiff::tz::{Offset, TimeZone};
+use jiff::tz::Offset;
 use jiff::{Span, SpanRelativeTo, Timestamp, Unit};
 
 use super::error::InvalidQuery;
+use super::number::fixed;
 
 /// A page's clock that is further off than this is not believed.
 const MAX_CLOCK_ERROR_MS: f64 = 10.0 * 60_000.0;
@@ -38,26 +40,37 @@ pub fn parse_moment(text: &str, now: Timestamp) -> Result<f64, InvalidQuery> {
             .ok()?;
         Some(now.as_millisecond() as f64 - ms)
     };
-    let date = || {
-        Some(
-            text.parse::<Date>()
-                .ok()
-                .filter(|_| text.len() == 10)?
-                .to_zoned(TimeZone::UTC)
-                .ok()?
-                .timestamp(),
-        )
-    };
-    let moment = text
-        .parse::<Timestamp>()
-        .ok()
-        .or_else(date)
-        .map(|moment| moment.as_millisecond() as f64);
+    let date = || parse_timestamp(&format!("{text}T00:00Z")).filter(|_| text.len() == 10);
+    let moment = parse_timestamp(text).or_else(date);
     moment.or_else(ago).ok_or_else(|| {
         InvalidQuery(format!(
             "{text:?} is not a time; give a duration (30m, 24h, 7d), a date (2026-01-31) or a moment (2026-01-31T09:00Z)"
         ))
     })
+}
+
+/// Reads an ISO 8601 date and time with an offset, such as `2026-01-31 10:00+01`, as Unix ms.
+///
+/// Jiff's own parser would bring the text of all its errors into the page, which is a tenth of the worker's size.
+pub fn parse_timestamp(text: &str) -> Option<f64> {
+    // Java adds the zone's name in brackets.
+    let text = text.split('[').next()?.to_ascii_uppercase();
+    let (date, time) = text.split_once(['T', ' '])?;
+    if !time.contains(['Z', '+', '-']) {
+        return None;
+    }
+    let (b"", iso8601::Date::YMD { year, month, day }) = parse_date(date.as_bytes()).ok()? else {
+        return None;
+    };
+    let (b"", time) = parse_time(time.as_bytes()).ok()? else {
+        return None;
+    };
+    let date = Date::new(year as i16, month as i8, day as i8).ok()?;
+    let midnight = Offset::UTC.to_timestamp(date.into()).ok()?;
+    let hours = f64::from(time.hour) - f64::from(time.tz_offset_hours);
+    let minutes = hours * 60.0 + f64::from(time.minute) - f64::from(time.tz_offset_minutes);
+    let seconds = minutes * 60.0 + f64::from(time.second);
+    Some(midnight.as_millisecond() as f64 + seconds * 1000.0 + f64::from(time.millisecond))
 }
 
 /// Reads a duration such as `30d` or `90s`.
@@ -77,10 +90,23 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
 /// A duration in a sentence.
 pub(crate) fn written(ms: f64) -> String {
     match ms {
-        ..999.5 => format!("{ms:.0} ms"),
+        ..999.5 => format!("{} ms", fixed(ms, 0)),
         ..9_995.0 => format!("{:.2} s", ms / 1000.0),
         _ => format!("{:.0} s", ms / 1000.0),
     }
+}
+
+/// A Unix time to the second, as `--since` takes it.
+pub(crate) fn written_moment(ms: f64) -> String {
+    let moment = Timestamp::from_millisecond(ms as i64).unwrap_or_default();
+    let time = Offset::UTC.to_datetime(moment);
+    format!(
+        "{}T{:02}:{:02}:{:02}Z",
+        time.date(),
+        time.hour(),
+        time.minute(),
+        time.second()
+    )
 }
 
 /// A step of time by the calendar, in UTC.
@@ -150,7 +176,34 @@ impl Calendar {
 
 #[cfg(test)]
 mod tests {
-    use super::Calendar;
+    use jiff::Timestamp;
+
+    use super::{Calendar, parse_timestamp};
+
+    #[test]
+    fn a_timestamp_is_read_as_jiff_reads_it() {
+        for text in [
+            "2026-01-31T21:00Z",
+            "2026-01-31t21:00:07.123456z",
+            "2026-01-31 22:00:00+01",
+            "2026-01-31T22:00:00,5+0100",
+            "2026-02-01T00:30:00-03:30",
+            "2026-01-31T22:00+01:00[Europe/Paris]",
+            "20260131T210000Z",
+            "2026-01-31T21:00:00",
+            "2026-02-30T21:00Z",
+            "2026-01-31T21:61Z",
+            "2026-01-31T21:00Z or so",
+            "2026-01-31",
+        ] {
+            let expected = text.parse().ok().map(Timestamp::as_millisecond);
+            assert_eq!(
+                parse_timestamp(text),
+                expected.map(|ms| ms as f64),
+                "{text}"
+            );
+        }
+    }
 
     #[test]
     fn the_first_day_of_2027_lies_in_the_last_week_of_2026() {

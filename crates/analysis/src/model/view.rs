@@ -8,9 +8,11 @@ use super::cells::Cells;
 use super::column::{Column, Derived};
 use super::dimension::{bucket_of, cache_state};
 use super::ending::Ending;
+use super::lot::lot_of;
 use super::point::{Point, Vantage, depth, first_token_ms, place};
 use super::request::{Request, Turn};
 use crate::stats::sorting::Sorting;
+use crate::stats::weights::weight_class;
 
 /// Texts that say what one vantage point saw. All others are labels of the whole request.
 const OWN_TEXTS: &[Field] = &[
@@ -171,7 +173,11 @@ impl<'a> View<'a> {
             Derived::Cache => cache_state(self.hit_rate()),
             Derived::Retried if self.figure(Field::Retries) > Some(0.0) => "true",
             Derived::Retried => "false",
-            Derived::Ending => return Some(self.ending().to_string().into()),
+            Derived::Ending => return Some(Ending::of(self.record()).to_string().into()),
+            Derived::WeightClass => {
+                let class = weight_class(self.weight());
+                return (class > 0).then(|| class.to_string().into());
+            }
             Derived::TurnEnding => self.turn()?.outcome.name(),
             Derived::WarmUp if self.is_warm_up() => "true",
             Derived::Warmth => self
@@ -192,7 +198,10 @@ impl<'a> View<'a> {
         let own = self.record();
         match column {
             Derived::TailMs => Some(own.number(Field::TotalMs)? - own.number(Field::FirstTokenMs)?),
+            Derived::Lot => Some(lot_of(own.text(Field::Id)?.as_bytes())),
+            Derived::VisitLot => Some(lot_of(self.request.label(Field::VisitId)?.as_bytes())),
             Derived::HitRate => self.hit_rate(),
+            Derived::StarvedShare => self.starved_share(),
             Derived::PredictionRatio => self.prediction_ratio().filter(|it| it.is_finite()),
             Derived::PaintStandInMs if own.get(Field::FirstPaintMs).is_none() => {
                 self.unpainted_ms()
@@ -206,20 +215,8 @@ impl<'a> View<'a> {
         }
     }
 
-    fn ending(self) -> Ending {
-        let own = self.record();
-        Ending {
-            outcome: self.outcome(),
-            has_no_content: self.outcome() == Outcome::Completed
-                && own.number(Field::ContentChars) == Some(0.0)
-                && own.get(Field::FirstToolMs).is_none(),
-            was_hidden: own.entry(Field::Missing, Field::FirstPaintMs.name()) == Some("hidden")
-                && own.get(Field::FirstContentMs).is_some(),
-        }
-    }
-
     fn unpainted_ms(self) -> Option<f64> {
-        if self.ending().was_hidden {
+        if Ending::of(self.record()).was_hidden() {
             self.record().number(Field::FirstContentMs)
         } else {
             self.record().number(Field::TotalMs)
@@ -230,6 +227,21 @@ impl<'a> View<'a> {
     fn hit_rate(self) -> Option<f64> {
         let input = self.figure(Field::InputTokens).filter(|&it| it > 0.0)?;
         Some(self.figure(Field::CachedTokens)? / input)
+    }
+
+    /// The share of the time from the first text to the end in which the reader had nothing to read.
+    fn starved_share(self) -> Option<f64> {
+        let own = self.record();
+        let on_screen = own
+            .number(Field::PaintStarvedMs)
+            .zip(own.number(Field::FirstPaintMs));
+        let on_the_wire = own
+            .number(Field::ReaderStarvedMs)
+            .zip(own.number(Field::FirstContentMs));
+        let (starved_ms, first_ms) = on_screen.or(on_the_wire)?;
+        let last_paint_ms = own.number(Field::LastPaintMs).unwrap_or(0.0);
+        let reading_ms = own.number(Field::TotalMs)?.max(last_paint_ms) - first_ms;
+        Some((starved_ms / reading_ms.max(1.0)).min(1.0))
     }
 
     fn turn(self) -> Option<Turn> {

@@ -7,10 +7,12 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::limit::{Bound, Judgement, Limit};
+use super::missing::{MIN_SEEN_SHARE, Missing};
 use super::query::Query;
 use super::scope::Scope;
-use super::summary::Part;
+use super::summary::{Part, weight_cap};
 use crate::model::error::{InvalidQuery, QueryError};
+use crate::model::metric::{Metric, Reading};
 use crate::model::point::Point;
 use crate::stats::count::Count;
 use crate::stats::sample::Sample;
@@ -40,7 +42,7 @@ pub struct Budget {
 pub enum Standing {
     /// It holds.
     Holds,
-    /// There are too few requests to tell.
+    /// There are too few requests to tell, or too few of them could be judged.
     TooFew,
     /// It is broken.
     Broken,
@@ -52,6 +54,9 @@ pub enum Standing {
 pub struct Checked {
     /// As it was given.
     pub budget: String,
+    /// What is judged.
+    #[serde(skip)]
+    pub metric: Metric,
     /// The verdict.
     pub standing: Standing,
     /// Whose records were read.
@@ -59,6 +64,8 @@ pub struct Checked {
     pub point: Option<Point>,
     /// The percentile. `None` if there is no value, or if it falls among the failures.
     pub value: Option<f64>,
+    /// Whether `value` is at least what it says, because too many gave up for it to be known.
+    pub at_least: bool,
     /// Whether values were rounded. `value` is then within 1%, and each request is still on its side of the limit.
     pub approximate: bool,
     /// The requests that counted, with the failures.
@@ -67,6 +74,30 @@ pub struct Checked {
     pub failures: usize,
     /// How many requests the percentile takes.
     pub needs: usize,
+    /// The requests that did not count.
+    #[serde(flatten)]
+    pub missing: Missing,
+}
+
+/// How much data a budget takes to hold.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Minimum {
+    /// The fewest requests. By default a percentile needs enough of them to have one beyond it: 20 for p95.
+    pub n: Option<usize>,
+    /// The least share of the requests that could be judged. By default it is half.
+    pub seen: Option<f64>,
+}
+
+impl Minimum {
+    /// Reads a value for `seen`.
+    pub fn parse_share(text: &str) -> Result<f64, InvalidQuery> {
+        let share = text.parse().ok().filter(|it| (0.0..=1.0).contains(it));
+        share.ok_or_else(|| {
+            InvalidQuery(format!(
+                "{text:?} is not a share; write one from 0 to 1, such as 0.9"
+            ))
+        })
+    }
 }
 
 impl FromStr for Budget {
@@ -121,102 +152,124 @@ impl fmt::Display for Budget {
 }
 
 impl Budget {
-    /// Judges the requests that match. Without `min_n`, a percentile needs enough of them to have
-    /// one beyond it: 20 for p95.
+    /// Judges the requests that match.
     pub fn check(
         &self,
         query: &Query,
         table: &dyn Table,
-        min_n: Option<usize>,
+        minimum: Minimum,
     ) -> Result<Checked, QueryError> {
-        let scope = Scope::for_metric(query, Some(self.limit.metric), table)?;
-        let [parts] = match &scope {
-            Some(scope) => scope.ask([self.limit.question(Vec::new())])?,
-            None => [Vec::new()],
+        let mut checked = Checked {
+            budget: self.text.clone(),
+            metric: self.limit.metric,
+            standing: Standing::TooFew,
+            point: None,
+            value: None,
+            at_least: false,
+            approximate: false,
+            n: 0,
+            failures: 0,
+            needs: minimum.n.unwrap_or(needs(self.share)).max(1),
+            missing: Missing::default(),
         };
-        let approximate = scope.as_ref().is_some_and(Scope::is_approximate);
-        let mut judged = self.judge(&parts);
-        if approximate {
-            self.keep_sides(&mut judged);
-        }
-        let entries = judged.values.iter().map(|it| (it.value, it.weight));
-        let value = Sample::new(entries.collect(), judged.count).percentile(self.share);
-        let needs = min_n.unwrap_or(needs(self.share)).max(1);
+        let Some(scope) = Scope::for_metric(query, Some(self.limit.metric), table)? else {
+            return Ok(checked);
+        };
+        let [parts] = scope.ask([self.limit.question(Vec::new())])?;
+        let judged = self.judge(&scope, &parts);
+        let value = judged.sample.percentile(self.share);
+        checked.value = value.filter(|value| value.abs() < FAILED / 1e6);
+        checked.at_least = judged.sample.is_lower_bound(self.share);
+        checked.approximate = scope.is_approximate();
+        checked.n = judged.count.n;
+        checked.failures = judged.failures;
+        checked.missing = Missing::of(&scope, self.limit, &parts)?;
+        checked.point = Some(scope.point);
+
         let side = value.and_then(|value| value.partial_cmp(&self.limit.value));
-        let standing = if judged.count.n < needs {
+        let is_broken = side == Some(self.limit.bad_side())
+            || (self.is_strict && side == Some(Ordering::Equal));
+        let saw_too_little = checked
+            .missing
+            .saw_under(minimum.seen.unwrap_or(MIN_SEEN_SHARE));
+        checked.standing = if (judged.count.effective_n().round() as usize) < checked.needs {
             Standing::TooFew
-        } else if side == Some(self.limit.bad_side())
-            || (self.is_strict && side == Some(Ordering::Equal))
-        {
+        } else if is_broken {
             Standing::Broken
+        } else if checked.at_least || saw_too_little {
+            Standing::TooFew
         } else {
             Standing::Holds
         };
-        Ok(Checked {
-            budget: self.text.clone(),
-            standing,
-            point: scope.map(|scope| scope.point),
-            value: value.filter(|value| value.abs() < FAILED / 1e6),
-            approximate,
-            n: judged.count.n,
-            failures: judged.failures,
-            needs,
-        })
+        Ok(checked)
     }
 
-    fn judge(&self, parts: &[Part]) -> Judged {
-        let mut judged = Judged::default();
+    fn judge(&self, scope: &Scope, parts: &[Part]) -> Judged {
+        let cap = weight_cap(parts);
+        let is_upper_limit = self.limit.bound == Bound::AtMost;
+        let mut values = Vec::new();
+        let mut censored = Vec::new();
+        let mut failed_weight = 0.0;
+        let mut failures = 0;
+        let mut judged = Count::default();
+        let mut observed = Count::default();
         for part in parts {
-            let (side, entries) = match self.limit.judge(part) {
-                None => continue,
-                Some(Judgement::Measured(side)) => (side, part.numbers.entries()),
-                Some(Judgement::Failed) => {
-                    judged.failures += part.count.n;
-                    let worst = if self.limit.bound == Bound::AtMost {
-                        FAILED
-                    } else {
-                        -FAILED
-                    };
-                    (self.limit.bad_side(), vec![(worst, part.count.weight)])
+            let judgement = self.limit.judge(part);
+            let count = cap.apply(part.count);
+            let entries = || self.entries(scope, part, cap.factor(part.count));
+            match judgement {
+                _ if is_upper_limit && part.reading == Reading::Censored => {
+                    censored.extend(entries())
                 }
-            };
-            judged.count.merge(part.count);
-            let values = entries.into_iter().map(|(value, weight)| JudgedValue {
-                value,
-                weight,
-                side,
-            });
-            judged.values.extend(values);
+                Some(Judgement::Measured(_)) => values.extend(entries()),
+                Some(Judgement::Failed) if is_upper_limit => failed_weight += count.weight,
+                Some(Judgement::Failed) => values.push((-FAILED, count.weight)),
+                None => continue,
+            }
+            observed.merge(count);
+            if judgement.is_some() {
+                judged.merge(count);
+            }
+            if judgement == Some(Judgement::Failed) {
+                failures += count.n;
+            }
         }
-        judged
+        // An error is no long wait, so the weight of those who gave up does not pass on to it.
+        let mut sample = Sample::censored(values, censored, observed);
+        if failed_weight > 0.0 {
+            sample.push(FAILED, failed_weight);
+        }
+        Judged {
+            sample,
+            count: judged,
+            failures,
+        }
     }
 
-    /// Puts each rounded value back on its side of the limit.
-    fn keep_sides(&self, judged: &mut Judged) {
+    /// A part's numbers with this many times their weights. A rounded one is put back on its side of the limit.
+    fn entries(&self, scope: &Scope, part: &Part, factor: f64) -> Vec<(f64, f64)> {
         let limit = self.limit.value;
-        for JudgedValue { value, side, .. } in &mut judged.values {
+        let side = self.limit.side_of(part).filter(|_| scope.is_approximate());
+        let mut entries = part.numbers.entries();
+        for (value, weight) in &mut entries {
+            *weight *= factor;
             *value = match side {
-                Ordering::Less => value.min(limit - CLEARANCE),
-                Ordering::Equal => limit,
-                Ordering::Greater => value.max(limit + CLEARANCE),
+                None => *value,
+                Some(Ordering::Less) => value.min(limit - CLEARANCE),
+                Some(Ordering::Equal) => limit,
+                Some(Ordering::Greater) => value.max(limit + CLEARANCE),
             };
         }
+        entries
     }
 }
 
 /// The requests that count for a budget.
-#[derive(Default)]
 struct Judged {
-    values: Vec<JudgedValue>,
+    sample: Sample,
+    /// Without those who gave up before the limit.
     count: Count,
     failures: usize,
-}
-
-struct JudgedValue {
-    value: f64,
-    weight: f64,
-    /// Where it lay before it was rounded.
-    side: Ordering,
 }
 
 /// How many requests it takes to have one beyond a percentile.

@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 
 use firstink_core::Outcome;
 
-use super::summary::{Part, Question};
-use crate::model::cells::Cells;
+use super::summary::{Part, Question, weight_cap};
 use crate::model::column::Column;
 use crate::model::group_key::GroupKey;
 use crate::model::metric::{Metric, Observation, Origin, Reading};
@@ -62,6 +61,11 @@ impl Limit {
 
     /// For a part of the answer to [`Self::question`]. `None` if it says nothing either way.
     pub fn judge(self, part: &Part) -> Option<Judgement> {
+        self.judge_side(part.ending.outcome, part.reading, self.side_of(part))
+    }
+
+    /// How the numbers of such a part lie to the limit.
+    pub fn side_of(self, part: &Part) -> Option<Ordering> {
         let mut sides = part.key.iter().rev();
         let band = match part.origin {
             Origin::Value => sides.next(),
@@ -69,10 +73,7 @@ impl Limit {
             Origin::Neither => None,
         };
         // The bands are below the limit, at it, and above it.
-        let side = band
-            .and_then(|band| band.index())
-            .map(|index| index.cmp(&1));
-        self.judge_side(part.ending.outcome, part.reading, side)
+        Some(band?.index()?.cmp(&1))
     }
 
     fn judge_side(
@@ -84,7 +85,7 @@ impl Limit {
         match (outcome, reading) {
             (Outcome::Error, _) | (Outcome::Truncated, Reading::Absent) => Some(Judgement::Failed),
             (_, Reading::Counted | Reading::Unseen) => side.map(Judgement::Measured),
-            (_, Reading::GaveUpAfter) => {
+            (_, Reading::Censored | Reading::CutShort) => {
                 let was_late = self.bound == Bound::AtMost && side == Some(Ordering::Greater);
                 was_late.then_some(Judgement::Failed)
             }
@@ -92,24 +93,27 @@ impl Limit {
         }
     }
 
-    /// For parts of the answer to [`Self::question`].
-    pub fn tally<'a>(self, parts: impl IntoIterator<Item = &'a Part>) -> Tally {
+    /// For parts of the answer to [`Self::question`]. Their weights are capped among themselves.
+    pub fn tally(self, parts: &[&Part]) -> Tally {
+        let cap = weight_cap(parts.iter().copied());
         let mut tally = Tally::default();
         for part in parts {
-            tally.merge(self.tally_of(self.judge(part), part.count));
+            let Some(judgement) = self.judge(part) else {
+                continue;
+            };
+            let count = cap.apply(part.count);
+            tally.judged.merge(count);
+            if self.is_breach(judgement) {
+                tally.breaches.merge(count);
+            }
         }
         tally
     }
 
-    pub fn tally_row(self, row: &impl Cells) -> Tally {
-        let Observation {
-            ending,
-            reading,
-            number,
-        } = self.metric.observe(row);
-        let side = number.and_then(|number| number.partial_cmp(&self.value));
-        let judgement = self.judge_side(ending.outcome, reading, side);
-        self.tally_of(judgement, Count::of(1, row.weight()))
+    /// For one request. `None` if it says nothing either way.
+    pub fn judge_one(self, seen: Observation) -> Option<Judgement> {
+        let side = seen.number.and_then(|it| it.partial_cmp(&self.value));
+        self.judge_side(seen.ending.outcome, seen.reading, side)
     }
 
     /// The side on which a value breaches it.
@@ -120,24 +124,18 @@ impl Limit {
         }
     }
 
-    fn tally_of(self, judgement: Option<Judgement>, count: Count) -> Tally {
-        let is_breach = match judgement {
-            None => return Tally::default(),
-            Some(Judgement::Failed) => true,
-            Some(Judgement::Measured(side)) => side == self.bad_side(),
-        };
-        Tally {
-            judged: count,
-            breaches: if is_breach { count } else { Count::default() },
+    pub fn is_breach(self, judgement: Judgement) -> bool {
+        match judgement {
+            Judgement::Failed => true,
+            Judgement::Measured(side) => side == self.bad_side(),
         }
     }
 }
 
 impl Tally {
-    /// Adds other requests.
-    pub fn merge(&mut self, other: Self) {
-        self.judged.merge(other.judged);
-        self.breaches.merge(other.breaches);
+    /// Whether there are as good as so many requests, with their weights allowed for.
+    pub(crate) fn has(self, needed: usize) -> bool {
+        self.judged.effective_n().round() as usize >= needed
     }
 
     /// The share of the requests that breach it.

@@ -38,12 +38,14 @@ pub struct Query {
     /// No value is rounded, however many there are.
     pub(crate) is_exact: bool,
     pub(crate) budget_ms: Option<f64>,
+    /// By how much every wait might be shorter, for the question of what that is worth.
+    pub(crate) faster_ms: Option<f64>,
     pub(crate) routing: Routing,
     pub(crate) slos: Slos,
 }
 
 impl Query {
-    /// Reads the flags of `report`, `diagnose` and `estimate`, without their dashes.
+    /// Reads the flags of `report`, `patience`, `diagnose` and `estimate`, without their dashes.
     ///
     /// ```
     /// let pairs = [("metric", "first_paint_ms"), ("by", "model,route"), ("where", "tenant=acme"), ("since", "24h")];
@@ -79,10 +81,11 @@ impl Query {
                     )));
                 }
                 ("budget-ms", text) => query.budget_ms = Some(amount(text, "milliseconds")?),
+                ("faster-ms", text) => query.faster_ms = Some(amount(text, "milliseconds")?),
                 (name, text) if query.routing.take(name, text)? => {}
                 (name, _) => {
                     let known = "metric, view, by, trend, split, against, where, vantage, hop, since, until, warm-up, \
-                        exact, budget-ms, surface, candidates, cost, input-tokens, cache or reasoning-budget";
+                        exact, budget-ms, faster-ms, surface, candidates, cost, input-tokens, cache or reasoning-budget";
                     return Err(InvalidQuery(format!(
                         "{name:?} is not a parameter; use {known}"
                     )));
@@ -151,6 +154,25 @@ impl Query {
             hop: slo.hop.clone(),
             ..self.clone()
         }
+    }
+
+    /// The same query for one surface's requests.
+    pub(crate) fn on_surface(mut self, surface: &str) -> Self {
+        let label = Dimension::of_column(Column::Field(Field::Surface));
+        self.filters.push((label, surface.into()));
+        self
+    }
+
+    /// Whether its filters let requests of this surface pass.
+    pub(crate) fn admits_surface(&self, surface: &str) -> bool {
+        let own = Dimension::of_column(Column::Field(Field::Surface));
+        let mut filters = self.filters.iter();
+        filters.all(|(label, value)| *label != own || value == surface)
+    }
+
+    /// When its period ends, in Unix ms.
+    pub(crate) fn end_ms(&self) -> f64 {
+        self.until_ms.unwrap_or(self.now_ms)
     }
 
     fn compare(&mut self, contrast: Contrast) -> Result<(), InvalidQuery> {

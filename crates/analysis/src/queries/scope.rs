@@ -10,11 +10,14 @@ use crate::model::ending::Ending;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::group_key::{GroupKey, KeyValue};
+use crate::model::lot::drawn;
 use crate::model::metric::{Metric, Origin, Reading};
 use crate::model::point::{Point, Vantage};
 use crate::stats::distribution::Precision;
 use crate::stats::sorting::Sorting;
+use crate::stats::weights::WeightCap;
 use crate::table::aggregate::Aggregation;
+use crate::table::block::Block;
 use crate::table::ranking::{Order, Ranking};
 use crate::table::source::Table;
 
@@ -29,7 +32,7 @@ pub struct Scope<'a> {
     pub filters: Vec<Filter>,
     /// Each list passes some of the rows that match and are left out. No row passes two.
     pub warm_ups: Vec<Vec<Filter>>,
-    /// How many rows match at the vantage point.
+    /// How many rows match at the vantage point. Narrowing leaves this as it is.
     pub row_count: usize,
     pub precision: Precision,
 }
@@ -87,6 +90,32 @@ impl<'a> Scope<'a> {
         let mut scope = self.clone();
         scope.filters.extend(filters);
         scope
+    }
+
+    /// Without the rows whose weight is not believed, for a figure that the table weighs itself.
+    pub fn within(&self, cap: WeightCap) -> Self {
+        self.narrowed([Filter::NotBelow(Column::SAMPLE_RATE, cap.least_rate())])
+    }
+
+    /// The share of its rows that a sample takes.
+    pub fn sampled_share(&self) -> f64 {
+        (self.table.limits().sampled_rows as f64 / self.row_count as f64).min(1.0)
+    }
+
+    /// Its rows with these columns, their weight and the columns of its metric.
+    pub fn select(&self, mut columns: Vec<Column>) -> Result<Block, QueryError> {
+        columns.push(Column::SAMPLE_RATE);
+        columns.extend(self.metric.columns());
+        columns.order_by(Ord::cmp);
+        columns.dedup();
+        self.table.select(&self.filters, &columns)
+    }
+
+    /// The same for an even sample of its rows, if they are many.
+    pub fn sample(&self, columns: Vec<Column>) -> Result<Block, QueryError> {
+        let share = self.sampled_share();
+        let lot = (share < 1.0).then(|| drawn(Column::LOT, share));
+        self.narrowed(lot).select(columns)
     }
 
     pub fn is_approximate(&self) -> bool {

@@ -1,21 +1,23 @@
-//! The requests with the highest values, among all that match.
+//! The requests with the worst values, among all that match.
 
 use firstink_core::Field;
 use serde::{Deserialize, Serialize};
 
 use super::query::Query;
 use super::scope::Scope;
+use super::surfaces::Surface;
 use crate::model::cells::Cells;
 use crate::model::column::{Column, List};
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::waterfall::segments::{Segment, dominant};
 use crate::stats::sorting::Sorting;
-use crate::table::block::RowRef;
-use crate::table::ranking::{Order, Ranking};
+use crate::table::ranking::{Order, Ranked, Ranking};
 use crate::table::source::Table;
 
+/// Surfaces share this many, and each gets at least the second number.
 const COUNT: usize = 20;
+const MIN_COUNT: usize = 5;
 
 /// One of the slowest requests.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,8 +27,14 @@ pub struct Slow {
     pub id: String,
     /// Its start, in Unix ms.
     pub time: Option<f64>,
-    /// Of the metric.
+    /// What it is ranked by.
+    pub metric: String,
+    /// Of that metric.
     pub value: f64,
+    /// Whether the person gave up. `value` is then how long they had waited.
+    pub gave_up: bool,
+    /// The surface.
+    pub surface: Option<String>,
     /// The model.
     pub model: Option<String>,
     /// The route.
@@ -37,49 +45,77 @@ pub struct Slow {
     pub dominant: Option<String>,
 }
 
-/// The 20 requests that match and have the highest value, from the highest down.
+/// The 20 requests that match and have the worst value, from the worst on. For a rate, that is the lowest.
+/// Each surface that has an SLO has its own part of the list, so that a slower one does not crowd it out.
 pub fn slowest(query: &Query, table: &dyn Table) -> Result<Vec<Slow>, QueryError> {
     match Scope::of(query, table)? {
-        Some(scope) => slowest_in(&scope),
+        Some(scope) => slowest_of(&Surface::all(query, &scope)?),
         None => Ok(Vec::new()),
     }
 }
 
-pub fn slowest_in(scope: &Scope) -> Result<Vec<Slow>, QueryError> {
-    let ranking = Ranking {
-        by: scope.metric.column(),
-        order: Order::Descending,
-        per: Vec::new(),
-        count: COUNT,
-    };
-    let counted = scope.narrowed(scope.metric.counted());
-    let ranked = scope.table.rank(&counted.filters, &ranking)?;
+pub fn slowest_of(surfaces: &[Surface]) -> Result<Vec<Slow>, QueryError> {
+    let count = (COUNT / surfaces.len()).max(MIN_COUNT);
+    let mut all = Vec::new();
+    for surface in surfaces {
+        all.extend(slowest_in(&surface.scope, count)?);
+    }
+    Ok(all)
+}
 
+fn slowest_in(scope: &Scope, count: usize) -> Result<Vec<Slow>, QueryError> {
+    let ranked = rank(scope, count)?;
     let mut serials: Vec<_> = ranked.iter().map(|row| row.serial).collect();
     serials.order_by(Ord::cmp);
     let mut columns = vec![Column::SERIAL, Column::Names(List::Segments)];
-    columns.extend([Field::Id, Field::Time, Field::Model, Field::Route].map(Column::Field));
-    let found = scope.narrowed([Filter::Among(serials)]);
-    let rows = scope.table.select(&found.filters, &columns)?;
-    let slow = ranked.iter().filter_map(|ranked| {
+    let fields = [
+        Field::Id,
+        Field::Time,
+        Field::Surface,
+        Field::Model,
+        Field::Route,
+    ];
+    columns.extend(fields.map(Column::Field));
+    let rows = scope.narrowed([Filter::Among(serials)]).select(columns)?;
+    let slow = |ranked: &Ranked| {
         let row = rows.rows().find(|row| row.serial() == ranked.serial)?;
-        Some(Slow::of(row, ranked.number))
-    });
-    Ok(slow.collect())
-}
-
-impl Slow {
-    fn of(row: RowRef, value: f64) -> Self {
         let label = |field| row.str(&Column::Field(field)).map(str::to_owned);
         let segments = row.segments();
-        Self {
+        Some(Slow {
             id: label(Field::Id).unwrap_or_default(),
             time: row.number(&Column::TIME),
-            value,
+            metric: scope.metric.to_string(),
+            value: ranked.number,
+            gave_up: scope.metric.of(&row).is_none(),
+            surface: label(Field::Surface),
             model: label(Field::Model),
             route: label(Field::Route),
             dominant: dominant(&segments).map(|segment| segment.name.clone()),
             segments,
-        }
+        })
+    };
+    Ok(ranked.iter().filter_map(slow).collect())
+}
+
+/// Those who gave up are ranked by how long they had waited.
+fn rank(scope: &Scope, count: usize) -> Result<Vec<Ranked>, QueryError> {
+    let mut ranking = Ranking {
+        by: scope.metric.column(),
+        order: if scope.metric.is_rate() {
+            Order::Ascending
+        } else {
+            Order::Descending
+        },
+        per: Vec::new(),
+        count,
+    };
+    let counted = scope.narrowed(scope.metric.counted());
+    let mut ranked = scope.table.rank(&counted.filters, &ranking)?;
+    if let Some((column, filters)) = scope.metric.censored() {
+        ranking.by = column;
+        let given_up = scope.narrowed(filters);
+        ranked.extend(scope.table.rank(&given_up.filters, &ranking)?);
+        ranking.cut(&mut ranked);
     }
+    Ok(ranked)
 }

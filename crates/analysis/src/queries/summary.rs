@@ -2,13 +2,16 @@
 
 use firstink_core::Outcome;
 
-use crate::model::cells::Cells;
 use crate::model::ending::Ending;
 use crate::model::group_key::{GroupKey, KeyValue};
 use crate::model::metric::{Metric, Origin, Reading};
+use crate::stats::clusters::Dependence;
 use crate::stats::count::Count;
 use crate::stats::distribution::{Distribution, Precision};
 use crate::stats::figures::Figures;
+use crate::stats::proportion::Proportion;
+use crate::stats::sample::{Sample, rounded};
+use crate::stats::weights::WeightCap;
 use crate::table::aggregate::{Aggregate, Aggregation, Measure};
 
 /// A metric by some keys.
@@ -17,7 +20,7 @@ pub struct Question {
     pub keys: Vec<GroupKey>,
 }
 
-/// Requests that have the same values of a question's keys, and that count alike.
+/// Requests that have the same values of a question's keys, that count alike, and that weigh about the same.
 pub struct Part {
     pub key: Vec<KeyValue>,
     pub ending: Ending,
@@ -38,6 +41,7 @@ impl Question {
 
     pub fn aggregation(&self, precision: Precision) -> Aggregation {
         let mut keys = self.keys.clone();
+        keys.push(GroupKey::WEIGHT_CLASS);
         keys.push(GroupKey::Label(self.metric.ending_column()));
         let measure = Measure {
             value: self.metric.column(),
@@ -55,6 +59,7 @@ impl Question {
         let mut parts = Vec::new();
         for (mut key, measured) in aggregate.0 {
             let ending = Ending::parse(key.pop().as_ref().and_then(KeyValue::label));
+            key.truncate(self.keys.len());
             let origins = [
                 (Origin::Value, measured.values.count(), measured.values),
                 (
@@ -81,20 +86,40 @@ impl Question {
     }
 }
 
-/// Any number of requests, for one metric.
+/// The heaviest weight that is believed among these parts.
+pub fn weight_cap<'a>(parts: impl IntoIterator<Item = &'a Part>) -> WeightCap {
+    WeightCap::of(parts.into_iter().map(|part| part.count))
+}
+
+/// Any number of requests, for one metric. Their weights are capped.
 #[derive(Default)]
 pub struct Summary {
     /// The values that count.
     pub values: Distribution,
+    /// How long those had waited who gave up before the mark.
+    censored: Distribution,
+    pub cap: WeightCap,
+    all: Count,
+    left_waiting: Count,
+    stopped: Count,
     errors: usize,
     gave_up: usize,
     missing: usize,
     no_content: usize,
+    capped: usize,
 }
 
 impl Summary {
     pub fn of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Self {
-        let mut summary = Self::default();
+        let parts: Vec<_> = parts.into_iter().collect();
+        Self::of_all(&parts)
+    }
+
+    fn of_all(parts: &[&Part]) -> Self {
+        let mut summary = Self {
+            cap: weight_cap(parts.iter().copied()),
+            ..Self::default()
+        };
         for part in parts {
             summary.add(part);
         }
@@ -107,45 +132,74 @@ impl Summary {
         groups.map(|parts| (&parts[0].key[..1], Self::of(parts)))
     }
 
-    pub fn of_rows(metric: Metric, rows: &[impl Cells]) -> Self {
-        let mut summary = Self::default();
-        for row in rows {
-            let seen = metric.observe(row);
-            let count = Count::of(1, row.weight());
-            summary.count(seen.ending, seen.reading, count);
-            if let (Reading::Counted, Some(value)) = (seen.reading, seen.number) {
-                summary.values.add(value, count.weight, Precision::Exact);
-            }
+    fn add(&mut self, part: &Part) {
+        let factor = self.cap.factor(part.count);
+        let count = part.count.scaled(factor);
+        self.all.merge(count);
+        if factor != 1.0 {
+            self.capped += count.n;
         }
-        summary
-    }
-
-    pub fn add(&mut self, part: &Part) {
-        self.count(part.ending, part.reading, part.count);
-        if part.reading == Reading::Counted {
-            self.values.merge(&part.numbers);
+        match part.reading {
+            Reading::Counted => self.values.merge_scaled(&part.numbers, factor),
+            Reading::Censored => self.censored.merge_scaled(&part.numbers, factor),
+            Reading::Unseen | Reading::CutShort | Reading::Absent => {}
         }
-    }
-
-    fn count(&mut self, ending: Ending, reading: Reading, count: Count) {
-        if ending.has_no_content {
+        if part.ending.was_left_waiting() {
+            self.left_waiting.merge(count);
+        } else if part.ending.was_given_up() {
+            self.stopped.merge(count);
+        }
+        if part.ending.has_no_content {
             self.no_content += count.n;
         }
-        match ending.outcome {
+        match part.ending.outcome {
             Outcome::Error => self.errors += count.n,
-            _ if reading == Reading::Counted => {}
-            _ if ending.was_given_up() => self.gave_up += count.n,
+            _ if part.reading == Reading::Counted => {}
+            _ if part.ending.was_given_up() => self.gave_up += count.n,
             _ => self.missing += count.n,
         }
     }
 
+    /// How many requests its percentiles rest on.
+    pub fn observed(&self) -> usize {
+        self.values.count().n + self.censored_entries().1.n
+    }
+
+    /// Where most answers lack a mark, such as that of a tool call, those who left were probably not waiting for it.
+    fn censored_entries(&self) -> (Vec<(f64, f64)>, Count) {
+        if self.missing > self.values.count().n {
+            return Default::default();
+        }
+        (self.censored.entries(), self.censored.count())
+    }
+
+    /// The values, with the waits of those who gave up as censored ones.
+    pub(crate) fn sample(&self) -> Sample {
+        let (censored, mut count) = self.censored_entries();
+        count.merge(self.values.count());
+        Sample::censored(self.values.entries(), censored, count)
+    }
+
+    /// Its intervals take the requests to be independent.
     pub fn figures(&self) -> Figures {
+        self.figures_with(&Dependence::default())
+    }
+
+    /// Its intervals allow for the visits.
+    pub fn figures_with(&self, visits: &Dependence) -> Figures {
+        let rate = Proportion::of(self.left_waiting, self.all, visits.gave_up.design_effect);
+        let design_effect = visits.median.design_effect;
         Figures {
             errors: self.errors,
             gave_up: self.gave_up,
             missing: self.missing,
             no_content: self.no_content,
-            ..Figures::of(&self.values)
+            gave_up_rate: rate.map(|it| it.share),
+            gave_up_rate_low: rate.map(|it| it.low),
+            gave_up_rate_high: rate.map(|it| it.high),
+            stopped_rate: rate.map(|_| rounded(self.stopped.weight / self.all.weight)),
+            capped: self.capped,
+            ..Figures::of_sample(&self.sample(), self.values.count(), design_effect)
         }
     }
 }

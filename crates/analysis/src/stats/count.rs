@@ -36,6 +36,28 @@ impl Count {
         }
     }
 
+    /// The same requests, each with this many times its weight.
+    pub(crate) fn scaled(self, factor: f64) -> Self {
+        Self {
+            n: self.n,
+            weight: self.weight * factor,
+            squares: self.squares * factor * factor,
+            least_weight: self.least_weight * factor,
+        }
+    }
+
+    pub(crate) fn mean_weight(self) -> f64 {
+        self.weight / self.n as f64
+    }
+
+    /// How many requests of equal weight would be as informative (Kish's effective sample size).
+    pub(crate) fn effective_n(self) -> f64 {
+        if self.n == 0 {
+            return 0.0;
+        }
+        self.weight * self.weight / self.squares
+    }
+
     /// Adds other requests.
     #[inline]
     pub fn merge(&mut self, other: Self) {

@@ -2,10 +2,11 @@
 
 use super::bins::Bins;
 use super::count::Count;
-use super::sample::{Sample, sort_by_value};
+use super::sample::Sample;
+use super::sorting::sort_by_value;
 
 /// Up to this many values take less memory than bins do, and so are kept as they are.
-const FEW: usize = 256;
+pub const FEW_VALUES: usize = 256;
 
 /// Whether values may be rounded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,19 +31,14 @@ pub struct Distribution {
 
 impl Distribution {
     /// Takes `(value, weight)` pairs, the count of the requests that they are of, and the largest of their values.
-    pub fn of(
-        entries: impl Iterator<Item = (f64, f64)>,
-        count: Count,
-        greatest: f64,
-        precision: Precision,
-    ) -> Self {
+    pub fn of(entries: Vec<(f64, f64)>, count: Count, greatest: f64, precision: Precision) -> Self {
         let mut all = Self {
             count,
-            listed: entries.collect(),
+            listed: entries,
             bins: None,
             greatest: Some(greatest),
         };
-        if precision == Precision::Rounded && all.listed.len() > FEW {
+        if precision == Precision::Rounded && all.listed.len() > FEW_VALUES {
             all.move_to_bins();
         }
         all
@@ -77,7 +73,7 @@ impl Distribution {
     }
 
     fn list(&mut self, value: f64, weight: f64, precision: Precision) {
-        if self.listed.len() >= FEW && self.listed.len() == self.listed.capacity() {
+        if self.listed.len() >= FEW_VALUES && self.listed.len() == self.listed.capacity() {
             match precision {
                 Precision::Exact => self.unite_equal_values(),
                 Precision::Rounded => self.move_to_bins(),
@@ -117,6 +113,21 @@ impl Distribution {
         if self.bins.is_some() {
             self.move_to_bins();
         }
+    }
+
+    /// The same, with this many times their weights.
+    pub(crate) fn merge_scaled(&mut self, other: &Self, factor: f64) {
+        if factor == 1.0 {
+            self.merge(other);
+            return;
+        }
+        let entries = other.entries().into_iter();
+        self.merge(&Self {
+            count: other.count.scaled(factor),
+            listed: entries.map(|(value, it)| (value, it * factor)).collect(),
+            bins: None,
+            greatest: other.greatest,
+        });
     }
 
     /// How many requests it holds.

@@ -2,10 +2,22 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::count::Count;
 use super::distribution::{Distribution, Precision};
+use super::sample::Sample;
 
 /// Fewer values than this say little about p95 and beyond.
 const TAIL_N: usize = 100;
+
+const PERCENTILES: [(&str, f64); 7] = [
+    ("p5", 0.05),
+    ("p50", 0.5),
+    ("p90", 0.9),
+    ("p95", 0.95),
+    ("p99", 0.99),
+    ("p999", 0.999),
+    ("max", 1.0),
+];
 
 /// The distribution of a metric.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,18 +53,36 @@ pub struct Figures {
     pub p50_high: Option<f64>,
     /// Whether there are enough values to read the tail.
     pub tail_ok: bool,
+    /// The names of the percentiles that are at least what they say, because too many gave up for them to be known.
+    pub lower_bounds: Vec<String>,
+    /// The share of all requests that were given up before the first text.
+    pub gave_up_rate: Option<f64>,
+    /// The lower end of a 95% interval for that.
+    pub gave_up_rate_low: Option<f64>,
+    /// Its upper end.
+    pub gave_up_rate_high: Option<f64>,
+    /// The share of all requests that were stopped or left in the middle of the answer.
+    pub stopped_rate: Option<f64>,
+    /// Records that weigh less than their `sample_rate` says, since too few others have a rate like theirs.
+    pub capped: usize,
 }
 
 impl Figures {
-    /// With no errors, give-ups or missing values.
+    /// Of independent values, with no errors, give-ups or missing values.
     pub(crate) fn of(values: &Distribution) -> Self {
-        let n = values.count().n;
-        let sample = values.sample();
+        Self::of_sample(&values.sample(), values.count(), 1.0)
+    }
+
+    /// `values` is the count of the values that are not censored.
+    pub(crate) fn of_sample(sample: &Sample, values: Count, design_effect: f64) -> Self {
         let [p5, p50, p90, p95, p99, p999, max] =
-            [0.05, 0.5, 0.9, 0.95, 0.99, 0.999, 1.0].map(|share| sample.percentile(share));
-        let (p50_low, p50_high) = sample.median_interval().unzip();
+            PERCENTILES.map(|(_, share)| sample.percentile(share));
+        let [p50_low, p50_high] = sample.median_interval(design_effect);
+        let unknown = PERCENTILES
+            .iter()
+            .filter(|(_, share)| sample.is_lower_bound(*share));
         Self {
-            n,
+            n: values.n,
             p5,
             p50,
             p90,
@@ -62,22 +92,23 @@ impl Figures {
             max,
             p50_low,
             p50_high,
-            tail_ok: n >= TAIL_N,
+            tail_ok: values.n >= TAIL_N,
+            lower_bounds: unknown.map(|&(name, _)| name.into()).collect(),
             ..Self::default()
         }
     }
 
-    /// This median less that of `base`, between the ends of a 95% interval. The two medians' own
-    /// intervals are added in quadrature, side by side, which allows for their being lopsided.
-    pub fn against(&self, base: &Self) -> Option<[f64; 3]> {
-        let reach = |it: &Self| Some((it.p50? - it.p50_low?, it.p50_high? - it.p50?));
-        let (difference, (down, up), (base_down, base_up)) =
-            (self.p50? - base.p50?, reach(self)?, reach(base)?);
-        Some([
-            difference - down.hypot(base_up),
-            difference,
-            difference + up.hypot(base_down),
-        ])
+    /// Whether the percentile of this name, such as `p95`, is only a lower bound.
+    pub fn is_lower_bound(&self, name: &str) -> bool {
+        self.lower_bounds.iter().any(|it| it == name)
+    }
+
+    /// The percentile of this name, such as `p95`.
+    pub fn percentile(&self, name: &str) -> Option<f64> {
+        let values = [
+            self.p5, self.p50, self.p90, self.p95, self.p99, self.p999, self.max,
+        ];
+        values[PERCENTILES.iter().position(|(own, _)| *own == name)?]
     }
 }
 

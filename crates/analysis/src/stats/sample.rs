@@ -1,38 +1,67 @@
-//! Percentiles of weighted values.
+//! Percentiles of weighted values, of which some may be censored.
 
 use super::count::Count;
+use super::sorting::sort_by_value;
+use super::survival::Survival;
 
 /// Sorted values. One of weight 3 stands for three equal values, counted in units of the smallest
 /// weight, so that equal weights give the ordinary, linearly interpolated percentiles.
 pub(crate) struct Sample {
     /// Each value with the last rank that it fills, from 0.
     ranked: Vec<(f64, f64)>,
-    /// How many unweighted values would be as informative (Kish's effective size).
+    /// The weight of one rank.
+    unit: f64,
+    /// The index of the value that stands for all that lies beyond the greatest censored one.
+    beyond: Option<usize>,
+    /// How many unweighted and uncensored values would say as much about the median.
     effective_n: f64,
 }
+
+/// The ends of a 95% interval. An end is `None` if it is not known.
+pub type Interval = [Option<f64>; 2];
 
 impl Sample {
     /// Takes `(value, weight)` pairs, and the count of the requests that they are of.
     pub fn new(mut values: Vec<(f64, f64)>, count: Count) -> Self {
         sort_by_value(&mut values);
-        let mut total = 0.0;
-        for (_, weight) in &mut values {
-            total += *weight / count.least_weight;
-            *weight = total - 1.0;
+        let mut sample = Self {
+            ranked: Vec::with_capacity(values.len()),
+            unit: count.least_weight,
+            beyond: None,
+            effective_n: count.effective_n(),
+        };
+        for (value, weight) in values {
+            sample.push(value, weight);
         }
-        Self {
-            ranked: values,
-            effective_n: count.weight * count.weight / count.squares,
+        sample
+    }
+
+    /// The same with `censored` pairs, whose true values are at least what they say. `count` is of both.
+    pub fn censored(values: Vec<(f64, f64)>, censored: Vec<(f64, f64)>, count: Count) -> Self {
+        if censored.is_empty() {
+            return Self::new(values, count);
         }
+        let survival = Survival::of(values, censored);
+        let mut sample = Self::new(survival.events().collect(), count);
+        sample.effective_n *= survival.efficiency_at_median();
+        if let Some((value, weight)) = survival.beyond() {
+            sample.beyond = Some(sample.ranked.len());
+            sample.push(value, weight);
+        }
+        sample
+    }
+
+    /// Adds a value that is no less than any so far.
+    pub fn push(&mut self, value: f64, weight: f64) {
+        let last_rank = self.ranked.last().map_or(-1.0, |(_, rank)| *rank);
+        self.ranked.push((value, last_rank + weight / self.unit));
     }
 
     /// The value below which `share` of the sample lies.
     pub fn percentile(&self, share: f64) -> Option<f64> {
-        let rank = share * self.ranked.last()?.1;
-        let index = self
-            .ranked
-            .partition_point(|(_, last_rank)| *last_rank < rank);
-        let (high, _) = *self.ranked.get(index)?;
+        let rank = self.rank_of(share)?;
+        let index = self.index_of(rank);
+        let (high, _) = self.ranked[index];
         let value = match index.checked_sub(1).map(|index| self.ranked[index]) {
             Some((low, low_rank)) => low + (high - low) * (rank - low_rank).min(1.0),
             None => high,
@@ -40,32 +69,48 @@ impl Sample {
         Some(rounded(value))
     }
 
+    /// Whether so much is censored that [`Self::percentile`] is only a lower bound.
+    pub fn is_lower_bound(&self, share: f64) -> bool {
+        let index = self.rank_of(share).map(|rank| self.index_of(rank));
+        index.is_some() && index == self.beyond
+    }
+
     /// The two values that a percentile lies between. They are the same if it is one of the values.
     pub fn neighbours(&self, share: f64) -> Option<(f64, f64)> {
-        let rank = share * self.ranked.last()?.1;
-        let at = |rank: f64| {
-            let index = self.ranked.partition_point(|(_, last)| *last < rank);
-            self.ranked[index.min(self.ranked.len() - 1)].0
-        };
+        let rank = self.rank_of(share)?;
+        let at = |rank: f64| self.ranked[self.index_of(rank)].0;
         Some((at(rank.floor()), at(rank.ceil())))
     }
 
-    /// A 95% interval for the median that assumes no distribution: the number of values below the
-    /// true median is binomial. Under six values, not even the whole range gives 95%.
-    pub fn median_interval(&self) -> Option<(f64, f64)> {
-        let n = Some(rounded(self.effective_n)).filter(|&n| n >= 6.0)?;
+    /// An interval for the median that assumes no distribution: the number of values below the true median
+    /// is binomial. Under six values, not even the whole range gives 95%.
+    ///
+    /// `design_effect` is how many times the variance of independent values these have.
+    pub fn median_interval(&self, design_effect: f64) -> Interval {
+        let n = rounded(self.effective_n / design_effect);
+        if n < 6.0 {
+            return [None, None];
+        }
         let rank = ((n - 1.0) / 2.0 - 0.98 * n.sqrt()).floor().max(0.0);
-        self.percentile(rank / (n - 1.0))
-            .zip(self.percentile(1.0 - rank / (n - 1.0)))
+        let low = rank / (n - 1.0);
+        let high = 1.0 - low;
+        [
+            self.percentile(low),
+            self.percentile(high).filter(|_| !self.is_lower_bound(high)),
+        ]
+    }
+
+    fn rank_of(&self, share: f64) -> Option<f64> {
+        Some(share * self.ranked.last()?.1)
+    }
+
+    fn index_of(&self, rank: f64) -> usize {
+        let index = self.ranked.partition_point(|(_, last)| *last < rank);
+        index.min(self.ranked.len() - 1)
     }
 }
 
 /// Enough digits for any clock, without the noise of the arithmetic.
 pub fn rounded(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
-}
-
-/// Takes `(value, weight)` pairs.
-pub fn sort_by_value(pairs: &mut [(f64, f64)]) {
-    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 }

@@ -23,6 +23,11 @@ impl<T> Sorting<T> for [T] {
     }
 }
 
+/// Sorts `(value, weight)` pairs. Their speed does matter, so they have a sort of their own.
+pub fn sort_by_value(pairs: &mut [(f64, f64)]) {
+    pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+}
+
 /// The swaps that sort a list whose items compare so, by their indexes.
 fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
     if (1..length).all(|index| compare(index - 1, index).is_le()) {

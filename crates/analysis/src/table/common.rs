@@ -40,7 +40,8 @@ impl LabelCounts {
         labels.map(|(label, _)| label).collect()
     }
 
-    fn sorted(self, most: usize) -> Vec<(String, u64)> {
+    /// The same with how often each comes.
+    pub(crate) fn sorted(self, most: usize) -> Vec<(String, u64)> {
         let mut all: Vec<_> = self.0.into_iter().collect();
         all.order_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));
         all.truncate(most);

@@ -1,11 +1,12 @@
 //! Writes requests as joined rows: one for each vantage point, with its labels, marks, segments and turn.
 
-use firstink_core::Record;
+use firstink_core::{Field, Record};
 
 use super::block::{Block, MAX_BLOCK_ROWS};
 use super::builder::BlockBuilder;
 use crate::model::cells::Cells;
 use crate::model::column::{Column, List};
+use crate::model::lot::lot_of;
 use crate::model::request::Request;
 use crate::model::view::View;
 use crate::model::waterfall;
@@ -32,6 +33,9 @@ pub fn blocks_of(
                 blocks.push(std::mem::take(&mut builder).finish());
             }
             builder.set_number(&Column::SERIAL, serial as f64);
+            if view.record().get(Field::Id).is_none() {
+                builder.set_number(&Column::LOT, lot_of(&serial.to_le_bytes()));
+            }
             write_cells(&mut builder, view, columns.iter().filter(|it| may_have(it)));
             lists
                 .get_or_insert_with(|| Lists::of(request))

@@ -10,7 +10,7 @@ use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::request::Request;
 
-/// A [`Table`](crate::Table) in memory. Its figures are exact, however many rows it has.
+/// A [`Table`](crate::Table) in memory. Its percentiles are exact, however many rows it has.
 #[derive(Clone, Debug, Default)]
 pub struct Rows(Vec<Block>);
 
@@ -32,7 +32,7 @@ impl Blocks for Rows {
     fn limits(&self) -> Limits {
         Limits {
             exact_rows: usize::MAX,
-            bytes: usize::MAX,
+            ..Limits::default()
         }
     }
 

@@ -8,9 +8,6 @@ use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 
-/// Multiples of the golden ratio fall evenly, and into step with no pattern of the rows.
-const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-
 /// The indexes of the rows that pass all filters. No column is read once none is left.
 pub fn passing(reader: &mut Reader, filters: &[Filter]) -> Result<Vec<u32>, QueryError> {
     let mut open = Vec::new();
@@ -95,7 +92,12 @@ fn may_have_any(reader: &Reader, serials: &[u64]) -> Result<bool, QueryError> {
 fn apply(reader: &mut Reader, filter: &Filter, rows: &mut Vec<u32>) -> Result<(), QueryError> {
     let is_among = |serials: &[u64], serial: f64| serials.binary_search(&(serial as u64)).is_ok();
     match filter {
-        Filter::OneOf(column, wanted) => keep_labels(reader, column, wanted, rows),
+        Filter::OneOf(column, wanted) => keep_labels(reader, column, rows, &|label| {
+            wanted.iter().any(|it| it == label)
+        }),
+        Filter::NoneOf(column, unwanted) => keep_labels(reader, column, rows, &|label| {
+            unwanted.iter().all(|it| it != label)
+        }),
         Filter::Within(column, range) => {
             keep_numbers(reader, column, rows, |number| range.contains(&number))
         }
@@ -108,22 +110,16 @@ fn apply(reader: &mut Reader, filter: &Filter, rows: &mut Vec<u32>) -> Result<()
         Filter::NotAmong(serials) => {
             keep_numbers(reader, &Column::SERIAL, rows, |it| !is_among(serials, it))
         }
-        Filter::Drawn(share) => {
-            let last_lot = (share * u64::MAX as f64) as u64;
-            let is_drawn =
-                |serial: f64| (serial as i64 as u64).wrapping_mul(GOLDEN_RATIO) <= last_lot;
-            keep_numbers(reader, &Column::SERIAL, rows, is_drawn)
-        }
     }
 }
 
 fn keep_labels(
     reader: &mut Reader,
     column: &Column,
-    wanted: &[String],
     rows: &mut Vec<u32>,
+    is_wanted: &dyn Fn(&str) -> bool,
 ) -> Result<(), QueryError> {
-    let passes = |label: Option<&str>| wanted.iter().any(|it| it == label.unwrap_or_default());
+    let passes = |label: Option<&str>| is_wanted(label.unwrap_or_default());
     let values = reader.read_as_labels(column)?;
     let Some(labels) = values.as_deref().and_then(Values::labels) else {
         if !passes(None) {

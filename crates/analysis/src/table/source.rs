@@ -16,8 +16,10 @@ use crate::model::point::Vantage;
 /// How much an analysis may hold in memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
-    /// Up to this many matching rows, no value is rounded and a diagnosis looks at all.
+    /// Up to this many matching rows, no value is rounded.
     pub exact_rows: usize,
+    /// What looks at single rows, such as a diagnosis, takes a sample if more than this many match.
+    pub sampled_rows: usize,
     /// A query whose groups take more than this is refused.
     pub bytes: usize,
 }
@@ -26,6 +28,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             exact_rows: 100_000,
+            sampled_rows: 100_000,
             bytes: usize::MAX,
         }
     }

@@ -1,5 +1,5 @@
 //! Traffic from a model of the machinery: requests wait for a free slot, prefill follows the prompt's
-//! length, the network's tail is Pareto's, the load swells and ebbs, and some records are sampled or fail.
+//! length, the network's tail is Pareto's, the load swells and ebbs, some records are sampled or fail, and people give up.
 
 use serde_json::{Value, json};
 
@@ -15,6 +15,10 @@ pub enum Fault {
     PeriodicStall,
     BufferingHop,
     SlowRelease,
+    HangingNode,
+    FailingNode,
+    /// A release that is rolled out partway through, and is slow to paint.
+    BadRollout,
 }
 
 const SLOTS: usize = 16;
@@ -36,6 +40,9 @@ pub fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     };
     let gap_ms = 4300.0 / SLOTS as f64 / load;
     let period_ms = count as f64 * gap_ms / dice.between(10.0, 30.0);
+    // What came later draws from its own dice, so that the other faults keep their traffic.
+    let mut fate = Dice(seed + 1000 * fault as u64);
+    let rollout_at = count as f64 * fate.between(0.2, 0.9);
     let (mut time, mut free_at) = (0.0_f64, [0.0_f64; SLOTS]);
     let request = |number: usize| {
         time +=
@@ -90,30 +97,64 @@ pub fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
                 0.0
             };
         let network = 45.0 / dice.between(1e-9, 1.0).powf(1.0 / 2.0);
-        let jank = if fault == Fault::SlowRelease && release == 0 {
+        let is_new = fault == Fault::BadRollout && number as f64 >= rollout_at && release < 4;
+        let jank = if is_new || (fault == Fault::SlowRelease && release == 0) {
             dice.around(600.0 + 600.0 * severity, 0.4)
         } else {
             0.0
         };
         let server = start - time + prefill + kv;
         let (first, id) = (server + hop + network, number.to_string());
-        let browser = if dice.chance(0.01) {
-            json!({"request_id": id, "outcome": "error", "total_ms": 30})
+        let is_struck = node == 0 && fate.chance(0.4 + 0.6 * severity);
+        let mut browser = if dice.chance(0.01) || (fault == Fault::FailingNode && is_struck) {
+            json!({"request_id": id, "outcome": "error", "total_ms": 30, "time": 1.7e12 + time, "sample_rate": sample_rate})
         } else {
-            json!({"request_id": id, "time": 1.7e12 + time, "sample_rate": sample_rate, "release": release.to_string(),
+            json!({"request_id": id, "time": 1.7e12 + time, "sample_rate": sample_rate, "release": if is_new { "new".into() } else { release.to_string() },
                 "tenant": tenant.to_string(), "region": (["eu", "us", "br", "in", "jp"][region]), "first_token_ms": first,
                 // Most of a release's users have one browser, and most of a node's requests one channel.
                 "browser": if (release == 0) == dice.chance(0.85) { "firefox" } else { "chrome" },
                 "channel": if (node == 0) == dice.chance(0.85) { "spot" } else { "main" },
                 "first_content_ms": first, "first_paint_ms": first + dice.between(4.0, 40.0) + jank})
         };
-        [
+        let hangs = fault == Fault::HangingNode && is_struck;
+        // A few change their minds at once. The others wait for much longer than a time-out takes.
+        let patience_ms = if fate.chance(0.03) {
+            fate.between(0.0, 600.0)
+        } else {
+            fate.around(150_000.0, 0.5)
+        };
+        if browser["first_paint_ms"]
+            .as_f64()
+            .is_some_and(|ms| hangs || ms > patience_ms)
+        {
+            give_up(&mut browser, patience_ms);
+        }
+        let mut records = vec![
             browser,
             json!({"request_id": id, "vantage": "edge", "hop": "front", "first_token_ms": server + hop}),
             json!({"request_id": id, "vantage": "server", "node": node.to_string(), "model": if is_big { "big" } else { "small" },
                 "server_first_token_ms": server, "queue_ms": start - time, "prefill_ms": prefill, "kv_ready_ms": kv,
                 "input_tokens": input, "cached_tokens": cached}),
-        ]
+        ];
+        if hangs {
+            hang(&mut records, &id);
+        }
+        records
     };
     (0..count).flat_map(request).collect()
+}
+
+/// Turns a browser's record into that of someone who left before any text.
+pub fn give_up(record: &mut Value, after_ms: f64) {
+    for mark in ["first_token_ms", "first_content_ms", "first_paint_ms"] {
+        record[mark] = Value::Null;
+    }
+    record["outcome"] = "aborted".into();
+    record["total_ms"] = after_ms.into();
+}
+
+/// Turns a request's records at the edge and at the server into those of node 0, which never answered.
+pub fn hang(records: &mut [Value], id: &str) {
+    records[1] = json!({"request_id": id, "vantage": "edge", "hop": "front", "outcome": "aborted"});
+    records[2] = json!({"request_id": id, "vantage": "server", "node": "0", "outcome": "aborted"});
 }

@@ -2,9 +2,10 @@
 
 pub mod dice;
 pub mod fleet;
+pub mod people;
 pub mod trace;
 
-use firstink_analysis::{Query, Request, Rows, join};
+use firstink_analysis::{Query, Request, Row, Rows, join, report};
 use firstink_core::Record;
 use jiff::Timestamp;
 use serde_json::Value;
@@ -31,4 +32,8 @@ pub fn query(pairs: &[(&str, &str)]) -> Query {
         Timestamp::from_millisecond(NOW_MS as i64).unwrap(),
     )
     .unwrap()
+}
+
+pub fn rows(pairs: &[(&str, &str)], records: impl IntoIterator<Item = Value>) -> Vec<Row> {
+    report(&query(pairs), &table(records)).unwrap()
 }

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use firstink_analysis::{Budget, Standing};
+use firstink_analysis::{Budget, Minimum, Standing};
 
 use super::Selection;
 use super::source::Source;
@@ -27,6 +27,9 @@ pub struct Args {
     /// The fewest requests to judge on [default: 20 for p95, 100 for p99, and at least 5]
     #[arg(long, value_name = "N")]
     min_n: Option<usize>,
+    /// The least share of the requests that must have the metric for a budget to hold [default: 0.5]
+    #[arg(long, value_name = "SHARE", value_parser = Minimum::parse_share)]
+    min_seen: Option<f64>,
     #[command(flatten)]
     selection: Selection,
     #[arg(long, value_enum, default_value_t)]
@@ -37,7 +40,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let query = args.selection.query(&[])?;
     let data = args.source.open()?;
     let table = data.table()?;
-    let check = |budget: &Budget| budget.check(&query, &*table, args.min_n);
+    let minimum = Minimum {
+        n: args.min_n,
+        seen: args.min_seen,
+    };
+    let check = |budget: &Budget| budget.check(&query, &*table, minimum);
     let results: Vec<_> = args.budgets.iter().map(check).collect::<Result<_, _>>()?;
     // The status must not depend on whether anybody reads the output.
     let _ = args.format.print(&results);

@@ -5,7 +5,7 @@ use super::Selection;
 use super::source::Source;
 use crate::terminal::Format;
 
-/// Say where the time went: for one request, or for the slow ones among many
+/// Say where the time of one request went, or what is wrong with many: where, and since when
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]

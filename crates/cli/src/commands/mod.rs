@@ -11,6 +11,7 @@ pub mod export;
 pub mod import;
 pub mod kit;
 pub mod lab;
+pub mod patience;
 pub mod probe;
 pub mod report;
 pub mod rules;
@@ -39,7 +40,7 @@ pub struct Database {
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// A numeric field of the record, such as first_paint_ms; or tail_ms, hit_rate, turn_ms or turn_steps [default: the latest mark that most records have]
+    /// A numeric field of the record, such as first_paint_ms; or tail_ms, hit_rate, starved_share, turn_ms or turn_steps [default: the latest mark that most records have]
     #[arg(long)]
     metric: Option<String>,
     /// Only requests with this label, such as model=gpt-4o. May be repeated

@@ -2,25 +2,15 @@ use firstink_analysis::{Diagnosis, Joined, Slow};
 use serde_json::json;
 
 use super::NO_MATCH;
-use crate::document::Document;
+use crate::document::{Document, bounded, label, measure};
 use crate::spreadsheet::{Cells, cells};
 use crate::terminal::Shown;
 
 impl Shown for Diagnosis {
     fn document(&self) -> Document {
-        let Some(metric) = &self.metric else {
+        if self.metric.is_none() {
             return Document::default().paragraph(NO_MATCH);
-        };
-        let slow = |slow: &Slow| {
-            let [largest, model] =
-                [&slow.dominant, &slow.model].map(|text| text.clone().unwrap_or_default());
-            vec![
-                format!("{:.1}", slow.value),
-                largest,
-                model,
-                slow.id.clone(),
-            ]
-        };
+        }
         let joined = |Joined {
                           point,
                           records,
@@ -48,7 +38,7 @@ impl Shown for Diagnosis {
                     .map(move |(cause, count)| format!("At {point}: {count} {}", cause.explain()))
             },
         );
-        Document::default()
+        let document = Document::default()
             .section("Scope", [&self.scope])
             .section("Evidence", &self.evidence)
             .section("Conclusion", [&self.conclusion])
@@ -58,11 +48,10 @@ impl Shown for Diagnosis {
                 points.iter().map(joined),
             )
             .section("Not joined", causes)
-            .paragraph("The slowest; --request ID shows one:")
-            .table(
-                [metric, "largest segment", "model", "id"],
-                self.slowest.iter().map(slow),
-            )
+            .paragraph("The slowest; --request ID shows one:");
+        self.slowest
+            .chunk_by(|a, b| a.metric == b.metric)
+            .fold(document, slowest)
     }
 
     /// One for each of the slowest, with its segments, and with the verdict on all.
@@ -86,4 +75,29 @@ impl Shown for Diagnosis {
         };
         self.slowest.iter().map(row).collect()
     }
+}
+
+/// Adds a table of requests that are ranked by one metric.
+fn slowest(document: Document, all: &[Slow]) -> Document {
+    let has_surfaces = all.iter().any(|slow| slow.surface.is_some());
+    let mut header = vec![all[0].metric.as_str(), "largest segment", "model", "id"];
+    header.extend(has_surfaces.then_some("surface"));
+    let row = |slow: &Slow| {
+        let mut row = vec![
+            bounded(measure(&slow.metric, Some(slow.value)), slow.gave_up),
+            slow.dominant.clone().unwrap_or_default(),
+            slow.model.clone().unwrap_or_default(),
+            slow.id.clone(),
+        ];
+        row.extend(has_surfaces.then(|| label(&slow.surface)));
+        row
+    };
+    let has_give_ups = all.iter().any(|slow| slow.gave_up);
+    document
+        .table(header, all.iter().map(row))
+        .paragraph(if has_give_ups {
+            "≥ The person gave up after this long."
+        } else {
+            ""
+        })
 }

@@ -1,17 +1,18 @@
 use firstink_analysis::{Calibration, Candidate, Decision, Estimate, Estimates};
 
-use super::NO_MATCH;
-use crate::document::{Document, figure, label, percent};
+use super::{LOWER_BOUND, NO_MATCH};
+use crate::document::{Document, bounded, label, measure, percent};
 use crate::spreadsheet::{Cells, cells};
 use crate::terminal::Shown;
 
-const HEADER: [&str; 8] = [
+const HEADER: [&str; 9] = [
     "model",
     "input_bucket",
     "cache",
     "reasoning_budget",
     "n",
     "errors",
+    "gave up",
     "p50",
     "p95",
 ];
@@ -19,6 +20,7 @@ const HEADER: [&str; 8] = [
 impl Shown for Estimates {
     fn document(&self) -> Document {
         let mut document = Document::default();
+        let metric = self.metric.as_deref().unwrap_or_default();
         if let Some(route) = &self.route {
             let decision = match route.decision {
                 Decision::Preferred => format!("Use {}", route.model),
@@ -26,15 +28,16 @@ impl Shown for Estimates {
                 Decision::Background => format!("Run {} in the background", route.model),
                 _ => "Not known".into(),
             };
-            let row =
-                |it: &Candidate| [row(&it.estimate, "any"), vec![percent(it.within)]].concat();
+            let row = |it: &Candidate| {
+                [row(&it.estimate, metric, "any"), vec![percent(it.within)]].concat()
+            };
             document = document.section(&decision, [&route.reason]);
             document = document.table(
                 HEADER.iter().chain(&["within"]),
                 route.candidates.iter().map(row),
             );
         }
-        let Some((metric, point)) = self.metric.as_ref().zip(self.point.as_ref()) else {
+        let Some(point) = &self.point else {
             return document.paragraph(NO_MATCH);
         };
         let calibration = |Calibration {
@@ -61,6 +64,7 @@ impl Shown for Estimates {
             self.estimates.iter().any(|it| !it.tail_ok),
             self.estimates.iter().filter(|_| self.route.is_none()),
         );
+        let has_bound = self.estimates.iter().any(|it| !it.lower_bounds.is_empty());
         document
             .paragraph(format!("{metric}, measured at {point}"))
             .paragraph(if self.approximate {
@@ -73,12 +77,13 @@ impl Shown for Estimates {
             } else {
                 ""
             })
-            .table(HEADER, listed.map(|it| row(it, "(none)")))
+            .table(HEADER, listed.map(|it| row(it, metric, "(none)")))
             .paragraph(if is_thin {
                 "* Under 100 values: too few to trust p95. Under 20 there is no estimate."
             } else {
                 ""
             })
+            .paragraph(if has_bound { LOWER_BOUND } else { "" })
             .table(
                 [
                     "model",
@@ -106,16 +111,23 @@ impl Shown for Estimates {
     }
 }
 
-fn row(it: &Estimate, if_none: &str) -> Vec<String> {
+fn row(it: &Estimate, metric: &str, if_none: &str) -> Vec<String> {
     let labels = [&it.model, &it.input_bucket, &it.cache, &it.reasoning_budget]
         .map(|value| value.as_deref().unwrap_or(if_none).into());
     let counts = [
         format!("{}{}", if it.tail_ok { "" } else { "*" }, it.n),
         it.errors.to_string(),
+        it.gave_up.to_string(),
     ];
+    let percentile = |(name, value): (&str, Option<f64>)| {
+        bounded(
+            measure(metric, value),
+            it.lower_bounds.iter().any(|it| it == name),
+        )
+    };
     labels
         .into_iter()
         .chain(counts)
-        .chain([it.p50, it.p95].map(figure))
+        .chain([("p50", it.p50), ("p95", it.p95)].map(percentile))
         .collect()
 }

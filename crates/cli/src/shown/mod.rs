@@ -3,9 +3,11 @@
 mod budgets;
 mod diagnosis;
 mod estimates;
+mod patience;
 mod probe;
 mod report;
 mod slos;
 mod waterfall;
 
 const NO_MATCH: &str = "No records match.";
+const LOWER_BOUND: &str = "≥ Too many gave up for this to be known. It is at least so much.";

@@ -1,7 +1,7 @@
-use firstink_analysis::Row;
+use firstink_analysis::{MIN_RECORDS_FOR_WEIGHT, Metric, Row};
 
-use super::NO_MATCH;
-use crate::document::{Document, figure, label, percent};
+use super::{LOWER_BOUND, NO_MATCH};
+use crate::document::{Document, bounded, figure, interval, label, measure, percent, signed};
 use crate::spreadsheet::{Cells, cells};
 use crate::terminal::Shown;
 
@@ -23,23 +23,19 @@ const FIGURES: &[Column] = &[
         (row.figures.no_content > 0).then(|| row.figures.no_content.to_string())
     }),
     ("p5", |row| {
-        ["tokens_per_s", "hit_rate"]
-            .contains(&row.metric.as_str())
-            .then(|| value(row, row.figures.p5))
+        let is_rate = row.metric.parse().is_ok_and(Metric::is_rate);
+        is_rate.then(|| percentile(row, "p5"))
     }),
-    ("p50", |row| Some(value(row, row.figures.p50))),
+    ("p50", |row| Some(percentile(row, "p50"))),
     ("its 95% interval", |row| {
-        Some(format!(
-            "{} to {}",
-            value(row, Some(row.figures.p50_low?)),
-            value(row, row.figures.p50_high)
-        ))
+        let end = |end: Option<f64>| end.map(|_| measure(&row.metric, end));
+        interval(end(row.figures.p50_low), end(row.figures.p50_high))
     }),
-    ("p90", |row| Some(value(row, row.figures.p90))),
-    ("p95", |row| Some(value(row, row.figures.p95))),
-    ("p99", |row| Some(value(row, row.figures.p99))),
-    ("p99.9", |row| Some(value(row, row.figures.p999))),
-    ("max", |row| Some(value(row, row.figures.max))),
+    ("p90", |row| Some(percentile(row, "p90"))),
+    ("p95", |row| Some(percentile(row, "p95"))),
+    ("p99", |row| Some(percentile(row, "p99"))),
+    ("p99.9", |row| Some(percentile(row, "p999"))),
+    ("max", |row| Some(percentile(row, "max"))),
 ];
 
 /// These are much the same for each metric of a view, so only the first has them.
@@ -58,89 +54,106 @@ const BESIDE: &[Column] = &[
     }),
 ];
 
-const CHANGE: &[Column] = &[
-    ("change in p50", |row| {
-        Some(signed(row, row.change.as_ref()?.p50))
+/// This table is there if anybody gave up or had nothing to read.
+const LEAVING: &[Column] = &[
+    ("gave up waiting", |row| {
+        Some(percent(row.figures.gave_up_rate))
     }),
     ("its 95% interval", |row| {
-        let change = row.change.as_ref()?;
-        Some(format!(
-            "{} to {}",
-            signed(row, change.p50_low?),
-            signed(row, change.p50_high?)
-        ))
+        let end = |end: Option<f64>| end.map(|_| percent(end));
+        interval(
+            end(row.figures.gave_up_rate_low),
+            end(row.figures.gave_up_rate_high),
+        )
     }),
-    ("", |row| {
-        row.change.as_ref().map(|change| {
-            if change.is_clear() {
-                "clear"
-            } else {
-                "may be chance"
-            }
-            .into()
-        })
+    ("stopped mid-answer", |row| {
+        Some(percent(row.figures.stopped_rate))
+    }),
+    ("reading time starved", |row| {
+        row.beside.starved_share.map(|share| percent(Some(share)))
     }),
 ];
 
-fn value(row: &Row, value: Option<f64>) -> String {
-    if row.metric == "hit_rate" {
-        percent(value)
-    } else {
-        figure(value)
-    }
+const AGAINST: Column = ("against", |row| Some(label(&row.change.as_ref()?.against)));
+
+const CHANGE: &[Column] = &[
+    AGAINST,
+    ("change in p50", |row| {
+        difference(row, row.change.as_ref()?.p50)
+    }),
+    ("its 95% interval", |row| {
+        let change = row.change.as_ref()?;
+        interval(
+            difference(row, change.p50_low),
+            difference(row, change.p50_high),
+        )
+    }),
+    ("", |row| Some(verdict(row.change.as_ref()?.is_clear()))),
+];
+
+const CHANGE_IN_LEAVING: &[Column] = &[
+    AGAINST,
+    ("change in giving up, points", |row| {
+        points(row.change.as_ref()?.gave_up_rate)
+    }),
+    ("its 95% interval", |row| {
+        let change = row.change.as_ref()?;
+        interval(
+            points(change.gave_up_rate_low),
+            points(change.gave_up_rate_high),
+        )
+    }),
+    ("", |row| {
+        Some(verdict(row.change.as_ref()?.is_giving_up_clear()))
+    }),
+];
+
+fn percentile(row: &Row, name: &str) -> String {
+    let text = measure(&row.metric, row.figures.percentile(name));
+    bounded(text, row.figures.is_lower_bound(name))
 }
 
-fn signed(row: &Row, difference: f64) -> String {
-    format!(
-        "{}{}",
-        if difference < 0.0 { "" } else { "+" },
-        value(row, Some(difference))
-    )
+fn difference(row: &Row, difference: Option<f64>) -> Option<String> {
+    Some(signed(measure(&row.metric, Some(difference?))))
+}
+
+/// A difference of two shares, in percentage points.
+fn points(difference: Option<f64>) -> Option<String> {
+    Some(signed(figure(Some(difference? * 100.0))))
+}
+
+fn verdict(is_clear: bool) -> String {
+    if is_clear { "clear" } else { "may be chance" }.into()
 }
 
 impl Shown for Vec<Row> {
     fn document(&self) -> Document {
         let mut document =
             Document::default().paragraph(if self.is_empty() { NO_MATCH } else { "" });
-        let mut warm_ups = 0;
         for (index, rows) in self.chunk_by(|a, b| a.metric == b.metric).enumerate() {
+            let is_lead = index == 0;
             let title = format!("{}, measured at {}", rows[0].metric, rows[0].point);
-            document = table(
-                document.paragraph(title),
-                rows,
-                &[FIGURES, if index == 0 { BESIDE } else { &[] }].concat(),
-            );
-            let changed: Vec<_> = rows
-                .iter()
-                .filter(|row| row.change.is_some())
-                .cloned()
-                .collect();
-            if !changed.is_empty() {
-                let against: Column = ("against", |row| {
-                    row.change.as_ref().map(|change| label(&change.against))
-                });
-                document = table(document, &changed, &[&[against], CHANGE].concat());
+            let beside = if is_lead { BESIDE } else { &[] };
+            let all: Vec<_> = rows.iter().collect();
+            let compared: Vec<_> = rows.iter().filter(|row| row.change.is_some()).collect();
+            let any = |share: fn(&Row) -> Option<f64>| {
+                is_lead && rows.iter().any(|row| share(row) > Some(0.0))
+            };
+            let has_give_ups = any(|row| row.figures.gave_up_rate);
+
+            document = table(document.paragraph(title), &all, &[FIGURES, beside].concat());
+            document = table(document, &compared, CHANGE);
+            if has_give_ups
+                || any(|row| row.figures.stopped_rate)
+                || any(|row| row.beside.starved_share)
+            {
+                document = table(document, &all, LEAVING);
             }
-            warm_ups = warm_ups.max(rows.iter().map(|row| row.beside.warm_up).sum());
+            if has_give_ups {
+                document = table(document, &compared, CHANGE_IN_LEAVING);
+            }
         }
-        let is_thin = self.iter().any(|row| !row.figures.tail_ok);
-        let is_approximate = self.iter().any(|row| row.approximate);
-        document
-            .paragraph(if is_approximate {
-                "Percentiles are within 1%, and counts are exact. --exact rounds no value."
-            } else {
-                ""
-            })
-            .paragraph(if is_thin {
-                "* Under 100 values: too few to trust the tail."
-            } else {
-                ""
-            })
-            .paragraph(if warm_ups > 0 {
-                format!("Warm-up and background requests left out: {warm_ups}.")
-            } else {
-                String::new()
-            })
+        remarks(self).iter().fold(document, Document::paragraph)
     }
 
     fn rows(&self) -> Vec<Cells> {
@@ -148,21 +161,60 @@ impl Shown for Vec<Row> {
     }
 }
 
-fn table(document: Document, rows: &[Row], columns: &[Column]) -> Document {
+fn remarks(rows: &[Row]) -> Vec<String> {
+    // Each metric of a view has the same requests.
+    let most = |count: fn(&Row) -> usize| {
+        let by_metric = rows.chunk_by(|a, b| a.metric == b.metric);
+        by_metric
+            .map(|rows| rows.iter().map(count).sum())
+            .max()
+            .unwrap_or(0)
+    };
+    let mut remarks = Vec::new();
+    if rows.iter().any(|row| row.approximate) {
+        remarks.push(
+            "Percentiles are within 1%, and counts are exact. --exact rounds no value.".into(),
+        );
+    }
+    if rows.iter().any(|row| !row.figures.tail_ok) {
+        remarks.push("* Under 100 values: too few to trust the tail.".into());
+    }
+    if rows.iter().any(|row| !row.figures.lower_bounds.is_empty()) {
+        remarks.push(LOWER_BOUND.into());
+    }
+    if let capped @ 1.. = most(|row| row.figures.capped) {
+        remarks.push(format!(
+            "Records that weigh less than their sample_rate says, as under {MIN_RECORDS_FOR_WEIGHT} in their group have such a rate: {capped}."
+        ));
+    }
+    if let warm_ups @ 1.. = most(|row| row.beside.warm_up) {
+        remarks.push(format!(
+            "Warm-up and background requests left out: {warm_ups}."
+        ));
+    }
+    remarks
+}
+
+fn table(document: Document, rows: &[&Row], columns: &[Column]) -> Document {
+    let Some(first) = rows.first() else {
+        return document;
+    };
     let columns: Vec<_> = columns
         .iter()
         .filter(|(_, cell)| rows.iter().any(|row| cell(row).is_some()))
         .collect();
-    let header = rows[0]
+    let header = first
         .group
+        .0
         .iter()
         .map(|(name, _)| name.as_str())
         .chain(columns.iter().map(|(name, _)| *name));
-    let line = |row: &Row| {
+    let line = |row: &&Row| {
         let cells = columns
             .iter()
             .map(|(name, cell)| cell(row).unwrap_or_else(|| in_its_place(name).into()));
         row.group
+            .0
             .iter()
             .map(|(_, value)| label(value))
             .chain(cells)

@@ -1,6 +1,6 @@
 use firstink_analysis::SloStanding;
 
-use super::budgets::word;
+use super::budgets::{reasons, word};
 use crate::document::{Document, figure, percent};
 use crate::spreadsheet::{Cells, cells};
 use crate::terminal::Shown;
@@ -19,6 +19,7 @@ impl Shown for Vec<SloStanding> {
                 promise,
                 slo.n.to_string(),
                 slo.breaches.to_string(),
+                slo.missing.missing.to_string(),
             ];
             let burn_rates =
                 [0, 1, 2].map(|index| figure(slo.burn_rates.get(index).and_then(|it| it.rate)));
@@ -28,7 +29,7 @@ impl Shown for Vec<SloStanding> {
             ]
             .map(|it| it.unwrap_or("-".into()));
             head.into_iter()
-                .chain([slo.met, slo.budget_left].map(percent))
+                .chain([slo.missing.seen, slo.met, slo.budget_left].map(percent))
                 .chain(burn_rates)
                 .chain(rest)
                 .collect()
@@ -39,6 +40,8 @@ impl Shown for Vec<SloStanding> {
             "SLO",
             "n",
             "breaches",
+            "missing",
+            "seen",
             "met",
             "budget left",
             "burn 1h",
@@ -47,7 +50,13 @@ impl Shown for Vec<SloStanding> {
             "alert",
             "measured at",
         ];
-        Document::default().table(header, self.iter().map(row))
+        Document::default()
+            .table(header, self.iter().map(row))
+            .section(
+                "Missing",
+                self.iter()
+                    .filter_map(|it| reasons(&it.surface, &it.missing)),
+            )
     }
 
     fn rows(&self) -> Vec<Cells> {

@@ -1,4 +1,4 @@
-use firstink_analysis::{Point, Segment, Waterfall};
+use firstink_analysis::{Point, Segment, Waterfall, fixed};
 
 use crate::document::Document;
 use crate::spreadsheet::{Cells, cells};
@@ -20,8 +20,8 @@ impl Shown for Waterfall {
             };
             vec![
                 name.clone(),
-                format!("{ms:.1}"),
-                format!("{:.0}%", 100.0 * ms / total_ms),
+                fixed(*ms, 1),
+                fixed(100.0 * ms / total_ms, 0) + "%",
                 " ".repeat(from) + &bar,
             ]
         };

@@ -2,17 +2,15 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use firstink_analysis::Tally;
 use firstink_core::Outcome;
 
-use super::{Histogram, INSTRUMENTS, Key, Meters, TOKENS, prometheus_name};
+use super::{Histogram, INSTRUMENTS, Key, Meters, TOKENS, Tally, prometheus_name};
 
 impl Display for Meters {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let names: Vec<_> = self.labels.iter().map(prometheus_name).collect();
         let series: Vec<_> = self
-            .series
-            .iter()
+            .series()
             .map(|(key, series)| (labels(key, &names), series))
             .collect();
         head(
@@ -78,7 +76,8 @@ impl Meters {
             "counter",
             "The records behind that, unweighted.",
         )?;
-        all.iter().try_for_each(|(labels, (_, n))| {
+        all.iter().try_for_each(|(labels, (_, weigher))| {
+            let n = weigher.records();
             writeln!(f, "firstink_prediction_records_total{{{labels}}} {n}")
         })
     }
@@ -99,17 +98,17 @@ impl Meters {
         counter(
             "slo_requests_total",
             "Requests that an SLO judged, with sampling allowed for.",
-            |it| it.judged.weight,
+            |it| it.requests,
         )?;
         counter(
             "slo_breaches_total",
             "Those that failed, were late, or were given up late.",
-            |it| it.breaches.weight,
+            |it| it.breaches,
         )?;
         counter(
             "slo_records_total",
             "The records behind those requests, unweighted.",
-            |it| it.judged.n as f64,
+            |it| it.weigher.records() as f64,
         )
     }
 }

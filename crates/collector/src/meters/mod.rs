@@ -7,12 +7,13 @@ mod instruments;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod weigher;
 
 use std::collections::BTreeMap;
 
 use firstink_analysis::table::Column;
 use firstink_analysis::{
-    Cells, Dimension, Point, Request, Slos, Tally, Vantage, View, holds_only_spans, is_on_the_way,
+    Cells, Dimension, Point, Request, Slos, Vantage, View, holds_only_spans, is_on_the_way,
     start_ms,
 };
 use firstink_core::{Field, Outcome, Record};
@@ -20,6 +21,7 @@ pub use histogram::Histogram;
 pub use instruments::INSTRUMENTS;
 use instruments::SECONDS;
 pub use rules::prometheus_rules;
+use weigher::Weigher;
 
 /// A record that ended longer ago is history, as from an import, and would make a false peak.
 const RECENT_MS: f64 = 3_600_000.0;
@@ -28,6 +30,11 @@ const RECENT_MS: f64 = 3_600_000.0;
 pub const OTHER: &str = "(other)";
 
 const RATIOS: &[f64] = &[0.25, 0.5, 0.8, 1.0, 1.2, 2.0, 4.0];
+
+/// No value adds more to a sum, since one record could otherwise decide every mean from then on.
+const MAX_SECONDS: f64 = 3_600.0;
+const MAX_RATIO: f64 = 100.0;
+const MAX_TOKENS: f64 = 10_000_000.0;
 
 /// The token counts that are summed, each with its word.
 const TOKENS: [(Field, &str); 3] = [
@@ -45,11 +52,32 @@ pub struct Meters {
     labels: Vec<Dimension>,
     most: usize,
     slos: Slos,
-    series: BTreeMap<Key, Series>,
+    series: BTreeMap<Key, (Series, Weigher<Request>)>,
     /// By model alone, whatever the labels are, because the rule for drift needs that.
-    predictions: BTreeMap<Key, (Histogram, usize)>,
+    predictions: BTreeMap<Key, (Histogram, Weigher<f64>)>,
     /// By surface. These need no bound: the settings name the surfaces, and only servers name hops.
     tallies: BTreeMap<Key, Tally>,
+}
+
+/// The requests that an SLO has judged.
+#[derive(Clone, Default)]
+struct Tally {
+    requests: f64,
+    breaches: f64,
+    /// Takes whether a request is a breach.
+    weigher: Weigher<bool>,
+}
+
+impl Tally {
+    fn add(&mut self, is_breach: bool, weight: f64) {
+        self.weigher
+            .weigh(&is_breach, weight, |&is_breach, weight| {
+                self.requests += weight;
+                if is_breach {
+                    self.breaches += weight;
+                }
+            });
+    }
 }
 
 /// The counts of the records that have the same labels.
@@ -84,7 +112,7 @@ impl Meters {
         }
     }
 
-    /// Counts a record at the inverse of its sample rate.
+    /// Counts a record at the inverse of its sample rate, as far as that is believed.
     pub fn count(&mut self, record: Record, now_ms: f64) {
         if holds_only_spans(&record) {
             return;
@@ -100,10 +128,11 @@ impl Meters {
             .label(Field::Surface)
             .and_then(|surface| self.slos.get_key_value(surface));
         if let Some((surface, slo)) = slo.filter(|(_, slo)| slo.is_metered_at(&point)) {
-            self.tallies
-                .entry((point.clone(), vec![Some(surface.clone())]))
-                .or_default()
-                .merge(slo.tally(&view));
+            let key = (point.clone(), vec![Some(surface.clone())]);
+            let tally = self.tallies.entry(key).or_default();
+            if let Some(is_breach) = slo.is_breached_by(&view) {
+                tally.add(is_breach, view.weight());
+            }
         }
         if is_on_the_way(view.record()) {
             return;
@@ -114,12 +143,13 @@ impl Meters {
                 vec![request.label(Field::Model).map(str::to_owned)],
             );
             let key = bounded(&self.predictions, key, self.most);
-            let (ratios, records) = self
+            let (ratios, weigher) = self
                 .predictions
                 .entry(key)
-                .or_insert_with(|| (Histogram::new(RATIOS), 0));
-            ratios.add(ratio, view.weight());
-            *records += 1;
+                .or_insert_with(|| (Histogram::new(RATIOS), Weigher::default()));
+            weigher.weigh(&ratio.min(MAX_RATIO), view.weight(), |&ratio, weight| {
+                ratios.add(ratio, weight)
+            });
         }
         let key = (
             point,
@@ -130,13 +160,17 @@ impl Meters {
         );
         if self.series.len() >= self.most && !self.series.contains_key(&key) {
             self.series
-                .retain(|_, series| now_ms - series.seen_ms < RECENT_MS);
+                .retain(|_, (series, _)| now_ms - series.seen_ms < RECENT_MS);
         }
         let key = bounded(&self.series, key, self.most);
-        self.series
+        let (series, weigher) = self
+            .series
             .entry(key)
-            .or_insert_with(|| Series::new(now_ms))
-            .add(view, now_ms);
+            .or_insert_with(|| (Series::new(now_ms), Weigher::default()));
+        series.seen_ms = now_ms;
+        weigher.weigh(&request, view.weight(), |request, weight| {
+            series.add(View::outermost(request), weight);
+        });
     }
 
     /// The names of the values in a key of [`Self::series`].
@@ -146,7 +180,7 @@ impl Meters {
 
     /// Each set of labels with its counts.
     pub fn series(&self) -> impl Iterator<Item = (&Key, &Series)> {
-        self.series.iter()
+        self.series.iter().map(|(key, (series, _))| (key, series))
     }
 }
 
@@ -171,16 +205,16 @@ impl Series {
         }
     }
 
-    fn add(&mut self, view: View, now_ms: f64) {
-        self.seen_ms = now_ms;
-        self.outcomes[view.outcome() as usize] += view.weight();
+    fn add(&mut self, view: View, weight: f64) {
+        self.outcomes[view.outcome() as usize] += weight;
         for (sum, (field, _)) in self.tokens.iter_mut().zip(TOKENS) {
-            *sum += view.number(&Column::Field(field)).unwrap_or(0.0) * view.weight();
+            let tokens = view.number(&Column::Field(field)).unwrap_or(0.0);
+            *sum += tokens.min(MAX_TOKENS) * weight;
         }
         for (histogram, instrument) in self.histograms.iter_mut().zip(INSTRUMENTS) {
-            (instrument.ms)(view)
-                .into_iter()
-                .for_each(|ms| histogram.add(ms / 1000.0, view.weight()));
+            if let Some(ms) = (instrument.ms)(view) {
+                histogram.add((ms / 1000.0).min(MAX_SECONDS), weight);
+            }
         }
     }
 }

@@ -2,7 +2,7 @@ use firstink_analysis::{Dimension, Slos};
 use firstink_core::Record;
 use serde_json::{Value, json};
 
-use super::Meters;
+use super::{Meters, Weigher};
 
 const NOW_MS: f64 = 1.8e12;
 
@@ -31,7 +31,7 @@ fn count(meters: &mut Meters, records: impl IntoIterator<Item = Value>, now_ms: 
 fn meters_weigh_samples_and_leave_out_history_and_points_that_lack_the_metric() {
     let records = [
         some(
-            1,
+            5,
             1.0,
             json!({"first_paint_ms": 160_000, "sample_rate": 0.25}),
         ),
@@ -47,10 +47,10 @@ fn meters_weigh_samples_and_leave_out_history_and_points_that_lack_the_metric() 
     for line in [
         r#"first_paint_seconds_bucket{vantage="browser",le="0.1"} 1"#,
         r#"first_paint_seconds_bucket{vantage="browser",le="150"} 1"#,
-        r#"first_paint_seconds_bucket{vantage="browser",le="300"} 5"#,
+        r#"first_paint_seconds_bucket{vantage="browser",le="300"} 21"#,
         r#"requests_total{vantage="edge",hop="a",outcome="error"} 1"#,
-        r#"slo_requests_total{vantage="browser",surface="chat"} 5"#,
-        r#"slo_breaches_total{vantage="browser",surface="chat"} 4"#,
+        r#"slo_requests_total{vantage="browser",surface="chat"} 21"#,
+        r#"slo_breaches_total{vantage="browser",surface="chat"} 20"#,
     ] {
         assert!(
             text.contains(&format!("firstink_{line}\n")),
@@ -71,4 +71,36 @@ fn labels_are_bounded_and_idle_ones_make_room() {
     );
     assert!(!text.contains("route=\"c\""));
     assert!(count(&mut meters, routes("c"), 4e6).contains("route=\"c\""));
+}
+
+#[test]
+fn no_one_record_decides_a_counter_whatever_its_rate_or_its_values() {
+    let wild = json!({"first_paint_ms": 9e15, "first_token_ms": 9e15, "predicted_ms": 1, "input_tokens": 9e15, "sample_rate": 1e-9});
+    let usual = json!({"first_paint_ms": 100, "sample_rate": 0.1});
+    let records = [some(1, 1.0, wild), some(9, 1.0, usual)];
+    let text = count(&mut Meters::new(&[], 9, &slos()), records.concat(), NOW_MS);
+    for line in [
+        r#"slo_requests_total{vantage="browser",surface="chat"} 100"#,
+        r#"slo_breaches_total{vantage="browser",surface="chat"} 10"#,
+        r#"slo_records_total{vantage="browser",surface="chat"} 10"#,
+        r#"first_paint_seconds_count{vantage="browser"} 100"#,
+        r#"first_token_seconds_sum{vantage="browser"} 36000"#,
+        r#"prediction_ratio_sum{vantage="browser"} 100"#,
+    ] {
+        assert!(
+            text.contains(&format!("firstink_{line}\n")),
+            "{line} in {text}"
+        );
+    }
+}
+
+#[test]
+fn lone_rates_that_lie_far_apart_do_not_vouch_for_each_other() {
+    let mut weigher = Weigher::default();
+    let mut total = 0.0;
+    for number in 0..100_000 {
+        let claimed = if number % 6_000 == 0 { 1e6 } else { 1.0 };
+        weigher.weigh(&(), claimed, |(), weight| total += weight);
+    }
+    assert_eq!(total, 100_000.0);
 }

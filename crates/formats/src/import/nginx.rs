@@ -1,7 +1,7 @@
 //! A line of nginx's JSON access log. Its keys are nginx's own variable names, or short forms of them.
 
+use firstink_analysis::parse_timestamp;
 use firstink_core::{Field, Outcome, Record, Traceparent, route_label};
-use jiff::Timestamp;
 use serde_json::Value;
 
 use super::spelling::date_parts;
@@ -165,15 +165,7 @@ impl Line<'_> {
             .numbers(&["msec", "end"])?
             .pop()
             .map(|seconds| seconds * 1000.0);
-        let moment = |text: String| {
-            let local = || local_time(&text);
-            Some(
-                text.parse::<Timestamp>()
-                    .ok()
-                    .or_else(local)?
-                    .as_millisecond() as f64,
-            )
-        };
+        let moment = |text: String| parse_timestamp(&text).or_else(|| local_time(&text));
         Ok(exact.or_else(|| {
             moment(self.text(&[
                 "time_iso8601",
@@ -187,9 +179,9 @@ impl Line<'_> {
 }
 
 /// Reads `$time_local`, such as `31/Jan/2026:09:00:00 +0100`.
-fn local_time(text: &str) -> Option<Timestamp> {
+fn local_time(text: &str) -> Option<f64> {
     let (date, time) = text.split_once(':')?;
     let [day, month, year] = date_parts(date)?;
     let iso = format!("{year:04}-{month:02}-{day:02}T{}", time.replace(' ', ""));
-    iso.parse().ok()
+    parse_timestamp(&iso)
 }

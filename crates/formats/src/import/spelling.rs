@@ -1,9 +1,7 @@
 //! Numbers and dates as spreadsheets write them. Where a cell could be read in two ways, the file's
 //! other cells decide, and if they do not, the cell is refused.
 
-use jiff::Timestamp;
-use jiff::civil::{Date, DateTime, Time};
-use jiff::tz::TimeZone;
+use firstink_analysis::parse_timestamp;
 
 use super::columns::UNITS;
 
@@ -114,8 +112,8 @@ impl Spelling {
                 _ => Err("is neither a date nor a Unix time"),
             };
         }
-        if let Ok(moment) = cell.parse::<Timestamp>() {
-            return Ok(moment.as_millisecond() as f64);
+        if let Some(ms) = parse_timestamp(cell) {
+            return Ok(ms);
         }
         let fault = "is not a date; write it as 2026-01-31 09:00:00";
         let (date, time) = split_time(cell);
@@ -132,25 +130,10 @@ impl Spelling {
             ([first, second, year], Some(_)) => [year, first, second],
             _ => return Err("could have the day or the month first; write it as 2026-01-31"),
         };
-        let small = |part: i16| i8::try_from(part).map_err(|_| fault);
-        let date = Date::new(
-            if year < 100 { year + 2000 } else { year },
-            small(month)?,
-            small(day)?,
-        )
-        .map_err(|_| fault)?;
-        let with_zone = format!("{date}T{}", time.replace(' ', ""))
-            .parse::<Timestamp>()
-            .ok();
-        let in_utc = || {
-            TimeZone::UTC
-                .to_timestamp(DateTime::from_parts(date, clock(time)?))
-                .ok()
-        };
-        with_zone
-            .or_else(in_utc)
-            .map(|moment| moment.as_millisecond() as f64)
-            .ok_or(fault)
+        let year = if year < 100 { year + 2000 } else { year };
+        let at = |time: &str| parse_timestamp(&format!("{year:04}-{month:02}-{day:02}T{time}"));
+        let in_utc = || at(&format!("{}Z", clock(time)?));
+        at(&time.replace(' ', "")).or_else(in_utc).ok_or(fault)
     }
 }
 
@@ -227,14 +210,15 @@ pub fn date_parts(date: &str) -> Option<[i16; 3]> {
     }
 }
 
-fn clock(time: &str) -> Option<Time> {
+/// A time of day on the 24-hour clock, with two digits for the hour.
+fn clock(time: &str) -> Option<String> {
     let time = time.to_ascii_lowercase();
     let time = ["utc", "gmt"]
         .iter()
         .fold(time.trim(), |time, zone| time.trim_end_matches(zone).trim());
     let digits = time.trim_end_matches(['a', 'p', 'm', ' ']);
     let Some((hour, rest)) = digits.split_once(':') else {
-        return time.is_empty().then_some(Time::midnight());
+        return time.is_empty().then(|| "00:00".into());
     };
     let hour: u8 = hour.parse().ok()?;
     let hour = if time.ends_with('m') {
@@ -242,7 +226,7 @@ fn clock(time: &str) -> Option<Time> {
     } else {
         hour
     };
-    format!("{hour:02}:{rest}").parse().ok()
+    Some(format!("{hour:02}:{rest}"))
 }
 
 #[cfg(test)]

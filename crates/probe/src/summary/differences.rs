@@ -1,5 +1,6 @@
 //! One cell against another that differs in one thing.
 
+use firstink_analysis::Change;
 use firstink_core::tenths;
 use serde::Serialize;
 
@@ -58,12 +59,10 @@ pub fn of(cells: &[Cell]) -> Vec<Difference> {
             let Some((a, b)) = ours.p50.zip(theirs.p50) else {
                 continue;
             };
-            let (p50_low, p50_high) = ours
-                .against(&theirs)
-                .map(|[low, _, high]| (tenths(low), tenths(high)))
-                .unzip();
-            let clear =
-                p50_low.is_some_and(|low| low > 0.0) || p50_high.is_some_and(|high| high < 0.0);
+            let change = Change::of_independent(&ours, &theirs);
+            let p50_low = change.as_ref().and_then(|it| it.p50_low).map(tenths);
+            let p50_high = change.as_ref().and_then(|it| it.p50_high).map(tenths);
+            let clear = change.is_some_and(|it| it.is_clear());
             let against = if is_ab {
                 &base.labels.variant
             } else {

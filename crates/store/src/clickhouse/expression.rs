@@ -128,13 +128,8 @@ pub fn rows(shards: &Shards, filters: &[Filter]) -> String {
 
 fn test(filter: &Filter) -> String {
     match filter {
-        Filter::OneOf(column, labels) => {
-            let own = label(column);
-            let equals = labels
-                .iter()
-                .map(|it| format!(" OR {own} = {}", sql::text(it)));
-            format!("(0{})", equals.collect::<String>())
-        }
+        Filter::OneOf(column, labels) => is_one_of(column, labels),
+        Filter::NoneOf(column, labels) => format!("NOT {}", is_one_of(column, labels)),
         Filter::Within(column, range) => {
             let ends = [range.start, range.end].map(|end| end.is_finite().then_some(end));
             let within = sql::within(&number(column), ends);
@@ -152,8 +147,15 @@ fn test(filter: &Filter) -> String {
         Filter::NotAmong(serials) if serials.is_empty() => "1".into(),
         Filter::Among(serials) => format!("{SERIAL} IN {}", sql::set("UInt64", serials)),
         Filter::NotAmong(serials) => format!("{SERIAL} NOT IN {}", sql::set("UInt64", serials)),
-        Filter::Drawn(share) => format!("id_hash <= {}", (share * u64::MAX as f64) as u64),
     }
+}
+
+fn is_one_of(column: &Column, labels: &[String]) -> String {
+    let own = label(column);
+    let equals = labels
+        .iter()
+        .map(|it| format!(" OR {own} = {}", sql::text(it)));
+    format!("(0{})", equals.collect::<String>())
 }
 
 /// Where in the table the rows of a period lie. A record without a time may belong to a request that has one.

@@ -1,9 +1,9 @@
 //! Has the shards filter, group and count the rows of `joined`, and merges their answers.
 
 use firstink_analysis::table::{
-    Aggregate, Aggregation, Block, BlockBuilder, Column, Count, Distribution, Filter, LabelCounts,
-    Limits, List, MAX_CELLS, MAX_GROUPS, Measure, Measured, Order, Precision, Ranked, Ranking,
-    SegmentSums, TopRows,
+    Aggregate, Aggregation, Block, BlockBuilder, Column, Count, Distribution, FEW_VALUES, Filter,
+    LabelCounts, Limits, List, MAX_CELLS, MAX_GROUPS, Measure, Measured, Order, Precision, Ranked,
+    Ranking, SegmentSums, TopRows,
 };
 use firstink_analysis::{QueryError, Table};
 
@@ -88,13 +88,17 @@ fn measured(measure: &Measure) -> String {
         "toUInt8(if(isNotNull({value}), {VALUE}, if(isNotNull({stand_in}), {STAND_IN}, {OTHER})))"
     );
     let number = format!("toFloat64(ifNull({value}, ifNull({stand_in}, 0)))");
+    let number = format!("assumeNotNull({number})");
+    let with_weights = |number: &str| format!("sumMap([{number}], [{WEIGHT}])");
     let kept = match measure.precision {
-        Precision::Exact => number.clone(),
-        Precision::Rounded => expression::rounded(&number),
+        Precision::Exact => with_weights(&number),
+        // Both ways of keeping the numbers are sent, since only the count shows which of them is whole.
+        Precision::Rounded => format!(
+            "{}, groupArray({FEW_VALUES})({number}), groupArray({FEW_VALUES})({WEIGHT})",
+            with_weights(&expression::rounded(&number))
+        ),
     };
-    format!(
-        "{part} AS part, max(assumeNotNull({number})), sumMap([assumeNotNull({kept})], [{WEIGHT}])"
-    )
+    format!("{part} AS part, max({number}), {kept}")
 }
 
 fn read_measured(row: &mut Reader, measure: Option<&Measure>) -> Result<Measured, Problem> {
@@ -111,20 +115,27 @@ fn read_measured(row: &mut Reader, measure: Option<&Measure>) -> Result<Measured
     };
     let part = row.u8()?;
     let greatest = row.f64()?;
-    let numbers = row.array(Reader::f64)?;
-    let weights = row.array(Reader::f64)?;
-    let distribution = Distribution::of(
-        numbers.into_iter().zip(weights),
-        count,
-        greatest,
-        measure.precision,
-    );
+    let mut entries = read_entries(row)?;
+    if measure.precision == Precision::Rounded {
+        let unrounded = read_entries(row)?;
+        if count.n <= FEW_VALUES {
+            entries = unrounded;
+        }
+    }
+    let distribution = Distribution::of(entries, count, greatest, measure.precision);
     match part {
         VALUE => measured.values = distribution,
         STAND_IN => measured.stand_ins = distribution,
         _ => measured.others = count,
     }
     Ok(measured)
+}
+
+/// Reads a list of numbers and a list of their weights.
+fn read_entries(row: &mut Reader) -> Result<Vec<(f64, f64)>, Problem> {
+    let numbers = row.array(Reader::f64)?;
+    let weights = row.array(Reader::f64)?;
+    Ok(numbers.into_iter().zip(weights).collect())
 }
 
 impl Table for Joined {

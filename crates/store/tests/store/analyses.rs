@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 use firstink_analysis::overview::overview;
+use firstink_analysis::table::Limits;
 use firstink_analysis::{
-    Budget, Checked, QueryError, Slos, diagnose, estimate, report, slo_standings,
+    Budget, Checked, Minimum, QueryError, Slos, diagnose, estimate, patience, report, slo_standings,
 };
 use firstink_core::{Field, Record};
 use serde_json::{Value, json};
@@ -24,6 +25,7 @@ crate::on_each_engine!(
     a_query_stops_when_it_is_cancelled_or_has_too_many_groups,
     budgets_and_slos_count_every_request_on_its_side_of_the_limit,
     a_sample_says_so_and_a_diagnosis_still_has_the_very_slowest,
+    patience_and_each_surfaces_diagnosis_are_those_of_rows_in_memory,
 );
 
 fn late_repeated_replaced_and_deleted_records_come_out_right(db: &Db) {
@@ -127,7 +129,16 @@ fn the_dashboard_covers_many_records_within_one_percent(db: &Db) {
             .iter()
             .any(|(name, values)| name == "release" && values.contains(&"gone".into()))
     );
-    let [found, expected] = [json!(found), json!(expected)];
+    let [found, expected] = [found, expected].map(|mut overview| {
+        // A difference of two rounded medians has a larger error than either. That of two rates is exact.
+        let compared = overview.caches.iter_mut().chain(&mut overview.variants);
+        for change in compared.filter_map(|it| it.2.as_mut()) {
+            change.p50 = None;
+            change.p50_low = None;
+            change.p50_high = None;
+        }
+        json!(overview)
+    });
     let parts = "labels all/figures all/series groups/0/series groups/8/figures beside layers caches variants steps \
         estimates diagnosis/slowest diagnosis/joined";
     for part in parts.split(' ') {
@@ -240,8 +251,12 @@ fn budgets_and_slos_count_every_request_on_its_side_of_the_limit(db: &Db) {
         ),
     ] {
         for budget in budgets {
-            let found: Checked = budget.check(&query(question), &*table, None).unwrap();
-            let expected = budget.check(&query(question), &all, None).unwrap();
+            let found: Checked = budget
+                .check(&query(question), &*table, Minimum::default())
+                .unwrap();
+            let expected = budget
+                .check(&query(question), &all, Minimum::default())
+                .unwrap();
             assert!(found.approximate);
             assert_alike(&json!(found), &json!(expected), 0.01, &budget.to_string());
         }
@@ -257,7 +272,11 @@ fn budgets_and_slos_count_every_request_on_its_side_of_the_limit(db: &Db) {
 }
 
 fn a_sample_says_so_and_a_diagnosis_still_has_the_very_slowest(db: &Db) {
-    let store = db.store_exact_up_to(1_200);
+    let store = db.store_with(Limits {
+        exact_rows: 1_200,
+        sampled_rows: 1_200,
+        ..Limits::default()
+    });
     store
         .insert(&traffic(&mut Rng::with_seed(4), 6_000))
         .unwrap();
@@ -286,5 +305,38 @@ fn a_sample_says_so_and_a_diagnosis_still_has_the_very_slowest(db: &Db) {
         &json!(estimate(&query(""), &all).unwrap()),
         0.01,
         "estimates",
+    );
+}
+
+fn patience_and_each_surfaces_diagnosis_are_those_of_rows_in_memory(db: &Db) {
+    let store = db.store_exact_up_to(10_000);
+    let mut records = traffic(&mut Rng::with_seed(7), 3_000);
+    for record in records.iter_mut().step_by(3) {
+        record.set_text(Field::Surface, "other");
+    }
+    store.insert(&records).unwrap();
+    let table = store.table().unwrap();
+    let all = in_memory(&store);
+    let question = query("by=variant");
+    let found = patience(&question, &*table).unwrap();
+    assert!(found[0].gave_up >= 10 && found[0].curve.len() > 2);
+    assert_alike(
+        &json!(found),
+        &json!(patience(&question, &all).unwrap()),
+        1e-9,
+        "patience",
+    );
+
+    let slos =
+        serde_json::from_value(json!({"chat": {"metric": "first_token_ms", "threshold_ms": 4000}}))
+            .unwrap();
+    let question = query("").with_slos(&slos);
+    let found = diagnose(&question, &*table).unwrap();
+    assert!(found.scope.contains("the worst of 2"));
+    assert_alike(
+        &json!(found),
+        &json!(diagnose(&question, &all).unwrap()),
+        1e-9,
+        "diagnosis",
     );
 }

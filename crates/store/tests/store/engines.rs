@@ -83,12 +83,16 @@ impl Db {
     }
 
     pub fn store_exact_up_to(&self, exact_rows: usize) -> Store {
+        self.store_with(Limits {
+            exact_rows,
+            ..Limits::default()
+        })
+    }
+
+    pub fn store_with(&self, limits: Limits) -> Store {
         let options = Options {
             may_create: true,
-            limits: Limits {
-                exact_rows,
-                ..Limits::default()
-            },
+            limits,
             ..Options::default()
         };
         Store::open_with(&self.name, options).unwrap()

@@ -87,7 +87,7 @@ fn labels_with_quotes_backslashes_and_newlines_stay_text(db: &Db) {
             let expected = Some(text).filter(|_| by == by.trim());
             assert_eq!(
                 rows.iter()
-                    .map(|row| (row.group[0].1.as_deref(), row.figures.n))
+                    .map(|row| (row.group.0[0].1.as_deref(), row.figures.n))
                     .collect::<Vec<_>>(),
                 [(expected, 1)]
             );
@@ -238,7 +238,7 @@ fn a_tenant_is_deleted_with_its_joined_records(db: &Db) {
         .unwrap();
     assert_eq!(
         rows.iter()
-            .map(|row| row.group[0].1.as_deref())
+            .map(|row| row.group.0[0].1.as_deref())
             .collect::<Vec<_>>(),
         [Some("zeta")]
     );
@@ -296,7 +296,7 @@ fn a_request_has_the_labels_and_the_time_of_the_records_that_are_there(db: &Db) 
         Vec::from_iter(rows.into_iter().map(|row| {
             format!(
                 "{} at {}",
-                row.group[0].1.as_deref().unwrap_or("none"),
+                row.group.0[0].1.as_deref().unwrap_or("none"),
                 row.point
             )
         }))

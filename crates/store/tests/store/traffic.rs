@@ -56,10 +56,10 @@ pub fn traffic(dice: &mut Rng, count: usize) -> Vec<Record> {
             tags["first"] = release.to_string().into();
         }
         let has_text = dice.u8(..20) > 0;
-        let records = [
+        let mut records = [
             json!({"vantage": "browser", "time": dice.u8(..50).ne(&0).then_some(time), "request_id": id, "outcome": outcome,
                 "release": format!("r{release}"), "tenant": format!("t{tenant}"), "tags": tags,
-                "turn_id": format!("turn{}", number / 3), "step": number % 3, "chunks": 9, "variant": dice.choice(["a", "b"]),
+                "visit_id": format!("v{}", number / 7), "turn_id": format!("turn{}", number / 3), "step": number % 3, "chunks": 9, "variant": dice.choice(["a", "b"]),
                 "predicted_ms": dice.choice([200, 900]),
                 "sample_rate": dice.choice([1.0, 1.0, 0.25]), "phase": dice.u8(..10).eq(&0).then_some("warmup"), "surface": "chat",
                 "missing": (!has_text && dice.bool()).then(|| json!({"first_paint_ms": "hidden"})), "first_content_ms": ms + 40.0,
@@ -73,6 +73,16 @@ pub fn traffic(dice: &mut Rng, count: usize) -> Vec<Record> {
                 "node": format!("n{}", number % 3), "server_first_token_ms": ms, "queue_ms": ms - 80.0,
                 "input_tokens": dice.choice([900, 5000, 60_000]), "cached_tokens": dice.choice([0, 300, 880])}),
         ];
+        if outcome.starts_with('a') && number % 2 == 0 {
+            for mark in [
+                "first_content_ms",
+                "first_paint_ms",
+                "wait_ms",
+                "content_chars",
+            ] {
+                records[0][mark] = Value::Null;
+            }
+        }
         for (place, mut json) in records
             .into_iter()
             .enumerate()

@@ -1,4 +1,3 @@
-use firstink_analysis::Verdict;
 use firstink_analysis::overview::Overview;
 use leptos::prelude::*;
 
@@ -15,7 +14,7 @@ pub fn diagnosis(overview: &Overview) -> AnyView {
         view! { <div hidden=lines.is_empty()><h3>{title}</h3><ul>{items}</ul></div> }
     };
     let body = view! {
-        <p class="conclusion" class:slow=found.verdict == Verdict::Slow>{found.conclusion.clone()}</p>
+        <p class="conclusion" class:slow=found.verdict.is_bad()>{found.conclusion.clone()}</p>
         <div class="figures" hidden=found.evidence.is_empty()>{list("Evidence", &found.evidence)}{list("Next steps", &found.next_steps)}</div>
     };
     card(

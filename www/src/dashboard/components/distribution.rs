@@ -3,7 +3,7 @@ use leptos::prelude::*;
 
 use super::{card, hint};
 use crate::dashboard::scales::{LogScale, columns};
-use crate::dashboard::words::{Unit, group_name};
+use crate::dashboard::words::{Unit, group_name, slow_end};
 
 /// One histogram for each group, on one logarithmic axis.
 pub fn distribution(overview: &Overview) -> AnyView {
@@ -15,6 +15,7 @@ pub fn distribution(overview: &Overview) -> AnyView {
         );
     };
     let (unit, scale) = (Unit::of(&overview.metric), LogScale { low, high });
+    let slow = slow_end(&overview.metric);
     let mut drawn: Vec<_> = overview
         .groups
         .iter()
@@ -32,7 +33,7 @@ pub fn distribution(overview: &Overview) -> AnyView {
                 <svg viewBox="0 0 100 100" preserveAspectRatio="none">
                     <path d=columns(&group.shares, group.shares.iter().copied().fold(0.0, f64::max) * 1.15) />
                 </svg>
-                {[("p50", group.figures.p50), ("p95", group.figures.p95)].map(mark)}
+                {[("p50", group.figures.p50), ("p95", group.figures.percentile(slow))].map(mark)}
                 <span>{group_name(&group.key)}</span>
             </div>
         }
@@ -43,7 +44,7 @@ pub fn distribution(overview: &Overview) -> AnyView {
             {drawn.into_iter().enumerate().map(histogram).collect_view()}
             <div class="axis">{scale.ticks().into_iter().map(tick).collect_view()}</div>
         </div>
-        <div class="legend"><span><b class="p50"></b>"p50"</span><span><b class="p95"></b>"p95"</span></div>
+        <div class="legend"><span><b class="p50"></b>"p50"</span><span><b class="p95"></b>{slow}</span></div>
     };
     card("distribution", "Distribution", [chart.into_any()])
 }

@@ -11,9 +11,9 @@ pub fn estimates(all: &Estimates) -> Vec<AnyView> {
     let row = |it: &Estimate| {
         let labels = [&it.model, &it.input_bucket, &it.cache, &it.reasoning_budget]
             .map(|label| label.clone().unwrap_or(UNKNOWN.into()));
-        let figures = [it.p50, it.p95].map(|value| {
+        let figures = [("p50", it.p50), ("p95", it.p95)].map(|(name, value)| {
             if it.known {
-                Unit::of(metric).write(value)
+                Unit::of(metric).bounded(value, it.lower_bounds.iter().any(|it| it == name))
             } else {
                 "too few".into()
             }

@@ -1,4 +1,3 @@
-use firstink_analysis::Figures;
 use firstink_analysis::overview::{Group, Overview};
 use leptos::prelude::*;
 
@@ -6,7 +5,7 @@ use super::replay_button::replay_buttons;
 use super::{card, cells, hint, names, table};
 use crate::dashboard::address::Address;
 use crate::dashboard::use_collector::Collector;
-use crate::dashboard::words::{Unit, group_name};
+use crate::dashboard::words::{Unit, group_name, slow_end};
 
 /// A row for each group. Its name narrows the page down to it.
 pub fn groups(overview: &Overview, address: &Address, collector: Collector) -> AnyView {
@@ -17,22 +16,13 @@ pub fn groups(overview: &Overview, address: &Address, collector: Collector) -> A
         Unit::of(&overview.metric),
         address.all("by").collect::<Vec<_>>().join(","),
     );
+    let percentiles = match slow_end(&overview.metric) {
+        "p5" => ["p5", "p50", "p90", "p95", "max"],
+        _ => ["p50", "p90", "p95", "p99", "max"],
+    };
     let row = |(index, group): (usize, &Group)| {
-        let (
-            Figures {
-                n,
-                errors,
-                gave_up,
-                missing,
-                p50,
-                p90,
-                p95,
-                p99,
-                max,
-                ..
-            },
-            name,
-        ) = (group.figures.clone(), group_name(&group.key));
+        let figures = &group.figures;
+        let name = group_name(&group.key);
         let narrow = |address: Address, (label, value): (&str, &Option<String>)| {
             address.only(label.trim(), value.as_deref().unwrap_or_default())
         };
@@ -44,16 +34,15 @@ pub fn groups(overview: &Overview, address: &Address, collector: Collector) -> A
         view! {
             <tr class:few=!group.figures.tail_ok>
                 <th scope="row"><i data-series=index hidden=group.series.is_empty()></i><a href=href>{name.clone()}</a></th>
-                {cells([n, errors, gave_up, missing].map(|count| count.to_string()))}
-                {cells([p50, p90, p95, p99, max].map(|value| unit.write(value)))}
-                <td>{replay_buttons(group, &name, collector)}</td>
+                {cells([figures.n, figures.errors, figures.gave_up, figures.missing].map(|count| count.to_string()))}
+                {cells(percentiles.map(|name| unit.percentile(figures, name)))}
+                <td>{replay_buttons(&overview.metric, group, &name, collector)}</td>
             </tr>
         }
         .into_any()
     };
-    let head = names(&[
-        &by, "n", "Errors", "Gave up", "Missing", "p50", "p90", "p95", "p99", "Max", "Replay",
-    ]);
+    let counts = [&by, "n", "Errors", "Gave up", "Missing"];
+    let head = names(&[&counts, &percentiles[..4], &["Max", "Replay"]].concat());
     let few = overview
         .groups
         .iter()

@@ -28,6 +28,8 @@ mod welcome;
 use leptos::prelude::*;
 pub use page::DashboardPage;
 
+const LOWER_BOUND: &str = "Those who gave up count as having waited at least that long. A figure with ≥ is a lower bound, since too many gave up for it to be known.";
+
 /// A table that scrolls sideways where it must.
 fn table(
     label: &'static str,

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use crate::dashboard::address::Address;
 use crate::dashboard::scales::{columns, line, ticks_to};
-use crate::dashboard::words::{Unit, group_name, moment};
+use crate::dashboard::words::{Unit, group_name, moment, slow_end};
 
 /// Percentiles over time, above the number of requests. With groups, one percentile of each.
 pub fn over_time(overview: &Overview, address: &Address) -> AnyView {
@@ -13,11 +13,12 @@ pub fn over_time(overview: &Overview, address: &Address) -> AnyView {
         overview.steps,
         &overview.all.series,
     );
-    let is_p95 = address.get("line") == "p95";
-    let values = |series: &[Figures], is_p95: bool| {
+    let slow = slow_end(&overview.metric);
+    let is_slow_end = address.get("line") == "p95";
+    let values = |series: &[Figures], is_slow_end: bool| {
         series
             .iter()
-            .map(|step| if is_p95 { step.p95 } else { step.p50 })
+            .map(|step| step.percentile(if is_slow_end { slow } else { "p50" }))
             .collect::<Vec<_>>()
     };
     let drawn = overview
@@ -25,18 +26,18 @@ pub fn over_time(overview: &Overview, address: &Address) -> AnyView {
         .iter()
         .filter(|group| !group.series.is_empty());
     let mut lines: Vec<_> = drawn
-        .map(|group| (group_name(&group.key), values(&group.series, is_p95)))
+        .map(|group| (group_name(&group.key), values(&group.series, is_slow_end)))
         .collect();
     let switch = (!lines.is_empty()).then(|| {
         let link = |(name, value): (&'static str, &str)| {
-            view! { <a href=address.clone().with("line", value).href() aria-current=(is_p95 != value.is_empty()).then_some("true")>{name}</a> }
+            view! { <a href=address.clone().with("line", value).href() aria-current=(is_slow_end != value.is_empty()).then_some("true")>{name}</a> }
         };
-        view! { <span class="switch">{[("p50", ""), ("p95", "p95")].map(link)}</span> }
+        view! { <span class="switch">{[("p50", ""), (slow, "p95")].map(link)}</span> }
     });
     if lines.is_empty() {
         lines = vec![
             ("p50".into(), values(steps, false)),
-            ("p95".into(), values(steps, true)),
+            (slow.into(), values(steps, true)),
         ];
     }
     let ticks = ticks_to(

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::dashboard::use_collector::Collector;
+use crate::dashboard::words::slow_end;
 use crate::http::Failure;
 use crate::lab::replay_link;
 
@@ -12,8 +13,8 @@ pub fn link(waterfall: &Waterfall) -> Option<String> {
     waterfall.records.iter().find_map(replay_link)
 }
 
-/// For the answers at a group's p50 and p95.
-pub fn replay_buttons(group: &Group, name: &str, collector: Collector) -> AnyView {
+/// For the answers at a group's p50 and at its slow end.
+pub fn replay_buttons(metric: &str, group: &Group, name: &str, collector: Collector) -> AnyView {
     let button = |(percentile, id): (&'static str, Option<String>)| {
         let is_absent = id.is_none();
         let replay = move |_| {
@@ -30,7 +31,7 @@ pub fn replay_buttons(group: &Group, name: &str, collector: Collector) -> AnyVie
         let label = format!("Replay the answer at {percentile} of {name}");
         view! { <button class="replay" value=percentile aria-label=label disabled=is_absent on:click=replay>{percentile}</button> }
     };
-    ["p50", "p95"]
+    ["p50", slow_end(metric)]
         .into_iter()
         .zip(group.replays.clone())
         .map(button)

@@ -20,8 +20,8 @@ pub fn slos(all: &[SloStanding]) -> AnyView {
         let promise = format!(
             "{} within {} for {}% in {}",
             metric_name(&slo.metric),
-            Unit::TIME.short(slo.threshold_ms),
-            Unit::of("").short(slo.target * 100.0),
+            Unit::Time.short(slo.threshold_ms),
+            Unit::Plain.short(slo.target * 100.0),
             slo.window
         );
         let verdict = match (slo.standing, &slo.alert) {
@@ -43,7 +43,7 @@ pub fn slos(all: &[SloStanding]) -> AnyView {
         view! {
             <tr data-verdict=verdict>
                 <th scope="row"><a href=href>{slo.surface.clone()}</a></th>
-                {cells([promise, verdict.into(), slo.n.to_string(), percent(slo.met)])}
+                {cells([promise, verdict.into(), slo.n.to_string(), slo.missing.missing.to_string(), percent(slo.met)])}
                 <td><span class="gauge"><i style=left></i></span>{percent(slo.budget_left)}</td>
                 {cells([0, 1, 2].map(burn_rate))}
             </tr>
@@ -55,6 +55,7 @@ pub fn slos(all: &[SloStanding]) -> AnyView {
         "Promise",
         "Standing",
         "n",
+        "Missing",
         "Met",
         "Budget left",
         "Burn 1 h",

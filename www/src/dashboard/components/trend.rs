@@ -2,7 +2,7 @@ use firstink_analysis::overview::{Compared, Overview};
 use leptos::prelude::*;
 
 use super::{card, cells, hint, names, table};
-use crate::dashboard::words::Unit;
+use crate::dashboard::words::{Unit, interval, percent, slow_end};
 use crate::words::UNKNOWN;
 
 /// Each day against the day before, or what else the address compares.
@@ -11,18 +11,23 @@ pub fn trend(overview: &Overview) -> AnyView {
     if label == "day" && rows.len() < 2 {
         return ().into_any();
     }
+    let slow = slow_end(&overview.metric);
     let row = |(value, figures, change): &Compared| {
-        let interval = change.as_ref().and_then(|it| it.p50_low.zip(it.p50_high));
-        let interval =
-            interval.map(|(low, high)| format!("{} to {}", unit.signed(low), unit.signed(high)));
-        let texts = [change.as_ref().map(|it| unit.signed(it.p50)), interval]
-            .map(|text| text.unwrap_or(UNKNOWN.into()));
+        let ends = change
+            .as_ref()
+            .map_or([None; 2], |it| [it.p50_low, it.p50_high]);
+        let difference = change.as_ref().and_then(|it| it.p50);
+        let texts = [
+            Some(percent(figures.gave_up_rate)),
+            difference.map(|it| unit.signed(it)),
+            interval(ends, |end| unit.signed(end)),
+        ];
         view! {
             <tr class:clear=change.as_ref().is_some_and(|it| it.is_clear())>
                 <th scope="row">{value.clone().unwrap_or("(none)".into())}</th>
                 {cells([figures.n, figures.errors].map(|count| count.to_string()))}
-                {cells([figures.p50, figures.p95].map(|value| unit.write(value)))}
-                {cells(texts)}
+                {cells(["p50", slow].map(|name| unit.percentile(figures, name)))}
+                {cells(texts.map(|text| text.unwrap_or(UNKNOWN.into())))}
             </tr>
         }
         .into_any()
@@ -40,7 +45,8 @@ pub fn trend(overview: &Overview) -> AnyView {
         "n",
         "Errors",
         "p50",
-        "p95",
+        slow,
+        "Gave up",
         "Change in p50",
         "95% interval",
     ]);

@@ -1,109 +1,191 @@
-//! What many requests show: whether they are slow, in what way, in which segment, and where.
+//! What many requests show: whether they are slow, fail or are given up; in what way, where, and since when.
 
+mod advice;
+pub mod cases;
 pub mod concentration;
+mod evidence;
+mod examination;
 mod excess;
 pub mod findings;
+mod incidence;
+pub mod onset;
 mod periodic;
+mod problem;
 mod prose;
-mod ranked;
 pub mod shapes;
-mod surfaces;
+mod waits;
 
+use std::cmp::Reverse;
+
+use examination::{Examination, Suspicion, examine};
 use findings::{Diagnosis, Verdict};
-use firstink_core::Field;
-use ranked::{HEALTHY_SHARE, MIN_N, MIN_SLOW, Ranked, at, rank, weight};
-use shapes::Shape;
+use problem::MIN_N;
 
-use super::drawn::Drawn;
 use super::joined::{Joined, take_census};
 use super::query::Query;
 use super::scope::Scope;
-use super::slowest::slowest_in;
-use crate::model::column::{Column, List};
+use super::slo::history::{Burn, History};
+use super::slowest::slowest_of;
+use super::surfaces::Surface;
 use crate::model::error::QueryError;
 use crate::model::metric::Metric;
-use crate::stats::sample::rounded;
+use crate::stats::sorting::Sorting;
 use crate::table::source::Table;
+
+/// What is slow for a wait or a pause that has no SLO.
+const USUAL_BUDGET_MS: f64 = 1_000.0;
 
 /// Looks at the requests that match a query. Of many it judges an even sample, and seeks the slowest among all.
 pub fn diagnose(query: &Query, table: &dyn Table) -> Result<Diagnosis, QueryError> {
-    let Some(scope) = Scope::of(query, table)? else {
-        return Ok(Diagnosis {
-            budget_ms: query.budget_ms.unwrap_or(surfaces::USUAL_BUDGET_MS),
+    match Scope::of(query, table)? {
+        Some(scope) => of_scope(query, &scope),
+        None => Ok(Diagnosis {
+            budget_ms: query.budget_ms.or(Some(USUAL_BUDGET_MS)),
             conclusion: "No records match.".into(),
             ..Diagnosis::default()
-        });
-    };
-    of_drawn(query, &scope, &Drawn::from(&scope, columns().collect())?)
-}
-
-/// What a diagnosis reads of each row that is drawn.
-pub fn columns() -> impl Iterator<Item = Column> {
-    let signs = [Field::Buffered, Field::Retries, Field::Timeouts].map(Column::Field);
-    let causes = concentration::CAUSES.iter().cloned();
-    causes.chain(signs).chain([Column::Names(List::Segments)])
-}
-
-pub fn of_drawn(query: &Query, scope: &Scope, drawn: &Drawn) -> Result<Diagnosis, QueryError> {
-    let judged = surfaces::worst(scope.metric, &drawn.rows, query);
-    let ranked = rank(scope.metric, &judged.rows);
-    let fast_count = ranked.partition_point(|(value, _)| *value <= judged.budget_ms);
-    let slow = &ranked[fast_count..];
-    let share = weight(slow) / weight(&ranked);
-    let verdict = if ranked.len() < MIN_N || !scope.metric.is_time() {
-        Verdict::TooFew
-    } else if share < HEALTHY_SHARE {
-        Verdict::Healthy
-    } else if slow.len() < MIN_SLOW {
-        Verdict::TooFew
-    } else {
-        Verdict::Slow
-    };
-    let points = take_census(scope.table, &query.row_filters())?;
-    let mut diagnosis = Diagnosis {
-        verdict,
-        metric: Some(scope.metric.to_string()),
-        surface: judged.surface.map(str::to_owned),
-        budget_ms: judged.budget_ms,
-        sampled: (drawn.share < 1.0).then(|| rounded(drawn.share)),
-        n: ranked.len(),
-        slow: slow.len(),
-        joined: points.into_iter().map(Joined::from).collect(),
-        slowest: slowest_in(scope)?,
-        ..Diagnosis::default()
-    };
-    if verdict == Verdict::Slow {
-        blame(&mut diagnosis, scope.metric, &ranked, &drawn.tags, share);
+        }),
     }
-    prose::finish(&mut diagnosis, scope, &judged, share);
+}
+
+/// Where SLOs give surfaces their own thresholds, the diagnosis is that of the one that does worst.
+pub fn of_scope(query: &Query, scope: &Scope) -> Result<Diagnosis, QueryError> {
+    let surfaces = Surface::all(query, scope)?;
+    let mut all = Vec::new();
+    for surface in &surfaces {
+        all.push(OfSurface::examine(query, surface)?);
+    }
+    all.order_by_key(|it| Reverse(it.badness()));
+    let worst = all.remove(0);
+    let which = match (worst.surface.name(), all.len()) {
+        (None, 0) => String::new(),
+        (Some(name), 0) => format!(", on {name}"),
+        (_, others) => format!(
+            ", on {}, the worst of {} by their SLOs",
+            worst.title(),
+            others + 1
+        ),
+    };
+    let when = match worst.burn {
+        Some(Burn::Within(window, _)) => format!(", in the last {window}"),
+        _ => String::new(),
+    };
+    let Scope { metric, point, .. } = &worst.surface.scope;
+    let mut diagnosis = worst.examination.diagnosis;
+    diagnosis.surface = worst.surface.name().map(str::to_owned);
+    diagnosis.scope = format!("{metric} at {point}{which}{when}: {}", diagnosis.scope);
+    if worst.burn.is_some() {
+        diagnosis.conclusion = format!("The SLO is burning. {}", diagnosis.conclusion);
+    }
+    for other in all.iter().filter(|it| it.is_bad()) {
+        diagnosis.conclusion += &format!(" Something is wrong on {} too.", other.title());
+    }
+    if diagnosis.verdict == Verdict::Healthy {
+        note_other_slos(&mut diagnosis, query, scope.table, &surfaces)?;
+    }
+    let points = take_census(scope.table, &query.row_filters())?;
+    diagnosis.joined = points.into_iter().map(Joined::from).collect();
+    diagnosis.slowest = slowest_of(&surfaces)?;
     Ok(diagnosis)
 }
 
-/// Names the shapes, the segment and the labels, unless chance explains the `share` of slow requests.
-fn blame(
-    diagnosis: &mut Diagnosis,
-    metric: Metric,
-    ranked: &[Ranked],
-    tags: &[Column],
-    share: f64,
-) {
-    let budget_ms = diagnosis.budget_ms;
-    let (fast, slow) = ranked.split_at(ranked.len() - diagnosis.slow);
-    let labels = concentration::find(ranked, tags, budget_ms);
-    let shapes = shapes::of(ranked, fast.len(), budget_ms, &labels);
-    // Healthy traffic is now and then a little over 1%, with requests that are a little late.
-    let chance = 1.645 * (HEALTHY_SHARE * (1.0 - HEALTHY_SHARE) / ranked.len() as f64).sqrt();
-    let has_pattern =
-        shapes.iter().any(|(shape, _)| *shape != Shape::LongTail) || !labels.is_empty();
-    let is_beyond_chance =
-        share > HEALTHY_SHARE + chance || has_pattern || at(slow, 0.5) > 3.0 * budget_ms;
-    if !is_beyond_chance {
-        diagnosis.verdict = Verdict::TooFew;
-        return;
+struct OfSurface<'a> {
+    surface: &'a Surface<'a>,
+    examination: Examination,
+    /// How its SLO is burning, if only that has shown that something is wrong.
+    burn: Option<Burn>,
+}
+
+/// The first field that differs decides. So a surface about which something can be said goes before
+/// one with a few requests.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Badness {
+    is_bad: bool,
+    has_enough: bool,
+    per_million: u64,
+    judged: usize,
+}
+
+impl<'a> OfSurface<'a> {
+    fn examine(query: &Query, surface: &'a Surface<'a>) -> Result<Self, QueryError> {
+        let budget_ms = match surface.slo {
+            Some((_, slo)) => Some(slo.threshold_ms),
+            None => budget_without_slo(query, surface.scope.metric),
+        };
+        let mut found = Self {
+            surface,
+            examination: examine(&surface.scope, budget_ms, Suspicion::None)?,
+            burn: None,
+        };
+        let Some((name, slo)) = surface.slo.filter(|_| !found.is_bad()) else {
+            return Ok(found);
+        };
+        // The SLO counts every request, and looks at the latest ones apart. A sample of the whole period may miss that.
+        let table = surface.scope.table;
+        let history = History::of(name, slo, query, table)?;
+        found.burn = history.burn();
+        let burning = match found.burn {
+            None => None,
+            Some(Burn::Throughout) => history.scope,
+            Some(Burn::Within(_, length_ms)) => {
+                let mut latest = query.at_point_of(slo).on_surface(name);
+                let start_ms = query.end_ms() - length_ms;
+                latest.since_ms = Some(query.since_ms.map_or(start_ms, |ms| ms.max(start_ms)));
+                Scope::for_metric(&latest, Some(slo.metric), table)?
+            }
+        };
+        if let Some(scope) = burning {
+            found.examination = examine(&scope, budget_ms, Suspicion::Burning)?;
+        }
+        Ok(found)
     }
-    let excess = excess::of(metric, fast, slow);
-    diagnosis.evidence = prose::evidence(&shapes, excess.as_ref(), &labels, fast, slow);
-    diagnosis.shapes = shapes.into_iter().map(|(shape, _)| shape).collect();
-    diagnosis.dominant = excess.map(|excess| excess.segment);
-    diagnosis.concentrated_in = labels;
+
+    fn title(&self) -> &'a str {
+        self.surface.name().unwrap_or("the surfaces without an SLO")
+    }
+
+    fn is_bad(&self) -> bool {
+        self.burn.is_some() || self.examination.diagnosis.verdict.is_bad()
+    }
+
+    fn badness(&self) -> Badness {
+        Badness {
+            is_bad: self.is_bad(),
+            has_enough: self.examination.judged >= MIN_N,
+            per_million: (self.examination.share * 1e6) as u64,
+            judged: self.examination.judged,
+        }
+    }
+}
+
+/// A whole answer may rightly take any time, so only the user can say what is too long.
+fn budget_without_slo(query: &Query, metric: Metric) -> Option<f64> {
+    let usual_ms = (!metric.is_length()).then_some(USUAL_BUDGET_MS);
+    query.budget_ms.or(usual_ms).filter(|_| metric.is_time())
+}
+
+/// An SLO of another metric, or with another threshold, has no say in the diagnosis. It may be burning all the same.
+fn note_other_slos(
+    diagnosis: &mut Diagnosis,
+    query: &Query,
+    table: &dyn Table,
+    examined: &[Surface],
+) -> Result<(), QueryError> {
+    for (name, slo) in &query.slos {
+        let was_examined = examined.iter().any(|it| it.name() == Some(name));
+        if was_examined || !query.admits_surface(name) {
+            continue;
+        }
+        if History::of(name, slo, query, table)?.burn().is_some() {
+            diagnosis.verdict = Verdict::Burning;
+            diagnosis.conclusion = format!(
+                "By this metric and budget little is slow, but the SLO of {name} is burning, which is on {}.",
+                slo.metric
+            );
+            diagnosis.next_steps = vec![format!(
+                "Diagnose the surface {name} with no metric and no budget of your own."
+            )];
+            break;
+        }
+    }
+    Ok(())
 }

@@ -7,10 +7,8 @@ use rustfft::algorithm::butterflies::{Butterfly1, Butterfly2};
 use rustfft::num_complex::Complex;
 use rustfft::{Fft, FftDirection};
 
+use super::cases::Case;
 use super::concentration::Concentration;
-use super::ranked::Ranked;
-use crate::model::cells::Cells;
-use crate::model::column::Column;
 use crate::model::dimension::Dimension;
 use crate::stats::sorting::Sorting;
 
@@ -24,8 +22,8 @@ const MIN_SLOW: usize = 12;
 /// The chance of a false peak is about e to the minus this.
 const MARGIN: f64 = 7.0;
 
-pub fn period_ms(ranked: &[Ranked], budget_ms: f64, labels: &[Concentration]) -> Option<f64> {
-    let timed = surprises(ranked, budget_ms, labels);
+pub fn period_ms(waits: &[Case], labels: &[Concentration]) -> Option<f64> {
+    let timed = surprises(waits, labels);
     let times = || timed.iter().map(|(ms, _)| *ms);
     let (from_ms, slow) = (
         times().reduce(f64::min)?,
@@ -89,20 +87,21 @@ fn transform(signal: &mut [Complex<f64>]) {
 
 /// Each request's start, and whether it was slow less how likely that was for its labels. So no peak
 /// comes from a rhythm of the traffic itself, or from a monitor that asks a slow model in its turn.
-fn surprises(ranked: &[Ranked], budget_ms: f64, labels: &[Concentration]) -> Vec<(f64, f64)> {
+fn surprises(waits: &[Case], labels: &[Concentration]) -> Vec<(f64, f64)> {
     let labels: Vec<(Dimension, _)> = labels
         .iter()
         .filter_map(|it| Some((it.dimension.parse().ok()?, &it.value)))
         .collect();
     // A stratum has one bit for each label.
     let mut strata = vec![Vec::new(); 1 << labels.len()];
-    for &(value, row) in ranked {
+    for case in waits {
         let mut stratum = 0;
         for (label, named) in &labels {
-            stratum = 2 * stratum + usize::from(label.of(&row).as_deref() == Some(named.as_str()));
+            stratum =
+                2 * stratum + usize::from(label.of(&case.row).as_deref() == Some(named.as_str()));
         }
-        let is_slow = f64::from(u8::from(value > budget_ms));
-        strata[stratum].extend(row.number(&Column::TIME).map(|ms| (ms, is_slow)));
+        let is_slow = f64::from(u8::from(case.trouble.is_some()));
+        strata[stratum].extend(case.time.map(|ms| (ms, is_slow)));
     }
     let less_the_share = |alike: Vec<(f64, f64)>| {
         let share = alike.iter().map(|(_, is_slow)| is_slow).sum::<f64>() / alike.len() as f64;

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::cases::Case;
 use super::concentration::Concentration;
 use super::periodic;
-use super::ranked::{Ranked, at, thinned};
+use super::waits::{Waits, at};
 use crate::model::time::written;
 
 /// The time-outs that people set, in seconds.
@@ -29,14 +30,10 @@ pub enum Shape {
     TimeoutMultiples,
 }
 
-/// Each with a sentence of evidence. The first `fast` of `ranked` are within the budget.
-pub fn of(
-    ranked: &[Ranked],
-    fast: usize,
-    budget_ms: f64,
-    labels: &[Concentration],
-) -> Vec<(Shape, String)> {
-    let (median, tail) = (at(ranked, 0.5), at(ranked, 0.99));
+/// Each with a sentence of evidence.
+pub fn of(waits: &Waits, budget_ms: f64, labels: &[Concentration]) -> Vec<(Shape, String)> {
+    let median = at(&waits.all, 0.5);
+    let tail = at(&waits.all, 0.99);
     let is_long = tail >= median * if median > budget_ms { 4.0 } else { 2.0 };
     let found = [
         (
@@ -54,7 +51,7 @@ pub fn of(
         ),
         (
             Shape::Multimodal,
-            two_crowds(&thinned(ranked, 20_000)).map(|[low, high]| {
+            two_crowds(&waits.unweighted(20_000)).map(|[low, high]| {
                 format!(
                     "There are two crowds, around {} and {}.",
                     written(low),
@@ -64,12 +61,12 @@ pub fn of(
         ),
         (
             Shape::Periodic,
-            periodic::period_ms(ranked, budget_ms, labels)
+            periodic::period_ms(&waits.all, labels)
                 .map(|ms| format!("Slow requests recur every {}.", written(ms))),
         ),
         (
             Shape::TimeoutMultiples,
-            timeout_ms(&ranked[..fast], &ranked[fast..])
+            timeout_ms(waits.fast(), waits.slow())
                 .map(|ms| format!("Slow requests are late by multiples of {}.", written(ms))),
         ),
     ];
@@ -80,11 +77,8 @@ pub fn of(
 }
 
 /// Two peaks on a logarithmic scale, with a valley between them that chance does not explain.
-fn two_crowds(ranked: &[Ranked]) -> Option<[f64; 2]> {
-    let logs: Vec<_> = ranked
-        .iter()
-        .map(|(value, _)| value.max(1.0).ln())
-        .collect();
+fn two_crowds(values: &[f64]) -> Option<[f64; 2]> {
+    let logs: Vec<_> = values.iter().map(|value| value.max(1.0).ln()).collect();
     let (n, low, high) = (logs.len(), logs[0], logs[logs.len() - 1]);
     let reach = ((logs[n * 3 / 4] - logs[n / 4]) * (n as f64).powf(-0.2)).clamp(0.12, 0.3);
     let below = |x: f64| logs.partition_point(|&log| log < x);
@@ -114,7 +108,7 @@ fn two_crowds(ranked: &[Ranked]) -> Option<[f64; 2]> {
 }
 
 /// The longest time-out near whose multiples most of the delays lie.
-fn timeout_ms(fast: &[Ranked], slow: &[Ranked]) -> Option<f64> {
+fn timeout_ms(fast: &[Case], slow: &[Case]) -> Option<f64> {
     let (usual_ms, spread_ms) = if fast.is_empty() {
         (0.0, 1000.0)
     } else {
@@ -124,7 +118,7 @@ fn timeout_ms(fast: &[Ranked], slow: &[Ranked]) -> Option<f64> {
         let tolerance_ms = spread_ms.clamp(0.05 * timeout_ms, 0.1 * timeout_ms);
         let delays: Vec<_> = slow
             .iter()
-            .map(|(value, _)| value - usual_ms)
+            .map(|case| case.ms - usual_ms)
             .filter(|&ms| ms > timeout_ms / 4.0)
             .collect();
         let near = |ms: &f64| {

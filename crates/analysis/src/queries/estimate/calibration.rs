@@ -7,12 +7,13 @@ use super::kind::MIN_N_FOR_ESTIMATE;
 use crate::model::column::{Column, Derived};
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
-use crate::model::group_key::GroupKey;
+use crate::model::group_key::{GroupKey, KeyValue};
 use crate::queries::scope::Scope;
 use crate::stats::distribution::Distribution;
 use crate::stats::figures::Figures;
 use crate::stats::sample::rounded;
-use crate::table::aggregate::{Aggregation, Measure};
+use crate::stats::weights::WeightCap;
+use crate::table::aggregate::{Aggregation, Measure, Measured};
 
 /// Between these, observed over predicted is close.
 pub const CLOSE_TO_PREDICTION: [f64; 2] = [0.8, 1.2];
@@ -37,13 +38,6 @@ pub struct Calibration {
     pub drift: bool,
 }
 
-/// The ratios of one model.
-#[derive(Default)]
-struct Ratios {
-    all: Distribution,
-    close_weight: f64,
-}
-
 pub fn by_model(scope: &Scope) -> Result<Vec<Calibration>, QueryError> {
     let ratio = Column::Derived(Derived::PredictionRatio);
     let [low, high] = CLOSE_TO_PREDICTION;
@@ -51,6 +45,7 @@ pub fn by_model(scope: &Scope) -> Result<Vec<Calibration>, QueryError> {
         keys: vec![
             GroupKey::Label(Column::Field(Field::Model)),
             GroupKey::Band(ratio.clone(), vec![low, high.next_up()]),
+            GroupKey::WEIGHT_CLASS,
         ],
         measure: Some(Measure {
             value: ratio.clone(),
@@ -59,40 +54,38 @@ pub fn by_model(scope: &Scope) -> Result<Vec<Calibration>, QueryError> {
         }),
     };
     let predicted = scope.narrowed([Filter::has_number(ratio)]);
-    let mut models = Vec::<(_, Ratios)>::new();
-    for (key, rows) in scope
+    let aggregate = scope
         .table
         .aggregate(&predicted.filters, &[aggregation])?
-        .remove(0)
-        .0
-    {
-        let model = key[0].label().map(str::to_owned);
-        // The groups of one model follow each other.
-        if models.last().is_none_or(|(last, _)| *last != model) {
-            models.push((model, Ratios::default()));
-        }
-        let last = models.len() - 1;
-        let (_, ratios) = &mut models[last];
-        ratios.all.merge(&rows.values);
-        if key[1].index() == Some(1) {
-            ratios.close_weight += rows.values.count().weight;
-        }
-    }
-    Ok(models.into_iter().map(calibration).collect())
+        .remove(0);
+    let groups: Vec<_> = aggregate.0.into_iter().collect();
+    let models = groups.chunk_by(|a, b| a.0[0] == b.0[0]);
+    Ok(models.map(calibration).collect())
 }
 
-fn calibration((model, ratios): (Option<String>, Ratios)) -> Calibration {
-    let figures = Figures::of(&ratios.all);
+/// Takes the groups of one model.
+fn calibration(groups: &[(Vec<KeyValue>, Measured)]) -> Calibration {
+    let cap = WeightCap::of(groups.iter().map(|(_, rows)| rows.values.count()));
+    let mut ratios = Distribution::default();
+    let mut close_weight = 0.0;
+    for (key, rows) in groups {
+        let count = rows.values.count();
+        ratios.merge_scaled(&rows.values, cap.factor(count));
+        if key[1].index() == Some(1) {
+            close_weight += cap.apply(count).weight;
+        }
+    }
+    let figures = Figures::of(&ratios);
     let [least, most] = CLOSE_TO_PREDICTION;
     let interval = figures.p50_low.zip(figures.p50_high);
     let is_off = interval.is_some_and(|(low, high)| low > most || high < least);
     Calibration {
-        model,
+        model: groups[0].0[0].label().map(str::to_owned),
         n: figures.n,
         ratio: figures.p50,
         ratio_low: figures.p50_low,
         ratio_high: figures.p50_high,
-        close: rounded(ratios.close_weight / ratios.all.count().weight),
+        close: rounded(close_weight / ratios.count().weight),
         drift: figures.n >= MIN_N_FOR_ESTIMATE && is_off,
     }
 }

@@ -80,9 +80,12 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn estimate(&self, kind: Kind) -> Estimate {
-        let figures = Summary::of(self.metric.iter().copied()).figures();
+        let summary = Summary::of(self.metric.iter().copied());
+        let figures = summary.figures();
         let first_token = Summary::of(self.first_token.iter().copied()).figures();
-        let known = figures.n >= MIN_N_FOR_ESTIMATE;
+        let known = summary.observed() >= MIN_N_FOR_ESTIMATE;
+        let mut lower_bounds = figures.lower_bounds;
+        lower_bounds.retain(|name| known && matches!(name.as_str(), "p50" | "p95"));
         Estimate {
             model: kind.model.map(str::to_owned),
             input_bucket: kind.input_bucket.map(str::to_owned),
@@ -91,10 +94,14 @@ impl<'a> Evidence<'a> {
             known,
             n: figures.n,
             errors: figures.errors,
+            gave_up: figures.gave_up,
             p50: figures.p50.filter(|_| known),
             p95: figures.p95.filter(|_| known),
             tail_ok: figures.tail_ok,
-            predicted_ms: first_token.p50.filter(|_| known),
+            lower_bounds,
+            predicted_ms: first_token
+                .p50
+                .filter(|_| known && !first_token.is_lower_bound("p50")),
         }
     }
 }
@@ -111,17 +118,21 @@ pub struct Estimate {
     pub cache: Option<String>,
     /// The label.
     pub reasoning_budget: Option<String>,
-    /// Whether `n` is enough. If not, the figures are null.
+    /// Whether there are enough requests. If not, the figures are null.
     pub known: bool,
     /// The requests that it rests on.
     pub n: usize,
     /// Those that failed, beside them.
     pub errors: usize,
+    /// Those that were given up, beside them.
+    pub gave_up: usize,
     /// The median.
     pub p50: Option<f64>,
     /// The 95th percentile.
     pub p95: Option<f64>,
-    /// Whether `n` is enough to trust that.
+    /// Which of those two are at least what they say, because too many gave up for them to be known.
+    pub lower_bounds: Vec<String>,
+    /// Whether `n` is enough to trust `p95`.
     pub tail_ok: bool,
     /// The median first token, which is what the request's record should get as `predicted_ms`.
     pub predicted_ms: Option<f64>,

@@ -98,10 +98,10 @@ pub fn decide(routing: &Routing, metric: Metric, promise: Promise, alike: &Evide
     let (models, first_choices) = (ranks.concat(), ranks[0].len());
     let candidate = |model: &String| {
         let own = alike.only(|kind| kind.model == Some(model));
-        let tally = Limit::at_most(metric, threshold_ms).tally(own.metric.iter().copied());
+        let tally = Limit::at_most(metric, threshold_ms).tally(&own.metric);
         let within = tally
             .share()
-            .filter(|_| tally.judged.n >= MIN_N_FOR_ESTIMATE)
+            .filter(|_| tally.has(MIN_N_FOR_ESTIMATE))
             .map(|share| rounded(1.0 - share));
         let reasons = own
             .metric

@@ -22,10 +22,19 @@ pub fn typical(scope: &Scope, values: &Sample) -> Result<Vec<Segment>, QueryErro
     mean_segments(scope, low.min(high), low.max(high))
 }
 
-/// Of the slowest twentieth.
+/// Of the slowest twentieth, without the slowest thousandth, since one outlier can decide a mean.
 pub fn slow(scope: &Scope, values: &Sample) -> Result<Vec<Segment>, QueryError> {
-    match values.neighbours(0.95) {
-        Some((_, low)) => mean_segments(scope, low, f64::MAX / 2.0),
+    let ends = || {
+        if scope.metric.is_rate() {
+            let (high, _) = values.neighbours(0.05)?;
+            Some((values.neighbours(0.001)?.1.min(high), high))
+        } else {
+            let (_, low) = values.neighbours(0.95)?;
+            Some((low, values.neighbours(0.999)?.0.max(low)))
+        }
+    };
+    match ends() {
+        Some((low, high)) => mean_segments(scope, low, high),
         None => Ok(Vec::new()),
     }
 }

@@ -2,9 +2,8 @@
 
 use firstink_core::Field;
 
-use crate::model::column::{Column, Derived, List};
+use crate::model::column::{Column, Derived, List, MAX_TAG_NAMES};
 use crate::model::error::QueryError;
-use crate::queries::drawn::MAX_TAG_NAMES;
 use crate::queries::scope::Scope;
 use crate::stats::sorting::Sorting;
 use crate::table::common::LabelCounts;

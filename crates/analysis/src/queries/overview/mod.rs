@@ -15,19 +15,20 @@ pub use types::{Compared, Dashboard, Group, Overview};
 
 use super::contrast::Contrast;
 use super::diagnosis;
-use super::drawn::Drawn;
 use super::estimate::{Estimates, estimate_beside};
+use super::group::Group as Labels;
 use super::query::Query;
-use super::report::beside::{Beside, WARMTH_KEYS};
+use super::report::beside::{Beside, GroupParts, WARMTH_KEYS};
 use super::report::row::arrange;
 use super::report::{companions, count_warm_ups, plain_row};
 use super::scope::Scope;
-use super::summary::{Part, Question, Summary};
-use crate::model::column::Column;
+use super::summary::{Part, Question, Summary, weight_cap};
+use super::visits::{GroupedVisits, Visits};
+use crate::model::column::{Column, Derived};
 use crate::model::dimension::Dimension;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
-use crate::model::group_key::GroupKey;
+use crate::model::group_key::{GroupKey, KeyValue};
 use crate::model::metric::Metric;
 use crate::model::time::Calendar;
 use crate::stats::figures::Figures;
@@ -41,27 +42,41 @@ const MAX_DRAWN: usize = 6;
 
 const MAX_COMPARED: usize = 15;
 
+const CACHE: Column = Column::Derived(Derived::Cache);
+const VARIANT: Column = Column::Field(Field::Variant);
+
 /// `None` if no record matches.
 pub fn overview(query: &Query, table: &dyn Table) -> Result<Option<Overview>, QueryError> {
     let Some(scope) = &Scope::of(query, table)? else {
         return Ok(None);
     };
     // These come first, so that too many of them are refused at once.
-    let (mut groups, unlisted_groups) = largest_groups(scope, &query.by)?;
+    let grouped = parts_by_group(scope, &query.by)?;
     let steps = Steps::over(scope)?;
     let contrast = query
         .contrast
         .clone()
         .unwrap_or_else(|| usual_contrast(&steps));
-    let [by_step, compared, by_cache, hit_rates] = scope.ask([
+    let [by_step, compared, by_cache, hit_rates, starved_shares] = scope.ask([
         scope.question([steps.key()]),
         scope.question([contrast.label.key()]),
         scope.question(WARMTH_KEYS),
         Question::new(Metric::HIT_RATE, WARMTH_KEYS),
+        Question::new(Metric::STARVED_SHARE, WARMTH_KEYS),
     ])?;
+    let keys: Vec<_> = query.by.iter().map(Dimension::key).collect();
+    let compared_keys = [
+        contrast.label.key(),
+        GroupKey::Label(CACHE),
+        GroupKey::Label(VARIANT),
+    ];
+    let visits = Visits::of(scope, &[&keys[..], &compared_keys].concat())?;
+    let (mut groups, unlisted_groups) = largest_groups(&query.by, &grouped, &visits.by(&keys));
     let all = Summary::of(&by_step);
     let values = all.values.sample();
     let bins = charts::bin_edges(&values);
+    // The table weighs the rows of these figures itself.
+    let believed = scope.within(all.cap);
 
     for group in groups.iter_mut().take(MAX_DRAWN) {
         let labels = query.by.iter().zip(&group.key);
@@ -70,17 +85,15 @@ pub fn overview(query: &Query, table: &dyn Table) -> Result<Option<Overview>, Qu
         );
         let [by_step] = own.ask([own.question([steps.key()])])?;
         group.series = steps.series(&by_step);
-        group.shares = charts::shares(&own, &bins)?;
+        group.shares = charts::shares(&own.within(weight_cap(&by_step)), &bins)?;
     }
     groups.push(Group {
         series: steps.series(&by_step),
-        shares: charts::shares(scope, &bins)?,
-        ..listed(Vec::new(), &all)
+        shares: charts::shares(&believed, &bins)?,
+        ..listed(Vec::new(), all.figures_with(visits.by(&[]).of(&[])))
     });
 
-    let columns = diagnosis::columns().chain(replays::columns(&query.by));
-    let drawn = Drawn::from(scope, columns.collect())?;
-    replays::fill_in(scope, &query.by, &drawn, &mut groups)?;
+    replays::fill_in(scope, &query.by, &mut groups)?;
     let menus = Menus::of(scope)?;
     Ok(Some(Overview {
         point: scope.point.clone(),
@@ -88,14 +101,17 @@ pub fn overview(query: &Query, table: &dyn Table) -> Result<Option<Overview>, Qu
         approximate: scope.is_approximate(),
         all: groups.remove(groups.len() - 1),
         beside: Beside::of(
-            &by_cache,
-            &hit_rates,
+            GroupParts {
+                metric: &by_cache,
+                hit_rates: &hit_rates,
+                starved_shares: &starved_shares,
+            },
             count_warm_ups(scope, Vec::new())?.into_values().sum(),
         ),
         companions: companion_figures(query, scope)?,
         contrast: (
             contrast.label.to_string(),
-            latest_compared(scope, &contrast, &compared),
+            compare(scope, &contrast, &compared, &visits),
         ),
         estimates: match estimate_beside(query, scope) {
             Ok(estimates) => Ok(shortened(estimates)),
@@ -107,14 +123,14 @@ pub fn overview(query: &Query, table: &dyn Table) -> Result<Option<Overview>, Qu
         steps: [steps.from_ms, steps.step_ms],
         bins,
         layers: match &menus.layers {
-            Some(names) => breakdown::layers(scope, names)?,
+            Some(names) => breakdown::layers(&believed, names)?,
             None => Vec::new(),
         },
-        typical: breakdown::typical(scope, &values)?,
-        slow: breakdown::slow(scope, &values)?,
-        caches: by_label(&by_cache),
-        variants: variants(scope, &menus)?,
-        diagnosis: diagnosis::of_drawn(query, scope, &drawn)?,
+        typical: breakdown::typical(&believed, &values)?,
+        slow: breakdown::slow(&believed, &values)?,
+        caches: against_first(scope, CACHE, &by_cache, &visits),
+        variants: variants(scope, &menus, &visits)?,
+        diagnosis: diagnosis::of_scope(query, scope)?,
         labels: menus
             .labels
             .into_iter()
@@ -123,34 +139,40 @@ pub fn overview(query: &Query, table: &dyn Table) -> Result<Option<Overview>, Qu
     }))
 }
 
-/// The largest first. Also returns how many more there are.
-fn largest_groups(scope: &Scope, by: &[Dimension]) -> Result<(Vec<Group>, usize), QueryError> {
+/// None if the query does not group.
+fn parts_by_group(scope: &Scope, by: &[Dimension]) -> Result<Vec<Part>, QueryError> {
     if by.is_empty() {
-        return Ok((Vec::new(), 0));
+        return Ok(Vec::new());
     }
     let keys: Vec<_> = by.iter().map(Dimension::key).collect();
     let [parts] = scope.ask([scope.question(keys)])?;
-    let mut groups: Vec<_> = parts.chunk_by(|a, b| a.key == b.key).collect();
-    if groups.len() > MAX_GROUPS {
+    if parts.chunk_by(|a, b| a.key == b.key).count() > MAX_GROUPS {
         return Err(too_many_groups());
     }
+    Ok(parts)
+}
+
+/// The largest first. Also returns how many more there are.
+fn largest_groups(by: &[Dimension], parts: &[Part], visits: &GroupedVisits) -> (Vec<Group>, usize) {
+    let mut groups: Vec<_> = parts.chunk_by(|a, b| a.key == b.key).collect();
     groups.order_by_key(|parts| Reverse(parts.iter().map(|part| part.count.n).sum::<usize>()));
     let group = |parts: &&[Part]| {
-        let key = by
-            .iter()
-            .zip(&parts[0].key)
-            .map(|(label, value)| label.label(value));
-        listed(key.collect(), &Summary::of(*parts))
+        let key = &parts[0].key;
+        let labels = by.iter().zip(key).map(|(label, value)| label.label(value));
+        listed(
+            labels.collect(),
+            Summary::of(*parts).figures_with(visits.of(key)),
+        )
     };
     let largest = groups.iter().take(MAX_LISTED).map(group).collect();
-    Ok((largest, groups.len().saturating_sub(MAX_LISTED)))
+    (largest, groups.len().saturating_sub(MAX_LISTED))
 }
 
 /// A group that is not drawn.
-fn listed(key: Vec<Option<String>>, summary: &Summary) -> Group {
+fn listed(key: Vec<Option<String>>, figures: Figures) -> Group {
     Group {
         key,
-        figures: summary.figures(),
+        figures,
         replays: [None, None],
         series: Vec::new(),
         shares: Vec::new(),
@@ -166,16 +188,32 @@ fn usual_contrast(steps: &Steps) -> Contrast {
     }
 }
 
-fn latest_compared(scope: &Scope, contrast: &Contrast, parts: &[Part]) -> Vec<Compared> {
-    let mut rows: Vec<_> = Summary::by_first_key(parts)
-        .map(|(key, summary)| plain_row(scope, &[&contrast.label], key, &summary))
-        .collect();
-    arrange(&mut rows, Some(contrast));
-    let latest = rows.split_off(rows.len().saturating_sub(MAX_COMPARED));
-    latest
-        .into_iter()
-        .map(|mut row| (row.group.remove(0).1, row.figures, row.change))
+/// The last rows of a comparison. `parts` answer a question whose first key is the contrast's label.
+fn compare(scope: &Scope, contrast: &Contrast, parts: &[Part], visits: &Visits) -> Vec<Compared> {
+    let visits = visits.by(&[contrast.label.key()]);
+    let row = |(key, summary): (&[KeyValue], Summary)| {
+        let figures = summary.figures_with(visits.of(key));
+        let labels = Labels::of(&[&contrast.label], key);
+        (plain_row(scope, labels, figures), visits.of(key))
+    };
+    let mut rows = arrange(
+        Summary::by_first_key(parts).map(row).collect(),
+        Some(contrast),
+    );
+    let last = rows.split_off(rows.len().saturating_sub(MAX_COMPARED));
+    last.into_iter()
+        .map(|mut row| (row.group.0.remove(0).1, row.figures, row.change))
         .collect()
+}
+
+/// Holds each value of a label against its first one.
+fn against_first(scope: &Scope, column: Column, parts: &[Part], visits: &Visits) -> Vec<Compared> {
+    let first = parts.first().and_then(|part| part.key[0].label());
+    let base = (
+        Dimension::of_column(column),
+        first.unwrap_or_default().into(),
+    );
+    compare(scope, &Contrast::against(base), parts, visits)
 }
 
 /// Of the further metrics of the query's view that some request has.
@@ -190,27 +228,15 @@ fn companion_figures(query: &Query, lead: &Scope) -> Result<Vec<(String, Figures
 }
 
 /// Of the most common variants.
-fn variants(scope: &Scope, menus: &Menus) -> Result<Vec<(String, Figures)>, QueryError> {
-    let column = Column::Field(Field::Variant);
-    let names: Vec<_> = menus
-        .values_of(&column)
-        .iter()
-        .take(MAX_DRAWN)
-        .cloned()
-        .collect();
+fn variants(scope: &Scope, menus: &Menus, visits: &Visits) -> Result<Vec<Compared>, QueryError> {
+    let names = menus.values_of(&VARIANT).iter().take(MAX_DRAWN);
+    let names: Vec<_> = names.cloned().collect();
     if names.is_empty() {
         return Ok(Vec::new());
     }
-    let common = scope.narrowed([Filter::OneOf(column.clone(), names)]);
-    let [parts] = common.ask([common.question([GroupKey::Label(column)])])?;
-    Ok(by_label(&parts))
-}
-
-/// Takes the answer to a question by one label, and leaves out the requests that lack it.
-fn by_label(parts: &[Part]) -> Vec<(String, Figures)> {
-    Summary::by_first_key(parts)
-        .filter_map(|(key, summary)| Some((key[0].label()?.to_owned(), summary.figures())))
-        .collect()
+    let common = scope.narrowed([Filter::OneOf(VARIANT, names)]);
+    let [parts] = common.ask([common.question([GroupKey::Label(VARIANT)])])?;
+    Ok(against_first(scope, VARIANT, &parts, visits))
 }
 
 /// Leaves out the rarest kinds of request.

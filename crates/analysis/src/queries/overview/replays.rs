@@ -1,4 +1,4 @@
-//! Finds answers to replay: for each group, those nearest to its p50 and its p95.
+//! Finds answers to replay: for each group, those nearest to its p50 and to its slow end.
 
 use std::collections::HashMap;
 
@@ -9,35 +9,23 @@ use crate::model::column::{Column, Derived};
 use crate::model::dimension::Dimension;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
-use crate::queries::drawn::Drawn;
 use crate::queries::scope::Scope;
+use crate::stats::figures::Figures;
 use crate::stats::sorting::Sorting;
 
 const REPLAYABLE: Column = Column::Derived(Derived::Replayable);
 
-/// What the drawn rows must have, for groups by these labels.
-pub fn columns(by: &[Dimension]) -> impl Iterator<Item = Column> {
-    let labels = by.iter().map(|label| label.key().column().clone());
-    labels.chain([REPLAYABLE])
-}
-
 /// Fills in the replays of groups by these labels. A group with an empty key is that of all requests.
-pub fn fill_in(
-    scope: &Scope,
-    by: &[Dimension],
-    drawn: &Drawn,
-    groups: &mut [Group],
-) -> Result<(), QueryError> {
+pub fn fill_in(scope: &Scope, by: &[Dimension], groups: &mut [Group]) -> Result<(), QueryError> {
+    let labels = by.iter().map(|label| label.key().column().clone());
+    let replayable = scope.narrowed([Filter::is(REPLAYABLE, "true")]);
+    let drawn = replayable.sample(labels.chain([Column::SERIAL]).collect())?;
     // Each candidate is a value with the serial of its row.
     let mut candidates: HashMap<_, _> = groups
         .iter()
         .map(|it| (it.key.clone(), Vec::new()))
         .collect();
-    for row in drawn
-        .rows
-        .rows()
-        .filter(|row| row.str(&REPLAYABLE).is_some())
-    {
+    for row in drawn.rows() {
         let Some(value) = scope.metric.of(&row) else {
             continue;
         };
@@ -49,7 +37,9 @@ pub fn fill_in(
         }
     }
     let choose = |group: &Group| {
-        [group.figures.p50, group.figures.p95].map(|value| nearest(&candidates[&group.key], value?))
+        let Figures { p5, p50, p95, .. } = group.figures;
+        let slow = if scope.metric.is_rate() { p5 } else { p95 };
+        [p50, slow].map(|value| nearest(&candidates[&group.key], value?))
     };
     let chosen: Vec<_> = groups.iter().map(choose).collect();
 

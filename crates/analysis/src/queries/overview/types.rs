@@ -8,7 +8,7 @@ use crate::model::waterfall::segments::Segment;
 use crate::queries::diagnosis::findings::Diagnosis;
 use crate::queries::estimate::Estimates;
 use crate::queries::report::beside::Beside;
-use crate::queries::report::row::Change;
+use crate::stats::change::Change;
 use crate::stats::figures::Figures;
 
 /// The collector's reply to the app.
@@ -48,8 +48,9 @@ pub struct Overview {
     /// The mean segments of the middle half of the requests, and of the slowest twentieth.
     pub typical: Vec<Segment>,
     pub slow: Vec<Segment>,
-    pub caches: Vec<(String, Figures)>,
-    pub variants: Vec<(String, Figures)>,
+    /// Each is compared with the first.
+    pub caches: Vec<Compared>,
+    pub variants: Vec<Compared>,
     /// Each label with its most common values.
     pub labels: Vec<(String, Vec<String>)>,
     pub diagnosis: Diagnosis,
@@ -61,7 +62,7 @@ pub struct Group {
     /// One value for each label of the query.
     pub key: Vec<Option<String>>,
     pub figures: Figures,
-    /// The ids of the answers nearest to p50 and p95, if they can be replayed.
+    /// The ids of the answers nearest to p50 and p95, or p5 for a rate, if they can be replayed.
     pub replays: [Option<String>; 2],
     /// One for each step of time. Empty for a group that is not drawn.
     pub series: Vec<Figures>,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::column::{Column, Derived};
 use crate::model::group_key::{GroupKey, KeyValue};
-use crate::queries::summary::{Part, Summary};
+use crate::queries::summary::{Part, Summary, weight_cap};
 use crate::stats::sample::rounded;
 
 /// The parts for a [`Beside`] end with these keys.
@@ -24,28 +24,41 @@ pub struct Beside {
     pub success_rate: Option<f64>,
     /// The median share of a prompt that was cached.
     pub hit_rate: Option<f64>,
+    /// The mean share of an answer's reading time in which the reader had nothing to read.
+    pub starved_share: Option<f64>,
     /// The median of the cold requests over that of the warm ones.
     pub cold_warm_ratio: Option<f64>,
 }
 
+/// One group's parts of the answers to three questions.
+#[derive(Clone, Copy)]
+pub struct GroupParts<'a> {
+    pub metric: &'a [Part],
+    pub hit_rates: &'a [Part],
+    pub starved_shares: &'a [Part],
+}
+
 impl Beside {
-    /// `parts` are those of a group's metric, and `hit_rates` those of its hit rate.
-    pub(crate) fn of(parts: &[Part], hit_rates: &[Part], warm_up: usize) -> Self {
+    pub(crate) fn of(parts: GroupParts, warm_up: usize) -> Self {
         Self {
             warm_up,
-            success_rate: success_rate(parts),
-            hit_rate: median(hit_rates),
-            cold_warm_ratio: cold_warm_ratio(parts),
+            success_rate: success_rate(parts.metric),
+            hit_rate: median(parts.hit_rates),
+            starved_share: mean(parts.starved_shares),
+            cold_warm_ratio: cold_warm_ratio(parts.metric),
         }
     }
 }
 
 fn success_rate(parts: &[Part]) -> Option<f64> {
+    let cap = weight_cap(parts);
     let weight = |outcomes: &[Outcome]| {
         let with_one = parts
             .iter()
             .filter(|it| outcomes.contains(&it.ending.outcome));
-        with_one.map(|part| part.count.weight).sum::<f64>()
+        with_one
+            .map(|part| cap.apply(part.count).weight)
+            .sum::<f64>()
     };
     let completed = weight(&[Outcome::Completed]);
     let ended = completed + weight(&[Outcome::Error, Outcome::Truncated]);
@@ -53,7 +66,20 @@ fn success_rate(parts: &[Part]) -> Option<f64> {
 }
 
 fn median<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Option<f64> {
-    Summary::of(parts).values.sample().percentile(0.5)
+    let sample = Summary::of(parts).sample();
+    sample
+        .percentile(0.5)
+        .filter(|_| !sample.is_lower_bound(0.5))
+}
+
+fn mean(parts: &[Part]) -> Option<f64> {
+    let values = Summary::of(parts).values;
+    let sum: f64 = values
+        .entries()
+        .iter()
+        .map(|(value, weight)| value * weight)
+        .sum();
+    (values.count().n > 0).then(|| rounded(sum / values.count().weight))
 }
 
 /// What an experiment meant goes before what the cache did, so that a useless cache gives 1.

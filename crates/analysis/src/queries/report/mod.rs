@@ -5,17 +5,20 @@ pub mod row;
 
 use std::collections::HashMap;
 
-use beside::{Beside, WARMTH_KEYS};
+use beside::{Beside, GroupParts, WARMTH_KEYS};
 use row::{Row, arrange};
 
 use super::contrast::Contrast;
+use super::group::Group;
 use super::query::Query;
 use super::scope::Scope;
 use super::summary::{Part, Question, Summary};
+use super::visits::Visits;
 use crate::model::dimension::Dimension;
 use crate::model::error::QueryError;
 use crate::model::group_key::{GroupKey, KeyValue};
 use crate::model::metric::Metric;
+use crate::stats::figures::Figures;
 use crate::table::aggregate::{Aggregation, MAX_GROUPS, too_many_groups};
 use crate::table::source::Table;
 
@@ -63,43 +66,52 @@ fn rows(
     let keys: Vec<_> = labels.iter().map(|label| label.key()).collect();
 
     let finer_keys = [&keys[..], &WARMTH_KEYS].concat();
-    let [parts, hit_rates] = scope.ask([
+    let [parts, hit_rates, starved_shares] = scope.ask([
         scope.question(finer_keys.clone()),
-        Question::new(Metric::HIT_RATE, finer_keys),
+        Question::new(Metric::HIT_RATE, finer_keys.clone()),
+        Question::new(Metric::STARVED_SHARE, finer_keys),
     ])?;
     let width = keys.len();
     let same_group = |a: &Part, b: &Part| a.key[..width] == b.key[..width];
     if parts.chunk_by(same_group).count() > MAX_GROUPS {
         return Err(too_many_groups());
     }
-    let hit_rates: HashMap<_, _> = hit_rates
-        .chunk_by(same_group)
-        .map(|parts| (&parts[0].key[..width], parts))
-        .collect();
+    let visits = Visits::of(scope, &keys)?.by(&keys);
     let warm_ups = count_warm_ups(scope, keys)?;
 
     let row = |parts: &[Part]| {
         let key = &parts[0].key[..width];
-        let hit_rates = hit_rates.get(key).copied().unwrap_or_default();
-        Row {
-            beside: Beside::of(parts, hit_rates, warm_ups.get(key).copied().unwrap_or(0)),
-            ..plain_row(scope, &labels, key, &Summary::of(parts))
-        }
+        let own = GroupParts {
+            metric: parts,
+            hit_rates: beginning_with(&hit_rates, key),
+            starved_shares: beginning_with(&starved_shares, key),
+        };
+        let figures = Summary::of(parts).figures_with(visits.of(key));
+        let row = Row {
+            beside: Beside::of(own, warm_ups.get(key).copied().unwrap_or(0)),
+            ..plain_row(scope, Group::of(&labels, key), figures)
+        };
+        (row, visits.of(key))
     };
-    let mut rows: Vec<_> = parts.chunk_by(same_group).map(row).collect();
-    arrange(&mut rows, contrast);
-    Ok(rows)
+    let rows = parts.chunk_by(same_group).map(row).collect();
+    Ok(arrange(rows, contrast))
+}
+
+/// The parts of an answer are in the order of their keys.
+fn beginning_with<'a>(parts: &'a [Part], key: &[KeyValue]) -> &'a [Part] {
+    let start = parts.partition_point(|part| part.key[..key.len()] < *key);
+    let end = parts.partition_point(|part| part.key[..key.len()] <= *key);
+    &parts[start..end]
 }
 
 /// A row with nothing beside its figures.
-pub fn plain_row(scope: &Scope, labels: &[&Dimension], key: &[KeyValue], summary: &Summary) -> Row {
-    let named = |(label, value): (&&Dimension, _)| (label.to_string(), label.label(value));
+pub fn plain_row(scope: &Scope, group: Group, figures: Figures) -> Row {
     Row {
-        group: labels.iter().zip(key).map(named).collect(),
+        group,
         metric: scope.metric.to_string(),
         point: scope.point.clone(),
         approximate: scope.is_approximate(),
-        figures: summary.figures(),
+        figures,
         beside: Beside::default(),
         change: None,
     }

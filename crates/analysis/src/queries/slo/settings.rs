@@ -10,7 +10,7 @@ use crate::model::cells::Cells;
 use crate::model::metric::Metric;
 use crate::model::point::{Point, Vantage};
 use crate::model::time::parse_duration;
-use crate::queries::limit::{Limit, Tally};
+use crate::queries::limit::Limit;
 
 /// An `abandoned` record may yet be replaced by its final one, so it counts only this long after it came.
 pub const ABANDONED_GRACE_MS: f64 = 5.0 * 60_000.0;
@@ -120,9 +120,15 @@ impl Slo {
         alerts::for_window(self.window_ms, self.target)
     }
 
-    /// How one request stands against it.
-    pub fn tally(&self, row: &impl Cells) -> Tally {
-        self.limit().tally_row(row)
+    /// Whether one request breaches it. `None` if the request says nothing either way.
+    pub fn is_breached_by(&self, row: &impl Cells) -> Option<bool> {
+        let judgement = self.limit().judge_one(self.metric.observe(row))?;
+        Some(self.limit().is_breach(judgement))
+    }
+
+    /// Whether a record from there can have its metric.
+    pub(crate) fn is_measured_at(&self, vantage: Vantage) -> bool {
+        vantage == Vantage::Browser || self.only_vantage() != Some(Vantage::Browser)
     }
 
     pub(crate) fn limit(&self) -> Limit {

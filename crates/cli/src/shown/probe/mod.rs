@@ -3,6 +3,7 @@
 mod plots;
 mod summary;
 
+use firstink_analysis::fixed;
 use firstink_core::{Field, Record};
 use firstink_probe::{CacheCheck, Listed, Outline, Part, Step};
 use indexmap::IndexSet;
@@ -168,5 +169,5 @@ impl Shown for Vec<Step> {
 }
 
 fn whole(value: Option<f64>) -> String {
-    value.map_or("-".into(), |value| format!("{value:.0}"))
+    value.map_or("-".into(), |value| fixed(value, 0))
 }

@@ -3,7 +3,7 @@
 use firstink_probe::{Cell, Difference, Labels, RoundTrip, Summary};
 
 use super::{plots, whole};
-use crate::document::{Document, figure, percent};
+use crate::document::{Document, figure, interval, percent, signed};
 use crate::spreadsheet::{Cells, cells};
 use crate::terminal::Shown;
 
@@ -83,9 +83,10 @@ const FIGURES: &[Column<Cell>] = &[
 const CHANGE: &[Column<Difference>] = &[
     ("against", |it| text(&it.against)),
     ("in", |it| text(it.metric)),
-    ("change in p50", |it| Some(format!("{:+.1}", it.p50))),
+    ("change in p50", |it| Some(signed(figure(Some(it.p50))))),
     ("its 95% interval", |it| {
-        Some(format!("{:+.1} to {:+.1}", it.p50_low?, it.p50_high?))
+        let end = |end: Option<f64>| end.map(|_| signed(figure(end)));
+        interval(end(it.p50_low), end(it.p50_high))
     }),
     ("", |it| {
         text(if it.clear {

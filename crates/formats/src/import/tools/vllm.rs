@@ -2,8 +2,8 @@
 //! with an entry for each request.
 
 use firstink_analysis::Figures;
+use firstink_analysis::parse_timestamp;
 use firstink_core::{Field, Outcome, Record};
-use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::{Tool, as_it_is, fill, in_seconds};
@@ -97,8 +97,5 @@ fn derive(row: Row, record: &mut Record) -> Result<(), String> {
 /// The requests' own start times are from a clock that has no date, so all get the run's.
 fn run_date_ms(row: Row) -> Option<f64> {
     // `20260131-210000` differs from ISO 8601 only in its separator.
-    let moment: Timestamp = format!("{}Z", row.text("date")?.replace('-', "T"))
-        .parse()
-        .ok()?;
-    Some(moment.as_millisecond() as f64)
+    parse_timestamp(&format!("{}Z", row.text("date")?.replace('-', "T")))
 }

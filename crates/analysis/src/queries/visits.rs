@@ -1,0 +1,157 @@
+//! How much wider the intervals must be because several answers came from one visit.
+//!
+//! No aggregate can hold every visit, so this looks at single rows: all of them, or a sample of whole visits.
+
+use std::collections::HashMap;
+
+use super::scope::Scope;
+use crate::model::cells::Cells;
+use crate::model::column::{Column, Derived};
+use crate::model::error::QueryError;
+use crate::model::group_key::{GroupKey, KeyValue};
+use crate::model::lot::drawn;
+use crate::model::metric::{Metric, Observation, Reading};
+use crate::stats::clusters::{Clusters, Dependence, Outcome};
+use crate::stats::count::Count;
+use crate::stats::sample::Sample;
+use crate::stats::sorting::Sorting;
+use crate::stats::weights::WeightCap;
+use crate::table::block::Block;
+
+const VISIT: Column = Column::Derived(Derived::VisitLot);
+
+/// A sample of visits has this share of the rows that a diagnosis takes. Only a ratio is estimated from it.
+const SAMPLE_SIZE: f64 = 0.2;
+
+/// A group with fewer rows in a sample is taken to be like the other groups.
+const MIN_SAMPLED_ROWS: usize = 200;
+
+/// The rows that have a `visit_id`.
+pub struct Visits {
+    rows: Block,
+    metric: Metric,
+    is_sample: bool,
+}
+
+/// The visits of each group.
+pub struct GroupedVisits {
+    groups: Vec<(Vec<KeyValue>, Dependence)>,
+    /// For a group that is not among them.
+    usual: Dependence,
+}
+
+#[derive(Clone, Copy)]
+struct Answer {
+    visit: u32,
+    weight: f64,
+    seen: Observation,
+}
+
+impl Visits {
+    /// They can then be grouped by any of these keys.
+    pub fn of(scope: &Scope, keys: &[GroupKey]) -> Result<Self, QueryError> {
+        let most = scope.table.limits().sampled_rows;
+        let is_sample = scope.row_count > most;
+        let share = if is_sample {
+            SAMPLE_SIZE * most as f64 / scope.row_count as f64
+        } else {
+            1.0
+        };
+        let columns = keys.iter().map(|key| key.column().clone());
+        let rows = scope
+            .narrowed([drawn(VISIT, share)])
+            .select(columns.chain([VISIT]).collect())?;
+        Ok(Self {
+            rows,
+            metric: scope.metric,
+            is_sample,
+        })
+    }
+
+    pub fn by(&self, keys: &[GroupKey]) -> GroupedVisits {
+        let mut answers = HashMap::<Vec<KeyValue>, Vec<Answer>>::new();
+        for row in self.rows.rows() {
+            let key = keys.iter().map(|key| key.value_of(&row)).collect();
+            answers.entry(key).or_default().push(Answer {
+                visit: row.number(&VISIT).unwrap_or_default() as u32,
+                weight: row.weight(),
+                seen: self.metric.observe(&row),
+            });
+        }
+        let mut groups = Vec::new();
+        let mut sums = [0.0; 2];
+        for (key, answers) in answers {
+            let rows = answers.len();
+            let own = dependence(answers);
+            sums[0] += rows as f64 * own.median.design_effect;
+            sums[1] += rows as f64 * own.gave_up.design_effect;
+            if !self.is_sample || rows >= MIN_SAMPLED_ROWS {
+                groups.push((key, own));
+            }
+        }
+        groups.order_by(|a, b| a.0.cmp(&b.0));
+        let mut usual = Dependence::default();
+        if self.is_sample && self.rows.row_count() > 0 {
+            let mean = |sum| Clusters::with_effect(sum / self.rows.row_count() as f64);
+            [usual.median, usual.gave_up] = sums.map(mean);
+        }
+        GroupedVisits { groups, usual }
+    }
+}
+
+impl GroupedVisits {
+    pub fn of(&self, key: &[KeyValue]) -> &Dependence {
+        match self.groups.binary_search_by(|it| it.0[..].cmp(key)) {
+            Ok(index) => &self.groups[index].1,
+            Err(_) => &self.usual,
+        }
+    }
+}
+
+fn dependence(mut answers: Vec<Answer>) -> Dependence {
+    answers.order_by_key(|answer| answer.visit);
+    let cap = WeightCap::of(answers.iter().map(|it| Count::of(1, it.weight)));
+    for answer in &mut answers {
+        answer.weight = cap.limit(answer.weight);
+    }
+    let median = median_of(&answers);
+    // Of someone who left before the median, it is not known on which side of it their wait would have been.
+    let is_above_median = |seen: Observation| match seen.reading {
+        Reading::Counted => Some(seen.number > median),
+        Reading::Censored if seen.number > median => Some(true),
+        _ => None,
+    };
+    Dependence {
+        median: clusters(&answers, &is_above_median),
+        gave_up: clusters(&answers, &|seen| Some(seen.ending.was_left_waiting())),
+    }
+}
+
+fn median_of(answers: &[Answer]) -> Option<f64> {
+    let mut values = Vec::new();
+    let mut censored = Vec::new();
+    let mut count = Count::default();
+    for answer in answers {
+        let list = match answer.seen.reading {
+            Reading::Counted => &mut values,
+            Reading::Censored => &mut censored,
+            _ => continue,
+        };
+        list.push((answer.seen.number?, answer.weight));
+        count.merge(Count::of(1, answer.weight));
+    }
+    Sample::censored(values, censored, count).percentile(0.5)
+}
+
+/// For the share of the answers that pass a test, among those that it applies to.
+fn clusters(answers: &[Answer], test: &dyn Fn(Observation) -> Option<bool>) -> Clusters {
+    let outcome = |answer: &Answer| {
+        Some(Outcome {
+            visit: answer.visit,
+            weight: answer.weight,
+            value: f64::from(u8::from(test(answer.seen)?)),
+        })
+    };
+    let outcomes: Vec<_> = answers.iter().filter_map(outcome).collect();
+    Clusters::of(&outcomes)
+}
