@@ -34,6 +34,8 @@ test("report prints the same rows as the HTTP route", async () => {
     ...{ p50: 250, p90: 370, p95: 385, p99: 397, p999: 399.7, max: 400, p50_low: null, p50_high: null, tail_ok: false },
     ...{ approximate: false },
     ...{ p5: 115, no_content: 0, warm_up: 0, success_rate: 1, hit_rate: null, cold_warm_ratio: null },
+    ...{ gave_up_rate: 0, gave_up_rate_low: 0, gave_up_rate_high: 0.489891, stopped_rate: 0, starved_share: null },
+    ...{ lower_bounds: [], capped: 0 },
   });
   assert.deepEqual(await (await fetch(`${collector.url}/v1/report?by=model`)).json(), rows);
 });

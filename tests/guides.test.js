@@ -16,11 +16,12 @@ test("a designer's commands work", async (context) => {
   const url = await guide.serve(guide.command("firstink demo"));
   await guide.run("firstink lab");
   assert.ok(fs.existsSync(`${guide.cwd}/site/index.html`));
-  const body = JSON.stringify([{ id: "a", variant: "flow", first_feedback_ms: 30 }]);
+  const body = JSON.stringify([{ id: "a", variant: "flow", first_feedback_ms: 30, wait_ms: 900 }]);
   await fetch(`${url}/v1/beacon`, { method: "POST", body });
   await guide.run("firstink export");
   assert.match(fs.readFileSync(`${guide.cwd}/answers.jsonl`, "utf8"), /"flow"/);
   assert.match(await guide.run("firstink report"), /flow +\*?1 .*30/);
+  assert.match(await guide.run("firstink patience"), /flow +1 +0 +cannot tell/);
   guide.assertFollowed();
 });
 

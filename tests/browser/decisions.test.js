@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { assertNoViolation } from "../support/axe.js";
 import { startFirstink } from "../support/firstink.js";
 import { inLab } from "../support/lab.js";
+import { waiting } from "../support/people.js";
 import { settings } from "../support/settings.js";
 
 const DAY_MS = 86_400_000;
@@ -28,7 +29,7 @@ inLab("decisions on the dashboard", (lab, { engine }) => {
   test("it shows the SLOs, a view, a comparison and a route", async (context) => {
     await (await serve(context)).post("/v1/records", traffic());
     await lab.goto("#/dashboard", ".slos");
-    await lab.says(".slos tbody", /chat\s+First paint within 500 ms for 99% in 30d\s+Broken\s+200\s+50.0%/);
+    await lab.says(".slos tbody", /chat\s+First paint within 500 ms for 99% in 30d\s+Broken\s+200\s+0\s+50.0%/);
     await lab.says(".trend .clear", /\+3.70 s/);
     await lab.set("[name=view]", "long-text");
     await lab.says(".summary", /Tokens a second.*First token to end 2.00 s.*Succeeded 100.0%/is);
@@ -41,6 +42,19 @@ inLab("decisions on the dashboard", (lab, { engine }) => {
     await lab.set("[name=candidates]", "deep,quick");
     await lab.says(".decision", /^Fall back to quick/);
     if (engine === "chromium") await assertNoViolation(lab, "decisions");
+  });
+
+  test("it counts the people who gave up, and marks a percentile that is only a lower bound", async (context) => {
+    const people = (variant, leaving) =>
+      Array.from({ length: 100 }, (_, n) => ({
+        id: `${variant}${n}`,
+        variant,
+        ...(n < leaving ? waiting(Infinity, 8000) : waiting(400 + n, 8000)),
+      }));
+    await (await serve(context)).post("/v1/beacon", [...people("a", 30), ...people("b", 2)]);
+    await lab.goto("#/dashboard", ".summary");
+    await lab.says(".summary", /≥\s8.00 s.*16.0%/s);
+    await lab.says(".diagnosis", /variant a/);
   });
 
   test("a dropped file is decoded as the command line decodes it", async (context) => {

@@ -37,8 +37,11 @@ for (const { name, rateOf, intervals } of CASES) {
       const percentiles = peer[row.group.variant].percentiles;
       for (const key of Object.keys(SHARES)) {
         const [below, at, above] = percentiles.splice(0, 3);
-        assert.equal(row.lower_bounds.includes(key), at === null, key);
-        if (at === null) continue;
+        if (row.lower_bounds.includes(key)) {
+          // lifelines also gives a value that rests on the last few people. A report gives a bound for that.
+          assert.ok(key === "p99" && row[key] <= (at ?? Infinity), key);
+          continue;
+        }
         assert.ok(below <= row[key] && row[key] <= (above ?? Infinity), `${key} is ${row[key]}, and theirs ${at}`);
         largest = Math.max(largest, Math.abs(row[key] / at - 1));
       }

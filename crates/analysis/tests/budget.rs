@@ -70,8 +70,8 @@ fn a_limit_can_be_a_lower_one_and_a_far_tail_needs_more_requests() {
 fn those_who_left_early_count_like_those_who_waited_on() {
     let records = [
         vec![json!({"wait_ms": 200}); 80],
-        vec![json!({"outcome": "aborted", "total_ms": 600}); 17],
-        vec![json!({"wait_ms": 2000}); 3],
+        vec![json!({"outcome": "aborted", "total_ms": 600}); 15],
+        vec![json!({"wait_ms": 2000}); 5],
     ];
     let found = check("wait_ms:p95<=800", records.concat());
     assert_eq!(

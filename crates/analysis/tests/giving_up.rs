@@ -5,7 +5,7 @@ mod common;
 use common::dice::Dice;
 use common::people::{waiting, with};
 use common::{query, rows, table};
-use firstink_analysis::{Patience, estimate, patience, slowest};
+use firstink_analysis::{Budget, Minimum, Patience, Standing, estimate, patience, slowest};
 use serde_json::{Value, json};
 
 fn left_after(ms: f64) -> Value {
@@ -61,6 +61,32 @@ fn where_too_many_left_a_percentile_is_a_lower_bound() {
 
     let worst = slowest(&query(&[]), &table(records)).unwrap();
     assert!(worst.len() == 20 && worst.iter().all(|it| it.gave_up && it.value == 8000.0));
+}
+
+#[test]
+fn the_one_person_who_stayed_does_not_speak_for_all_who_left() {
+    let usual = [
+        vec![json!({"wait_ms": 400}); 80],
+        vec![left_after(1000.0); 20],
+    ]
+    .concat();
+    let budget: Budget = "wait_ms:p95<=2000".parse().unwrap();
+    for last in [
+        json!({"wait_ms": 1500}),
+        json!({"wait_ms": 300_000}),
+        left_after(300_000.0),
+    ] {
+        let records = [usual.clone(), vec![last]].concat();
+        let found = rows(&[], records.clone()).remove(0).figures;
+        assert_eq!(found.p95, Some(1000.0));
+        assert!(found.is_lower_bound("p95") && found.max >= Some(1500.0));
+        let checked = budget.check(&query(&[]), &table(records), Minimum::default());
+        assert_eq!(checked.unwrap().standing, Standing::TooFew);
+    }
+
+    let five_stayed = [usual, vec![json!({"wait_ms": 1500}); 5]].concat();
+    let found = rows(&[], five_stayed).remove(0).figures;
+    assert_eq!((found.p95, found.lower_bounds), (Some(1500.0), vec![]));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Percentiles of weighted values, of which some may be censored.
 
+use std::ops::Range;
+
 use super::count::Count;
 use super::sorting::sort_by_value;
 use super::survival::Survival;
@@ -11,8 +13,8 @@ pub(crate) struct Sample {
     ranked: Vec<(f64, f64)>,
     /// The weight of one rank.
     unit: f64,
-    /// The index of the value that stands for all that lies beyond the greatest censored one.
-    beyond: Option<usize>,
+    /// The indexes of the values that are only lower bounds.
+    bounds: Range<usize>,
     /// How many unweighted and uncensored values would say as much about the median.
     effective_n: f64,
 }
@@ -27,7 +29,7 @@ impl Sample {
         let mut sample = Self {
             ranked: Vec::with_capacity(values.len()),
             unit: count.least_weight,
-            beyond: None,
+            bounds: 0..0,
             effective_n: count.effective_n(),
         };
         for (value, weight) in values {
@@ -42,10 +44,11 @@ impl Sample {
             return Self::new(values, count);
         }
         let survival = Survival::of(values, censored);
-        let mut sample = Self::new(survival.events().collect(), count);
+        let masses = survival.masses(count.squares / count.weight);
+        let mut sample = Self::new(masses.known, count);
         sample.effective_n *= survival.efficiency_at_median();
-        if let Some((value, weight)) = survival.beyond() {
-            sample.beyond = Some(sample.ranked.len());
+        sample.bounds = sample.ranked.len()..sample.ranked.len() + masses.bounds.len();
+        for (value, weight) in masses.bounds {
             sample.push(value, weight);
         }
         sample
@@ -72,7 +75,7 @@ impl Sample {
     /// Whether so much is censored that [`Self::percentile`] is only a lower bound.
     pub fn is_lower_bound(&self, share: f64) -> bool {
         let index = self.rank_of(share).map(|rank| self.index_of(rank));
-        index.is_some() && index == self.beyond
+        index.is_some_and(|index| self.bounds.contains(&index))
     }
 
     /// The two values that a percentile lies between. They are the same if it is one of the values.

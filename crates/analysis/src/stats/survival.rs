@@ -5,10 +5,15 @@
 
 use super::sorting::sort_by_value;
 
+/// Fewer observations than this may not each stand for more than this many. Otherwise the value of the one
+/// person who stayed would be given to all who left.
+const FEW: f64 = 5.0;
+
 /// How things stand after one observation.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub value: f64,
+    weight: f64,
     /// The weight of the observations from this one on.
     pub at_risk: f64,
     /// The estimated share that lasts longer.
@@ -17,6 +22,14 @@ pub struct Step {
     pub greenwood: f64,
     /// For an event, its weight with what the censored ones have passed on to it. Otherwise 0.
     mass: f64,
+}
+
+/// Where the weight of all observations lies, as `(value, weight)` pairs from the least up.
+pub struct Masses {
+    /// The events, with the weights that they have gained.
+    pub known: Vec<(f64, f64)>,
+    /// What is only known to last at least so long. It follows all that is known.
+    pub bounds: Vec<(f64, f64)>,
 }
 
 pub struct Survival {
@@ -32,6 +45,7 @@ impl Survival {
         let total: f64 = events.iter().chain(&censored).map(|it| it.1).sum();
         let mut step = Step {
             value: f64::NEG_INFINITY,
+            weight: 0.0,
             at_risk: total,
             surviving: 1.0,
             greenwood: 0.0,
@@ -49,6 +63,7 @@ impl Survival {
             // Sums of weights are not exact, and the last observation must not lose more than is left.
             let remaining = (step.at_risk - weight).max(0.0);
             step.value = value;
+            step.weight = weight;
             step.mass = 0.0;
             if event.is_some() {
                 let lost = step.surviving * weight / (remaining + weight);
@@ -85,16 +100,34 @@ impl Survival {
         self.steps[enough.saturating_sub(1)].value
     }
 
-    /// The events from the least up, with the weights that they have gained.
-    pub fn events(&self) -> impl Iterator<Item = (f64, f64)> {
-        let events = self.steps.iter().filter(|step| step.mass > 0.0);
-        events.map(|step| (step.value, step.mass))
+    /// `typical_weight` is that of one observation.
+    pub fn masses(&self, typical_weight: f64) -> Masses {
+        let (trusted, thin) = self.steps.split_at(self.thin_tail_start(typical_weight));
+        let events = trusted.iter().filter(|step| step.mass > 0.0);
+        let last = trusted[trusted.len() - 1];
+        let mut bounds = Vec::new();
+        if last.mass == 0.0 || !thin.is_empty() {
+            let own_weight = thin.first().map_or(0.0, |step| step.at_risk);
+            bounds.push((last.value, last.surviving * self.total() - own_weight));
+            bounds.extend(thin.iter().map(|step| (step.value, step.weight)));
+        }
+        Masses {
+            known: events.map(|step| (step.value, step.mass)).collect(),
+            bounds,
+        }
     }
 
-    /// If the greatest observation is censored: its value, and the weight that lies somewhere beyond it.
-    pub fn beyond(&self) -> Option<(f64, f64)> {
-        let last = self.steps[1..].last().filter(|step| step.mass == 0.0)?;
-        Some((last.value, last.surviving * self.total()))
+    /// The index of the first step from which too few observations would stand for too many.
+    fn thin_tail_start(&self, typical_weight: f64) -> usize {
+        let is_thin = |&index: &usize| {
+            let before = self.steps[index - 1];
+            let step = self.steps[index];
+            step.at_risk < (FEW - 0.5) * typical_weight
+                && before.surviving * self.total() > (FEW + 1e-6) * step.at_risk
+                && before.value < step.value
+        };
+        let start = (1..self.steps.len()).find(is_thin);
+        start.unwrap_or(self.steps.len())
     }
 
     /// The share of the information on the median that censoring has left. It is 1 without any.

@@ -35,6 +35,11 @@ pub fn of(waits: &Waits, budget_ms: f64, labels: &[Concentration]) -> Vec<(Shape
     let median = at(&waits.all, 0.5);
     let tail = at(&waits.all, 0.99);
     let is_long = tail >= median * if median > budget_ms { 4.0 } else { 2.0 };
+    let has_give_ups = waits
+        .slow()
+        .iter()
+        .any(|it| it.seen.ending.was_left_waiting());
+    let bound = if has_give_ups { "at least " } else { "" };
     let found = [
         (
             Shape::Shifted,
@@ -44,7 +49,7 @@ pub fn of(waits: &Waits, budget_ms: f64, labels: &[Concentration]) -> Vec<(Shape
             Shape::LongTail,
             is_long.then(|| {
                 format!(
-                    "The tail is long: p99 is {:.1} times the median.",
+                    "The tail is long: p99 is {bound}{:.1} times the median.",
                     tail / median.max(1.0)
                 )
             }),
