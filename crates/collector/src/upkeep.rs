@@ -27,7 +27,7 @@ pub fn keep_joining(store: Arc<Store>) {
         loop {
             store
                 .keep_up()
-                .unwrap_or_else(|error| tracing::error!(%error, "cannot join new records"));
+                .unwrap_or_else(|error| tracing::error!(%error, "cannot join new records, or copy the log into the database"));
             thread::sleep(JOIN_EVERY);
         }
     });

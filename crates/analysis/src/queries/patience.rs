@@ -95,7 +95,7 @@ pub fn patience(query: &Query, table: &dyn Table) -> Result<Vec<Patience>, Query
     };
     let labels: Vec<_> = query.by.iter().collect();
     let keys: Vec<_> = labels.iter().map(|label| label.key()).collect();
-    let [parts] = scope.ask([scope.question(keys.clone())])?;
+    let (visits, [parts]) = Visits::with_answers(&scope, &keys, [scope.question(keys.clone())])?;
     let groups: Vec<_> = parts.chunk_by(|a, b| a.key == b.key).collect();
     if groups.len() > MAX_CURVES {
         return Err(QueryError::Invalid(InvalidQuery(format!(
@@ -103,7 +103,7 @@ pub fn patience(query: &Query, table: &dyn Table) -> Result<Vec<Patience>, Query
             groups.len()
         ))));
     }
-    let visits = Visits::of(&scope, &keys)?.by(&keys);
+    let visits = visits.by(&keys);
     let of_group = |parts: &[Part]| {
         let key = &parts[0].key;
         let waits = Waits::of(parts, visits.of(key).gave_up.design_effect);

@@ -16,10 +16,10 @@ use crate::model::point::{Point, Vantage};
 use crate::stats::distribution::Precision;
 use crate::stats::sorting::Sorting;
 use crate::stats::weights::WeightCap;
-use crate::table::aggregate::Aggregation;
+use crate::table::aggregate::{Aggregate, Aggregation};
 use crate::table::block::Block;
 use crate::table::ranking::{Order, Ranking};
-use crate::table::source::Table;
+use crate::table::source::{Subset, Table};
 
 const WARM_UP: Column = Column::Derived(Derived::WarmUp);
 
@@ -103,12 +103,17 @@ impl<'a> Scope<'a> {
     }
 
     /// Its rows with these columns, their weight and the columns of its metric.
-    pub fn select(&self, mut columns: Vec<Column>) -> Result<Block, QueryError> {
+    pub fn select(&self, columns: Vec<Column>) -> Result<Block, QueryError> {
+        self.table.select(&self.filters, &self.with_own(columns))
+    }
+
+    /// These columns, the weight, and the columns of its metric.
+    pub fn with_own(&self, mut columns: Vec<Column>) -> Vec<Column> {
         columns.push(Column::SAMPLE_RATE);
         columns.extend(self.metric.columns());
         columns.order_by(Ord::cmp);
         columns.dedup();
-        self.table.select(&self.filters, &columns)
+        columns
     }
 
     /// The same for an even sample of its rows, if they are many.
@@ -132,18 +137,27 @@ impl<'a> Scope<'a> {
         &self,
         questions: [Question; N],
     ) -> Result<[Vec<Part>; N], QueryError> {
-        let mut answers = self.ask_all(&questions)?.into_iter();
-        Ok(std::array::from_fn(|_| answers.next().unwrap_or_default()))
+        let aggregations = self.aggregations(&questions);
+        let aggregates = self.table.aggregate(&self.filters, &aggregations)?;
+        Ok(answers(&questions, aggregates))
     }
 
-    fn ask_all(&self, questions: &[Question]) -> Result<Vec<Vec<Part>>, QueryError> {
-        let aggregations: Vec<_> = questions
-            .iter()
-            .map(|question| question.aggregation(self.precision))
-            .collect();
-        let aggregates = self.table.aggregate(&self.filters, &aggregations)?;
-        let answers = questions.iter().zip(aggregates);
-        Ok(answers.map(|(question, it)| question.parts(it)).collect())
+    /// The same look also takes some of the rows.
+    pub fn ask_and_select<const N: usize>(
+        &self,
+        questions: [Question; N],
+        subset: &Subset,
+    ) -> Result<([Vec<Part>; N], Block), QueryError> {
+        let aggregations = self.aggregations(&questions);
+        let (aggregates, rows) =
+            self.table
+                .aggregate_and_select(&self.filters, &aggregations, subset)?;
+        Ok((answers(&questions, aggregates), rows))
+    }
+
+    fn aggregations(&self, questions: &[Question]) -> Vec<Aggregation> {
+        let all = questions.iter();
+        all.map(|it| it.aggregation(self.precision)).collect()
     }
 
     fn leave_out(&mut self, left_out: Filter, others: Filter) {
@@ -188,6 +202,15 @@ impl<'a> Scope<'a> {
         let usual = counts.iter().position(|count| count * 2 > most);
         Ok(marks[usual.unwrap_or(0)])
     }
+}
+
+fn answers<const N: usize>(
+    questions: &[Question; N],
+    aggregates: Vec<Aggregate>,
+) -> [Vec<Part>; N] {
+    let mut aggregates = aggregates.into_iter();
+    let answer = |question: &Question| question.parts(aggregates.next().unwrap_or_default());
+    questions.each_ref().map(answer)
 }
 
 /// The outermost vantage point that fits the query and has a match. A filter on the outcome, say, may

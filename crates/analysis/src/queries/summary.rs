@@ -18,6 +18,8 @@ use crate::table::aggregate::{Aggregate, Aggregation, Measure};
 pub struct Question {
     pub metric: Metric,
     pub keys: Vec<GroupKey>,
+    /// In the place of its scope's.
+    precision: Option<Precision>,
 }
 
 /// Requests that have the same values of a question's keys, that count alike, and that weigh about the same.
@@ -36,6 +38,15 @@ impl Question {
         Self {
             metric,
             keys: keys.into(),
+            precision: None,
+        }
+    }
+
+    /// The answer then has no percentiles, and comes sooner.
+    pub fn for_mean(metric: Metric, keys: impl Into<Vec<GroupKey>>) -> Self {
+        Self {
+            precision: Some(Precision::MeanOnly),
+            ..Self::new(metric, keys)
         }
     }
 
@@ -46,7 +57,7 @@ impl Question {
         let measure = Measure {
             value: self.metric.column(),
             stand_in: self.metric.stand_in(),
-            precision,
+            precision: self.precision.unwrap_or(precision),
         };
         Aggregation {
             keys,

@@ -5,23 +5,25 @@
 use std::collections::HashMap;
 
 use super::scope::Scope;
+use super::summary::{Part, Question};
 use crate::model::cells::Cells;
 use crate::model::column::{Column, Derived};
 use crate::model::error::QueryError;
 use crate::model::group_key::{GroupKey, KeyValue};
 use crate::model::lot::drawn;
-use crate::model::metric::{Metric, Observation, Reading};
+use crate::model::metric::{Observation, Reading};
 use crate::stats::clusters::{Clusters, Dependence, Outcome};
 use crate::stats::count::Count;
 use crate::stats::sample::Sample;
 use crate::stats::sorting::Sorting;
 use crate::stats::weights::WeightCap;
-use crate::table::block::Block;
+use crate::table::block::{Block, RowRef};
+use crate::table::source::Subset;
 
 const VISIT: Column = Column::Derived(Derived::VisitLot);
 
 /// A sample of visits has this share of the rows that a diagnosis takes. Only a ratio is estimated from it.
-const SAMPLE_SIZE: f64 = 0.2;
+const SAMPLE_SIZE: f64 = 0.1;
 
 /// A group with fewer rows in a sample is taken to be like the other groups.
 const MIN_SAMPLED_ROWS: usize = 200;
@@ -29,7 +31,8 @@ const MIN_SAMPLED_ROWS: usize = 200;
 /// The rows that have a `visit_id`.
 pub struct Visits {
     rows: Block,
-    metric: Metric,
+    /// One for each row.
+    answers: Vec<Answer>,
     is_sample: bool,
 }
 
@@ -48,8 +51,12 @@ struct Answer {
 }
 
 impl Visits {
-    /// They can then be grouped by any of these keys.
-    pub fn of(scope: &Scope, keys: &[GroupKey]) -> Result<Self, QueryError> {
+    /// Answers the questions, and takes the visits with the same look at the rows. They can then be grouped by any of `keys`.
+    pub fn with_answers<const N: usize>(
+        scope: &Scope,
+        keys: &[GroupKey],
+        questions: [Question; N],
+    ) -> Result<(Self, [Vec<Part>; N]), QueryError> {
         let most = scope.table.limits().sampled_rows;
         let is_sample = scope.row_count > most;
         let share = if is_sample {
@@ -58,25 +65,29 @@ impl Visits {
             1.0
         };
         let columns = keys.iter().map(|key| key.column().clone());
-        let rows = scope
-            .narrowed([drawn(VISIT, share)])
-            .select(columns.chain([VISIT]).collect())?;
-        Ok(Self {
+        let subset = Subset {
+            filter: drawn(VISIT, share),
+            columns: scope.with_own(columns.chain([VISIT]).collect()),
+        };
+        let (parts, rows) = scope.ask_and_select(questions, &subset)?;
+        let answer = |row: RowRef| Answer {
+            visit: row.number(&VISIT).unwrap_or_default() as u32,
+            weight: row.weight(),
+            seen: scope.metric.observe(&row),
+        };
+        let visits = Self {
+            answers: rows.rows().map(answer).collect(),
             rows,
-            metric: scope.metric,
             is_sample,
-        })
+        };
+        Ok((visits, parts))
     }
 
     pub fn by(&self, keys: &[GroupKey]) -> GroupedVisits {
         let mut answers = HashMap::<Vec<KeyValue>, Vec<Answer>>::new();
-        for row in self.rows.rows() {
+        for (row, &answer) in self.rows.rows().zip(&self.answers) {
             let key = keys.iter().map(|key| key.value_of(&row)).collect();
-            answers.entry(key).or_default().push(Answer {
-                visit: row.number(&VISIT).unwrap_or_default() as u32,
-                weight: row.weight(),
-                seen: self.metric.observe(&row),
-            });
+            answers.entry(key).or_default().push(answer);
         }
         let mut groups = Vec::new();
         let mut sums = [0.0; 2];

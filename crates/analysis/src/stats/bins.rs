@@ -48,8 +48,9 @@ impl Bins {
             for (index, &value) in indexes.iter_mut().zip(batch) {
                 *index = self.index_of(value);
             }
-            for &index in &indexes[..batch.len()] {
-                self.weights[index] += weight;
+            // Values often repeat, and each addition to a bin waits for the one before.
+            for run in indexes[..batch.len()].chunk_by(|a, b| a == b) {
+                self.weights[run[0]] += run.len() as f64 * weight;
             }
         }
     }

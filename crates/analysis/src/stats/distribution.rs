@@ -16,6 +16,8 @@ pub enum Precision {
     Exact,
     /// They may, by at most 0.45%.
     Rounded,
+    /// They are not kept at all, since only their mean is wanted.
+    MeanOnly,
 }
 
 /// Values, each with a weight.
@@ -27,6 +29,8 @@ pub struct Distribution {
     bins: Option<Box<Bins>>,
     /// The largest value, which is never rounded.
     greatest: Option<f64>,
+    /// The weighted sum of the values that are not kept.
+    sum: f64,
 }
 
 impl Distribution {
@@ -34,10 +38,14 @@ impl Distribution {
     pub fn of(entries: Vec<(f64, f64)>, count: Count, greatest: f64, precision: Precision) -> Self {
         let mut all = Self {
             count,
-            listed: entries,
-            bins: None,
-            greatest: Some(greatest),
+            ..Self::default()
         };
+        if precision == Precision::MeanOnly {
+            all.sum = weighted_sum(&entries);
+            return all;
+        }
+        all.listed = entries;
+        all.greatest = Some(greatest);
         if precision == Precision::Rounded && all.listed.len() > FEW_VALUES {
             all.move_to_bins();
         }
@@ -51,10 +59,16 @@ impl Distribution {
 
     /// Adds a request of this weight for each value.
     pub(crate) fn add_all(&mut self, mut values: &[f64], weight: f64, precision: Precision) {
-        let Some(greatest) = values.iter().copied().reduce(f64::max) else {
+        if values.is_empty() {
             return;
-        };
-        self.note(Count::of(values.len(), weight), Some(greatest));
+        }
+        let count = Count::of(values.len(), weight);
+        if precision == Precision::MeanOnly {
+            self.count.merge(count);
+            self.sum += weight * values.iter().sum::<f64>();
+            return;
+        }
+        self.note(count, self.greatest_with(values));
         while self.bins.is_none()
             && let Some(&value) = values.split_off_first()
         {
@@ -63,6 +77,15 @@ impl Distribution {
         if let Some(bins) = &mut self.bins {
             bins.add_all(values, weight);
         }
+    }
+
+    fn greatest_with(&self, values: &[f64]) -> Option<f64> {
+        // Few batches have a new greatest value, and a processor can count several values at once.
+        let known = self.greatest.unwrap_or(f64::NEG_INFINITY);
+        if values.iter().filter(|&&value| value > known).count() == 0 {
+            return self.greatest;
+        }
+        values.iter().copied().reduce(f64::max)
     }
 
     fn note(&mut self, count: Count, greatest: Option<f64>) {
@@ -74,9 +97,10 @@ impl Distribution {
 
     fn list(&mut self, value: f64, weight: f64, precision: Precision) {
         if self.listed.len() >= FEW_VALUES && self.listed.len() == self.listed.capacity() {
-            match precision {
-                Precision::Exact => self.unite_equal_values(),
-                Precision::Rounded => self.move_to_bins(),
+            if precision == Precision::Rounded {
+                self.move_to_bins();
+            } else {
+                self.unite_equal_values();
             }
         }
         self.listed.push((value, weight));
@@ -106,6 +130,7 @@ impl Distribution {
     /// Adds the requests of another.
     pub fn merge(&mut self, other: &Self) {
         self.note(other.count, other.greatest);
+        self.sum += other.sum;
         self.listed.extend(&other.listed);
         if let Some(bins) = &other.bins {
             self.bins.get_or_insert_default().merge(bins);
@@ -127,6 +152,7 @@ impl Distribution {
             listed: entries.map(|(value, it)| (value, it * factor)).collect(),
             bins: None,
             greatest: other.greatest,
+            sum: other.sum * factor,
         });
     }
 
@@ -153,6 +179,11 @@ impl Distribution {
         entries
     }
 
+    pub(crate) fn mean(&self) -> Option<f64> {
+        let sum = self.sum + weighted_sum(&self.entries());
+        (self.count.n > 0).then(|| sum / self.count.weight)
+    }
+
     pub(crate) fn sample(&self) -> Sample {
         Sample::new(self.entries(), self.count)
     }
@@ -162,6 +193,10 @@ impl Distribution {
         let in_bins = self.bins.as_ref().map_or(0, |bins| bins.bytes());
         in_bins + self.listed.capacity() * size_of::<(f64, f64)>()
     }
+}
+
+fn weighted_sum(entries: &[(f64, f64)]) -> f64 {
+    entries.iter().map(|(value, weight)| value * weight).sum()
 }
 
 #[cfg(test)]
@@ -183,6 +218,9 @@ mod tests {
         fn parts_merge_into_the_whole(values in prop::collection::vec((0..900_u16, 1..4_u8), 1..2000), cut in 0.0..1.0) {
             let (first, second) = values.split_at((values.len() as f64 * cut) as usize);
             let whole = of(&values, Precision::Exact);
+            let mut sums = of(first, Precision::MeanOnly);
+            sums.merge(&of(second, Precision::MeanOnly));
+            prop_assert_eq!(sums.mean(), whole.mean());
             for (precision, tolerance) in [(Precision::Exact, 0.0), (Precision::Rounded, 0.005)] {
                 let mut merged = of(first, precision);
                 merged.merge(&of(second, precision));

@@ -26,7 +26,7 @@ pub use common::LabelCounts;
 pub use joined_rows::blocks_of;
 pub use ranking::{Order, Ranked, Ranking, TopRows};
 pub use segment_sums::SegmentSums;
-pub use source::{Blocks, Limits, Table};
+pub use source::{Blocks, Limits, Subset, Table};
 pub use values::{Bounds, Labels, Values};
 
 pub use crate::model::column::{Column, Derived, List};

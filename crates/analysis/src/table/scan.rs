@@ -12,13 +12,14 @@ use super::reader::Reader;
 use super::scanners::aggregator::Aggregator;
 use super::scanners::label_counter::LabelCounter;
 use super::scanners::memory_use::MemoryUse;
+use super::scanners::pair::Pair;
 use super::scanners::ranker::Ranker;
 use super::scanners::scanner::Scanner;
 use super::scanners::segment_adder::SegmentAdder;
 use super::scanners::selector::Selector;
 use super::segment_sums::SegmentSums;
 use super::selection::{may_pass, passing};
-use super::source::{Blocks, Limits, Table};
+use super::source::{Blocks, Limits, Subset, Table};
 use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
@@ -81,10 +82,30 @@ impl<B: Blocks> Table for B {
         for selector in scan(self, &in_turn(self), filters, || {
             Selector::new(columns, &memory)
         })? {
-            let part = selector.builder.finish();
-            all.append(&part, &Vec::from_iter(0..part.row_count() as u32));
+            selector.append_to(&mut all);
         }
         Ok(all.finish())
+    }
+
+    fn aggregate_and_select(
+        &self,
+        filters: &[Filter],
+        aggregations: &[Aggregation],
+        subset: &Subset,
+    ) -> Result<(Vec<Aggregate>, Block), QueryError> {
+        let memory = MemoryUse::new(Blocks::limits(self).bytes);
+        let start = || Pair {
+            aggregator: Aggregator::new(aggregations, &memory),
+            selector: Selector::new(&subset.columns, &memory),
+            filter: &subset.filter,
+        };
+        let mut aggregates: Vec<_> = aggregations.iter().map(|_| Aggregate::default()).collect();
+        let mut selected = BlockBuilder::default();
+        for pair in scan(self, &in_turn(self), filters, start)? {
+            pair.aggregator.merge_into(&mut aggregates)?;
+            pair.selector.append_to(&mut selected);
+        }
+        Ok((aggregates, selected.finish()))
     }
 }
 

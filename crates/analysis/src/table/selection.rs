@@ -23,7 +23,7 @@ pub fn passing(reader: &mut Reader, filters: &[Filter]) -> Result<Vec<u32>, Quer
         if rows.is_empty() {
             break;
         }
-        apply(reader, filter, &mut rows)?;
+        keep_passing(reader, filter, &mut rows)?;
     }
     Ok(rows)
 }
@@ -89,7 +89,12 @@ fn may_have_any(reader: &Reader, serials: &[u64]) -> Result<bool, QueryError> {
         .is_some_and(|&it| it as f64 <= bounds.greatest))
 }
 
-fn apply(reader: &mut Reader, filter: &Filter, rows: &mut Vec<u32>) -> Result<(), QueryError> {
+/// Drops the rows that do not pass a filter.
+pub fn keep_passing(
+    reader: &mut Reader,
+    filter: &Filter,
+    rows: &mut Vec<u32>,
+) -> Result<(), QueryError> {
     let is_among = |serials: &[u64], serial: f64| serials.binary_search(&(serial as u64)).is_ok();
     match filter {
         Filter::OneOf(column, wanted) => keep_labels(reader, column, rows, &|label| {

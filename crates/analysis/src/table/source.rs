@@ -34,6 +34,14 @@ impl Default for Limits {
     }
 }
 
+/// Some columns of the rows that pass a filter.
+pub struct Subset {
+    /// The filter.
+    pub filter: Filter,
+    /// The columns.
+    pub columns: Vec<Column>,
+}
+
 /// Joined rows. Each method looks at all rows that pass every one of its `filters`, and at no others.
 ///
 /// A table knows nothing of metrics, outcomes or vantage points: to it, those are columns.
@@ -63,6 +71,18 @@ pub trait Table {
 
     /// These columns of the rows, in any order. The names of a list bring its items along.
     fn select(&self, filters: &[Filter], columns: &[Column]) -> Result<Block, QueryError>;
+
+    /// Aggregates the rows, and also selects those of them that pass one more filter. A table may do both in one pass.
+    fn aggregate_and_select(
+        &self,
+        filters: &[Filter],
+        aggregations: &[Aggregation],
+        subset: &Subset,
+    ) -> Result<(Vec<Aggregate>, Block), QueryError> {
+        let narrower = [filters, std::slice::from_ref(&subset.filter)].concat();
+        let aggregates = self.aggregate(filters, aggregations)?;
+        Ok((aggregates, self.select(&narrower, &subset.columns)?))
+    }
 }
 
 /// Joined rows in blocks, whose columns are read one at a time. Whatever has this is a [`Table`].

@@ -92,6 +92,9 @@ fn measured(measure: &Measure) -> String {
     let with_weights = |number: &str| format!("sumMap([{number}], [{WEIGHT}])");
     let kept = match measure.precision {
         Precision::Exact => with_weights(&number),
+        Precision::MeanOnly => {
+            format!("[sum({number} * {WEIGHT}) / sum({WEIGHT})], [sum({WEIGHT})]")
+        }
         // Both ways of keeping the numbers are sent, since only the count shows which of them is whole.
         Precision::Rounded => format!(
             "{}, groupArray({FEW_VALUES})({number}), groupArray({FEW_VALUES})({WEIGHT})",

@@ -57,20 +57,22 @@ pub fn overview(query: &Query, table: &dyn Table) -> Result<Option<Overview>, Qu
         .contrast
         .clone()
         .unwrap_or_else(|| usual_contrast(&steps));
-    let [by_step, compared, by_cache, hit_rates, starved_shares] = scope.ask([
+    let questions = [
         scope.question([steps.key()]),
         scope.question([contrast.label.key()]),
         scope.question(WARMTH_KEYS),
         Question::new(Metric::HIT_RATE, WARMTH_KEYS),
-        Question::new(Metric::STARVED_SHARE, WARMTH_KEYS),
-    ])?;
+        Question::for_mean(Metric::STARVED_SHARE, WARMTH_KEYS),
+    ];
     let keys: Vec<_> = query.by.iter().map(Dimension::key).collect();
     let compared_keys = [
         contrast.label.key(),
         GroupKey::Label(CACHE),
         GroupKey::Label(VARIANT),
     ];
-    let visits = Visits::of(scope, &[&keys[..], &compared_keys].concat())?;
+    let all_keys = [&keys[..], &compared_keys].concat();
+    let (visits, [by_step, compared, by_cache, hit_rates, starved_shares]) =
+        Visits::with_answers(scope, &all_keys, questions)?;
     let (mut groups, unlisted_groups) = largest_groups(&query.by, &grouped, &visits.by(&keys));
     let all = Summary::of(&by_step);
     let values = all.values.sample();

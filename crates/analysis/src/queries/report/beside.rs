@@ -44,7 +44,7 @@ impl Beside {
             warm_up,
             success_rate: success_rate(parts.metric),
             hit_rate: median(parts.hit_rates),
-            starved_share: mean(parts.starved_shares),
+            starved_share: Summary::of(parts.starved_shares).values.mean().map(rounded),
             cold_warm_ratio: cold_warm_ratio(parts.metric),
         }
     }
@@ -70,16 +70,6 @@ fn median<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Option<f64> {
     sample
         .percentile(0.5)
         .filter(|_| !sample.is_lower_bound(0.5))
-}
-
-fn mean(parts: &[Part]) -> Option<f64> {
-    let values = Summary::of(parts).values;
-    let sum: f64 = values
-        .entries()
-        .iter()
-        .map(|(value, weight)| value * weight)
-        .sum();
-    (values.count().n > 0).then(|| rounded(sum / values.count().weight))
 }
 
 /// What an experiment meant goes before what the cache did, so that a useless cache gives 1.

@@ -66,17 +66,19 @@ fn rows(
     let keys: Vec<_> = labels.iter().map(|label| label.key()).collect();
 
     let finer_keys = [&keys[..], &WARMTH_KEYS].concat();
-    let [parts, hit_rates, starved_shares] = scope.ask([
+    let questions = [
         scope.question(finer_keys.clone()),
         Question::new(Metric::HIT_RATE, finer_keys.clone()),
-        Question::new(Metric::STARVED_SHARE, finer_keys),
-    ])?;
+        Question::for_mean(Metric::STARVED_SHARE, finer_keys),
+    ];
+    let (visits, [parts, hit_rates, starved_shares]) =
+        Visits::with_answers(scope, &keys, questions)?;
     let width = keys.len();
     let same_group = |a: &Part, b: &Part| a.key[..width] == b.key[..width];
     if parts.chunk_by(same_group).count() > MAX_GROUPS {
         return Err(too_many_groups());
     }
-    let visits = Visits::of(scope, &keys)?.by(&keys);
+    let visits = visits.by(&keys);
     let warm_ups = count_warm_ups(scope, keys)?;
 
     let row = |parts: &[Part]| {

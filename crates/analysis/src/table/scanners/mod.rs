@@ -4,6 +4,7 @@ pub mod aggregator;
 pub mod label_counter;
 pub mod memory_use;
 mod numbers;
+pub mod pair;
 pub mod ranker;
 pub mod scanner;
 pub mod segment_adder;

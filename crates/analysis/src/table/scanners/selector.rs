@@ -10,7 +10,7 @@ use crate::table::reader::Reader;
 
 pub struct Selector<'a> {
     columns: &'a [Column],
-    pub builder: BlockBuilder,
+    builder: BlockBuilder,
     memory: &'a MemoryUse,
     peak_bytes: usize,
 }
@@ -23,6 +23,11 @@ impl<'a> Selector<'a> {
             memory,
             peak_bytes: 0,
         }
+    }
+
+    pub fn append_to(self, all: &mut BlockBuilder) {
+        let part = self.builder.finish();
+        all.append(&part, &Vec::from_iter(0..part.row_count() as u32));
     }
 }
 
