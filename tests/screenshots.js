@@ -6,7 +6,6 @@ import path from "node:path";
 import { launch } from "./support/browser.js";
 import { startFirstink } from "./support/firstink.js";
 import { Lab, pane } from "./support/lab.js";
-import { sleep } from "./support/processes.js";
 
 /**
  * Each brings the page into the state to look at.
@@ -53,16 +52,39 @@ const VIEWS = {
     await lab.says(".play", /second/);
   },
   "what-if": (lab) => lab.goto("#/what-if", ".what-if"),
-  async dashboard(lab) {
-    await lab.goto("#/dashboard", ".sample");
-    if (!(await lab.run(() => document.querySelector(".summary")))) await sleep(25_000);
-    await lab.shown(".slowest");
+  overview: (lab) => lab.goto("#/dashboard", ".slos"),
+  async explore(lab) {
+    await lab.goto("#/explore?source=week&by=region", ".heat-map");
+    await lab.drag(".heat-map .brush", [0.84, 0.12], [0.99, 0.38]);
+    await lab.shown(".distinction");
   },
-  groups: (lab) => lab.goto("#/dashboard?by=cache&where=surface%3Dsample", ".groups"),
+  async search(lab) {
+    await lab.goto("#/explore?source=week&since=24h&where=surface%3Dchat", ".heat-map");
+    await lab.browser.type("[name=search]", "e");
+    await lab.shown(".found a");
+  },
+  requests: (lab) => lab.goto("#/requests?source=week&sort=-time&where=region%3Deu-west", ".request"),
   async waterfall(lab) {
-    await lab.goto("#/dashboard", ".slowest");
-    await lab.browser.click(".slowest a");
+    await lab.goto("#/requests?source=week", ".request");
+    await lab.browser.click(".request");
     await lab.shown(".waterfall .dominant");
+  },
+  experiments: (lab) => lab.goto("#/experiments?source=week", ".arm"),
+  sources: (lab) => lab.goto("#/sources?source=week", ".joins"),
+  async empty(lab) {
+    await fetch(`${lab.url}/v1/beacon`, { method: "POST", headers: { origin: "https://app.example.com" } });
+    await lab.goto("#/sources?source=collector", ".refused");
+  },
+  routing: (lab) =>
+    lab.goto("#/routing?source=week&candidates=simulated-deep,simulated-quick&route-budget-ms=4000", ".decision"),
+  async files(lab) {
+    await lab.goto("#/files", ".drop");
+    await lab.drop({
+      "monday.csv": "model,ttft_ms\na,300",
+      "tuesday.csv": "model,ttft_ms\na,400",
+      "notes.csv": "a,b\n1,2",
+    });
+    await lab.shown(".dropped .problem");
   },
   async chat(lab) {
     await lab.goto("#/chat", ".send");
@@ -77,15 +99,18 @@ const [demo, browser] = [await startFirstink("demo"), await launch("chromium", {
 const { devtools } = browser;
 try {
   fs.mkdirSync(dir, { recursive: true });
-  for (const [width, height] of [
-    [1440, 900],
-    [390, 844],
-  ]) {
-    await devtools("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
-    await devtools("Emulation.setScrollbarsHidden", { hidden: true });
-    for (const view of chosen.length ? chosen : Object.keys(VIEWS)) {
+  // The chat comes last, since its record fills the collector.
+  for (const view of chosen.length ? chosen : Object.keys(VIEWS)) {
+    for (const [width, height] of [
+      [1440, 900],
+      [390, 844],
+    ]) {
+      await devtools("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
+      await devtools("Emulation.setScrollbarsHidden", { hidden: true });
       await VIEWS[view](new Lab(browser, demo.url));
-      await browser.run(() => (scrollTo(0, 0), /** @type {HTMLElement} */ (document.activeElement).blur()));
+      await browser.run(
+        () => (scrollTo(0, 0), document.activeElement.matches("input") || document.activeElement.blur()),
+      );
       for (const value of ["light", "dark"]) {
         await devtools("Emulation.setEmulatedMedia", { features: [{ name: "prefers-color-scheme", value }] });
         const clip = {

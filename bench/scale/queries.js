@@ -101,16 +101,18 @@ export async function compareQueries(url, dir) {
 }
 
 /**
- * How long all that the dashboard asks for takes, with each filter.
+ * How long all that each of the dashboard's pages asks for takes, with each filter.
  * @param {string} url A collector that has an SLO.
  */
 export async function timeDashboard(url) {
   const times = [];
   for (const filter of FILTERS) {
-    const where = filter && `where=${filter}`;
-    const { replies, ms } = await timed(`${url}/app/overview?${where}`, `${url}/v1/slos`);
-    assert.ok(replies[0].overview.all.figures.n > 0 && replies[1][0].n > 0);
-    times.push({ name: filter || "no filter", ms });
+    for (const page of ["overview", "explore", "requests", "sources"]) {
+      const slos = page === "overview" ? [`${url}/app/slos`] : [];
+      const { replies, ms } = await timed(`${url}/app/${page}?${filter && `where=${filter}`}`, ...slos);
+      assert.ok(replies.every((reply) => reply.figures));
+      times.push({ name: `${page}, ${filter || "no filter"}`, ms });
+    }
   }
   return times;
 }

@@ -1,7 +1,7 @@
 //! The importers, and the analyses on whatever those let through.
 
-use firstink_analysis::overview::overview;
-use firstink_analysis::{Query, Rows, Waterfall, distinct, join, report};
+use firstink_analysis::dashboard::{Question, ROUTES, answer};
+use firstink_analysis::{Query, Rows, Slos, Waterfall, distinct, join, report};
 use firstink_core::Field;
 use firstink_formats::{FileText, LogReader, read_file, read_sheet};
 
@@ -45,6 +45,14 @@ pub fn import(input: &[u8]) {
     report(&query, &rows).unwrap();
     // It takes far longer than all the rest.
     if input.len().is_multiple_of(64) {
-        overview(&query, &rows).unwrap();
+        let question = Question::parse(
+            "by=model&area=0_9e15_0_inf",
+            Default::default(),
+            &Slos::new(),
+        )
+        .unwrap();
+        for route in ROUTES {
+            answer(route, &question, &rows).unwrap();
+        }
     }
 }

@@ -1,6 +1,7 @@
 // `import { init } from "firstink"`.
 
 import { install } from "./loader.js";
+import { chooseVariant } from "./variant.js";
 
 /** @import { Ink, Options } from "../types/index.js" */
 
@@ -14,6 +15,7 @@ const idle = {
   ready: Promise.resolve(),
   start: () => ({ chunk: ignore, reasoning: ignore, content: ignore, end: ignore }),
   label: ignore,
+  variant: chooseVariant,
   consent: ignore,
   flush: async () => {},
   stop: ignore,

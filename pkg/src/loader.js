@@ -17,6 +17,7 @@ import {
   nextId,
 } from "../../crates/web/js/tap/hub.js";
 import { listen, unlisten } from "../../crates/web/js/tap/index.js";
+import { chooseVariant } from "./variant.js";
 
 /** @import { Listener } from "../../crates/web/js/tap/hub.js" */
 /** @import { Ink, Options, UrlPattern } from "../types/index.js" */
@@ -142,6 +143,12 @@ export function install(first, load) {
       return { chunk: poster(CHUNK), reasoning: poster(REASONING), content: poster(CONTENT), end: poster(CLOSED) };
     },
     label: (/** @type {Options["labels"]} */ labels) => void configure({ labels }),
+    /** @type {Ink["variant"]} */
+    variant: (names, options) => {
+      const variant = chooseVariant(names, options);
+      configure({ labels: { variant } });
+      return variant;
+    },
     consent: (/** @type {boolean} */ consent) => void configure({ consent: isYes(consent) }),
     flush: async () => {
       await ink.ready;

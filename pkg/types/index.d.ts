@@ -90,6 +90,13 @@ export interface Turn {
   }): void;
 }
 
+export interface VariantOptions {
+  /** Such as a user's id. The same unit always gets the same name, and never leaves the page. By default it is this page load. */
+  unit?: string | number | undefined;
+  /** One for each name, such as `[90, 10]`. By default they are equal. */
+  weights?: readonly number[] | undefined;
+}
+
 export interface Ink {
   /** Settles when the module has loaded, or has failed to. Nothing needs to wait for it. */
   readonly ready: Promise<void>;
@@ -97,6 +104,8 @@ export interface Ink {
   start(details?: { labels?: Labels; target?: string | Element }): Turn;
   /** Sets labels for the requests that start from now on. `undefined` takes one away. */
   label(labels: Labels): void;
+  /** Picks one of the names, sets it as the label `variant`, and returns it at once. */
+  variant<Name extends string>(names: readonly Name[], options?: VariantOptions): Name;
   /** Withdrawing consent also drops all that has not been sent. */
   consent(isGiven: boolean): void;
   /** Finishes the answers that have ended, and settles when one attempt to send them is over. */

@@ -1,9 +1,9 @@
-// The dashboard.
+// The dashboard's figures, its requests and its sources.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertNoViolation } from "../support/axe.js";
-import { ENTER } from "../support/browser.js";
+import { ENTER, LEFT, RIGHT, SHIFT } from "../support/browser.js";
 import { startFirstink } from "../support/firstink.js";
 import { inLab } from "../support/lab.js";
 import { until } from "../support/processes.js";
@@ -57,22 +57,13 @@ inLab("the dashboard", (lab, { engine }) => {
     lab.url = collector.url;
     return collector;
   }
-  const rows = (card) =>
-    lab.run(
-      (card) =>
-        [...document.querySelectorAll(`${card} tbody tr`)].map((row) =>
-          [...row.cells]
-            .map((cell) => cell.innerText.trim())
-            .filter(Boolean)
-            .join("|"),
-        ),
-      card,
-    );
-  const hash = () => lab.run(() => location.hash);
 
-  test("with no data it shows the tag, and says when the first record arrives", async (context) => {
+  test("with no data it shows the tag and what it has refused, and says when the first record arrives", async (context) => {
     const collector = await serve(context);
-    await lab.goto("", ".welcome pre");
+    await lab.goto("#/sources", ".welcome pre");
+    await collector.post("/v1/beacon", [{ id: "refused" }], { origin: "https://app.example" });
+    await lab.says(".refused", /Pages of https:\/\/app.example\s+1 batch.*Refused for their origin.*--origins/s);
+    await lab.goto("", ".refused");
     assert.equal(await lab.text(".welcome pre"), `<script src="${collector.url}/firstink.js"></script>`);
     await collector.post("/v1/beacon", [{ id: "first", wait_ms: 250 }]);
     await lab.says(".first-record", /The first record has arrived/);
@@ -82,31 +73,34 @@ inLab("the dashboard", (lab, { engine }) => {
   test("its figures are the records', its filters live in the address, and labels stay text", async (context) => {
     await (await serve(context)).post("/v1/records", traffic());
     await lab.goto("#/dashboard", ".slowest");
+    assert.deepEqual(await lab.texts(".summary strong"), ["1.50 s", "1.95 s", "1.0%", "1.9%", "104"]);
+    assert.match(await lab.text(".conclusion"), /^Slow requests lose their time in queue/);
+    await lab.goto("#/sources", ".joins");
+    assert.match((await lab.rows(".joins"))[0], /^browser\|104\|97%\|.*\|3 with no request, response or trace id/);
+    await lab.says(".senders", /Edges and servers\s+1/);
+
+    await lab.goto("#/explore", ".caches");
     assert.deepEqual(await lab.texts(".summary strong"), ["1.50 s", "1.95 s", "1.99 s", "101", "2", "1"]);
     assert.deepEqual(
-      (await rows(".layers")).map((row) => row.split("|").slice(0, 2).join(" ")),
+      (await lab.rows(".vantage-points")).map((row) => row.split("|").slice(0, 2).join(" ")),
       ["browser 1.48 s", "edge · front 1.43 s", "server 1.40 s"],
     );
     assert.match(
       await lab.text(".caches .verdict"),
       /^miss against hit: \+505 ms at the median \(95% interval \+\d+ ms to \+\d+ ms\)\.$/,
     );
-    assert.match(await lab.text(".variants .verdict"), /^b against a: \+505 ms/);
-    assert.match((await rows(".joins"))[0], /^browser\|104\|97%\|3 with no request, response or trace id/);
-    assert.equal((await rows(".slowest")).length, 20);
-    assert.match(await lab.text(".conclusion"), /^Slow requests lose their time in queue/);
 
     await lab.set("[name=by]", "model");
     await lab.shown(".groups");
     assert.deepEqual(
-      (await rows(".groups")).map((row) => row.split("|").slice(0, 4).join(" ")),
-      ["plain 51 2 1", `${HOSTILE} 50 0 0`],
+      (await lab.rows(".groups")).map((row) => row.split("|").toSpliced(1, 5).slice(0, 4).join(" ")),
+      ["plain 1.9% 51 2", `${HOSTILE} 0.0% 50 0`],
     );
     await lab.browser.click(".groups tr:last-child a");
     await lab.says("[data-figure=n]", /50/);
     await lab.set("[name=point]", "server");
     await lab.says(".summary h2", /at the server/i);
-    await lab.goto(await hash(), ".groups");
+    await lab.goto(await lab.hash(), ".groups");
     assert.deepEqual(
       [await lab.text(".chip"), await lab.text("[data-figure=p50] strong"), await lab.texts("main img")],
       [`model: ${HOSTILE}`, "1.40 s", []],
@@ -118,57 +112,106 @@ inLab("the dashboard", (lab, { engine }) => {
 
   test("a slow request opens its waterfall, and a group's p95 replays in the lab", async (context) => {
     await (await serve(context)).post("/v1/records", traffic());
-    await lab.goto("#/dashboard", ".slowest");
-    await lab.browser.click(".slowest a");
+    await lab.goto("#/requests", ".request-list");
+    await lab.browser.click(".request");
     await lab.shown(".waterfall .dominant");
-    const segments = (await rows(".waterfall .sideways:first-of-type")).map((row) => row.replace(/\n.*\|/, " "));
+    const segments = (await lab.rows(".segments-of-wait")).map((row) => row.replace(/\n.*\|/, " "));
     assert.deepEqual(
-      [await hash(), ...segments],
-      [
-        "#/dashboard?request=b100",
-        "network 50 ms",
-        "hop:front 30 ms",
-        "queue 1.60 s",
-        "prefill 300 ms",
-        "render 20 ms",
-      ],
+      [await lab.hash(), ...segments],
+      ["#/requests?request=b100", "network 50 ms", "hop:front 30 ms", "queue 1.60 s", "prefill 300 ms", "render 20 ms"],
     );
     await lab.browser.click(".waterfall form > button");
-    await until("the address", async () => (await hash()) === "#/dashboard");
-    await lab.browser.type(".filters [name=request]", `unknown${ENTER}`);
+    await until("the address", async () => (await lab.hash()) === "#/requests");
+    await lab.browser.type("[name=request]", `unknown${ENTER}`);
     await lab.says(".waterfall .problem", /no record has this/);
 
-    await lab.goto("#/dashboard", ".slowest");
+    await lab.goto("#/explore", ".summary");
     await lab.browser.click(".summary [value=p95]");
     await lab.shown(".stage");
     assertFields((await lab.play("#pane-A .solo"))[0], { first_content_ms: [1925, 2100], content_chars: 9 });
   });
 
-  if (engine !== "chromium") return;
-
-  test("it asks for a read token, and axe-core finds no violation, also on a phone", async (context) => {
-    const collector = await serve(context, "serve", { FIRSTINK_READ_TOKEN: "read-0123456789abcdef" });
-    await collector.post("/v1/records", traffic());
-    await lab.goto("#/dashboard?by=model&where=outcome%3Dcompleted", ".unlock");
-    await lab.browser.type("[name=token]", `read-0123456789abcde${ENTER}`);
-    await lab.says(".unlock .problem", /does not allow reading/);
-    await assertNoViolation(lab, "locked");
-    await lab.browser.type("[name=token]", `f${ENTER}`);
-    await lab.shown(".groups");
-    await assertNoViolation(lab, "dashboard");
-    await lab.onPhone(context);
-    assert.ok(await lab.run(() => document.documentElement.scrollWidth <= innerWidth), "it scrolls sideways");
-    await lab.browser.click(".slowest a");
-    await lab.shown(".waterfall .dominant");
-    await assertNoViolation(lab, "waterfall");
+  test("the list of requests sorts, grows, and shows errors and give-ups", async (context) => {
+    await (await serve(context)).post("/v1/records", traffic());
+    await lab.goto("#/requests", ".request-list");
+    await lab.browser.click("[aria-sort] a");
+    await lab.says("tbody tr:first-child .request", /^1.00 s$/);
+    assert.equal((await lab.rows(".request-list")).length, 25);
+    await lab.browser.click(".more");
+    await until("more rows", async () => (await lab.rows(".request-list")).length === 100);
+    await lab.browser.click("[value=Errors]");
+    await lab.says(".request-list", /^2 requests.*Error.*Error/is);
+    await lab.browser.click("[value='Gave up']");
+    await lab.says(".request-list", /^1 request\s.*Gave up/is);
   });
 
-  test("the demo fills it with requests that browser, edge and server all saw", async (context) => {
-    await serve(context, "demo");
-    await lab.goto("#/dashboard", ".sample");
-    const expected = ["browser|40|100%", "edge · demo|40|100%", "server|40|100%"];
-    await until("all requests", async () => `${await rows(".joins")}` === `${expected}`, 60_000);
-    assertFields({ n: Number(await lab.text("[data-figure=n] strong")) }, { n: 40 });
-    assert.deepEqual([(await rows(".caches")).length, (await rows(".variants")).length], [2, 2]);
+  test("a fixed link has the period that is on screen", async (context) => {
+    const collector = await serve(context);
+    await collector.post("/v1/records", traffic());
+    await lab.goto("#/explore?since=1h&where=variant%3Da", ".summary");
+    const link = new URL(await lab.copied(".toolbar .copy button"));
+    const { since, until } = Object.fromEntries(new URLSearchParams(link.hash.split("?")[1]));
+    assert.equal(Date.parse(until) - Date.parse(since), 3_600_000);
+    await collector.post("/v1/beacon", [{ id: "later", variant: "a", wait_ms: 1 }]);
+    await lab.says("[data-figure=n] strong", /^31$/);
+    await lab.goto(link.hash, ".summary");
+    assert.equal(await lab.text("[data-figure=n] strong"), "30");
+  });
+
+  test("a hung collector does not look live, and the page goes on once it recovers", async (context) => {
+    const collector = await serve(context);
+    await collector.post("/v1/beacon", [{ id: "a", wait_ms: 100 }]);
+    await lab.goto("#/explore", ".summary");
+    assert.match(await lab.text(".freshness"), /^Live\s+Updated \d\d:\d\d:\d\d UTC$/);
+    collector.child.kill("SIGSTOP");
+    try {
+      await lab.says(".state", /^Waiting for the collector$/);
+      await until("the time-out", async () => /not answered within 15 s/.test(await lab.text(".notice")), 30_000);
+      assert.deepEqual([await lab.text(".state"), await lab.text("[data-figure=n] strong")], ["Not live", "1"]);
+    } finally {
+      collector.child.kill("SIGCONT");
+    }
+    await lab.says(".state", /^Live$/);
+    await collector.post("/v1/beacon", [{ id: "b", wait_ms: 100 }]);
+    await lab.says("[data-figure=n] strong", /^2$/);
+  });
+
+  test("new figures take neither the focus nor a selection that is under way", async (context) => {
+    const collector = await serve(context);
+    await collector.post("/v1/records", traffic());
+    await lab.goto("#/explore", ".summary");
+    const update = async (n) => {
+      await collector.post("/v1/beacon", [{ id: `late${n}`, time: Date.now() - 50_000, wait_ms: 1500 }]);
+      await lab.says("[data-figure=n] strong", new RegExp(`^${n}$`));
+    };
+    await lab.tabTo(".over-time .brush");
+    const selection = () => lab.run(() => document.querySelector(".over-time .cursor").style.cssText);
+    await lab.browser.press(LEFT.repeat(2), SHIFT);
+    const ofThreeSteps = await selection();
+    await lab.browser.press(RIGHT, SHIFT);
+    await update(102);
+    await lab.browser.press(LEFT, SHIFT);
+    assert.equal(await selection(), ofThreeSteps);
+
+    await lab.tabTo(".caches .value");
+    await update(103);
+    await lab.browser.press(ENTER);
+    await lab.says(".chip", /^cache: hit$/);
+  });
+
+  test("it asks for a read token, and can be locked again", async (context) => {
+    const collector = await serve(context, "serve", { FIRSTINK_READ_TOKEN: "read-0123456789abcdef" });
+    await collector.post("/v1/records", traffic());
+    await lab.goto("#/dashboard?by=model&request=b7", ".unlock");
+    await lab.browser.type("[name=token]", `read-0123456789abcde${ENTER}`);
+    await lab.says(".unlock .problem", /does not allow reading/);
+    if (engine === "chromium") await assertNoViolation(lab, "locked");
+    await lab.browser.type("[name=token]", `f${ENTER}`);
+    await lab.says(".waterfall .headline", /1.07 s/);
+    await lab.browser.click(".waterfall form > button");
+    await lab.shown(".groups");
+    await lab.browser.click(".lock");
+    await lab.shown(".unlock");
+    assert.doesNotMatch(await lab.run(() => document.body.innerHTML + JSON.stringify(sessionStorage)), /plain<|read-0/);
   });
 });

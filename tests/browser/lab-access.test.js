@@ -3,12 +3,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { assertNoViolation } from "../support/axe.js";
-import { ENTER } from "../support/browser.js";
+import { DOWN, ENTER, ESCAPE, RIGHT, TAB } from "../support/browser.js";
 import { startFirstink } from "../support/firstink.js";
 import { SHORT, inLab, pane } from "../support/lab.js";
 import { sleep, until } from "../support/processes.js";
 
-const [TAB, ESCAPE, END, RIGHT, DOWN] = ["\uE004", "\uE00C", "\uE010", "\uE014", "\uE015"];
+const END = "\uE010";
 const STRATEGIES = [
   ["blank", "spinner", "skeleton", "flow"],
   ["outline", "placeholder", "thinking", "quick"],
@@ -61,16 +61,6 @@ inLab(
     });
 
     test("Tab reaches every control, and the keys work them", async () => {
-      const tabTo = async (selector) => {
-        for (
-          let presses = 0;
-          !(await lab.run((selector) => document.activeElement.matches(selector), selector));
-          presses++
-        ) {
-          assert.ok(presses < 100, `Tab does not reach ${selector}`);
-          await lab.browser.press(TAB);
-        }
-      };
       await lab.open({ texts: SHORT, panes: [pane("spinner")] });
       const count = await lab.run(() => {
         window.unreached = new Set(
@@ -84,19 +74,19 @@ inLab(
       await lab.browser.press(TAB.repeat(count));
       assert.deepEqual(await lab.run(() => [...window.unreached].map((it) => it.outerHTML)), []);
 
-      await tabTo("[name=strategy]");
+      await lab.tabTo("[name=strategy]");
       await lab.browser.press(DOWN);
-      await tabTo(".solo");
+      await lab.tabTo(".solo");
       await lab.browser.press(ENTER);
       assert.equal((await lab.records(1))[0].variant, "skeleton");
       await lab.browser.press(TAB + " ");
       await lab.shown("dialog pre");
       await lab.browser.press(ESCAPE);
       assert.equal(await lab.run(() => document.activeElement.className), "export");
-      await tabTo("[name=position]");
+      await lab.tabTo("[name=position]");
       await lab.browser.press(END);
       await lab.says(".pause", /Resume/);
-      await tabTo("[aria-label^='Time to first token']");
+      await lab.tabTo("[aria-label^='Time to first token']");
       await lab.browser.press(RIGHT);
       assert.equal(await lab.run(() => document.querySelector("[name=ttft_ms]").value), "550");
     });

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { init } from "../../pkg/src/index.js";
 import { ENGINES, launch } from "../support/browser.js";
 import { run, startFirstink } from "../support/firstink.js";
 import { Lab, SHORT, decode, inLab, pane } from "../support/lab.js";
@@ -26,6 +27,8 @@ inLab(
       await lab.open({ texts: SHORT, panes: [pane("flow")] });
       assertFields((await lab.play())[0], { shift_px: [0, 1], first_paint_ms: [495, 900] });
       assert.deepEqual(await lab.texts("nav a"), ["Lab", "A/B vote", "What if"]);
+      await lab.drop({ "one.json": JSON.stringify([{ rhythm: [[100, 0, 9, 1, 0]] }]) });
+      await lab.says(".dropped", /one.json: 1 to replay/);
       const asked = await lab.run(() => performance.getEntriesByType("resource").map(({ name }) => name));
       assert.deepEqual(
         asked.filter((url) => !url.startsWith(`${lab.url}/app/`)),
@@ -42,7 +45,7 @@ inLab(
       rig.script(CHAT, [400, ...words("From a real request, word by word."), DONE]);
       const ownStream = `<script type="module">${/<script type="module">(.*)\/\/ An example/s.exec(code)[1]}
       document.querySelector("#ask").onclick = async () => {
-        const turn = startTurn(document.querySelector("#turn"), document.querySelector("#answers"));
+        const turn = startTurn(chooseDesign(document.querySelectorAll("template"), "jane"), document.querySelector("#answers"));
         let seen = 0;
         await chat.read(await chat.post("${CHAT}"), (text) => (turn.content(text.slice(seen)), (seen = text.length)));
         turn.end();
@@ -67,6 +70,23 @@ inLab(
         shift_px: [0, 1],
         first_paint_ms: [395, 900],
       });
+
+      // With a second template it is an experiment.
+      const [template] = /<template .*?<\/template>/s.exec(code);
+      const both = code.replace(
+        "<template ",
+        () => `${rig.tag()}${template.replace("flow-smoothed", "other")}<template `,
+      );
+      rig.site.route("/experiment", reply(both.replace('"template[data-variant]")', "$&, location.search")));
+      for (const user of ["?1", "?2", "?3", "?4"]) {
+        await rig.browser.goto(`${rig.site.url}/experiment${user}`);
+        await rig.run(() => (firstink.label = (labels) => (window.labels = labels)));
+        await rig.browser.click("#ask");
+        assert.equal(
+          await rig.run(() => window.labels.variant),
+          init().variant(["other", "flow-smoothed"], { unit: user }),
+        );
+      }
     });
   },
   { engines: ENGINES },

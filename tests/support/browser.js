@@ -8,7 +8,14 @@ import { freePort, scratch, sleep, start, stop, until, which } from "./processes
 /** Set ENGINES=firefox,webkit to test only those. */
 export const ENGINES = process.env.ENGINES?.split(",") ?? ["chromium", "firefox", "webkit"];
 
+/** WebDriver's codes for keys. */
+export const TAB = "\uE004";
 export const ENTER = "\uE007";
+export const SHIFT = "\uE008";
+export const ESCAPE = "\uE00C";
+export const LEFT = "\uE012";
+export const RIGHT = "\uE014";
+export const DOWN = "\uE015";
 
 const OUTPUT = process.env.BROWSERS_DEBUG ? "inherit" : "ignore";
 
@@ -131,9 +138,13 @@ export async function launch(engine, { width = 1024, height = 768, args = [] } =
     click: async (selector) => command("POST", `${await element(selector)}/click`),
     /** Trusted key presses. */
     type: async (selector, text) => command("POST", `${await element(selector)}/value`, { text }),
-    /** Trusted key presses, for whatever has the focus. */
-    press(keys) {
+    /** Trusted key presses, for whatever has the focus. A key such as Shift may be held meanwhile. */
+    press(keys, held) {
       const actions = [...keys].flatMap((value) => ["keyDown", "keyUp"].map((type) => ({ type, value })));
+      if (held) {
+        actions.unshift({ type: "keyDown", value: held });
+        actions.push({ type: "keyUp", value: held });
+      }
       return command("POST", "/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
     },
     /** Chromium only. */

@@ -1,8 +1,8 @@
-// Uses the lab as a designer would.
+// Uses the app as a designer or an engineer would.
 
 import { beforeEach } from "node:test";
 import zlib from "node:zlib";
-import { evenFrames } from "./browser.js";
+import { TAB, evenFrames } from "./browser.js";
 import { until } from "./processes.js";
 import { inBrowsers } from "./rig.js";
 
@@ -131,6 +131,55 @@ export class Lab {
     });
     await this.browser.click(selector);
     return this.run(() => window.saved.text());
+  }
+
+  /** Presses Tab until an element has the focus. */
+  async tabTo(selector) {
+    for (let presses = 0; presses < 200; presses++) {
+      if (await this.run((selector) => document.activeElement.matches(selector), selector)) return;
+      await this.browser.press(TAB);
+    }
+    throw new Error(`Tab does not reach ${selector}`);
+  }
+
+  /** Waits until the dashboard shows the figures of its address. */
+  async settled() {
+    await this.run(() => new Promise((resolve) => requestAnimationFrame(resolve)));
+    await this.shown(".cards[aria-busy=false] .card");
+  }
+
+  /** A trusted drag within an element. Each place is its shares of the width and the height, from the top left. */
+  async drag(selector, from, to, pointerType = "mouse") {
+    const box = await this.run((selector) => {
+      const element = document.querySelector(selector);
+      element.scrollIntoView({ block: "center" });
+      return element.getBoundingClientRect();
+    }, selector);
+    const moveTo = ([across, down]) => ({
+      type: "pointerMove",
+      x: Math.round(box.x + across * box.width),
+      y: Math.round(box.y + down * box.height),
+    });
+    const actions = [moveTo(from), { type: "pointerDown", button: 0 }, moveTo(to), { type: "pointerUp", button: 0 }];
+    await this.browser.command("POST", "/actions", {
+      actions: [{ type: "pointer", id: pointerType, parameters: { pointerType }, actions }],
+    });
+  }
+
+  /** Each row of the tables in an element, as its cells' texts with a | between them. */
+  rows(selector) {
+    const read = (selector) =>
+      [...document.querySelectorAll(`${selector} tbody tr`)].map((row) =>
+        [...row.cells]
+          .map((cell) => cell.innerText.trim())
+          .filter(Boolean)
+          .join("|"),
+      );
+    return this.run(read, selector);
+  }
+
+  hash() {
+    return this.run(() => location.hash);
   }
 
   /** Drops files, given as names and their texts. */

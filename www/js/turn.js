@@ -1,4 +1,17 @@
 /**
+ * Picks one of the designs for this person. With two templates on the page, that is an experiment.
+ * @param {Iterable<HTMLTemplateElement>} templates
+ * @param {string} [unit] such as the user's id, so that they get the same design on each visit
+ * @param {any} [ink] the kit, if it comes from `init` and not from the script tag
+ */
+export function chooseDesign(templates, unit, ink = /** @type {any} */ (window).firstink) {
+  const all = [...templates];
+  const names = all.map((template) => template.dataset.variant);
+  const chosen = ink?.variant(names, { unit }) ?? names[0];
+  return all[names.indexOf(chosen)];
+}
+
+/**
  * Shows one answer and its wait. Call it at the click, before the request.
  * @param {HTMLTemplateElement} template
  * @param {Element} parent

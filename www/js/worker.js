@@ -13,11 +13,9 @@ export function askWorker(task) {
   worker.postMessage(task, [port2]);
   return new Promise((resolve, reject) => {
     port1.onmessage = ({ data }) => ("error" in data ? reject(data.error) : resolve(data.reply));
-    worker.onerror = () => (endWorker(), reject("the browser could not start a worker"));
+    worker.onerror = () => {
+      analyst = undefined;
+      reject("the browser could not start a worker");
+    };
   });
-}
-
-export function endWorker() {
-  analyst?.terminate();
-  analyst = undefined;
 }

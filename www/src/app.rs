@@ -2,7 +2,7 @@ use leptos::prelude::*;
 use serde::Deserialize;
 
 use crate::chat::ChatPage;
-use crate::dashboard::DashboardPage;
+use crate::dashboard_host::DashboardHost;
 use crate::http;
 use crate::lab::{LabPage, VotePage, WhatIfPage, use_linked_setup};
 use crate::masthead::Masthead;
@@ -53,7 +53,7 @@ fn Site(
             Vote => view! { <VotePage setup /> }.into_any(),
             WhatIf => view! { <WhatIfPage setup /> }.into_any(),
             Chat => view! { <ChatPage model /> }.into_any(),
-            Dashboard => view! { <DashboardPage route is_demo=pages.contains(&Chat) /> }.into_any(),
+            Dashboard => view! { <DashboardHost is_demo=pages.contains(&Chat) /> }.into_any(),
         }
     };
     view! {

@@ -6,8 +6,8 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AbortSignal, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult, RequestInit,
-    Response,
+    AbortController, AbortSignal, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult,
+    RequestCache, RequestInit, Response,
 };
 
 /// `None` if the request fails or the reply is not the JSON that was expected.
@@ -22,19 +22,29 @@ pub enum Failure {
     Other(String),
 }
 
-/// Asks the collector, with a read token unless that is empty.
+struct AbortOnDrop(AbortController);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// Asks the collector, with a read token unless that is empty. Dropping the future ends the request, and so the query.
 pub async fn get(url: &str, token: &str) -> Result<String, Failure> {
-    let (request, headers) = (
-        RequestInit::new(),
-        Headers::new().map_err(|_| Failure::NeedsToken)?,
-    );
+    let silence = || Failure::Other("the collector does not answer".into());
+    let controller = AbortOnDrop(AbortController::new().map_err(|_| silence())?);
+    let headers = Headers::new().map_err(|_| silence())?;
     if !token.is_empty() {
         headers
             .set("authorization", &format!("Bearer {token}"))
             .map_err(|_| Failure::NeedsToken)?;
     }
+    let request = RequestInit::new();
     request.set_headers(&headers);
-    let silence = || Failure::Other("the collector does not answer".into());
+    request.set_signal(Some(&controller.0.signal()));
+    // Chromium would hold a request back while an earlier one for the same URL is unanswered.
+    request.set_cache(RequestCache::NoStore);
     let response: Response = JsFuture::from(window().fetch_with_str_and_init(url, &request))
         .await
         .map_err(|_| silence())?

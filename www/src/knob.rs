@@ -33,6 +33,7 @@ impl<T: Clone> Knob<T> {
     }
 }
 
+#[macro_export]
 macro_rules! knob {
     ($field:ident, $label:literal, $unit:literal, $range:expr, slider $slider_max:literal, step $step:literal) => {
         $crate::knob::Knob {
@@ -48,4 +49,3 @@ macro_rules! knob {
         }
     };
 }
-pub(crate) use knob;

@@ -1,20 +1,15 @@
-//! The firstink app: the lab, a chat that measures itself, and the dashboard.
+//! The firstink app: the lab, a chat that measures itself, and the frame around the dashboard.
 
-mod analyst;
 mod app;
 mod chat;
-mod controls;
-mod dashboard;
-mod http;
-mod knob;
+mod dashboard_host;
 mod lab;
 mod masthead;
 mod model;
-mod page;
 mod route;
 mod timeline;
-mod timers;
-mod words;
+
+use firstink_www::{analyst, controls, http, knob, page, timers, words};
 
 fn main() {
     console_error_panic_hook::set_once();

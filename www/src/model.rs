@@ -20,17 +20,6 @@ pub async fn ask(
     signal: &AbortSignal,
     take: impl Fn(&str, &str),
 ) -> Result<(), String> {
-    ask_and_see(url, messages, signal, |_| {}, take).await
-}
-
-/// As [`ask`], and `see` gets the bytes of each read first.
-pub async fn ask_and_see(
-    url: &str,
-    messages: &[Value],
-    signal: &AbortSignal,
-    see: impl Fn(&[u8]),
-    take: impl Fn(&str, &str),
-) -> Result<(), String> {
     let response = http::post_json(url, &json!({ "messages": messages }), signal)
         .await
         .map_err(|_| "The demo's server did not answer. Is it still running?")?;
@@ -53,7 +42,6 @@ pub async fn ask_and_see(
         [reasoning, answer] => take(reasoning, answer),
     };
     let reading = http::read_body(&response, |bytes| {
-        see(bytes);
         parser.chunk(Millis(0.0), bytes);
         pass_on(&parser);
     });

@@ -1,6 +1,7 @@
 //! Where in the app we are. All of it stands after the `#`, so that the app works under any path and
 //! a set-up reaches no server's log.
 
+use firstink_www::dashboard_page::{DashboardPage, ENTRY_PATH};
 use leptos::ev::hashchange;
 use leptos::prelude::*;
 
@@ -15,7 +16,11 @@ pub enum Page {
 
 impl Page {
     pub fn path(self) -> &'static str {
-        ["#/lab", "#/vote", "#/what-if", "#/chat", "#/dashboard"][self as usize]
+        ["#/lab", "#/vote", "#/what-if", "#/chat", ENTRY_PATH][self as usize]
+    }
+
+    fn has_path(self, path: &str) -> bool {
+        self.path() == path || (self == Self::Dashboard && DashboardPage::with_path(path).is_some())
     }
 
     pub fn title(self) -> &'static str {
@@ -42,7 +47,7 @@ impl Route {
             page: pages
                 .iter()
                 .copied()
-                .find(|page| page.path() == path)
+                .find(|page| page.has_path(path))
                 .unwrap_or(pages[0]),
             query: query.into(),
         }

@@ -12,15 +12,6 @@ pub fn every(period: Duration, work: impl Fn() + 'static) {
     }
 }
 
-/// Until the next frame is about to be drawn.
-pub async fn frame() {
-    let promise = js_sys::Promise::new(&mut |wake, _| {
-        request_animation_frame(move || drop(wake.call0(&wake)));
-    });
-    // It is never rejected.
-    let _ = wasm_bindgen_futures::JsFuture::from(promise).await;
-}
-
 pub fn now() -> f64 {
     window()
         .performance()

@@ -3,8 +3,8 @@
 mod common;
 
 use common::dice::Dice;
-use common::{query, rows, table};
-use firstink_analysis::overview::overview;
+use common::{page, query, rows, table};
+use firstink_analysis::dashboard::{Exploration, Overview};
 use firstink_analysis::{Budget, Minimum, Standing, Verdict, diagnose, estimate, slowest};
 use serde_json::{Value, json};
 
@@ -34,16 +34,15 @@ fn a_lone_rate_changes_nothing_on_the_whole_dashboard() {
         });
         let mut lone = lone.clone();
         lone["sample_rate"] = rate.into();
-        let all = overview(&query(&[]), &table(usual.chain([lone])))
-            .unwrap()
-            .unwrap();
+        let rows = table(usual.chain([lone]));
+        let all: Exploration = page("explore", &rows);
         json!([
             all.all.figures.p50,
             all.all.figures.p99,
             all.all.figures.gave_up_rate_high,
             all.beside,
-            all.estimates,
-            all.diagnosis.verdict,
+            page::<Value>("routing", &rows),
+            page::<Overview>("overview", &rows).diagnosis.verdict,
             all.all.shares.iter().filter(|&&share| share > 0.5).count(),
             all.typical.len()
         ])
@@ -148,6 +147,6 @@ fn the_slow_end_of_a_rate_is_the_low_one() {
     let rows = table(records);
     let question = query(&[("metric", "tokens_per_s")]);
     assert_eq!(slowest(&question, &rows).unwrap()[0].value, 1.0);
-    let all = overview(&question, &rows).unwrap().unwrap().all;
+    let all = page::<Exploration>("explore?metric=tokens_per_s", &rows).all;
     assert_eq!(all.replays[1].as_deref(), Some("6"));
 }

@@ -12,6 +12,7 @@ use sha2::{Digest, Sha384};
 pub const SMALLEST: i32 = 11;
 pub const QUICKEST: i32 = 1;
 
+#[derive(Clone)]
 pub struct File {
     pub path: String,
     bytes: Vec<u8>,

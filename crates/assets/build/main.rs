@@ -44,7 +44,7 @@ fn main() -> Result<()> {
     }
     // Clippy runs this script again, and reads none of the files.
     if cfg!(clippy) {
-        return ["kit", "package", "analyst", "app"]
+        return ["kit", "package", "analyst", "dashboard", "app"]
             .iter()
             .try_for_each(|name| embed::write(&out, name, &[], 0));
     }
@@ -57,20 +57,12 @@ fn main() -> Result<()> {
     embed::write(&out, "kit", &kit, embed::SMALLEST)?;
     embed::write(&out, "package", &package, embed::QUICKEST)?;
     let www = root.join("www");
-    let analyst = program(
-        &www.join("analyst.js"),
-        "analyst",
-        &built.join("firstink-analyst.wasm"),
-        &out,
-        |script| script,
-    )?;
-    embed::write(&out, "analyst", &analyst, embed::SMALLEST)?;
-    embed::write(
-        &out,
-        "app",
-        &app(&www, &built.join("firstink-www.wasm"), &out, &analyst[0])?,
-        embed::SMALLEST,
-    )
+    let analyst = program(&www, "analyst", &built, &out, &[])?;
+    embed::write(&out, "analyst", &analyst.files(), embed::SMALLEST)?;
+    let dashboard = program(&www, "dashboard", &built, &out, &[&analyst])?;
+    embed::write(&out, "dashboard", &dashboard.files(), embed::SMALLEST)?;
+    let app = program(&www, "app", &built, &out, &[&analyst, &dashboard])?;
+    embed::write(&out, "app", &with_page(&www, &app)?, embed::SMALLEST)
 }
 
 /// The files of the script tag, and those of the npm package.
@@ -108,30 +100,45 @@ fn kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)>
     Ok((kit, package))
 }
 
-/// A script, after `edit`, and the module that it starts. Their names hold their hashes.
-fn program(
-    entry: &Path,
-    name: &str,
-    wasm: &Path,
-    out: &Path,
-    edit: impl Fn(String) -> String,
-) -> Result<[File; 2]> {
-    let (glue, wasm) = bindings::generate(wasm, &out.join(name))?;
-    let wasm = File::hashed(&format!("app/{name}"), "wasm", wasm);
-    let script = Bundler::with_glue(&glue)
-        .bundle(entry)?
-        .replace(&format!("{name}.wasm"), wasm.name());
-    Ok([
-        File::hashed(&format!("app/{name}"), "js", edit(script)),
-        wasm,
-    ])
+/// A script and the module that it starts. Their paths hold their hashes.
+struct Program {
+    name: &'static str,
+    script: File,
+    wasm: File,
 }
 
-fn app(source: &Path, wasm: &Path, out: &Path, analyst: &File) -> Result<Vec<File>> {
-    let [script, wasm] = program(&source.join("start.js"), "app", wasm, out, |script| {
-        script.replace("analyst.js", analyst.name())
-    })?;
+impl Program {
+    fn files(&self) -> Vec<File> {
+        vec![self.script.clone(), self.wasm.clone()]
+    }
+}
 
+/// The program `firstink-NAME`, which `NAME.js` starts. It may start those in `loads`.
+fn program(
+    source: &Path,
+    name: &'static str,
+    built: &Path,
+    out: &Path,
+    loads: &[&Program],
+) -> Result<Program> {
+    let wasm = built.join(format!("firstink-{name}.wasm"));
+    let (glue, wasm) = bindings::generate(&wasm, &out.join(name))?;
+    let wasm = File::hashed(&format!("app/{name}"), "wasm", wasm);
+    let mut script = Bundler::with_glue(&glue)
+        .bundle(&source.join(format!("{name}.js")))?
+        .replace(&format!("{name}.wasm"), wasm.name());
+    for other in loads {
+        script = script.replace(&format!("{}.js", other.name), other.script.name());
+    }
+    Ok(Program {
+        name,
+        script: File::hashed(&format!("app/{name}"), "js", script),
+        wasm,
+    })
+}
+
+/// The app's files, with its page and its styles.
+fn with_page(source: &Path, app: &Program) -> Result<Vec<File>> {
     let mut sheets = fs::read_dir(source.join("styles"))?
         .map(|entry| Ok(entry?.path()))
         .collect::<Result<Vec<_>>>()?;
@@ -147,7 +154,7 @@ fn app(source: &Path, wasm: &Path, out: &Path, analyst: &File) -> Result<Vec<Fil
 
     let page = fs::read_to_string(source.join("index.html"))?;
     let page = page
-        .replace("app/app.js", &script.path)
+        .replace("app/app.js", &app.script.path)
         .replace("app/app.css", &styles.path);
-    Ok(vec![File::new("index.html", page), script, styles, wasm])
+    Ok([vec![File::new("index.html", page), styles], app.files()].concat())
 }

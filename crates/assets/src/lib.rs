@@ -28,5 +28,8 @@ pub static PACKAGE: &[File] = include!(concat!(env!("OUT_DIR"), "/package.rs"));
 /// The Leptos app, from `index.html` on.
 pub static APP: &[File] = include!(concat!(env!("OUT_DIR"), "/app.rs"));
 
-/// The worker that the dashboard loads when a file is dropped on it.
+/// The dashboard, which the app loads when one of its pages is opened.
+pub static DASHBOARD: &[File] = include!(concat!(env!("OUT_DIR"), "/dashboard.rs"));
+
+/// The worker that the lab and the dashboard load when a file is dropped on them.
 pub static ANALYST: &[File] = include!(concat!(env!("OUT_DIR"), "/analyst.rs"));

@@ -11,6 +11,8 @@ use sha2::{Digest, Sha256};
 
 use crate::{Refusal, Shared};
 
+pub const UNLISTED_ORIGIN: &str = "this page's Origin is not one of the collector's `origins`";
+
 /// Stops a site that has pointed its own name at this address from reading replies.
 pub async fn host(
     State(collector): Shared,
@@ -58,7 +60,7 @@ pub async fn pages(
         Some(origin) => {
             // The page may read this refusal, so that the kit stops trying and can say why.
             let shared = [(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone())];
-            let refusal = forbidden("this page's Origin is not one of the collector's `origins`");
+            let refusal = forbidden(UNLISTED_ORIGIN);
             return Ok((shared, refusal).into_response());
         }
         None => require(&config.write_tokens, request.headers(), "write")?,

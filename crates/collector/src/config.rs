@@ -40,7 +40,7 @@ pub struct Config {
     pub slo: Slos,
     /// What `/metrics` tells apart, and where else it goes.
     pub metrics: Metrics,
-    /// Where each turn goes as spans.
+    /// Where each turn goes as spans, and where people look at traces.
     pub traces: Forwarding,
 }
 

@@ -4,16 +4,14 @@ use axum::Router;
 use axum::body::Body;
 use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::routing::get;
-use firstink_assets::{ANALYST, APP, KIT};
+use firstink_assets::{ANALYST, APP, DASHBOARD, KIT};
 
 use crate::Refusal;
 
 pub fn router() -> Router {
-    let routes = KIT
-        .iter()
-        .chain(APP)
-        .chain(ANALYST)
-        .fold(Router::new(), |router, file| {
+    let routes = KIT.iter().chain(APP).chain(DASHBOARD).chain(ANALYST).fold(
+        Router::new(),
+        |router, file| {
             let path = format!(
                 "/{}",
                 if file.path == "index.html" {
@@ -28,7 +26,8 @@ pub fn router() -> Router {
                     move |headers: HeaderMap| async move { file.respond(&headers).map(Body::from) },
                 ),
             )
-        });
+        },
+    );
     routes.fallback(|uri: Uri| async move {
         Refusal(
             StatusCode::NOT_FOUND,

@@ -1,7 +1,9 @@
 //! The HTTP service: it takes records, answers queries, and serves the kit and the app.
 
 mod access;
+mod arrivals;
 mod config;
+mod dashboard;
 mod error;
 mod files;
 mod ingest;
@@ -9,6 +11,7 @@ mod meters;
 mod metrics;
 mod otlp;
 mod queries;
+mod trace_viewer;
 mod upkeep;
 
 use std::sync::Arc;
@@ -37,6 +40,7 @@ struct Collector {
     pages: ingest::Intake,
     servers: ingest::Intake,
     traces: otlp::traces::Traces,
+    arrivals: arrivals::Arrivals,
     query_slots: Arc<Semaphore>,
 }
 
@@ -62,6 +66,7 @@ impl Service {
             pages: ingest::Intake::for_pages(&config.limits, is_public),
             servers: ingest::Intake::for_servers(&config.limits),
             traces: Default::default(),
+            arrivals: Default::default(),
             query_slots: Arc::new(Semaphore::new(queries::AT_ONCE)),
             config,
             is_public,
@@ -102,7 +107,7 @@ fn router(collector: Arc<Collector>, more: Router) -> Router {
         .route("/v1/estimate", get(queries::estimate))
         .route("/metrics", get(metrics::scrape))
         .route("/v1/requests/{*id}", get(queries::request))
-        .route("/app/overview", get(queries::overview));
+        .merge(dashboard::router());
     Router::new()
         .merge(pages.route_layer(from_fn_with_state(collector.clone(), access::pages)))
         .merge(servers.route_layer(from_fn_with_state(collector.clone(), access::servers)))
@@ -110,7 +115,8 @@ fn router(collector: Arc<Collector>, more: Router) -> Router {
         .with_state(collector.clone())
         .merge(more.layer(axum::middleware::from_fn(access::loopback_pages)))
         .merge(files::router())
-        .layer(from_fn_with_state(collector, access::host))
+        .layer(from_fn_with_state(collector.clone(), access::host))
+        .layer(from_fn_with_state(collector, arrivals::count))
         .layer(axum::middleware::from_fn(otlp::grpc::translate_refusal))
         // A load balancer asks by address.
         .route("/healthz", get("ok\n"))

@@ -7,10 +7,9 @@ use axum::Json;
 use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use firstink_analysis::overview::Dashboard;
 use firstink_analysis::{
     self as analysis, Budget, Checked, Estimates, Minimum, NotOne, Patience, Query, QueryError,
-    Row, SloStanding, Slow, Table, Waterfall, one_request,
+    Request, Row, SloStanding, Slow, Table, Waterfall, one_request,
 };
 use firstink_store::Store;
 use jiff::Timestamp;
@@ -120,30 +119,16 @@ pub async fn request(
     State(collector): Shared,
     Path(id): Path<String>,
 ) -> Result<Json<Waterfall>, Refusal> {
-    match run(collector, move |store, _| {
-        Ok(one_request(store.requests_around(&id)?, &id))
-    })
-    .await?
-    {
-        Ok(request) => Ok(Json(Waterfall::of(&request))),
+    Ok(Json(Waterfall::of(&find_request(collector, id).await?)))
+}
+
+pub async fn find_request(collector: Arc<Collector>, id: String) -> Result<Request, Refusal> {
+    let find = move |store: &Store, _| Ok(one_request(store.requests_around(&id)?, &id));
+    match run(collector, find).await? {
+        Ok(request) => Ok(request),
         Err(error @ NotOne::Unknown) => Err(Refusal(StatusCode::NOT_FOUND, error.to_string())),
         Err(error) => Err(Refusal(StatusCode::CONFLICT, error.to_string())),
     }
-}
-
-pub async fn overview(
-    State(collector): Shared,
-    RawQuery(text): RawQuery,
-) -> Result<Json<Dashboard>, Refusal> {
-    let query = parse(&collector, pairs(text))?;
-    let dashboard = run(collector, move |store, cancel| {
-        let overview = analysis::overview::overview(&query, &*store.table_until(cancel)?)?;
-        Ok(Dashboard {
-            has_records: overview.is_some() || !store.is_empty()?,
-            overview,
-        })
-    });
-    Ok(Json(dashboard.await?))
 }
 
 type Pairs = Vec<(String, String)>;
@@ -169,7 +154,7 @@ fn parse(collector: &Collector, pairs: Pairs) -> Result<Query, Refusal> {
 }
 
 /// Runs an analysis on the store's joined rows.
-async fn analyse<T: Send + 'static>(
+pub async fn analyse<T: Send + 'static>(
     collector: Arc<Collector>,
     analysis: impl FnOnce(&dyn Table) -> Result<T, QueryError> + Send + 'static,
 ) -> Result<Json<T>, Refusal> {

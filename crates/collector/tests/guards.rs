@@ -47,6 +47,9 @@ async fn each_right_opens_its_own_routes_and_no_others() {
         ("GET /v1/diagnosis", [401, 401, 401, 200]),
         ("GET /v1/requests/x", [401, 401, 401, 404]),
         ("GET /app/overview", [401, 401, 401, 200]),
+        ("GET /app/labels", [401, 401, 401, 200]),
+        ("GET /app/arrivals", [401, 401, 401, 200]),
+        ("GET /app/request?request=x", [401, 401, 401, 404]),
         ("GET /firstink.js", [200; 4]),
     ] {
         for (headers, expected) in askers.iter().zip(expected) {

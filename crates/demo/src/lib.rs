@@ -1,11 +1,12 @@
 //! Where the demo's answers come from: a simulation with adjustable timing, or a relay to a real
-//! model. Both are real HTTP streams in OpenAI's chat dialect.
+//! model. Both are real HTTP streams in OpenAI's chat dialect. The dashboard also gets a simulated week of records.
 
 mod account;
 mod scenario;
 mod simulation;
 mod text;
 mod upstream;
+mod week;
 
 use axum::extract::Request;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -22,7 +23,7 @@ pub use upstream::{Upstream, UpstreamError};
 /// The simulation sends its own record of each answer to `outbox`, as a model server would.
 pub fn router(upstream: Option<Upstream>, outbox: Outbox) -> Router {
     let sources = Json(json!({"model": upstream.as_ref().map(Upstream::model)}));
-    let router = Router::new().route("/demo/sources", get(sources)).route(
+    let router = week::router().route("/demo/sources", get(sources)).route(
         "/demo/simulated/chat/completions",
         post(simulation::stream)
             .options("")

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use firstink_analysis::table::{Column, Limits, Order, Ranking};
+use firstink_analysis::table::Limits;
 use firstink_analysis::{JOIN_KEYS, KeyKind, QueryError, Request, Table, join};
 use firstink_core::Record;
 use tokio_util::sync::CancellationToken;
@@ -138,17 +138,6 @@ impl Store {
     /// The same for a query that stops once `cancel` is cancelled.
     pub fn table_until(&self, cancel: CancellationToken) -> Result<Box<dyn Table>, QueryError> {
         Ok(self.named(self.engine.table(self.limits, cancel))?)
-    }
-
-    /// Whether it has no request at all.
-    pub fn is_empty(&self) -> Result<bool, QueryError> {
-        let any_row = Ranking {
-            by: Column::SERIAL,
-            order: Order::Descending,
-            per: Vec::new(),
-            count: 1,
-        };
-        Ok(self.table()?.rank(&[], &any_row)?.is_empty())
     }
 
     /// Hands over each record from `since_ms` (Unix time) on, oldest first, until `visit` fails.

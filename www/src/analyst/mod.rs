@@ -5,6 +5,7 @@ mod task;
 
 use firstink_formats::{Entry, FileText};
 use js_sys::Promise;
+pub use task::RecordCount;
 use task::Task;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -13,20 +14,20 @@ use wasm_bindgen_futures::JsFuture;
 extern "C" {
     #[wasm_bindgen(js_name = askWorker)]
     fn ask_worker(task: JsValue) -> Promise;
-
-    /// Forgets all files.
-    #[wasm_bindgen(js_name = endWorker)]
-    pub fn forget();
 }
 
-/// Adds a file's records, and says how many there were. `map` is as for `--map`.
-pub async fn read(name: &str, map: &str, file: FileText<'static>) -> Result<String, String> {
+/// Adds a file, in the place of any earlier one with its name. `map` is as for `--map`.
+pub async fn read(name: &str, map: &str, file: FileText<'static>) -> Result<RecordCount, String> {
     let task = Task::Read {
         name: name.into(),
         map: map.into(),
         file,
     };
-    ask(&task).await
+    serde_json::from_str(&ask(&task).await?).map_err(|error| error.to_string())
+}
+
+pub async fn remove(name: &str) -> Result<(), String> {
+    ask(&Task::Remove { name: name.into() }).await.map(drop)
 }
 
 /// The rows of a file. The worker keeps nothing of it.

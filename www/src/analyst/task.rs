@@ -11,8 +11,18 @@ pub enum Task {
         map: String,
         file: FileText<'static>,
     },
+    /// Forget the file with this name.
+    Remove { name: String },
     /// Return the rows of a file.
     List { file: FileText<'static> },
     /// Answer as the collector would.
     Get { route: String, parameters: String },
+}
+
+/// The answer to [`Task::Read`].
+#[derive(Deserialize, Serialize)]
+pub struct RecordCount {
+    pub all: usize,
+    /// Those that no other file has.
+    pub new: usize,
 }

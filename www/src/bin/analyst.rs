@@ -1,25 +1,26 @@
 //! Reads the files that are dropped on the lab or the dashboard, and answers in the collector's place.
 //! It is a module of its own, in a worker, so that only those who drop a file load it.
 
+// Through the library, the worker would also get what Leptos exports.
 #[path = "../analyst/task.rs"]
 mod task;
 
 use std::cell::RefCell;
 use std::error::Error;
 
-use firstink_analysis::overview::{Dashboard, overview};
-use firstink_analysis::{Query, Request, Rows, Waterfall, distinct, join, one_request};
+use firstink_analysis::dashboard::{InMemory, Question};
+use firstink_analysis::{Slos, distinct};
 use firstink_core::Record;
 use firstink_formats::{FileText, Mapping, read_file};
 use jiff::Timestamp;
-use task::Task;
+use task::{RecordCount, Task};
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 #[derive(Default)]
 struct Files {
-    records: Vec<Record>,
-    requests: Vec<Request>,
-    rows: Rows,
+    /// Each with its name, from the latest on. So of two records with one id, that of the later file counts.
+    all: Vec<(String, Vec<Record>)>,
+    joined: InMemory,
 }
 
 thread_local!(static FILES: RefCell<Files> = RefCell::default());
@@ -31,8 +32,12 @@ pub fn analyse(task: JsValue) -> Result<String, String> {
     let reply = FILES.with_borrow_mut(|files| match task {
         Task::Read { name, map, file } => files.read(&name, &map, &file),
         Task::List { file } => list(&file),
-        Task::Get { route, parameters } if route == "app/overview" => files.overview(&parameters),
-        Task::Get { parameters, .. } => files.waterfall(&parameters),
+        Task::Remove { name } => {
+            files.all.retain(|(own, _)| *own != name);
+            files.join();
+            Ok(String::new())
+        }
+        Task::Get { route, parameters } => files.answer(&route, &parameters),
     });
     reply.map_err(|error| without_encoding_option(&error.to_string()))
 }
@@ -67,35 +72,42 @@ impl Files {
                 .record
                 .map_err(|cause| format!("{}: {cause}", entry.place))
         });
-        let (records, before) = (records.collect::<Result<Vec<_>, _>>()?, self.records.len());
+        let records = distinct(records.collect::<Result<Vec<_>, _>>()?);
         if records.is_empty() {
             return Err("it holds no record".into());
         }
-        self.records = distinct(self.records.drain(..).chain(records));
-        self.requests = join(self.records.clone());
-        self.rows = Rows::of(&self.requests);
-        Ok(format!("new records: {}", self.records.len() - before))
-    }
-
-    fn overview(&self, parameters: &str) -> Result<String, Box<dyn Error>> {
-        let now = Timestamp::from_millisecond(js_sys::Date::now() as i64).unwrap_or_default();
-        let query = Query::parse(form_urlencoded::parse(parameters.as_bytes()), now)?;
-        Ok(serde_json::to_string(&Dashboard {
-            has_records: true,
-            overview: overview(&query, &self.rows)?,
-        })?)
-    }
-
-    fn waterfall(&self, parameters: &str) -> Result<String, Box<dyn Error>> {
-        let (_, id) = form_urlencoded::parse(parameters.as_bytes())
-            .next()
-            .unwrap_or_default();
-        let has_it = |request: &&Request| {
-            request
-                .parts()
-                .any(|it| it.iter().any(|(field, _)| it.text(field) == Some(&id)))
+        let all = records.len();
+        self.all.retain(|(own, _)| own != name);
+        let in_others = self.records().len();
+        self.all.insert(0, (name.into(), records));
+        let count = RecordCount {
+            all,
+            new: self.join() - in_others,
         };
-        let request = one_request(self.requests.iter().filter(has_it).cloned().collect(), &id)?;
-        Ok(serde_json::to_string(&Waterfall::of(&request))?)
+        Ok(serde_json::to_string(&count)?)
+    }
+
+    fn records(&self) -> Vec<Record> {
+        let mut records = Vec::new();
+        for (_, of_file) in &self.all {
+            records.extend_from_slice(of_file);
+        }
+        distinct(records)
+    }
+
+    /// Returns how many records there are.
+    fn join(&mut self) -> usize {
+        let records = self.records();
+        let count = records.len();
+        self.joined = InMemory::of(records);
+        count
+    }
+
+    fn answer(&self, route: &str, parameters: &str) -> Result<String, Box<dyn Error>> {
+        let now = Timestamp::from_millisecond(js_sys::Date::now() as i64).unwrap_or_default();
+        let question = Question::parse(parameters, now, &Slos::new())?;
+        Ok(serde_json::to_string(
+            &self.joined.answer(route, &question)?,
+        )?)
     }
 }

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::knob::{Knob, knob};
+use crate::knob;
+use crate::knob::Knob;
 use crate::model;
 
 /// The parameters of the demo's simulated model.

@@ -1,104 +1,224 @@
-//! All that is chosen on the dashboard stands in its address, in the words of the HTTP API.
+//! All that is chosen on the dashboard stands in its address, mostly in the words of the HTTP API.
+//!
+//! The address keeps every choice from page to page, but each page sends only its own. So a choice on one
+//! page cannot change the answer on another.
 
-use leptos::prelude::*;
+pub use firstink_www::dashboard_page::DashboardPage as Page;
+use firstink_www::dashboard_page::ENTRY_PATH;
+use leptos::prelude::location;
 
-use crate::controls::Binding;
-use crate::route::Page;
+use crate::time::iso;
 
-/// These are the page's own, and not for the collector.
-const OF_PAGE: [&str; 2] = ["request", "line"];
+/// What says which requests are meant.
+pub const SCOPE: &[&str] = &[
+    "since", "until", "where", "vantage", "hop", "warm-up", "exact",
+];
+
+pub const METRIC: &[&str] = &["metric", "view"];
+
+/// The parameters that compare, of which the address holds one.
+pub const CONTRASTS: &[&str] = &["trend", "split", "against"];
+
+const ROUTING: &[&str] = &[
+    "candidates",
+    "surface",
+    "cost",
+    "input-tokens",
+    "cache",
+    "reasoning-budget",
+];
+
+/// Routing has a metric and a budget of its own. The collector gets them without this.
+const ROUTING_PREFIX: &str = "route-";
+
+/// The parameters that a page sends.
+pub fn parameters_of(page: Page) -> Vec<&'static str> {
+    let lists: &[&[&str]] = match page {
+        Page::Overview => &[SCOPE, METRIC, &["budget-ms"]],
+        Page::Explore => &[SCOPE, METRIC, CONTRASTS, &["by"]],
+        Page::Requests => &[SCOPE, METRIC, &["area", "sort", "show", "count"]],
+        Page::Experiments => &[SCOPE, &["base", "shares"]],
+        Page::Sources => &[&["since", "until", "where"]],
+        Page::Routing => &[SCOPE, ROUTING, &["route-metric", "route-budget-ms"]],
+        Page::Files => &[],
+    };
+    lists.concat()
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Address(Vec<(String, String)>);
+pub struct Address {
+    pub page: Page,
+    pairs: Vec<(String, String)>,
+}
 
 impl Address {
-    pub fn parse(query: &str) -> Self {
-        Self(
-            form_urlencoded::parse(query.as_bytes())
-                .into_owned()
+    /// An unknown path leads to the overview.
+    pub fn parse(hash: &str) -> Self {
+        let (path, query) = hash.split_once('?').unwrap_or((hash, ""));
+        let pairs = form_urlencoded::parse(query.as_bytes());
+        let address = Self {
+            page: Page::with_path(path).unwrap_or_default(),
+            pairs: pairs
+                .map(|(name, value)| (name.replace('_', "-"), value.into()))
                 .collect(),
-        )
+        };
+        if path == ENTRY_PATH {
+            address.on_fitting_page()
+        } else {
+            address
+        }
+    }
+
+    fn on_fitting_page(mut self) -> Self {
+        let has_any = |names: &[&str]| names.iter().any(|name| self.has(name));
+        if has_any(ROUTING) {
+            self.page = Page::Routing;
+            return self
+                .with("route-budget-ms", self.get("budget-ms"))
+                .without(&["budget-ms"]);
+        }
+        if has_any(CONTRASTS) || has_any(&["by", "view"]) {
+            self.page = Page::Explore;
+        }
+        self
     }
 
     /// Empty if it is not there.
-    pub fn get(&self, name: &str) -> String {
-        self.all(name).next().unwrap_or_default()
+    pub fn get(&self, name: &str) -> &str {
+        self.all(name).first().copied().unwrap_or_default()
     }
 
-    pub fn all(&self, name: &str) -> impl Iterator<Item = String> {
-        self.0
-            .iter()
-            .filter(move |(other, _)| other == name)
-            .map(|(_, value)| value.clone())
+    pub fn has(&self, name: &str) -> bool {
+        !self.get(name).is_empty()
+    }
+
+    pub fn all(&self, name: &str) -> Vec<&str> {
+        let named = self.pairs.iter().filter(|(own, _)| own == name);
+        named.map(|(_, value)| value.as_str()).collect()
     }
 
     /// An empty value removes it.
-    pub fn with(mut self, name: &str, value: &str) -> Self {
-        self.0.retain(|(other, _)| other != name);
-        self.0
-            .extend((!value.is_empty()).then(|| (name.into(), value.into())));
-        self
+    pub fn with(&self, name: &str, value: &str) -> Self {
+        let mut address = self.without(&[name]);
+        if !value.is_empty() {
+            address.pairs.push((name.into(), value.into()));
+        }
+        address
     }
 
-    /// In place of any earlier filter on that label.
-    pub fn only(mut self, label: &str, value: &str) -> Self {
-        self.0
+    pub fn without(&self, names: &[&str]) -> Self {
+        let mut address = self.clone();
+        address
+            .pairs
+            .retain(|(name, _)| !names.contains(&name.as_str()));
+        address
+    }
+
+    /// The same choices on a page, with no request open.
+    pub fn on(&self, page: Page) -> Self {
+        Self {
+            page,
+            ..self.without(&["request", "count"])
+        }
+    }
+
+    /// With a filter, in the place of any earlier one on that label.
+    pub fn only(&self, label: &str, value: &str) -> Self {
+        let mut address = self.without_filter(label).on(self.page);
+        address
+            .pairs
+            .push(("where".into(), format!("{label}={value}")));
+        address
+    }
+
+    pub fn without_filter(&self, label: &str) -> Self {
+        let mut address = self.clone();
+        address
+            .pairs
             .retain(|(name, filter)| name != "where" || filter.split('=').next() != Some(label));
-        self.0.push(("where".into(), format!("{label}={value}")));
-        self
+        address
     }
 
-    pub fn without_filter(mut self, filter: &str) -> Self {
-        self.0
-            .retain(|(name, other)| name != "where" || other != filter);
-        self
+    /// With another period. Its ends are as `--since` and `--until` take them.
+    pub fn during(&self, since: &str, until: &str) -> Self {
+        self.without(&["area"])
+            .with("since", since)
+            .with("until", until)
     }
 
-    pub fn for_collector(&self) -> String {
-        OF_PAGE
-            .iter()
-            .fold(self.clone(), |address, name| address.with(name, ""))
-            .encoded()
+    /// The same for Unix times.
+    pub fn between(&self, since_ms: f64, until_ms: f64) -> Self {
+        self.during(&iso(since_ms), &iso(until_ms))
+    }
+
+    /// These parameters, as the collector takes them.
+    pub fn query(&self, names: &[&str]) -> String {
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        for (name, value) in &self.pairs {
+            if names.contains(&name.as_str()) {
+                query.append_pair(name.trim_start_matches(ROUTING_PREFIX), value);
+            }
+        }
+        query.finish()
     }
 
     pub fn href(&self) -> String {
+        if self.pairs.is_empty() {
+            return self.page.path();
+        }
+        let mut query = form_urlencoded::Serializer::new(String::new());
         format!(
-            "{}{}{}",
-            Page::Dashboard.path(),
-            if self.0.is_empty() { "" } else { "?" },
-            self.encoded()
+            "{}?{}",
+            self.page.path(),
+            query.extend_pairs(&self.pairs).finish()
         )
     }
 
     pub fn open(&self) {
         let _ = location().set_hash(&self.href());
     }
-
-    fn encoded(&self) -> String {
-        form_urlencoded::Serializer::new(String::new())
-            .extend_pairs(&self.0)
-            .finish()
-    }
-}
-
-/// One parameter, for a control. A change of it changes the address.
-pub fn parameter(address: Memo<Address>, name: &'static str) -> Binding<String> {
-    Binding::new(
-        Memo::new(move |_| address.read().get(name)),
-        move |value: String| address.get().with(name, &value).open(),
-    )
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Address;
+    use super::{Address, Page, parameters_of};
+
+    fn sent(address: &Address) -> String {
+        address.query(&parameters_of(address.page))
+    }
 
     #[test]
     fn a_label_comes_back_from_the_address_as_it_was() {
-        let address = Address::parse("where=model%3Da&request=r").only("model", "x&by=y #字");
+        let address =
+            Address::parse("#/explore?where=model%3Da&request=r").only("model", "x&by=y #字");
         assert_eq!(
-            Address::parse(&address.for_collector()).0,
+            Address::parse(&address.href()).pairs,
             [("where".into(), "model=x&by=y #字".into())]
         );
+    }
+
+    #[test]
+    fn routing_and_the_diagnosis_do_not_share_a_metric_or_a_budget() {
+        let address =
+            Address::parse("#/routing?metric=tokens_per_s&route-budget-ms=9000&candidates=a");
+        assert_eq!(sent(&address), "budget-ms=9000&candidates=a");
+        assert_eq!(sent(&address.on(Page::Overview)), "metric=tokens_per_s");
+    }
+
+    #[test]
+    fn the_entry_leads_to_the_page_that_shows_its_parameters() {
+        for (query, page, parameters) in [
+            ("since=1h&request=r", Page::Overview, "since=1h"),
+            ("budget_ms=500", Page::Overview, "budget-ms=500"),
+            ("by=model&trend=day", Page::Explore, "by=model&trend=day"),
+            (
+                "budget-ms=500&candidates=a",
+                Page::Routing,
+                "candidates=a&budget-ms=500",
+            ),
+        ] {
+            let address = Address::parse(&format!("#/dashboard?{query}"));
+            assert_eq!((address.page, &*sent(&address)), (page, parameters));
+        }
     }
 }

@@ -1,10 +1,10 @@
 //! The dashboard's figures and names as people read them.
 
 use firstink_analysis::{Figures, Metric, Point, fixed};
-use js_sys::Date;
-use wasm_bindgen::JsValue;
+pub use firstink_www::words::{UNKNOWN, duration};
 
-use crate::words::{UNKNOWN, duration};
+/// What stands for the requests that lack a label.
+pub const NO_VALUE: &str = "(none)";
 
 /// The metrics on offer. The address may name any other.
 pub const METRICS: &[(&str, &str)] = &[
@@ -125,24 +125,42 @@ pub fn percent(share: Option<f64>) -> String {
     })
 }
 
-/// A Unix time or a time field's value, as the collector reads it. `None` if it is no time.
-pub fn utc(time: JsValue) -> Option<String> {
-    Some(Date::new(&time))
-        .filter(|date| date.get_time().is_finite())
-        .map(|date| date.to_iso_string().into())
+/// A count with commas between its thousands.
+pub fn thousands(count: usize) -> String {
+    match count {
+        ..1_000 => count.to_string(),
+        _ => format!("{},{:03}", thousands(count / 1_000), count % 1_000),
+    }
 }
 
-/// The other way: as a time field takes it.
-pub fn local_time(utc_text: &str) -> String {
-    let date = Date::new(&utc_text.into());
-    utc((date.get_time() - date.get_timezone_offset() * 60_000.0).into())
-        .map(|text| text[..16].into())
-        .unwrap_or_default()
+/// Such as `1,200 answers`.
+pub fn counted(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", thousands(count))
+}
+
+/// A difference of two shares, in percentage points.
+pub fn points(difference: f64) -> String {
+    Unit::Plain.signed(difference * 100.0)
+}
+
+/// All requests of some figures, however they ended.
+pub fn request_count(figures: &Figures) -> usize {
+    figures.n + figures.errors + figures.gave_up + figures.missing
+}
+
+pub fn error_share(figures: &Figures) -> f64 {
+    figures.errors as f64 / request_count(figures).max(1) as f64
+}
+
+pub fn gave_up_interval(figures: &Figures) -> Option<String> {
+    let ends = [figures.gave_up_rate_low, figures.gave_up_rate_high];
+    interval(ends, |end| percent(Some(end)))
 }
 
 pub fn group_name(key: &[Option<String>]) -> String {
     key.iter()
-        .map(|value| value.as_deref().unwrap_or("(none)"))
+        .map(|value| value.as_deref().unwrap_or(NO_VALUE))
         .collect::<Vec<_>>()
         .join(" · ")
 }
@@ -153,30 +171,6 @@ pub fn point_name(point: &Point) -> String {
         .chain(point.hop.as_deref())
         .collect::<Vec<_>>()
         .join(" · ")
-}
-
-/// In the browser's time zone, and no finer than `step_ms` calls for.
-pub fn moment(ms: f64, step_ms: f64) -> String {
-    let (date, today) = (Date::new(&ms.into()), Date::new_0());
-    let day = |date: &Date| {
-        format!(
-            "{}-{:02}-{:02}",
-            date.get_full_year(),
-            date.get_month() + 1,
-            date.get_date()
-        )
-    };
-    let seconds = if step_ms < 60_000.0 {
-        format!(":{:02}", date.get_seconds())
-    } else {
-        String::new()
-    };
-    let clock = format!("{:02}:{:02}{seconds}", date.get_hours(), date.get_minutes());
-    match step_ms {
-        86_400_000.0.. => day(&date),
-        _ if day(&date) == day(&today) => clock,
-        _ => format!("{} {clock}", &day(&date)[5..]),
-    }
 }
 
 /// What a segment stands for.

@@ -14,6 +14,6 @@ mod vote;
 mod what_if;
 
 pub use components::LabPage;
-pub use use_linked_setup::{replay_link, use_linked_setup};
+pub use use_linked_setup::use_linked_setup;
 pub use vote::VotePage;
 pub use what_if::WhatIfPage;

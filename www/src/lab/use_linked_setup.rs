@@ -1,6 +1,5 @@
 //! Keeps the set-up and the address bar in step.
 
-use firstink_core::Record;
 use leptos::prelude::*;
 use serde_json::Value;
 use wasm_bindgen::JsValue;
@@ -115,12 +114,4 @@ pub fn link_to(page: Page, setup: &Setup) -> String {
         page.path(),
         link::encode(setup)
     )
-}
-
-/// A link that replays a record, if it has a rhythm.
-pub fn replay_link(record: &Record) -> Option<String> {
-    Some(link_to(
-        Page::Lab,
-        &with_replay(Replay::try_from(serde_json::to_value(record).ok()?).ok()?),
-    ))
 }

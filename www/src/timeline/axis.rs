@@ -1,5 +1,7 @@
 //! From times to places.
 
+use firstink_www::round_numbers::round_numbers;
+
 /// A stretch of time, and the CSS class that says what it is.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stretch {
@@ -25,11 +27,6 @@ pub fn phases(thinking_ms: Option<f64>, reading_ms: Option<f64>, end_ms: f64) ->
             to_ms,
         })
         .collect()
-}
-
-/// 1, 2 and 5 times each power of ten, from the lowest up.
-pub fn round_numbers() -> impl Iterator<Item = f64> {
-    (-2..16).flat_map(|power| [1.0, 2.0, 5.0].map(|digit| digit * 10f64.powi(power)))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 mod axis;
 mod parts;
 
-pub use axis::{Axis, Stretch, phases, round_numbers};
+pub use axis::{Axis, Stretch, phases};
 use firstink_core::{Field, Record};
 pub use parts::{Lane, Legend, Ruler};
 

@@ -166,9 +166,13 @@ pub fn cache_state(hit_rate: Option<f64>) -> &'static str {
     }
 }
 
-/// A key that sorts a label's values by the number that they start with, so that 2 comes before 10.
-pub fn natural(value: &Option<String>) -> Option<(u64, &str)> {
-    let value = value.as_deref()?;
-    let digits = value.split(|it: char| !it.is_ascii_digit()).next()?;
-    Some((digits.parse().unwrap_or(u64::MAX), value))
+/// A key that sorts a label's values by each number in them, so that 2 comes before 10, and 2.2 before 2.19.
+pub fn natural(value: &Option<String>) -> Option<Vec<(u64, &[u8])>> {
+    let bytes = value.as_deref()?.as_bytes();
+    let runs = bytes.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    let number = |run| str::from_utf8(run).ok()?.parse().ok();
+    Some(
+        runs.map(|run| (number(run).unwrap_or(u64::MAX), run))
+            .collect(),
+    )
 }

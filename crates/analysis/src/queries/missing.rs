@@ -95,7 +95,7 @@ impl Missing {
         let column = Column::Field(Field::Missing);
         let lists = scope
             .table
-            .count_labels(&lacking.filters, &[column])?
+            .count_labels(&lacking.filters, &[column], "")?
             .remove(0);
         let most = self.missing_reasons.len() + MAX_REASONS;
         for (json, times) in lists.sorted(usize::MAX) {

@@ -2,13 +2,13 @@
 
 pub mod budget;
 mod contrast;
+pub mod dashboard;
 pub mod diagnosis;
 pub mod estimate;
 pub mod group;
 pub mod joined;
 pub mod limit;
 pub mod missing;
-pub mod overview;
 pub mod patience;
 pub mod query;
 pub mod report;

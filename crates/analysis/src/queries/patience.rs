@@ -4,7 +4,7 @@
 //! someone who got an answer, or an error, had at least as much patience as that took.
 
 use firstink_core::Outcome;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::group::Group;
 use super::query::Query;
@@ -56,7 +56,7 @@ pub struct Patience {
 }
 
 /// The share of people who would still be waiting after some time, if no answer had come.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CurvePoint {
     /// The time.
@@ -126,7 +126,7 @@ pub fn patience(query: &Query, table: &dyn Table) -> Result<Vec<Patience>, Query
 
 /// How long the people of one group waited, by what ended the wait.
 #[derive(Default)]
-struct Waits {
+pub struct Waits {
     answered: Distribution,
     failed: Distribution,
     given_up: Distribution,
@@ -136,7 +136,7 @@ struct Waits {
 }
 
 impl Waits {
-    fn of(parts: &[Part], design_effect: f64) -> Self {
+    pub fn of(parts: &[Part], design_effect: f64) -> Self {
         let cap = weight_cap(parts);
         let mut waits = Self::default();
         for part in parts {
@@ -156,7 +156,7 @@ impl Waits {
         waits
     }
 
-    fn patience(&self) -> Survival {
+    pub fn patience(&self) -> Survival {
         let stayed = [self.answered.entries(), self.failed.entries()].concat();
         Survival::of(self.given_up.entries(), stayed)
     }
@@ -167,14 +167,14 @@ impl Waits {
         curve.observed_until((MIN_N_FOR_PATIENCE as f64 - 0.5) * mean_weight)
     }
 
-    fn half_gone_ms(&self, curve: &Survival) -> Option<f64> {
+    pub fn half_gone_ms(&self, curve: &Survival) -> Option<f64> {
         let ms = curve.reaching(0.5)?.value;
         let is_known =
             self.given_up.count().n >= MIN_N_FOR_PATIENCE && ms <= self.known_until_ms(curve);
         is_known.then(|| rounded(ms))
     }
 
-    fn points(&self, curve: &Survival) -> Vec<CurvePoint> {
+    pub fn points(&self, curve: &Survival) -> Vec<CurvePoint> {
         let until_ms = self.known_until_ms(curve);
         let times = (0..=MAX_STEPS).map(|step| f64::from(step) * STEP_MS);
         let known = times.take_while(|&ms| ms <= until_ms);

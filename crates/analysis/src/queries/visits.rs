@@ -33,14 +33,22 @@ pub struct Visits {
     rows: Block,
     /// One for each row.
     answers: Vec<Answer>,
-    is_sample: bool,
+    /// The share of all visits that these are.
+    pub sampled_share: f64,
 }
 
 /// The visits of each group.
 pub struct GroupedVisits {
-    groups: Vec<(Vec<KeyValue>, Dependence)>,
-    /// For a group that is not among them.
+    groups: Vec<VisitsOfGroup>,
+    /// For a group that has no dependence of its own.
     usual: Dependence,
+}
+
+struct VisitsOfGroup {
+    key: Vec<KeyValue>,
+    count: usize,
+    /// `None` if a sample has too few of its rows.
+    dependence: Option<Dependence>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,8 +66,7 @@ impl Visits {
         questions: [Question; N],
     ) -> Result<(Self, [Vec<Part>; N]), QueryError> {
         let most = scope.table.limits().sampled_rows;
-        let is_sample = scope.row_count > most;
-        let share = if is_sample {
+        let share = if scope.row_count > most {
             SAMPLE_SIZE * most as f64 / scope.row_count as f64
         } else {
             1.0
@@ -78,7 +85,7 @@ impl Visits {
         let visits = Self {
             answers: rows.rows().map(answer).collect(),
             rows,
-            is_sample,
+            sampled_share: share,
         };
         Ok((visits, parts))
     }
@@ -91,18 +98,23 @@ impl Visits {
         }
         let mut groups = Vec::new();
         let mut sums = [0.0; 2];
-        for (key, answers) in answers {
+        let is_sample = self.sampled_share < 1.0;
+        for (key, mut answers) in answers {
+            answers.order_by_key(|answer| answer.visit);
             let rows = answers.len();
+            let count = answers.chunk_by(|a, b| a.visit == b.visit).count();
             let own = dependence(answers);
             sums[0] += rows as f64 * own.median.design_effect;
             sums[1] += rows as f64 * own.gave_up.design_effect;
-            if !self.is_sample || rows >= MIN_SAMPLED_ROWS {
-                groups.push((key, own));
-            }
+            groups.push(VisitsOfGroup {
+                key,
+                count,
+                dependence: (!is_sample || rows >= MIN_SAMPLED_ROWS).then_some(own),
+            });
         }
-        groups.order_by(|a, b| a.0.cmp(&b.0));
+        groups.order_by(|a, b| a.key.cmp(&b.key));
         let mut usual = Dependence::default();
-        if self.is_sample && self.rows.row_count() > 0 {
+        if is_sample && self.rows.row_count() > 0 {
             let mean = |sum| Clusters::with_effect(sum / self.rows.row_count() as f64);
             [usual.median, usual.gave_up] = sums.map(mean);
         }
@@ -112,15 +124,23 @@ impl Visits {
 
 impl GroupedVisits {
     pub fn of(&self, key: &[KeyValue]) -> &Dependence {
-        match self.groups.binary_search_by(|it| it.0[..].cmp(key)) {
-            Ok(index) => &self.groups[index].1,
-            Err(_) => &self.usual,
-        }
+        let own = self.find(key).and_then(|it| it.dependence.as_ref());
+        own.unwrap_or(&self.usual)
+    }
+
+    /// How many visits a group has, among those that were looked at.
+    pub fn count(&self, key: &[KeyValue]) -> usize {
+        self.find(key).map_or(0, |it| it.count)
+    }
+
+    fn find(&self, key: &[KeyValue]) -> Option<&VisitsOfGroup> {
+        let index = self.groups.binary_search_by(|it| it.key[..].cmp(key));
+        Some(&self.groups[index.ok()?])
     }
 }
 
+/// The answers must be in the order of their visits.
 fn dependence(mut answers: Vec<Answer>) -> Dependence {
-    answers.order_by_key(|answer| answer.visit);
     let cap = WeightCap::of(answers.iter().map(|it| Count::of(1, it.weight)));
     for answer in &mut answers {
         answer.weight = cap.limit(answer.weight);

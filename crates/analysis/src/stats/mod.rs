@@ -8,6 +8,7 @@ pub mod distribution;
 pub mod figures;
 pub mod proportion;
 pub mod sample;
+pub mod sequential;
 pub mod sorting;
 pub mod survival;
 pub mod weights;

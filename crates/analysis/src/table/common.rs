@@ -28,6 +28,11 @@ impl LabelCounts {
         self.0.insert(label.into(), count);
     }
 
+    /// How often a label has come.
+    pub(crate) fn count(&self, label: &str) -> u64 {
+        self.0.get(label).copied().unwrap_or(0)
+    }
+
     pub(crate) fn merge(&mut self, other: Self) {
         for (label, count) in other.0 {
             self.add(&label, count);

@@ -48,9 +48,11 @@ impl<B: Blocks> Table for B {
         &self,
         filters: &[Filter],
         columns: &[Column],
+        containing: &str,
     ) -> Result<Vec<LabelCounts>, QueryError> {
-        let mut all = LabelCounter::new(columns).counts;
-        for counter in scan(self, &in_turn(self), filters, || LabelCounter::new(columns))? {
+        let start = || LabelCounter::new(columns, containing);
+        let mut all = start().counts;
+        for counter in scan(self, &in_turn(self), filters, start)? {
             for (sum, counts) in all.iter_mut().zip(counter.counts) {
                 sum.merge(counts);
             }

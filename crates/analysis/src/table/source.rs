@@ -56,11 +56,19 @@ pub trait Table {
         aggregations: &[Aggregation],
     ) -> Result<Vec<Aggregate>, QueryError>;
 
+    /// Counts the rows.
+    fn count(&self, filters: &[Filter]) -> Result<usize, QueryError> {
+        let aggregates = self.aggregate(filters, &[Aggregation::counting(Vec::new())])?;
+        Ok(aggregates[0].0.values().map(|rows| rows.others.n).sum())
+    }
+
     /// Counts the labels in each of these columns, however many different ones there are.
+    /// It takes only those whose lower case contains the text `containing`.
     fn count_labels(
         &self,
         filters: &[Filter],
         columns: &[Column],
+        containing: &str,
     ) -> Result<Vec<LabelCounts>, QueryError>;
 
     /// Adds up the rows' segments.

@@ -11,9 +11,6 @@ use crate::server;
 /// The variable that holds the upstream's key, unless `--key-env` names another.
 const KEY_VARIABLE: &str = "MODEL_ACCESS_KEY";
 
-/// For the surface of the dashboard's sample traffic.
-const SLOS: &str = "sample = { threshold_ms = 1200, target = 0.8, window = '7d' }";
-
 /// How long each part gets to finish after Ctrl-C.
 const GRACE: Duration = Duration::from_millis(500);
 
@@ -67,9 +64,7 @@ pub async fn run(args: Args) -> Result<()> {
         Outbox::start(collector.clone()),
         [Lifetime::default(), Lifetime::default()],
     );
-    let mut config = Config::default();
-    config.slo = toml::from_str(SLOS)?;
-    let service = Service::start(store, config, true);
+    let service = Service::start(store, Config::default(), true);
     let router = service.router(firstink_demo::router(upstream, outbox.clone()));
     server::start(inner, router, &lifetimes[0]);
     let settings = firstink_edge::Settings::new(inner_url, "demo");

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use firstink_assets::APP;
+use firstink_assets::{ANALYST, APP};
 
 use crate::folder;
 
@@ -27,7 +27,10 @@ pub fn run(args: Args) -> Result<()> {
         index.display()
     );
     // The page goes last, so that a site that is being served never names a file that it lacks.
-    let (pages, parts): (Vec<_>, Vec<_>) = APP.iter().partition(|file| file.path == "index.html");
+    let (pages, parts): (Vec<_>, Vec<_>) = APP
+        .iter()
+        .chain(ANALYST)
+        .partition(|file| file.path == "index.html");
     for file in parts {
         folder::write_one(&args.out.join(file.path), file.bytes)?;
     }

@@ -9,9 +9,10 @@ mod writer;
 
 use std::net::IpAddr;
 
-use axum::Json;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 pub use batch::has_more_values;
 use batch::{Batch, read_record};
 use firstink_core::{FORMAT_VERSION, Field, Record};
@@ -20,13 +21,14 @@ pub use intake::{Intake, address};
 use serde_json::value::RawValue;
 pub use writer::Writer;
 
+use crate::arrivals::Unreadable;
 use crate::metrics::now_ms;
 use crate::{Collector, Refusal, Shared, otlp};
 
 /// With these a page could pass for a part of the back end, or date its records as it likes.
 const NOT_FROM_PAGES: [Field; 4] = [Field::Received, Field::Hop, Field::UpstreamId, Field::Spans];
 
-pub async fn beacon(State(collector): Shared, request: Request) -> Result<Json<Receipt>, Refusal> {
+pub async fn beacon(State(collector): Shared, request: Request) -> Result<Response, Refusal> {
     take(&collector, &collector.pages, request, |record| {
         NOT_FROM_PAGES
             .iter()
@@ -39,7 +41,7 @@ pub async fn beacon(State(collector): Shared, request: Request) -> Result<Json<R
     .await
 }
 
-pub async fn records(State(collector): Shared, request: Request) -> Result<Json<Receipt>, Refusal> {
+pub async fn records(State(collector): Shared, request: Request) -> Result<Response, Refusal> {
     take(&collector, &collector.servers, request, |_| Ok("server")).await
 }
 
@@ -50,7 +52,7 @@ async fn take(
     intake: &Intake,
     request: Request,
     admit: fn(&mut Record) -> Result<&'static str, &'static str>,
-) -> Result<Json<Receipt>, Refusal> {
+) -> Result<Response, Refusal> {
     let sender = address(&request, collector.config.proxies);
     let read = move |entry: &RawValue| {
         let mut record = read_record(entry)?;
@@ -75,8 +77,16 @@ async fn take(
         Some(Rejected { index, error }) if receipt.stored + receipt.duplicates == 0 => {
             Err(Refusal::bad_request(format!("record {index}: {error}")))
         }
-        _ => Ok(Json(receipt)),
+        _ => Ok((unreadable(&receipt).map(Extension), Json(receipt)).into_response()),
     }
+}
+
+/// `None` if all records of a batch could be read.
+pub fn unreadable(receipt: &Receipt) -> Option<Unreadable> {
+    Some(Unreadable {
+        count: receipt.rejected.len() as u64,
+        cause: receipt.rejected.first()?.error.clone(),
+    })
 }
 
 /// Holds records to the limits, and returns once those that pass are on disk, with the spans that have

@@ -11,7 +11,8 @@ use super::role::Role;
 use super::span::{Span, is_code};
 use super::waiting::Held;
 use super::{call, traces};
-use crate::ingest::store;
+use crate::arrivals::Unreadable;
+use crate::ingest::{store, unreadable};
 use crate::metrics::now_ms;
 use crate::{Collector, Refusal};
 
@@ -23,9 +24,6 @@ pub struct Export {
     /// The spans by their trace.
     traces: HashMap<String, Held>,
 }
-
-/// How many spans were rejected, and why the first was.
-pub type Rejections = Option<(i64, String)>;
 
 impl Export {
     pub fn of(spans: &[Span]) -> Self {
@@ -59,7 +57,7 @@ impl Export {
         self,
         collector: &Collector,
         sender: Option<IpAddr>,
-    ) -> Result<Rejections, Refusal> {
+    ) -> Result<Option<Unreadable>, Refusal> {
         let mut wanted = Vec::new();
         for (trace, held) in self.traces {
             let mut waiting = collector.traces.waiting();
@@ -71,18 +69,14 @@ impl Export {
         let stored = store(collector, &collector.servers, sender, self.calls).await;
         let released = traces::release(collector, wanted).await;
         collector.traces.waiting().make_room();
-        let rejected = stored?.rejected;
+        let receipt = stored?;
         released?;
-        let Some(first) = rejected.first() else {
-            return Ok(None);
-        };
-        collector.traces.count_unreadable(rejected.len());
-        tracing::warn!(
-            count = rejected.len(),
-            error = first.error,
-            "spans of model calls cannot be read"
-        );
-        Ok(Some((rejected.len() as i64, first.error.clone())))
+        let unreadable = unreadable(&receipt);
+        if let Some(Unreadable { count, cause }) = &unreadable {
+            collector.traces.count_unreadable(*count);
+            tracing::warn!(count, error = cause, "spans of model calls cannot be read");
+        }
+        Ok(unreadable)
     }
 }
 

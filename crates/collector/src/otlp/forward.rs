@@ -18,6 +18,7 @@ use tokio::time::sleep;
 
 use super::sending::{Receiver, attribute, key_value, scope};
 use crate::config::receiver_url;
+use crate::trace_viewer::TraceViewer;
 
 /// So many turns wait while the receiver is down. Later ones are dropped.
 const MAX_WAITING: usize = 10_000;
@@ -39,6 +40,8 @@ pub struct Forwarding {
     /// An OTLP receiver over HTTP.
     #[serde(deserialize_with = "url")]
     pub otlp: Option<BaseUrl>,
+    /// Where the dashboard links each request to.
+    pub(crate) viewer: Option<TraceViewer>,
 }
 
 fn url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<BaseUrl>, D::Error> {

@@ -2,6 +2,7 @@
 
 use std::future::ready;
 
+use axum::Extension;
 use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
@@ -26,12 +27,13 @@ pub async fn export(State(collector): Shared, request: Request) -> Result<Respon
     let sender = address(&request, collector.config.proxies);
     let parse = |message: &[u8]| Ok(Export::of(&protobuf::spans(message)?));
     let (export, _room) = collector.servers.read(request, sender, parse).await?;
-    let reply = protobuf::reply(export.store(&collector, sender).await?);
+    let unreadable = export.store(&collector, sender).await?;
+    let reply = protobuf::reply(unreadable.as_ref());
     let framed = [&[0][..], &(reply.len() as u32).to_be_bytes(), &reply].concat();
     let mut trailers = HeaderMap::new();
     trailers.insert("grpc-status", HeaderValue::from(0));
     let body = Full::new(Bytes::from(framed)).with_trailers(ready(Some(Ok(trailers))));
-    Ok(([CONTENT_TYPE], Body::new(body)).into_response())
+    Ok(([CONTENT_TYPE], unreadable.map(Extension), Body::new(body)).into_response())
 }
 
 /// Gives a refusal of a gRPC call the form in which its client shows the cause, and knows whether to try again.

@@ -16,13 +16,14 @@ mod span;
 pub mod traces;
 mod waiting;
 
-use axum::Json;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use export::Export;
 use serde_json::json;
 
+use crate::arrivals::Unreadable;
 use crate::ingest::address;
 use crate::{Refusal, Shared};
 
@@ -51,16 +52,17 @@ pub async fn over_http(State(collector): Shared, request: Request) -> Result<Res
     };
     let parse = move |body: &[u8]| Ok(Export::of(&decode(body)?));
     let (export, _room) = collector.servers.read(request, sender, parse).await?;
-    Ok(match (is_json, export.store(&collector, sender).await?) {
-        (false, rejections) => (
-            [(header::CONTENT_TYPE, PROTOBUF)],
-            protobuf::reply(rejections),
-        )
-            .into_response(),
-        (true, None) => Json(json!({})).into_response(),
-        (true, Some((count, cause))) => {
-            Json(json!({"partialSuccess": {"rejectedSpans": count, "errorMessage": cause}}))
-                .into_response()
+    let unreadable = export.store(&collector, sender).await?;
+    let reply = match &unreadable {
+        _ if !is_json => {
+            let content_type = [(header::CONTENT_TYPE, PROTOBUF)];
+            (content_type, protobuf::reply(unreadable.as_ref())).into_response()
         }
-    })
+        None => Json(json!({})).into_response(),
+        Some(Unreadable { count, cause }) => {
+            let partial = json!({"rejectedSpans": count, "errorMessage": cause});
+            Json(json!({"partialSuccess": partial})).into_response()
+        }
+    };
+    Ok((unreadable.map(Extension), reply).into_response())
 }

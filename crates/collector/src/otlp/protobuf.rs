@@ -15,6 +15,7 @@ use serde_json::Value;
 use super::size::check_protobuf;
 use super::span::{Attributes, Span, not_otlp};
 use crate::Refusal;
+use crate::arrivals::Unreadable;
 
 pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, Refusal> {
     check_protobuf(body)?;
@@ -72,14 +73,10 @@ fn plain(any: AnyValue) -> Option<Value> {
     }
 }
 
-/// `partial` is how many spans were rejected, and why the first was.
-pub fn reply(partial: Option<(i64, String)>) -> Vec<u8> {
-    let partial_success =
-        partial.map(
-            |(rejected_spans, error_message)| ExportTracePartialSuccess {
-                rejected_spans,
-                error_message,
-            },
-        );
+pub fn reply(unreadable: Option<&Unreadable>) -> Vec<u8> {
+    let partial_success = unreadable.map(|it| ExportTracePartialSuccess {
+        rejected_spans: it.count as i64,
+        error_message: it.cause.clone(),
+    });
     ExportTraceServiceResponse { partial_success }.encode_to_vec()
 }

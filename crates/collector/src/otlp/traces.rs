@@ -25,8 +25,8 @@ impl Traces {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn count_unreadable(&self, count: usize) {
-        self.unreadable.fetch_add(count as u64, Relaxed);
+    pub(super) fn count_unreadable(&self, count: u64) {
+        self.unreadable.fetch_add(count, Relaxed);
     }
 }
 

@@ -1,3 +1,5 @@
+#![allow(dead_code, reason = "each test uses a part")]
+
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{HeaderMap, Request, request};
@@ -9,7 +11,8 @@ use tower::ServiceExt;
 
 pub struct Collector(
     Router,
-    #[expect(dead_code, reason = "removes the database on drop")] TempDir,
+    /// It removes the database on drop.
+    TempDir,
 );
 
 impl Collector {

@@ -159,11 +159,16 @@ impl Table for Joined {
         &self,
         filters: &[Filter],
         columns: &[Column],
+        containing: &str,
     ) -> Result<Vec<LabelCounts>, QueryError> {
+        let is_wanted = match containing {
+            "" => "label != ''".to_owned(),
+            text => format!("position(lowerUTF8(label), {}) > 0", sql::text(text)),
+        };
         let labels = sql::list(columns.iter().map(expression::label));
         let sql = format!(
             "SELECT toUInt32(position), label, count() AS times FROM (SELECT [{labels}] AS labels {}) \
-             ARRAY JOIN labels AS label, arrayEnumerate(labels) AS position WHERE label != '' \
+             ARRAY JOIN labels AS label, arrayEnumerate(labels) AS position WHERE {is_wanted} \
              GROUP BY position, label ORDER BY times DESC LIMIT {} BY position",
             rows(&self.shards, filters),
             LabelCounts::KEPT

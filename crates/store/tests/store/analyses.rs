@@ -1,10 +1,11 @@
 //! Each engine must answer every kind of question as rows in memory do. This is what holds its SQL to the Rust.
 
 use fastrand::Rng;
-use firstink_analysis::overview::overview;
+use firstink_analysis::dashboard::ROUTES;
 use firstink_analysis::table::Limits;
 use firstink_analysis::{
-    Budget, Checked, Minimum, QueryError, Slos, diagnose, estimate, patience, report, slo_standings,
+    Budget, Checked, Minimum, QueryError, Slos, Table, diagnose, estimate, patience, report,
+    slo_standings,
 };
 use firstink_core::{Field, Record};
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::engines::{Db, Reporting, in_memory, insert, scan};
 use crate::traffic::{
-    QUESTIONS, START_MS, assert_alike, assert_answers, assert_right, query, traffic,
+    QUESTIONS, START_MS, ask, assert_alike, assert_answers, assert_right, query, traffic,
 };
 
 crate::on_each_engine!(
@@ -83,29 +84,40 @@ fn few_matches_are_exact_and_so_is_the_whole_dashboard(db: &Db) {
     let store = db.store_exact_up_to(400);
     store.insert(&traffic(&mut Rng::with_seed(5), 900)).unwrap();
     let table = store.table().unwrap();
-    for question in [
-        "where=tenant=t1 by=model,tags.plan",
-        "where=release=r1 where=variant=a view=agent candidates=m0,m1 budget-ms=400",
-        "hop=inner since=2026-02-01 until=2026-02-09 by=day",
+    let rows = in_memory(&store);
+    for parameters in [
+        "where=tenant=t1&by=model,tags.plan&area=0_2e12_200_inf&search=M",
+        "where=release=r1&where=variant=a&view=agent&candidates=m0,m1&budget-ms=400&sort=-time",
+        "hop=inner&since=2026-02-01&until=2026-02-09&by=day&show=errors&search=it's%25_%5C",
     ] {
-        let found = overview(&query(question), &*table).unwrap().unwrap();
-        let expected = overview(&query(question), &in_memory(&store)).unwrap();
-        assert!(!found.approximate && found.all.figures.n > 20, "{question}");
-        let [mut found, mut expected] = [json!(found), json!(expected)];
-        // Of two answers that are equally near a median, the engine's own numbering decides.
-        for overview in [&mut found, &mut expected] {
-            let groups = overview["groups"].as_array_mut().unwrap();
-            groups.iter_mut().for_each(forget_which_replays);
-            forget_which_replays(&mut overview["all"]);
+        assert_eq!(
+            page(&format!("explore?{parameters}"), &*table)["approximate"],
+            false
+        );
+        for route in ROUTES {
+            let url = format!("{route}?{parameters}");
+            assert_alike(&page(&url, &*table), &page(&url, &rows), 1e-9, &url);
         }
-        assert_alike(&found, &expected, 1e-9, question);
     }
 }
 
-fn forget_which_replays(group: &mut Value) {
-    for replay in group["replays"].as_array_mut().unwrap() {
-        *replay = replay.is_string().into();
+/// A page's figures, without what the engine's own numbering decides: which of two equal requests comes first.
+fn page(url: &str, table: &dyn Table) -> Value {
+    let mut figures = json!(ask(url, table).figures);
+    let forget_replays = |group: &mut Value| {
+        for replay in group["replays"].as_array_mut().unwrap() {
+            *replay = replay.is_string().into();
+        }
+    };
+    if url.starts_with("explore") {
+        figures["groups"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(forget_replays);
+        forget_replays(&mut figures["all"]);
     }
+    figures
 }
 
 fn the_dashboard_covers_many_records_within_one_percent(db: &Db) {
@@ -114,37 +126,42 @@ fn the_dashboard_covers_many_records_within_one_percent(db: &Db) {
         .insert(&traffic(&mut Rng::with_seed(8), 6_000))
         .unwrap();
     let oldest =
-        json!({"id": "rolled back", "time": START_MS, "release": "gone", "wait_ms": 99_000});
+        json!({"id": "rolled back", "time": START_MS, "release": "Gone ÉTÉ", "wait_ms": 99_000});
     insert(&store, [oldest]);
     store.join_new().unwrap();
-    let question = query("by=tenant");
-    let found = overview(&question, &*store.table().unwrap())
-        .unwrap()
-        .unwrap();
-    let expected = overview(&question, &in_memory(&store)).unwrap().unwrap();
-    assert!(found.approximate && found.diagnosis.slowest[0].id == "rolled back");
-    assert!(
-        found
-            .labels
-            .iter()
-            .any(|(name, values)| name == "release" && values.contains(&"gone".into()))
+    let table = store.table().unwrap();
+    assert_eq!(page("explore?", &*table)["approximate"], true);
+    assert_eq!(
+        page("requests?", &*table)["requests"][0]["id"],
+        "rolled back"
     );
-    let [found, expected] = [found, expected].map(|mut overview| {
-        // A difference of two rounded medians has a larger error than either. That of two rates is exact.
-        let compared = overview.caches.iter_mut().chain(&mut overview.variants);
-        for change in compared.filter_map(|it| it.2.as_mut()) {
-            change.p50 = None;
-            change.p50_low = None;
-            change.p50_high = None;
+    assert_eq!(
+        page("labels?search=été", &*table)[0]["values"][0]["value"],
+        "Gone ÉTÉ"
+    );
+    let rows = in_memory(&store);
+    for (url, parts) in [
+        (
+            "explore?by=tenant",
+            "labels all/figures all/series groups/0/series groups/8/figures beside layers caches steps",
+        ),
+        (
+            "overview?",
+            "figures series diagnosis/slowest diagnosis/joined",
+        ),
+        (
+            "experiment?",
+            "arms/0/figures arms/1/figures arms/1/finding",
+        ),
+        ("routing?", "estimates calibration"),
+    ] {
+        let pages = [page(url, &*table), page(url, &rows)];
+        for part in parts.split(' ') {
+            let [found, expected] = pages
+                .each_ref()
+                .map(|it| it.pointer(&format!("/{part}")).unwrap());
+            assert_alike(found, expected, 0.01, part);
         }
-        json!(overview)
-    });
-    let parts = "labels all/figures all/series groups/0/series groups/8/figures beside layers caches variants steps \
-        estimates diagnosis/slowest diagnosis/joined";
-    for part in parts.split(' ') {
-        let [found, expected] =
-            [&found, &expected].map(|it| it.pointer(&format!("/{part}")).unwrap());
-        assert_alike(found, expected, 0.01, part);
     }
 }
 

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::engines::{Db, Reporting, insert, scan};
+use crate::traffic::ask;
 
 crate::on_each_engine!(
     every_field_comes_back_as_it_was_stored,
@@ -35,7 +36,7 @@ fn every_field_comes_back_as_it_was_stored(db: &Db) {
         .iter()
         .map(|&field| (field.name(), sample(field)))
         .collect();
-    assert!(db.store().is_empty().unwrap());
+    assert!(!has_records(&db.store()));
     insert(&db.store(), [record.clone()]);
     let store = Store::open(&db.name).unwrap();
     assert_eq!(json!(scan(&store, None)), json!([record]));
@@ -47,7 +48,7 @@ fn every_field_comes_back_as_it_was_stored(db: &Db) {
         ),
         json!([record])
     );
-    assert!(!store.is_empty().unwrap());
+    assert!(has_records(&store));
 }
 
 fn labels_with_quotes_backslashes_and_newlines_stay_text(db: &Db) {
@@ -261,11 +262,8 @@ fn deleting_by_id_takes_the_whole_request_and_by_age_only_the_old(db: &Db) {
         (3, 0)
     );
     assert_eq!(
-        (
-            store.delete_before(11.0).unwrap(),
-            store.is_empty().unwrap()
-        ),
-        (3, true)
+        (store.delete_before(11.0).unwrap(), has_records(&store)),
+        (3, false)
     );
     assert_eq!(
         scan(&two_tenants(db), None).len(),
@@ -308,4 +306,9 @@ fn a_request_has_the_labels_and_the_time_of_the_records_that_are_there(db: &Db) 
     );
     assert_eq!(store.expire(midnight).unwrap(), 1);
     assert_eq!(models(""), ["none at the browser", "y at the browser"]);
+}
+
+/// As the dashboard is told it, although nothing matches.
+fn has_records(store: &Store) -> bool {
+    ask("overview?where=model=none", &*store.table().unwrap()).has_records
 }

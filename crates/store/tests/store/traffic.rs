@@ -1,7 +1,9 @@
 //! Records of many kinds, and what an analysis of all of them at once says.
 
 use fastrand::Rng;
+use firstink_analysis::dashboard::{Question, Reply, answer};
 use firstink_analysis::{Query, report};
+use firstink_analysis::{Slos, Table};
 use firstink_core::Record;
 use firstink_store::Store;
 use jiff::Timestamp;
@@ -101,6 +103,13 @@ pub fn query(text: &str) -> Query {
         Timestamp::UNIX_EPOCH,
     )
     .unwrap()
+}
+
+/// Asks one of the dashboard's routes. `url` is such as `explore?by=model`.
+pub fn ask(url: &str, table: &dyn Table) -> Reply {
+    let (route, parameters) = url.split_once('?').unwrap();
+    let question = Question::parse(parameters, Timestamp::UNIX_EPOCH, &Slos::new()).unwrap();
+    answer(route, &question, table).unwrap()
 }
 
 /// Whole numbers and texts must be equal, and other numbers within `tolerance` of each other.

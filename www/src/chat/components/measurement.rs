@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use super::timeline::Timeline;
 use crate::chat::chart::Chart;
 use crate::chat::figures::{self, Figure};
-use crate::lab::replay_link;
 use crate::words::UNKNOWN;
+use firstink_www::replay_link::replay_link;
 
 /// What the kit measured of the latest answer.
 #[component]

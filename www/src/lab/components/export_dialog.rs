@@ -31,8 +31,7 @@ pub fn ExportDialog(
             <h2 id="export-title">{move || pane.get().map_or("Strategy", |pane| pane.strategy().title)}</h2>
             <p>
                 "One HTML file that works as it is. Where firstink measures the page, its answers are labelled "
-                <code>"variant: " {variant}</code> ", so " <code>"firstink report --by variant"</code>
-                " compares it with other designs."
+                <code>"variant: " {variant}</code> ". Add another design's template, and the dashboard's page Experiments says which keeps more people."
             </p>
             <form method="dialog">
                 <CopyButton label="Copy the code" text=move || code.get() />

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::knob::{Knob, knob};
+use crate::knob;
+use crate::knob::Knob;
 
 /// Each as `#rrggbb`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

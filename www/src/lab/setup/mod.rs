@@ -15,7 +15,8 @@ use serde::{Deserialize, Serialize};
 pub use texts::{MAX_TEXT_CHARS, SAMPLES, Texts};
 
 use super::stream::Replay;
-use crate::knob::{Knob, knob};
+use crate::knob;
+use crate::knob::Knob;
 
 pub const MAX_PANES: usize = 4;
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::knob::{Knob, knob};
+use crate::knob;
+use crate::knob::Knob;
 use crate::lab::strategies::{STRATEGIES, Strategy};
 
 /// How text that has arrived is put on the screen.

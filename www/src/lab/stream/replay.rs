@@ -1,6 +1,7 @@
 //! A real answer's rhythm, played again with stand-in text.
 
 use firstink_core::{Field, Outcome, Record};
+use firstink_www::replay_link::replayed_part;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -8,16 +9,6 @@ use super::script::{End, Script};
 use super::tokens::repeatable;
 use crate::lab::setup::Texts;
 use crate::words::duration;
-
-/// All that a link gets of a record: no id, tenant, route or tag.
-const KEPT: &[Field] = &[
-    Field::Model,
-    Field::Outcome,
-    Field::FirstContentMs,
-    Field::TotalMs,
-    Field::GapMaxMs,
-    Field::Rhythm,
-];
 
 const MAX_READS: f64 = 100_000.0;
 const MAX_CHARS: f64 = 500_000.0;
@@ -59,12 +50,7 @@ impl TryFrom<Record> for Replay {
         if sum(|beat| beat[0] + beat[4]).max(whole.number(Field::TotalMs).unwrap_or(0.0)) > MAX_MS {
             return Err("the answer took over an hour".into());
         }
-        let mut record = Record::default();
-        whole
-            .iter()
-            .filter(|(field, _)| KEPT.contains(field))
-            .for_each(|(field, value)| record.set(field, value.clone()));
-        Ok(Self(record))
+        Ok(Self(replayed_part(&whole)))
     }
 }
 

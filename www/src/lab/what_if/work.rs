@@ -1,4 +1,5 @@
-use crate::knob::{Knob, knob};
+use crate::knob;
+use crate::knob::Knob;
 use crate::lab::setup::Scenario;
 use crate::timeline::Stretch;
 

@@ -12,7 +12,7 @@ mod server;
 mod sides;
 mod split;
 mod traced;
-mod tree;
+pub mod tree;
 mod within_call;
 mod work;
 

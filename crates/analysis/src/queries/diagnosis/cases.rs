@@ -16,9 +16,9 @@ use crate::table::block::{Block, RowRef};
 use crate::table::memory::Rows;
 use crate::table::source::Table;
 
-/// Of two labels that split the requests in the same way, the earlier is named. What follows from
+/// The labels that may be a cause. Of two that split the requests in the same way, the earlier is named. What follows from
 /// being slow, such as `retried` or `buffered`, is not among them.
-const CAUSES: &[Column] = &[
+pub const CAUSES: &[Column] = &[
     Column::Field(Field::Node),
     Column::Field(Field::Release),
     Column::Derived(Derived::Cache),

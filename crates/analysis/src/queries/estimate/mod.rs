@@ -16,7 +16,7 @@ use super::query::Query;
 use super::scope::Scope;
 use super::summary::Question;
 use crate::model::dimension::natural;
-use crate::model::error::QueryError;
+use crate::model::error::{InvalidQuery, QueryError};
 use crate::model::metric::Metric;
 use crate::model::point::Point;
 use crate::stats::sorting::Sorting;
@@ -54,16 +54,6 @@ pub fn estimate(query: &Query, table: &dyn Table) -> Result<Estimates, QueryErro
     estimate_in(query, scope.as_ref())
 }
 
-/// The same, if the dashboard has found the rows for its own metric already.
-pub fn estimate_beside(query: &Query, scope: &Scope) -> Result<Estimates, QueryError> {
-    let has_same_rows = query.work.is_none() && query.routing.slo(&query.slos)?.is_none();
-    if has_same_rows {
-        estimate_in(query, Some(scope))
-    } else {
-        estimate(query, scope.table)
-    }
-}
-
 fn estimate_in(query: &Query, scope: Option<&Scope>) -> Result<Estimates, QueryError> {
     let routing = &query.routing;
     let promise = Promise::of(query)?;
@@ -75,6 +65,12 @@ fn estimate_in(query: &Query, scope: Option<&Scope>) -> Result<Estimates, QueryE
             ..Estimates::default()
         });
     };
+    if promise.is_some() && !scope.metric.is_time() {
+        return Err(QueryError::Invalid(InvalidQuery(format!(
+            "{} is not a time, so it cannot be held against a budget in ms; choose among candidates by a metric such as first_token_ms",
+            scope.metric
+        ))));
+    }
     let question = match promise {
         Some(promise) => {
             Limit::at_most(scope.metric, promise.threshold_ms).question(KIND_KEYS.into())

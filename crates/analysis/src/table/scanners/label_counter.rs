@@ -9,13 +9,15 @@ use crate::table::values::Values;
 
 pub struct LabelCounter<'a> {
     columns: &'a [Column],
+    containing: &'a str,
     pub counts: Vec<LabelCounts>,
 }
 
 impl<'a> LabelCounter<'a> {
-    pub fn new(columns: &'a [Column]) -> Self {
+    pub fn new(columns: &'a [Column], containing: &'a str) -> Self {
         Self {
             columns,
+            containing,
             counts: columns.iter().map(|_| LabelCounts::default()).collect(),
         }
     }
@@ -23,6 +25,10 @@ impl<'a> LabelCounter<'a> {
 
 impl Scanner for LabelCounter<'_> {
     fn take(&mut self, reader: &mut Reader, rows: &[u32]) -> Result<(), QueryError> {
+        let is_wanted = |label: &str| match self.containing {
+            "" => !label.is_empty(),
+            text => label.to_lowercase().contains(text),
+        };
         for (column, counts) in self.columns.iter().zip(&mut self.counts) {
             let values = reader.read_as_labels(column)?;
             let Some(labels) = values.as_deref().and_then(Values::labels) else {
@@ -37,7 +43,7 @@ impl Scanner for LabelCounter<'_> {
                 }
             }
             for (label, count) in labels.dictionary().zip(by_code) {
-                if let Some(label) = label.filter(|label| count > 0 && !label.is_empty()) {
+                if let Some(label) = label.filter(|label| count > 0 && is_wanted(label)) {
                     counts.add(label, count);
                 }
             }

@@ -1,0 +1,88 @@
+//! Where the time goes: the mean segments, and the first token at each vantage point.
+
+use crate::model::column::{Column, List};
+use crate::model::error::QueryError;
+use crate::model::filter::Filter;
+use crate::model::point::Point;
+use crate::model::waterfall::segments::Segment;
+use crate::queries::scope::Scope;
+use crate::stats::figures::Figures;
+use crate::stats::sample::Sample;
+use crate::table::aggregate::{Aggregation, Measure};
+
+/// A rounded value is at most this share off.
+const ROUNDING: f64 = 0.005;
+
+/// Of the middle half of the requests. `values` are those of the scope's metric.
+pub fn typical(scope: &Scope, values: &Sample) -> Result<Vec<Segment>, QueryError> {
+    let Some(((_, low), (high, _))) = values.neighbours(0.25).zip(values.neighbours(0.75)) else {
+        return Ok(Vec::new());
+    };
+    // Of two values, the quartiles have none between them.
+    mean_segments(scope, low.min(high), low.max(high))
+}
+
+/// Of the slowest twentieth, without the slowest thousandth, since one outlier can decide a mean.
+pub fn slow(scope: &Scope, values: &Sample) -> Result<Vec<Segment>, QueryError> {
+    let ends = || {
+        if scope.metric.is_rate() {
+            let (high, _) = values.neighbours(0.05)?;
+            Some((values.neighbours(0.001)?.1.min(high), high))
+        } else {
+            let (_, low) = values.neighbours(0.95)?;
+            Some((low, values.neighbours(0.999)?.0.max(low)))
+        }
+    };
+    match ends() {
+        Some((low, high)) => mean_segments(scope, low, high),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// Of the requests whose value is from `low` to `high`.
+fn mean_segments(scope: &Scope, low: f64, high: f64) -> Result<Vec<Segment>, QueryError> {
+    let slack = if scope.is_approximate() {
+        ROUNDING
+    } else {
+        0.0
+    };
+    let range = low - low.abs() * slack..(high + high.abs() * slack).next_up();
+    let band = scope.narrowed(scope.metric.counted_within(range));
+    Ok(scope.table.sum_segments(&band.filters)?.means())
+}
+
+/// Percentiles of different requests could not be compared, so only the most common set of vantage points counts.
+pub fn layers(scope: &Scope) -> Result<Vec<(Point, Figures)>, QueryError> {
+    let sets = [Column::Names(List::Layers)];
+    let sets = scope
+        .table
+        .count_labels(&scope.filters, &sets, "")?
+        .remove(0);
+    let Some(names) = &sets.most_common(1).pop() else {
+        return Ok(Vec::new());
+    };
+    let points = List::parse_names(names);
+    let aggregation = |index| Aggregation {
+        keys: Vec::new(),
+        measure: Some(Measure {
+            value: Column::Item(List::Layers, index),
+            stand_in: None,
+            precision: scope.precision,
+        }),
+    };
+    let aggregations: Vec<_> = (0..points.len()).map(aggregation).collect();
+    let alike = scope.narrowed([Filter::is(Column::Names(List::Layers), names)]);
+    let aggregates = scope.table.aggregate(&alike.filters, &aggregations)?;
+    let layers = points
+        .iter()
+        .zip(aggregates)
+        .filter_map(|(point, aggregate)| {
+            let all = aggregate.0.into_values().next()?;
+            let figures = Figures {
+                errors: all.others.n,
+                ..Figures::of(&all.values)
+            };
+            Some((Point::from_label(point)?, figures))
+        });
+    Ok(layers.collect())
+}

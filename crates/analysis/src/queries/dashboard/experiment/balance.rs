@@ -1,0 +1,44 @@
+//! Whether the arms are as large as was planned. If they are not, something other than chance has sorted the people.
+
+use crate::model::error::InvalidQuery;
+use crate::stats::sequential::radius;
+
+/// The chance of a false warning in an experiment, however often it is looked at.
+const FALSE_WARNINGS: f64 = 0.002;
+
+/// Each variant's planned share. `text` is such as `spinner=90,skeleton=10`, or empty for equal shares.
+pub fn planned_shares(text: &str, variants: &[&str]) -> Result<Vec<f64>, InvalidQuery> {
+    let weight_of = |variant: &&str| {
+        if text.trim().is_empty() {
+            return Ok(1.0);
+        }
+        let mut pairs = text.split(',').filter_map(|item| item.rsplit_once('='));
+        let weight = pairs.find(|(name, _)| name.trim() == *variant);
+        let weight =
+            weight.and_then(|(_, weight)| weight.trim().trim_end_matches('%').parse().ok());
+        weight.filter(|it: &f64| it.is_finite() && *it > 0.0).ok_or_else(|| {
+            InvalidQuery(format!(
+                "the planned split gives no weight above 0 for {variant:?}; write NAME=WEIGHT,NAME=WEIGHT"
+            ))
+        })
+    };
+    let weights = variants
+        .iter()
+        .map(weight_of)
+        .collect::<Result<Vec<f64>, _>>()?;
+    let sum: f64 = weights.iter().sum();
+    Ok(weights.iter().map(|weight| weight / sum).collect())
+}
+
+/// `visits` are those that were counted in each arm. Answers would not do, since a better design may bring more of them.
+pub fn is_uneven(visits: &[f64], planned: &[f64]) -> bool {
+    let all: f64 = visits.iter().sum();
+    let alpha = FALSE_WARNINGS / visits.len() as f64;
+    let is_off = |(own, planned): (&f64, &f64)| {
+        let share = own / all;
+        // A small arm's count has a long tail, which the larger of the two variances covers.
+        let variance = f64::max(planned * (1.0 - planned), share * (1.0 - share)) / all;
+        (share - planned).abs() > radius(variance, alpha)
+    };
+    visits.len() > 1 && visits.iter().zip(planned).any(is_off)
+}

@@ -1,0 +1,232 @@
+//! The page Experiments: which variant keeps people waiting for their answer?
+
+mod balance;
+mod finding;
+
+use std::cmp::Reverse;
+
+use finding::MIN_VISITS;
+pub use finding::{ArmVerdict, Finding};
+use firstink_core::Field;
+use serde::{Deserialize, Serialize};
+
+use super::labels;
+use super::question::Question;
+use super::timeline::{first_time, last_time};
+use crate::model::column::{Column, Derived};
+use crate::model::error::QueryError;
+use crate::model::filter::Filter;
+use crate::model::group_key::{GroupKey, KeyValue};
+use crate::model::metric::Metric;
+use crate::queries::patience::{CurvePoint, Waits};
+use crate::queries::scope::Scope;
+use crate::queries::summary::{self, Part, Summary};
+use crate::queries::visits::{GroupedVisits, Visits};
+use crate::stats::change::Change;
+use crate::stats::figures::Figures;
+use crate::stats::sample::rounded;
+use crate::stats::sorting::Sorting;
+use crate::table::source::Table;
+
+const VARIANT: Column = Column::Field(Field::Variant);
+const BY_VARIANT: [GroupKey; 1] = [GroupKey::Label(VARIANT)];
+
+const MAX_ARMS: usize = 6;
+const MAX_EXPERIMENTS: usize = 20;
+
+/// Arms ran side by side if they share this part of the experiment's time.
+const MIN_OVERLAP: f64 = 0.6;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Experiment {
+    /// The mark that people waited for.
+    pub metric: String,
+    /// The base comes first, and then the largest. Empty if no record has a variant.
+    pub arms: Vec<Arm>,
+    /// Whether there are further, smaller ones.
+    pub has_more_arms: bool,
+    /// The sizes of the arms are further from the plan than chance allows.
+    pub is_uneven: bool,
+    /// If the arms did not run side by side: when the last one began, and when the first one ended, in Unix ms.
+    pub overlap: Option<[f64; 2]>,
+    /// The values of the label `experiment`.
+    pub experiments: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Arm {
+    pub variant: String,
+    /// All its requests, however they ended.
+    pub answers: usize,
+    /// Its share of the visits, and the share that was planned.
+    pub share: f64,
+    pub planned_share: f64,
+    /// Of the wait.
+    pub figures: Figures,
+    /// Against the base.
+    pub finding: Option<Finding>,
+    /// Medians.
+    pub first_feedback_ms: Option<f64>,
+    pub shift_px: Option<f64>,
+    /// The mean share of an answer's reading time with nothing to read.
+    pub starved_share: Option<f64>,
+    pub half_gone_ms: Option<f64>,
+    pub curve: Vec<CurvePoint>,
+}
+
+/// `None` if no record matches.
+pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Experiment>, QueryError> {
+    let Some(scope) = Scope::of(&question.query, table)? else {
+        return Ok(None);
+    };
+    let scope = scope.narrowed([Filter::NoneOf(VARIANT, vec![String::new()])]);
+    let (variants, has_more_arms) = variants(&scope, question.get("base"))?;
+    let names: Vec<_> = variants.iter().map(String::as_str).collect();
+    let planned = balance::planned_shares(question.get("shares"), &names)?;
+    let scope = scope.narrowed([Filter::OneOf(VARIANT, variants.clone())]);
+    let measured = Measured::of(&scope)?;
+
+    let keys: Vec<_> = variants.iter().cloned().map(KeyValue::Label).collect();
+    let visits: Vec<_> = keys
+        .iter()
+        .map(|key| measured.counted_visits(key))
+        .collect();
+    let all_visits = visits.iter().sum::<f64>().max(1.0);
+    let mut arms = Vec::<Arm>::new();
+    for (index, key) in keys.iter().enumerate() {
+        let mut arm = measured.arm(key, visits[index] / all_visits, planned[index]);
+        if let Some(base) = arms.first() {
+            let change = Change::between(
+                (&arm.figures, measured.visits.of(&keys[index..=index])),
+                (&base.figures, measured.visits.of(&keys[..1])),
+            );
+            let fewer_visits = visits[index].min(visits[0]) / measured.sampled_share;
+            let comparisons = keys.len() - 1;
+            arm.finding = Finding::of(
+                &arm.figures,
+                &base.figures,
+                change.as_ref(),
+                fewer_visits,
+                comparisons,
+            );
+        }
+        arms.push(arm);
+    }
+    let experiments = labels::list(
+        &scope,
+        &[Column::Field(Field::Experiment)],
+        "",
+        MAX_EXPERIMENTS,
+    )?;
+    let experiments = experiments.into_iter().flat_map(|it| it.values);
+    Ok(Some(Experiment {
+        metric: scope.metric.to_string(),
+        has_more_arms,
+        is_uneven: balance::is_uneven(&visits, &planned),
+        overlap: short_overlap(&scope, &arms)?,
+        experiments: experiments.map(|it| it.value).collect(),
+        arms,
+    }))
+}
+
+/// The base and then the largest. Also returns whether there are more.
+fn variants(scope: &Scope, base: &str) -> Result<(Vec<String>, bool), QueryError> {
+    let counts = scope
+        .table
+        .count_labels(&scope.filters, &[VARIANT], "")?
+        .remove(0);
+    let mut variants = counts.most_common(usize::MAX);
+    variants.order_by_key(|variant| Reverse(variant == base));
+    let has_more = variants.len() > MAX_ARMS;
+    variants.truncate(MAX_ARMS);
+    Ok((variants, has_more))
+}
+
+/// What one look at the rows has found of all arms.
+struct Measured {
+    /// These are also split by whether the rows have a visit.
+    waits: Vec<Part>,
+    feedbacks: Vec<Part>,
+    shifts: Vec<Part>,
+    starved_shares: Vec<Part>,
+    visits: GroupedVisits,
+    /// The share of the visits that was looked at.
+    sampled_share: f64,
+}
+
+impl Measured {
+    fn of(scope: &Scope) -> Result<Self, QueryError> {
+        let has_visit = GroupKey::Band(Column::Derived(Derived::VisitLot), Vec::new());
+        let questions = [
+            scope.question([GroupKey::Label(VARIANT), has_visit]),
+            summary::Question::new(Metric::from_field(Field::FirstFeedbackMs), BY_VARIANT),
+            summary::Question::new(Metric::from_field(Field::ShiftPx), BY_VARIANT),
+            summary::Question::for_mean(Metric::STARVED_SHARE, BY_VARIANT),
+        ];
+        let (visits, [waits, feedbacks, shifts, starved_shares]) =
+            Visits::with_answers(scope, &BY_VARIANT, questions)?;
+        Ok(Self {
+            waits,
+            feedbacks,
+            shifts,
+            starved_shares,
+            visits: visits.by(&BY_VARIANT),
+            sampled_share: visits.sampled_share,
+        })
+    }
+
+    /// The visits of an arm among those that were looked at. A request without a `visit_id` is a visit of its own.
+    fn counted_visits(&self, variant: &KeyValue) -> f64 {
+        let parts = of_variant(&self.waits, variant).iter();
+        let without_id = parts.filter(|part| part.key[1] == KeyValue::None);
+        let alone: usize = without_id.map(|part| part.count.n).sum();
+        let with_id = self.visits.count(std::slice::from_ref(variant));
+        with_id as f64 + alone as f64 * self.sampled_share
+    }
+
+    fn arm(&self, variant: &KeyValue, share: f64, planned_share: f64) -> Arm {
+        let summary = |parts| Summary::of(of_variant(parts, variant));
+        let visits = self.visits.of(std::slice::from_ref(variant));
+        let parts = of_variant(&self.waits, variant);
+        let waits = Waits::of(parts, visits.gave_up.design_effect);
+        let patience = waits.patience();
+        Arm {
+            variant: variant.label().unwrap_or_default().into(),
+            answers: parts.iter().map(|part| part.count.n).sum(),
+            share: rounded(share),
+            planned_share,
+            figures: Summary::of(parts).figures_with(visits),
+            finding: None,
+            first_feedback_ms: summary(&self.feedbacks).figures().p50,
+            shift_px: summary(&self.shifts).figures().p50,
+            starved_share: summary(&self.starved_shares).values.mean().map(rounded),
+            half_gone_ms: waits.half_gone_ms(&patience),
+            curve: waits.points(&patience),
+        }
+    }
+}
+
+/// The parts of an answer are in the order of their keys.
+fn of_variant<'a>(parts: &'a [Part], variant: &KeyValue) -> &'a [Part] {
+    let mut groups = parts.chunk_by(|a, b| a.key[0] == b.key[0]);
+    groups
+        .find(|parts| parts[0].key[0] == *variant)
+        .unwrap_or_default()
+}
+
+/// Arms that ran at different times differ in more than their design.
+fn short_overlap(scope: &Scope, arms: &[Arm]) -> Result<Option<[f64; 2]>, QueryError> {
+    let mut whole = [f64::INFINITY, f64::NEG_INFINITY];
+    let mut shared = [f64::NEG_INFINITY, f64::INFINITY];
+    for arm in arms.iter().filter(|arm| arm.answers as f64 >= MIN_VISITS) {
+        let own = scope.narrowed([Filter::is(VARIANT, &arm.variant)]);
+        let first_ms = first_time(own.table, &own.filters)?;
+        let last_ms = last_time(own.table, &own.filters)?;
+        if let Some((first_ms, last_ms)) = first_ms.zip(last_ms) {
+            whole = [whole[0].min(first_ms), whole[1].max(last_ms)];
+            shared = [shared[0].max(first_ms), shared[1].min(last_ms)];
+        }
+    }
+    let is_short = shared[1] - shared[0] < MIN_OVERLAP * (whole[1] - whole[0]);
+    Ok(is_short.then_some(shared))
+}

@@ -1,0 +1,52 @@
+//! The routes under `/app` from which the dashboard's pages get their figures. They are no part of the public interface.
+
+use std::sync::Arc;
+
+use axum::extract::{RawQuery, State};
+use axum::routing::get;
+use axum::{Json, Router};
+use firstink_analysis::dashboard::{Question, ROUTES, Reply, RequestDetail, answer};
+use jiff::Timestamp;
+
+use crate::queries::{analyse, find_request};
+use crate::{Collector, Refusal, Shared};
+
+pub fn router() -> Router<Arc<Collector>> {
+    let mut router = Router::new()
+        .route("/app/request", get(request))
+        .route("/app/arrivals", get(arrivals));
+    for route in ROUTES {
+        let handler = move |collector, parameters| figures(route, collector, parameters);
+        router = router.route(&format!("/app/{route}"), get(handler));
+    }
+    router
+}
+
+async fn figures(
+    route: &'static str,
+    State(collector): Shared,
+    parameters: RawQuery,
+) -> Result<Json<Reply>, Refusal> {
+    let question = parse(&collector, parameters)?;
+    analyse(collector, move |table| answer(route, &question, table)).await
+}
+
+async fn request(State(collector): Shared, parameters: RawQuery) -> Result<Json<Reply>, Refusal> {
+    let id = parse(&collector, parameters)?.request_id().to_owned();
+    let request = find_request(collector.clone(), id).await?;
+    let mut detail = RequestDetail::of(&request);
+    if let Some(viewer) = &collector.config.traces.viewer {
+        detail.trace_url = viewer.url_for(&request);
+    }
+    Ok(Json(Reply::of(Some(detail))))
+}
+
+async fn arrivals(State(collector): Shared) -> Json<Reply> {
+    Json(Reply::of(Some(collector.arrivals.list())))
+}
+
+fn parse(collector: &Collector, RawQuery(parameters): RawQuery) -> Result<Question, Refusal> {
+    let parameters = parameters.unwrap_or_default();
+    Question::parse(&parameters, Timestamp::now(), &collector.config.slo)
+        .map_err(Refusal::bad_request)
+}

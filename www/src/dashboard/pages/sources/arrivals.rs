@@ -1,0 +1,104 @@
+//! What the collector was sent since it started, and what it refused.
+
+use firstink_analysis::dashboard::{Arrival, Reception};
+use leptos::prelude::*;
+
+use crate::feed::{Feed, Repeat};
+use crate::parts::table::{Cell, Table};
+use crate::parts::{card, hint, reactive, span};
+use crate::session::{Session, Source};
+use crate::time::moment;
+use crate::words::{counted, thousands};
+
+const SINCE_START: &str = "Since this collector started, whatever the period and the filters.";
+
+/// The card of what was refused, and that of what was accepted. Each is there only if there is any.
+pub fn arrivals(session: Session) -> [AnyView; 2] {
+    let parameters =
+        Memo::new(move |_| (session.source.get() == Source::Collector).then(String::new));
+    let all =
+        Feed::new(session, "arrivals", Repeat::WhileShown, parameters).figures::<Vec<Arrival>>();
+    [
+        reactive(move || refused(all.read().as_ref()?)),
+        reactive(move || accepted(all.read().as_ref()?)),
+    ]
+}
+
+fn sender(arrival: &Arrival) -> AnyView {
+    let words = match (&arrival.origin, arrival.route.as_str()) {
+        (Some(origin), _) => format!("Pages of {origin}"),
+        (None, "/v1/beacon") => "Beacons that an edge or a program sends".into(),
+        (None, "/v1/records") => "Edges and servers".into(),
+        (None, "/v1/traces") => "Traces over HTTP".into(),
+        (None, _) => "Traces over gRPC".into(),
+    };
+    span("", &words)
+}
+
+fn refused(all: &[Arrival]) -> Option<AnyView> {
+    let mut table = Table::new("Refusals", &["From", "How many", "Latest (UTC)", "Why"]);
+    let mut is_empty = true;
+    for arrival in all {
+        let count = arrival.count as usize;
+        let batches = format!(
+            "{} {}",
+            thousands(count),
+            if count == 1 { "batch" } else { "batches" }
+        );
+        let (how_many, cause) = match &arrival.reception {
+            Reception::Accepted => continue,
+            Reception::UnlistedOrigin => (
+                batches,
+                unlisted(arrival.origin.as_deref().unwrap_or_default()),
+            ),
+            Reception::Refused(cause) => (batches, format!("Refused: {cause}.")),
+            Reception::Unreadable(cause) => (
+                counted(count, "record"),
+                format!("Could not be read: {cause}."),
+            ),
+        };
+        let cells = vec![
+            Cell::number(how_many),
+            Cell::number(moment(arrival.latest_ms)),
+            Cell::of("wide", cause.into_any()),
+        ];
+        table.add("", sender(arrival), cells);
+        is_empty = false;
+    }
+    (!is_empty).then(|| {
+        card(
+            "refused",
+            "Refused, or could not be read",
+            vec![table.finish(), hint(SINCE_START)],
+        )
+    })
+}
+
+/// The origin is not put into a command, since anybody can make one up.
+fn unlisted(origin: &str) -> String {
+    format!(
+        "Refused for their origin. If {origin} is your site, add it to --origins or to origins in the settings, and restart the collector."
+    )
+}
+
+fn accepted(all: &[Arrival]) -> Option<AnyView> {
+    let accepted: Vec<_> = all
+        .iter()
+        .filter(|it| it.reception == Reception::Accepted)
+        .collect();
+    let mut table = Table::new("Senders", &["From", "Batches", "Latest (UTC)"]);
+    for arrival in &accepted {
+        let cells = vec![
+            Cell::number(thousands(arrival.count as usize)),
+            Cell::number(moment(arrival.latest_ms)),
+        ];
+        table.add("", sender(arrival), cells);
+    }
+    (!accepted.is_empty()).then(|| {
+        card(
+            "senders",
+            "Arriving",
+            vec![table.finish(), hint(SINCE_START)],
+        )
+    })
+}

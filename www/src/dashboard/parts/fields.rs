@@ -1,0 +1,74 @@
+//! The dashboard's labelled controls.
+
+use firstink_www::controls::Binding;
+use leptos::prelude::*;
+
+/// Each option as its value and its words.
+pub type Options = Vec<(String, String)>;
+
+/// Options that are their own words, after one for no value.
+pub fn with_none(none: &str, values: impl IntoIterator<Item = String>) -> Options {
+    [(String::new(), none.into())]
+        .into_iter()
+        .chain(values.into_iter().map(|it| (it.clone(), it)))
+        .collect()
+}
+
+pub fn options(pairs: &[(&str, &str)]) -> Options {
+    pairs
+        .iter()
+        .map(|&(value, words)| (value.into(), words.into()))
+        .collect()
+}
+
+/// A text field, whose value counts once it is complete. `example` shows while it is empty.
+pub fn entry(
+    label: &'static str,
+    name: &'static str,
+    example: &'static str,
+    value: Binding<String>,
+) -> AnyView {
+    let change = move |event| value.set(event_target_value(&event).trim().into());
+    view! {
+        <label class="menu">
+            <span>{label}</span>
+            <input name=name placeholder=example autocomplete="off" spellcheck="false" prop:value=move || value.get() on:change=change />
+        </label>
+    }
+    .into_any()
+}
+
+/// A value that the address names is shown, even if it is not among the options.
+pub fn menu(
+    label: &'static str,
+    name: &'static str,
+    options: Memo<Options>,
+    value: Binding<String>,
+) -> AnyView {
+    let all = move || {
+        let mut options = options.get();
+        let chosen = value.get();
+        if options.iter().all(|(value, _)| *value != chosen) {
+            options.push((chosen.clone(), chosen));
+        }
+        let option = |(own, words): (String, String)| view! { <option value=own.clone() prop:selected=move || own == value.get()>{words}</option> };
+        options.into_iter().map(option).collect_view()
+    };
+    view! {
+        <label class="menu">
+            <span>{label}</span>
+            <select name=name on:change=move |event| value.set(event_target_value(&event))>{all}</select>
+        </label>
+    }
+    .into_any()
+}
+
+/// The same with options that never change.
+pub fn fixed_menu(
+    label: &'static str,
+    name: &'static str,
+    options: Options,
+    value: Binding<String>,
+) -> AnyView {
+    menu(label, name, Memo::new(move |_| options.clone()), value)
+}

@@ -1,0 +1,34 @@
+//! Links that replay a record in the lab.
+
+use firstink_core::{Field, Record};
+
+/// All that a link gets of a record: no id, tenant, route or tag.
+const KEPT: &[Field] = &[
+    Field::Model,
+    Field::Outcome,
+    Field::FirstContentMs,
+    Field::TotalMs,
+    Field::GapMaxMs,
+    Field::Rhythm,
+];
+
+/// The part of a record that a replay needs.
+pub fn replayed_part(whole: &Record) -> Record {
+    let mut part = Record::default();
+    for (field, value) in whole.iter().filter(|(field, _)| KEPT.contains(field)) {
+        part.set(field, value.clone());
+    }
+    part
+}
+
+/// `None` if the record has no rhythm.
+pub fn replay_link(record: &Record) -> Option<String> {
+    if record.rhythm().is_empty() {
+        return None;
+    }
+    let json = serde_json::to_string(&replayed_part(record)).ok()?;
+    Some(format!(
+        "#/lab?record={}",
+        js_sys::encode_uri_component(&json)
+    ))
+}
