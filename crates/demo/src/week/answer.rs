@@ -82,7 +82,7 @@ pub fn answer(dice: &mut Rng, visit: &Visit, turn: usize, start_ms: f64) -> Vec<
     });
     let call = json!({
         "id": format!("{trace_id}-{call_id}"), "vantage": "server", "hop": "chat-api", "trace_id": trace_id,
-        "time": start_ms + call_start_ms, "first_token_ms": first_chunk_ms, "total_ms": first_chunk_ms + stream_ms,
+        "time": start_ms + call_start_ms, "first_chunk_ms": first_chunk_ms, "total_ms": first_chunk_ms + stream_ms,
     });
     let mut records = vec![page, record(&spans)];
     if ending["outcome"] == "completed" {

@@ -10,7 +10,7 @@ use crate::address::{Address, Page};
 use crate::parts::table::{Cell, Table};
 use crate::parts::{block, card, hint, link, reactive, span};
 use crate::session::{OpenFile, Session, Source};
-use crate::words::{UNKNOWN, counted, thousands};
+use crate::words::{counted, thousands};
 
 /// It is there on every page, though hidden, so that a file can be dropped on any.
 pub fn files(session: Session) -> AnyView {
@@ -94,11 +94,8 @@ fn list(session: Session) -> Option<AnyView> {
             view! { <button class="plain" aria-label=label on:click=click>"Remove"</button> };
         let cells = vec![
             Cell::number(thousands(records)),
-            Cell::of(
-                "wide",
-                if map.is_empty() { UNKNOWN.into() } else { map }.into_any(),
-            ),
-            Cell::of("number", button.into_any()),
+            Cell::of("wide", map.into_any()),
+            Cell::of("text", button.into_any()),
         ];
         table.add("", heading, cells);
     }
