@@ -1,4 +1,4 @@
-// Takes screenshots of the app in Chromium, at 1440 and 390 px and in both themes.
+// Takes screenshots of the app in Chromium, at 1440 and 390 px and in both themes. Own texts are also shown at 320 px.
 // Usage: node tests/screenshots.js DIR [VIEW…]
 
 import fs from "node:fs";
@@ -6,13 +6,45 @@ import path from "node:path";
 import { launch } from "./support/browser.js";
 import { startFirstink } from "./support/firstink.js";
 import { Lab, pane } from "./support/lab.js";
+import { CHINESE, HEADINGS, HEBREW, LONG_PROMPT } from "./support/texts.js";
+
+const OWN_TEXTS = { hebrew: HEBREW, chinese: CHINESE, "long-prompt": { prompt: LONG_PROMPT, answer: HEADINGS } };
+
+const withTexts = (texts) => async (lab) => {
+  const panes = [pane("flow"), pane("thinking"), pane("spinner", { delay_ms: 300 }), pane("background")];
+  await lab.open({ scenario: { reasoning_tokens: 20 }, texts, panes });
+  await lab.browser.click("[value=Text]");
+  await lab.play();
+  await lab.set("[name=position]", 80);
+};
 
 /**
  * Each brings the page into the state to look at.
  * @type {Record<string, (lab: Lab) => Promise<unknown>>}
  */
 const VIEWS = {
-  first: (lab) => lab.goto(),
+  async first(lab) {
+    await lab.goto();
+    await lab.shown(".measured[data-final]");
+  },
+  ...Object.fromEntries(Object.entries(OWN_TEXTS).map(([name, texts]) => [name, withTexts(texts)])),
+  async timings(lab) {
+    await lab.open({ panes: [pane("blank"), pane("spinner", { delay_ms: 1000 }), pane("thinking")] });
+    await lab.browser.click("[value='demo/week/timings']");
+    await lab.shown(".picks");
+    await lab.browser.click(".picks [value=p95]");
+    await lab.play();
+  },
+  async voter(lab) {
+    await lab.open({ scenario: { tokens_per_s: 300 }, panes: [pane("spinner"), pane("flow")] }, "#/vote", ".ballot");
+    // The collector cannot be reached, as on a static site.
+    await lab.run(() => void (window.fetch = () => Promise.reject(new TypeError())));
+    await lab.browser.click(".play");
+    await lab.says(".play", /second/);
+    await lab.browser.click(".play");
+    await lab.shown("[value=first]");
+    await lab.browser.click("[value=first]");
+  },
   async lab(lab) {
     await lab.open({
       scenario: { reasoning_tokens: 200, stall_ms: 2500 },
@@ -101,10 +133,7 @@ try {
   fs.mkdirSync(dir, { recursive: true });
   // The chat comes last, since its record fills the collector.
   for (const view of chosen.length ? chosen : Object.keys(VIEWS)) {
-    for (const [width, height] of [
-      [1440, 900],
-      [390, 844],
-    ]) {
+    for (const [width, height] of [[1440, 900], [390, 844], ...(view in OWN_TEXTS ? [[320, 640]] : [])]) {
       await devtools("Emulation.setDeviceMetricsOverride", { width, height, deviceScaleFactor: 1, mobile: false });
       await devtools("Emulation.setScrollbarsHidden", { hidden: true });
       await VIEWS[view](new Lab(browser, demo.url));

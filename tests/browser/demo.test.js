@@ -7,7 +7,7 @@ import { startFirstink } from "../support/firstink.js";
 import { Lab } from "../support/lab.js";
 import { until } from "../support/processes.js";
 import { CHAT, assertFields, assertRising, inBrowsers } from "../support/rig.js";
-import { DONE, content, gate, reply, words } from "../support/site.js";
+import { DONE, content, gate, reply, sse, stream, words } from "../support/site.js";
 
 inBrowsers("the demo", (rig) => {
   const shown = (selector) =>
@@ -70,7 +70,7 @@ inBrowsers("the demo", (rig) => {
     await until("a live headline", async () => (await text(".headline span")).includes("still waiting"));
     start.open();
 
-    assertFields(await demo.find(), { model: "scripted", outcome: "completed", lead_ms: [0, 500], shift_px: [0, 1] });
+    assertFields(await demo.find(), { model: "tiny", outcome: "completed", lead_ms: [0, 500], shift_px: [0, 1] });
     assert.deepEqual([await text(".prompt"), await text(".answer")], ["<i>Hello</i>", "<b>Bold</b> stays text."]);
     const [request] = rig.site.requests(CHAT);
     assert.equal(request.headers.authorization, "Bearer sk-secret");
@@ -88,6 +88,7 @@ inBrowsers("the demo", (rig) => {
     const demo = await openWithUpstream(context);
     await rig.browser.click(".send");
     await shown(".answer");
+    await until("a headline of the hang", async () => /Now nothing has come for/.test(await text(".headline span")));
     await rig.browser.click(".stop");
     await demo.find(({ outcome }) => outcome === "aborted");
     await until("the upstream to be cut", () => rig.site.requests(CHAT)[0].wasCut);
@@ -98,6 +99,79 @@ inBrowsers("the demo", (rig) => {
       status: 401,
       error_type: "upstream_refused_key",
     });
-    assert.match(await text(".exchange:last-of-type .problem"), /^HTTP 401: the upstream refused the key/);
+    assert.match(
+      await text(".exchange:last-of-type .problem"),
+      /^HTTP 401: the upstream refused the key.* It said: Bad key \(the key\)$/,
+    );
+  });
+
+  test("a double click sends once, stops nothing and keeps the focus; a hang is remarked on", async (context) => {
+    const start = gate();
+    rig.script(CHAT, [start, ...words("Late, but whole."), DONE]);
+    const demo = await openWithUpstream(context);
+    const { x, y } = await rig.run(() => document.querySelector(".send").getBoundingClientRect());
+    const click = [
+      { type: "pointerDown", button: 0 },
+      { type: "pointerUp", button: 0 },
+    ];
+    const move = { type: "pointerMove", x: Math.round(x + 20), y: Math.round(y + 10) };
+    const actions = [move, ...click, { type: "pause", duration: 80 }, ...click];
+    await rig.browser.command("POST", "/actions", { actions: [{ type: "pointer", id: "mouse", actions }] });
+    assert.match(await shown(".silence"), /The model has sent nothing for \d+ s/);
+    start.open();
+    assertFields(await demo.find(), { outcome: "completed" });
+    assert.equal(rig.site.requests(CHAT).length, 1);
+    assert.equal(await rig.run(() => document.activeElement.textContent), "Send");
+  });
+
+  test("the conversation, the draft and the settings outlast another page and a reload", async (context) => {
+    rig.script(CHAT, [...words("A kept answer."), DONE]);
+    const demo = await openWithUpstream(context);
+    await rig.browser.type(".composer input", `A kept question${ENTER}`);
+    await demo.find();
+    await rig.browser.type(".composer input", "A draft");
+    await rig.browser.click("[value=Simulated]");
+    await rig.browser.click("[value=Bursty]");
+    const state = async () => {
+      await shown(".answer");
+      return rig.run(() => [
+        ...[...document.querySelectorAll(".prompt, .answer, .headline, [aria-pressed=true]")].map(
+          (it) => it.textContent,
+        ),
+        document.querySelector(".composer input").value,
+      ]);
+    };
+    const before = await state();
+    await rig.browser.click(".measurement a");
+    await shown(".stage");
+    await rig.browser.click("nav [href='#/chat']");
+    assert.deepEqual(await state(), before);
+    await rig.browser.command("POST", "/refresh", {});
+    assert.deepEqual(await state(), before);
+  });
+
+  test("each kind of failure is put in words, and counts in its model's row", async (context) => {
+    const json = (body, status) => reply(JSON.stringify(body), { status, type: "application/json" });
+    const failures = [
+      [json({ error: { message: "Over quota" } }, 429), /^HTTP 429: Over quota$/],
+      [json({ error: "No such model" }, 404), /^HTTP 404: No such model$/],
+      [json({ message: "Too long" }, 400), /^HTTP 400: Too long$/],
+      [json({ detail: [{ msg: "Field required" }] }, 422), /^HTTP 422: .*Field required/],
+      [json([{ error: { message: "Wrong region" } }], 400), /^HTTP 400: Wrong region$/],
+      [reply("Backend asleep", { status: 503, type: "text/plain" }), /^HTTP 503: Backend asleep$/],
+      [reply("<html>Bad gateway</html>", { status: 502 }), /^HTTP 502: .* an HTML page/],
+      [stream([content("Half"), sse({ error: { message: "Overloaded" } })]), /reported an error: Overloaded$/],
+      [reply("<html>Sign in</html>"), /^HTTP 200: .* an HTML page/],
+      [stream([content(""), DONE]), /^The model's answer was empty.$/],
+    ];
+    const demo = await openWithUpstream(context);
+    for (const [index, [handler, words]] of failures.entries()) {
+      rig.site.route(CHAT, handler);
+      await rig.browser.type(".composer input", `Question ${index}${ENTER}`);
+      await shown(`.exchange:nth-of-type(${index + 1}) .problem`);
+      assert.match(await text(".exchange:last-of-type .problem"), words);
+    }
+    await until("the errors", () => demo.stored().filter(({ outcome }) => outcome === "error").length >= 8);
+    assert.deepEqual([...new Set(demo.stored().map(({ model }) => model))], ["tiny"]);
   });
 });

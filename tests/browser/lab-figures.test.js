@@ -139,7 +139,7 @@ inLab(
         panes: [pane("outline", { promise: "heading, list 2, table, code, text" })],
       });
       assertFields((await lab.play())[0], { first_paint_ms: [495, 900] });
-      const parts = await lab.texts(".stage :is(.prompt, h3, ol strong, ol code, td, pre)");
+      const parts = await lab.texts(".stage :is(.ink-prompt, h3, ol strong, ol code, td, pre)");
       assert.deepEqual(parts, ["<i>Hi</i>", "茶", "one", "two", "中", "文", "<b>x</b>"]);
       assert.match(await lab.text(".ink-answer"), /<img src=x onerror="throw 1">/);
       assert.deepEqual(await lab.texts(".stage :is(img, b, [href^=javascript]), .flag"), []);

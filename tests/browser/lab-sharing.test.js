@@ -1,15 +1,14 @@
-// How work leaves the lab: links, the static site, code and votes.
+// How work leaves the lab: links and the static site.
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { init } from "../../pkg/src/index.js";
 import { ENGINES, launch } from "../support/browser.js";
 import { run, startFirstink } from "../support/firstink.js";
 import { Lab, SHORT, decode, inLab, pane } from "../support/lab.js";
 import { scratch, until } from "../support/processes.js";
 import { CHAT, assertFields } from "../support/rig.js";
-import { DONE, folder, reasoning, reply, words } from "../support/site.js";
+import { DONE, folder, gate, reasoning, reply, words } from "../support/site.js";
 
 const COPY_LINK = ".actions .copy button";
 
@@ -35,58 +34,6 @@ inLab(
         [],
       );
       assert.ok((await lab.copied(COPY_LINK)).startsWith(`${lab.url}/#/lab?s=1.`));
-    });
-
-    test("a copied strategy works on its own, and its records carry the variant", async () => {
-      await lab.open({ texts: SHORT, panes: [pane("flow", { reveal: "smoothed" })] });
-      await lab.browser.click(".export");
-      await lab.shown("dialog pre");
-      const code = await lab.copied("dialog .copy button");
-      rig.script(CHAT, [400, ...words("From a real request, word by word."), DONE]);
-      const ownStream = `<script type="module">${/<script type="module">(.*)\/\/ An example/s.exec(code)[1]}
-      document.querySelector("#ask").onclick = async () => {
-        const turn = startTurn(chooseDesign(document.querySelectorAll("template"), "jane"), document.querySelector("#answers"));
-        let seen = 0;
-        await chat.read(await chat.post("${CHAT}"), (text) => (turn.content(text.slice(seen)), (seen = text.length)));
-        turn.end();
-      };</script>`;
-      rig.site.route("/as-copied", reply(code));
-      rig.site.route(
-        "/in-use",
-        reply(code.replace(/<script type.*/s, () => `<script src="/pages/chat.js"></script>${rig.tag()}${ownStream}`)),
-      );
-
-      await rig.browser.goto(`${rig.site.url}/as-copied`);
-      await rig.browser.click("#ask");
-      await lab.shown(".ink-bars");
-      await until("the whole answer", async () => (await lab.text("[role=status]")) === SHORT.answer);
-      assert.equal(await lab.text(".ink-answer"), SHORT.answer);
-
-      await rig.browser.goto(`${rig.site.url}/in-use`);
-      await rig.run(() => firstink.ready);
-      await rig.browser.click("#ask");
-      assertFields(await rig.collector.find(), {
-        variant: "flow-smoothed",
-        shift_px: [0, 1],
-        first_paint_ms: [395, 900],
-      });
-
-      // With a second template it is an experiment.
-      const [template] = /<template .*?<\/template>/s.exec(code);
-      const both = code.replace(
-        "<template ",
-        () => `${rig.tag()}${template.replace("flow-smoothed", "other")}<template `,
-      );
-      rig.site.route("/experiment", reply(both.replace('"template[data-variant]")', "$&, location.search")));
-      for (const user of ["?1", "?2", "?3", "?4"]) {
-        await rig.browser.goto(`${rig.site.url}/experiment${user}`);
-        await rig.run(() => (firstink.label = (labels) => (window.labels = labels)));
-        await rig.browser.click("#ask");
-        assert.equal(
-          await rig.run(() => window.labels.variant),
-          init().variant(["other", "flow-smoothed"], { unit: user }),
-        );
-      }
     });
   },
   { engines: ENGINES },
@@ -157,61 +104,6 @@ inLab(
       assert.equal(fs.readFileSync(`${dir}/index.html`, "utf8"), "mine");
     });
 
-    test("a vote is blind, goes to the pane that was shown, and merges with other people's", async () => {
-      await lab.open(
-        { scenario: { ttft_ms: 400 }, texts: SHORT, panes: [pane("spinner"), pane("flow")] },
-        "#/vote",
-        ".ballot",
-      );
-      const firsts = [];
-      // Math.random decides the next round's order when a vote is cast.
-      for (const random of [0.25, 0.75, 0.25]) {
-        await lab.browser.click(".play");
-        firsts.push(
-          await until("a pane", () =>
-            lab.run(() => [...document.querySelectorAll(".ink-turn")].find((it) => it.offsetHeight)?.classList[1]),
-          ),
-        );
-        await lab.says(".play", /second/);
-        await lab.browser.click(".play");
-        await lab.shown("[value=first]");
-        assert.doesNotMatch(await lab.text("main"), /spinner|skeleton|flow/i);
-        await lab.run(
-          (random, count = 0) => void (Math.random = () => random + ++count / 1e6 + performance.now() / 1e9),
-          random,
-        );
-        await lab.browser.click("[value=first]");
-      }
-      assert.notEqual(firsts[1], firsts[2]);
-      const [header, ...mine] = (await lab.saved(".save"))
-        .trim()
-        .split("\n")
-        .map((line) => line.split(","));
-      assert.deepEqual(
-        mine.map((row) => row.slice(4)),
-        firsts.map((first) => ["spinner", "flow", ...Array(2).fill(first === "ink-spinner" ? "a" : "b")]),
-      );
-
-      // With these, the spinner has 5 votes of 20.
-      const lacking = 5 - firsts.filter((first) => first === "ink-spinner").length;
-      const theirs = Array.from({ length: 17 }, (_, n) => [
-        `v${n}`,
-        "",
-        `p${n}`,
-        mine[0][3],
-        "spinner",
-        "flow",
-        "a",
-        n < lacking ? "a" : "b",
-      ]);
-      const file = (rows, separator) => [header, ...rows].map((row) => row.join(separator)).join("\r\n");
-      await lab.drop({ "one.csv": file([...mine, ...theirs.slice(0, 9)], ","), "two.csv": file(theirs.slice(9), ";") });
-      await lab.says(".dropped", /one.csv: 9 votes added. 3 here already.*two.csv: 8 votes added/s);
-      await lab.says(".tally", /flow feels faster. 75% chose flow; the 95% interval is 53% to 89%/);
-      await lab.goto("#/vote", ".ballot");
-      assert.equal(await lab.text(".results summary"), "Results of 20 votes");
-    });
-
     test("a live model is asked once for all panes, and its failure is explained", async (context) => {
       rig.script(CHAT, [
         400,
@@ -237,6 +129,10 @@ inLab(
       rig.site.route(CHAT, reply("{}", { status: 429 }));
       await lab.browser.click(".play");
       await lab.says(".notice", /^HTTP 429/);
+
+      rig.script(CHAT, [gate()]);
+      await lab.browser.click(".play");
+      await lab.says(".notice", /^The model has sent nothing for \d+ s/);
     });
   },
   { engines: ["chromium"] },

@@ -278,6 +278,21 @@ inEachEngine("paint", (rig) => {
     assertFields(record, { shift_px: [49, 51] });
   });
 
+  test("a skeleton that has left a neighbour's place is not the answer's own", async () => {
+    await rig.open();
+    await rig.send(async () => {
+      const [left, right] = [chat.add("<section></section>"), chat.add("<section></section>")];
+      const skeleton = chat.add('<div class="skeleton" data-firstink-skeleton></div>', left);
+      const turn = firstink.start({ target: right });
+      await chat.sleep(200);
+      skeleton.remove();
+      turn.content("An answer without a skeleton.");
+      right.textContent = "An answer without a skeleton.";
+      turn.end();
+    });
+    assertFields(await rig.record(), { first_paint_ms: [195, 2000], shift_px: undefined });
+  });
+
   test("feedback is a spinner that is switched on, not the echo, the input box or something far away", async () => {
     const record = await measure(
       [700, ...words(ANSWER)],

@@ -65,7 +65,15 @@ export class Lab {
       ...{ ...defaults, ...rest, scenario: { ...defaults.scenario, reasoning_tokens: 0, ...scenario } },
       ...{ texts: { ...defaults.texts, ...texts }, look: { ...defaults.look, ...look } },
     };
-    await this.goto(`${page}?s=${encode(setup)}`, selector);
+    const hash = `${page}?s=${encode(setup)}`;
+    if (page === "#/lab") {
+      // The lab plays by itself only the set-up that it was loaded with.
+      await this.goto();
+      await this.run((hash) => void (location.hash = hash), hash);
+      await this.run(evenFrames, 4);
+    } else {
+      await this.goto(hash, selector);
+    }
     return setup;
   }
 
@@ -202,9 +210,11 @@ export class Lab {
   async records(count) {
     const all = await this.run(async (count) => {
       count ??= document.querySelectorAll(".stage:has(.ink-turn)").length;
-      while (records.length < count)
+      // The run that the lab opens with may have left a record too.
+      const own = () => records.filter(({ surface }) => !/^take-/.test(surface) || document.getElementById(surface));
+      while (own().length < count)
         await new Promise((resolve) => addEventListener("firstink:record", resolve, { once: true }));
-      return records;
+      return own();
     }, count ?? undefined);
     return all.sort((a, b) => a.surface.localeCompare(b.surface, "en", { numeric: true }));
   }

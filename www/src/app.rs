@@ -3,10 +3,11 @@ use serde::Deserialize;
 
 use crate::chat::ChatPage;
 use crate::dashboard_host::DashboardHost;
+use crate::host::Host;
 use crate::http;
-use crate::lab::{LabPage, VotePage, WhatIfPage, use_linked_setup};
+use crate::lab::{LabPage, VotePage, WhatIfPage, use_audience, use_linked_setup};
 use crate::masthead::Masthead;
-use crate::route::Page::{self, Chat, Dashboard, Lab, Vote, WhatIf};
+use crate::route::Page::{Chat, Dashboard, Lab, Vote, WhatIf};
 use crate::route::use_route;
 
 /// What `firstink demo` offers. `firstink serve` has no such route.
@@ -23,41 +24,44 @@ pub fn App() -> impl IntoView {
             .document_element()
             .is_some_and(|root| root.has_attribute("data-firstink-static"))
         {
-            return (&[Lab, Vote, WhatIf][..], None);
+            return (Host::Static, None);
         }
         match http::get_json::<Sources>("demo/sources").await {
-            Some(Sources { model }) => (&[Lab, Vote, WhatIf, Chat, Dashboard], model),
-            None => (&[Dashboard, Lab, Vote, WhatIf], None),
+            Some(Sources { model }) => (Host::Demo, model),
+            None => (Host::Collector, None),
         }
     });
     move || {
         site.get()
-            .map(|(pages, model)| view! { <Site pages model /> })
+            .map(|(host, model)| view! { <Site host model /> })
     }
 }
 
 #[component]
 fn Site(
-    pages: &'static [Page],
+    host: Host,
     /// The name of the real model, if there is one.
     model: Option<String>,
 ) -> impl IntoView {
+    provide_context(host);
+    let pages = host.pages();
     let route = use_route(pages);
     let page = Memo::new(move |_| route.read().page);
     let (setup, problem) = use_linked_setup(route, model.is_some());
+    let audience = use_audience(route, setup);
     let content = move || {
         let (page, model) = (page.get(), model.clone());
         document().set_title(&format!("{} · firstink", page.title()));
         match page {
             Lab => view! { <LabPage setup model /> }.into_any(),
-            Vote => view! { <VotePage setup /> }.into_any(),
+            Vote => view! { <VotePage setup audience /> }.into_any(),
             WhatIf => view! { <WhatIfPage setup /> }.into_any(),
             Chat => view! { <ChatPage model /> }.into_any(),
-            Dashboard => view! { <DashboardHost is_demo=pages.contains(&Chat) /> }.into_any(),
+            Dashboard => view! { <DashboardHost is_demo=host == Host::Demo /> }.into_any(),
         }
     };
     view! {
-        <Masthead pages page />
+        <Masthead pages page is_voter=audience.is_voter />
         <main>
             {move || problem.get().map(|problem| view! { <p class="notice" role="alert">{problem}</p> })}
             {content}

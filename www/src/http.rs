@@ -65,14 +65,14 @@ pub async fn get(url: &str, token: &str) -> Result<String, Failure> {
 pub async fn post_json(
     url: &str,
     body: &serde_json::Value,
-    signal: &AbortSignal,
+    signal: Option<&AbortSignal>,
 ) -> Result<Response, JsValue> {
     let (request, headers) = (RequestInit::new(), Headers::new()?);
     headers.set("content-type", "application/json")?;
     request.set_method("POST");
     request.set_headers(&headers);
     request.set_body(&body.to_string().into());
-    request.set_signal(Some(signal));
+    request.set_signal(signal);
     Ok(
         JsFuture::from(window().fetch_with_str_and_init(url, &request))
             .await?

@@ -8,6 +8,7 @@ pub mod dashboard_page;
 pub mod http;
 pub mod knob;
 pub mod page;
+pub mod read_token;
 pub mod replay_link;
 pub mod round_numbers;
 pub mod timers;

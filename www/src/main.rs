@@ -3,10 +3,12 @@
 mod app;
 mod chat;
 mod dashboard_host;
+mod host;
 mod lab;
 mod masthead;
 mod model;
 mod route;
+mod tab;
 mod timeline;
 
 use firstink_www::{analyst, controls, http, knob, page, timers, words};

@@ -1,20 +1,27 @@
 use leptos::prelude::*;
 
-use crate::page::{recall, remember};
+use crate::page::{prefers, recall, remember};
 use crate::route::Page;
 
 const THEME_KEY: &str = "firstink.theme";
 
 /// The name, the pages and the switch for the theme.
 #[component]
-pub fn Masthead(pages: &'static [Page], page: Memo<Page>) -> impl IntoView {
+pub fn Masthead(
+    pages: &'static [Page],
+    page: Memo<Page>,
+    /// A voter gets no way to the lab, which would name the strategies.
+    is_voter: Memo<bool>,
+) -> impl IntoView {
     let link = move |&to: &Page| {
         view! { <a href=to.path() aria-current=move || (page.get() == to).then_some("page")>{to.title()}</a> }
     };
     view! {
         <header class="masthead">
             <h1>"firstink"</h1>
-            <nav aria-label="Pages">{pages.iter().map(link).collect_view()}</nav>
+            <Show when=move || !is_voter.get()>
+                <nav aria-label="Pages">{pages.iter().map(link).collect_view()}</nav>
+            </Show>
             <button class="theme" aria-label="Switch between light and dark" title="Light or dark" on:click=use_theme()></button>
         </header>
     }
@@ -29,11 +36,7 @@ fn use_theme<E>() -> impl Fn(E) {
         }
     });
     move |_| {
-        let prefers_dark = window()
-            .match_media("(prefers-color-scheme: dark)")
-            .ok()
-            .flatten()
-            .is_some_and(|it| it.matches());
+        let prefers_dark = prefers("(prefers-color-scheme: dark)");
         let other = if chosen.get().map_or(prefers_dark, |theme| theme == "dark") {
             "light"
         } else {

@@ -1,8 +1,9 @@
 //! Asks a model through the demo's server.
 
-use firstink_core::{Channel, Ending, Field, Millis, Options, Outcome, Timeline};
+use firstink_core::{Channel, Ending, Field, Millis, Options, Outcome, Record, Timeline};
+use firstink_formats::provider_message;
 use serde_json::{Value, json};
-use web_sys::AbortSignal;
+use web_sys::{AbortSignal, Response};
 
 use crate::http;
 
@@ -12,6 +13,14 @@ pub const RELAY: &str = "demo/model/chat/completions";
 /// The demo's built-in source.
 pub const SIMULATION: &str = "demo/simulated/chat/completions";
 
+/// So much of the end of a body is kept, to find an error's message in.
+const KEPT_BYTES: usize = 16 << 10;
+
+const MAX_MESSAGE_BYTES: usize = 600;
+
+const HTML_PAGE: &str =
+    "The upstream answered with an HTML page, and not as a model does. Check its URL.";
+
 /// Calls `take` with the reasoning and the answer text of each read that has any. The error is a
 /// sentence for the person who asked.
 pub async fn ask(
@@ -20,30 +29,30 @@ pub async fn ask(
     signal: &AbortSignal,
     take: impl Fn(&str, &str),
 ) -> Result<(), String> {
-    let response = http::post_json(url, &json!({ "messages": messages }), signal)
+    let response = http::post_json(url, &json!({ "messages": messages }), Some(signal))
         .await
         .map_err(|_| "The demo's server did not answer. Is it still running?")?;
-    if !response.ok() {
-        let reply: Value = http::text(&response)
-            .await
-            .and_then(|text| serde_json::from_str(&text).ok())
-            .unwrap_or_default();
-        let cause = reply["error"]["message"]
-            .as_str()
-            .unwrap_or("the request failed");
-        return Err(format!("HTTP {}: {cause}", response.status()));
+    let content_type = response.headers().get("content-type").ok().flatten();
+    if !response.ok() || content_type.is_some_and(|it| it.starts_with("text/html")) {
+        return Err(refusal(&response).await);
     }
     // The core serves as the parser here. Its times are not used.
     let mut parser = Timeline::new(Options::default());
-    let pass_on = |parser: &Timeline| match [Channel::Reasoning, Channel::Content]
-        .map(|channel| parser.latest(channel))
-    {
-        ["", ""] => {}
-        [reasoning, answer] => take(reasoning, answer),
+    let mut has_answer = false;
+    let mut pass_on = |parser: &Timeline| {
+        let reasoning = parser.latest(Channel::Reasoning);
+        let answer = parser.latest(Channel::Content);
+        has_answer |= !answer.trim().is_empty();
+        if !reasoning.is_empty() || !answer.is_empty() {
+            take(reasoning, answer);
+        }
     };
+    let mut tail = Vec::new();
     let reading = http::read_body(&response, |bytes| {
         parser.chunk(Millis(0.0), bytes);
         pass_on(&parser);
+        tail.drain(..tail.len().saturating_sub(KEPT_BYTES));
+        tail.extend_from_slice(bytes);
     });
     let ending = if reading.await.is_ok() {
         Ending::Closed
@@ -53,15 +62,58 @@ pub async fn ask(
     parser.close();
     pass_on(&parser);
     let record = parser.finish(Millis(0.0), ending);
-    match record.outcome() {
-        Some(Outcome::Completed) if record.text(Field::Dialect).is_some() => Ok(()),
-        Some(Outcome::Completed) => {
-            Err("The upstream did not answer with a model's stream. Check its URL.".into())
-        }
-        Some(Outcome::Error) => Err(format!(
-            "The model reported an error ({}).",
-            record.text(Field::ErrorType).unwrap_or_default()
-        )),
-        _ => Err("The stream broke off.".into()),
+    if record.outcome() == Some(Outcome::Completed) && has_answer {
+        return Ok(());
     }
+    Err(failure(&record, &String::from_utf8_lossy(&tail)))
+}
+
+async fn refusal(response: &Response) -> String {
+    let body = http::text(response).await.unwrap_or_default();
+    let cause = match provider_message(body.as_bytes()) {
+        _ if is_page(&body) => HTML_PAGE.into(),
+        Some(message) => shortened(&message),
+        None => "the upstream gave no message".into(),
+    };
+    format!("HTTP {}: {cause}", response.status())
+}
+
+/// What went wrong with a reply that had the status 200.
+fn failure(record: &Record, tail: &str) -> String {
+    let events = tail.lines().rev().filter_map(|it| it.strip_prefix("data:"));
+    let mut documents = events.chain([tail]).map(str::trim);
+    let message = documents.find_map(|text| {
+        let is_json = text.starts_with(['{', '[']) && text != "[DONE]";
+        provider_message(text.as_bytes()).filter(|_| is_json)
+    });
+    match (record.outcome(), message) {
+        _ if is_page(tail) => HTML_PAGE.into(),
+        (Some(Outcome::Error), Some(message)) => {
+            format!("The model reported an error: {}", shortened(&message))
+        }
+        (Some(Outcome::Error), None) => {
+            let kind = record.text(Field::ErrorType).unwrap_or_default();
+            format!("The model reported an error ({kind}).")
+        }
+        (Some(Outcome::Completed), _)
+            if tail.trim().is_empty() || record.text(Field::Dialect).is_some() =>
+        {
+            "The model's answer was empty.".into()
+        }
+        (Some(Outcome::Completed), Some(message)) => {
+            format!("The upstream said: {}", shortened(&message))
+        }
+        (Some(Outcome::Completed), None) => {
+            "The upstream did not answer with a model's stream. Check its URL.".into()
+        }
+        _ => "The stream broke off.".into(),
+    }
+}
+
+fn is_page(body: &str) -> bool {
+    body.trim_start().starts_with('<')
+}
+
+fn shortened(message: &str) -> String {
+    message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into()
 }

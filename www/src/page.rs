@@ -24,6 +24,12 @@ pub fn copy(text: &str) -> impl Future<Output = bool> + use<> {
     async { copying.await.is_ok_and(|is_copied| is_copied.is_truthy()) }
 }
 
+/// Whether a media query holds.
+pub fn prefers(query: &str) -> bool {
+    let list = window().match_media(query).ok().flatten();
+    list.is_some_and(|list| list.matches())
+}
+
 pub fn recall(key: &str) -> Option<String> {
     window().local_storage().ok()??.get_item(key).ok()?
 }

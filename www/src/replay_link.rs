@@ -1,5 +1,6 @@
 //! Links that replay a record in the lab.
 
+use firstink_analysis::dashboard::can_be_replayed;
 use firstink_core::{Field, Record};
 
 /// All that a link gets of a record: no id, tenant, route or tag.
@@ -21,9 +22,9 @@ pub fn replayed_part(whole: &Record) -> Record {
     part
 }
 
-/// `None` if the record has no rhythm.
+/// `None` if the record cannot be replayed.
 pub fn replay_link(record: &Record) -> Option<String> {
-    if record.rhythm().is_empty() {
+    if !can_be_replayed(record) {
         return None;
     }
     let json = serde_json::to_string(&replayed_part(record)).ok()?;

@@ -24,3 +24,12 @@ pub fn feel(ms: f64) -> &'static str {
 pub fn count(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
+
+/// A model that sends nothing for this long is remarked on.
+const NOTABLE_SILENCE_MS: f64 = 5_000.0;
+
+/// What is said while a model sends nothing.
+pub fn silence(ms: f64) -> Option<String> {
+    let seconds = (ms / 1000.0).floor();
+    (ms >= NOTABLE_SILENCE_MS).then(|| format!("The model has sent nothing for {seconds} s."))
+}

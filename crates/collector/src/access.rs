@@ -75,6 +75,22 @@ pub async fn pages(
     Ok(response)
 }
 
+/// The collector's own pages may vote, whatever its `origins`, and so may the pages that are listed there.
+pub async fn voters(collector: Shared, request: Request, next: Next) -> Result<Response, Refusal> {
+    if is_from_own_page(request.headers()) {
+        return Ok(next.run(request).await);
+    }
+    pages(collector, request, next).await
+}
+
+/// A proxy may change `Host`, and a browser sends `Sec-Fetch-Site` only over HTTPS or to loopback.
+fn is_from_own_page(headers: &HeaderMap) -> bool {
+    let text = |name: &str| headers.get(name)?.to_str().ok();
+    let origin = text("origin").and_then(|origin| origin.split_once("://"));
+    text("sec-fetch-site") == Some("same-origin")
+        || origin.is_some_and(|(_, host)| Some(host) == text("host"))
+}
+
 /// The kit sends `text/plain` and needs no preflight. A page that sends `application/json` does.
 pub async fn preflight() -> impl IntoResponse {
     let headers = [

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::extract::{RawQuery, State};
 use axum::routing::get;
 use axum::{Json, Router};
-use firstink_analysis::dashboard::{Question, ROUTES, Reply, RequestDetail, answer};
+use firstink_analysis::dashboard::{Question, ROUTES, Reply, RequestDetail, Shortlist, answer};
 use jiff::Timestamp;
 
 use crate::queries::{analyse, find_request};
@@ -14,6 +14,7 @@ use crate::{Collector, Refusal, Shared};
 pub fn router() -> Router<Arc<Collector>> {
     let mut router = Router::new()
         .route("/app/request", get(request))
+        .route("/app/timings", get(timings))
         .route("/app/arrivals", get(arrivals));
     for route in ROUTES {
         let handler = move |collector, parameters| figures(route, collector, parameters);
@@ -39,6 +40,18 @@ async fn request(State(collector): Shared, parameters: RawQuery) -> Result<Json<
         detail.trace_url = viewer.url_for(&request);
     }
     Ok(Json(Reply::of(Some(detail))))
+}
+
+async fn timings(State(collector): Shared, parameters: RawQuery) -> Result<Json<Reply>, Refusal> {
+    let question = parse(&collector, parameters)?;
+    let choosing = analyse(collector.clone(), move |table| {
+        Shortlist::of(&question, table)
+    });
+    let Json(Shortlist { ids, mut timings }) = choosing.await?;
+    for (reason, id) in ids {
+        timings.add(&find_request(collector.clone(), id).await?, Some(reason));
+    }
+    Ok(Json(Reply::of(Some(timings))))
 }
 
 async fn arrivals(State(collector): Shared) -> Json<Reply> {

@@ -13,6 +13,7 @@ mod otlp;
 mod queries;
 mod trace_viewer;
 mod upkeep;
+mod votes;
 
 use std::sync::Arc;
 
@@ -93,6 +94,7 @@ fn router(collector: Arc<Collector>, more: Router) -> Router {
         "/v1/beacon",
         post(ingest::beacon).options(access::preflight),
     );
+    let voters = Router::new().route("/app/votes", post(votes::take));
     let servers = Router::new()
         .route("/v1/records", post(ingest::records))
         .route("/v1/traces", post(otlp::over_http))
@@ -107,9 +109,11 @@ fn router(collector: Arc<Collector>, more: Router) -> Router {
         .route("/v1/estimate", get(queries::estimate))
         .route("/metrics", get(metrics::scrape))
         .route("/v1/requests/{*id}", get(queries::request))
+        .route("/app/votes", get(votes::list))
         .merge(dashboard::router());
     Router::new()
         .merge(pages.route_layer(from_fn_with_state(collector.clone(), access::pages)))
+        .merge(voters.route_layer(from_fn_with_state(collector.clone(), access::voters)))
         .merge(servers.route_layer(from_fn_with_state(collector.clone(), access::servers)))
         .merge(people.route_layer(from_fn_with_state(collector.clone(), access::people)))
         .with_state(collector.clone())

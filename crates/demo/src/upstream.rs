@@ -7,6 +7,7 @@ use axum::body::Body;
 use axum::extract::State;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use firstink_formats::provider_message;
 use reqwest::{Client, Url};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -37,6 +38,7 @@ pub struct Upstream {
     client: Client,
     chat_url: Url,
     model: String,
+    key: Option<String>,
 }
 
 impl Upstream {
@@ -62,12 +64,21 @@ impl Upstream {
             client,
             chat_url: endpoint(&base, "chat/completions"),
             model,
+            key: key.map(|key| key.trim().to_owned()),
         })
     }
 
     /// The model that is asked.
     pub fn model(&self) -> &str {
         &self.model
+    }
+
+    /// Some providers quote the key when they refuse a request.
+    fn without_key(&self, text: &str) -> String {
+        match self.key.as_deref().filter(|key| !key.is_empty()) {
+            Some(key) => text.replace(key, "(the key)"),
+            None => text.into(),
+        }
     }
 }
 
@@ -154,7 +165,7 @@ pub async fn relay(State(upstream): State<Upstream>, Json(chat): Json<Chat>) -> 
     });
     let reply = match upstream
         .client
-        .post(upstream.chat_url)
+        .post(upstream.chat_url.clone())
         .json(&request)
         .send()
         .await
@@ -166,14 +177,6 @@ pub async fn relay(State(upstream): State<Upstream>, Json(chat): Json<Chat>) -> 
         }
     };
     let status = reply.status();
-    // Some providers quote the key when they refuse it.
-    if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
-        return error(
-            status,
-            "upstream_refused_key",
-            "the upstream refused the key; see `firstink demo --help`",
-        );
-    }
     let passed = ["content-type", "x-request-id", "server-timing"];
     let headers = reply
         .headers()
@@ -182,7 +185,18 @@ pub async fn relay(State(upstream): State<Upstream>, Json(chat): Json<Chat>) -> 
     let headers: HeaderMap = headers
         .map(|(name, value)| (name.clone(), value.clone()))
         .collect();
-    (status, headers, Body::from_stream(reply.bytes_stream())).into_response()
+    if status.is_success() {
+        return (status, headers, Body::from_stream(reply.bytes_stream())).into_response();
+    }
+    let body = upstream.without_key(&reply.text().await.unwrap_or_default());
+    if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN) {
+        let mut message = "the upstream refused the key; see `firstink demo --help`.".to_owned();
+        if let Some(own) = provider_message(body.as_bytes()) {
+            message += &format!(" It said: {own}");
+        }
+        return error(status, "upstream_refused_key", &message);
+    }
+    (status, headers, body).into_response()
 }
 
 #[cfg(test)]

@@ -4,9 +4,13 @@
 mod escape;
 mod file_text;
 mod import;
+mod provider_message;
 mod sheet;
+mod vote;
 
 pub use escape::{escape_controls, is_control};
 pub use file_text::FileText;
 pub use import::{Entry, FileReader, InvalidMapping, LogReader, Mapping, read_file};
+pub use provider_message::provider_message;
 pub use sheet::{InvalidSheet, SheetRow, read_sheet, text_cell};
+pub use vote::Vote;

@@ -1,16 +1,13 @@
 //! Says why a request failed, for a person.
 
 use firstink_core::{Field, Outcome};
-use serde_json::Value as Json;
+use firstink_formats::provider_message;
 
 use crate::call::{Call, Work};
 use crate::exchange::Answer;
 use crate::redact::Secrets;
 
 const MAX_CHARS: usize = 300;
-
-/// Where providers put the message of a refusal.
-const MESSAGE_PATHS: [&str; 4] = ["/error/message", "/error", "/message", "/detail"];
 
 /// `None` if nothing failed. It holds no key and nothing of a log's text.
 pub fn complaint(call: &Call, answer: &Answer, secrets: &Secrets) -> Option<String> {
@@ -47,20 +44,7 @@ fn explain_status(call: &Call, status: f64, body: &[u8]) -> Option<String> {
         401.0 | 403.0 => "no key is set; see --key-env",
         ..400.0 => "a redirect, which is not followed; check --base-url",
         _ if is_replay => "its message is kept back, as it may quote the log",
-        _ => return message_in(body),
+        _ => return provider_message(body),
     };
     Some(cause.into())
-}
-
-fn message_in(body: &[u8]) -> Option<String> {
-    let Ok(json) = serde_json::from_slice::<Json>(body) else {
-        let text = String::from_utf8_lossy(body).trim().to_owned();
-        return Some(text).filter(|text| !text.is_empty() && !text.starts_with('<'));
-    };
-    // Gemini wraps its error in a list.
-    let json = json.get(0).unwrap_or(&json);
-    let found = || MESSAGE_PATHS.iter().filter_map(|path| json.pointer(path));
-    let text = found().find_map(Json::as_str).map(str::to_owned);
-    // A server that checks a request against a schema answers with a list of its faults.
-    text.or_else(|| found().find(|it| !it.is_null()).map(Json::to_string))
 }

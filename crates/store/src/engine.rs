@@ -55,7 +55,22 @@ pub trait Engine: Send + Sync {
 
     /// Writes a copy of the database as it is at one moment.
     fn back_up(&self, to: &Path) -> Result<(), Problem>;
+
+    /// The votes of the lab. They have nothing to do with the records.
+    fn votes(&self) -> &dyn Votes;
 }
+
+/// Each vote is a text with an id. Their table is made with the first one.
+pub trait Votes {
+    /// Stores a vote unless one with its id is there. Returns false if [`MAX_VOTES`] others are.
+    fn add(&self, id: &str, text: &str) -> Result<bool, Problem>;
+
+    /// Each once, in no order.
+    fn all(&self) -> Result<Vec<String>, Problem>;
+}
+
+/// Any page may vote, so a store keeps no more votes than this.
+pub const MAX_VOTES: usize = 20_000;
 
 pub struct Habits {
     /// This many records are enough for one insert.

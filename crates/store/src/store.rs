@@ -187,6 +187,16 @@ impl Store {
             .map_err(|problem| Error::new(&to.to_string_lossy(), problem))
     }
 
+    /// Keeps a vote of the lab, unless one with its id is there. Returns false if the store has no room for more votes.
+    pub fn add_vote(&self, id: &str, text: &str) -> Result<bool, Error> {
+        self.named(self.engine.votes().add(id, text))
+    }
+
+    /// The text of each vote, in no order.
+    pub fn votes(&self) -> Result<Vec<String>, Error> {
+        self.named(self.engine.votes().all())
+    }
+
     /// What [`Self::find`] finds, and the records that a chain of keys links to those.
     pub(crate) fn related(&self, ids: &[&str]) -> Result<Vec<Record>, Problem> {
         let mut waiting: Vec<_> = ids.iter().map(|&id| id.to_owned()).collect();

@@ -52,6 +52,9 @@ extern "C" {
 
     #[wasm_bindgen(method, setter = onFinal)]
     fn set_on_final(this: &Hooks, hook: Option<&js_sys::Function>);
+
+    #[wasm_bindgen(method, setter)]
+    fn set_labels(this: &Hooks, labels: &JsValue);
 }
 
 /// Settings of a [`Kit`].
@@ -127,6 +130,7 @@ impl Options {
 #[must_use = "measuring stops, and the page is restored, when this is dropped"]
 pub struct Kit {
     hooks: Hooks,
+    labels: BTreeMap<String, String>,
     on_final: Option<Closure<dyn Fn(JsValue)>>,
     tap: Tap,
 }
@@ -135,6 +139,7 @@ impl Kit {
     /// Taps `fetch` and the other transports. Call it before anything else takes a reference to them.
     pub fn install(options: Options) -> Self {
         let settings = to_js(&options);
+        let labels = options.labels.clone();
         receive(CONFIGURE, 0, now(), &settings);
         let tap = Tap::new(move |kind, id, at, data: JsValue| {
             if kind == START {
@@ -149,9 +154,16 @@ impl Kit {
         listen(&tap);
         Self {
             hooks: settings.unchecked_into(),
+            labels,
             on_final: None,
             tap,
         }
+    }
+
+    /// Sets a label for the requests that start from now on.
+    pub fn label(&mut self, name: &str, value: &str) {
+        self.labels.insert(name.into(), value.into());
+        self.hooks.set_labels(&to_js(&self.labels));
     }
 
     /// Calls `callback` with each finished record, in place of any earlier callback.

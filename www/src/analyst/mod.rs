@@ -3,10 +3,10 @@
 
 mod task;
 
-use firstink_formats::{Entry, FileText};
+use firstink_formats::FileText;
 use js_sys::Promise;
-pub use task::RecordCount;
 use task::Task;
+pub use task::{Chosen, RecordCount};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -30,9 +30,9 @@ pub async fn remove(name: &str) -> Result<(), String> {
     ask(&Task::Remove { name: name.into() }).await.map(drop)
 }
 
-/// The rows of a file. The worker keeps nothing of it.
-pub async fn list(file: FileText<'static>) -> Result<Vec<Entry>, String> {
-    let json = ask(&Task::List { file }).await?;
+/// Answers to replay from a file. The worker keeps nothing of it.
+pub async fn choose(file: FileText<'static>) -> Result<Chosen, String> {
+    let json = ask(&Task::Choose { file }).await?;
     serde_json::from_str(&json).map_err(|error| error.to_string())
 }
 

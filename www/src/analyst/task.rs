@@ -1,5 +1,6 @@
 //! What the page asks of the worker that analyses dropped files. Both programs include this file.
 
+use firstink_analysis::dashboard::Timings;
 use firstink_formats::FileText;
 use serde::{Deserialize, Serialize};
 
@@ -13,8 +14,8 @@ pub enum Task {
     },
     /// Forget the file with this name.
     Remove { name: String },
-    /// Return the rows of a file.
-    List { file: FileText<'static> },
+    /// Choose answers to replay from a file, and keep nothing of it.
+    Choose { file: FileText<'static> },
     /// Answer as the collector would.
     Get { route: String, parameters: String },
 }
@@ -25,4 +26,14 @@ pub struct RecordCount {
     pub all: usize,
     /// Those that no other file has.
     pub new: usize,
+}
+
+/// The answer to [`Task::Choose`].
+#[derive(Deserialize, Serialize)]
+pub struct Chosen {
+    pub timings: Timings,
+    /// How many rows cannot be replayed.
+    pub left_out: usize,
+    /// The place of the first of them, and why.
+    pub first_cause: Option<String>,
 }

@@ -8,12 +8,12 @@ mod task;
 use std::cell::RefCell;
 use std::error::Error;
 
-use firstink_analysis::dashboard::{InMemory, Question};
+use firstink_analysis::dashboard::{InMemory, Question, can_be_replayed};
 use firstink_analysis::{Slos, distinct};
 use firstink_core::Record;
 use firstink_formats::{FileText, Mapping, read_file};
 use jiff::Timestamp;
-use task::{RecordCount, Task};
+use task::{Chosen, RecordCount, Task};
 use wasm_bindgen::prelude::{JsValue, wasm_bindgen};
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ pub fn analyse(task: JsValue) -> Result<String, String> {
     let task = serde_wasm_bindgen::from_value(task).map_err(|error| error.to_string())?;
     let reply = FILES.with_borrow_mut(|files| match task {
         Task::Read { name, map, file } => files.read(&name, &map, &file),
-        Task::List { file } => list(&file),
+        Task::Choose { file } => choose(&file),
         Task::Remove { name } => {
             files.all.retain(|(own, _)| *own != name);
             files.join();
@@ -52,9 +52,33 @@ fn main() {
     console_error_panic_hook::set_once();
 }
 
-fn list(file: &FileText) -> Result<String, Box<dyn Error>> {
-    let entries = read_file(file, "", &[])?;
-    Ok(serde_json::to_string(&entries)?)
+fn choose(file: &FileText) -> Result<String, Box<dyn Error>> {
+    const NO_RHYTHM: &str = "the record has no `rhythm`";
+    let mut records = Vec::new();
+    let mut causes = Vec::new();
+    for entry in read_file(file, "", &[])? {
+        let cause = match &entry.record {
+            Ok(record) if can_be_replayed(record) => None,
+            Ok(_) => Some(NO_RHYTHM),
+            // The lab has no column map to advise, and needs just one thing of a record.
+            Err(cause) if cause.contains("--map") => Some(NO_RHYTHM),
+            Err(cause) => Some(cause.as_str()),
+        };
+        causes.extend(cause.map(|cause| format!("{}: {cause}", entry.place)));
+        // A record without a rhythm still counts in the percentiles.
+        records.extend(entry.record.ok());
+    }
+    let chosen = Chosen {
+        timings: InMemory::of(distinct(records)).timings(&question_of("")?)?,
+        left_out: causes.len(),
+        first_cause: causes.into_iter().next(),
+    };
+    Ok(serde_json::to_string(&chosen)?)
+}
+
+fn question_of(parameters: &str) -> Result<Question, Box<dyn Error>> {
+    let now = Timestamp::from_millisecond(js_sys::Date::now() as i64).unwrap_or_default();
+    Ok(Question::parse(parameters, now, &Slos::new())?)
 }
 
 impl Files {
@@ -104,8 +128,7 @@ impl Files {
     }
 
     fn answer(&self, route: &str, parameters: &str) -> Result<String, Box<dyn Error>> {
-        let now = Timestamp::from_millisecond(js_sys::Date::now() as i64).unwrap_or_default();
-        let question = Question::parse(parameters, now, &Slos::new())?;
+        let question = question_of(parameters)?;
         Ok(serde_json::to_string(
             &self.joined.answer(route, &question)?,
         )?)

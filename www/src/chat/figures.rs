@@ -2,7 +2,7 @@
 
 use firstink_core::{Field, Outcome, Record};
 
-use crate::timeline::since_click;
+use crate::timeline::{STALL_MS, since_click};
 use crate::words::{UNKNOWN, duration, feel};
 
 /// The large figure, and the sentence beside it.
@@ -12,7 +12,7 @@ pub fn headline(record: &Record) -> (String, String) {
         (Some(wait), _) => {
             return (
                 duration(Some(wait)),
-                format!("until the answer was on screen. That feels {}.", feel(wait)),
+                format!("until the answer was on screen. {}", verdict(record, wait)),
             );
         }
         _ if record.entry(Field::Missing, "first_paint_ms") == Some("hidden") => (
@@ -25,6 +25,25 @@ pub fn headline(record: &Record) -> (String, String) {
         (None, Some(_)) => (so_far, "and no answer was shown."),
     };
     (figure, sentence.into())
+}
+
+/// A quick start is no good news if the answer then hangs.
+fn verdict(record: &Record, wait_ms: f64) -> String {
+    let number = |field| record.number(field).unwrap_or(0.0);
+    let last_silence_ms = number(Field::TotalMs) - number(Field::LastTokenMs);
+    let silence = duration(Some(last_silence_ms));
+    let longest_gap_ms = number(Field::GapMaxMs);
+    match record.outcome() {
+        None if last_silence_ms > STALL_MS => format!("Now nothing has come for {silence}."),
+        Some(Outcome::Error | Outcome::Truncated) => "Then it broke off.".into(),
+        Some(Outcome::Aborted | Outcome::Abandoned) if last_silence_ms > STALL_MS => {
+            format!("Then nothing came for {silence}, and you gave up.")
+        }
+        _ if longest_gap_ms > STALL_MS => {
+            format!("It also stalled for {}.", duration(Some(longest_gap_ms)))
+        }
+        _ => format!("That feels {}.", feel(wait_ms)),
+    }
 }
 
 /// A figure's label, its value, and the field that it comes from.

@@ -2,6 +2,7 @@
 
 mod chart;
 mod components;
+mod exchange;
 mod figures;
 mod source;
 mod use_chat;

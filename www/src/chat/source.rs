@@ -1,13 +1,15 @@
 //! Where the next answer comes from.
 
 use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use crate::knob;
 use crate::knob::Knob;
 use crate::model;
+use crate::tab::kept;
 
 /// The parameters of the demo's simulated model.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Simulation {
     ttft_ms: u32,
     reasoning_tokens: u32,
@@ -87,18 +89,20 @@ pub struct Source {
 
 impl Source {
     pub fn new(model: Option<String>) -> Self {
+        let is_simulated = kept("chat is simulated", false);
+        if model.is_none() {
+            is_simulated.set(true);
+        }
         Self {
-            is_simulated: RwSignal::new(model.is_none()),
+            is_simulated,
             model: StoredValue::new(model),
-            simulation: RwSignal::new(PRESETS[0].0),
+            simulation: kept("chat simulation", PRESETS[0].0),
         }
     }
 
-    pub fn name(&self) -> String {
-        self.model
-            .get_value()
-            .filter(|_| !self.is_simulated.get())
-            .unwrap_or_else(|| "Simulated".into())
+    /// The real model, if the next answer comes from it.
+    pub fn chosen_model(&self) -> Option<String> {
+        self.model.get_value().filter(|_| !self.is_simulated.get())
     }
 
     pub fn url(&self) -> String {

@@ -1,26 +1,17 @@
-//! An ordinary streaming chat. It tells the kit nothing: the kit taps its `fetch` and watches its page.
+//! An ordinary streaming chat. It tells the kit nothing of an answer: the kit taps its `fetch` and watches its page.
 
+use leptos::ev::pagehide;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde_json::{Value, json};
 use web_sys::AbortController;
 
-use crate::chat::source::Source;
-use crate::model;
+use super::exchange::{Exchange, STOPPED, Transcript};
+use super::source::Source;
+use crate::timers::now;
+use crate::{model, tab};
 
-/// A prompt and its answer.
-#[derive(Clone)]
-pub struct Exchange {
-    pub number: usize,
-    pub prompt: String,
-    pub source: String,
-    pub is_simulated: bool,
-    pub reasoning: RwSignal<String>,
-    pub answer: RwSignal<String>,
-    pub is_open: RwSignal<bool>,
-    /// Why the answer did not complete.
-    pub problem: RwSignal<Option<String>>,
-}
+const CONVERSATION: &str = "conversation";
 
 #[derive(Clone, Copy)]
 pub struct Chat {
@@ -31,12 +22,18 @@ pub struct Chat {
 }
 
 pub fn use_chat(source: Source) -> Chat {
+    let earlier: Vec<Transcript> = tab::read(CONVERSATION).unwrap_or_default();
     let chat = Chat {
-        exchanges: RwSignal::default(),
+        exchanges: RwSignal::new(earlier.into_iter().map(Exchange::from).collect()),
         controller: RwSignal::new_local(None),
         source,
     };
-    on_cleanup(move || chat.stop());
+    let leaving = window_event_listener(pagehide, move |_| chat.keep());
+    on_cleanup(move || {
+        leaving.remove();
+        chat.keep();
+        chat.stop();
+    });
     chat
 }
 
@@ -56,16 +53,9 @@ impl Chat {
         let Ok(controller) = AbortController::new() else {
             return;
         };
-        let exchange = Exchange {
-            number: self.exchanges.read_untracked().len(),
-            prompt,
-            source: untrack(|| self.source.name()),
-            is_simulated: self.source.is_simulated.get_untracked(),
-            reasoning: RwSignal::default(),
-            answer: RwSignal::default(),
-            is_open: RwSignal::new(true),
-            problem: RwSignal::default(),
-        };
+        let number = self.exchanges.read_untracked().len();
+        let model = untrack(|| self.source.chosen_model());
+        let exchange = Exchange::begin(number, prompt, model);
         let (url, messages, signal) = (
             self.source.url(),
             self.messages(&exchange),
@@ -75,8 +65,9 @@ impl Chat {
         self.controller.set(Some(controller));
         spawn_local(async move {
             let show = |reasoning: &str, answer: &str| {
-                append(exchange.reasoning, reasoning);
-                append(exchange.answer, answer);
+                append(&exchange.reasoning, reasoning);
+                append(&exchange.answer, answer);
+                exchange.heard_at.set(now());
             };
             let result = model::ask(&url, &messages, &signal, show).await;
             // The chat's page has been left.
@@ -85,14 +76,22 @@ impl Chat {
             }
             exchange.problem.set(result.err().map(|problem| {
                 if signal.aborted() {
-                    "Stopped.".into()
+                    STOPPED.into()
                 } else {
                     problem
                 }
             }));
             exchange.is_open.set(false);
             self.controller.set(None);
+            self.keep();
         });
+    }
+
+    /// Keeps the conversation for as long as the tab is open.
+    fn keep(self) {
+        let exchanges = self.exchanges.read_untracked();
+        let transcripts: Vec<_> = exchanges.iter().map(Exchange::transcript).collect();
+        tab::write(CONVERSATION, &transcripts);
     }
 
     /// A real model is not shown what the simulation said.
@@ -101,7 +100,7 @@ impl Chat {
         let exchanges = self.exchanges.read_untracked();
         let earlier = exchanges
             .iter()
-            .filter(|past| !past.is_simulated && !past.answer.read_untracked().is_empty());
+            .filter(|past| past.model.is_some() && !past.answer.read_untracked().is_empty());
         let earlier = earlier.flat_map(|past| {
             [
                 message("user", &past.prompt),
@@ -112,7 +111,7 @@ impl Chat {
     }
 }
 
-fn append(text: RwSignal<String>, more: &str) {
+fn append(text: &ArcRwSignal<String>, more: &str) {
     text.try_maybe_update(|text| {
         let more = if text.is_empty() {
             more.trim_start()

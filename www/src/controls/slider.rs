@@ -16,14 +16,27 @@ pub fn Slider(scale: Scale, value: Binding<u32>) -> impl IntoView {
         slider_max,
         step,
     } = scale;
+    let min = *range.start();
+    let max = *range.end();
+    let shown = move || value.get();
+    let refusal = RwSignal::new(None);
     let change = move |event: Event| {
         let input: HtmlInputElement = event_target(&event);
-        // The browser says what is wrong with a number, and which it would take.
-        if input.report_validity() {
+        if input.check_validity() {
+            refusal.set(None);
             value.set(input.value_as_number() as u32);
+            return;
         }
+        // The box always shows the number that is in use.
+        let typed = match input.value() {
+            typed if typed.is_empty() => "That".into(),
+            typed => typed,
+        };
+        input.set_value(&value.get().to_string());
+        refusal.set(Some(format!(
+            "{typed} is not used. Type a whole number from {min} to {max}."
+        )));
     };
-    let (min, max, shown) = (*range.start(), *range.end(), move || value.get());
     view! {
         <div class="slider">
             <label>
@@ -32,6 +45,7 @@ pub fn Slider(scale: Scale, value: Binding<u32>) -> impl IntoView {
                 <span class="unit">{unit}</span>
             </label>
             <input type="range" aria-label=format!("{label} {unit}") min=min max=slider_max step=step prop:value=shown on:input=change />
+            {move || refusal.get().map(|words| view! { <p class="problem" role="alert">{words}</p> })}
         </div>
     }
 }

@@ -23,7 +23,7 @@ pub fn TextField(
     view! {
         <label class="field">
             <span>{label}</span>
-            <textarea name=name rows=rows spellcheck="false" prop:value=move || value.get() on:input=change></textarea>
+            <textarea name=name rows=rows dir="auto" spellcheck="false" prop:value=move || value.get() on:input=change></textarea>
         </label>
         {move || too_long.get().map(problem)}
     }

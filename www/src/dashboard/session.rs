@@ -4,13 +4,11 @@ use firstink_analysis::dashboard::Reply;
 use firstink_www::analyst;
 use firstink_www::controls::Binding;
 use firstink_www::http::{self, Failure};
+use firstink_www::read_token;
 use leptos::ev::hashchange;
 use leptos::prelude::*;
 
 use crate::address::Address;
-
-/// It is kept for the tab only.
-const TOKEN_KEY: &str = "firstink.token";
 
 thread_local! {
     /// The worker keeps its files while the person is in the lab, so this list outlives the dashboard too.
@@ -97,13 +95,7 @@ impl Session {
 pub const OUTDATED: &str = "the collector has been updated; reload this page";
 
 fn use_token() -> RwSignal<String> {
-    let storage = || window().session_storage().ok().flatten();
-    let kept = storage().and_then(|storage| storage.get_item(TOKEN_KEY).ok()?);
-    let token = RwSignal::new(kept.unwrap_or_default());
-    Effect::new(move || {
-        if let Some(storage) = storage() {
-            let _ = storage.set_item(TOKEN_KEY, &token.read());
-        }
-    });
+    let token = RwSignal::new(read_token::get());
+    Effect::new(move || read_token::set(&token.read()));
     token
 }

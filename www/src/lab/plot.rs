@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use firstink_core::{Pace, Reader};
 
-use super::stream::Script;
+use super::stream::{Finish, Script};
 use crate::timeline::{Axis, STALL_MS, Stretch, phases};
 
 /// The pace of `Pace::default`.
@@ -87,7 +87,10 @@ impl Plot {
                 axis.percent(done_ms).max(100.0)
             );
         }
-        if let Some(end) = script.end.filter(|end| end.has_failed) {
+        if let Some(end) = script
+            .end
+            .filter(|end| matches!(end.finish, Finish::Failed | Finish::Left))
+        {
             plot.add_silence(script, script.chunks.len(), &reader, end.at_ms);
         }
         plot.arrived += "H100V100Z";
@@ -133,7 +136,7 @@ mod tests {
         script.push(4000.0, "", &"x".repeat(24));
         script.end = Some(End {
             at_ms: 4000.0,
-            has_failed: false,
+            finish: Finish::Whole,
         });
         let [usual, fast] = [250, 500].map(|pace| Plot::of(&script, Axis::up_to(5000.0), pace));
 

@@ -1,46 +1,61 @@
 //! Keeps the set-up and the address bar in step.
+//!
+//! Each link that is opened starts a draft, and the tab keeps every draft as it was last edited. An entry of
+//! the browser's history names its draft. So Back and a reload bring the latest edits, whatever the address held.
 
+use js_sys::Date;
 use leptos::prelude::*;
 use serde_json::Value;
-use wasm_bindgen::JsValue;
 
 use super::setup::{Setup, Source, link};
 use super::stream::Replay;
 use crate::route::{Page, Route};
+use crate::tab;
 use crate::timers::{Alarm, now};
 
 /// Browsers limit how often a page may change its address. A single edit changes it at once, since that
 /// is work for the browser which should not fall into the next run.
 const APART_MS: f64 = 400.0;
 
+const CURRENT_DRAFT: &str = "draft";
+
+const NO_MODEL: &str =
+    "This link uses a live model, and there is none here. Its stream is simulated instead.";
+
 /// The set-up, and what is wrong with the link that was opened.
 pub fn use_linked_setup(
     route: ReadSignal<Route>,
     has_model: bool,
 ) -> (RwSignal<Setup>, Memo<Option<String>>) {
-    let (setup, trouble) = (RwSignal::new(Setup::default()), RwSignal::new(None));
+    let draft = StoredValue::new(tab::read(CURRENT_DRAFT).unwrap_or_else(new_draft_name));
+    let setup = RwSignal::new(read_draft(&draft.read_value()).unwrap_or_default());
+    let trouble = RwSignal::new(None);
     let open = move |route: &Route| {
-        let Some(result) = Some(route)
-            .filter(|route| route.page != Page::Dashboard)
-            .and_then(|route| read(&route.query))
-        else {
+        if route.page == Page::Dashboard {
             return;
-        };
-        let (opened, problem) = match result {
-            Ok(opened) if opened.source == Source::Live && !has_model => (
-                Setup { source: Source::Simulated, ..opened },
-                Some("This link uses a live model, and there is none here. Its stream is simulated instead.".into()),
-            ),
-            Ok(opened) => (opened, None),
-            Err(cause) => {
-                (Setup::default(), Some(format!("This link cannot be opened: {cause}. These are the defaults.")))
-            }
-        };
-        trouble.set(problem.map(|problem: String| (problem, opened.clone())));
-        setup.set(opened);
+        }
+        if let Some((name, edited)) = draft_of_entry() {
+            draft.set_value(name);
+            setup.set(edited);
+        } else if !route.query.is_empty() {
+            let opening = read(&route.query, setup.get_untracked());
+            let (opened, problem) = usable(opening, has_model);
+            draft.set_value(new_draft_name());
+            trouble.set(problem.map(|problem| (problem, opened.clone())));
+            setup.set(opened);
+        }
+        // A faulty link is read again after a reload, so that its message comes again.
+        if !matches!(&*trouble.read_untracked(), Some((_, then)) if *then == *setup.read_untracked())
+        {
+            replace_entry(&draft.read_value(), None);
+        }
     };
     open(&route.read_untracked());
     Effect::watch(move || route.get(), move |route, _, _| open(route), false);
+    Effect::new(move || {
+        tab::write(&draft.read_value(), &*setup.read());
+        tab::write(CURRENT_DRAFT, &*draft.read_value());
+    });
 
     // The message and the faulty link both stay until something is changed.
     let problem = Memo::new(move |_| {
@@ -60,49 +75,65 @@ pub fn use_linked_setup(
             is_due.then(|| (free_at_ms.get_value() - now()).max(0.0)),
             move || {
                 free_at_ms.set_value(now() + APART_MS);
-                let url = if setup == Setup::default() {
+                // A vote's address must be a voter's link, whatever the set-up.
+                let url = if page == Page::Lab && setup == Setup::default() {
                     page.path().into()
                 } else {
                     link_to(page, &setup)
                 };
-                let _ = window().history().and_then(|history| {
-                    history.replace_state_with_url(&JsValue::NULL, "", Some(&url))
-                });
+                replace_entry(&draft.read_value(), Some(&url));
             },
         );
     });
     (setup, problem)
 }
 
-/// `None` if the query asks for no set-up.
-fn read(query: &str) -> Option<Result<Setup, String>> {
-    if query.is_empty() {
-        return None;
-    }
+fn new_draft_name() -> String {
+    format!("draft {}", Date::now() + now())
+}
+
+fn read_draft(name: &str) -> Option<Setup> {
+    tab::read(name).filter(|setup: &Setup| setup.check().is_ok())
+}
+
+/// The draft that the current entry of the history names.
+fn draft_of_entry() -> Option<(String, Setup)> {
+    let name = window().history().ok()?.state().ok()?.as_string()?;
+    let setup = read_draft(&name)?;
+    Some((name, setup))
+}
+
+fn replace_entry(draft: &str, url: Option<&str>) {
+    let history = window().history();
+    let _ = history.and_then(|history| history.replace_state_with_url(&draft.into(), "", url));
+}
+
+/// A link to a record changes only the stream of the `current` set-up.
+fn read(query: &str, mut current: Setup) -> Result<Setup, String> {
     let Some(json) = query.strip_prefix("record=") else {
-        return Some(link::decode(
-            query
-                .strip_prefix("s=")
-                .unwrap_or_default()
-                .split('&')
-                .next()?,
-        ));
+        let code = query.strip_prefix("s=").unwrap_or_default();
+        return link::decode(code.split('&').next().unwrap_or_default());
     };
     let json = js_sys::decode_uri_component(json).map_or_else(|_| json.into(), String::from);
-    Some(replay_of(&json))
-}
-
-/// The set-up that plays one record, which is given as JSON.
-fn replay_of(json: &str) -> Result<Setup, String> {
     let record: Value =
-        serde_json::from_str(json).map_err(|error| format!("its record is not JSON ({error})"))?;
-    Replay::try_from(record).map(with_replay)
+        serde_json::from_str(&json).map_err(|error| format!("its record is not JSON ({error})"))?;
+    current.play_back(Replay::try_from(record)?);
+    Ok(current)
 }
 
-fn with_replay(replay: Replay) -> Setup {
-    let mut setup = Setup::default();
-    setup.play_back(replay);
-    setup
+/// What can be played of a link, and what is wrong with it.
+fn usable(opening: Result<Setup, String>, has_model: bool) -> (Setup, Option<String>) {
+    match opening {
+        Ok(mut opened) if opened.source == Source::Live && !has_model => {
+            opened.source = Source::Simulated;
+            (opened, Some(NO_MODEL.into()))
+        }
+        Ok(opened) => (opened, None),
+        Err(cause) => {
+            let problem = format!("This link cannot be opened: {cause}. These are the defaults.");
+            (Setup::default(), Some(problem))
+        }
+    }
 }
 
 /// A whole URL.

@@ -135,7 +135,8 @@ impl Intake {
         Ok((parsed?, room))
     }
 
-    pub(super) fn admit(&self, sender: Option<IpAddr>, count: usize) -> Result<(), Refusal> {
+    /// Counts so many records against a sender's rate.
+    pub fn admit(&self, sender: Option<IpAddr>, count: usize) -> Result<(), Refusal> {
         let [.., rate_name] = self.names;
         self.record_limit.check(count)?;
         let Some((rate, limiter)) = &self.rate else {

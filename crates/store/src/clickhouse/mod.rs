@@ -21,6 +21,7 @@ mod sql;
 mod table;
 mod tables;
 mod upgrade;
+mod votes;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -35,7 +36,7 @@ use ingest::Ingest;
 use shards::Shards;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::{Deletion, Engine, Habits, Progress, Search, Urgency};
+use crate::engine::{Deletion, Engine, Habits, Progress, Search, Urgency, Votes};
 use crate::error::Problem;
 
 /// How long a statement may take if a sender waits for it, and otherwise.
@@ -173,5 +174,9 @@ impl Engine for ClickHouse {
 
     fn back_up(&self, _: &Path) -> Result<(), Problem> {
         Err(Problem::NoBackup)
+    }
+
+    fn votes(&self) -> &dyn Votes {
+        &self.shards
     }
 }

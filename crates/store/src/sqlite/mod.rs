@@ -12,6 +12,7 @@ mod records;
 mod row;
 mod schema;
 mod snapshot;
+mod votes;
 
 use std::path::Path;
 use std::time::Duration;
@@ -24,7 +25,7 @@ use joining::Joiner;
 use snapshot::Snapshot;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::{Deletion, Engine, Habits, Progress, Search, Urgency};
+use crate::engine::{Deletion, Engine, Habits, Progress, Search, Urgency, Votes};
 use crate::error::Problem;
 
 pub struct Sqlite {
@@ -100,5 +101,9 @@ impl Engine for Sqlite {
 
     fn back_up(&self, to: &Path) -> Result<(), Problem> {
         backup::write(&self.db, to)
+    }
+
+    fn votes(&self) -> &dyn Votes {
+        &self.db
     }
 }

@@ -242,7 +242,7 @@ impl Screen {
                 if !view.content.fades_in {
                     view.presentation = page::time_presentation(&text);
                 }
-                view.shift_px = self.skeletons.claim(&spot.start, view.asked_at, target);
+                view.shift_px = self.skeletons.claim(spot, view.asked_at, target);
                 view.note_place();
             }
             view.reasoning.search(changes, None, echo);

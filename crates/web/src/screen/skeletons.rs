@@ -3,8 +3,9 @@
 
 use js_sys::Array;
 use wasm_bindgen::JsCast;
-use web_sys::Node;
+use web_sys::{Element, Node};
 
+use super::follower::Spot;
 use super::page::{self, Area, Target};
 
 pub const SKELETON: &str = "[data-firstink-skeleton]";
@@ -13,9 +14,22 @@ const MAX_SKELETONS: usize = 16;
 
 struct Skeleton {
     element: Node,
+    /// It and the elements that were around it, since it may have left the page when the text comes.
+    around: Array,
     start: Area,
     /// When it was last seen there.
     seen_at: f64,
+}
+
+impl Skeleton {
+    /// A skeleton outside the target counts only if it has made way for it. Then what is left of its
+    /// surroundings holds the text, which is not so for a neighbour's skeleton.
+    fn stood_for(&self, spot: &Spot, target: &Target) -> bool {
+        let mut around = self.around.iter().map(Element::unchecked_from_js);
+        let holds_text = |element: Element| page::is_inside(&spot.node, &element);
+        page::includes_target(&self.around, target)
+            || around.find(|it| it.is_connected()).is_some_and(holds_text)
+    }
 }
 
 #[derive(Default)]
@@ -35,6 +49,7 @@ impl Skeletons {
             }
             self.0.push(Skeleton {
                 start: page::start_of_text(&element, &area),
+                around: page::elements_around(&element),
                 element,
                 seen_at: now,
             });
@@ -42,24 +57,23 @@ impl Skeletons {
     }
 
     /// How far the start of a text lies from the nearest skeleton that was seen from `since` on.
-    pub fn shift_px(&self, start: &Area, since: f64, target: Option<&Target>) -> Option<f64> {
-        self.nearest(start, since, target).map(|(_, px)| px)
+    pub fn shift_px(&self, spot: &Spot, since: f64, target: Option<&Target>) -> Option<f64> {
+        self.nearest(spot, since, target).map(|(_, px)| px)
     }
 
     /// As [`Self::shift_px`]. That skeleton is then used up, so that no other answer gets it.
-    pub fn claim(&mut self, start: &Area, since: f64, target: Option<&Target>) -> Option<f64> {
-        let (index, shift_px) = self.nearest(start, since, target)?;
+    pub fn claim(&mut self, spot: &Spot, since: f64, target: Option<&Target>) -> Option<f64> {
+        let (index, shift_px) = self.nearest(spot, since, target)?;
         self.0.remove(index);
         Some(shift_px)
     }
 
-    fn nearest(&self, start: &Area, since: f64, target: Option<&Target>) -> Option<(usize, f64)> {
+    fn nearest(&self, spot: &Spot, since: f64, target: Option<&Target>) -> Option<(usize, f64)> {
         let mut nearest: Option<(usize, f64)> = None;
         for (index, skeleton) in self.0.iter().enumerate() {
-            let [across, down] = start.space_to(&skeleton.start);
+            let [across, down] = spot.start.space_to(&skeleton.start);
             let shift_px = (across * across + down * down).sqrt();
-            let is_in_place =
-                !skeleton.element.is_connected() || page::is_in_target(&skeleton.element, target);
+            let is_in_place = target.is_none_or(|target| skeleton.stood_for(spot, target));
             let is_nearer = nearest.is_none_or(|(_, least)| shift_px < least);
             if skeleton.seen_at >= since && is_in_place && is_nearer {
                 nearest = Some((index, shift_px));

@@ -229,7 +229,7 @@ impl TurnSearch {
             let target = view.target.as_ref();
             view.shift_px = screen
                 .skeletons
-                .shift_px(&spot.start, self.question.asked_at, target);
+                .shift_px(spot, self.question.asked_at, target);
         }
     }
 

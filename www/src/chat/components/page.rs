@@ -15,7 +15,7 @@ pub fn ChatPage(
     model: Option<String>,
 ) -> impl IntoView {
     let source = Source::new(model);
-    let record = use_latest_record();
+    let record = use_latest_record(source);
     view! {
         <div class="demo">
             <ChatPane chat=use_chat(source) />

@@ -3,6 +3,7 @@ use leptos::prelude::*;
 use crate::lab::markdown::spoken;
 use crate::lab::play::{Phase, Player};
 use crate::lab::setup::Setup;
+use crate::lab::stream::Finish;
 
 /// A screen reader hears the state and the finished answer: once for all panes, and not each token.
 #[component]
@@ -11,6 +12,8 @@ pub fn Announcer(setup: RwSignal<Setup>, player: Player) -> impl IntoView {
         let (streams, at_ms) = (player.streams.read(), player.at_ms.get());
         let so_far = streams.shared().before(streams.shared().count_at(at_ms));
         match player.phase.get() {
+            // Nobody has asked for the run that the lab opens with.
+            _ if player.is_unprompted.get() => Some(""),
             Phase::Ready => Some(""),
             Phase::Paused => Some("Paused"),
             Phase::Playing if so_far.answer_end > 0 => Some("Answering"),
@@ -26,7 +29,7 @@ pub fn Announcer(setup: RwSignal<Setup>, player: Player) -> impl IntoView {
             .get(player.solo.get_untracked().unwrap_or(0))
             .filter(|_| !player.has_gone_deeper());
         let script = &streams.lanes[lane.copied().unwrap_or(0)].1;
-        if script.end.is_some_and(|end| end.has_failed) {
+        if script.finish() == Some(Finish::Failed) {
             return player
                 .problem
                 .get()

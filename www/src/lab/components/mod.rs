@@ -4,10 +4,13 @@ mod announcer;
 mod export_dialog;
 mod inspector;
 mod look_tab;
+mod notice;
 mod page;
 mod pane_card;
 mod pane_figures;
+mod pane_marks;
 mod pane_settings;
+mod real_timings;
 mod sources;
 mod stage;
 mod stream_tab;
@@ -16,6 +19,7 @@ mod timeline;
 mod transport;
 
 pub use announcer::Announcer;
+pub use notice::Notice;
 pub use page::LabPage;
 pub use stage::{Stage, StrategyStyles};
 

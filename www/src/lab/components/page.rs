@@ -6,9 +6,10 @@ use super::pane_card::PaneCard;
 use super::sources::Sources;
 use super::timeline::Timeline;
 use super::transport::Transport;
-use super::{Announcer, StrategyStyles};
-use crate::lab::play::Player;
+use super::{Announcer, Notice, StrategyStyles};
+use crate::lab::play::{Player, use_autoplay};
 use crate::lab::setup::Setup;
+use crate::lab::timings::use_timings;
 
 /// The panes, their timeline and all settings.
 #[component]
@@ -18,6 +19,8 @@ pub fn LabPage(
     model: Option<String>,
 ) -> impl IntoView {
     let player = Player::new(setup.into());
+    use_autoplay(player, setup);
+    let timings = use_timings();
     let count = Memo::new(move |_| setup.read().panes.len());
     let exported = RwSignal::new(None);
     view! {
@@ -26,7 +29,6 @@ pub fn LabPage(
             <div class="bench">
                 <Transport setup player />
                 <Sources setup model />
-                {move || player.problem.get().map(|problem| view! { <p class="notice">{problem}</p> })}
                 <div
                     class="panes"
                     class:sized=move || setup.read().look.width_px != 0
@@ -37,11 +39,12 @@ pub fn LabPage(
                         <PaneCard setup player index exported />
                     </For>
                 </div>
-                <Timeline setup player />
+                <Notice player />
+                <Timeline setup player timings />
             </div>
-            <Inspector setup />
+            <Inspector setup timings />
         </div>
         <Announcer setup player />
-        <ExportDialog setup exported />
+        <ExportDialog setup player exported />
     }
 }

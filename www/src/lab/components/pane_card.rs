@@ -9,6 +9,7 @@ use crate::lab::markdown::{broken_promise, promised};
 use crate::lab::play::{Phase, Player, TRANSPORT_FORM};
 use crate::lab::setup::{Reveal, Setup};
 use crate::lab::strategies::STRATEGIES;
+use crate::lab::stream::Finish;
 
 /// One strategy: its choice, its stage and its figures.
 #[component]
@@ -43,7 +44,8 @@ pub fn PaneCard(
         let is_judged =
             pane.strategy == "outline" && player.phase.get() == Phase::Ended && !is_resting();
         let streams = is_judged.then(|| player.streams.read())?;
-        streams.shared().end.filter(|end| !end.has_failed)?;
+        let finish = streams.shared().finish();
+        finish.filter(|it| matches!(it, Finish::Whole | Finish::Cut))?;
         broken_promise(&promised(&pane.promise).ok()?, &streams.shared().answer)
     };
     let remove = move |_| {

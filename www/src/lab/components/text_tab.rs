@@ -2,6 +2,7 @@ use leptos::prelude::*;
 
 use crate::controls::{Binding, Choice, TextField};
 use crate::lab::setup::{MAX_TEXT_CHARS, SAMPLES, Texts};
+use crate::tab::kept;
 
 /// The prompt, the answer and all copy.
 #[component]
@@ -19,17 +20,34 @@ pub fn TextTab(texts: Binding<Texts>) -> impl IntoView {
         } = texts.get();
         [prompt, quick_answer, answer]
     });
-    let sample = Binding::new(
-        chosen,
-        move |[prompt, quick_answer, answer]: [String; 3]| {
-            texts.set(Texts {
-                prompt,
-                quick_answer,
-                answer,
-                ..texts.get()
-            });
-        },
-    );
+    let apply = move |[prompt, quick_answer, answer]: [String; 3]| {
+        texts.set(Texts {
+            prompt,
+            quick_answer,
+            answer,
+            ..texts.get()
+        });
+    };
+    // Each of the designer's own sets of texts that something else has replaced, the latest last.
+    let drafts = kept("drafts", Vec::<[String; 3]>::new());
+    let own_texts = move || {
+        let current = chosen.get();
+        let is_sample = SAMPLES.iter().any(|(_, sample)| current == *sample);
+        (!is_sample).then_some(current)
+    };
+    let sample = Binding::new(chosen, move |sample| {
+        drafts.write().extend(own_texts());
+        apply(sample);
+    });
+    let restore = move |_| {
+        let Some(draft) = drafts.write().pop() else {
+            return;
+        };
+        if let Some(own) = own_texts() {
+            drafts.write().insert(0, own);
+        }
+        apply(draft);
+    };
     let fields = move |list: &[_], rows: u32| {
         let field = |&(name, label, part): &(_, _, fn(&mut Texts) -> &mut String)| {
             view! { <TextField label name rows value=texts.part(part) max_chars=MAX_TEXT_CHARS /> }
@@ -37,7 +55,9 @@ pub fn TextTab(texts: Binding<Texts>) -> impl IntoView {
         list.iter().map(field).collect_view()
     };
     view! {
-        <Choice label="Samples" class="choices" options value=sample />
+        <Choice label="Samples" class="choices" options value=sample>
+            <button type="button" class="restore" hidden=move || drafts.read().is_empty() on:click=restore>"Back to my texts"</button>
+        </Choice>
         {fields(&[Texts::PROMPT], 2)}
         {fields(Texts::STREAMED, 4)}
         <details>

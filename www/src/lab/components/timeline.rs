@@ -1,9 +1,11 @@
 use leptos::prelude::*;
 
+use super::pane_marks::PaneMarks;
 use crate::controls::{Binding, Slider};
 use crate::lab::play::Player;
 use crate::lab::plot::{Plot, phases_of};
 use crate::lab::setup::Setup;
+use crate::lab::timings::Timings;
 use crate::timeline::{Axis, Lane, Legend, Ruler};
 use crate::words::duration;
 
@@ -12,7 +14,8 @@ const LIVE_STEP_MS: f64 = 5_000.0;
 
 /// The stream over time, with a playhead to drag.
 #[component]
-pub fn Timeline(setup: RwSignal<Setup>, player: Player) -> impl IntoView {
+pub fn Timeline(setup: RwSignal<Setup>, player: Player, timings: Timings) -> impl IntoView {
+    let pane_count = Memo::new(move |_| setup.read().panes.len());
     let pace = Binding::to(setup).part(Setup::PACE.field);
     let axis = Memo::new(move |_| match player.streams.read().shared().end {
         Some(end) => Axis::up_to(end.at_ms.max(player.length_ms.get()) * 1.02),
@@ -70,6 +73,9 @@ pub fn Timeline(setup: RwSignal<Setup>, player: Player) -> impl IntoView {
                     <Playhead player axis />
                 </div>
                 <Ruler axis />
+                <For each=move || 0..pane_count.get() key=|index| *index let:index>
+                    <PaneMarks player index axis timings />
+                </For>
                 <Legend more=&[("arrived", "Text arrived"), ("read", "Text read")] />
             </div>
         </section>

@@ -35,36 +35,51 @@ fn with_table_rule(text: &str) -> String {
 }
 
 fn closed(line: &str) -> String {
-    if line.matches('`').count() % 2 == 1 {
-        return line
-            .strip_suffix('`')
-            .map_or_else(|| format!("{line}`"), closed);
-    }
-    // A link shows its words while its destination is on the way.
+    let line = without_open_link(line);
+    // Marks at the very end may open something or be half of a closing. Those that close are put back.
+    let bare = line.trim_end_matches([' ', '*', '~', '`']);
+    let closing: String = open_marks(bare).into_iter().rev().collect();
+    format!("{bare}{closing}")
+}
+
+/// A link shows its words while its destination is on the way.
+fn without_open_link(line: &str) -> String {
     if let Some((before, destination)) = line.rsplit_once("](")
         && !destination.contains(')')
         && let Some((before, words)) = before.rsplit_once('[')
     {
         return format!("{before}{words}");
     }
-    let outside_code: String = line.split('`').step_by(2).collect();
-    let bare = line.trim_end_matches([' ', '*']);
-    if outside_code
-        .trim_end_matches([' ', '*'])
-        .matches("**")
-        .count()
-        % 2
-        == 1
-    {
-        return format!("{bare}**");
+    line.into()
+}
+
+/// The marks of code, emphasis and strikethrough that a line leaves open, from the outermost inwards.
+fn open_marks(line: &str) -> Vec<char> {
+    let characters: Vec<_> = line.chars().collect();
+    let runs: Vec<_> = characters.chunk_by(|a, b| a == b && *a != '`').collect();
+    let mut open = Vec::new();
+    let mut before = ' ';
+    for (index, run) in runs.iter().enumerate() {
+        let mark = run[0];
+        let after = runs.get(index + 1).map_or(' ', |next| next[0]);
+        let is_in_code = open.last() == Some(&'`');
+        let is_emphasis = mark == '*' || (mark == '~' && run.len() > 1);
+        // One star within a word or a sum, as in 2*3, is no mark.
+        let can_open = !after.is_whitespace() && (run.len() > 1 || !before.is_ascii_alphanumeric());
+        match mark {
+            '`' if is_in_code => drop(open.pop()),
+            _ if is_in_code || before == '\\' => {}
+            '`' => open.push(mark),
+            _ if !is_emphasis => {}
+            _ if open.last() == Some(&mark) && !before.is_whitespace() => {
+                open.truncate(open.len().saturating_sub(run.len()));
+            }
+            _ if can_open => open.extend_from_slice(run),
+            _ => {}
+        }
+        before = mark;
     }
-    // Stars after a space open something that has no text yet.
-    if line[bare.len()..].starts_with(' ') {
-        bare
-    } else {
-        line
-    }
-    .into()
+    open
 }
 
 #[cfg(test)]
@@ -80,6 +95,12 @@ mod tests {
             ("a **b*", "p(a strong(b))"),
             ("a **", "p(a)"),
             ("a *b*", "p(a em(b))"),
+            ("a *b", "p(a em(b))"),
+            ("a **b *c", "p(a strong(b em(c)))"),
+            ("a **b `c", "p(a strong(b code(c)))"),
+            ("a ~~b", "p(a del(b))"),
+            ("用**八十", "p(用strong(八十))"),
+            ("2*3 in ~5 s", "p(2*3 in ~5 s)"),
             ("a `b", "p(a code(b))"),
             ("a [b](http", "p(a b)"),
             ("a\n-", "p(a)"),

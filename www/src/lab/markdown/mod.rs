@@ -1,11 +1,13 @@
 //! Markdown that is still being written. Nothing in an answer becomes HTML: elements are made one
 //! by one from a fixed list, and all else is text.
 
+mod direction;
 mod heal;
 mod shape;
 mod tree;
 mod view;
 
+pub use direction::direction;
 pub use shape::{Shape, broken_promise, promised};
 pub use view::MarkdownView;
 

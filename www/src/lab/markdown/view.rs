@@ -5,6 +5,7 @@ use leptos::prelude::document;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Element;
 
+use super::direction;
 use super::heal::heal;
 use super::tree::{Kind, Node, parse};
 
@@ -36,7 +37,7 @@ impl MarkdownView {
         }
     }
 
-    /// `text` must be a beginning of the same text in every call.
+    /// `text` must be a beginning of the same text in every call. Unless it `is_whole`, its open marks are closed.
     pub fn show(&mut self, text: &str, is_whole: bool) -> Result<(), JsValue> {
         if std::mem::replace(&mut self.shown, (text.len(), is_whole)) == self.shown {
             return Ok(());
@@ -58,12 +59,13 @@ impl MarkdownView {
         self.starts.truncate(kept);
         self.starts
             .extend(blocks.iter().map(|(start, _)| from + start));
-        patch(
-            &self.root,
-            &mut self.blocks,
-            kept,
-            blocks.into_iter().map(|(_, block)| block).collect(),
-        )
+        let blocks: Vec<_> = blocks.into_iter().map(|(_, block)| block).collect();
+        let directions: Vec<_> = blocks.iter().map(|it| direction(&it.text())).collect();
+        patch(&self.root, &mut self.blocks, kept, blocks)?;
+        for (block, direction) in self.blocks[kept..].iter().zip(directions) {
+            block.set_direction(direction)?;
+        }
+        Ok(())
     }
 
     pub fn length(&self) -> usize {
@@ -147,6 +149,17 @@ impl Mounted {
         match self {
             Self::Text(_, node) => node.unchecked_ref(),
             Self::Element(_, element, _) => element,
+        }
+    }
+
+    fn set_direction(&self, direction: Option<&str>) -> Result<(), JsValue> {
+        let Self::Element(_, element, _) = self else {
+            return Ok(());
+        };
+        match direction {
+            _ if element.get_attribute("dir").as_deref() == direction => Ok(()),
+            Some(direction) => element.set_attribute("dir", direction),
+            None => element.remove_attribute("dir"),
         }
     }
 

@@ -4,7 +4,7 @@ use leptos::task::spawn_local;
 use serde_json::json;
 use web_sys::AbortController;
 
-use crate::lab::stream::{End, Script};
+use crate::lab::stream::{End, Finish, Script};
 use crate::model;
 use crate::timers::now;
 
@@ -34,11 +34,15 @@ impl Live {
                 }
             });
             let problem = result.await.err();
+            let finish = match problem {
+                Some(_) => Finish::Failed,
+                None => Finish::Whole,
+            };
             if !signal.aborted() {
                 edit(&|script| {
                     script.end = Some(End {
                         at_ms: stamp(script),
-                        has_failed: problem.is_some(),
+                        finish,
                     })
                 });
                 problem.map(fail);

@@ -2,7 +2,7 @@
 //! slow motion and scrubbing all show the same.
 
 use crate::lab::setup::Reveal;
-use crate::lab::stream::{Chunk, Script, ends_word};
+use crate::lab::stream::{Chunk, Script, ends_word, is_unspaced};
 
 /// The least time between two words.
 const WORD_MS: f64 = 10.0;
@@ -85,9 +85,9 @@ impl Revealer {
             for (at, mark) in text[from..end_of(chunk)].match_indices(ends_word) {
                 self.add_word(chunk.at_ms, from + at + mark.len());
             }
-            // A chunk of something else shows that the last word is whole.
-            if from == end_of(chunk) {
-                self.add_word(chunk.at_ms, from);
+            // A chunk of something else shows that the last word is whole. Without spaces, each chunk is a word.
+            if from == end_of(chunk) || text[..end_of(chunk)].ends_with(is_unspaced) {
+                self.add_word(chunk.at_ms, end_of(chunk));
             }
         }
         if let Some(end) = script.end {
@@ -124,7 +124,7 @@ pub fn summary(reasoning: &str) -> String {
 mod tests {
     use super::*;
     use crate::lab::setup::Texts;
-    use crate::lab::stream::End;
+    use crate::lab::stream::{End, Finish};
 
     fn shown<const N: usize>(reveal: Reveal, times: [f64; N]) -> ([String; N], f64) {
         let mut script = Script::default();
@@ -132,7 +132,7 @@ mod tests {
         script.push(500.0, "", "ee 茶!");
         script.end = Some(End {
             at_ms: 600.0,
-            has_failed: false,
+            finish: Finish::Whole,
         });
         let mut revealer = Revealer::new(ANSWER, reveal, 200);
         (
@@ -162,6 +162,15 @@ mod tests {
             shown(Reveal::Words, [600.0, 100.0, 499.0, 500.0, 510.0]).0,
             expected
         );
+    }
+
+    #[test]
+    fn thai_is_not_held_back_until_a_space() {
+        let mut script = Script::default();
+        script.push(100.0, "", "สวัสดี");
+        script.push(200.0, "", "ครับ");
+        let mut revealer = Revealer::new(ANSWER, Reveal::Words, 0);
+        assert_eq!(revealer.text_at(&script, 150.0), "สวัสดี");
     }
 
     #[test]

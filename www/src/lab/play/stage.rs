@@ -32,7 +32,9 @@ impl Stage {
         for (name, value) in [("class", "stage"), ("role", "region"), ("tabindex", "0")] {
             root.set_attribute(name, value)?;
         }
-        prompt.set_class_name("prompt");
+        for (name, value) in [("class", "ink-prompt"), ("dir", "auto")] {
+            prompt.set_attribute(name, value)?;
+        }
         root.append_child(&prompt)?;
         Ok(Self {
             root,
@@ -50,6 +52,17 @@ impl Stage {
         self.end_px = 0;
     }
 
+    /// A long prompt scrolls, which the keyboard must be able to do too.
+    fn let_prompt_take_focus(&self) {
+        let scrolls = self.prompt.scroll_height() > self.prompt.client_height();
+        if scrolls != self.prompt.has_attribute("tabindex") {
+            let _ = match scrolls {
+                true => self.prompt.set_attribute("tabindex", "0"),
+                false => self.prompt.remove_attribute("tabindex"),
+            };
+        }
+    }
+
     pub fn add(&mut self, take: Take) -> Result<&mut Take, JsValue> {
         self.root.append_child(&take.view.root)?;
         Ok(self.takes.push_mut(take))
@@ -58,6 +71,7 @@ impl Stage {
     /// Keeps the end of the text in view, but only for a reader who was at the end. While playing, a
     /// lump of text does not push its own start out of view.
     pub fn follow(&mut self, is_playing: bool) {
+        self.let_prompt_take_focus();
         let (top_px, height_px) = (self.root.scroll_top(), self.root.client_height());
         let end_px = (self.text_end_px() - height_px).min(self.root.scroll_height() - height_px);
         let was_at_end = top_px >= std::mem::replace(&mut self.end_px, end_px) - SLACK_PX;

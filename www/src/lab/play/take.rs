@@ -8,9 +8,9 @@ use wasm_bindgen::JsValue;
 use super::player::TRANSPORT_FORM;
 use super::reveal::{ANSWER, REASONING, Revealer};
 use super::turn_view::{Moment, TurnView};
-use crate::lab::setup::{Pane, Reveal, Texts};
+use crate::lab::setup::{Pane, Texts};
 use crate::lab::strategies;
-use crate::lab::stream::Script;
+use crate::lab::stream::{Finish, Script};
 use crate::page;
 
 thread_local!(static COUNT: Cell<u32> = const { Cell::new(0) });
@@ -40,11 +40,7 @@ impl Take {
         if let Some(button) = view.root.query_selector("button")? {
             button.set_attribute("form", TRANSPORT_FORM)?;
         }
-        let reveal = if pane.holds_answer() {
-            Reveal::Raw
-        } else {
-            pane.reveal
-        };
+        let reveal = pane.effective_reveal();
         let [reasoning, answer] =
             [REASONING, ANSWER].map(|channel| Revealer::new(channel, reveal, pane.smooth_ms));
         Ok(Self {
@@ -96,16 +92,16 @@ impl Take {
         self.view
             .root
             .toggle_attribute_with_force("hidden", at_ms < 0.0)?;
+        let finish = script.finish().filter(|&it| is_over && it != Finish::Left);
         self.view.show(&Moment {
             reasoning: self.reasoning.text_at(script, at_ms),
-            answer: if self.pane.holds_answer() && !is_over {
+            answer: if self.pane.holds_answer() && finish.is_none() {
                 ""
             } else {
                 self.answer.text_at(script, at_ms)
             },
             is_due: at_ms >= self.pane.delay_ms.into(),
-            is_over,
-            has_failed: script.end.is_some_and(|end| end.has_failed),
+            finish,
         })
     }
 

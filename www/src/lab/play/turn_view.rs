@@ -6,6 +6,7 @@ use web_sys::Element;
 
 use super::reveal::summary;
 use crate::lab::markdown::MarkdownView;
+use crate::lab::stream::Finish;
 
 /// More new text than this is spread over several steps, so that none blocks the page.
 const MAX_STEP_BYTES: usize = 600;
@@ -16,8 +17,8 @@ pub struct Moment<'a> {
     pub answer: &'a str,
     /// The delay before a placeholder has passed.
     pub is_due: bool,
-    pub is_over: bool,
-    pub has_failed: bool,
+    /// `None` until all is shown.
+    pub finish: Option<Finish>,
 }
 
 pub struct TurnView {
@@ -66,28 +67,32 @@ impl TurnView {
             String::new()
         };
         let mut is_current = true;
-        for (view, text) in [
-            (&mut self.answer, moment.answer),
-            (&mut self.reasoning, moment.reasoning),
-            (&mut self.summary, &in_short),
+        // Reasoning is always cut to a length.
+        let is_answer_whole = moment.finish == Some(Finish::Whole);
+        for (view, text, is_whole) in [
+            (&mut self.answer, moment.answer, is_answer_whole),
+            (&mut self.reasoning, moment.reasoning, false),
+            (&mut self.summary, &in_short, false),
         ] {
             let Some(view) = view else { continue };
             let end = text.ceil_char_boundary(view.length() + MAX_STEP_BYTES);
-            view.show(&text[..end], moment.is_over && end == text.len())?;
+            view.show(&text[..end], is_whole && end == text.len())?;
             is_current &= end == text.len();
         }
 
         let has_text =
             |view: &Option<MarkdownView>| view.as_ref().is_some_and(MarkdownView::has_text);
-        let is_after = has_text(&self.answer) || moment.is_over;
+        let is_over = moment.finish.is_some();
+        let has_failed = moment.finish == Some(Finish::Failed);
+        let is_after = has_text(&self.answer) || is_over;
         let has_reasoning = has_text(&self.reasoning) || has_text(&self.summary);
         let is_on = |cue| match cue {
             "waiting" => (moment.is_due || has_reasoning) && !is_after,
-            "open" => moment.is_due && !moment.is_over,
+            "open" => moment.is_due && !is_over,
             "reasoning" => has_reasoning,
             "after" => is_after,
-            "done" => moment.is_over && !moment.has_failed,
-            _ => moment.is_over && moment.has_failed,
+            "done" => is_over && !has_failed,
+            _ => has_failed,
         };
         for (element, cues) in &self.cued {
             element.toggle_attribute_with_force("hidden", !cues.split(' ').any(is_on))?;

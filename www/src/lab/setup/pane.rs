@@ -86,6 +86,22 @@ impl Pane {
         self.strategy == "background"
     }
 
+    pub fn effective_reveal(&self) -> Reveal {
+        if self.holds_answer() {
+            Reveal::Raw
+        } else {
+            self.reveal
+        }
+    }
+
+    /// How the slow answer under a fast one is shown. `None` for the other strategies.
+    pub fn deeper(&self) -> Option<Self> {
+        (self.strategy == "quick").then(|| Self {
+            strategy: "spinner".into(),
+            ..self.clone()
+        })
+    }
+
     /// The `variant` label that tells this design from others in production.
     pub fn variant(&self) -> String {
         let strategy = self.strategy();

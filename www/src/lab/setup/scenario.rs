@@ -63,7 +63,7 @@ impl Scenario {
                 knob!(ttft_ms, "Time to first token", "ms", 0..=300_000, slider 10_000, step 50),
                 knob!(tokens_per_s, "Pace", "tokens/s", 1..=2000, slider 200, step 1),
                 knob!(answer_tokens, "Length (0: as written)", "tokens", 0..=8000, slider 4000, step 10),
-                knob!(reasoning_tokens, "Reasoning", "tokens", 0..=20_000, slider 2000, step 10),
+                knob!(reasoning_tokens, "Reasoning", "tokens", 0..=128_000, slider 2000, step 10),
             ],
         ),
         (

@@ -14,7 +14,7 @@ pub const STRATEGY: Strategy = Strategy {
         );
         format!(
             r#"{ring}
-<p class="ink-notice" data-show="done" hidden>{ready}</p>
+<p class="ink-notice" dir="auto" data-show="done" hidden>{ready}</p>
 {ANSWER}"#
         )
     },

@@ -1,7 +1,7 @@
 //! Ways to fill a wait. Each is HTML and CSS, so that the lab plays the very thing that it hands over.
 //!
 //! Attributes in the markup say what a player does with it. The lab's is `play/turn_view.rs`, and the
-//! one that goes with a copy is `js/turn.js`.
+//! one that goes with a copy is `js/handover/turn.js`.
 //!
 //! | attribute | meaning |
 //! |---|---|
@@ -22,6 +22,7 @@ mod thinking;
 
 use html_escape::encode_text;
 
+use super::markdown::direction;
 use super::setup::{Pane, Texts};
 
 pub struct Strategy {
@@ -54,12 +55,21 @@ const ANSWER: &str = r#"<div class="ink-answer" data-slot="answer"></div>"#;
 pub fn markup(pane: &Pane, texts: &Texts) -> String {
     let strategy = pane.strategy();
     let error = format!(
-        r#"<p class="ink-error" data-show="failed" hidden>{}</p>"#,
+        r#"<p class="ink-error" dir="auto" data-show="failed" hidden>{}</p>"#,
         encode_text(&texts.error)
     );
     let inner = format!("{}\n{error}", (strategy.markup)(pane, texts));
+    let answer = match strategy.name {
+        "quick" => &texts.quick_answer,
+        _ => &texts.answer,
+    };
+    // The bars start at the side where the answer will.
+    let dir = match direction(answer) {
+        Some("rtl") => r#" dir="rtl""#,
+        _ => "",
+    };
     format!(
-        "<div class=\"ink-turn ink-{}\">\n  {}\n</div>",
+        "<div class=\"ink-turn ink-{}\"{dir}>\n  {}\n</div>",
         strategy.name,
         inner.replace('\n', "\n  ")
     )
@@ -68,7 +78,7 @@ pub fn markup(pane: &Pane, texts: &Texts) -> String {
 /// A ring and its words, shown during `cue`.
 fn ring(cue: &str, words: &str) -> String {
     format!(
-        r#"<p class="ink-ring" data-show="{cue}" aria-busy="true" hidden>{}</p>"#,
+        r#"<p class="ink-ring" dir="auto" data-show="{cue}" aria-busy="true" hidden>{}</p>"#,
         encode_text(words)
     )
 }

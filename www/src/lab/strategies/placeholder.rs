@@ -17,7 +17,7 @@ pub const STRATEGY: Strategy = Strategy {
             .map(word)
             .collect();
         format!(
-            r#"<p class="ink-stock" data-show="waiting" data-firstink-skeleton aria-busy="true" hidden>{words}</p>
+            r#"<p class="ink-stock" dir="auto" data-show="waiting" data-firstink-skeleton aria-busy="true" hidden>{words}</p>
 {ANSWER}"#
         )
     },

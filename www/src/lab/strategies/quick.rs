@@ -12,7 +12,7 @@ pub const STRATEGY: Strategy = Strategy {
         format!(
             r#"{ring}
 {ANSWER}
-<button type="button" data-show="done" data-action="deeper" hidden>{deeper}</button>"#
+<button type="button" dir="auto" data-show="done" data-action="deeper" hidden>{deeper}</button>"#
         )
     },
 };

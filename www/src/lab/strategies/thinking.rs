@@ -18,8 +18,8 @@ pub const STRATEGY: Strategy = Strategy {
         format!(
             r#"<details data-show="waiting reasoning"{open} hidden>
   <summary>
-    <span data-show="waiting" aria-busy="true" hidden>{thinking}</span>
-    <span data-show="after" hidden>{thought}</span>
+    <span dir="auto" data-show="waiting" aria-busy="true" hidden>{thinking}</span>
+    <span dir="auto" data-show="after" hidden>{thought}</span>
   </summary>
   <div class="ink-thoughts" data-show="reasoning" tabindex="0" hidden><div data-slot="{slot}"></div></div>
 </details>

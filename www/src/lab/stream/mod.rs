@@ -1,15 +1,13 @@
 //! What arrives, and when.
 
-mod records;
 mod replay;
 mod script;
 mod simulate;
 mod tokens;
 
-pub use records::read_records;
 pub use replay::Replay;
-pub use script::{Chunk, End, Script};
-pub use tokens::ends_word;
+pub use script::{Chunk, End, Finish, Script};
+pub use tokens::{ends_word, is_unspaced};
 
 use super::setup::{Pane, Scenario, Setup, Source};
 
@@ -60,6 +58,11 @@ impl Streams {
             .map(|pane| own(setup, pane).map_or(0, &mut lane_of))
             .collect();
         Self { lanes, of_pane }
+    }
+
+    /// The stream that a pane starts with.
+    pub fn first_of(&self, pane: usize) -> &Script {
+        &self.lanes[self.of_pane[pane]].1
     }
 
     pub fn shared(&self) -> &Script {

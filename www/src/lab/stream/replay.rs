@@ -1,11 +1,12 @@
 //! A real answer's rhythm, played again with stand-in text.
 
+use firstink_analysis::dashboard::{can_be_replayed, was_given_up};
 use firstink_core::{Field, Outcome, Record};
 use firstink_www::replay_link::replayed_part;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::script::{End, Script};
+use super::script::{End, Finish, Script};
 use super::tokens::repeatable;
 use crate::lab::setup::Texts;
 use crate::words::duration;
@@ -39,7 +40,7 @@ impl TryFrom<Record> for Replay {
                 .map(|beat| of(beat.to_array()))
                 .sum::<f64>()
         };
-        if whole.rhythm().is_empty() {
+        if !can_be_replayed(&whole) {
             return Err("the record has no `rhythm`".into());
         }
         if sum(|beat| beat[3]) > MAX_READS || sum(|beat| beat[1] + beat[2]) > MAX_CHARS {
@@ -55,13 +56,23 @@ impl TryFrom<Record> for Replay {
 }
 
 impl Replay {
+    /// Such as "first text 1.30 s, longest gap 40 ms".
+    pub fn timing(&self) -> String {
+        let time = |field| duration(self.0.number(field));
+        let mut parts = Vec::new();
+        if !self.0.rhythm().is_empty() {
+            parts.push(format!("first text {}", time(Field::FirstContentMs)));
+            parts.push(format!("longest gap {}", time(Field::GapMaxMs)));
+        }
+        if was_given_up(&self.0) {
+            parts.push(format!("left after {}", time(Field::TotalMs)));
+        }
+        parts.join(", ")
+    }
+
     pub fn describe(&self) -> String {
-        let [first, gap] =
-            [Field::FirstContentMs, Field::GapMaxMs].map(|field| duration(self.0.number(field)));
-        format!(
-            "{}: first text {first}, longest gap {gap}",
-            self.0.text(Field::Model).unwrap_or("An answer")
-        )
+        let model = self.0.text(Field::Model).unwrap_or("An answer");
+        format!("{model}: {}", self.timing())
     }
 
     pub fn script(&self, texts: &Texts) -> Script {
@@ -92,13 +103,14 @@ impl Replay {
             }
             at_ms += beat.span_ms;
         }
-        let has_failed = self
-            .0
-            .outcome()
-            .is_some_and(|outcome| outcome != Outcome::Completed);
+        let finish = match self.0.outcome() {
+            None | Some(Outcome::Completed) => Finish::Cut,
+            Some(_) if was_given_up(&self.0) => Finish::Left,
+            Some(_) => Finish::Failed,
+        };
         script.end = Some(End {
             at_ms: self.0.number(Field::TotalMs).unwrap_or(0.0).max(at_ms),
-            has_failed,
+            finish,
         });
         script
     }
@@ -112,7 +124,7 @@ mod tests {
 
     #[test]
     fn four_thousand_uneven_chunks_come_back_with_their_marks_and_longest_gap() {
-        for has_failed in [false, true] {
+        for finish in [Finish::Whole, Finish::Failed] {
             let (mut script, mut at_ms) = (Script::default(), 700.0);
             for n in 0..4000_u32 {
                 at_ms += f64::from(1 + n * 7919 % 23 + if n == 2500 { 1234 } else { 0 });
@@ -122,7 +134,7 @@ mod tests {
             }
             script.end = Some(End {
                 at_ms: at_ms + 2000.0,
-                has_failed,
+                finish,
             });
             let recorded = script.record();
             let replay = Replay::try_from(serde_json::to_value(&recorded).unwrap()).unwrap();

@@ -14,7 +14,18 @@ pub struct Chunk {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct End {
     pub at_ms: f64,
-    pub has_failed: bool,
+    pub finish: Finish,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Finish {
+    /// The answer is as it was written.
+    Whole,
+    /// The answer was cut or repeated to a length, so it may stop in the middle of a mark.
+    Cut,
+    Failed,
+    /// The person gave up. The pane stays as they last saw it.
+    Left,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -70,6 +81,11 @@ impl Script {
             .map(|chunk| chunk.at_ms)
     }
 
+    /// `None` while a live stream is open.
+    pub fn finish(&self) -> Option<Finish> {
+        self.end.map(|end| end.finish)
+    }
+
     /// The end, or else the latest chunk.
     pub fn last_ms(&self) -> f64 {
         self.end
@@ -91,10 +107,10 @@ impl Script {
 
 impl End {
     pub fn event(self) -> &'static str {
-        if self.has_failed {
-            "data: {\"error\":{\"type\":\"played\"}}\n\n"
-        } else {
-            "data: [DONE]\n\n"
+        match self.finish {
+            Finish::Whole | Finish::Cut => "data: [DONE]\n\n",
+            Finish::Failed => "data: {\"error\":{\"type\":\"played\"}}\n\n",
+            Finish::Left => "",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! From a scenario to its script.
 
-use super::script::{End, Script};
+use super::script::{End, Finish, Script};
 use super::tokens::{repeatable, tokens};
 use crate::lab::setup::Scenario;
 
@@ -72,9 +72,14 @@ pub fn script(scenario: &Scenario, reasoning: &str, answer: &str, is_warm: bool)
         held.iter()
             .for_each(|token| script.push(at_ms, token.reasoning, token.answer));
     }
+    let finish = match scenario.answer_tokens {
+        _ if scenario.sent_percent < 100 => Finish::Failed,
+        0 => Finish::Whole,
+        _ => Finish::Cut,
+    };
     script.end = Some(End {
         at_ms: model.now_ms,
-        has_failed: scenario.sent_percent < 100,
+        finish,
     });
     script
 }

@@ -15,6 +15,11 @@ pub fn ends_word(character: char) -> bool {
     character.is_whitespace() || is_dense(character)
 }
 
+/// Thai, Lao, Tibetan, Burmese and Khmer, which have no spaces between their words.
+pub fn is_unspaced(character: char) -> bool {
+    matches!(character, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
+}
+
 pub fn tokens(text: &str) -> Vec<&str> {
     let (mut tokens, mut start, mut letters, mut previous) = (Vec::new(), 0, 0, ' ');
     for (at, character) in text.char_indices() {

@@ -3,8 +3,9 @@ use leptos::ev::SubmitEvent;
 use leptos::html::{Button, Form};
 use leptos::prelude::*;
 
-use super::use_votes::Votes;
-use crate::lab::components::{Announcer, Stage};
+use super::comparison::{is_meant_to_fail, pair_of};
+use super::use_votes::{Delivery, Votes};
+use crate::lab::components::{Announcer, Notice, Stage};
 use crate::lab::play::{Phase, Player, TRANSPORT_FORM};
 use crate::lab::setup::Setup;
 
@@ -13,19 +14,18 @@ const STEPS: [&str; 3] = ["Watch the first", "Watch the second", "Which felt fas
 /// One round: both panes one after the other, in random order and without their names, then the question.
 #[component]
 pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
-    let pair = Memo::new(move |_| {
-        let mut pair = setup.get();
-        pair.panes.truncate(2);
-        pair
-    });
+    let pair = Memo::new(move |_| pair_of(&setup.read()));
     let player = Player::new(pair.into());
     let draw = || usize::from(Math::random() < 0.5);
     // How many have been started in this round, and the pane that goes first.
-    let (started, first, has_voted) = (
-        RwSignal::new(0_usize),
-        RwSignal::new(draw()),
-        RwSignal::new(false),
-    );
+    let started = RwSignal::new(0_usize);
+    let first = RwSignal::new(draw());
+    // A round in which the live model failed starts again, so that nobody votes on it.
+    Effect::new(move || {
+        if player.problem.read().is_some() {
+            started.set(0);
+        }
+    });
     Effect::watch(move || pair.track(), move |(), _, _| started.set(0), false);
     let step = Memo::new(move |_| {
         started
@@ -43,7 +43,7 @@ pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
         event.prevent_default();
         if started.get() < 2 && started.get() == step.get() {
             *started.write() += 1;
-            has_voted.set(false);
+            votes.delivery.set(None);
             player.play(showing());
         }
     };
@@ -52,7 +52,6 @@ pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
         votes.cast(&pair.read(), first.get(), (first.get() + turn) % 2);
         first.set(draw());
         started.set(0);
-        has_voted.set(true);
         request_animation_frame(move || {
             drop(next.try_get_untracked().flatten().map(|next| next.focus()))
         });
@@ -64,21 +63,35 @@ pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
         }
     });
 
-    let hint = move || {
-        if has_voted.get() {
-            "Thank you. Your vote is counted, and you can go again."
-        } else {
-            "You will see the same answer arrive twice."
+    let is_failing = Memo::new(move |_| is_meant_to_fail(&pair.read()));
+    let hint = move || match votes.delivery.get() {
+        Some(Delivery::Sending) => "Sending your vote…",
+        Some(Delivery::Sent) => "Thank you. Your vote has arrived, and you can go again.",
+        Some(Delivery::OnlyHere) => {
+            "Thank you. So far your vote is only in this browser. Save it, and send the file to whoever gave you this link."
         }
+        None if player.problem.read().is_some() => {
+            "The model failed, so this round does not count. Please start again."
+        }
+        None if is_failing.get() => {
+            "You will see the same answer arrive twice. In this test it is meant to break off."
+        }
+        None => "You will see the same answer arrive twice.",
     };
+    let must_be_sent = move || votes.delivery.get() == Some(Delivery::OnlyHere);
     view! {
         <section class="card ballot" aria-label="Vote" style=move || setup.read().look.declarations().concat()>
             <ol class="steps">
                 {(0..3).map(|index| view! { <li aria-current=move || (step.get() == index).then_some("step")>{STEPS[index]}</li> }).collect_view()}
             </ol>
-            <p class="empty" role="status" hidden=move || showing().is_some()>{hint}</p>
+            <div class="empty" hidden=move || showing().is_some()>
+                <p role="status">{hint}</p>
+                <Show when=must_be_sent>
+                    <button class="button primary send-votes" on:click=move |_| votes.save()>"Save my votes"</button>
+                </Show>
+            </div>
             {[0, 1].map(|index| view! { <div hidden=move || showing() != Some(index)><Stage player index label="The answer" /></div> })}
-            {move || player.problem.get().map(|problem| view! { <p class="notice">{problem}</p> })}
+            <Notice player />
             <form id=TRANSPORT_FORM node_ref=form tabindex="-1" aria-label=move || STEPS[step.get()] on:submit=play>
                 <button class="button primary play" node_ref=next hidden=move || step.get() == 2 aria-disabled=move || (started.get() != step.get()).to_string()>
                     {move || if step.get() == 0 { "Play the first" } else { "Play the second" }}

@@ -1,42 +1,73 @@
 use leptos::prelude::*;
 
-use super::sheet;
+use super::audience::Audience;
 use super::tally::{Tally, tallies};
 use super::use_votes::Votes;
 use crate::controls::{CopyButton, FileDrop, at_once};
-use crate::lab::setup::Setup;
+use crate::http::Failure;
+use crate::lab::setup::{Pane, Setup};
 use crate::lab::use_linked_setup::link_to;
-use crate::page::save_file;
 use crate::route::Page;
 use crate::words::count;
 
-/// The tallies, which are folded away so that they do not sway a voter, and the way to pool votes.
+/// The designer's part of the page: the tallies, and the way to pool votes.
+/// For a voter it is hidden and has no tally, but still takes a dropped file.
 #[component]
-pub fn Results(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
+pub fn Results(setup: RwSignal<Setup>, votes: Votes, audience: Audience) -> impl IntoView {
     let is_open = RwSignal::new(false);
-    let take = at_once(move |file| votes.merge(file).inspect(|_| is_open.set(true)));
-    let is_empty = move || votes.all.read().is_empty();
+    let take = at_once(move |file| {
+        audience.become_designer();
+        votes.merge(file).inspect(|_| is_open.set(true))
+    });
+    let all = Memo::new(move |_| match audience.is_voter.get() {
+        true => Vec::new(),
+        false => votes.all(),
+    });
     let clear = move |_| {
         if window().confirm_with_message("Delete all votes from this browser?") == Ok(true) {
             votes.clear();
         }
     };
+    let way_back = if votes.has_collector {
+        "Their votes arrive here by themselves."
+    } else {
+        "Their page asks them to send you a file of their votes."
+    };
+    let has_fast_answer = move || {
+        let setup = setup.read();
+        let is_quick = |pane: &&Pane| pane.strategy == "quick";
+        setup.panes.iter().take(2).filter(is_quick).count() == 1 && !audience.is_voter.get()
+    };
+    let failure = move || {
+        let words = match votes.failure.get()? {
+            Failure::NeedsToken => {
+                "To see the votes that have arrived, give the dashboard a read token in this tab."
+                    .into()
+            }
+            Failure::Other(cause) => format!("The collector's votes cannot be read: {cause}."),
+        };
+        Some(view! { <p class="problem">{words}</p> })
+    };
     view! {
-        <section class="card results">
+        <section class="card results" hidden=audience.is_voter>
             <h2>"Votes"</h2>
-            <p class="hint">"Panes A and B of the lab are compared. Send people the link, and have them send you their votes."</p>
+            <p class="hint">"Panes A and B of the lab are compared. Send people the link: they see only the ballot. " {way_back}</p>
+            <Show when=has_fast_answer>
+                <p class="flag">"The two panes play different streams, since the fast answer comes from a model of its own."</p>
+            </Show>
             <div class="actions">
                 <CopyButton label="Copy link" text=move || link_to(Page::Vote, &setup.read()) />
-                <button class="button save" disabled=is_empty on:click=move |_| save_file("firstink-votes.csv", &sheet::write(&votes.all.read()))>"Save as CSV"</button>
+                <button class="button save" disabled=move || all.read().is_empty() on:click=move |_| votes.save()>"Save as CSV"</button>
             </div>
             <FileDrop label="Merge other people's votes: drop or choose their files" take />
+            {failure}
             <Show when=move || !votes.are_stored.get()>
                 <p class="problem">"This browser does not keep the votes. Save them before you leave this page."</p>
             </Show>
             <details prop:open=is_open on:toggle=move |event| is_open.set(event_target::<web_sys::Element>(&event).has_attribute("open"))>
-                <summary>{move || format!("Results of {}", count(votes.all.read().len(), "vote", "votes"))}</summary>
-                {move || tallies(&votes.all.read()).into_iter().map(tally).collect_view()}
-                <button class="button clear" hidden=is_empty on:click=clear>"Delete all votes"</button>
+                <summary>{move || format!("Results of {}", count(all.read().len(), "vote", "votes"))}</summary>
+                {move || tallies(&all.read()).into_iter().map(tally).collect_view()}
+                <button class="button clear" hidden=move || !votes.has_own() on:click=clear>"Delete this browser's votes"</button>
             </details>
         </section>
     }

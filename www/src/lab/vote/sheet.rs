@@ -1,8 +1,6 @@
 //! Votes as CSV, in a file and in the browser's storage. This is a stored format.
 
-use firstink_formats::{FileText, SheetRow, read_sheet, text_cell};
-
-use super::Vote;
+use firstink_formats::{FileText, SheetRow, Vote, read_sheet, text_cell};
 
 const COLUMNS: [&str; 8] = [
     "id",

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Vote;
-use crate::lab::setup::Setup;
+use firstink_formats::Vote;
 
 /// For a 95% interval.
 const Z: f64 = 1.959_964;
@@ -68,19 +67,6 @@ impl Tally {
     pub fn is_clear(&self) -> bool {
         self.percents()[0] > 50.0
     }
-}
-
-/// A name for what is compared, and on what: the FNV-1a hash of the set-up.
-pub fn test_name(setup: &Setup) -> String {
-    let json = serde_json::to_vec(&Setup {
-        words_per_minute: 0,
-        ..setup.clone()
-    })
-    .unwrap_or_default();
-    let hash = json.iter().fold(0x811c_9dc5_u32, |hash, &byte| {
-        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-    });
-    format!("t{hash:08x}")
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use super::work::{Work, seconds};
 use crate::controls::{Binding, sliders};
 use crate::lab::setup::{Setup, Source};
 use crate::route::Page;
+use crate::tab::kept;
 use crate::timeline::{Axis, Lane, Ruler};
 
 #[component]
@@ -36,7 +37,7 @@ fn WhatIf(setup: RwSignal<Setup>, is_agent: bool) -> impl IntoView {
             Work::REASONING_KNOBS,
         )
     };
-    let work = RwSignal::new(start);
+    let work = kept(id, start);
     let axis = Memo::new(move |_| Axis::up_to(work.get().total_ms()));
     let saving =
         |(change, ms)| view! { <div><dt>{change}</dt><dd>"saves " {seconds(ms)}</dd></div> };

@@ -1,10 +1,12 @@
+use serde::{Deserialize, Serialize};
+
 use crate::knob;
 use crate::knob::Knob;
 use crate::lab::setup::Scenario;
 use crate::timeline::Stretch;
 
 /// Calls of a model, one after the other.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Work {
     steps: u32,
     tokens: u32,
@@ -24,7 +26,7 @@ impl Work {
         ttft_ms: 500,
     };
     pub const REASONING_KNOBS: &[Knob<Self>] = &[
-        knob!(tokens, "Reasoning", "tokens", 0..=20_000, slider 8000, step 50),
+        knob!(tokens, "Reasoning", "tokens", 0..=128_000, slider 32_000, step 50),
         PACE,
         TTFT,
     ];

@@ -24,6 +24,7 @@ mod request_detail;
 mod requests;
 mod sources;
 mod timeline;
+mod timings;
 
 pub use area::{Area, Distinction, Distinctions};
 pub use arrival::{Arrival, Reception};
@@ -41,6 +42,7 @@ pub use request_detail::{Operation, RequestDetail};
 pub use requests::{Fate, ListedRequest, MAX_LISTED_REQUESTS, RequestList};
 pub use sources::{Source, Sources};
 pub use timeline::Steps;
+pub use timings::{Reason, Shortlist, Timing, Timings, can_be_replayed, was_given_up};
 
 use super::estimate::estimate;
 use super::slo::standing::slo_standings;

@@ -13,7 +13,7 @@ use crate::queries::scope::Scope;
 use crate::stats::figures::Figures;
 use crate::stats::sorting::Sorting;
 
-const REPLAYABLE: Column = Column::Derived(Derived::Replayable);
+pub const REPLAYABLE: Column = Column::Derived(Derived::Replayable);
 
 /// Fills in the replays of groups by these labels. A group with an empty key is that of all requests.
 pub fn fill_in(scope: &Scope, by: &[Dimension], groups: &mut [Group]) -> Result<(), QueryError> {

@@ -81,7 +81,7 @@ impl Fate {
         }
     }
 
-    fn filter(metric: Metric, is_wanted: impl Fn(Self) -> bool) -> Filter {
+    pub(super) fn filter(metric: Metric, is_wanted: impl Fn(Self) -> bool) -> Filter {
         let endings = Ending::labels_where(|ending| is_wanted(Self::of(ending)));
         Filter::OneOf(metric.ending_column(), endings)
     }

@@ -14,8 +14,8 @@ use super::live::Live;
 use super::meter::{Meter, Reading};
 use super::stage::Stage;
 use super::take::Take;
-use crate::lab::setup::{MAX_PANES, Pane, Setup, Source};
-use crate::lab::stream::{Script, Streams};
+use crate::lab::setup::{MAX_PANES, Setup, Source};
+use crate::lab::stream::{Finish, Script, Streams};
 use crate::timers::{Alarm, every, now};
 
 /// Every button that starts a run belongs to this form. The kit then does not take the words in the
@@ -54,6 +54,8 @@ pub struct Player {
     pub streams: RwSignal<Streams>,
     /// Why the live model's answer failed.
     pub problem: RwSignal<Option<String>>,
+    /// The run began by itself, when the lab opened.
+    pub is_unprompted: RwSignal<bool>,
     setup: StoredValue<Setup>,
     meter: Meter,
     machinery: StoredValue<Machinery, LocalStorage>,
@@ -71,6 +73,7 @@ impl Player {
             solo: RwSignal::new(None),
             streams: RwSignal::new(Streams::of(&first)),
             problem: RwSignal::new(None),
+            is_unprompted: RwSignal::new(false),
             setup: StoredValue::new(first),
             meter: Meter::new(),
             machinery: StoredValue::new_local(Machinery {
@@ -106,6 +109,13 @@ impl Player {
         self.phase.get() == Phase::Playing
     }
 
+    /// For how long the live model has sent nothing. `None` unless its stream is open.
+    pub fn silence_ms(self) -> Option<f64> {
+        let streams = self.streams.read();
+        let is_open = self.is_playing() && streams.shared().end.is_none();
+        is_open.then(|| self.at_ms.get() - streams.shared().last_ms())
+    }
+
     pub fn has_gone_deeper(self) -> bool {
         self.machinery
             .read_value()
@@ -119,13 +129,14 @@ impl Player {
     pub fn play(self, solo: Option<usize>) {
         let (setup, speed) = (self.setup.get_value(), self.speed.get_untracked());
         let is_fresh = (solo.is_none() && speed == 1.0)
-            || self.shared(|script| script.end.is_none_or(|end| end.has_failed));
+            || self.shared(|script| script.finish().is_none_or(|it| it == Finish::Failed));
         let asks = setup.source == Source::Live && is_fresh;
         if asks {
             self.streams.set(Streams::of(&setup));
             self.problem.set(None);
             (0..MAX_PANES).for_each(|pane| self.meter.clear(pane, 0));
         }
+        self.is_unprompted.set(false);
         self.set_stages(solo);
         self.at_ms.set(0.0);
         self.machinery.update_value(|machinery| {
@@ -166,6 +177,7 @@ impl Player {
     }
 
     pub fn seek(self, at_ms: f64) {
+        self.is_unprompted.set(false);
         self.leave_real_time();
         self.machinery.write_value().clock = Clock::standing_at(at_ms);
         self.enter(Phase::Paused);
@@ -187,9 +199,8 @@ impl Player {
             let [fast] = &stage.takes[..] else {
                 return false;
             };
-            let slow = Pane {
-                strategy: "spinner".into(),
-                ..fast.pane.clone()
+            let Some(slow) = fast.pane.deeper() else {
+                return false;
             };
             let take = Take::new(&slow, &setup.texts, 0, from_ms)
                 .and_then(|take| stage.add(take))

@@ -1,0 +1,51 @@
+use firstink_core::Field;
+use leptos::prelude::*;
+
+use super::LETTERS;
+use crate::lab::figures::wait_ms;
+use crate::lab::play::Player;
+use crate::lab::timings::Timings;
+use crate::timeline::{Axis, since_click};
+use crate::words::duration;
+
+/// A pane's row on the timeline: when the kit saw its first feedback and its first text.
+#[component]
+pub fn PaneMarks(
+    player: Player,
+    index: usize,
+    axis: Memo<Axis>,
+    timings: Timings,
+) -> impl IntoView {
+    let [reading, _] = player.readings(index);
+    let feedback_ms =
+        Memo::new(move |_| since_click(reading.read().record()?, Field::FirstFeedbackMs));
+    let text_ms = Memo::new(move |_| wait_ms(reading.read().record()));
+    let words = move |what: &str, ms: Option<f64>| {
+        let mut words = format!("{what} {}", duration(ms));
+        if let Some(share) = timings.share_gone_by(ms?) {
+            words += &format!(", when {share} would have left");
+        }
+        Some(words)
+    };
+    let mark = move |class: &'static str, ms: Option<f64>| {
+        ms.map(|ms| view! { <b class=class style=axis.get().place(ms, ms)></b> })
+    };
+    let filled_wait = move || {
+        let place = axis.get().place(feedback_ms.get()?, text_ms.get()?);
+        Some(view! { <i style=place></i> })
+    };
+    view! {
+        <span>"Pane " {LETTERS[index]}</span>
+        <div class="marks">
+            <div aria-hidden="true">
+                {filled_wait}
+                {move || mark("feedback", feedback_ms.get())}
+                {move || mark("text", text_ms.get())}
+            </div>
+            <p>
+                <span class="feedback">{move || words("First feedback", feedback_ms.get())}</span>
+                <span class="text">{move || words("First text", text_ms.get())}</span>
+            </p>
+        </div>
+    }
+}
