@@ -43,6 +43,13 @@ inLab("own texts", (lab) => {
     assertFields(seen, { scrolled: 0, room: [0, 500], tabIndex: 0 });
   });
 
+  test("nothing scrolls sideways at 320 px", async (context) => {
+    await lab.onPhone(context, 320);
+    await lab.open({ texts: { ...HEBREW, prompt: LONG_PROMPT }, panes: [pane("background"), pane("thinking")] });
+    await lab.play();
+    assert.ok(await lab.run(() => document.documentElement.scrollWidth <= innerWidth));
+  });
+
   test("each level of heading is smaller than the one above", async () => {
     await lab.open({ scenario: { tokens_per_s: 300 }, texts: { answer: HEADINGS }, panes: [pane("blank")] });
     await lab.play();

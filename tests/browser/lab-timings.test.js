@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { startFirstink } from "../support/firstink.js";
+import { run, startFirstink } from "../support/firstink.js";
 import { SHORT, inLab, pane } from "../support/lab.js";
+import { saved } from "../support/people.js";
 import { assertFields } from "../support/rig.js";
 
 const START = Math.floor(Date.now() / 60_000) * 60_000 - 10 * 3_600_000;
@@ -49,7 +50,7 @@ inLab("real timings", (lab) => {
     await lab.open({ scenario: { ttft_ms: 1100 }, texts: SHORT, panes: [pane("spinner")] });
     await lab.browser.click("[value='app/timings']");
     await lab.says(".real-timings", /No answer in the collector's last 7 days can be replayed/);
-    assert.equal((await collector.post("/v1/records", RECORDS)).status, 200);
+    assert.equal(run("import", saved(RECORDS), "--db", collector.db).status, 0);
     await lab.browser.click("[value='app/timings']");
     await lab.shown(".picks");
     assert.deepEqual(await lab.texts(".picks button"), PICKS);

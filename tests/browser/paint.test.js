@@ -293,6 +293,22 @@ inEachEngine("paint", (rig) => {
     assertFields(await rig.record(), { first_paint_ms: [195, 2000], shift_px: undefined });
   });
 
+  test("a paragraph that begins as the unshown reasoning does is not that reasoning", async () => {
+    await rig.open();
+    await rig.send(async () => {
+      const turn = firstink.start();
+      turn.reasoning("First the question.");
+      turn.content("Keep it cold.\n\nFeed it well.");
+      chat.add("<p>Keep it cold.</p>");
+      await chat.sleep(150);
+      const next = chat.add("<p>F</p>");
+      await chat.sleep(150);
+      next.textContent = "Feed it well.";
+      turn.end();
+    });
+    assertFields(await rig.record(), { last_paint_ms: [295, 2000], first_reasoning_paint_ms: undefined });
+  });
+
   test("feedback is a spinner that is switched on, not the echo, the input box or something far away", async () => {
     const record = await measure(
       [700, ...words(ANSWER)],

@@ -83,10 +83,10 @@ export class Lab {
   }
 
   /** Makes the page as narrow as a phone's for the rest of a test, in Chromium. */
-  onPhone(context) {
+  onPhone(context, width = 390) {
     context.after(() => this.browser.devtools("Emulation.clearDeviceMetricsOverride"));
     return this.browser.devtools("Emulation.setDeviceMetricsOverride", {
-      width: 390,
+      width,
       height: 844,
       deviceScaleFactor: 1,
       mobile: false,

@@ -235,6 +235,7 @@ impl Screen {
         let echo = self.reactions.expected_echo();
         for view in views.iter_mut() {
             let target = view.target.as_ref();
+            let has_begun = view.content.is_found();
             if let Some(text) = view.content.search(changes, target, echo)
                 && let Some(spot) = &view.content.spot
             {
@@ -245,12 +246,18 @@ impl Screen {
                 view.shift_px = self.skeletons.claim(spot, view.asked_at, target);
                 view.note_place();
             }
-            view.reasoning.search(changes, None, echo);
+            if !has_begun {
+                view.reasoning.search(changes, None, echo);
+            }
         }
         for view in views {
             let target = view.target.as_ref();
             view.content
                 .follow(changes, target, Scope::Elsewhere, Skip::Allowed);
+            // The first letter of an answer's next paragraph may also be that of reasoning that is not shown.
+            if view.content.is_found() {
+                view.reasoning.search(changes, None, echo);
+            }
         }
     }
 

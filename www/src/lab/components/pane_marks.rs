@@ -27,12 +27,17 @@ pub fn PaneMarks(
         }
         Some(words)
     };
+    // A paint can come a little after the stream's end, where the axis ends.
+    let place = move |from_ms: f64, to_ms: f64| {
+        let axis = axis.get();
+        axis.place(from_ms.min(axis.width_ms), to_ms.min(axis.width_ms))
+    };
     let mark = move |class: &'static str, ms: Option<f64>| {
-        ms.map(|ms| view! { <b class=class style=axis.get().place(ms, ms)></b> })
+        ms.map(|ms| view! { <b class=class style=place(ms, ms)></b> })
     };
     let filled_wait = move || {
-        let place = axis.get().place(feedback_ms.get()?, text_ms.get()?);
-        Some(view! { <i style=place></i> })
+        let style = place(feedback_ms.get()?, text_ms.get()?);
+        Some(view! { <i style=style></i> })
     };
     view! {
         <span>"Pane " {LETTERS[index]}</span>

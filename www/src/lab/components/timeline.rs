@@ -73,10 +73,10 @@ pub fn Timeline(setup: RwSignal<Setup>, player: Player, timings: Timings) -> imp
                     <Playhead player axis />
                 </div>
                 <Ruler axis />
+                <Legend more=&[("arrived", "Text arrived"), ("read", "Text read")] />
                 <For each=move || 0..pane_count.get() key=|index| *index let:index>
                     <PaneMarks player index axis timings />
                 </For>
-                <Legend more=&[("arrived", "Text arrived"), ("read", "Text read")] />
             </div>
         </section>
     }
