@@ -55,6 +55,14 @@ pub struct Distinction {
 }
 
 impl Area {
+    /// `None` if the question names no area.
+    pub(super) fn asked_for(question: &Question) -> Result<Option<Self>, InvalidQuery> {
+        match question.get("area") {
+            "" => Ok(None),
+            text => text.parse().map(Some),
+        }
+    }
+
     /// They pass the rows inside it, if this column gives their place.
     pub(super) fn filters(&self, column: Column) -> [Filter; 2] {
         [
@@ -94,7 +102,8 @@ impl FromStr for Area {
 }
 
 pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Distinctions>, QueryError> {
-    let Some((area, scope)) = question.area()?.zip(Scope::of(&question.query, table)?) else {
+    let Some((area, scope)) = Area::asked_for(question)?.zip(Scope::of(&question.query, table)?)
+    else {
         return Ok(None);
     };
     let columns = [CAUSES, &tags_in(&scope)?].concat();

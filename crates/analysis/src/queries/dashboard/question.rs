@@ -2,7 +2,6 @@
 
 use jiff::Timestamp;
 
-use super::area::Area;
 use crate::model::error::InvalidQuery;
 use crate::queries::query::Query;
 use crate::queries::slo::settings::Slos;
@@ -37,12 +36,5 @@ impl Question {
     pub(super) fn get(&self, name: &str) -> &str {
         let found = self.own.iter().find(|(own, _)| own == name);
         found.map_or("", |(_, value)| value)
-    }
-
-    pub(super) fn area(&self) -> Result<Option<Area>, InvalidQuery> {
-        match self.get("area") {
-            "" => Ok(None),
-            text => text.parse().map(Some),
-        }
     }
 }

@@ -105,7 +105,7 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<RequestList>,
         sort => sort,
     };
     let count = question.get("count").parse().unwrap_or(USUAL_COUNT);
-    let sets = row_sets(&scope, question.area()?);
+    let sets = row_sets(&scope, Area::asked_for(question)?);
     let serials = first_serials(&scope, &sets, sort, count.min(MAX_LISTED_REQUESTS))?;
     let mut matching = 0;
     for filters in &sets {
