@@ -5,10 +5,11 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
 import { startShards } from "./support/clickhouse.js";
-import { BINARY, run } from "./support/firstink.js";
+import { BINARY, run, startEdge } from "./support/firstink.js";
 import { Guide } from "./support/guide.js";
 import { runNginx } from "./support/nginx.js";
 import { ROOT, freePort, scratch, which } from "./support/processes.js";
+import { startPrometheus } from "./support/prometheus.js";
 import { makeCertificate } from "./support/tls.js";
 
 test("a designer's commands work", async (context) => {
@@ -25,7 +26,33 @@ test("a designer's commands work", async (context) => {
   guide.assertFollowed();
 });
 
-test("an SRE's unit, TLS, alerts, backup and move to ClickHouse work", async (context) => {
+/** Runs each query of Grafana's panels in a real Prometheus, while records and queries come. */
+async function assertPanelsShowFigures(context, panels, url, env) {
+  const health = `http://127.0.0.1:${await freePort()}`;
+  await startEdge(context, url, { url }, ["--health-listen", new URL(health).host], { env });
+  const token = env.FIRSTINK_READ_TOKEN;
+  const prometheus = await startPrometheus(context, { targets: [url, health], token });
+  const times = { wait_ms: 1200, first_token_ms: 900, gap_max_ms: 40 };
+  const keepBusy = async () => {
+    const body = JSON.stringify([{ id: crypto.randomUUID(), vantage: "browser", surface: "chat", ...times }]);
+    await fetch(`${url}/v1/records`, {
+      method: "POST",
+      body,
+      headers: { authorization: `Bearer ${env.FIRSTINK_WRITE_TOKEN}` },
+    });
+    await fetch(`${url}/v1/report`, { headers: { authorization: `Bearer ${token}` } });
+  };
+  const timer = setInterval(() => keepBusy().catch(() => {}), 200);
+  try {
+    const queries = panels.flatMap(({ targets = [] }) => targets.map(({ expr }) => expr));
+    assert.ok(queries.length > 20);
+    for (const query of queries) await prometheus.answer(query.replaceAll("$__rate_interval", "1m"));
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+test("an SRE's unit, TLS, alerts, dashboard, remote commands, backup and move to ClickHouse work", async (context) => {
   const [dir, tls, { db }] = [scratch(), makeCertificate(), await startShards(context)];
   const [inner, outer] = [await freePort(), await freePort()];
   const swaps = {
@@ -34,11 +61,12 @@ test("an SRE's unit, TLS, alerts, backup and move to ClickHouse work", async (co
     "/var/lib/firstink": dir,
     ":4747": `:${inner}`,
     "listen 443": `listen 127.0.0.1:${outer}`,
+    "--collector https://ink.example.com": `--collector https://127.0.0.1:${outer}`,
     "https://ink.example.com": `--cacert ${tls.file} https://127.0.0.1:${outer}`,
     "curl ": "curl --noproxy '*' -H 'Host: ink.example.com' ",
     "clickhouse://shard1:8123,shard2:8123/firstink": db,
   };
-  const guide = new Guide(context, "sres", swaps);
+  const guide = new Guide(context, "sres", swaps, { SSL_CERT_FILE: tls.file });
   const [[settings], [unit], [server]] = ["toml", "ini", "nginx"].map((language) => guide.blocks(language));
   const files = { "firstink.toml": settings, "firstink.service": unit, "cert.pem": tls.cert, "key.pem": tls.key };
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(`${dir}/${name}`, text);
@@ -48,15 +76,32 @@ test("an SRE's unit, TLS, alerts, backup and move to ClickHouse work", async (co
   const [, command, tokens] = /ExecStart=(.*)\nEnvironmentFile=(.*)/.exec(unit);
   await guide.serve(`set -a; . ${tokens}; exec ${command}`);
   context.after((await runNginx(outer, `access_log off; ${server}`)).stop);
-  assert.equal(await guide.run("/healthz"), "ok\n");
+  assert.equal(await guide.run("/readyz"), "ready\n");
   assert.match(await guide.run("/v1/beacon"), /"stored":1/);
   assert.match(await guide.run("/metrics"), /^firstink_slo_requests_total\{.*"chat".* 1$/m);
 
   await guide.run("firstink rules");
   execFileSync(which("promtool"), ["check", "rules", `${guide.cwd}/firstink.rules.yml`]);
+  const secrets = Object.fromEntries(
+    fs
+      .readFileSync(tokens, "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => line.split("=")),
+  );
+  guide.env.FIRSTINK_READ_TOKEN = secrets.FIRSTINK_READ_TOKEN;
   assert.match(await guide.run("firstink slo"), /chat/);
   assert.match(await guide.run("firstink diagnose"), /wait_ms/);
-  for (const words of ["firstink backup", "firstink export", "firstink import"]) await guide.run(words);
+  const rules = fs.readFileSync(`${guide.cwd}/firstink.rules.yml`, "utf8");
+  assert.match(rules, /Run firstink diagnose --collector https:\/\/ink.example.com --since 1h/);
+  await guide.run("--format parquet");
+  assert.match(fs.readFileSync(`${guide.cwd}/chat.parquet`, "latin1"), /^PAR1.*trial.*PAR1$/s);
+
+  await guide.run("firstink grafana");
+  const { panels } = JSON.parse(fs.readFileSync(`${guide.cwd}/firstink.json`));
+  await assertPanelsShowFigures(context, panels, `http://127.0.0.1:${inner}`, secrets);
+
+  for (const words of ["firstink backup", "firstink export --db", "firstink import"]) await guide.run(words);
   for (const copy of [`${guide.cwd}/monday.db`, db]) assert.match(run("export", "--db", copy).stdout, /"trial"/);
   guide.assertFollowed();
 });

@@ -5,7 +5,8 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
 import { run, startFirstink } from "./support/firstink.js";
-import { freePort, scratch, start, stop, until, which } from "./support/processes.js";
+import { scratch, until, which } from "./support/processes.js";
+import { startPrometheus } from "./support/prometheus.js";
 import { settings } from "./support/settings.js";
 import { startSite } from "./support/site.js";
 
@@ -69,23 +70,11 @@ test("Prometheus scrapes it with a read token, and the alert fires on what beaco
   const token = "read-0123456789abcdef";
   const collector = await startFirstink("serve", config, { env: { FIRSTINK_READ_TOKEN: token } });
   context.after(collector.stop);
-  const job = {
-    job_name: "firstink",
-    authorization: { credentials: token },
-    static_configs: [{ targets: [new URL(collector.url).host] }],
-  };
-  const global = { scrape_interval: "250ms", evaluation_interval: "500ms" };
-  fs.writeFileSync(
-    `${dir}/prometheus.yml`,
-    JSON.stringify({ global, rule_files: ["rules.yml"], scrape_configs: [job] }),
-  );
-  const address = `127.0.0.1:${await freePort()}`;
-  const flags = ["--config.file=prometheus.yml", "--storage.tsdb.path=data", `--web.listen-address=${address}`];
-  const prometheus = await start(which("prometheus"), flags, { cwd: dir });
-  context.after(() => stop(prometheus));
-  const ask = async (query) =>
-    (await (await fetch(`http://${address}/api/v1/query?${new URLSearchParams({ query })}`)).json()).data.result;
-  const answer = async (query) => (await until(query, async () => (await ask(query))[0], 60_000)).value[1];
+  const { answer } = await startPrometheus(context, {
+    targets: [collector.url],
+    token,
+    rule_files: [`${dir}/rules.yml`],
+  });
 
   assert.equal(await answer('firstink_slo_breaches_total{surface="chat"}'), "0");
   const slow = some(30, { surface: "chat", model: HOSTILE, first_paint_ms: 200_000, sample_rate: 0.5 });

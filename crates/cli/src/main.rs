@@ -6,6 +6,7 @@ mod folder;
 mod follow;
 mod html;
 mod input;
+mod parquet_file;
 mod parts;
 mod record_file;
 mod server;
@@ -18,10 +19,10 @@ mod text;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use commands::{
-    backup, check, delete, demo, diagnose, edge, estimate, export, import, kit, lab, patience,
-    probe, report, rules, serve, slo,
+    backup, check, completion, delete, demo, diagnose, edge, estimate, export, grafana, import,
+    kit, lab, patience, probe, report, rules, serve, slo,
 };
 use firstink_formats::escape_controls;
 
@@ -42,6 +43,7 @@ enum Command {
     Check(check::Args),
     Slo(slo::Args),
     Rules(rules::Args),
+    Grafana(grafana::Args),
     Estimate(estimate::Args),
     Probe(probe::Args),
     Import(import::Args),
@@ -50,6 +52,7 @@ enum Command {
     Backup(backup::Args),
     Kit(kit::Args),
     Lab(lab::Args),
+    Completion(completion::Args),
 }
 
 /// The exit status for bad usage or unreadable input, as clap has it.
@@ -95,6 +98,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Diagnose(args) => diagnose::run(args),
         Command::Slo(args) => slo::run(args),
         Command::Rules(args) => rules::run(args),
+        Command::Grafana(args) => grafana::run(args),
         Command::Estimate(args) => estimate::run(args),
         Command::Import(args) => import::run(args),
         Command::Export(args) => export::run(args),
@@ -102,6 +106,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Backup(args) => backup::run(args),
         Command::Kit(args) => kit::run(args),
         Command::Lab(args) => lab::run(args),
+        Command::Completion(args) => completion::run(args, Command::command()),
     }
     .map(|()| ExitCode::SUCCESS)
 }

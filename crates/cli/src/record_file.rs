@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use firstink_core::{Field, Record, Value};
 use firstink_formats::{escape_controls, text_cell};
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Lines {
     /// One JSON object on each line
     Jsonl,

@@ -124,7 +124,10 @@ pub async fn people(
     let mut response = if collector.config.read_tokens.is_empty() {
         loopback_pages(request, next).await?
     } else {
-        require(&collector.config.read_tokens, request.headers(), "read")?;
+        let sign_on = collector.config.sign_on.as_ref();
+        if !sign_on.is_some_and(|proxy| proxy.vouches_for(&request)) {
+            require(&collector.config.read_tokens, request.headers(), "read")?;
+        }
         next.run(request).await
     };
     response

@@ -83,6 +83,10 @@ pub async fn count(State(collector): Shared, request: Request, next: Next) -> Re
             .arrivals
             .add(route, origin.as_deref(), reception, count)
     };
+    let cause = response.extensions().get().map(|Cause(cause)| &cause[..]);
+    if cause.is_some() || (response.status().is_success() && !is_preflight) {
+        collector.health.count_batch(response.status(), cause);
+    }
     match response.extensions().get() {
         Some(Cause(cause)) if cause == UNLISTED_ORIGIN => add(Reception::UnlistedOrigin, 1),
         Some(Cause(cause)) => add(Reception::Refused(shortened(cause)), 1),

@@ -8,7 +8,7 @@ use firstink_analysis::{Slos, parse_duration};
 use firstink_net::BaseUrl;
 use serde::{Deserialize, Deserializer};
 
-use crate::{Forwarding, Metrics};
+use crate::{Forwarding, Metrics, SignOn};
 
 const MIN_TOKEN_CHARS: usize = 16;
 
@@ -29,6 +29,8 @@ pub struct Config {
     pub read_tokens: Vec<String>,
     /// Each lets a server write.
     pub write_tokens: Vec<String>,
+    /// The proxy whose signed-in people may read.
+    pub sign_on: Option<SignOn>,
     /// How many proxies stand before the collector and add to `X-Forwarded-For`.
     pub proxies: usize,
     /// Older records are deleted.

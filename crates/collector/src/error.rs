@@ -6,8 +6,11 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use firstink_analysis::QueryError;
 use jiff::Timestamp;
 use serde_json::json;
+
+pub const STORE_IS_DOWN: &str = "the store is not available; the collector's log says why";
 
 pub struct Refusal(pub StatusCode, pub String);
 
@@ -33,15 +36,21 @@ impl Refusal {
         if is_due(&LOGGED_AT) {
             tracing::error!(%error, "the store failed");
         }
-        Self(
-            StatusCode::SERVICE_UNAVAILABLE,
-            "the store is not available; the collector's log says why".into(),
-        )
+        Self(StatusCode::SERVICE_UNAVAILABLE, STORE_IS_DOWN.into())
+    }
+}
+
+impl From<QueryError> for Refusal {
+    fn from(error: QueryError) -> Self {
+        match error {
+            QueryError::Invalid(cause) => Self::bad_request(cause),
+            error => Self::unavailable(error),
+        }
     }
 }
 
 /// True at most once a second, so that nobody can fill the log.
-fn is_due(last: &AtomicI64) -> bool {
+pub fn is_due(last: &AtomicI64) -> bool {
     let now = Timestamp::now().as_second();
     last.swap(now, Ordering::Relaxed) != now
 }

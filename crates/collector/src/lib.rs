@@ -5,12 +5,15 @@ mod arrivals;
 mod config;
 mod dashboard;
 mod error;
+mod export;
 mod files;
+mod health;
 mod ingest;
 mod meters;
 mod metrics;
 mod otlp;
 mod queries;
+mod sign_on;
 mod trace_viewer;
 mod upkeep;
 mod votes;
@@ -23,9 +26,10 @@ use axum::routing::{get, post};
 pub use config::{Config, Limits};
 use error::Refusal;
 use firstink_store::Store;
-pub use meters::prometheus_rules;
+pub use meters::{grafana_dashboard, prometheus_rules};
 pub use metrics::Metrics;
 pub use otlp::forward::Forwarding;
+pub use sign_on::SignOn;
 use tokio::sync::Semaphore;
 pub use upkeep::open_store;
 
@@ -42,7 +46,11 @@ struct Collector {
     servers: ingest::Intake,
     traces: otlp::traces::Traces,
     arrivals: arrivals::Arrivals,
+    health: Arc<health::Health>,
+    readiness: Arc<health::Readiness>,
+    survey: health::Survey,
     query_slots: Arc<Semaphore>,
+    export_slots: Arc<Semaphore>,
 }
 
 type Shared = axum::extract::State<Arc<Collector>>;
@@ -59,16 +67,27 @@ impl Service {
         if let Some(age) = config.retention {
             tokio::spawn(upkeep::delete_old(store.clone(), age));
         }
-        upkeep::keep_joining(store.clone());
+        let health = Arc::new(health::Health::new(metrics::now_ms()));
+        let readiness = health::Readiness::new(store.clone());
+        upkeep::keep_joining(store.clone(), health.clone());
         let counts = metrics::Counts::start(&config, store.clone());
+        let observers = ingest::Observers {
+            counts: counts.clone(),
+            health: health.clone(),
+            readiness: readiness.clone(),
+        };
         let collector = Arc::new(Collector {
-            writer: ingest::Writer::start(store.clone(), counts.clone()),
+            writer: ingest::Writer::start(store.clone(), observers),
             counts,
-            pages: ingest::Intake::for_pages(&config.limits, is_public),
-            servers: ingest::Intake::for_servers(&config.limits),
+            pages: ingest::Intake::for_pages(&config, is_public),
+            servers: ingest::Intake::for_servers(&config),
             traces: Default::default(),
             arrivals: Default::default(),
             query_slots: Arc::new(Semaphore::new(queries::AT_ONCE)),
+            export_slots: Arc::new(Semaphore::new(export::AT_ONCE)),
+            health,
+            readiness,
+            survey: Default::default(),
             config,
             is_public,
             store,
@@ -107,6 +126,7 @@ fn router(collector: Arc<Collector>, more: Router) -> Router {
         .route("/v1/check", get(queries::check))
         .route("/v1/slos", get(queries::slos))
         .route("/v1/estimate", get(queries::estimate))
+        .route("/v1/export", get(export::export))
         .route("/metrics", get(metrics::scrape))
         .route("/v1/requests/{*id}", get(queries::request))
         .route("/app/votes", get(votes::list))
@@ -120,8 +140,9 @@ fn router(collector: Arc<Collector>, more: Router) -> Router {
         .merge(more.layer(axum::middleware::from_fn(access::loopback_pages)))
         .merge(files::router())
         .layer(from_fn_with_state(collector.clone(), access::host))
-        .layer(from_fn_with_state(collector, arrivals::count))
+        .layer(from_fn_with_state(collector.clone(), arrivals::count))
         .layer(axum::middleware::from_fn(otlp::grpc::translate_refusal))
         // A load balancer asks by address.
         .route("/healthz", get("ok\n"))
+        .route("/readyz", get(health::readyz).with_state(collector))
 }

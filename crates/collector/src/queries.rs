@@ -133,7 +133,7 @@ pub async fn find_request(collector: Arc<Collector>, id: String) -> Result<Reque
 
 type Pairs = Vec<(String, String)>;
 
-fn pairs(text: Option<String>) -> Pairs {
+pub fn pairs(text: Option<String>) -> Pairs {
     form_urlencoded::parse(text.unwrap_or_default().as_bytes())
         .into_owned()
         .collect()
@@ -147,7 +147,7 @@ fn take(pairs: &mut Pairs, name: &str) -> Vec<String> {
         .collect()
 }
 
-fn parse(collector: &Collector, pairs: Pairs) -> Result<Query, Refusal> {
+pub fn parse(collector: &Collector, pairs: Pairs) -> Result<Query, Refusal> {
     Ok(Query::parse(pairs, Timestamp::now())
         .map_err(Refusal::bad_request)?
         .with_slos(&collector.config.slo))
@@ -163,10 +163,11 @@ pub async fn analyse<T: Send + 'static>(
 }
 
 /// Runs work on the store off the threads that serve requests. Its token is cancelled if the client leaves.
-async fn run<T: Send + 'static>(
+pub async fn run<T: Send + 'static>(
     collector: Arc<Collector>,
     work: impl FnOnce(&Store, CancellationToken) -> Result<T, QueryError> + Send + 'static,
 ) -> Result<T, Refusal> {
+    let _timer = collector.health.query_seconds.start_timer();
     let slot = timeout(PATIENCE, collector.query_slots.clone().acquire_owned()).await;
     let slot = slot.map_err(|_| Refusal::overloaded("other queries are still running"))?;
     let cancel = CancellationToken::new();
@@ -177,9 +178,5 @@ async fn run<T: Send + 'static>(
         let _slot = slot;
         work(&collector.store, cancel)
     });
-    match result.await.map_err(Refusal::unavailable)? {
-        Ok(answer) => Ok(answer),
-        Err(QueryError::Invalid(cause)) => Err(Refusal::bad_request(cause)),
-        Err(error) => Err(Refusal::unavailable(error)),
-    }
+    Ok(result.await.map_err(Refusal::unavailable)??)
 }

@@ -11,6 +11,8 @@ use jiff::Timestamp;
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
+use crate::health::Health;
+use crate::metrics::now_ms;
 use crate::queries::QUERY_BYTES;
 
 /// Work on this many records is logged, at most so often.
@@ -22,12 +24,16 @@ const EVERY: Duration = Duration::from_secs(600);
 const JOIN_EVERY: Duration = Duration::from_secs(5);
 
 /// On a thread of its own, which does not keep the process from ending. What it leaves undone is done next time.
-pub fn keep_joining(store: Arc<Store>) {
+pub fn keep_joining(store: Arc<Store>, health: Arc<Health>) {
     thread::spawn(move || {
         loop {
-            store
-                .keep_up()
-                .unwrap_or_else(|error| tracing::error!(%error, "cannot join new records, or copy the log into the database"));
+            let began_at_ms = now_ms();
+            match store.keep_up() {
+                Ok(()) => health.note_join(began_at_ms),
+                Err(error) => {
+                    tracing::error!(%error, "cannot join new records, or copy the log into the database");
+                }
+            }
             thread::sleep(JOIN_EVERY);
         }
     });

@@ -10,17 +10,16 @@ use crate::Settings;
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub const FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
 pub const FORWARDED_HOST: HeaderName = HeaderName::from_static("x-forwarded-host");
-const FORWARDED_PROTO: HeaderName = HeaderName::from_static("x-forwarded-proto");
+pub const FORWARDED_PROTO: HeaderName = HeaderName::from_static("x-forwarded-proto");
 
-/// These concern one connection. `Expect` has been met by the time that the body is passed on.
-const HOP_BY_HOP: [&str; 7] = [
+/// These concern one connection.
+const HOP_BY_HOP: [&str; 6] = [
     "connection",
     "keep-alive",
     "proxy-connection",
     "proxy-authorization",
     "transfer-encoding",
     "upgrade",
-    "expect",
 ];
 
 pub fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> &str {
@@ -141,17 +140,7 @@ pub fn reveal_id(headers: &mut HeaderMap, id: &str) {
     }
 }
 
-/// A redirect to the upstream's own name would lead around the edge.
-pub fn keep_redirect_here(headers: &mut HeaderMap, upstream: &str) {
-    let path = text(headers, header::LOCATION)
-        .strip_prefix(upstream)
-        .filter(|path| path.starts_with('/') && !path.starts_with("//"));
-    if let Some(path) = path.map(str::to_owned) {
-        set(headers, header::LOCATION, &path);
-    }
-}
-
-fn set(headers: &mut HeaderMap, name: HeaderName, value: &str) {
+pub fn set(headers: &mut HeaderMap, name: HeaderName, value: &str) {
     if let Ok(value) = HeaderValue::try_from(value) {
         headers.insert(name, value);
     }

@@ -1,11 +1,15 @@
 //! A reverse proxy to one upstream. It passes each read on as it comes, and times model streams on
 //! the side, with the same core as the kit.
 
+mod expect;
 mod headers;
+mod health;
+mod host;
 mod inject;
 mod proxy;
 mod relay;
 mod unpack;
+mod upstream;
 mod watch;
 
 use std::net::TcpListener;
@@ -15,7 +19,7 @@ use std::{io, thread};
 
 use bytes::Bytes;
 use firstink_core::Record;
-use firstink_net::{BaseUrl, Collector, Lifetime, Outbox, Protocols, client, serve};
+use firstink_net::{BaseUrl, Collector, Lifetime, Outbox, Protocols, serve};
 use http::{Response, StatusCode, header};
 use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full};
@@ -41,6 +45,8 @@ pub struct Settings {
     pub timeout: Duration,
     /// Puts the kit into pages, with these `data-` attributes.
     pub inject: Option<Vec<(String, String)>>,
+    /// Where the edge serves its own health and metrics.
+    pub health_listener: Option<TcpListener>,
 }
 
 impl Settings {
@@ -57,6 +63,7 @@ impl Settings {
             dialect: None,
             timeout,
             inject: None,
+            health_listener: None,
         }
     }
 }
@@ -68,30 +75,36 @@ struct Edge {
     outbox: Outbox,
     lifetime: Lifetime,
     model_routes: watch::ModelRoutes,
+    health: health::Health,
 }
 
-/// Serves until `lifetime` is drained. Beacons are relayed to `collector`, and records go to `outbox`.
+/// Serves until `lifetime` is drained. Beacons are relayed to `collector`, and records go to `outbox`. Call it within a Tokio runtime.
 ///
 /// Each thread has its own connections on both sides, so that no chunk waits for another thread to wake.
 pub fn start(
     listener: TcpListener,
-    settings: Settings,
+    mut settings: Settings,
     collector: Collector,
     outbox: Outbox,
     lifetime: Lifetime,
 ) -> io::Result<()> {
+    let health_listener = settings.health_listener.take();
     let edge = Arc::new(Edge {
         settings,
         collector,
         outbox,
         lifetime,
         model_routes: Default::default(),
+        health: health::Health::new(),
     });
+    if let Some(listener) = health_listener {
+        tokio::spawn(health::serve_health(listener, edge.clone()));
+    }
     for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
         let (edge, listener, upstream) = (
             edge.clone(),
             listener.try_clone()?,
-            client(&edge.settings.upstream)?,
+            upstream::Upstream::new(&edge.settings.upstream)?,
         );
         let runtime = runtime::Builder::new_current_thread()
             .enable_all()

@@ -4,7 +4,7 @@ use std::error::Error;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
-use firstink_net::{Client, Peer, causes};
+use firstink_net::{Peer, causes};
 use http::{Method, Request, Response, StatusCode, Version, header};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
@@ -13,12 +13,13 @@ use hyper_util::rt::TokioIo;
 use tokio::time::timeout;
 
 use crate::relay::Relay;
+use crate::upstream::Upstream;
 use crate::watch::Watch;
-use crate::{Body, Edge, headers, inject, refusal, unpack};
+use crate::{Body, Edge, headers, health, host, inject, refusal, unpack};
 
 pub async fn handle(
     edge: Arc<Edge>,
-    upstream: Client<Incoming>,
+    upstream: Upstream,
     mut request: Request<Incoming>,
 ) -> Response<Body> {
     let settings = &edge.settings;
@@ -46,6 +47,10 @@ pub async fn handle(
         );
     };
     let id = headers::forward(request.headers_mut(), peer, settings);
+    let public_host = headers::text(request.headers(), headers::FORWARDED_HOST).to_owned();
+    if !settings.keeps_host {
+        host::translate_origin(request.headers_mut(), &settings.upstream);
+    }
     let mut watch = Watch::start(&edge, &request, &id);
     let page = settings
         .inject
@@ -62,7 +67,7 @@ pub async fn handle(
         .then(|| upgrade::on(&mut request));
     (*request.uri_mut(), *request.version_mut()) = (uri, Version::HTTP_11);
 
-    let failure = match timeout(settings.timeout, upstream.request(request)).await {
+    let failure = match timeout(settings.timeout, upstream.send(request)).await {
         Ok(Ok(response)) => Ok(response),
         Ok(Err(error)) if is_the_clients(&error) => {
             return refusal(
@@ -71,14 +76,10 @@ pub async fn handle(
                 "the request's body broke off",
             );
         }
-        Ok(Err(error)) => Err((
-            StatusCode::BAD_GATEWAY,
-            "upstream_unreachable",
-            causes(&error),
-        )),
+        Ok(Err(error)) => Err((StatusCode::BAD_GATEWAY, health::UNREACHABLE, causes(&error))),
         Err(_) => Err((
             StatusCode::GATEWAY_TIMEOUT,
-            "upstream_timeout",
+            health::TIMED_OUT,
             format!("no headers within {:?}", settings.timeout),
         )),
     };
@@ -86,6 +87,7 @@ pub async fn handle(
         Ok(response) => response,
         Err((status, kind, error)) => {
             tracing::warn!(request_id = id, error, "the upstream did not answer");
+            edge.health.count_request(kind);
             watch.fail(status, kind);
             let mut response = refusal(
                 status,
@@ -96,6 +98,7 @@ pub async fn handle(
             return response;
         }
     };
+    edge.health.count_request(health::ANSWERED);
     if let Some(client_side) =
         client_side.filter(|_| response.status() == StatusCode::SWITCHING_PROTOCOLS)
     {
@@ -106,8 +109,11 @@ pub async fn handle(
     *response.version_mut() = Version::HTTP_11;
     headers::drop_hop_by_hop(response.headers_mut());
     headers::reveal_id(response.headers_mut(), &id);
+    if !settings.keeps_host {
+        host::keep_cookies_here(response.headers_mut(), &settings.upstream, &public_host);
+    }
     if !settings.keeps_host && response.status().is_redirection() {
-        headers::keep_redirect_here(response.headers_mut(), &settings.upstream.to_string());
+        host::keep_redirect_here(response.headers_mut(), &settings.upstream);
     }
     let response = response.map(|body| Relay::new(body, watch, settings.timeout).boxed_unsync());
     match page.zip(settings.inject.as_ref()) {

@@ -21,6 +21,9 @@ const CONNECT_WITHIN: Duration = Duration::from_secs(10);
 /// Node and llama.cpp close an idle connection after 5 s. A request that crosses that close is lost.
 pub const KEEP_IDLE: Duration = Duration::from_secs(4);
 
+/// Of a request or a response. hyper's own limit is 100, which a chain of proxies or many cookies can pass.
+pub(crate) const MAX_HEADERS: usize = 1_000;
+
 /// A pool of connections.
 pub type Client<B> = legacy::Client<HttpsConnector<HttpConnector>, B>;
 
@@ -62,6 +65,11 @@ impl BaseUrl {
             })
             .into();
         self
+    }
+
+    /// Such as `https://app.example.com`.
+    pub fn origin(&self) -> String {
+        format!("{}://{}", self.scheme, self.authority)
     }
 
     /// The host and any port.
@@ -123,6 +131,18 @@ pub fn tls_config(url: &BaseUrl) -> io::Result<ClientConfig> {
 
 /// A pool for the server of `url`.
 pub fn client<B: Body<Data: Send> + Send>(url: &BaseUrl) -> io::Result<Client<B>> {
+    client_keeping(url, usize::MAX)
+}
+
+/// The same with a new connection for each request, which no server can have closed as idle.
+pub fn client_without_pool<B: Body<Data: Send> + Send>(url: &BaseUrl) -> io::Result<Client<B>> {
+    client_keeping(url, 0)
+}
+
+fn client_keeping<B: Body<Data: Send> + Send>(
+    url: &BaseUrl,
+    idle_connections: usize,
+) -> io::Result<Client<B>> {
     let mut tcp = HttpConnector::new();
     tcp.enforce_http(false);
     tcp.set_nodelay(true);
@@ -132,6 +152,8 @@ pub fn client<B: Body<Data: Send> + Send>(url: &BaseUrl) -> io::Result<Client<B>
     builder
         .pool_timer(TokioTimer::new())
         .pool_idle_timeout(KEEP_IDLE)
+        .pool_max_idle_per_host(idle_connections)
+        .http1_max_headers(MAX_HEADERS)
         .http1_preserve_header_case(true);
     Ok(builder.build(tls.https_or_http().enable_http1().wrap_connector(tcp)))
 }

@@ -1,4 +1,4 @@
-//! A collector, as those who write to it see it.
+//! A collector, as those who write to it or ask it see it.
 
 use std::io;
 use std::time::Duration;
@@ -6,6 +6,7 @@ use std::time::Duration;
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, Full, Limited};
+use hyper::body::Incoming;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
@@ -35,7 +36,7 @@ pub struct Rejected {
     pub error: String,
 }
 
-/// Why a batch was not stored.
+/// Why a batch was not stored, or a query not answered.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SendError {
@@ -56,7 +57,7 @@ pub struct Collector {
 }
 
 impl Collector {
-    /// `token` is one of the collector's write tokens.
+    /// `token` is one of the collector's write tokens, or for [`Self::get`] one of its read tokens.
     pub fn new(url: BaseUrl, token: Option<&str>) -> io::Result<Self> {
         let authorization = token
             .map(|token| HeaderValue::try_from(format!("Bearer {}", token.trim())))
@@ -126,17 +127,27 @@ impl Collector {
         serde_json::from_slice(reply.body())
             .ok()
             .filter(|_| reply.status().is_success())
-            .ok_or_else(|| {
-                let json: serde_json::Value =
-                    serde_json::from_slice(reply.body()).unwrap_or_default();
-                SendError::Refused(
-                    reply.status(),
-                    json["error"]
-                        .as_str()
-                        .unwrap_or("this is no collector's reply")
-                        .into(),
-                )
-            })
+            .ok_or_else(|| refusal(reply.status(), reply.body()))
+    }
+
+    /// Returns the body of a reply with the status 200. A query may take long, so there is no time limit.
+    pub async fn get(&self, path: &str) -> Result<Incoming, SendError> {
+        let unreachable = |error: &dyn std::error::Error| SendError::Unreachable(causes(error));
+        let mut request = Request::new(Full::default());
+        *request.uri_mut() = self.url.join(path).map_err(|error| unreachable(&error))?;
+        if let Some(value) = self.authorization.clone() {
+            request.headers_mut().insert(header::AUTHORIZATION, value);
+        }
+        let reply = self.client.request(request).await;
+        let (head, body) = reply.map_err(|error| unreachable(&error))?.into_parts();
+        let content_type = head.headers.get(header::CONTENT_TYPE);
+        // A proxy's page for signing in may have the status 200 too.
+        let is_json = content_type.is_some_and(|it| it.as_bytes().starts_with(b"application/json"));
+        if head.status == StatusCode::OK && is_json {
+            return Ok(body);
+        }
+        let body = Limited::new(body, MAX_REPLY_BYTES).collect().await;
+        Err(refusal(head.status, &body.unwrap_or_default().to_bytes()))
     }
 
     /// Posts JSON, unless `headers` say otherwise, and returns whatever the reply is.
@@ -169,4 +180,13 @@ impl Collector {
             .map_err(|_| SendError::Unreachable("timed out".into()))?;
         reply.map_err(|error| SendError::Unreachable(causes(&*error)))
     }
+}
+
+fn refusal(status: StatusCode, body: &[u8]) -> SendError {
+    let json: serde_json::Value = serde_json::from_slice(body).unwrap_or_default();
+    let cause = json["error"].as_str();
+    SendError::Refused(
+        status,
+        cause.unwrap_or("this is no collector's reply").into(),
+    )
 }

@@ -38,7 +38,23 @@ struct Queue {
     bytes: usize,
     /// Taken out, and not yet acknowledged.
     sending: usize,
+    /// Since the last line in the log.
     dropped: usize,
+    counts: OutboxCounts,
+}
+
+/// What has become of the records so far.
+#[derive(Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct OutboxCounts {
+    /// The collector has them.
+    pub sent: u64,
+    /// The collector has found a fault in them.
+    pub rejected: u64,
+    /// There was no room for them.
+    pub dropped: u64,
+    /// They are still here.
+    pub waiting: usize,
 }
 
 impl Queue {
@@ -46,7 +62,9 @@ impl Queue {
         self.bytes += json.len();
         self.records.push_back(json);
         while self.bytes > MAX_WAITING_BYTES {
-            self.dropped += self.take(1).len();
+            self.take(1);
+            self.dropped += 1;
+            self.counts.dropped += 1;
         }
     }
 
@@ -72,12 +90,21 @@ impl Outbox {
         self.0.added.notify_one();
     }
 
+    /// What has become of the records so far.
+    pub fn counts(&self) -> OutboxCounts {
+        let queue = self.queue();
+        OutboxCounts {
+            waiting: queue.records.len() + queue.sending,
+            ..queue.counts
+        }
+    }
+
     /// Waits until all is sent, but no longer than `patience`. Returns how many records are left.
     pub async fn flush(&self, patience: Duration) -> usize {
         self.0.hurry.notify_one();
         let deadline = Instant::now() + patience;
         loop {
-            let left = Some(self.queue()).map_or(0, |queue| queue.records.len() + queue.sending);
+            let left = self.counts().waiting;
             if left == 0 || Instant::now() > deadline {
                 return left;
             }
@@ -112,6 +139,11 @@ impl Outbox {
     /// Returns whether the batch is done with.
     async fn send(&self, collector: &Collector, batch: &[String]) -> bool {
         let result = collector.send(batch).await;
+        if let Ok(receipt) = &result {
+            let counts = &mut self.queue().counts;
+            counts.sent += (receipt.stored + receipt.duplicates) as u64;
+            counts.rejected += receipt.rejected.len() as u64;
+        }
         let (waiting, dropped) = Some(self.queue()).map_or((0, 0), |mut queue| {
             (queue.records.len(), std::mem::take(&mut queue.dropped))
         });

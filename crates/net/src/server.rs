@@ -18,6 +18,8 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+use crate::client::MAX_HEADERS;
+
 /// For a request's head, and so for an idle connection. nginx keeps one to an upstream for 60 s.
 const HEAD_WITHIN: Duration = Duration::from_secs(75);
 
@@ -64,6 +66,11 @@ impl Lifetime {
         left
     }
 
+    /// Whether it takes no more connections.
+    pub fn is_stopping(&self) -> bool {
+        self.stopping.is_cancelled()
+    }
+
     /// Whether what is being dropped now is dropped because its time is up.
     pub fn is_cut_off(&self) -> bool {
         self.cut_off.is_cancelled()
@@ -87,6 +94,10 @@ where
     http.timer(TokioTimer::new())
         .header_read_timeout(HEAD_WITHIN)
         .preserve_header_case(true);
+    // Room for more headers costs an allocation for each request, and only a proxy needs it.
+    if protocols == Protocols::Http1 {
+        http.max_headers(MAX_HEADERS);
+    }
     while let Some(accepted) = lifetime
         .stopping
         .run_until_cancelled(listener.accept())

@@ -56,6 +56,12 @@ pub trait Engine: Send + Sync {
     /// Writes a copy of the database as it is at one moment.
     fn back_up(&self, to: &Path) -> Result<(), Problem>;
 
+    /// Fails unless records could be stored now. It changes nothing.
+    fn check_writable(&self) -> Result<(), Problem>;
+
+    /// How large it is, and how far behind its join is.
+    fn status(&self) -> Result<Status, Problem>;
+
     /// The votes of the lab. They have nothing to do with the records.
     fn votes(&self) -> &dyn Votes;
 }
@@ -71,6 +77,16 @@ pub trait Votes {
 
 /// Any page may vote, so a store keeps no more votes than this.
 pub const MAX_VOTES: usize = 20_000;
+
+/// The state of a whole store, whichever process has written it.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Status {
+    /// On disk.
+    pub bytes: u64,
+    /// At most this many records wait to be joined.
+    pub unjoined: usize,
+}
 
 pub struct Habits {
     /// This many records are enough for one insert.

@@ -13,7 +13,7 @@ use firstink_core::Record;
 use tokio_util::sync::CancellationToken;
 
 use crate::clickhouse::{Address, ClickHouse};
-use crate::engine::{Engine, Progress, Search, Urgency};
+use crate::engine::{Engine, Progress, Search, Status, Urgency};
 use crate::error::{Error, Problem};
 use crate::record_cells::id_of;
 use crate::sqlite::Sqlite;
@@ -185,6 +185,16 @@ impl Store {
         self.engine
             .back_up(to)
             .map_err(|problem| Error::new(&to.to_string_lossy(), problem))
+    }
+
+    /// Fails unless records could be stored now.
+    pub fn check_writable(&self) -> Result<(), Error> {
+        self.named(self.engine.check_writable())
+    }
+
+    /// How large it is, and how far behind its join is.
+    pub fn status(&self) -> Result<Status, Error> {
+        self.named(self.engine.status())
     }
 
     /// Keeps a vote of the lab, unless one with its id is there. Returns false if the store has no room for more votes.

@@ -12,7 +12,7 @@ use super::query::Query;
 use super::scope::Scope;
 use super::summary::{Part, weight_cap};
 use crate::model::error::{InvalidQuery, QueryError};
-use crate::model::metric::{Metric, Reading};
+use crate::model::metric::Reading;
 use crate::model::point::Point;
 use crate::stats::count::Count;
 use crate::stats::sample::Sample;
@@ -49,14 +49,11 @@ pub enum Standing {
 }
 
 /// The result of [`Budget::check`].
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Checked {
     /// As it was given.
     pub budget: String,
-    /// What is judged.
-    #[serde(skip)]
-    pub metric: Metric,
     /// The verdict.
     pub standing: Standing,
     /// Whose records were read.
@@ -77,6 +74,13 @@ pub struct Checked {
     /// The requests that did not count.
     #[serde(flatten)]
     pub missing: Missing,
+}
+
+impl Checked {
+    /// The name of what is judged.
+    pub fn metric(&self) -> &str {
+        self.budget.split(':').next().unwrap_or_default().trim()
+    }
 }
 
 /// How much data a budget takes to hold.
@@ -161,7 +165,6 @@ impl Budget {
     ) -> Result<Checked, QueryError> {
         let mut checked = Checked {
             budget: self.text.clone(),
-            metric: self.limit.metric,
             standing: Standing::TooFew,
             point: None,
             value: None,

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use firstink_core::Field;
 use serde::{Deserialize, Serialize};
 
+use super::query::Query;
 use crate::model::column::{Column, Derived};
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
@@ -60,6 +61,12 @@ impl Census {
             positions: 0,
         }
     }
+}
+
+/// How many of the matching records have joined, from the outermost vantage point inwards.
+pub fn count_joined(query: &Query, table: &dyn Table) -> Result<Vec<Joined>, QueryError> {
+    let points = take_census(table, &query.row_filters())?;
+    Ok(points.into_iter().map(Joined::from).collect())
 }
 
 /// From the outermost vantage point inwards.

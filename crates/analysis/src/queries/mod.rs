@@ -11,6 +11,7 @@ pub mod limit;
 pub mod missing;
 pub mod patience;
 pub mod query;
+pub mod record_filter;
 pub mod report;
 mod routing;
 mod scope;

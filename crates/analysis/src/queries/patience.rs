@@ -33,7 +33,7 @@ const USUAL_FASTER_MS: f64 = 1_000.0;
 const MAX_CURVES: usize = 1_000;
 
 /// The patience of one group.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Patience {
     /// Its labels.
@@ -70,7 +70,7 @@ pub struct CurvePoint {
 }
 
 /// How many more would stay if every wait were shorter.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Worth {
     /// By how much.

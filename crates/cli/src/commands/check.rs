@@ -4,7 +4,7 @@ use anyhow::Result;
 use firstink_analysis::{Budget, Minimum, Standing};
 
 use super::Selection;
-use super::source::Source;
+use super::source::{Data, Source};
 use crate::terminal::Format;
 
 /// Hold percentiles to budgets, as a gate for a build
@@ -37,15 +37,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let query = args.selection.query(&[])?;
-    let data = args.source.open()?;
-    let table = data.table()?;
+    let mut parameters = args.selection.parameters(&[]);
+    let query = parameters.query()?;
+    parameters.add("budget", &args.budgets);
+    parameters.add("min-n", args.min_n);
+    parameters.add("min-seen", args.min_seen);
     let minimum = Minimum {
         n: args.min_n,
         seen: args.min_seen,
     };
-    let check = |budget: &Budget| budget.check(&query, &*table, minimum);
-    let results: Vec<_> = args.budgets.iter().map(check).collect::<Result<_, _>>()?;
+    let analysis = |data: Data| -> Result<Vec<_>> {
+        let table = data.table()?;
+        let check = |budget: &Budget| Ok(budget.check(&query, &*table, minimum)?);
+        args.budgets.iter().map(check).collect()
+    };
+    let results = args.source.analyse("check", &parameters, analysis)?;
     // The status must not depend on whether anybody reads the output.
     let _ = args.format.print(&results);
     Ok(ExitCode::from(

@@ -2,7 +2,7 @@ use anyhow::Result;
 use firstink_analysis::{Waterfall, diagnose, one_request};
 
 use super::Selection;
-use super::source::Source;
+use super::source::{Data, Source};
 use crate::terminal::Format;
 
 /// Say where the time of one request went, or what is wrong with many: where, and since when
@@ -23,15 +23,18 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let query = args
+    let mut parameters = args
         .selection
-        .query(&[("budget-ms", args.budget_ms.as_slice())])?;
-    let data = args.source.open()?;
-    let query = query.with_slos(&data.slos);
-    match &args.request {
-        Some(id) => args
+        .parameters(&[("budget-ms", args.budget_ms.as_slice())]);
+    let query = parameters.query()?;
+    if let Some(id) = &args.request {
+        parameters.add("request", [id]);
+        let analysis = |data: Data| Ok(Waterfall::of(&one_request(data.requests_around(id)?, id)?));
+        return args
             .format
-            .print(&Waterfall::of(&one_request(data.requests_around(id)?, id)?)),
-        None => args.format.print(&diagnose(&query, &*data.table()?)?),
+            .print(&args.source.analyse("diagnosis", &parameters, analysis)?);
     }
+    let analysis = |data: Data| Ok(diagnose(&query.with_slos(&data.slos), &*data.table()?)?);
+    args.format
+        .print(&args.source.analyse("diagnosis", &parameters, analysis)?)
 }

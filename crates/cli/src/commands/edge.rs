@@ -37,6 +37,9 @@ pub struct Args {
         default_value = "127.0.0.1:4748"
     )]
     listen: String,
+    /// An address for the edge's own /healthz, /readyz and /metrics, which have no access control
+    #[arg(long, value_name = "ADDR", env = "FIRSTINK_EDGE_HEALTH_LISTEN")]
+    health_listen: Option<String>,
     /// The one server that requests go to. A path in it is put before each request's
     #[arg(
         long,
@@ -102,6 +105,8 @@ pub async fn run(args: Args) -> Result<()> {
     settings.keeps_host = args
         .host_header
         .map_or(settings.keeps_host, |whose| whose == "client");
+    let health_listener = args.health_listen.as_deref().map(server::bind);
+    settings.health_listener = health_listener.transpose().context("--health-listen")?;
     settings.matches = args.matches;
     settings.timeout = args.timeout;
     let mut kit_options = args.kit_option;

@@ -2,7 +2,7 @@ use anyhow::Result;
 use firstink_analysis::estimate;
 
 use super::Selection;
-use super::source::Source;
+use super::source::{Data, Source};
 use crate::terminal::Format;
 
 /// Say what wait to expect of each model, and where to send a request
@@ -38,7 +38,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let query = args.selection.query(&[
+    let parameters = args.selection.parameters(&[
         ("candidates", &args.candidates),
         ("surface", args.surface.as_slice()),
         ("budget-ms", args.budget_ms.as_slice()),
@@ -46,8 +46,9 @@ pub fn run(args: Args) -> Result<()> {
         ("input-tokens", args.input_tokens.as_slice()),
         ("cache", args.cache.as_slice()),
         ("reasoning-budget", args.reasoning_budget.as_slice()),
-    ])?;
-    let data = args.source.open()?;
-    let query = query.with_slos(&data.slos);
-    args.format.print(&estimate(&query, &*data.table()?)?)
+    ]);
+    let query = parameters.query()?;
+    let analysis = |data: Data| Ok(estimate(&query.with_slos(&data.slos), &*data.table()?)?);
+    args.format
+        .print(&args.source.analyse("estimate", &parameters, analysis)?)
 }

@@ -1,36 +1,93 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use anyhow::Result;
-use firstink_store::{Options, Store};
+use anyhow::{Result, ensure};
+use firstink_analysis::RecordFilter;
+use firstink_core::Record;
+use firstink_store::Options;
 
-use super::{Database, moment};
+use super::Selection;
+use super::source::Stored;
+use crate::parquet_file::ParquetFile;
 use crate::record_file::Lines;
 use crate::terminal::Progress;
 
-/// Print the stored records, oldest first
-#[derive(clap::Args)]
-pub struct Args {
-    #[command(flatten)]
-    db: Database,
-    /// Only records since then: 30m, 24h, 7d, 2026-01-31 (UTC) or 2026-01-31T09:00Z
-    #[arg(long, value_name = "WHEN", value_parser = moment)]
-    since: Option<f64>,
-    #[arg(long, value_enum, default_value_t = Lines::Jsonl)]
-    format: Lines,
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// One JSON object on each line
+    Jsonl,
+    /// One column for each field; maps and lists as JSON
+    Csv,
+    /// The same columns, with their types, compressed
+    Parquet,
 }
 
-pub fn run(Args { db, since, format }: Args) -> Result<()> {
+/// Print the stored records, oldest first
+#[derive(clap::Args)]
+#[command(
+    mut_arg("metric", |arg| arg.hide(true)),
+    mut_arg("vantage", |arg| arg.help("Whose records to print: browser, edge, server or probe [default: all]"))
+)]
+pub struct Args {
+    #[command(flatten)]
+    stored: Stored,
+    #[command(flatten)]
+    selection: Selection,
+    #[arg(long, value_enum, default_value_t = Format::Jsonl)]
+    format: Format,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    ensure!(
+        args.selection.metric.is_none(),
+        "an export has every field, so it takes no --metric"
+    );
+    match args.format {
+        Format::Jsonl => write_lines(&args, Lines::Jsonl),
+        Format::Csv => write_lines(&args, Lines::Csv),
+        Format::Parquet => write_parquet(&args),
+    }
+}
+
+fn write_lines(args: &Args, lines: Lines) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    // The header waits, so that an export which cannot begin prints nothing.
+    let mut header = lines.header()?;
+    each_record(args, |record| {
+        out.write_all(&std::mem::take(&mut header))?;
+        Ok(out.write_all(&lines.line(&record)?)?)
+    })?;
+    out.write_all(&header)?;
+    Ok(out.flush()?)
+}
+
+fn write_parquet(args: &Args) -> Result<()> {
+    ensure!(
+        !io::stdout().is_terminal(),
+        "Parquet is not for a terminal; add > records.parquet"
+    );
+    let mut file = ParquetFile::new(io::stdout())?;
+    each_record(args, |record| file.add(record))?;
+    file.finish()
+}
+
+fn each_record(args: &Args, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+    let parameters = args.selection.parameters(&[]);
+    let query = parameters.query()?;
+    if let Some(remote) = args.stored.remote()? {
+        return remote.export(&parameters, visit);
+    }
     // A bar between the lines would garble them.
     let options = if io::stdout().is_terminal() {
         Options::default()
     } else {
         Progress::for_store()
     };
-    let store = Store::open_with(&db.path, options)?;
-    let mut out = BufWriter::new(io::stdout().lock());
-    out.write_all(&format.header()?)?;
-    store.scan(since, |record| {
-        anyhow::Ok(out.write_all(&format.line(&record)?)?)
-    })?;
-    Ok(out.flush()?)
+    let store = args.stored.open(options)?;
+    let filter = RecordFilter::of(&query, || store.table())?;
+    store.scan(filter.since_ms(), |record| {
+        if filter.passes(&record) {
+            visit(record)?;
+        }
+        Ok(())
+    })
 }

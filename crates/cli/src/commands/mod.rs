@@ -2,17 +2,20 @@
 
 pub mod backup;
 pub mod check;
+pub mod completion;
 pub mod delete;
 pub mod demo;
 pub mod diagnose;
 pub mod edge;
 pub mod estimate;
 pub mod export;
+pub mod grafana;
 pub mod import;
 pub mod kit;
 pub mod lab;
 pub mod patience;
 pub mod probe;
+mod remote;
 pub mod report;
 pub mod rules;
 pub mod serve;
@@ -30,6 +33,8 @@ const DEFAULT_DB: &str = "firstink.db";
 
 /// Tokens are never flags, since any user of a machine can list its processes.
 const WRITE_TOKEN: &str = "FIRSTINK_WRITE_TOKEN";
+
+const READ_TOKEN: &str = "FIRSTINK_READ_TOKEN";
 
 #[derive(clap::Args)]
 pub struct Database {
@@ -62,7 +67,7 @@ pub struct Selection {
 
 impl Selection {
     /// `more` are the parameters that only one command has.
-    fn query(&self, more: &[(&'static str, &[String])]) -> Result<Query, InvalidQuery> {
+    fn parameters(&self, more: &[(&'static str, &[String])]) -> Parameters {
         let given = [
             ("metric", self.metric.as_slice()),
             ("where", &self.filters),
@@ -71,13 +76,27 @@ impl Selection {
             ("since", self.since.as_slice()),
             ("until", self.until.as_slice()),
         ];
-        Query::parse(
-            given
-                .into_iter()
-                .chain(more.iter().copied())
-                .flat_map(|(name, values)| values.iter().map(move |value| (name, value))),
-            Timestamp::now(),
-        )
+        let mut parameters = Parameters::default();
+        for (name, values) in given.iter().chain(more) {
+            parameters.add(name, *values);
+        }
+        parameters
+    }
+}
+
+/// A command's flags as a query reads them, here or in a collector.
+#[derive(Default)]
+struct Parameters(Vec<(&'static str, String)>);
+
+impl Parameters {
+    fn add(&mut self, name: &'static str, values: impl IntoIterator<Item = impl ToString>) {
+        for value in values {
+            self.0.push((name, value.to_string()));
+        }
+    }
+
+    fn query(&self) -> Result<Query, InvalidQuery> {
+        Query::parse(self.0.clone(), Timestamp::now())
     }
 }
 
@@ -98,12 +117,12 @@ fn base_url(flag: &str, text: &str) -> Result<BaseUrl> {
 }
 
 fn collector(url: &str) -> Result<Collector> {
+    collector_with_token(url, WRITE_TOKEN)
+}
+
+fn collector_with_token(url: &str, variable: &str) -> Result<Collector> {
     // A collector may have several tokens in the same variable. One will do.
-    let tokens = secret(WRITE_TOKEN);
-    Ok(Collector::new(
-        base_url("--collector", url)?,
-        tokens
-            .as_deref()
-            .and_then(|tokens| tokens.split(',').next()),
-    )?)
+    let tokens = secret(variable);
+    let token = tokens.as_deref().and_then(|it| it.split(',').next());
+    Ok(Collector::new(base_url("--collector", url)?, token)?)
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 use firstink_analysis::patience;
 
 use super::Selection;
-use super::source::Source;
+use super::source::{Data, Source};
 use crate::terminal::Format;
 
 /// Print how long people are willing to wait, and how many more would stay if the wait were shorter
@@ -27,11 +27,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let query = args.selection.query(&[
+    let parameters = args.selection.parameters(&[
         ("by", &args.by),
         ("faster-ms", args.faster_ms.as_slice()),
         ("exact", &[args.exact.to_string()]),
-    ])?;
-    let data = args.source.open()?;
-    args.format.print(&patience(&query, &*data.table()?)?)
+    ]);
+    let query = parameters.query()?;
+    let analysis = |data: Data| Ok(patience(&query, &*data.table()?)?);
+    args.format
+        .print(&args.source.analyse("patience", &parameters, analysis)?)
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 use firstink_analysis::report;
 
 use super::Selection;
-use super::source::Source;
+use super::source::{Data, Source};
 use crate::terminal::Format;
 
 /// Print percentiles of a metric, by any labels
@@ -39,7 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let query = args.selection.query(&[
+    let parameters = args.selection.parameters(&[
         ("by", &args.by),
         ("view", args.view.as_slice()),
         ("trend", args.trend.as_slice()),
@@ -47,7 +47,9 @@ pub fn run(args: Args) -> Result<()> {
         ("against", args.against.as_slice()),
         ("exact", &[args.exact.to_string()]),
         ("warm-up", args.warm_up.as_slice()),
-    ])?;
-    let data = args.source.open()?;
-    args.format.print(&report(&query, &*data.table()?)?)
+    ]);
+    let query = parameters.query()?;
+    let analysis = |data: Data| Ok(report(&query, &*data.table()?)?);
+    args.format
+        .print(&args.source.analyse("report", &parameters, analysis)?)
 }

@@ -7,7 +7,7 @@ use firstink_analysis::parse_duration;
 use firstink_collector::{Config, Service, open_store};
 use firstink_net::Lifetime;
 
-use super::{DEFAULT_DB, WRITE_TOKEN, secret};
+use super::{DEFAULT_DB, READ_TOKEN, WRITE_TOKEN, secret};
 use crate::server;
 use crate::settings::Settings;
 
@@ -97,7 +97,7 @@ impl Args {
         config.retention = self.retention.or(config.retention);
         config.origins = self.origins.map_or(config.origins, tidy);
         config.hosts = self.hosts.map_or(config.hosts, tidy);
-        config.read_tokens = tokens("FIRSTINK_READ_TOKEN").map_or(config.read_tokens, tidy);
+        config.read_tokens = tokens(READ_TOKEN).map_or(config.read_tokens, tidy);
         config.write_tokens = tokens(WRITE_TOKEN).map_or(config.write_tokens, tidy);
         Ok(config)
     }

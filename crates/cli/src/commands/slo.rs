@@ -2,7 +2,7 @@ use anyhow::{Result, ensure};
 use firstink_analysis::slo_standings;
 
 use super::Selection;
-use super::source::Source;
+use super::source::{Data, Source};
 use crate::terminal::Format;
 
 /// Print how each surface stands against its SLO: the error budget left, and how fast it burns
@@ -23,11 +23,18 @@ pub fn run(args: Args) -> Result<()> {
         metric.is_none() && since.is_none(),
         "each SLO has its own metric and window; --until moves the windows' end"
     );
-    let data = args.source.open()?;
-    ensure!(
-        !data.slos.is_empty(),
-        "there is no SLO; give --config a file with a table such as [slo.chat] and threshold_ms = 500"
-    );
-    let query = args.selection.query(&[])?.with_slos(&data.slos);
-    args.format.print(&slo_standings(&query, &*data.table()?)?)
+    let parameters = args.selection.parameters(&[]);
+    let query = parameters.query()?;
+    let analysis = |data: Data| {
+        ensure!(
+            !data.slos.is_empty(),
+            "there is no SLO; give --config a file with a table such as [slo.chat] and threshold_ms = 500"
+        );
+        Ok(slo_standings(
+            &query.with_slos(&data.slos),
+            &*data.table()?,
+        )?)
+    };
+    args.format
+        .print(&args.source.analyse("slos", &parameters, analysis)?)
 }

@@ -1,12 +1,14 @@
-//! What an analysis reads: the database, or files.
+//! What an analysis reads: the database, a collector, or files.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use firstink_analysis::{Request, Rows, Slos, Table, join};
-use firstink_store::Store;
+use firstink_store::{Options, Store};
+use serde::de::DeserializeOwned;
 
-use super::DEFAULT_DB;
+use super::remote::Remote;
+use super::{DEFAULT_DB, Parameters};
 use crate::input::{Reading, read_whole};
 use crate::settings::Settings;
 use crate::terminal::Progress;
@@ -18,9 +20,19 @@ pub struct Source {
     files: Vec<PathBuf>,
     #[command(flatten)]
     reading: Reading,
+    #[command(flatten)]
+    stored: Stored,
+}
+
+/// Where stored records are.
+#[derive(clap::Args)]
+pub struct Stored {
     /// A SQLite file, or clickhouse://HOST:PORT/DATABASE [default: that of --config, or firstink.db]
     #[arg(long, value_name = "PATH", env = "FIRSTINK_DB", hide_env_values = true)]
     db: Option<PathBuf>,
+    /// Ask this collector, with its own SLOs, in the place of a database. A read token goes in FIRSTINK_READ_TOKEN
+    #[arg(long, value_name = "URL")]
+    collector: Option<String>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -35,24 +47,43 @@ enum Records {
     Read(Vec<Request>),
 }
 
+impl Stored {
+    /// `None` without `--collector`.
+    pub(super) fn remote(&self) -> Result<Option<Remote>> {
+        self.collector.as_deref().map(Remote::new).transpose()
+    }
+
+    pub fn open(&self, options: Options) -> Result<Store> {
+        let db = self.db.clone().or(self.settings.read()?.db);
+        Ok(Store::open_with(
+            db.unwrap_or_else(|| DEFAULT_DB.into()),
+            options,
+        )?)
+    }
+}
+
 impl Source {
-    pub fn open(&self) -> Result<Data> {
-        let config = self.settings.read()?;
+    /// Has the collector answer on its `route`, or else runs `analysis` here. Both give the same.
+    pub(super) fn analyse<T: DeserializeOwned>(
+        &self,
+        route: &str,
+        parameters: &Parameters,
+        analysis: impl FnOnce(Data) -> Result<T>,
+    ) -> Result<T> {
+        let Some(remote) = self.stored.remote()? else {
+            return analysis(self.open()?);
+        };
+        ensure!(self.files.is_empty(), "give either files or --collector");
+        remote.ask(route, parameters)
+    }
+
+    fn open(&self) -> Result<Data> {
+        let slos = self.stored.settings.read()?.slo;
         let records = match self.files[..] {
-            [] => {
-                let db = self
-                    .db
-                    .clone()
-                    .or(config.db)
-                    .unwrap_or_else(|| DEFAULT_DB.into());
-                Records::Stored(Store::open_with(db, Progress::for_store())?)
-            }
+            [] => Records::Stored(self.stored.open(Progress::for_store())?),
             _ => Records::Read(join(read_whole(&self.files, &self.reading)?)),
         };
-        Ok(Data {
-            slos: config.slo,
-            records,
-        })
+        Ok(Data { slos, records })
     }
 }
 

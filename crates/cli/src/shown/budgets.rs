@@ -60,13 +60,7 @@ fn row(checked: &Checked) -> Vec<String> {
     let value = match checked.value {
         None if checked.n == checked.failures => "no request has this metric".into(),
         None => "among the failures".into(),
-        value => {
-            about.to_owned()
-                + &bounded(
-                    measure(&checked.metric.to_string(), value),
-                    checked.at_least,
-                )
-        }
+        value => about.to_owned() + &bounded(measure(checked.metric(), value), checked.at_least),
     };
     vec![
         word(checked.standing),

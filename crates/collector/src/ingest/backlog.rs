@@ -49,6 +49,10 @@ impl Backlog {
         })
     }
 
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
     pub fn enter(self: &Arc<Self>, sender: Option<IpAddr>) -> Result<Room, Refusal> {
         let mut room = Room {
             backlog: self.clone(),

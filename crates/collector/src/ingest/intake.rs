@@ -15,7 +15,7 @@ use tokio::task::spawn_blocking;
 use super::backlog::{Backlog, Room};
 use super::labels::Labels;
 use super::too_large;
-use crate::{Limits, Refusal};
+use crate::{Config, Refusal};
 
 /// What holds for a public collector unless it is set. Many people can share one address.
 const PUBLIC_PAGE_RATE: NonZeroU32 = NonZeroU32::new(200).unwrap();
@@ -65,10 +65,11 @@ pub struct Intake {
 }
 
 impl Intake {
-    pub fn for_pages(limits: &Limits, is_public: bool) -> Self {
+    pub fn for_pages(config: &Config, is_public: bool) -> Self {
+        let limits = &config.limits;
         let rate = limits.page_rate.or(is_public.then_some(PUBLIC_PAGE_RATE));
         Self::new(
-            limits,
+            config,
             ["beacon_bytes", "beacon_records", "page_rate"],
             limits.beacon_bytes,
             limits.beacon_records,
@@ -76,9 +77,10 @@ impl Intake {
         )
     }
 
-    pub fn for_servers(limits: &Limits) -> Self {
+    pub fn for_servers(config: &Config) -> Self {
+        let limits = &config.limits;
         Self::new(
-            limits,
+            config,
             ["batch_bytes", "batch_records", "server_rate"],
             limits.batch_bytes,
             limits.batch_records,
@@ -87,7 +89,7 @@ impl Intake {
     }
 
     fn new(
-        limits: &Limits,
+        config: &Config,
         names: [&'static str; 3],
         bytes: usize,
         records: usize,
@@ -108,9 +110,16 @@ impl Intake {
             parsers: Arc::new(Semaphore::new(PARSED_AT_ONCE)),
             rate: rate.map(|rate| (rate, limiter(rate))),
             batches: AtomicUsize::new(0),
-            backlog: Backlog::new(limits.backlog_bytes, bytes),
-            labels: Labels::new(limits.label_values),
+            backlog: Backlog::new(config.limits.backlog_bytes, bytes),
+            labels: Labels::new(
+                config.limits.label_values,
+                config.slo.keys().cloned().collect(),
+            ),
         }
+    }
+
+    pub fn backlog_bytes(&self) -> usize {
+        self.backlog.bytes()
     }
 
     /// Reads and parses a body. Keep the room that it takes until it is stored.

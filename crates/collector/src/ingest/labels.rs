@@ -35,7 +35,11 @@ enum Label<'a> {
     Tag(&'a str),
 }
 
-pub struct Labels(Mutex<Seen>);
+pub struct Labels {
+    seen: Mutex<Seen>,
+    /// Those with an SLO, for which there is always room.
+    surfaces: HashSet<String>,
+}
 
 /// What each label has had in one hour. Labels and values are known by their hashes.
 struct Seen {
@@ -48,21 +52,23 @@ struct Seen {
 }
 
 impl Labels {
-    pub fn new(most: usize) -> Self {
-        Self(Mutex::new(Seen {
+    pub fn new(most: usize, surfaces: HashSet<String>) -> Self {
+        let seen = Mutex::new(Seen {
             most,
             hasher: RandomState::new(),
             hour: 0.0,
             values: HashMap::new(),
             full: HashSet::new(),
-        }))
+        });
+        Self { seen, surfaces }
     }
 
     /// Replaces each of the record's labels that there is no room for.
     pub fn limit(&self, record: &mut Record, now_ms: f64) {
-        let mut seen = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
         seen.go_to((now_ms / HOUR_MS).floor());
         let overflows = |(field, value): (Field, &Value)| match value {
+            Value::Text(text) if field == Field::Surface && self.surfaces.contains(text) => None,
             Value::Text(text) if !UNLIMITED.contains(&field) => {
                 (!seen.admit(Label::Field(field), text)).then_some(field)
             }
@@ -144,7 +150,7 @@ mod tests {
 
     #[test]
     fn known_values_pass_and_new_ones_are_other_until_the_next_hour() {
-        let labels = Labels::new(2);
+        let labels = Labels::new(2, HashSet::new());
         let record = |id: &str, label: &str| json!({"id": id, "page": label, "tags": {"t": label}, "wait_ms": 5});
         for (sent, stored) in [("a", "a"), ("b", "b"), ("c", OTHER), ("a", "a")] {
             assert_eq!(
@@ -160,7 +166,7 @@ mod tests {
 
     #[test]
     fn tags_with_new_names_become_one() {
-        let labels = Labels::new(9);
+        let labels = Labels::new(9, HashSet::new());
         for name in 0..MAX_TAG_NAMES {
             limited(&labels, json!({"tags": {name.to_string(): "x"}}), 1.0);
         }

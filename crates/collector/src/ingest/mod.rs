@@ -8,6 +8,7 @@ mod labels;
 mod writer;
 
 use std::net::IpAddr;
+use std::sync::atomic::AtomicI64;
 
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
@@ -19,9 +20,11 @@ use firstink_core::{FORMAT_VERSION, Field, Record};
 use firstink_net::{Receipt, Rejected};
 pub use intake::{Intake, address};
 use serde_json::value::RawValue;
-pub use writer::Writer;
+pub use writer::{Observers, Writer};
 
 use crate::arrivals::Unreadable;
+use crate::error::is_due;
+use crate::health::Rejection;
 use crate::metrics::now_ms;
 use crate::{Collector, Refusal, Shared, otlp};
 
@@ -55,11 +58,13 @@ async fn take(
 ) -> Result<Response, Refusal> {
     let sender = address(&request, collector.config.proxies);
     let read = move |entry: &RawValue| {
-        let mut record = read_record(entry)?;
+        let mut record = read_record(entry).map_err(|error| (Rejection::Invalid, error))?;
         if record.text(Field::Id).is_none_or(str::is_empty) {
-            return Err("`id` is missing; each record needs a unique string".to_owned());
+            let error = "`id` is missing; each record needs a unique string";
+            return Err((Rejection::NoId, error.to_owned()));
         }
-        let vantage = admit(&mut record)?;
+        let vantage =
+            admit(&mut record).map_err(|error| (Rejection::WrongVantage, error.into()))?;
         if record.get(Field::Vantage).is_none() {
             record.set_text(Field::Vantage, vantage);
         }
@@ -95,9 +100,13 @@ pub async fn store(
     collector: &Collector,
     intake: &Intake,
     sender: Option<IpAddr>,
-    found: Vec<Result<Record, String>>,
+    found: Vec<Result<Record, (Rejection, String)>>,
 ) -> Result<Receipt, Refusal> {
-    intake.admit(sender, found.len())?;
+    let health = &collector.health;
+    let count = found.len();
+    let count_refused = |refusal: &Refusal| health.count_refused(count, refusal.0, &refusal.1);
+    intake.admit(sender, count).inspect_err(count_refused)?;
+    let mut rejections = Vec::new();
     let (received, mut records, mut rejected) = (now_ms(), Vec::new(), Vec::new());
     for (index, record) in found.into_iter().enumerate() {
         match record {
@@ -113,7 +122,10 @@ pub async fn store(
                 );
                 records.push(record);
             }
-            Err(error) => rejected.push(Rejected { index, error }),
+            Err((rejection, error)) => {
+                rejections.push(rejection);
+                rejected.push(Rejected { index, error });
+            }
         }
     }
     let valid = records.len();
@@ -121,13 +133,30 @@ pub async fn store(
         .iter()
         .filter_map(|record| record.text(Field::TraceId));
     let traces = traces.map(str::to_owned).collect();
-    let stored = collector.writer.insert(records).await?;
+    let stored = collector.writer.insert(records).await;
+    let stored = stored.inspect_err(count_refused)?;
+    for rejection in rejections {
+        health.count_rejected(rejection);
+    }
+    log_rejected(&rejected, count);
     otlp::traces::release(collector, traces).await?;
     Ok(Receipt {
         stored,
         duplicates: valid - stored,
         rejected,
     })
+}
+
+fn log_rejected(rejected: &[Rejected], of: usize) {
+    static LOGGED_AT: AtomicI64 = AtomicI64::new(0);
+    if let Some(Rejected { error, .. }) = rejected.first().filter(|_| is_due(&LOGGED_AT)) {
+        tracing::warn!(
+            rejected = rejected.len(),
+            of,
+            error,
+            "records were rejected"
+        );
+    }
 }
 
 fn too_large(cause: String) -> Refusal {

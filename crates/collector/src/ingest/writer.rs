@@ -9,6 +9,7 @@ use firstink_store::Store;
 use tokio::sync::oneshot;
 
 use crate::Refusal;
+use crate::health::{Health, Readiness};
 use crate::metrics::{Counts, now_ms};
 
 struct Batch {
@@ -16,11 +17,18 @@ struct Batch {
     reply: oneshot::Sender<Result<usize, String>>,
 }
 
+/// Those that learn of each commit.
+pub struct Observers {
+    pub counts: Arc<Counts>,
+    pub health: Arc<Health>,
+    pub readiness: Arc<Readiness>,
+}
+
 /// The queue needs no bound of its own: each batch in it holds room in a backlog.
 pub struct Writer(mpsc::Sender<Batch>);
 
 impl Writer {
-    pub fn start(store: Arc<Store>, counts: Arc<Counts>) -> Self {
+    pub fn start(store: Arc<Store>, observers: Observers) -> Self {
         let (sender, waiting) = mpsc::channel::<Batch>();
         thread::spawn(move || {
             let ((enough, pause), mut due) = (store.ideal_insert(), Instant::now());
@@ -34,7 +42,7 @@ impl Writer {
                     batches.push(next);
                 }
                 due = Instant::now() + pause;
-                commit(&store, &counts, batches);
+                commit(&store, &observers, batches);
             }
         });
         Self(sender)
@@ -56,8 +64,9 @@ impl Writer {
     }
 }
 
-fn commit(store: &Store, counts: &Counts, batches: Vec<Batch>) {
+fn commit(store: &Store, observers: &Observers, batches: Vec<Batch>) {
     let result = store.insert(batches.iter().flat_map(|batch| &batch.records));
+    observers.readiness.note(&result);
     let mut are_new = result
         .map(Vec::into_iter)
         .map_err(|error| error.to_string());
@@ -68,7 +77,8 @@ fn commit(store: &Store, counts: &Counts, batches: Vec<Batch>) {
                 .filter(|_| are_new.next() == Some(true))
                 .collect();
             let count = new.len();
-            counts.add(new.into_iter(), now_ms());
+            observers.health.count_stored(&new);
+            observers.counts.add(new.into_iter(), now_ms());
             count
         });
         // A sender that has left will send the batch again.

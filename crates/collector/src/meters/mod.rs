@@ -2,6 +2,7 @@
 //! with its own labels, since the others of its request may come later or never.
 
 mod exposition;
+mod grafana;
 mod histogram;
 mod instruments;
 mod rules;
@@ -17,6 +18,7 @@ use firstink_analysis::{
     start_ms,
 };
 use firstink_core::{Field, Outcome, Record};
+pub use grafana::grafana_dashboard;
 pub use histogram::Histogram;
 pub use instruments::INSTRUMENTS;
 use instruments::SECONDS;
@@ -162,7 +164,15 @@ impl Meters {
             self.series
                 .retain(|_, (series, _)| now_ms - series.seen_ms < RECENT_MS);
         }
-        let key = bounded(&self.series, key, self.most);
+        let mut key = bounded(&self.series, key, self.most);
+        // The settings name the SLOs' surfaces, so keeping them takes little room.
+        let surface_index = self
+            .labels
+            .iter()
+            .position(|it| it.to_string() == Field::Surface.name());
+        if let Some((index, (surface, _))) = surface_index.zip(slo) {
+            key.1[index] = Some(surface.clone());
+        }
         let (series, weigher) = self
             .series
             .entry(key)

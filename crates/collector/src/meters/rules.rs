@@ -1,4 +1,4 @@
-//! Prometheus's rules for the SLOs and for the drift of predictions, on the series of `/metrics`.
+//! Prometheus's rules for the SLOs, for the drift of predictions and for firstink's own health, on the series of `/metrics`.
 
 use firstink_analysis::{
     Alert, CLOSE_TO_PREDICTION, MIN_N_FOR_ESTIMATE, MIN_RECORDS_FOR_ALERT, Slo, Slos, rounded,
@@ -8,19 +8,21 @@ use serde_json::json;
 /// Each vantage point is judged by itself, over all collectors.
 const SUM: &str = "sum by (surface, vantage, hop)";
 
-/// A file for Prometheus's `rule_files`.
-pub fn prometheus_rules(slos: &Slos) -> String {
-    let groups: String = slos
-        .iter()
-        .map(|(surface, slo)| for_slo(surface, slo))
-        .collect();
-    format!(
-        "# Written by `firstink rules`. Write it anew when an SLO changes.\ngroups:\n{groups}{}",
-        for_drift()
-    )
+/// A source that had this many records in a day is expected to have some in each half hour.
+const RECORDS_OF_A_BUSY_DAY: usize = 1_000;
+
+/// A file for Prometheus's `rule_files`. With the `collector`'s URL, the alerts' commands work from any machine.
+pub fn prometheus_rules(slos: &Slos, collector: Option<&str>) -> String {
+    let source = collector.map_or(String::new(), |url| format!(" --collector {url}"));
+    let mut file =
+        "# Written by `firstink rules`. Write it anew when an SLO changes.\ngroups:\n".to_owned();
+    for (surface, slo) in slos {
+        file += &for_slo(surface, slo, &source);
+    }
+    file + &for_drift(&source) + &for_health()
 }
 
-fn for_slo(surface: &str, slo: &Slo) -> String {
+fn for_slo(surface: &str, slo: &Slo, source: &str) -> String {
     // A string of JSON is one of PromQL and one of YAML too.
     let only = format!("{{surface={}}}", json!(surface));
     let increase = |name: &str, window: &str| {
@@ -52,7 +54,7 @@ fn for_slo(surface: &str, slo: &Slo) -> String {
             "{{{{ $labels.surface }}}}: {{{{ $value | humanizePercentage }}}} of the requests in {long} failed or had {} over {}",
             slo.metric, slo.threshold_ms
         );
-        let step = format!("Run firstink diagnose --since {long} --where surface={{{{ $labels.surface }}}}");
+        let step = format!("Run firstink diagnose{source} --since {long} --where surface={{{{ $labels.surface }}}}");
         rule("alert", "FirstinkErrorBudgetBurn", &test)
             + &remarks(&format!("severity: {severity}, window: {long}"), &summary, &step)
     });
@@ -64,7 +66,7 @@ fn for_slo(surface: &str, slo: &Slo) -> String {
 }
 
 /// The median of observed over predicted has left the close range when half lie beyond one of its ends.
-fn for_drift() -> String {
+fn for_drift(source: &str) -> String {
     let increase = |series: &str| {
         format!("sum by (model, vantage, hop) (increase(firstink_prediction_ratio_{series}[1h]))")
     };
@@ -78,12 +80,82 @@ fn for_drift() -> String {
     let enough = "sum by (model, vantage, hop) (increase(firstink_prediction_records_total[1h]))";
     let test = format!("({low} > 0.5 or {high} < 0.5) and {enough} >= {MIN_N_FOR_ESTIMATE}");
     let summary = "{{ $labels.model }}: most first tokens in 1h are over 20% from predicted_ms, on the same side";
-    let step = "Run firstink estimate --since 1h, and give the router its figures";
+    let step = format!("Run firstink estimate{source} --since 1h, and give the router its figures");
     let alert = rule("alert", "FirstinkPredictionDrift", &test) + "        for: 15m\n";
     group(
         "firstink predictions",
-        alert + &remarks("severity: ticket", summary, step),
+        alert + &remarks("severity: ticket", summary, &step),
     )
+}
+
+fn for_health() -> String {
+    let rate = |series: &str| format!("sum(rate(firstink_{series}[5m]))");
+    let refused = |results: &str| {
+        let some =
+            format!("sum by (result) (rate(firstink_batches_total{{result=~\"{results}\"}}[5m]))");
+        format!("{some} / scalar({})", rate("batches_total"))
+    };
+    let rejected = rate("records_rejected_total");
+    let stored = |window: &str| {
+        format!("sum by (vantage, hop) (increase(firstink_records_stored_total[{window}]))")
+    };
+    let alerts = [
+        HealthAlert {
+            name: "FirstinkRecordsLost",
+            test: format!(
+                "max(firstink_ready) == 0 or {} > 0.05 or {} > 0",
+                refused("store|overloaded"),
+                rate("edge_records_total{result=\"dropped\"}")
+            ),
+            lasting: "1m",
+            severity: "page",
+            summary: "firstink cannot store records, so its figures and its other alerts are blind",
+            step: "Read the collector's log. Senders try again, but a page that is closed meanwhile loses its records",
+        },
+        HealthAlert {
+            name: "FirstinkRecordsRejected",
+            test: format!(
+                "{} > 0.05 or {rejected} / ({rejected} + ({} or vector(0))) > 0.01",
+                refused("rate|too_large|too_slow|token|forbidden|unreadable"),
+                rate("records_stored_total")
+            ),
+            lasting: "15m",
+            severity: "ticket",
+            summary: "firstink turns away {{ $value | humanizePercentage }} of what is sent to it",
+            step: "Open the dashboard's page Sources, which names the sender and the cause",
+        },
+        HealthAlert {
+            name: "FirstinkSourceSilent",
+            test: format!(
+                "{} >= {RECORDS_OF_A_BUSY_DAY} unless {} > 0",
+                stored("1d"),
+                stored("30m")
+            ),
+            lasting: "5m",
+            severity: "ticket",
+            summary: "No record has come from {{ $labels.vantage }} {{ $labels.hop }} for 30 minutes",
+            step: "Check that its tag, edge or exporter is still in place and can reach the collector",
+        },
+    ];
+    group("firstink health", alerts.map(HealthAlert::yaml).concat())
+}
+
+struct HealthAlert {
+    name: &'static str,
+    test: String,
+    lasting: &'static str,
+    severity: &'static str,
+    summary: &'static str,
+    step: &'static str,
+}
+
+impl HealthAlert {
+    fn yaml(self) -> String {
+        let labels = format!("severity: {}", self.severity);
+        let head = rule("alert", self.name, &self.test);
+        let remarks = remarks(&labels, self.summary, self.step);
+        format!("{head}        for: {}\n{remarks}", self.lasting)
+    }
 }
 
 fn group(name: &str, rules: String) -> String {

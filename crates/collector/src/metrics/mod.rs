@@ -14,6 +14,7 @@ use axum::http::header::CONTENT_TYPE;
 use axum::response::IntoResponse;
 use firstink_analysis::Finality;
 use firstink_core::{Field, Outcome, Record};
+use firstink_net::PROMETHEUS_TEXT;
 use firstink_store::Store;
 use grace::Grace;
 use jiff::Timestamp;
@@ -22,7 +23,7 @@ use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
 use crate::otlp::forward::Forwarder;
-use crate::{Config, Shared};
+use crate::{Config, Shared, health};
 
 const SETTLE_EVERY: Duration = Duration::from_secs(10);
 
@@ -125,10 +126,9 @@ impl Counts {
 }
 
 pub async fn scrape(State(collector): Shared) -> impl IntoResponse {
-    (
-        [(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")],
-        format!("{}{}", collector.counts.meters(), collector.traces),
-    )
+    let own = health::scrape(&collector).await;
+    let text = format!("{}{}{own}", collector.counts.meters(), collector.traces);
+    ([(CONTENT_TYPE, PROMETHEUS_TEXT)], text)
 }
 
 pub fn now_ms() -> f64 {

@@ -12,6 +12,7 @@ use super::span::{Span, is_code};
 use super::waiting::Held;
 use super::{call, traces};
 use crate::arrivals::Unreadable;
+use crate::health::Rejection;
 use crate::ingest::{store, unreadable};
 use crate::metrics::now_ms;
 use crate::{Collector, Refusal};
@@ -66,7 +67,9 @@ impl Export {
                 wanted.push(trace);
             }
         }
-        let stored = store(collector, &collector.servers, sender, self.calls).await;
+        let calls = self.calls.into_iter();
+        let calls = calls.map(|call| call.map_err(|error| (Rejection::Invalid, error)));
+        let stored = store(collector, &collector.servers, sender, calls.collect()).await;
         let released = traces::release(collector, wanted).await;
         collector.traces.waiting().make_room();
         let receipt = stored?;

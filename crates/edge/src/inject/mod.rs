@@ -11,11 +11,14 @@ use http_body_util::BodyExt;
 pub use routes::serve_kit;
 
 use crate::Body;
-use crate::headers::{accept_only, text};
+use crate::headers::{accept_only, list, text};
 use crate::unpack::Unpacker;
 
 /// The paths that the edge answers itself.
 pub const PREFIX: &str = "/__firstink/";
+
+/// Tells an edge further out that the page has the kit.
+const INJECTED: &str = "x-firstink-injected";
 
 /// A request whose answer may be a page.
 pub struct Page {
@@ -40,13 +43,18 @@ impl Page {
         Some(Self { is_certain })
     }
 
-    /// Leaves alone what is no page, cannot be read, or allows no script at all.
+    /// Leaves alone what is no page, cannot be read, must not be changed, has the kit, or allows no script at all.
     pub fn inject(
         self,
         mut response: Response<Body>,
         attributes: &[(String, String)],
     ) -> Response<Body> {
         let headers = response.headers();
+        let forbids_changes =
+            list(headers, header::CACHE_CONTROL).any(|it| it.eq_ignore_ascii_case("no-transform"));
+        if forbids_changes || headers.contains_key(INJECTED) {
+            return response;
+        }
         let is_page = text(headers, header::CONTENT_TYPE)
             .to_ascii_lowercase()
             .starts_with("text/html")
@@ -92,6 +100,7 @@ impl Page {
                 headers.append(&name, value);
             }
         }
+        headers.insert(INJECTED, HeaderValue::from_static("1"));
         let is_gzip = matches!(unpacker, Unpacker::Gzip(_));
         for stale in [
             "content-length",

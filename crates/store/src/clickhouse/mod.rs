@@ -36,7 +36,7 @@ use ingest::Ingest;
 use shards::Shards;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::{Deletion, Engine, Habits, Progress, Search, Urgency, Votes};
+use crate::engine::{Deletion, Engine, Habits, Progress, Search, Status, Urgency, Votes};
 use crate::error::Problem;
 
 /// How long a statement may take if a sender waits for it, and otherwise.
@@ -174,6 +174,28 @@ impl Engine for ClickHouse {
 
     fn back_up(&self, _: &Path) -> Result<(), Problem> {
         Err(Problem::NoBackup)
+    }
+
+    /// Every shard must answer and have its tables. An insert of nothing shows that the user may insert.
+    fn check_writable(&self) -> Result<(), Problem> {
+        let shards = self.shards()?.within(FOR_INGEST);
+        let batches = shards.table("batches");
+        shards.run(&format!(
+            "INSERT INTO {batches} (batch) SELECT toUInt64(0) WHERE 0"
+        ))
+    }
+
+    fn status(&self) -> Result<Status, Problem> {
+        let shards = &self.shards()?.within(FOR_INGEST);
+        let bytes = format!(
+            "SELECT toUInt64(sum(bytes_on_disk)) FROM system.parts WHERE database = '{}'",
+            shards.database()
+        );
+        let open = Batch::open(shards, false)?;
+        Ok(Status {
+            bytes: shards.total(&bytes)? as u64,
+            unjoined: open.iter().map(|batch| batch.size).sum(),
+        })
     }
 
     fn votes(&self) -> &dyn Votes {

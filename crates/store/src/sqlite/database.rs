@@ -98,6 +98,13 @@ impl Database {
         &self.original
     }
 
+    /// Of the file and its log.
+    pub fn bytes(&self) -> u64 {
+        let files = [self.path.clone(), log_of(&self.path)];
+        let found = files.into_iter().flat_map(fs::metadata);
+        found.map(|metadata| metadata.len()).sum()
+    }
+
     /// The name by which another connection can attach it.
     pub fn uri(&self) -> String {
         uri(&self.path, &self.access)

@@ -25,7 +25,7 @@ use joining::Joiner;
 use snapshot::Snapshot;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::{Deletion, Engine, Habits, Progress, Search, Urgency, Votes};
+use crate::engine::{Deletion, Engine, Habits, Progress, Search, Status, Urgency, Votes};
 use crate::error::Problem;
 
 pub struct Sqlite {
@@ -101,6 +101,21 @@ impl Engine for Sqlite {
 
     fn back_up(&self, to: &Path) -> Result<(), Problem> {
         backup::write(&self.db, to)
+    }
+
+    /// Only a real write shows that the disk has room.
+    fn check_writable(&self) -> Result<(), Problem> {
+        self.db.change_records(|connection| {
+            let version = schema::version(connection)?.ok_or(Problem::Foreign)?;
+            Ok(connection.pragma_update(None, "user_version", version)?)
+        })
+    }
+
+    fn status(&self) -> Result<Status, Problem> {
+        Ok(Status {
+            bytes: self.db.bytes(),
+            unjoined: schema::backlog(&self.db.connect()?)?,
+        })
     }
 
     fn votes(&self) -> &dyn Votes {

@@ -19,7 +19,28 @@ crate::on_each_engine!(
     a_tenant_is_deleted_with_its_joined_records,
     deleting_by_id_takes_the_whole_request_and_by_age_only_the_old,
     a_request_has_the_labels_and_the_time_of_the_records_that_are_there,
+    a_trial_write_changes_nothing_and_the_status_follows_the_join,
+    a_vote_is_kept_once_and_as_it_was_given,
 );
+
+fn a_trial_write_changes_nothing_and_the_status_follows_the_join(db: &Db) {
+    let store = db.store();
+    store.check_writable().unwrap();
+    assert!(!has_records(&store));
+    insert(&store, [json!({"id": "a"}), json!({"id": "b"})]);
+    assert_eq!(store.status().unwrap().unjoined, 2);
+    store.join_new().unwrap();
+    let status = store.status().unwrap();
+    assert!(status.unjoined == 0 && status.bytes > 0, "{status:?}");
+}
+
+fn a_vote_is_kept_once_and_as_it_was_given(db: &Db) {
+    let store = db.store();
+    let text = "'); DROP TABLE votes; -- \\ \"字\"";
+    assert!(store.add_vote("it's", text).unwrap());
+    assert!(store.add_vote("it's", "another answer").unwrap());
+    assert_eq!(store.votes().unwrap(), [text]);
+}
 
 fn every_field_comes_back_as_it_was_stored(db: &Db) {
     let sample = |field: Field| match (field, field.kind()) {

@@ -1,6 +1,6 @@
 //! The rows of a report, their order, and how each differs from the one that it is compared with.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::beside::Beside;
 use crate::model::point::Point;
@@ -12,7 +12,7 @@ use crate::stats::figures::Figures;
 use crate::stats::sorting::Sorting;
 
 /// The figures of one group.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Row {
     /// Each dimension's name and its value, in the order of the query.

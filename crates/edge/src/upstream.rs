@@ -1,0 +1,52 @@
+//! Sends a request to the upstream, so that it is not lost with a connection that the upstream closes as idle.
+
+use std::io;
+
+use firstink_net::{BaseUrl, Client, client, client_without_pool};
+use http::{Request, Response};
+use http_body_util::BodyExt;
+use hyper::body::{Body as _, Incoming};
+use hyper_util::client::legacy::Error;
+
+use crate::{Body, expect, whole};
+
+#[derive(Clone)]
+pub struct Upstream {
+    pooled: Client<Body>,
+    fresh: Client<Body>,
+    is_https: bool,
+}
+
+impl Upstream {
+    pub fn new(url: &BaseUrl) -> io::Result<Self> {
+        Ok(Self {
+            pooled: client(url)?,
+            fresh: client_without_pool(url)?,
+            is_https: url.is_https(),
+        })
+    }
+
+    pub async fn send(&self, request: Request<Incoming>) -> Result<Response<Incoming>, Error> {
+        if request.method().is_idempotent() && request.body().is_end_stream() {
+            return self.send_repeatable(request.map(drop)).await;
+        }
+        // Nobody can tell whether a server had begun to act on a request before it closed the connection. So this one
+        // is never repeated, and gets a new connection. With TLS that would add a handshake to each first token.
+        let client = if self.is_https {
+            &self.pooled
+        } else {
+            &self.fresh
+        };
+        let mut request = request.map(|body| body.map_err(Into::into).boxed_unsync());
+        expect::hold_body(&mut request);
+        client.request(request).await
+    }
+
+    async fn send_repeatable(&self, request: Request<()>) -> Result<Response<Incoming>, Error> {
+        let copy = || request.clone().map(|()| whole(""));
+        match self.pooled.request(copy()).await {
+            Err(error) if !error.is_connect() => self.fresh.request(copy()).await,
+            result => result,
+        }
+    }
+}
