@@ -12,8 +12,12 @@ import { CHAT, assertFields } from "../support/rig.js";
 import { DONE, content, gate, reasoning, reply, sse, startSite, stream, words } from "../support/site.js";
 import { HEBREW } from "../support/texts.js";
 
-/** Two runs are compared, and either may meet a busy moment. `.ci/full lab` has the machine to itself, and allows 100. */
-const LIMIT_MS = Number(process.env.HANDOVER_LIMIT_MS ?? 300);
+/** `.ci/full lab` compares all strategies. Otherwise three are enough to hold the two players together. */
+const IS_FULL = !!process.env.FULL_HANDOVER;
+const ALWAYS_COMPARED = ["flow", "outline", "thinking"];
+
+/** Two runs are compared, and either may meet a busy moment unless it has the machine to itself. */
+const LIMIT_MS = IS_FULL ? 100 : 300;
 
 const FINISH = sse({ choices: [{ index: 0, delta: {}, finish_reason: "stop" }] });
 
@@ -229,7 +233,7 @@ inLab("a copied strategy", (lab, rig) => {
     return [...steps, FINISH, DONE];
   }
 
-  for (const settings of PANES) {
+  for (const settings of PANES.filter(({ strategy }) => IS_FULL || ALWAYS_COMPARED.includes(strategy))) {
     test(`${settings.strategy} has its pane's figures and layout`, async (context) => {
       const original = await playAndCopy(lab, { ...SETUP, panes: [settings] });
       await openHtml(original);

@@ -12,8 +12,15 @@ import { DONE, folder, gate, reasoning, reply, words } from "../support/site.js"
 
 const COPY_LINK = ".actions .copy button";
 
+/** The playhead is no part of a set-up, and moves by itself when the lab opens. */
 const controls = (lab) =>
-  lab.run(() => [...document.querySelectorAll("main [name]")].map((it) => [it.name, it.value, it.checked ?? null]));
+  lab.run(() =>
+    [...document.querySelectorAll("main [name]:not([name=position])")].map((it) => [
+      it.name,
+      it.value,
+      it.checked ?? null,
+    ]),
+  );
 
 inLab(
   "the static lab",

@@ -4,7 +4,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { sleep, until } from "../support/processes.js";
-import { CHAT, assertFields, inEachEngine } from "../support/rig.js";
+import { CHAT, assertFields, inBrowsers } from "../support/rig.js";
 import { DONE, content, delta, gate, inTurn, reply, stream, words } from "../support/site.js";
 
 const ANSWER = [500, ...words("Tides turn twice a day in this harbour."), DONE];
@@ -24,7 +24,7 @@ const BODY = `<nav id="side">Older</nav><p id="blank" style="height: 100px"></p>
   window.showTitle = (text) => (side.textContent = text);
 </script>`;
 
-inEachEngine("a turn", (rig) => {
+inBrowsers("a turn", (rig) => {
   const open = (options) => rig.open({ body: BODY, ...options });
   const ask = (action = (url) => chat.ask(url, window.show), ...values) => rig.ask("A question", action, ...values);
 
