@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use firstink_analysis::{Request, Rows, Slos, Table, join};
+use firstink_collector::Config;
 use firstink_store::{Options, Store};
 use serde::de::DeserializeOwned;
 
@@ -54,11 +55,13 @@ impl Stored {
     }
 
     pub fn open(&self, options: Options) -> Result<Store> {
-        let db = self.db.clone().or(self.settings.read()?.db);
-        Ok(Store::open_with(
-            db.unwrap_or_else(|| DEFAULT_DB.into()),
-            options,
-        )?)
+        self.open_with(&self.settings.read()?, options)
+    }
+
+    fn open_with(&self, config: &Config, options: Options) -> Result<Store> {
+        let named = self.db.clone().or(config.db.clone());
+        let db = named.unwrap_or_else(|| DEFAULT_DB.into());
+        Ok(Store::open_with(db, options)?)
     }
 }
 
@@ -78,12 +81,15 @@ impl Source {
     }
 
     fn open(&self) -> Result<Data> {
-        let slos = self.stored.settings.read()?.slo;
+        let config = self.stored.settings.read()?;
         let records = match self.files[..] {
-            [] => Records::Stored(self.stored.open(Progress::for_store())?),
+            [] => Records::Stored(self.stored.open_with(&config, Progress::for_store())?),
             _ => Records::Read(join(read_whole(&self.files, &self.reading)?)),
         };
-        Ok(Data { slos, records })
+        Ok(Data {
+            slos: config.slo,
+            records,
+        })
     }
 }
 
