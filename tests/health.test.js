@@ -129,7 +129,7 @@ test("an edge has its health and its series on a listener of its own", async (co
   await open.text();
 });
 
-test("the rules page for lost records, and open a ticket for rejected ones or a silent source", () => {
+test("the rules page for lost records, and open a ticket for rejected ones, a silent source or a lost replica", () => {
   const dir = scratch();
   fs.writeFileSync(`${dir}/rules.yml`, run("rules").stdout);
   const healthy = {
@@ -167,6 +167,8 @@ test("the rules page for lost records, and open a ticket for rejected ones or a 
     // After a restart, a silent source has no series at all.
     firing({ 'records_stored_total{vantage="edge"}': "0+100x60" }, "SourceSilent"),
     firing({ 'records_stored_total{vantage="probe"}': "0+1x60 60x59" }),
+    firing({ store_unfit_replicas: "0x110 1x9" }),
+    firing({ store_unfit_replicas: "0x100 1x19" }, "ReplicaUnfit"),
   ];
   fs.writeFileSync(`${dir}/tests.yml`, JSON.stringify({ rule_files: ["rules.yml"], tests }));
   const result = spawnSync(which("promtool"), ["test", "rules", "tests.yml"], { cwd: dir, encoding: "utf8" });

@@ -1,4 +1,4 @@
-// What an answer costs in CPU and disk, on SQLite and on two shards. `.ci/full sizing` runs it.
+// What an answer costs in CPU and disk, on SQLite, on two shards and on two replicas. `.ci/full sizing` runs it.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -8,6 +8,7 @@ import { test } from "node:test";
 import { startShards } from "../../tests/support/clickhouse.js";
 import { startFirstink } from "../../tests/support/firstink.js";
 import { sleep } from "../../tests/support/processes.js";
+import { startReplicas } from "../../tests/support/replicas.js";
 
 const [IN_BATCH, SENDERS] = [1000, 16];
 const TICKS_PER_S = Number(execFileSync("getconf", ["CLK_TCK"]));
@@ -44,32 +45,53 @@ function cpuSeconds(pids) {
 
 /**
  * Each new id is sought among all earlier ones, so an empty store would flatter the figures. These stand for 10 million answers in all.
- * @param {{ sql: (text: string) => Promise<string> }} shard
+ * @param {Server[]} shards one replica of each
  */
-async function addOlderKeys(shard) {
-  const rows = "SELECT now() - 20 * 86400, intHash64(number) AS id, id, 0 FROM numbers(30000000)";
-  assert.equal(await shard.sql(`INSERT INTO firstink.keys ${rows}`), "");
+async function addOlderKeys(shards) {
+  const rows = `SELECT now() - 20 * 86400, intHash64(number) AS id, id, 0 FROM numbers(${60_000_000 / shards.length})`;
+  for (const shard of shards) assert.equal(await shard.sql(`INSERT INTO firstink.keys ${rows}`), "");
 }
 
-for (const engine of ["SQLite", "two shards"]) {
+/** @typedef {{ sql: (text: string) => Promise<string>, pid: () => number }} Server */
+
+/**
+ * `others` are the processes that run beside one replica of each shard.
+ * @type {Record<string, (context: import("node:test").TestContext) => Promise<{ db: string, shards: Server[], others: number[] }>>}
+ */
+const ENGINES = {
+  SQLite: async () => ({ db: "firstink.db", shards: [], others: [] }),
+  "two shards": async (context) => ({ ...(await startShards(context)), others: [] }),
+  async "two replicas"(context) {
+    const { db, a, b, zooKeeper } = await startReplicas(context);
+    return { db, shards: [a], others: [b.pid(), zooKeeper.pid()] };
+  },
+};
+
+for (const [engine, startEngine] of Object.entries(ENGINES)) {
   for (const [beats, count] of [
     [0, 200_000],
     [200, 60_000],
   ]) {
     test(`${engine}, ${beats ? "with the longest rhythm" : "without a rhythm"}`, async (context) => {
-      const { shards = [], db = "firstink.db" } = engine === "SQLite" ? {} : await startShards(context);
+      const { db, shards, others } = await startEngine(context);
       const collector = await startFirstink("serve", ["--db", db]);
       context.after(collector.stop);
-      await Promise.all(shards.map(addOlderKeys));
-      const [own, theirs] = [[collector.child.pid], shards.map((shard) => shard.pid())];
+      await addOlderKeys(shards);
+      const own = [collector.child.pid];
+      const theirs = [...shards.map((shard) => shard.pid()), ...others];
       const size = async () => {
         const parts = "SELECT sum(bytes_on_disk) FROM system.parts WHERE active";
         const sizes = await Promise.all(shards.map((shard) => shard.sql(parts)));
-        return shards.length ? Number(sizes[0]) + Number(sizes[1]) : fs.statSync(collector.db).size;
+        return shards.length ? sizes.reduce((sum, bytes) => sum + Number(bytes), 0) : fs.statSync(collector.db).size;
       };
       const used = async () => {
         // Joins and merges go on for a while.
-        for (let before = -1; -before + (before = cpuSeconds([...own, ...theirs])) > 0.5;) await sleep(6000);
+        let busySeconds;
+        do {
+          const before = cpuSeconds([...own, ...theirs]);
+          await sleep(6000);
+          busySeconds = cpuSeconds([...own, ...theirs]) - before;
+        } while (busySeconds > 0.5);
         return [cpuSeconds(own) * 1000, cpuSeconds(theirs) * 1000, await size()];
       };
       const before = await used();

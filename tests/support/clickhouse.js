@@ -4,8 +4,11 @@ import fs from "node:fs";
 import { once } from "node:events";
 import { ROOT, freePort, scratch, start, stop, until, which } from "./processes.js";
 
-/** With `tls`, a key and a certificate, it speaks only HTTPS. `kill` and `revive` keep its data. */
-export async function startShard({ password = "", tls } = {}) {
+/**
+ * With `tls`, a key and a certificate, it speaks only HTTPS. `settings` are further XML for its configuration.
+ * `kill` and `revive` keep its data, and `wipe` deletes them.
+ */
+export async function startShard({ password = "", tls, settings = "" } = {}) {
   const [cwd, port] = [scratch(), await freePort()];
   let ports = `<http_port>${port}</http_port>`;
   if (tls) {
@@ -14,7 +17,7 @@ export async function startShard({ password = "", tls } = {}) {
     ports = `<https_port>${port}</https_port><openSSL><server>${files}<verificationMode>none</verificationMode></server></openSSL>`;
   }
   const config = fs.readFileSync(`${ROOT}/tests/support/clickhouse.xml`, "utf8");
-  fs.writeFileSync(`${cwd}/config.xml`, config.replace("$PORTS", ports).replace("$PASSWORD", password));
+  fs.writeFileSync(`${cwd}/config.xml`, config.replace("$PORTS", ports + settings).replace("$PASSWORD", password));
   let child;
   const shard = {
     host: `127.0.0.1:${port}`,
@@ -27,6 +30,7 @@ export async function startShard({ password = "", tls } = {}) {
       await until("ClickHouse", isUp, 60_000);
     },
     kill: () => (child.kill("SIGKILL"), once(child, "exit")),
+    wipe: () => fs.rmSync(`${cwd}/data`, { recursive: true }),
     stop: () => stop(child),
     sql: async (body) => (await (await fetch(`http://${shard.host}`, { method: "POST", body })).text()).trim(),
   };

@@ -66,7 +66,7 @@ pub trait Engine: Send + Sync {
     fn votes(&self) -> &dyn Votes;
 }
 
-/// Each vote is a text with an id. Their table is made with the first one.
+/// Each vote is a text with an id.
 pub trait Votes {
     /// Stores a vote unless one with its id is there. Returns false if [`MAX_VOTES`] others are.
     fn add(&self, id: &str, text: &str) -> Result<bool, Problem>;
@@ -86,6 +86,8 @@ pub struct Status {
     pub bytes: u64,
     /// At most this many records wait to be joined.
     pub unjoined: usize,
+    /// How many replicas are down, empty or far behind.
+    pub unfit_replicas: usize,
 }
 
 pub struct Habits {

@@ -59,6 +59,8 @@ pub enum Problem {
     NoBackup,
     #[error("cannot reach ClickHouse at {server}: {cause}")]
     Unreachable { server: String, cause: String },
+    #[error("no replica of a shard can be used: {0}")]
+    NoReplica(String),
     #[error("ClickHouse at {server} says: {cause}")]
     Refused { server: String, cause: String },
     #[error("the reply is not ClickHouse's; the port must be that of its HTTP interface")]

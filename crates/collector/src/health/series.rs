@@ -62,6 +62,7 @@ pub struct Health {
     pub(super) ready: Gauge,
     pub(super) backlog_bytes: GaugeVec,
     pub(super) store_bytes: Gauge,
+    pub(super) unfit_replicas: Gauge,
     pub(super) unjoined: Gauge,
     pub(super) joined_share: GaugeVec,
 }
@@ -107,6 +108,10 @@ impl Health {
                 &["sender"],
             ),
             store_bytes: series.gauge("store_bytes", "The size of the whole store on disk."),
+            unfit_replicas: series.gauge(
+                "store_unfit_replicas",
+                "ClickHouse replicas that are down, empty or far behind.",
+            ),
             unjoined: series.gauge(
                 "join_backlog_records",
                 "At most so many records wait to be joined.",

@@ -46,6 +46,7 @@ fn survey(store: &Store, health: &Health) -> Result<(), Box<dyn Error>> {
     let status = store.status()?;
     health.store_bytes.set(status.bytes as f64);
     health.unjoined.set(status.unjoined as f64);
+    health.unfit_replicas.set(status.unfit_replicas as f64);
 
     let last_hour = Query::parse([("since", "1h")], Timestamp::now())?;
     let sources = count_joined(&last_hour, &*store.table()?)?;

@@ -219,6 +219,11 @@ fn for_collector() -> Vec<Panel> {
             "bytes",
             gauge("max(firstink_store_bytes)", "store"),
         ),
+        panel(
+            "Replicas out of use",
+            "short",
+            gauge("max(firstink_store_unfit_replicas)", "replicas"),
+        ),
     ]
 }
 

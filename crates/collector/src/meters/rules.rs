@@ -136,6 +136,14 @@ fn for_health() -> String {
             summary: "No record has come from {{ $labels.vantage }} {{ $labels.hop }} for 30 minutes",
             step: "Check that its tag, edge or exporter is still in place and can reach the collector",
         },
+        HealthAlert {
+            name: "FirstinkReplicaUnfit",
+            test: "max(firstink_store_unfit_replicas) > 0".into(),
+            lasting: "15m",
+            severity: "ticket",
+            summary: "firstink goes on without a ClickHouse replica, so new records have fewer copies",
+            step: "Read the collector's log, which names the replica and the cause",
+        },
     ];
     group("firstink health", alerts.map(HealthAlert::yaml).concat())
 }

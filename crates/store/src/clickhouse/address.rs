@@ -1,4 +1,6 @@
-//! `clickhouse://USER:PASSWORD@HOST:PORT,HOST:PORT/DATABASE?secure=true`
+//! `clickhouse://USER:PASSWORD@HOST:PORT|HOST:PORT,HOST:PORT/DATABASE?secure=true`
+//!
+//! As in ClickHouse's `remote()`, commas separate shards, and bars the replicas of one shard.
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,8 +14,8 @@ use crate::error::Problem;
 const PASSWORD_VARIABLE: &str = "FIRSTINK_DB_PASSWORD";
 
 pub struct Address {
-    /// The HTTP interface of each shard.
-    pub servers: Vec<BaseUrl>,
+    /// For each shard, the HTTP interfaces of its replicas. No list is empty.
+    pub shards: Vec<Vec<BaseUrl>>,
     /// Safe to write between backticks.
     pub database: String,
     pub user: Option<Vec<u8>>,
@@ -64,9 +66,10 @@ impl FromStr for Address {
                 .filter(is_whole)
                 .ok_or(Problem::Address("a host or a port cannot be read"))
         };
+        let replicas = |hosts: &str| hosts.split('|').map(server).collect();
         let decoded = |text: &str| (!text.is_empty()).then(|| percent_decode_str(text).collect());
         Ok(Self {
-            servers: hosts.split(',').map(server).collect::<Result<_, _>>()?,
+            shards: hosts.split(',').map(replicas).collect::<Result<_, _>>()?,
             database: database.into(),
             user: decoded(user),
             password: decoded(password).or_else(|| {
@@ -80,12 +83,12 @@ impl FromStr for Address {
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let hosts: Vec<_> = self
-            .servers
-            .iter()
-            .map(|server| server.authority().as_str())
-            .collect();
-        write!(f, "clickhouse://{}/{}", hosts.join(","), self.database)
+        let mut shards = Vec::new();
+        for replicas in &self.shards {
+            let hosts: Vec<_> = replicas.iter().map(|it| it.authority().as_str()).collect();
+            shards.push(hosts.join("|"));
+        }
+        write!(f, "clickhouse://{}/{}", shards.join(","), self.database)
     }
 }
 
@@ -95,14 +98,14 @@ mod tests {
 
     #[test]
     fn an_address_gives_its_servers_and_never_shows_its_password() {
-        let address: Address = "clickhouse://me:s@c%2Fr/t?@a,[::1],b:9/my-db?secure=true"
+        let address: Address = "clickhouse://me:s@c%2Fr/t?@a,[::1]|c,b:9/my-db?secure=true"
             .parse()
             .unwrap();
         assert_eq!(
             address.to_string(),
-            "clickhouse://a:8443,[::1]:8443,b:9/my-db"
+            "clickhouse://a:8443,[::1]:8443|c:8443,b:9/my-db"
         );
-        assert!(address.servers[0].is_https());
+        assert!(address.shards[0][0].is_https());
         assert_eq!(
             (address.user.unwrap(), address.password.unwrap()),
             (b"me".into(), b"s@c/r/t?".into())
@@ -112,6 +115,7 @@ mod tests {
             "a/",
             "/db",
             "a,/db",
+            "a|/db",
             "a:x/db",
             "a:99999/db",
             "a/d`b",

@@ -4,6 +4,7 @@
 use firstink_net::random_id;
 
 use super::binary::{Reader, Writer};
+use super::connection::Statement;
 use super::mutation::is_mutating;
 use super::row::{self, Spot, hash};
 use super::shards::Shards;
@@ -36,9 +37,12 @@ impl Batch {
         let (_, mut row) = batch.row(1, id_hashes);
         let long_ago_s = 0_u32;
         row.put(long_ago_s.to_le_bytes());
-        let batches = shards.table("batches");
+        let batches = shards.table(Table::Batches);
         let sql = format!("INSERT INTO {batches} (batch, sign, id_hashes, made) FORMAT RowBinary");
-        shards.send([(batch.shard, (sql, Some(row.0)))]).map(drop)
+        shards.write(
+            Table::Batches,
+            [(batch.shard, Statement::with_rows(sql, row.0))],
+        )
     }
 
     fn new(shards: &Shards, size: usize) -> Self {
@@ -53,7 +57,7 @@ impl Batch {
 
     /// The hashes of its records' ids, or none if somebody has struck it off meanwhile.
     pub fn open_id_hashes(&self, shards: &Shards) -> Result<Vec<u64>, Problem> {
-        let batches = shards.table("batches");
+        let batches = shards.table(Table::Batches);
         let sql = format!(
             "SELECT id_hashes FROM {batches} WHERE batch = {} ORDER BY sign LIMIT 1",
             self.id
@@ -65,7 +69,7 @@ impl Batch {
     /// Those of any process that are not struck off, or only the orphans among them.
     pub fn open(shards: &Shards, only_orphans: bool) -> Result<Vec<Self>, Problem> {
         let (batches, is_orphan) = (
-            shards.table("batches"),
+            shards.table(Table::Batches),
             format!("made < now() - {ORPHANED_AFTER_S}"),
         );
         let open = format!("SELECT batch FROM {batches} GROUP BY batch HAVING min(sign) > 0");

@@ -63,7 +63,7 @@ fn announce(shards: &Shards, holders: Vec<Holders<Spot>>, more: &[u64]) -> Resul
 
 pub fn before(shards: &Shards, ms: f64) -> Result<usize, Problem> {
     let period = [None, Some(ms)];
-    let records = shards.table("records");
+    let records = shards.table(Table::Records);
     let old = format!(
         "SELECT count() FROM {records} FINAL WHERE {}",
         sql::starts_within(period)
@@ -94,7 +94,7 @@ pub fn before(shards: &Shards, ms: f64) -> Result<usize, Problem> {
 fn may_be_torn(shards: &Shards, ms: f64) -> Result<Vec<u64>, Problem> {
     let soon_after = sql::near([Some(ms), Some(ms + CLOCK_MARGIN_MS)]);
     let borrows_its_time = "start_s = 0 AND isNull(start_ms) AND isNotNull(`time`)";
-    let joined = shards.table("joined");
+    let joined = shards.table(Table::Joined);
     let sql = format!(
         "SELECT DISTINCT id_hash FROM {joined} WHERE ({soon_after}) OR ({borrows_its_time})"
     );

@@ -8,6 +8,7 @@ use firstink_analysis::table::{Column, Derived, Filter, GroupKey, KEPT_BITS, Key
 use super::binary::Reader;
 use super::shards::Shards;
 use super::sql;
+use super::tables::Table;
 use crate::error::Problem;
 
 /// By the clocks of their machines, the records of one request may start this far apart.
@@ -121,7 +122,7 @@ pub fn rows(shards: &Shards, filters: &[Filter]) -> String {
         .chain(filters.iter().filter_map(nearness));
     format!(
         "FROM {} FINAL WHERE NOT is_void AND {}",
-        shards.table("joined"),
+        shards.table(Table::Joined),
         sql::all_of(tests)
     )
 }

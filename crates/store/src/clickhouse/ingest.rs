@@ -47,6 +47,10 @@ impl Ingest {
             write(shards, &new)?;
             lock(&self.unjoined).push(batch);
         }
+        if are_new.contains(&false) {
+            // Whoever stored those may not have got them to the replicas yet.
+            shards.await_copies(Table::Records)?;
+        }
         Ok(are_new)
     }
 

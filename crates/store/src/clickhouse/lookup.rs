@@ -10,6 +10,7 @@ use super::keys::hash_of;
 use super::row::{self, Spot, hash};
 use super::shards::Shards;
 use super::sql;
+use super::tables::Table;
 use crate::error::Problem;
 use crate::joiner::{Holders, JOINED_FIELDS, Key, Lookup};
 
@@ -88,7 +89,7 @@ fn spots(shards: &Shards, hashes: &[u64], rest: &str) -> Result<Spots, Problem> 
                 .iter()
                 .filter(|&&hash| shards.may_have(shard, hash))
                 .collect();
-            let keys = shards.table("keys");
+            let keys = shards.table(Table::Keys);
             // A key that was written twice must count once against a limit.
             let sql = format!(
                 "SELECT DISTINCT key_hash, toUInt32(shard), start_s, id_hash FROM {keys} WHERE key_hash IN {} {rest}",
@@ -122,7 +123,7 @@ fn fetch(shards: &Shards, mut spots: Vec<Spot>, fields: &[Field]) -> Result<Foun
                 .map(|same| same[0].start_s),
         );
         let hashes = sql::set("UInt64", spots.iter().map(|spot| spot.id_hash));
-        let (columns, records) = (sql::columns(fields), shards.table("records"));
+        let (columns, records) = (sql::columns(fields), shards.table(Table::Records));
         let rest =
             format!("FROM {records} PREWHERE id_hash IN {hashes} WHERE start_s IN {seconds}");
         (

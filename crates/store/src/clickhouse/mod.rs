@@ -1,10 +1,12 @@
-//! One or more ClickHouse servers, each a shard. `docs/clickhouse.md` has the design.
+//! One or more shards of ClickHouse, each with one or more replicas. `docs/clickhouse.md` has the design.
 //!
 //! The join has rules that SQL cannot follow, so it is done here, once, and stored. ClickHouse counts the result.
 
 mod address;
 mod batch;
 mod binary;
+mod connection;
+mod create;
 mod delete;
 mod expression;
 mod ingest;
@@ -14,6 +16,7 @@ mod keys;
 mod lookup;
 mod mutation;
 mod read;
+mod replicas;
 mod row;
 mod schema;
 mod shards;
@@ -29,24 +32,27 @@ use std::time::Duration;
 
 pub use address::Address;
 use batch::Batch;
+use connection::Connection;
 use firstink_analysis::Table;
 use firstink_analysis::table::Limits;
 use firstink_core::{Field, Record};
 use ingest::Ingest;
+use replicas::{Creation, ReplicaSet, Shard};
 use shards::Shards;
 use tokio_util::sync::CancellationToken;
 
 use crate::engine::{Deletion, Engine, Habits, Progress, Search, Status, Urgency, Votes};
 use crate::error::Problem;
 
-/// How long a statement may take if a sender waits for it, and otherwise.
-const FOR_INGEST: Duration = Duration::from_secs(20);
-const FOR_QUERIES: Duration = Duration::from_secs(600);
+/// How long a statement may take if a sender waits for it.
+const INGEST_TIMEOUT: Duration = Duration::from_secs(20);
+const QUERY_TIMEOUT: Duration = Duration::from_secs(600);
 
 pub struct ClickHouse {
-    shards: Shards,
-    may_create: bool,
-    is_ready: AtomicBool,
+    connection: Connection,
+    replica_sets: Vec<ReplicaSet>,
+    creation: Creation,
+    is_prepared: AtomicBool,
     ingest: Ingest,
     progress: Progress,
 }
@@ -57,36 +63,55 @@ impl ClickHouse {
         may_create: bool,
         progress: Progress,
     ) -> Result<Self, Problem> {
-        let shards = Shards::new(address, FOR_QUERIES)?;
-        let own = Self {
-            shards,
-            may_create,
-            is_ready: AtomicBool::new(false),
+        let engine = Self {
+            connection: Connection::new(address, INGEST_TIMEOUT)?,
+            replica_sets: address
+                .shards
+                .iter()
+                .map(|it| ReplicaSet::new(it))
+                .collect(),
+            creation: if may_create {
+                Creation::Allowed
+            } else {
+                Creation::Forbidden
+            },
+            is_prepared: AtomicBool::new(false),
             ingest: Ingest::default(),
             progress,
         };
-        match own.shards().err() {
-            Some(Problem::Unreachable { .. }) if may_create => Ok(own),
-            problem => problem.map_or(Ok(own), Err),
+        match engine.shards() {
+            Ok(_) => Ok(engine),
+            // A collector starts all the same, and tries again at each use.
+            Err(Problem::Unreachable { .. } | Problem::NoReplica(_)) if may_create => Ok(engine),
+            Err(problem) => Err(problem),
         }
     }
 
-    /// Asks at each use whether the store is still the one that we know. That also finds a silent shard soon.
+    /// Begins an operation that may take long.
     fn shards(&self) -> Result<Shards, Problem> {
-        let quick = self.shards.within(FOR_INGEST);
-        let mut counts = if self.is_ready.load(Ordering::Acquire) {
-            schema::counts(&quick)?
-        } else {
-            None
-        };
-        if counts.is_none() {
-            schema::prepare(&quick, self.may_create, &self.progress)?;
-            self.is_ready.store(true, Ordering::Release);
-            counts = schema::counts(&quick)?;
+        Ok(self.shards_for_ingest()?.with_timeout(QUERY_TIMEOUT))
+    }
+
+    /// Begins an operation. Each asks whether the store is still the one that we know, which also
+    /// finds a silent shard soon.
+    fn shards_for_ingest(&self) -> Result<Shards, Problem> {
+        if self.is_prepared.load(Ordering::Acquire) {
+            let shards = self.choose_replicas()?;
+            if let Some(counts) = schema::past_counts(&shards)? {
+                return Ok(shards.with_past_counts(&counts));
+            }
         }
-        Ok(self.shards.having_been(
-            &counts.ok_or_else(|| Problem::Shards("its shards are being changed".into()))?,
-        ))
+        schema::prepare(&self.choose_replicas()?, self.creation, &self.progress)?;
+        self.is_prepared.store(true, Ordering::Release);
+        // The tables may be new, and their replicas are then checked for the first time.
+        let shards = self.choose_replicas()?;
+        let counts = schema::past_counts(&shards)?
+            .ok_or_else(|| Problem::Shards("its shards are being changed".into()))?;
+        Ok(shards.with_past_counts(&counts))
+    }
+
+    fn choose_replicas(&self) -> Result<Shards, Problem> {
+        Shards::choose(self.connection.clone(), &self.replica_sets, self.creation)
     }
 
     /// Joins every record that anybody has stored so far.
@@ -107,8 +132,7 @@ impl Engine for ClickHouse {
     }
 
     fn insert(&self, records: &[&Record]) -> Result<Vec<bool>, Problem> {
-        self.ingest
-            .insert(&self.shards()?.within(FOR_INGEST), records)
+        self.ingest.insert(&self.shards_for_ingest()?, records)
     }
 
     fn find(&self, by: Search, texts: &[&str]) -> Result<Vec<Record>, Problem> {
@@ -148,7 +172,7 @@ impl Engine for ClickHouse {
 
     fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, Problem> {
         let shards = &self.shards()?;
-        let records = shards.table("records");
+        let records = shards.table(tables::Table::Records);
         let sql = format!(
             "SELECT assumeNotNull(id) FROM {records} FINAL WHERE tenant = {}",
             sql::text(tenant)
@@ -178,15 +202,15 @@ impl Engine for ClickHouse {
 
     /// Every shard must answer and have its tables. An insert of nothing shows that the user may insert.
     fn check_writable(&self) -> Result<(), Problem> {
-        let shards = self.shards()?.within(FOR_INGEST);
-        let batches = shards.table("batches");
+        let shards = self.shards_for_ingest()?;
+        let batches = shards.table(tables::Table::Batches);
         shards.run(&format!(
             "INSERT INTO {batches} (batch) SELECT toUInt64(0) WHERE 0"
         ))
     }
 
     fn status(&self) -> Result<Status, Problem> {
-        let shards = &self.shards()?.within(FOR_INGEST);
+        let shards = &self.shards_for_ingest()?;
         let bytes = format!(
             "SELECT toUInt64(sum(bytes_on_disk)) FROM system.parts WHERE database = '{}'",
             shards.database()
@@ -195,10 +219,21 @@ impl Engine for ClickHouse {
         Ok(Status {
             bytes: shards.total(&bytes)? as u64,
             unjoined: open.iter().map(|batch| batch.size).sum(),
+            unfit_replicas: shards.iter().map(Shard::unfit_count).sum(),
         })
     }
 
     fn votes(&self) -> &dyn Votes {
-        &self.shards
+        self
+    }
+}
+
+impl Votes for ClickHouse {
+    fn add(&self, id: &str, text: &str) -> Result<bool, Problem> {
+        votes::add(&self.shards_for_ingest()?, id, text)
+    }
+
+    fn all(&self) -> Result<Vec<String>, Problem> {
+        votes::all(&self.shards_for_ingest()?)
     }
 }

@@ -8,6 +8,7 @@ use super::binary::Reader;
 use super::row;
 use super::shards::Shards;
 use super::sql;
+use super::tables::Table;
 use crate::engine::Progress;
 use crate::error::Problem;
 
@@ -49,7 +50,7 @@ pub fn count(shards: &Shards, since_ms: Option<f64>) -> Result<usize, Problem> {
     let test = sql::starts_within([since_ms, None]);
     shards.total(&format!(
         "SELECT count() FROM {} WHERE {test}",
-        shards.table("records")
+        shards.table(Table::Records)
     ))
 }
 
@@ -95,7 +96,7 @@ fn walk(shards: &Shards, test: &str, span_s: u32, visit: &mut Visit) -> Result<b
 /// Only a single span makes one that is too large.
 fn windows(shards: &Shards, test: &str, span_s: u32) -> Result<Vec<Window>, Problem> {
     let span = format!("toUInt32(intDiv(start_s, {span_s}))");
-    let records = shards.table("records");
+    let records = shards.table(Table::Records);
     let sql = format!("SELECT {span}, count() FROM {records} WHERE {test} GROUP BY {span}");
     let mut counts = BTreeMap::<_, u64>::new();
     for (span, count) in shards.select(&sql, |row, _| Ok((row.u32()?, row.u64()?)))? {
@@ -122,7 +123,7 @@ fn windows(shards: &Shards, test: &str, span_s: u32) -> Result<Vec<Window>, Prob
 /// Oldest first.
 fn fetch(shards: &Shards, test: &str) -> Result<Vec<Record>, Problem> {
     let columns = sql::columns(Field::ALL);
-    let records = shards.table("records");
+    let records = shards.table(Table::Records);
     let sql = format!("SELECT start_ms, version, {columns} FROM {records} FINAL WHERE {test}");
     let read = |row: &mut Reader, _| {
         Ok((

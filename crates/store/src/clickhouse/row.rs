@@ -7,6 +7,7 @@ use firstink_core::{Field, Record, Value};
 use sha2::{Digest, Sha256};
 
 use super::binary::{Reader, Writer};
+use super::connection::Statement;
 use super::shards::Shards;
 use super::sql::{self, second_of};
 use super::tables::{DAY_S, Table};
@@ -124,14 +125,14 @@ pub fn insert(
     );
     let sql = format!(
         "INSERT INTO {} ({columns}) FORMAT RowBinary",
-        shards.table(table.name())
+        shards.table(table)
     );
     let mut statements = bodies
         .into_iter()
-        .map(|((_, shard), rows)| (shard, (sql.clone(), Some(rows))))
+        .map(|((_, shard), rows)| (shard, Statement::with_rows(&sql, rows)))
         .peekable();
     while statements.peek().is_some() {
-        shards.send(statements.by_ref().take(shards.count()))?;
+        shards.write(table, statements.by_ref().take(shards.count()))?;
     }
     Ok(())
 }

@@ -1,121 +1,80 @@
-//! Statements to the shards over HTTP, side by side. Each shard is a server of its own that knows nothing of the others.
+//! Statements to all shards, side by side. No shard knows of the others.
 
-use std::sync::{Arc, LazyLock, mpsc};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::thread::scope;
 use std::time::Duration;
 
 use bytes::Bytes;
-use firstink_analysis::QueryError;
-use firstink_analysis::table::too_large;
-use firstink_net::{BaseUrl, Client, causes, client, random_id};
-use http::{HeaderMap, HeaderValue, Request, Response};
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
-use tokio::runtime::{Builder, Runtime};
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::Address;
 use super::binary::Reader;
+use super::connection::{Connection, Statement, read_rows};
+use super::replicas::{Creation, ReplicaSet, Shard};
+use super::tables::Table;
 use crate::error::Problem;
 
-/// Callers block, and may be within a runtime of their own.
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    Builder::new_multi_thread()
-        .worker_threads(1)
-        .enable_all()
-        .build()
-        .expect("a thread can start")
-});
-
-/// Without the first, an error late in a query would come under status 200. The second makes room for long lists of hashes.
-/// The third lets a statement be repeated under its id.
-const SETTINGS: &str = "wait_end_of_query=1&max_query_size=16000000&replace_running_query=1";
-
-/// An error is cut to this many characters.
-const MAX_CAUSE: usize = 400;
-
-/// A statement, and the rows that it inserts.
-pub type Statement = (String, Option<Vec<u8>>);
-
+/// The shards during one operation.
 #[derive(Clone)]
 pub struct Shards {
-    servers: Arc<[BaseUrl]>,
-    database: Arc<str>,
-    client: Client<Full<Bytes>>,
-    login: Arc<HeaderMap>,
-    patience: Duration,
+    connection: Connection,
+    shards: Arc<[Shard]>,
     /// How many shards the store has had, at one time or another.
     counts: Arc<[usize]>,
-    /// Once this is cancelled, each statement is stopped.
-    cancel: CancellationToken,
-    max_reply_bytes: usize,
 }
 
 impl Shards {
-    pub fn new(address: &Address, patience: Duration) -> Result<Self, Problem> {
-        let mut login = HeaderMap::new();
-        let user = address
-            .user
-            .clone()
-            .or(address.password.as_ref().map(|_| "default".into()));
-        for (name, value) in [
-            ("x-clickhouse-user", &user),
-            ("x-clickhouse-key", &address.password),
-        ] {
-            let value = value.as_deref().map(HeaderValue::from_bytes).transpose();
-            let value = value.map_err(|_| {
-                Problem::Address("the user or the password has a control character")
-            })?;
-            login.extend(value.map(|value| (http::HeaderName::from_static(name), value)));
-        }
-        let (servers, database) = (
-            address.servers.as_slice().into(),
-            address.database.as_str().into(),
-        );
+    /// Chooses a replica of each shard.
+    pub fn choose(
+        connection: Connection,
+        replica_sets: &[ReplicaSet],
+        creation: Creation,
+    ) -> Result<Self, Problem> {
+        let shards = scope(|scope| {
+            let threads: Vec<_> = replica_sets
+                .iter()
+                .map(|replicas| scope.spawn(|| replicas.choose(&connection, creation)))
+                .collect();
+            threads
+                .into_iter()
+                .map(|thread| thread.join().unwrap_or(Err(Problem::Garbled)))
+                .collect::<Result<_, _>>()
+        })?;
         Ok(Self {
-            servers,
-            database,
-            client: client(&address.servers[0])?,
-            login: login.into(),
-            patience,
+            connection,
+            shards,
             counts: [].into(),
-            cancel: CancellationToken::new(),
-            max_reply_bytes: usize::MAX,
         })
     }
 
-    /// The same shards, with this long for each reply.
-    pub fn within(&self, patience: Duration) -> Self {
-        Self {
-            patience,
-            ..self.clone()
-        }
+    /// The same shards, with this long for each statement.
+    pub fn with_timeout(mut self, timeout: Duration) -> Self {
+        self.connection.timeout = timeout;
+        self
     }
 
     /// The same shards, of a store that has had so many.
-    pub fn having_been(&self, counts: &[usize]) -> Self {
-        Self {
-            counts: counts.into(),
-            ..self.clone()
-        }
+    pub fn with_past_counts(mut self, counts: &[usize]) -> Self {
+        self.counts = counts.into();
+        self
     }
 
     /// The same shards, for statements that are stopped once `cancel` is cancelled.
-    pub fn until(self, cancel: CancellationToken) -> Self {
-        Self { cancel, ..self }
+    pub fn until(mut self, cancel: CancellationToken) -> Self {
+        self.connection.cancel = cancel;
+        self
     }
 
     /// The same shards, whose replies to one statement may have so many bytes together.
-    pub fn with_replies_up_to(self, max_reply_bytes: usize) -> Self {
-        Self {
-            max_reply_bytes,
-            ..self
-        }
+    pub fn with_replies_up_to(mut self, max_reply_bytes: usize) -> Self {
+        self.connection.max_reply_bytes = max_reply_bytes;
+        self
     }
 
     /// The first `count` of them.
     pub fn first(&self, count: usize) -> Self {
         Self {
-            servers: self.servers[..count].into(),
+            shards: self.shards[..count].into(),
             ..self.clone()
         }
     }
@@ -131,26 +90,56 @@ impl Shards {
     }
 
     pub fn count(&self) -> usize {
-        self.servers.len()
+        self.shards.len()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Shard> {
+        self.shards.iter()
+    }
+
+    /// For statements that must reach a certain replica.
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    /// The host and port of the replica in use.
     pub fn server(&self, shard: usize) -> String {
-        self.servers[shard].authority().to_string()
+        self.shards[shard].server().authority().to_string()
     }
 
     pub fn database(&self) -> &str {
-        &self.database
+        self.connection.database()
     }
 
     /// A table's name in SQL.
-    pub fn table(&self, name: &str) -> String {
-        format!("`{}`.`{name}`", self.database)
+    pub fn table(&self, table: Table) -> String {
+        format!("`{}`.`{}`", self.database(), table.name())
     }
 
-    /// Runs a statement on every shard.
+    /// Runs a statement on every shard, and waits for no other replica.
     pub fn run(&self, sql: &str) -> Result<(), Problem> {
-        self.send((0..self.count()).map(|shard| (shard, (sql.into(), None))))
-            .map(drop)
+        let statements = (0..self.count()).map(|shard| (shard, Statement::new(sql)));
+        self.send(statements).map(drop)
+    }
+
+    /// Changes a table on some shards, and returns once their replicas have the change too.
+    pub fn write(
+        &self,
+        table: Table,
+        statements: impl IntoIterator<Item = (usize, Statement)>,
+    ) -> Result<(), Problem> {
+        let replies = self.send(statements)?;
+        let changed: BTreeSet<_> = replies.into_iter().map(|(shard, _)| shard).collect();
+        for shard in changed {
+            self.shards[shard].await_copies(&self.connection, table)?;
+        }
+        Ok(())
+    }
+
+    /// Waits until the replicas of every shard have what anybody has written to a table.
+    pub fn await_copies(&self, table: Table) -> Result<(), Problem> {
+        self.iter()
+            .try_for_each(|shard| shard.await_copies(&self.connection, table))
     }
 
     /// The rows of every shard. `read` takes one, and the number of its shard.
@@ -168,132 +157,37 @@ impl Shards {
         queries: impl IntoIterator<Item = (usize, String)>,
         mut read: impl FnMut(&mut Reader, usize) -> Result<T, Problem>,
     ) -> Result<Vec<T>, Problem> {
-        let mut rows = Vec::new();
         let statements = queries
             .into_iter()
-            .map(|(shard, sql)| (shard, (sql + " FORMAT RowBinary", None)));
-        for (shard, bytes) in self.send(statements)? {
-            let mut reader = Reader(&bytes);
-            while !reader.0.is_empty() {
-                rows.push(read(&mut reader, shard)?);
-            }
+            .map(|(shard, sql)| (shard, Statement::select(&sql)));
+        let mut rows = Vec::new();
+        for (shard, reply) in self.send(statements)? {
+            rows.append(&mut read_rows(&reply, |row| read(row, shard))?);
         }
         Ok(rows)
     }
 
     /// The sum of what a query for one count gives on each shard.
     pub fn total(&self, sql: &str) -> Result<usize, Problem> {
-        Ok(self
-            .select(sql, |row, _| row.u64())?
-            .into_iter()
-            .sum::<u64>() as usize)
+        let counts = self.select(sql, |row, _| row.u64())?;
+        Ok(counts.into_iter().sum::<u64>() as usize)
     }
 
     /// Waits for all replies, also if one is an error.
-    pub fn send(
+    fn send(
         &self,
-        all: impl IntoIterator<Item = (usize, Statement)>,
+        statements: impl IntoIterator<Item = (usize, Statement)>,
     ) -> Result<Vec<(usize, Bytes)>, Problem> {
-        let start = |(shard, statement)| {
-            let (own, (sender, reply)) = (self.clone(), mpsc::channel());
-            RUNTIME.spawn(async move {
-                sender
-                    .send(
-                        own.ask_until_cancelled(shard, statement)
-                            .await
-                            .map(|bytes| (shard, bytes)),
-                    )
-                    .is_ok()
-            });
-            reply
-        };
-        let waiting: Vec<_> = all.into_iter().map(start).collect();
-        let replies: Vec<_> = waiting
-            .iter()
-            .map(|reply| reply.recv().unwrap_or(Err(Problem::Garbled)))
+        let mut pending = Vec::new();
+        for (shard, statement) in statements {
+            let server = self.shards[shard].server();
+            pending.push((shard, self.connection.start(server, statement)));
+        }
+        let replies: Vec<_> = pending
+            .into_iter()
+            .map(|(shard, reply)| Ok((shard, reply.wait()?)))
             .collect();
         replies.into_iter().collect()
-    }
-
-    /// ClickHouse goes on with a query whose connection has closed, so it is told to stop.
-    async fn ask_until_cancelled(
-        &self,
-        shard: usize,
-        statement: Statement,
-    ) -> Result<Bytes, Problem> {
-        let id = random_id();
-        let asking = self.ask(shard, statement, &id);
-        if let Some(reply) = self.cancel.run_until_cancelled(asking).await {
-            return reply;
-        }
-        let kill = format!("KILL QUERY WHERE query_id = '{id}' ASYNC");
-        // The query may have ended by now, and newer servers call that an error.
-        let _ = self.ask(shard, (kill, None), &random_id()).await;
-        Err(QueryError::Cancelled.into())
-    }
-
-    async fn ask(&self, shard: usize, (sql, rows): Statement, id: &str) -> Result<Bytes, Problem> {
-        let (path, body) = match rows {
-            Some(rows) => {
-                let sql: String = form_urlencoded::byte_serialize(sql.as_bytes()).collect();
-                (format!("/?query={sql}"), Bytes::from(rows))
-            }
-            None => (format!("/?{SETTINGS}&query_id={id}"), Bytes::from(sql)),
-        };
-        // A server may close an idle connection just as it is used. Every statement here can be repeated.
-        let twice = async {
-            match self.post(shard, &path, body.clone()).await {
-                Err(error) if !error.is::<LengthLimitError>() => {
-                    self.post(shard, &path, body).await
-                }
-                result => result,
-            }
-        };
-        let server = self.server(shard);
-        let late = format!("no reply within {} s", self.patience.as_secs());
-        let reply = match timeout(self.patience, twice)
-            .await
-            .unwrap_or(Err(late.into()))
-        {
-            Ok(reply) if reply.status().is_success() => return Ok(reply.into_body()),
-            Ok(reply) => reply,
-            Err(error) if error.is::<LengthLimitError>() => {
-                return Err(too_large(self.max_reply_bytes).into());
-            }
-            Err(error) => {
-                let cause = causes(&*error);
-                return Err(Problem::Unreachable { server, cause });
-            }
-        };
-        let text = String::from_utf8_lossy(reply.body());
-        let cause = text
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
-            .chars()
-            .take(MAX_CAUSE)
-            .collect();
-        Err(match reply.status().as_u16() {
-            // A proxy in front of it.
-            502..=504 => Problem::Unreachable {
-                server,
-                cause: reply.status().to_string(),
-            },
-            _ => Problem::Refused { server, cause },
-        })
-    }
-
-    async fn post(
-        &self,
-        shard: usize,
-        path: &str,
-        body: Bytes,
-    ) -> Result<Response<Bytes>, Box<dyn std::error::Error + Send + Sync>> {
-        let mut request = Request::post(self.servers[shard].join(path)?).body(Full::new(body))?;
-        *request.headers_mut() = (*self.login).clone();
-        let (head, body) = self.client.request(request).await?.into_parts();
-        let body = Limited::new(body, self.max_reply_bytes / self.count());
-        Ok(Response::from_parts(head, body.collect().await?.to_bytes()))
     }
 }
 

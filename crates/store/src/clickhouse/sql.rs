@@ -22,6 +22,11 @@ pub fn text(text: &str) -> String {
     )
 }
 
+/// For the places where ClickHouse takes no expression. Users' text goes through [`text`].
+pub fn literal(text: &str) -> String {
+    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
+}
+
 pub fn number(number: f64) -> String {
     format!("({number:e})")
 }

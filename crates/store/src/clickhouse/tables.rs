@@ -7,11 +7,17 @@ use super::sql;
 
 pub const DAY_S: u32 = 86_400;
 
+/// Replicated tables, and all tables in ClickHouse Cloud, drop an insert that equals a recent one.
+/// That would lose the keys of records that are deleted and then imported again.
+pub const NO_DEDUPLICATION: &str = "replicated_deduplication_window = 0";
+
 const NUMBER: &str = "Nullable(Float64)";
 const TEXT: &str = "Nullable(String)";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Table {
+    /// Says whose database this is, in which version, and which of how many shards.
+    Marker,
     /// As they came.
     Records,
     /// Each record's joined row. Analyses read this.
@@ -21,17 +27,42 @@ pub enum Table {
     Keys,
     /// Which records may not have been joined yet.
     Batches,
+    /// The lab's votes.
+    Votes,
+}
+
+/// What a table's definition depends on, apart from the table.
+pub struct Site<'a> {
+    pub database: &'a str,
+    pub is_replicated: bool,
+    /// Whether the server has the settings that ClickHouse 18 lacks.
+    pub has_newer_settings: bool,
 }
 
 impl Table {
-    pub const ALL: [Self; 4] = [Self::Records, Self::Joined, Self::Keys, Self::Batches];
+    /// In the order of their creation. A database that has any other without the marker is not ours.
+    pub const ALL: [Self; 6] = [
+        Self::Marker,
+        Self::Records,
+        Self::Joined,
+        Self::Keys,
+        Self::Batches,
+        Self::Votes,
+    ];
+
+    /// For `IN`.
+    pub fn names_in_sql(tables: &[Self]) -> String {
+        sql::list(tables.iter().map(|table| sql::literal(table.name())))
+    }
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::Marker => "firstink",
             Self::Records => "records",
             Self::Joined => "joined",
             Self::Keys => "keys",
             Self::Batches => "batches",
+            Self::Votes => "votes",
         }
     }
 
@@ -62,6 +93,12 @@ impl Table {
             ("start_ms", NUMBER),
         ]);
         match self {
+            Self::Marker => named(&[
+                ("version", "UInt32"),
+                ("place", "UInt32"),
+                ("shards", "UInt32"),
+            ]),
+            Self::Votes => named(&[("id", "String"), ("vote", "String")]),
             Self::Batches => named(&[
                 ("batch", "UInt64"),
                 ("sign", "Int8"),
@@ -84,31 +121,73 @@ impl Table {
         }
     }
 
-    /// Tables in which single rows are sought have small granules.
-    pub fn definition(self) -> String {
-        let columns = sql::list(
-            self.columns()
-                .into_iter()
-                .map(|(name, kind)| format!("{} {kind}", sql::column(name))),
-        );
-        let (engine, order, granule) = match self {
-            Self::Records => ("ReplacingMergeTree(version)", "start_s, id_hash", 1024),
-            Self::Joined => ("ReplacingMergeTree(version)", "start_s, id_hash", 8192),
-            Self::Keys => (
-                "ReplacingMergeTree",
-                "key_hash, start_s, id_hash, shard",
-                256,
-            ),
-            Self::Batches => {
-                let rest = "ENGINE = CollapsingMergeTree(sign) ORDER BY batch SETTINGS index_granularity = 16";
-                return format!("({columns}, made DateTime DEFAULT now()) {rest}");
-            }
+    /// The statement that creates it, unless it is there.
+    pub fn create_statement(self, site: &Site) -> String {
+        let columns = self.columns().into_iter();
+        let mut columns: Vec<_> = columns
+            .map(|(name, kind)| format!("{} {kind}", sql::column(name)))
+            .collect();
+        if matches!(self, Self::Batches | Self::Votes) {
+            columns.push("made DateTime DEFAULT now()".into());
+        }
+        format!(
+            "CREATE TABLE IF NOT EXISTS `{}`.`{}` ({}) ENGINE = {} {} SETTINGS {}",
+            site.database,
+            self.name(),
+            sql::list(columns),
+            self.engine(site),
+            self.layout(),
+            self.settings(site)
+        )
+    }
+
+    fn engine(self, site: &Site) -> String {
+        let (family, column) = match self {
+            Self::Marker | Self::Votes => ("MergeTree", None),
+            Self::Records | Self::Joined => ("ReplacingMergeTree", Some("version")),
+            Self::Keys => ("ReplacingMergeTree", None),
+            Self::Batches => ("CollapsingMergeTree", Some("sign")),
         };
-        let layout = format!(
-            "PARTITION BY intDiv(start_s, {}) ORDER BY ({order})",
-            self.span_s()
+        if !site.is_replicated {
+            return format!("{family}({})", sql::list(column));
+        }
+        let path = format!(
+            "'/clickhouse/tables/{{shard}}/{}/{}'",
+            site.database,
+            self.name()
         );
-        format!("({columns}) ENGINE = {engine} {layout} SETTINGS index_granularity = {granule}")
+        let arguments = [path.as_str(), "'{replica}'"].into_iter().chain(column);
+        format!("Replicated{family}({})", sql::list(arguments))
+    }
+
+    fn layout(self) -> String {
+        let by_time = format!("PARTITION BY intDiv(start_s, {})", self.span_s());
+        match self {
+            Self::Marker => "ORDER BY version".into(),
+            Self::Records | Self::Joined => format!("{by_time} ORDER BY (start_s, id_hash)"),
+            Self::Keys => format!("{by_time} ORDER BY (key_hash, start_s, id_hash, shard)"),
+            Self::Batches => "ORDER BY batch".into(),
+            Self::Votes => "ORDER BY id".into(),
+        }
+    }
+
+    fn settings(self, site: &Site) -> String {
+        // Tables in which single rows are sought have small granules.
+        let granule = match self {
+            Self::Batches => 16,
+            Self::Keys => 256,
+            Self::Records => 1024,
+            Self::Marker | Self::Joined | Self::Votes => 8192,
+        };
+        let granularity = format!("index_granularity = {granule}");
+        let mut settings = vec![granularity.as_str(), NO_DEDUPLICATION];
+        if site.has_newer_settings {
+            // A 2xx promises that a record is on disk.
+            settings.extend(["fsync_after_insert = 1", "fsync_part_directory = 1"]);
+            // With small blocks, less has to be unpacked to find one row.
+            settings.push("min_compress_block_size = 4096");
+        }
+        sql::list(settings)
     }
 }
 

@@ -3,12 +3,14 @@
 
 use super::batch::Batch;
 use super::binary::Reader;
+use super::connection::Statement;
+use super::create::{create_tables, has_newer_settings};
 use super::keys;
 use super::read::{count, each_window};
 use super::row::Spot;
 use super::shards::Shards;
 use super::sql;
-use super::tables::Table;
+use super::tables::{NO_DEDUPLICATION, Table};
 use crate::engine::Progress;
 use crate::error::Problem;
 
@@ -17,12 +19,30 @@ const DROPPED_COLUMNS: [&str; 4] = ["request_hash", "earliest_ms", "place", "no_
 
 /// All but the raising of the marks.
 pub fn from_version_1(shards: &Shards, progress: &Progress) -> Result<(), Problem> {
+    create_tables(shards)?;
+    stop_deduplication(shards)?;
     for shard in 0..shards.count() {
         for table in [Table::Records, Table::Joined] {
             align_columns(shards, shard, table)?;
         }
     }
     announce_all_records(shards, progress)
+}
+
+/// ClickHouse 18 cannot change a table's settings. Its tables of schema 1 are not replicated, so they need no change.
+fn stop_deduplication(shards: &Shards) -> Result<(), Problem> {
+    let connection = shards.connection();
+    for shard in shards.iter() {
+        if !has_newer_settings(connection, shard.server())? {
+            continue;
+        }
+        for table in Table::ALL {
+            let table = shards.table(table);
+            let alter = format!("ALTER TABLE {table} MODIFY SETTING {NO_DEDUPLICATION}");
+            connection.run(shard.server(), &alter)?;
+        }
+    }
+    Ok(())
 }
 
 /// Neither adding nor dropping a column rewrites a row. ClickHouse 18 has no `IF NOT EXISTS` for
@@ -50,17 +70,13 @@ fn align_columns(shards: &Shards, shard: usize, table: Table) -> Result<(), Prob
     if wanted.is_empty() {
         return Ok(());
     }
-    let alter = format!(
-        "ALTER TABLE {} {}",
-        shards.table(table.name()),
-        sql::list(wanted)
-    );
-    let result = shards.send([(shard, (alter, None))]);
+    let alter = format!("ALTER TABLE {} {}", shards.table(table), sql::list(wanted));
+    let result = shards.write(table, [(shard, Statement::new(alter))]);
     // Another process may have been quicker.
     if changes()?.is_empty() {
         return Ok(());
     }
-    result.map(drop)
+    result
 }
 
 /// Schema 1 joined by other rules, and did not put turns together. So each turn's id becomes a key,
@@ -71,7 +87,7 @@ fn announce_all_records(shards: &Shards, progress: &Progress) -> Result<(), Prob
     each_window(shards, None, &mut |test| {
         let sql = format!(
             "SELECT start_s, id_hash, turn_id FROM {} WHERE {test}",
-            shards.table("records")
+            shards.table(Table::Records)
         );
         let records = shards.select(&sql, |row, shard| {
             Ok((Spot::read(row, shard)?, row.maybe(Reader::text)?))

@@ -1,40 +1,33 @@
 //! The table `votes`. Votes are few, so they all go to the first shard.
 
+use super::connection::Statement;
 use super::shards::Shards;
 use super::sql;
-use crate::engine::{MAX_VOTES, Votes};
+use super::tables::Table;
+use crate::engine::MAX_VOTES;
 use crate::error::Problem;
 
-const DEFINITION: &str =
-    "(id String, vote String, made DateTime DEFAULT now()) ENGINE = MergeTree ORDER BY id";
-
-impl Votes for Shards {
-    fn add(&self, id: &str, text: &str) -> Result<bool, Problem> {
-        let table = created_table(self)?;
-        let id = sql::text(id);
-        if self.total(&format!("SELECT count() FROM {table} WHERE id = {id}"))? > 0 {
-            return Ok(true);
-        }
-        if self.total(&format!("SELECT count() FROM {table}"))? >= MAX_VOTES {
-            return Ok(false);
-        }
-        let text = sql::text(text);
-        let insert = format!("INSERT INTO {table} (id, vote) VALUES ({id}, {text})");
-        self.first(1).run(&insert)?;
-        Ok(true)
+/// Returns false if there is no room for another vote.
+pub fn add(shards: &Shards, id: &str, text: &str) -> Result<bool, Problem> {
+    let table = shards.table(Table::Votes);
+    let id = sql::text(id);
+    if shards.total(&format!("SELECT count() FROM {table} WHERE id = {id}"))? > 0 {
+        // The first attempt may have failed before the replicas had the vote.
+        shards.await_copies(Table::Votes)?;
+        return Ok(true);
     }
-
-    fn all(&self) -> Result<Vec<String>, Problem> {
-        let table = created_table(self)?;
-        // An insert may have been repeated.
-        let query = format!("SELECT argMin(vote, made) FROM {table} GROUP BY id");
-        self.select(&query, |row, _| row.text())
+    if shards.total(&format!("SELECT count() FROM {table}"))? >= MAX_VOTES {
+        return Ok(false);
     }
+    let text = sql::text(text);
+    let insert = format!("INSERT INTO {table} (id, vote) VALUES ({id}, {text})");
+    shards.write(Table::Votes, [(0, Statement::new(insert))])?;
+    Ok(true)
 }
 
-/// Another shard may once have been the first, so each has the table.
-fn created_table(shards: &Shards) -> Result<String, Problem> {
-    let table = shards.table("votes");
-    shards.run(&format!("CREATE TABLE IF NOT EXISTS {table} {DEFINITION}"))?;
-    Ok(table)
+pub fn all(shards: &Shards) -> Result<Vec<String>, Problem> {
+    let table = shards.table(Table::Votes);
+    // An insert may have been repeated.
+    let query = format!("SELECT argMin(vote, made) FROM {table} GROUP BY id");
+    shards.select(&query, |row, _| row.text())
 }

@@ -115,6 +115,7 @@ impl Engine for Sqlite {
         Ok(Status {
             bytes: self.db.bytes(),
             unjoined: schema::backlog(&self.db.connect()?)?,
+            unfit_replicas: 0,
         })
     }
 

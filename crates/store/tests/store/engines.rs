@@ -19,6 +19,8 @@ use tempfile::TempDir;
 pub struct Db {
     pub name: String,
     pub servers: Vec<Server>,
+    /// It is only kept running.
+    _zookeeper: Option<Server>,
     pub dir: TempDir,
 }
 
@@ -28,21 +30,43 @@ impl Db {
         Self {
             name: dir.path().join("a.db").display().to_string(),
             servers: Vec::new(),
+            _zookeeper: None,
             dir,
         }
     }
 
     pub fn clickhouse(shards: usize) -> Self {
-        Self::served(shards, |dir, port| {
-            let config = fs::read_to_string(root().join("tests/support/clickhouse.xml")).unwrap();
-            let config = config
-                .replace("$PORTS", &format!("<http_port>{port}</http_port>"))
-                .replace("$PASSWORD", "");
-            fs::write(dir.join("config.xml"), config).unwrap();
-            let mut command = Command::new("/usr/sbin/clickhouse-server");
-            command.arg("--config-file=config.xml");
-            command
-        })
+        Self::served(shards, |dir, port| clickhouse_server(dir, port, ""))
+    }
+
+    /// One shard.
+    pub fn two_replicas() -> Self {
+        let dir = TempDir::new().unwrap();
+        let zookeeper = Server::start(&dir.path().join("zookeeper"), zookeeper_server);
+        // It listens before it serves.
+        let is_serving = |_| {
+            sleep(Duration::from_millis(20));
+            zookeeper.exchange(b"srvr").contains("Mode:")
+        };
+        assert!((0..3_000).any(is_serving), "ZooKeeper does not start");
+        let [a, b] = ["a", "b"].map(|name| {
+            Server::start(&dir.path().join(name), |dir, port| {
+                let settings = fs::read_to_string(root().join("tests/support/replica.xml"))
+                    .unwrap()
+                    .replace("$TCP_PORT", &free_port().to_string())
+                    .replace("$INTERSERVER_PORT", &free_port().to_string())
+                    .replace("$ZOOKEEPER_PORT", &zookeeper.port.to_string())
+                    .replace("$SHARD", "1")
+                    .replace("$REPLICA", name);
+                clickhouse_server(dir, port, &settings)
+            })
+        });
+        Self {
+            name: format!("clickhouse://127.0.0.1:{}|127.0.0.1:{}/ink", a.port, b.port),
+            servers: vec![a, b],
+            _zookeeper: Some(zookeeper),
+            dir,
+        }
     }
 
     pub fn chdb() -> Self {
@@ -73,6 +97,7 @@ impl Db {
         Self {
             name: address(&servers),
             servers,
+            _zookeeper: None,
             dir,
         }
     }
@@ -126,6 +151,38 @@ fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+fn free_port() -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.local_addr().unwrap().port()
+}
+
+fn clickhouse_server(dir: &Path, port: u16, settings: &str) -> Command {
+    let config = fs::read_to_string(root().join("tests/support/clickhouse.xml"))
+        .unwrap()
+        .replace(
+            "$PORTS",
+            &format!("<http_port>{port}</http_port>{settings}"),
+        )
+        .replace("$PASSWORD", "");
+    fs::write(dir.join("config.xml"), config).unwrap();
+    let mut command = Command::new("/usr/sbin/clickhouse-server");
+    command.arg("--config-file=config.xml");
+    command
+}
+
+fn zookeeper_server(dir: &Path, port: u16) -> Command {
+    let config = fs::read_to_string(root().join("tests/support/zookeeper.cfg")).unwrap();
+    fs::write(
+        dir.join("zoo.cfg"),
+        config.replace("$PORT", &port.to_string()),
+    )
+    .unwrap();
+    let mut command = Command::new("java");
+    command.args(["-cp", "/usr/share/java/zookeeper.jar"]);
+    command.args(["org.apache.zookeeper.server.ZooKeeperServerMain", "zoo.cfg"]);
+    command
+}
+
 pub struct Server {
     port: u16,
     child: Child,
@@ -136,11 +193,7 @@ impl Server {
         // Or else two tests could be given the same free port.
         static STARTING: Mutex<()> = Mutex::new(());
         let _turn = STARTING.lock();
-        let port = TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap()
-            .port();
+        let port = free_port();
         fs::create_dir(dir).unwrap();
         let mut command = command(dir, port);
         let child = command
@@ -162,21 +215,34 @@ impl Server {
     }
 
     /// Runs a statement as an administrator would, and returns what it prints.
-    pub fn sql(&self, sql: impl AsRef<[u8]>) -> String {
-        let (mut stream, mut reply) = (
-            TcpStream::connect(("127.0.0.1", self.port)).unwrap(),
-            String::new(),
+    pub fn sql(&self, sql: &str) -> String {
+        self.post("/", sql.as_bytes())
+    }
+
+    /// Takes rows in the format RowBinary.
+    pub fn insert(&self, table: &str, rows: &[u8]) {
+        self.post(
+            &format!("/?query=INSERT+INTO+{table}+FORMAT+RowBinary"),
+            rows,
         );
-        write!(
-            stream,
-            "POST / HTTP/1.0\r\nContent-Length: {}\r\n\r\n",
-            sql.as_ref().len()
-        )
-        .unwrap();
-        stream.write_all(sql.as_ref()).unwrap();
-        stream.read_to_string(&mut reply).unwrap();
+    }
+
+    fn post(&self, path: &str, body: &[u8]) -> String {
+        let head = format!(
+            "POST {path} HTTP/1.0\r\nContent-Length: {}\r\n\r\n",
+            body.len()
+        );
+        let reply = self.exchange(&[head.as_bytes(), body].concat());
         assert!(reply.lines().next().unwrap().contains(" 200 "), "{reply}");
         reply.split_once("\r\n\r\n").unwrap().1.trim().into()
+    }
+
+    fn exchange(&self, request: &[u8]) -> String {
+        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
+        stream.write_all(request).unwrap();
+        let mut reply = String::new();
+        stream.read_to_string(&mut reply).unwrap();
+        reply
     }
 }
 

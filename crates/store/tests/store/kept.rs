@@ -14,7 +14,7 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::engines::{Db, Reporting, Server, insert, scan};
+use crate::engines::{Db, Reporting, Server, address, insert, scan};
 use crate::traffic::{assert_answers, query};
 
 fn kept(name: &str) -> PathBuf {
@@ -79,6 +79,20 @@ fn a_clickhouse_store_of_each_schema_does_too() {
 }
 
 #[test]
+#[ignore = "it needs a large download; run .ci/full chdb"]
+fn on_chdb_an_upgrade_also_stops_the_deduplication_of_inserts() {
+    let db = Db::chdb();
+    let server = &db.servers[0];
+    restore(server, 1);
+    assert_whole(Store::open(address([server])).unwrap());
+    let keys = server.sql("SHOW CREATE TABLE ink.keys");
+    assert!(
+        keys.contains("replicated_deduplication_window = 0"),
+        "{keys}"
+    );
+}
+
+#[test]
 fn a_clickhouse_upgrade_that_is_cut_short_is_finished_with_the_turns_of_old_records() {
     let db = Db::clickhouse(1);
     restore(&db.servers[0], 1);
@@ -117,14 +131,10 @@ fn restore(server: &Server, version: u32) {
         .lines()
         .for_each(|sql| drop(server.sql(sql)));
     for table in server.sql("SHOW TABLES FROM ink").lines() {
-        let insert = format!("INSERT INTO ink.{table} FORMAT RowBinary\n").into_bytes();
-        server.sql(
-            [
-                insert,
-                fs::read(dump.join(table).with_extension("bin")).unwrap(),
-            ]
-            .concat(),
-        );
+        let rows = fs::read(dump.join(table).with_extension("bin")).unwrap();
+        if !rows.is_empty() {
+            server.insert(&format!("ink.{table}"), &rows);
+        }
     }
 }
 
@@ -150,4 +160,5 @@ fn assert_whole(store: Store) {
     assert_eq!(insert(&store, [newest.clone()]), [true]);
     assert_eq!(json!(store.get(&["new".into()]).unwrap()), json!([newest]));
     assert_eq!(store.delete_id("new").unwrap(), 1);
+    assert!(store.votes().unwrap().is_empty());
 }

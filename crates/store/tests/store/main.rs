@@ -8,7 +8,7 @@ mod records;
 mod sqlite;
 mod traffic;
 
-/// Makes three tests of each function that takes a [`engines::Db`].
+/// Makes four tests of each function that takes a [`engines::Db`].
 macro_rules! on_each_engine {
     ($($test:ident),* $(,)?) => {$(
         mod $test {
@@ -22,6 +22,12 @@ macro_rules! on_each_engine {
             #[test]
             fn on_two_shards() {
                 super::$test(&Db::clickhouse(2));
+            }
+
+            #[test]
+            #[ignore = "each starts a ZooKeeper; run .ci/full replicas"]
+            fn on_two_replicas() {
+                super::$test(&Db::two_replicas());
             }
 
             #[test]

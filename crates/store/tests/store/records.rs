@@ -267,7 +267,7 @@ fn a_tenant_is_deleted_with_its_joined_records(db: &Db) {
     for server in &db.servers {
         assert!(!["records", "joined"].iter().any(|table| {
             server
-                .sql(format!("SELECT * FROM ink.{table}"))
+                .sql(&format!("SELECT * FROM ink.{table}"))
                 .contains("acme")
         }));
     }
