@@ -33,8 +33,8 @@ pub use dialect::CustomDialect;
 pub use path_label::{page_label, route_label};
 pub use reader::{Pace, Reader};
 pub use record::{
-    Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, SpanKind,
-    Value, tenths,
+    Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Role, Span,
+    SpanKind, Value, tenths,
 };
 #[cfg(feature = "serde")]
 pub use record::{InvalidRecord, MAX_SPANS};

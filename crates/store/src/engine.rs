@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use firstink_analysis::Table;
 use firstink_analysis::table::Limits;
-use firstink_core::{Field, Record};
+use firstink_core::Record;
 use tokio_util::sync::CancellationToken;
 
 use crate::error::Problem;
@@ -121,13 +121,3 @@ pub enum Deletion<'a> {
     /// The records that start before this Unix time, in ms.
     Before(f64),
 }
-
-/// The fields that SQLite's schema 2 and ClickHouse's schema 1 have no column for.
-pub const ADDED_FIELDS: &[Field] = &[
-    Field::FoundBy,
-    Field::VisitId,
-    Field::SlowScript,
-    Field::SlowScriptMs,
-    Field::SpanId,
-    Field::ParentSpanId,
-];

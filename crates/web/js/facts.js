@@ -4,12 +4,7 @@
 /** @import { Exchange } from "./tap/hub.js" */
 /** @import { Options } from "../../../pkg/types/index.js" */
 
-/** @typedef {{ name: string, value: string | number, tag?: string }} Fact */
-
-const LABEL =
-  /^(model|route|surface|tenant|channel|variant|release|region|node|page|(turn|request|trace)_id|experiment|phase)$/;
-const NUMERIC_LABEL =
-  /^(step|reasoning_budget|concurrency|predicted_ms|(target|input|cached|output|reasoning)_tokens)$/;
+/** @typedef {{ name: string, value: string, tag?: string }} Fact */
 
 /** Where providers and proxies put a request's id, the most common first. */
 const ID_HEADERS =
@@ -37,12 +32,11 @@ const factsOfLabel = ([key, value]) => {
     const tags = entriesOf(value).filter(([, text]) => typeof text != "object");
     return tags.map(([tag, text]) => ({ name, value: `${text}`, tag }));
   }
-  if (typeof value == "object") return [];
-  if (LABEL.test(name)) return [{ name, value: `${value}` }];
-  return NUMERIC_LABEL.test(name) ? [{ name, value: parseFloat(value) }] : [];
+  return typeof value == "object" ? [] : [{ name, value: `${value}` }];
 };
 
 /**
+ * Any name is passed on. `src/facts.rs` knows which fields an app may set.
  * @param {unknown} labels
  * @returns {Fact[]}
  */

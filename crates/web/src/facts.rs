@@ -1,6 +1,6 @@
 //! What the app, the browser and a response's headers say about an answer.
 
-use firstink_core::{Field, Record, read_server_timing};
+use firstink_core::{Field, Record, Role, read_server_timing};
 use wasm_bindgen::prelude::*;
 
 use crate::exchange::Exchange;
@@ -15,7 +15,7 @@ extern "C" {
     pub fn name(this: &Fact) -> String;
 
     #[wasm_bindgen(method, getter)]
-    pub fn value(this: &Fact) -> JsValue;
+    pub fn value(this: &Fact) -> String;
 
     #[wasm_bindgen(method, getter)]
     fn tag(this: &Fact) -> Option<String>;
@@ -44,36 +44,56 @@ extern "C" {
     pub fn turn_name(draw: f64) -> String;
 }
 
-fn add(facts: Vec<Fact>, record: &mut Record) {
+fn add(fact: &Fact, field: Field, record: &mut Record) {
+    let value = fact.value();
+    if let Some(tag) = fact.tag() {
+        record.set_entry(field, &tag, &value);
+    } else if field.is_numeric() {
+        record.set_number(field, js_sys::parse_float(&value));
+    } else {
+        record.set_text(field, &value);
+    }
+}
+
+fn add_all(facts: Vec<Fact>, record: &mut Record) {
     for fact in facts {
-        let Some(field) = Field::named(&fact.name()) else {
-            continue;
-        };
-        let value = fact.value();
-        let text = value.as_string().unwrap_or_default();
-        match (fact.tag(), value.as_f64()) {
-            (Some(tag), _) => record.set_entry(field, &tag, &text),
-            (None, Some(number)) => record.set_number(field, number),
-            (None, None) => record.set_text(field, &text),
+        if let Some(field) = Field::named(&fact.name()) {
+            add(&fact, field, record);
         }
     }
 }
 
+/// An app may describe its request, but may not give a measurement.
+fn is_set_by_apps(field: Field) -> bool {
+    use Field::{
+        Experiment, Model, Page, Phase, PredictedMs, RequestId, Route, Step, Tags, TraceId, TurnId,
+    };
+    matches!(
+        field.role(),
+        Role::AppLabel | Role::Setting | Role::TokenCount
+    ) || matches!(field, Model | Route | Page | Experiment | Phase | Tags)
+        || matches!(field, RequestId | TraceId | TurnId | Step | PredictedMs)
+}
+
 /// Adds the labels or the token counts that the app gives.
 pub fn add_labels(labels: &JsValue, record: &mut Record) {
-    add(label_facts(labels), record);
+    for fact in label_facts(labels) {
+        if let Some(field) = Field::named(&fact.name()).filter(|&it| is_set_by_apps(it)) {
+            add(&fact, field, record);
+        }
+    }
 }
 
 /// Adds the visit's id, the browser and the device.
 pub fn add_visit(record: &mut Record) {
-    add(visit_facts(), record);
+    add_all(visit_facts(), record);
 }
 
 /// Adds the request's ids and the server's timings.
 pub fn add_exchange(exchange: &Exchange, record: &mut Record) {
     let timing = exchange.header("server-timing");
     read_server_timing(&timing, record);
-    add(exchange_facts(exchange), record);
+    add_all(exchange_facts(exchange), record);
     add_trace(exchange, &timing, record);
     // Across origins a page reads only the headers that are exposed, so these may well be there.
     if exchange.response_type().as_deref() == Some("cors") {

@@ -1,7 +1,7 @@
 //! The asking side of an answer: when it was asked for, by which turn, under which labels, and how the
 //! page's own time fared meanwhile.
 
-use firstink_core::{Field, Record, Value, page_label, route_label};
+use firstink_core::{Field, Record, Role, Value, page_label, route_label};
 use js_sys::Object;
 use wasm_bindgen::prelude::*;
 
@@ -153,10 +153,10 @@ impl Request {
         };
         for (field, value) in record.clone().iter() {
             let is_late = matches!(value, Value::Number(ms) if *ms > since - self.start_at);
-            let is_untrusted = match field {
-                Field::LeadMs | Field::Chunks | Field::Events => false,
-                _ if (Field::HeadersMs..=Field::WaitMs).contains(&field) => is_late,
-                _ => (Field::LastTokenMs..=Field::TokensPerS).contains(&field),
+            let is_untrusted = match field.role() {
+                Role::Mark => is_late,
+                Role::StreamTiming => true,
+                _ => false,
             };
             if is_untrusted || field == Field::Rhythm {
                 record.set_missing(field, "clock");

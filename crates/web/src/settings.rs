@@ -64,7 +64,7 @@ impl Settings {
         options.stall_ms = number_in(&self.given_stall_ms()).unwrap_or(options.stall_ms);
         for fact in dialect_facts(self) {
             let dialect = options.dialect.get_or_insert_with(CustomDialect::default);
-            let place = fact.value().as_string().unwrap_or_default();
+            let place = fact.value();
             if !dialect.describe(&fact.name(), &place) {
                 self.explain("bad_dialect", &fact.name().into());
             }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::str::FromStr;
 
-use firstink_core::{Field, Kind};
+use firstink_core::{Field, Kind, Role};
 
 use super::cells::Cells;
 use super::column::{Column, Derived};
@@ -24,16 +24,6 @@ enum Source {
     /// Before or after this Unix time.
     Split(f64),
 }
-
-/// Numbers that name a setting or a state, not a measurement.
-const NUMERIC_LABELS: &[Field] = &[
-    Field::Status,
-    Field::Step,
-    Field::ReasoningBudget,
-    Field::Concurrency,
-    Field::TargetTokens,
-    Field::Retries,
-];
 
 const DERIVED_LABELS: [Derived; 3] = [Derived::InputBucket, Derived::Cache, Derived::Retried];
 
@@ -106,8 +96,11 @@ impl Dimension {
 
     /// All but the tags.
     fn named() -> impl Iterator<Item = Self> {
-        let is_label =
-            |field: &&Field| field.kind() == Kind::Text || NUMERIC_LABELS.contains(field);
+        let is_label = |field: &&Field| {
+            field.kind() == Kind::Text
+                || matches!(field.role(), Role::Setting | Role::State)
+                || **field == Field::Retries
+        };
         let fields = Field::ALL
             .iter()
             .filter(is_label)

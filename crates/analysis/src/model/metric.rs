@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use firstink_core::{Field, Outcome};
+use firstink_core::{Field, Outcome, Role};
 
 use super::cells::Cells;
 use super::column::{Column, Derived};
@@ -263,11 +263,7 @@ impl FromStr for Metric {
 
     fn from_str(name: &str) -> Result<Self, InvalidQuery> {
         let is_metric = |field: &Field| {
-            field.is_numeric()
-                && !matches!(
-                    field,
-                    Field::V | Field::Time | Field::Received | Field::SampleRate | Field::Status
-                )
+            field.is_numeric() && field.role() != Role::Bookkeeping && *field != Field::Status
         };
         let fields = Field::ALL
             .iter()

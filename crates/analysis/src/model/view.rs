@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use firstink_core::{Field, Kind, Outcome, Record, Value};
+use firstink_core::{Field, Outcome, Record, Value};
 
 use super::cells::Cells;
 use super::column::{Column, Derived};
@@ -13,18 +13,6 @@ use super::point::{Point, Vantage, depth, first_token_ms, place};
 use super::request::{Request, Turn};
 use crate::stats::sorting::Sorting;
 use crate::stats::weights::weight_class;
-
-/// Texts that say what one vantage point saw. All others are labels of the whole request.
-const OWN_TEXTS: &[Field] = &[
-    Field::Id,
-    Field::Dialect,
-    Field::Outcome,
-    Field::ErrorType,
-    Field::Buffered,
-    Field::PaintMethod,
-    Field::SpanId,
-    Field::ParentSpanId,
-];
 
 /// The fields that a view can have although none of the records does.
 const WORKED_OUT: [Field; 3] = [Field::Vantage, Field::Time, Field::ServerFirstTokenMs];
@@ -147,8 +135,8 @@ impl<'a> View<'a> {
                     .filter(|it| it.len() <= MAX_MISSING_BYTES)
                     .map(Cow::Owned);
             }
-            _ if OWN_TEXTS.contains(&field) => self.record().text(field),
-            _ => self.request.label(field),
+            _ if field.is_of_request() => self.request.label(field),
+            _ => self.record().text(field),
         };
         text.map(Cow::Borrowed)
     }
@@ -164,7 +152,10 @@ impl<'a> View<'a> {
         {
             return Some(ms);
         }
-        is_of_request(field).then(|| self.request.innermost(field))?
+        if field.is_of_request() {
+            return self.request.innermost(field);
+        }
+        None
     }
 
     fn derived_text(self, column: Derived) -> Option<Cow<'a, str>> {
@@ -272,12 +263,4 @@ impl Cells for View<'_> {
             _ => None,
         }
     }
-}
-
-/// Whether a figure is the same at every vantage point, so that any record may give it.
-fn is_of_request(field: Field) -> bool {
-    use Field::{FlushMs, InputTokens, PredictedMs, ReasoningBudget, Retries, TargetTokens};
-    (InputTokens..=FlushMs).contains(&field)
-        || (Retries..=PredictedMs).contains(&field)
-        || ((ReasoningBudget..=TargetTokens).contains(&field) && field.kind() == Kind::Count)
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use firstink_analysis::parse_duration;
-use firstink_core::{CustomDialect, Field};
+use firstink_core::{CustomDialect, Field, Record, Role};
 use firstink_edge::Settings;
 use firstink_net::{Lifetime, Outbox};
 use serde_json::{Map, Value};
@@ -13,16 +13,6 @@ use crate::server;
 
 /// How long the last records get to reach the collector.
 const FLUSH_WITHIN: Duration = Duration::from_secs(5);
-
-const LABELS: [Field; 7] = [
-    Field::Surface,
-    Field::Tenant,
-    Field::Channel,
-    Field::Variant,
-    Field::Release,
-    Field::Region,
-    Field::Node,
-];
 
 /// Run a reverse proxy that times the model streams passing through it
 ///
@@ -90,17 +80,7 @@ pub struct Args {
 pub async fn run(args: Args) -> Result<()> {
     let mut settings = Settings::new(base_url("--upstream", &args.upstream)?, &args.hop);
     for (name, value) in &args.label {
-        match (
-            name.strip_prefix("tags."),
-            LABELS.iter().find(|field| field.name() == name),
-        ) {
-            (Some(tag), _) => settings.labels.set_entry(Field::Tags, tag, value),
-            (_, Some(field)) => settings.labels.set_text(*field, value),
-            _ => bail!(
-                "--label {name}: use tags.NAME or one of {}",
-                LABELS.map(Field::name).join(", ")
-            ),
-        }
+        set_label(&mut settings.labels, name, value)?;
     }
     settings.keeps_host = args
         .host_header
@@ -184,4 +164,20 @@ fn pair(text: &str) -> Result<(String, String)> {
         "a name has only letters, digits, `-`, `_` and `.`"
     );
     Ok((name.into(), value.into()))
+}
+
+fn set_label(labels: &mut Record, name: &str, value: &str) -> Result<()> {
+    if let Some(tag) = name.strip_prefix("tags.") {
+        labels.set_entry(Field::Tags, tag, value);
+        return Ok(());
+    }
+    let Some(field) = Field::with_role(Role::AppLabel).find(|field| field.name() == name) else {
+        let names: Vec<_> = Field::with_role(Role::AppLabel).map(Field::name).collect();
+        bail!(
+            "--label {name}: use tags.NAME or one of {}",
+            names.join(", ")
+        );
+    };
+    labels.set_text(field, value);
+    Ok(())
 }

@@ -5,27 +5,18 @@ use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, RandomState};
 use std::sync::{Mutex, PoisonError};
 
-use firstink_core::{Field, Record, Value};
+use firstink_core::{Field, Record, Role, Value};
 
 use crate::meters::OTHER;
 
 const HOUR_MS: f64 = 3_600_000.0;
 const MAX_TAG_NAMES: usize = 200;
 
-/// Texts that are meant to differ from record to record, and those that are one of a few words.
-const UNLIMITED: &[Field] = &[
-    Field::Id,
-    Field::RequestId,
-    Field::UpstreamId,
-    Field::ResponseId,
-    Field::TraceId,
-    Field::TurnId,
-    Field::VisitId,
-    Field::SpanId,
-    Field::ParentSpanId,
-    Field::Vantage,
-    Field::Outcome,
-];
+/// Ids are meant to differ from record to record, and a vantage or an outcome is one of a few words.
+fn is_unlimited(field: Field) -> bool {
+    matches!(field.role(), Role::RecordId | Role::RequestId)
+        || matches!(field, Field::Vantage | Field::Outcome)
+}
 
 /// Something that has a limited number of different values.
 #[derive(Clone, Copy, Debug, Hash)]
@@ -69,7 +60,7 @@ impl Labels {
         seen.go_to((now_ms / HOUR_MS).floor());
         let overflows = |(field, value): (Field, &Value)| match value {
             Value::Text(text) if field == Field::Surface && self.surfaces.contains(text) => None,
-            Value::Text(text) if !UNLIMITED.contains(&field) => {
+            Value::Text(text) if !is_unlimited(field) => {
                 (!seen.admit(Label::Field(field), text)).then_some(field)
             }
             _ => None,

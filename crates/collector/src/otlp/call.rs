@@ -1,7 +1,7 @@
 //! The record of a model call. Only the attributes that are named here are kept, so no prompt is.
 
 use firstink_analysis::SPANS_HOP;
-use firstink_core::{Field, Outcome, Record, route_label};
+use firstink_core::{Field, Outcome, Record, Role as FieldRole, route_label};
 
 use super::first_chunk::{first_chunk_ms, in_ms};
 use super::role::Role;
@@ -33,19 +33,9 @@ const TEXTS: &[(Field, &[&str])] = &[
     ),
     (
         Field::Node,
-        &[
-            "firstink.node",
-            "k8s.pod.name",
-            "host.name",
-            "service.instance.id",
-        ],
+        &["k8s.pod.name", "host.name", "service.instance.id"],
     ),
-    (Field::Region, &["firstink.region", "cloud.region"]),
-    (Field::Surface, &["firstink.surface"]),
-    (Field::Tenant, &["firstink.tenant"]),
-    (Field::Channel, &["firstink.channel"]),
-    (Field::Variant, &["firstink.variant"]),
-    (Field::Release, &["firstink.release"]),
+    (Field::Region, &["cloud.region"]),
 ];
 
 const COUNTS: &[(Field, &[&str])] = &[
@@ -120,6 +110,11 @@ pub fn record(span: &Span, role: Role) -> Record {
 fn add_texts(span: &Span, record: &mut Record) {
     for (field, names) in TEXTS {
         record.set_text(*field, span.text(names).unwrap_or_default());
+    }
+    // An attribute such as `firstink.region` wins over the standard ones.
+    for field in Field::with_role(FieldRole::AppLabel) {
+        let name = format!("firstink.{}", field.name());
+        record.set_text(field, span.text(&[&name]).unwrap_or_default());
     }
     // A model that is named by its path keeps only the file's name.
     let path = record

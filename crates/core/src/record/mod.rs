@@ -5,7 +5,7 @@ mod field;
 mod json;
 mod value;
 
-pub use field::{Field, Kind};
+pub use field::{Field, Kind, Role};
 #[cfg(feature = "serde")]
 pub use json::{InvalidRecord, MAX_SPANS};
 pub use value::{Beat, Outcome, Span, SpanKind, Value};

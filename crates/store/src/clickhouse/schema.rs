@@ -9,7 +9,7 @@ use super::upgrade;
 use crate::engine::Progress;
 use crate::error::Problem;
 
-/// A new field needs a new version, and a step that adds its columns.
+/// A new field needs no new version, since [`prepare`] adds its columns.
 const VERSION: u32 = 2;
 
 /// A row of the marker table.
@@ -47,7 +47,7 @@ pub fn prepare(shards: &Shards, creation: Creation, progress: &Progress) -> Resu
         own.any(|mark| mark.shard_count == shards.count())
     };
     if (0..shards.count()).all(is_finished) {
-        return Ok(());
+        return upgrade::add_new_columns(shards);
     }
     // The marks were read while another process wrote them, or else a shard has lost its data.
     let marks = read_marks(shards)?;
@@ -126,6 +126,8 @@ fn upgrade(shards: &Shards, marks: &[Mark], progress: &Progress) -> Result<(), P
 
 fn create(shards: &Shards) -> Result<(), Problem> {
     create_tables(shards)?;
+    // The shards that were there before may be older than a field.
+    upgrade::add_new_columns(shards)?;
     for shard in 0..shards.count() {
         let marks = select_marks(shards, [shard])?;
         if marks.iter().any(|mark| mark.place != shard) {

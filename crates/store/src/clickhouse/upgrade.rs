@@ -21,12 +21,18 @@ const DROPPED_COLUMNS: [&str; 4] = ["request_hash", "earliest_ms", "place", "no_
 pub fn from_version_1(shards: &Shards, progress: &Progress) -> Result<(), Problem> {
     create_tables(shards)?;
     stop_deduplication(shards)?;
+    add_new_columns(shards)?;
+    announce_all_records(shards, progress)
+}
+
+/// Gives each field its column. A store gets those of new fields in this way, with no new version.
+pub fn add_new_columns(shards: &Shards) -> Result<(), Problem> {
     for shard in 0..shards.count() {
         for table in [Table::Records, Table::Joined] {
             align_columns(shards, shard, table)?;
         }
     }
-    announce_all_records(shards, progress)
+    Ok(())
 }
 
 /// ClickHouse 18 cannot change a table's settings. Its tables of schema 1 are not replicated, so they need no change.

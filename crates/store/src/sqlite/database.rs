@@ -70,8 +70,8 @@ impl Database {
             Access::Immutable
         };
         let connection = connect(path, &access, OpenFlags::empty())?;
-        let version = schema::version(&connection)?.ok_or(Problem::Foreign)?;
-        if version == schema::VERSION && schema::backlog(&connection)? <= MAX_UNWRITTEN {
+        schema::version(&connection)?.ok_or(Problem::Foreign)?;
+        if schema::is_current(&connection)? && schema::backlog(&connection)? <= MAX_UNWRITTEN {
             return Ok(Self::new(path, access, connection));
         }
         let folder = TempDir::new()?;

@@ -6,10 +6,10 @@ use firstink_analysis::KeyKind;
 use firstink_core::{Field, Kind};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
-use crate::engine::{ADDED_FIELDS, Progress};
+use crate::engine::Progress;
 use crate::error::Problem;
 
-/// Stored as SQLite's `user_version`. A new field needs a new version and a step in [`upgrade`].
+/// Stored as SQLite's `user_version`. A new field needs no new version, since [`upgrade`] adds its column.
 pub const VERSION: u32 = 3;
 
 /// "fink": stored as SQLite's `application_id`, so that nobody else's database is written to.
@@ -48,38 +48,53 @@ pub fn configure(connection: &Connection) -> Result<(), Problem> {
     Ok(connection.pragma_update(None, "secure_delete", "ON")?)
 }
 
-/// Creates the tables, or brings them to the current version: all at once or not at all.
+/// True if the database has the current version, and a column for every field.
+pub fn is_current(connection: &Connection) -> Result<bool, Problem> {
+    Ok(version(connection)? == Some(VERSION) && missing_fields(connection)?.is_empty())
+}
+
+/// Creates the tables, or brings them up to date: all at once or not at all.
 pub fn upgrade(connection: &mut Connection, progress: &Progress) -> Result<(), Problem> {
-    if version(connection)? == Some(VERSION) {
+    if is_current(connection)? {
         return Ok(());
     }
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let (steps, records) = match version(&transaction)? {
-        None => (records_table(), 0),
-        Some(VERSION) => return Ok(()),
-        Some(_) => (from_version_2(), approximate_count(&transaction)?),
-    };
+    // Another process may have upgraded the database meanwhile.
+    let found = version(&transaction)?;
+    if found.is_none() {
+        transaction.execute_batch(&records_table())?;
+    }
+    let records = approximate_count(&transaction)?;
     progress("upgrading the database", 0, records);
-    transaction.execute_batch(&format!(
-        "{steps} {} {} PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {VERSION};",
-        indexes(),
-        joined_tables()
-    ))?;
+    for field in missing_fields(&transaction)? {
+        let column = definition(field);
+        transaction.execute_batch(&format!("ALTER TABLE records ADD COLUMN {column}"))?;
+    }
+    if found == Some(2) {
+        transaction.execute_batch(DROP_ROLLUPS)?;
+    }
+    if found != Some(VERSION) {
+        transaction.execute_batch(&indexes())?;
+        transaction.execute_batch(&joined_tables())?;
+        transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
+        transaction.pragma_update(None, "user_version", VERSION)?;
+    }
     transaction.commit()?;
     progress("upgrading the database", records, records);
     Ok(())
 }
 
-/// Version 2 had rollups in the place of the joined rows. No record is rewritten here. They are all
-/// left as not yet joined, and the joiner goes through them a step at a time, as through any new ones.
-fn from_version_2() -> String {
-    let mut steps = String::from(
-        "DROP TRIGGER retire; DROP TABLE retired; DROP TABLE progress; DROP TABLE kinds; DROP TABLE rollups;",
-    );
-    for &field in ADDED_FIELDS {
-        steps += &format!("ALTER TABLE records ADD COLUMN {};", definition(field));
-    }
-    steps
+/// Version 2 had rollups in the place of the joined rows. The upgrade rewrites no record. It leaves them
+/// all as not yet joined, and the joiner goes through them a step at a time, as through any new ones.
+const DROP_ROLLUPS: &str = "DROP TRIGGER retire; DROP TABLE retired; DROP TABLE progress; DROP TABLE kinds; DROP TABLE rollups;";
+
+/// The fields that have no column in `records`.
+fn missing_fields(connection: &Connection) -> Result<Vec<Field>, Problem> {
+    let mut statement = connection.prepare("SELECT name FROM pragma_table_info('records')")?;
+    let names = statement.query_map([], |row| row.get(0))?;
+    let present: Vec<String> = names.collect::<Result<_, _>>()?;
+    let is_missing = |field: &Field| present.iter().all(|name| name != field.name());
+    Ok(Field::ALL.iter().copied().filter(is_missing).collect())
 }
 
 /// No `seq` is ever used twice.

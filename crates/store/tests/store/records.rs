@@ -7,9 +7,10 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::engines::{Db, Reporting, insert, scan};
-use crate::traffic::ask;
+use crate::traffic::{ask, query};
 
 crate::on_each_engine!(
+    a_store_gets_the_column_of_a_field_that_is_newer_than_it,
     every_field_comes_back_as_it_was_stored,
     labels_with_quotes_backslashes_and_newlines_stay_text,
     the_first_record_with_an_id_wins_unless_it_is_abandoned,
@@ -332,4 +333,42 @@ fn a_request_has_the_labels_and_the_time_of_the_records_that_are_there(db: &Db) 
 /// As the dashboard is told it, although nothing matches.
 fn has_records(store: &Store) -> bool {
     ask("overview?where=model=none", &*store.table().unwrap()).has_records
+}
+
+fn a_store_gets_the_column_of_a_field_that_is_newer_than_it(db: &Db) {
+    insert(
+        &db.store(),
+        [json!({"id": "old", "time": 2e12, "wait_ms": 1})],
+    );
+    let drop_column = |table| format!("ALTER TABLE {table} DROP COLUMN channel");
+    if db.servers.is_empty() {
+        let connection = rusqlite::Connection::open(&db.name).unwrap();
+        connection.execute_batch(&drop_column("records")).unwrap();
+    }
+    // Replicas pass the change on among themselves.
+    let is_replicated = db.name.contains('|');
+    for server in db
+        .servers
+        .iter()
+        .take(if is_replicated { 1 } else { usize::MAX })
+    {
+        server.sql(&drop_column("ink.records"));
+        server.sql(&drop_column("ink.joined"));
+    }
+
+    let store = Store::open(&db.name).unwrap();
+    insert(
+        &store,
+        [json!({"id": "new", "time": 2e12, "wait_ms": 2, "channel": "app"})],
+    );
+    let rows = store.report(&query("metric=wait_ms by=channel")).unwrap();
+    let groups: Vec<_> = rows
+        .iter()
+        .map(|row| json!(row)["group"]["channel"].clone())
+        .collect();
+    assert_eq!(groups.len(), 2);
+    assert!(
+        groups.contains(&json!("app")) && groups.contains(&json!(null)),
+        "{groups:?}"
+    );
 }

@@ -2,7 +2,7 @@
 
 use firstink_analysis::dashboard::{Operation, RequestDetail};
 use firstink_analysis::{Point, Waterfall};
-use firstink_core::{Field, Record, Value};
+use firstink_core::{Field, Record, Role, Value};
 use firstink_www::controls::CopyButton;
 use firstink_www::http::Failure;
 use firstink_www::replay_link::replay_link;
@@ -18,15 +18,9 @@ use crate::session::Session;
 use crate::time::{local, moment};
 use crate::words::{UNKNOWN, counted, duration, meaning, point_name};
 
-const LABELS: [Field; 13] = [
-    Field::Model,
-    Field::Route,
-    Field::Surface,
-    Field::Tenant,
-    Field::Variant,
-    Field::Release,
-    Field::Region,
-    Field::Node,
+/// The app's labels are shown between these two lists.
+const FIRST_LABELS: [Field; 2] = [Field::Model, Field::Route];
+const LAST_LABELS: [Field; 5] = [
     Field::Browser,
     Field::ErrorType,
     Field::TurnId,
@@ -222,7 +216,12 @@ fn records(all: &[Record]) -> AnyView {
 /// Each from the outermost record that has it.
 fn labels(records: &[Record], address: &Address) -> Vec<AnyView> {
     let mut links = Vec::new();
-    for field in LABELS {
+    let app_labels = Field::with_role(Role::AppLabel);
+    for field in FIRST_LABELS
+        .into_iter()
+        .chain(app_labels)
+        .chain(LAST_LABELS)
+    {
         let value = records.iter().find_map(|record| record.text(field));
         links.extend(value.map(|value| label_link(address, field.name(), value)));
     }

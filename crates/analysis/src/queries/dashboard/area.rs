@@ -12,7 +12,7 @@ use super::question::Question;
 use crate::model::column::Column;
 use crate::model::error::{InvalidQuery, QueryError};
 use crate::model::filter::Filter;
-use crate::queries::diagnosis::cases::CAUSES;
+use crate::queries::diagnosis::cases::possible_causes;
 use crate::queries::scope::Scope;
 use crate::stats::sample::rounded;
 use crate::stats::sorting::Sorting;
@@ -106,7 +106,7 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Distinctions>
     else {
         return Ok(None);
     };
-    let columns = [CAUSES, &tags_in(&scope)?].concat();
+    let columns = [possible_causes(), tags_in(&scope)?].concat();
     let mut inside = 0;
     let mut inside_counts: Vec<_> = columns.iter().map(|_| LabelCounts::default()).collect();
     for (column, mut filters) in placed_rows(&scope) {

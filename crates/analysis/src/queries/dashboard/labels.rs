@@ -1,6 +1,6 @@
 //! The labels that the dashboard offers, and the search among all their values.
 
-use firstink_core::Field;
+use firstink_core::{Field, Role};
 use serde::{Deserialize, Serialize};
 
 use super::question::Question;
@@ -15,17 +15,9 @@ use crate::table::source::Table;
 const FEW_VALUES: usize = 8;
 const MANY_VALUES: usize = 50;
 
-/// In the order of the menus. A label that no request has is left out.
-const OFFERED: &[Column] = &[
-    Column::Field(Field::Model),
-    Column::Field(Field::Route),
-    Column::Field(Field::Surface),
-    Column::Field(Field::Tenant),
-    Column::Field(Field::Channel),
-    Column::Field(Field::Variant),
-    Column::Field(Field::Release),
-    Column::Field(Field::Region),
-    Column::Field(Field::Node),
+/// The menus list these first, then the app's labels, then [`OFFERED_LAST`], and then the tags.
+const OFFERED_FIRST: [Column; 2] = [Column::Field(Field::Model), Column::Field(Field::Route)];
+const OFFERED_LAST: &[Column] = &[
     Column::Field(Field::Browser),
     Column::Field(Field::Device),
     Column::Field(Field::Connection),
@@ -86,9 +78,13 @@ pub fn search(
     Ok(Some(found))
 }
 
-/// The columns of all labels that may be offered.
+/// The columns of all labels that may be offered. A label that no request has is left out later.
 pub fn offered(scope: &Scope) -> Result<Vec<Column>, QueryError> {
-    Ok([OFFERED, &tags_in(scope)?].concat())
+    let mut columns = OFFERED_FIRST.to_vec();
+    columns.extend(Field::with_role(Role::AppLabel).map(Column::Field));
+    columns.extend_from_slice(OFFERED_LAST);
+    columns.extend(tags_in(scope)?);
+    Ok(columns)
 }
 
 /// For each column that has such values: at most `most` of those that contain a text.

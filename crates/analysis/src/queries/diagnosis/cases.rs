@@ -1,6 +1,6 @@
 //! The requests that a diagnosis looks at, each with what went wrong for it.
 
-use firstink_core::Field;
+use firstink_core::{Field, Role};
 use serde::{Deserialize, Serialize};
 
 use crate::model::cells::Cells;
@@ -16,9 +16,9 @@ use crate::table::block::{Block, RowRef};
 use crate::table::memory::Rows;
 use crate::table::source::Table;
 
-/// The labels that may be a cause. Of two that split the requests in the same way, the earlier is named. What follows from
-/// being slow, such as `retried` or `buffered`, is not among them.
-pub const CAUSES: &[Column] = &[
+/// Of two labels that split the requests in the same way, the earlier is named as the cause. What follows
+/// from being slow, such as `retried` or `buffered`, is not among them.
+const RANKED_CAUSES: &[Column] = &[
     Column::Field(Field::Node),
     Column::Field(Field::Release),
     Column::Derived(Derived::Cache),
@@ -39,6 +39,13 @@ pub const CAUSES: &[Column] = &[
     Column::Field(Field::Browser),
     Column::Field(Field::Page),
 ];
+
+/// The labels that may be a cause, apart from tags. An app's label that has no rank comes last.
+pub fn possible_causes() -> Vec<Column> {
+    let app_labels = Field::with_role(Role::AppLabel).map(Column::Field);
+    let unranked = app_labels.filter(|column| !RANKED_CAUSES.contains(column));
+    RANKED_CAUSES.iter().cloned().chain(unranked).collect()
+}
 
 /// What the evidence tells of the slow and the failed requests.
 const SIGNS: [Field; 5] = [
@@ -97,7 +104,7 @@ pub struct Drawn {
 
 impl Drawn {
     pub fn from(scope: &Scope) -> Result<Self, QueryError> {
-        let mut columns = CAUSES.to_vec();
+        let mut columns = possible_causes();
         columns.extend(SIGNS.map(Column::Field));
         columns.extend([Column::TIME, Column::LOT]);
         columns.extend([List::Tags, List::Segments].map(Column::Names));
@@ -109,7 +116,7 @@ impl Drawn {
                 rows.set(tag.clone(), values.clone());
             }
         }
-        let causes = [CAUSES, &tags].concat();
+        let causes = [&possible_causes()[..], &tags].concat();
         Ok(Self { rows, causes })
     }
 

@@ -9,7 +9,7 @@ mod openrouter;
 mod timestamps;
 mod vllm;
 
-use firstink_core::{Field, Record};
+use firstink_core::{Field, Record, Role};
 use serde_json::Value;
 pub use vllm::explain_summary;
 
@@ -29,19 +29,12 @@ const ALL: &[Tool] = &[
     vllm::TOOL,
 ];
 
-/// A column with the name of one of these is read in any tool's file. The names of other fields, such as
-/// `status` and `time`, may mean something else there.
-const LABELS: &[Field] = &[
+/// A column with the name of one of these, or of an app's label, is read in any tool's file. The names of
+/// other fields, such as `status` and `time`, may mean something else there.
+const UNAMBIGUOUS: [Field; 5] = [
     Field::TraceId,
     Field::Model,
     Field::Route,
-    Field::Surface,
-    Field::Tenant,
-    Field::Channel,
-    Field::Variant,
-    Field::Release,
-    Field::Region,
-    Field::Node,
     Field::Experiment,
     Field::Phase,
 ];
@@ -104,7 +97,10 @@ impl Tool {
         &self,
         mappings: &'a [Mapping],
     ) -> impl Iterator<Item = (&'a str, Meaning)> {
-        let labels = LABELS.iter().map(|&field| (field.name(), as_it_is(field)));
+        let fields = UNAMBIGUOUS
+            .into_iter()
+            .chain(Field::with_role(Role::AppLabel));
+        let labels = fields.map(|field| (field.name(), as_it_is(field)));
         let usual = labels.chain(self.columns.iter().copied());
         let is_free = |&(_, meaning): &(_, Meaning)| !mappings.iter().any(|it| it.takes(meaning));
         let mapped = mappings.iter().map(|it| (it.column.as_str(), it.meaning));
