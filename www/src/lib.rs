@@ -10,6 +10,5 @@ pub mod knob;
 pub mod page;
 pub mod read_token;
 pub mod replay_link;
-pub mod round_numbers;
 pub mod timers;
 pub mod words;

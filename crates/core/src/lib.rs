@@ -40,5 +40,5 @@ pub use record::{
 pub use record::{InvalidRecord, MAX_SPANS};
 pub use route::collapse_ids;
 pub use server_timing::{read_server_timing, traceparent_in_server_timing};
-pub use timeline::{Channel, Ending, MAX_BEATS, Millis, Options, Timeline};
+pub use timeline::{Channel, Ending, MAX_BEATS, Millis, Options, STALL_MS, Timeline};
 pub use traceparent::Traceparent;

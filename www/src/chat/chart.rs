@@ -1,8 +1,8 @@
 //! The geometry of the timeline, from a record alone. Times count from the click.
 
-use firstink_core::{Field, Pace, Reader, Record};
+use firstink_core::{Field, Pace, Reader, Record, STALL_MS};
 
-use crate::timeline::{Axis, STALL_MS, Stretch, phases, since_click};
+use crate::timeline::{Axis, Stretch, phases, since_click};
 
 /// More reads than this in one entry are drawn no denser.
 const MAX_TICKS_PER_BEAT: u32 = 8;

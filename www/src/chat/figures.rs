@@ -1,8 +1,8 @@
 //! A record in words and figures.
 
-use firstink_core::{Field, Outcome, Record};
+use firstink_core::{Field, Outcome, Record, STALL_MS};
 
-use crate::timeline::{STALL_MS, since_click};
+use crate::timeline::since_click;
 use crate::words::{UNKNOWN, duration, feel};
 
 /// The large figure, and the sentence beside it.

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use firstink_www::round_numbers::round_numbers;
+use firstink_analysis::round_numbers;
 
 /// Round values from 0 to the first at or above `most`.
 pub fn ticks_to(most: f64) -> Vec<f64> {

@@ -3,10 +3,10 @@
 
 use std::fmt::Write;
 
-use firstink_core::{Pace, Reader};
+use firstink_core::{Pace, Reader, STALL_MS};
 
 use super::stream::{Finish, Script};
-use crate::timeline::{Axis, STALL_MS, Stretch, phases};
+use crate::timeline::{Axis, Stretch, phases};
 
 /// The pace of `Pace::default`.
 const USUAL_WORDS_PER_MINUTE: f64 = 250.0;

@@ -1,6 +1,6 @@
 //! From times to places.
 
-use firstink_www::round_numbers::round_numbers;
+use firstink_analysis::round_numbers;
 
 /// A stretch of time, and the CSS class that says what it is.
 #[derive(Clone, Debug, PartialEq)]

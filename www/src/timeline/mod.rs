@@ -7,9 +7,6 @@ pub use axis::{Axis, Stretch, phases};
 use firstink_core::{Field, Record};
 pub use parts::{Lane, Legend, Ruler};
 
-/// As in the kit.
-pub const STALL_MS: f64 = 1_000.0;
-
 pub fn since_click(record: &Record, mark: Field) -> Option<f64> {
     Some(record.number(mark)? + record.number(Field::LeadMs).unwrap_or(0.0))
 }

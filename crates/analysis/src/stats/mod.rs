@@ -7,6 +7,7 @@ pub mod count;
 pub mod distribution;
 pub mod figures;
 pub mod proportion;
+pub mod round_numbers;
 pub mod sample;
 pub mod sequential;
 pub mod sorting;

@@ -1,6 +1,6 @@
 //! A dot for each request and a mark for each group's median, as SVG.
 
-use firstink_analysis::Figures;
+use firstink_analysis::{Figures, round_numbers};
 use maud::{Markup, html};
 
 const SIZE: [f64; 2] = [560.0, 280.0];
@@ -132,11 +132,7 @@ impl Plot {
 /// Round numbers from zero, up to the first that is not under `largest`.
 fn ticks(largest: f64) -> Vec<f64> {
     let rough = (largest / 5.0).max(1.0);
-    let steps = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * 10_f64.powf(rough.log10().floor()));
-    let step = steps
-        .into_iter()
-        .find(|&step| step >= rough)
-        .unwrap_or(rough);
+    let step = round_numbers().find(|&step| step >= rough).unwrap_or(rough);
     (0..=(largest / step).ceil().max(1.0) as u32)
         .map(|index| f64::from(index) * step)
         .collect()

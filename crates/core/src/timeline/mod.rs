@@ -44,6 +44,9 @@ pub enum Channel {
     Content,
 }
 
+/// A gap that is longer than this is a stall, unless [`Options::stall_ms`] says otherwise.
+pub const STALL_MS: f64 = 1_000.0;
+
 /// Settings of a [`Timeline`].
 #[non_exhaustive]
 pub struct Options {
@@ -58,7 +61,7 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         Self {
-            stall_ms: 1000.0,
+            stall_ms: STALL_MS,
             pace: Pace::default(),
             dialect: None,
         }

@@ -1,6 +1,6 @@
 //! Real answers for the lab to replay, chosen by what matters, and the patience of the people who got them.
 
-use firstink_core::{Field, Record};
+use firstink_core::{Field, Record, STALL_MS};
 use serde::{Deserialize, Serialize};
 
 use super::group::Group;
@@ -21,9 +21,6 @@ use crate::table::ranking::{Order, Ranking};
 use crate::table::source::Table;
 
 const LONGEST_GAP: Column = Column::Field(Field::GapMaxMs);
-
-/// A shorter gap is no stall.
-const STALL_MS: f64 = 1_000.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Reason {
