@@ -42,7 +42,8 @@ inLab("votes", (lab, rig) => {
     );
     const firsts = [];
     // Math.random decides the next round's order when a vote is cast.
-    for (const random of [0.25, 0.75, 0.25]) {
+    for (const [round, random] of [0.25, 0.75, 0.25].entries()) {
+      if (round > 0) await lab.browser.click(".next-voter");
       await lab.browser.click(".play");
       firsts.push(
         await until("a pane", () =>
@@ -85,6 +86,7 @@ inLab("votes", (lab, rig) => {
     await lab.drop({ "one.csv": file([...mine, ...theirs.slice(0, 9)], ","), "two.csv": file(theirs.slice(9), ";") });
     await lab.says(".dropped", /one.csv: 9 votes added. 3 here already.*two.csv: 8 votes added/s);
     await lab.says(".tally", /flow feels faster. 75% chose flow; the 95% interval is 53% to 89%/);
+    await lab.says(".tally", /20 votes from 20 voters/);
     await lab.goto("#/vote", ".ballot");
     assert.equal(await lab.text(".results summary"), "Results of 20 votes");
   });

@@ -61,6 +61,7 @@ pub use queries::slo::standing::{BurnRate, SloStanding, slo_standings};
 pub use queries::slowest::{Slow, slowest};
 pub use stats::change::Change;
 pub use stats::figures::Figures;
+pub use stats::proportion::Proportion;
 pub use stats::round_numbers::round_numbers;
 pub use stats::sample::rounded;
 pub use stats::weights::{MIN_RECORDS_FOR_WEIGHT, WeightCap, WeightClasses};

@@ -11,7 +11,7 @@ pub struct Vote {
     pub id: String,
     /// When it was cast, by the voter's clock.
     pub time: String,
-    /// A random name for the browser.
+    /// A random name for the person. A browser keeps it until somebody else takes over.
     pub voter: String,
     /// Stands for the stream, the texts, the look and both panes. Only votes on the same are counted together.
     pub test: String,

@@ -47,14 +47,20 @@ pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
             player.play(showing());
         }
     };
-    let (form, next) = (NodeRef::<Form>::new(), NodeRef::<Button>::new());
+    let form = NodeRef::<Form>::new();
+    let next = NodeRef::<Button>::new();
+    let focus_play_button = move || {
+        request_animation_frame(move || {
+            if let Some(button) = next.try_get_untracked().flatten() {
+                let _ = button.focus();
+            }
+        });
+    };
     let vote = move |turn: usize| {
         votes.cast(&pair.read(), first.get(), (first.get() + turn) % 2);
         first.set(draw());
         started.set(0);
-        request_animation_frame(move || {
-            drop(next.try_get_untracked().flatten().map(|next| next.focus()))
-        });
+        focus_play_button();
     };
     // The focus goes to the question and to neither answer, which would favour it.
     Effect::new(move || {
@@ -66,7 +72,7 @@ pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
     let is_failing = Memo::new(move |_| is_meant_to_fail(&pair.read()));
     let hint = move || match votes.delivery.get() {
         Some(Delivery::Sending) => "Sending your vote…",
-        Some(Delivery::Sent) => "Thank you. Your vote has arrived, and you can go again.",
+        Some(Delivery::Sent) => "Thank you. Your vote has arrived.",
         Some(Delivery::OnlyHere) => {
             "Thank you. So far your vote is only in this browser. Save it, and send the file to whoever gave you this link."
         }
@@ -79,6 +85,16 @@ pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
         None => "You will see the same answer arrive twice.",
     };
     let must_be_sent = move || votes.delivery.get() == Some(Delivery::OnlyHere);
+    let has_just_voted = move || {
+        matches!(
+            votes.delivery.get(),
+            Some(Delivery::Sent | Delivery::OnlyHere)
+        )
+    };
+    let hand_over = move |_| {
+        votes.change_voter();
+        focus_play_button();
+    };
     view! {
         <section class="card ballot" aria-label="Vote" style=move || setup.read().look.declarations().concat()>
             <ol class="steps">
@@ -88,6 +104,9 @@ pub fn Ballot(setup: RwSignal<Setup>, votes: Votes) -> impl IntoView {
                 <p role="status">{hint}</p>
                 <Show when=must_be_sent>
                     <button class="button primary send-votes" on:click=move |_| votes.save()>"Save my votes"</button>
+                </Show>
+                <Show when=has_just_voted>
+                    <button class="button next-voter" on:click=hand_over>"Let somebody else vote here"</button>
                 </Show>
             </div>
             {[0, 1].map(|index| view! { <div hidden=move || showing() != Some(index)><Stage player index label="The answer" /></div> })}

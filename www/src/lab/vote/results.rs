@@ -19,9 +19,12 @@ pub fn Results(setup: RwSignal<Setup>, votes: Votes, audience: Audience) -> impl
         audience.become_designer();
         votes.merge(file).inspect(|_| is_open.set(true))
     });
-    let all = Memo::new(move |_| match audience.is_voter.get() {
-        true => Vec::new(),
-        false => votes.all(),
+    let all = Memo::new(move |_| {
+        if audience.is_voter.get() {
+            Vec::new()
+        } else {
+            votes.all()
+        }
     });
     let clear = move |_| {
         if window().confirm_with_message("Delete all votes from this browser?") == Ok(true) {
@@ -74,20 +77,22 @@ pub fn Results(setup: RwSignal<Setup>, votes: Votes, audience: Audience) -> impl
 }
 
 fn tally(tally: Tally) -> impl IntoView {
-    let ([low, share, high], leader) = (tally.percents(), tally.leader());
+    let leader = tally.leader();
+    let lead = tally.lead();
+    let [low, share, high] = [lead.low, lead.share, lead.high].map(|share| share * 100.0);
     // Two panes can differ in a setting that is no part of their label.
     let name = |side: usize| match &tally.variants {
         [a, b] if a == b => format!("{a} ({})", ["A", "B"][side]),
         variants => variants[side].clone(),
     };
-    let verdict = if tally.is_clear() {
+    let verdict = if tally.has_winner() {
         format!("{} feels faster.", name(leader))
     } else {
         "No clear difference yet.".into()
     };
     view! {
         <article class="tally">
-            <h3>{format!("{} {} : {} {}", name(0), tally.wins[0], tally.wins[1], name(1))}</h3>
+            <h3>{format!("{} {} : {} {}", name(0), tally.votes_for(0), tally.votes_for(1), name(1))}</h3>
             <div class="interval" aria-hidden="true">
                 <i style=format!("left:{low:.1}%;width:{:.1}%", high - low)></i>
                 <b style=format!("left:{share:.1}%")></b>
@@ -95,9 +100,9 @@ fn tally(tally: Tally) -> impl IntoView {
             <p><strong>{verdict}</strong>{format!(" {share:.0}% chose {}; the 95% interval is {low:.0}% to {high:.0}%.", name(leader))}</p>
             <p class="hint">
                 {format!(
-                    "{} from {}. The one shown first won {}. Test {}.",
-                    count(tally.count(), "vote", "votes"),
-                    count(tally.voters, "browser", "browsers"),
+                    "{} from {}. Each voter counts once. The one shown first won {}. Test {}.",
+                    count(tally.vote_count(), "vote", "votes"),
+                    count(tally.voter_count(), "voter", "voters"),
                     count(tally.first_wins, "time", "times"),
                     tally.test
                 )}

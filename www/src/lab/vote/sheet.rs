@@ -49,7 +49,8 @@ pub fn write(votes: &[Vote]) -> String {
 
 /// The votes, and what is wrong with each row that is none.
 pub fn read(file: &FileText) -> Result<(Vec<Vote>, Vec<String>), String> {
-    let (mut votes, mut faults) = (Vec::new(), Vec::new());
+    let mut votes = Vec::new();
+    let mut faults = Vec::new();
     for SheetRow { line, cells, .. } in
         read_sheet(&file.text, &COLUMNS, &[]).map_err(|error| error.to_string())?
     {
@@ -67,26 +68,32 @@ pub fn read(file: &FileText) -> Result<(Vec<Vote>, Vec<String>), String> {
 }
 
 fn vote(cells: &[String]) -> Result<Vote, String> {
-    let given = |at: usize| {
-        Some(cells[at].clone())
-            .filter(|cell| !cell.is_empty())
-            .ok_or(format!("`{}` is empty", COLUMNS[at]))
-    };
-    let side = |at: usize| {
-        SIDES
-            .iter()
-            .position(|side| side.eq_ignore_ascii_case(&cells[at]))
-            .ok_or(format!("`{}` must be a or b", COLUMNS[at]))
+    let [id, time, voter, test, a, b, shown_first, felt_faster] = cells else {
+        return Err(format!("it must have {} cells", COLUMNS.len()));
     };
     Ok(Vote {
-        id: given(0)?,
-        time: cells[1].clone(),
-        voter: cells[2].clone(),
-        test: given(3)?,
-        variants: [given(4)?, given(5)?],
-        shown_first: side(6)?,
-        felt_faster: side(7)?,
+        id: required("id", id)?,
+        time: time.clone(),
+        voter: voter.clone(),
+        test: required("test", test)?,
+        variants: [required("a", a)?, required("b", b)?],
+        shown_first: side("shown_first", shown_first)?,
+        felt_faster: side("felt_faster", felt_faster)?,
     })
+}
+
+fn required(column: &str, cell: &str) -> Result<String, String> {
+    if cell.is_empty() {
+        return Err(format!("`{column}` is empty"));
+    }
+    Ok(cell.into())
+}
+
+fn side(column: &str, cell: &str) -> Result<usize, String> {
+    let found = SIDES
+        .iter()
+        .position(|side| side.eq_ignore_ascii_case(cell));
+    found.ok_or_else(|| format!("`{column}` must be a or b"))
 }
 
 #[cfg(test)]

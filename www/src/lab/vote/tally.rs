@@ -1,71 +1,88 @@
 //! From votes to what can be concluded.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
+use firstink_analysis::Proportion;
 use firstink_formats::Vote;
 
-/// For a 95% interval.
-const Z: f64 = 1.959_964;
-
+/// The votes on one test. A side is an index into `variants`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tally {
     pub test: String,
     pub variants: [String; 2],
-    pub wins: [usize; 2],
-    pub voters: usize,
-    /// How often the one that was shown first won.
+    /// Each voter's votes for each side.
+    by_voter: BTreeMap<String, [usize; 2]>,
+    /// How often the side that was shown first won.
     pub first_wins: usize,
 }
 
-/// One for each test, the latest first.
+/// One for each test, the test with the latest vote first.
 pub fn tallies(votes: &[Vote]) -> Vec<Tally> {
-    let mut sorted: Vec<_> = votes.iter().enumerate().collect();
-    sorted.sort_by_key(|(_, vote)| &vote.test);
-    let mut tests: Vec<_> = sorted.chunk_by(|(_, a), (_, b)| a.test == b.test).collect();
-    tests.sort_by_key(|test| test.last().map(|(index, _)| votes.len() - index));
-    let tally = |test: &[(usize, &Vote)]| Tally {
-        test: test[0].1.test.clone(),
-        variants: test[0].1.variants.clone(),
-        wins: [0, 1].map(|side| {
-            test.iter()
-                .filter(|(_, vote)| vote.felt_faster == side)
-                .count()
-        }),
-        voters: test
-            .iter()
-            .map(|(_, vote)| &vote.voter)
-            .collect::<BTreeSet<_>>()
-            .len(),
-        first_wins: test
-            .iter()
-            .filter(|(_, vote)| vote.felt_faster == vote.shown_first)
-            .count(),
-    };
-    tests.into_iter().map(tally).collect()
+    let mut tallies: Vec<Tally> = Vec::new();
+    for vote in votes.iter().rev() {
+        match tallies.iter_mut().find(|tally| tally.test == vote.test) {
+            Some(tally) => tally.add(vote),
+            None => tallies.push(Tally::starting_with(vote)),
+        }
+    }
+    tallies
 }
 
 impl Tally {
-    pub fn count(&self) -> usize {
-        self.wins[0] + self.wins[1]
+    fn starting_with(vote: &Vote) -> Self {
+        let mut tally = Self {
+            test: vote.test.clone(),
+            variants: vote.variants.clone(),
+            by_voter: BTreeMap::new(),
+            first_wins: 0,
+        };
+        tally.add(vote);
+        tally
     }
 
-    /// The side with more votes.
+    fn add(&mut self, vote: &Vote) {
+        // A sheet that was filled in by hand may name no voters. Each row is then one person's.
+        let voter = if vote.voter.is_empty() {
+            &vote.id
+        } else {
+            &vote.voter
+        };
+        self.by_voter.entry(voter.clone()).or_default()[vote.felt_faster] += 1;
+        if vote.felt_faster == vote.shown_first {
+            self.first_wins += 1;
+        }
+    }
+
+    pub fn votes_for(&self, side: usize) -> usize {
+        self.by_voter.values().map(|votes| votes[side]).sum()
+    }
+
+    pub fn vote_count(&self) -> usize {
+        self.votes_for(0) + self.votes_for(1)
+    }
+
+    pub fn voter_count(&self) -> usize {
+        self.by_voter.len()
+    }
+
+    /// The side that more voters prefer.
     pub fn leader(&self) -> usize {
-        usize::from(self.wins[1] > self.wins[0])
+        if self.share_of(1) > 0.5 { 1 } else { 0 }
     }
 
-    /// The leader's share in percent, between the ends of its Wilson interval.
-    pub fn percents(&self) -> [f64; 3] {
-        let count = self.count() as f64;
-        let share = self.wins[self.leader()] as f64 / count;
-        let middle = share + Z * Z / (2.0 * count);
-        let reach = Z * (share * (1.0 - share) / count + Z * Z / (4.0 * count * count)).sqrt();
-        let end = |sign: f64| (middle + sign * reach) / (1.0 + Z * Z / count);
-        [end(-1.0), share, end(1.0)].map(|share| share * 100.0)
+    /// The share of the voters who prefer the leader, with its 95% interval.
+    pub fn lead(&self) -> Proportion {
+        Proportion::wilson(self.share_of(self.leader()), self.voter_count() as f64)
     }
 
-    pub fn is_clear(&self) -> bool {
-        self.percents()[0] > 50.0
+    pub fn has_winner(&self) -> bool {
+        self.lead().low > 0.5
+    }
+
+    /// One person's votes are not independent. So each voter counts once, split as their votes are.
+    fn share_of(&self, side: usize) -> f64 {
+        let own_share = |votes: &[usize; 2]| votes[side] as f64 / (votes[0] + votes[1]) as f64;
+        self.by_voter.values().map(own_share).sum::<f64>() / self.voter_count() as f64
     }
 }
 
@@ -73,36 +90,42 @@ impl Tally {
 mod tests {
     use super::*;
 
-    fn votes(test: &str, wins: [usize; 2]) -> Vec<Vote> {
-        let vote = |felt_faster| Vote {
+    fn vote(test: &str, voter: &str, felt_faster: usize) -> Vote {
+        Vote {
             id: String::new(),
             time: String::new(),
-            voter: "p".into(),
+            voter: voter.into(),
             test: test.into(),
             variants: ["x".into(), "y".into()],
             shown_first: 0,
             felt_faster,
-        };
-        [vec![vote(0); wins[0]], vec![vote(1); wins[1]]].concat()
+        }
+    }
+
+    /// Each from another voter.
+    fn votes(test: &str, [for_x, for_y]: [usize; 2]) -> Vec<Vote> {
+        let sides = [vec![0; for_x], vec![1; for_y]].concat();
+        let numbered = sides.into_iter().enumerate();
+        numbered
+            .map(|(voter, side)| vote(test, &voter.to_string(), side))
+            .collect()
+    }
+
+    /// The leader, its interval in thousandths, and whether it has won.
+    fn summary(tally: &Tally) -> (usize, [f64; 3], bool) {
+        let Proportion { low, share, high } = tally.lead();
+        let thousandths = [low, share, high].map(|it| (it * 1000.0).round());
+        (tally.leader(), thousandths, tally.has_winner())
     }
 
     #[test]
     fn the_interval_is_wilsons_and_tests_are_counted_apart() {
-        let found = tallies(
-            &[
-                votes("t1", [2, 8]),
-                votes("t2", [15, 5]),
-                votes("t3", [1, 0]),
-            ]
-            .concat(),
-        );
-        let summary = |tally: &Tally| {
-            (
-                tally.leader(),
-                tally.percents().map(|it| (it * 10.0).round()),
-                tally.is_clear(),
-            )
-        };
+        let all = [
+            votes("t1", [2, 8]),
+            votes("t2", [15, 5]),
+            votes("t3", [1, 0]),
+        ];
+        let found = tallies(&all.concat());
         assert_eq!(
             found.iter().map(summary).collect::<Vec<_>>(),
             [
@@ -111,6 +134,16 @@ mod tests {
                 (1, [490.0, 800.0, 943.0], false)
             ]
         );
-        assert_eq!((found[2].voters, found[2].first_wins), (1, 2));
+        assert_eq!((found[2].voter_count(), found[2].first_wins), (10, 2));
+    }
+
+    #[test]
+    fn one_person_who_votes_again_and_again_decides_nothing() {
+        let eager = vec![vote("t", "eager", 1); 50];
+        assert!(!tallies(&eager)[0].has_winner());
+
+        let tally = &tallies(&[votes("t", [15, 4]), eager].concat())[0];
+        assert_eq!(summary(tally), (0, [531.0, 750.0, 888.0], true));
+        assert_eq!((tally.votes_for(1), tally.voter_count()), (54, 20));
     }
 }

@@ -50,6 +50,15 @@ pub struct Votes {
     voter: StoredValue<String>,
 }
 
+/// How many of some votes were new to this browser.
+#[derive(Default)]
+struct Added {
+    new: usize,
+    known: usize,
+    /// Known, but with another answer.
+    changed: usize,
+}
+
 pub fn use_votes(audience: Audience) -> Votes {
     let voter = recall(VOTER_KEY).unwrap_or_else(|| random_name('p'));
     let votes = Votes {
@@ -107,6 +116,14 @@ impl Votes {
         }
     }
 
+    /// Counts the next votes of this browser as another person's.
+    pub fn change_voter(self) {
+        let voter = random_name('p');
+        remember(VOTER_KEY, &voter);
+        self.voter.set_value(voter);
+        self.delivery.set(None);
+    }
+
     pub fn save(self) {
         self.read_storage();
         save_file("firstink-votes.csv", &sheet::write(&self.all()));
@@ -154,7 +171,11 @@ impl Votes {
                 .next()
                 .unwrap_or_else(|| "it holds no vote".into()));
         }
-        let [new, known, changed] = self.add(votes);
+        let Added {
+            new,
+            known,
+            changed,
+        } = self.add(votes);
         let parts = [
             Some(format!("{} added.", count(new, "vote", "votes"))),
             (known > 0).then(|| format!("{known} here already.")),
@@ -172,20 +193,20 @@ impl Votes {
         remember(VOTES_KEY, "");
     }
 
-    /// Returns how many were new, known, and known with another answer.
-    fn add(self, votes: Vec<Vote>) -> [usize; 3] {
+    fn add(self, votes: Vec<Vote>) -> Added {
         self.read_storage();
         let mut all = self.in_browser.get_untracked();
         let mut answers: HashMap<_, _> = all
             .iter()
             .map(|vote| (vote.id.clone(), vote.felt_faster))
             .collect();
-        let mut counts = [0; 3];
+        let mut counts = Added::default();
         for vote in votes {
             match answers.get(&vote.id) {
-                Some(&answer) => counts[1 + usize::from(answer != vote.felt_faster)] += 1,
+                Some(&answer) if answer == vote.felt_faster => counts.known += 1,
+                Some(_) => counts.changed += 1,
                 None => {
-                    counts[0] += 1;
+                    counts.new += 1;
                     answers.insert(vote.id.clone(), vote.felt_faster);
                     all.push(vote);
                 }
