@@ -1,6 +1,6 @@
 //! The TypeScript type and the reference page have the fields that the core declares.
 
-use firstink_core::Field;
+use firstink_core::{Field, Role};
 
 fn names() -> Vec<&'static str> {
     Field::ALL.iter().map(|field| field.name()).collect()
@@ -21,6 +21,17 @@ fn the_typescript_type_has_every_field_with_its_kind() {
             .map(|field| (field.name(), field.is_numeric()))
             .collect::<Vec<_>>()
     );
+}
+
+#[test]
+fn the_typescript_labels_have_every_label_of_an_app() {
+    let types = include_str!("../../../pkg/types/index.d.ts");
+    for name in Field::with_role(Role::AppLabel).map(Field::name) {
+        assert!(
+            types.contains(&format!("| \"{name}\"")),
+            "`Labels` lacks {name}"
+        );
+    }
 }
 
 #[test]
