@@ -35,7 +35,7 @@ export function createExtras() {
 
   return {
     explain,
-    /** @type {(options: Options) => Options} returns them as the module needs them */
+    /** @type {(options: Options) => Options} starts or stops each part, and returns the options for the module */
     configure(options) {
       const wasSeen = (/** @type {string} */ url) => seen.includes(url);
       toggle("debug", options.debug, async () => (await import("./debug.js")).startDebugging(wasSeen));
@@ -44,7 +44,9 @@ export function createExtras() {
     },
     /** @type {(url: string) => void} */
     note(url) {
-      if (running.has("debug") && seen.push(url) > MAX_SEEN) seen.shift();
+      if (!running.has("debug")) return;
+      seen.push(url);
+      if (seen.length > MAX_SEEN) seen.shift();
     },
   };
 }

@@ -1,4 +1,4 @@
-// `import { init } from "firstink"`.
+// The entry of the npm package: `import { init } from "firstink"`.
 
 import { install } from "./loader.js";
 import { chooseVariant } from "./variant.js";
@@ -8,7 +8,7 @@ import { chooseVariant } from "./variant.js";
 const ignore = () => {};
 
 /**
- * On a server there is nobody to wait, and its `fetch` is not ours to wrap.
+ * This is what `init` returns on a server, where no person waits and `fetch` must not be wrapped.
  * @type {Ink}
  */
 const idle = {

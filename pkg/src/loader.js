@@ -1,4 +1,4 @@
-// What must be in place before the module arrives: the tap, and a queue of stamped messages. So the
+// The loader holds what must be in place before the module arrives: the tap, and a queue of stamped messages. So the
 // app never waits for wasm, and an early request has true network times.
 
 import {
@@ -22,8 +22,14 @@ import { chooseVariant } from "./variant.js";
 /** @import { Listener } from "../../crates/web/js/tap/hub.js" */
 /** @import { Ink, Options, UrlPattern } from "../types/index.js" */
 
-/** How many bytes may wait for the module. Each message counts for 100 more than it holds. */
+/** How many bytes may wait for the module. */
 const QUEUE_BYTES = 4e6;
+
+/** Each message in the queue counts for this many bytes more than it holds. */
+const MESSAGE_OVERHEAD_BYTES = 100;
+
+/** As the data of STOP, this tells the module to drop what it has not sent. */
+const DISCARD = true;
 
 /** @type {(pattern: UrlPattern, url: string) => boolean} */
 const matchesOne = (pattern, url) => {
@@ -37,6 +43,7 @@ const matches = (patterns, url) => [patterns].flat().some((pattern) => pattern &
 /** Where consent is stated, anything but a clear yes means no. */
 const isYes = (/** @type {unknown} */ consent) => /^\s*(true|yes|1|granted|on)\s*$/i.test(`${consent}`);
 
+/** Adding 256 and dropping the first digit pads each byte to two digits. */
 const randomHex = (/** @type {number} */ bytes) =>
   crypto.getRandomValues(new Uint8Array(bytes)).reduce((hex, byte) => hex + (256 + byte).toString(16).slice(1), "");
 
@@ -53,7 +60,7 @@ export function install(first, load) {
   let options = {};
   /** @type {Parameters<Listener>[]} */
   let queue = [];
-  let room = QUEUE_BYTES;
+  let freeBytes = QUEUE_BYTES;
   /** @type {Listener | undefined} */
   let module;
   /** @type {Promise<void> | undefined} */
@@ -70,10 +77,11 @@ export function install(first, load) {
   /** @type {Listener} */
   const enqueue = (kind, id, at, data) => {
     if (kind == START) announced.add(id);
-    if (room <= 0 || (id && !announced.has(id))) return false;
-    room -= 100 + (data?.byteLength ?? data?.length ?? 0);
-    // The app may use its buffer again.
-    queue.push(room > 0 ? [kind, id, at, data?.subarray ? new Uint8Array(data) : data] : [OVERFLOW, id, at]);
+    if (freeBytes <= 0 || (id && !announced.has(id))) return false;
+    freeBytes -= MESSAGE_OVERHEAD_BYTES + (data?.byteLength ?? data?.length ?? 0);
+    // Bytes are copied, because the app may use its buffer again.
+    queue.push(freeBytes > 0 ? [kind, id, at, data?.subarray ? new Uint8Array(data) : data] : [OVERFLOW, id, at]);
+    // The reply stands in for the module's. An id is truthy, and so asks for more of its connection.
     if (kind != HEAD) return id;
     return data.known || data.matched || (data.streams && MAYBE);
   };
@@ -90,8 +98,8 @@ export function install(first, load) {
         data.traced = data.known || data.matched || (data.method == "POST" && !matches(options.traceparent, folder));
         // The module knows of further model routes, and of the turn's sampling. It corrects the header.
         if (data.traced || module) {
-          const flag = +(Math.random() < (options.traceRate ?? 1));
-          data.traceparent = `00-${randomHex(16)}-${randomHex(8)}-0${flag}`;
+          const sampledFlag = +(Math.random() < (options.traceRate ?? 1));
+          data.traceparent = `00-${randomHex(16)}-${randomHex(8)}-0${sampledFlag}`;
         }
       }
     }
@@ -102,9 +110,11 @@ export function install(first, load) {
   const loadModule = async () => {
     try {
       module = await load();
-      for (const message of queue.splice(0)) isOn && module(...message);
+      for (const message of queue.splice(0)) {
+        if (isOn) module(...message);
+      }
       announced.clear();
-      // These are the last options again, in case the queue was too full to take them.
+      // The latest options are sent again, in case the queue was too full to take them.
       send(CONFIGURE, 0, 0, options);
     } catch (error) {
       if (options.debug) console.warn("firstink: the module did not load", error);
@@ -115,18 +125,20 @@ export function install(first, load) {
   /** Without consent nothing is measured, but the tap stays: a client may capture `fetch` only once. */
   const configure = (/** @type {Options} */ more) => {
     options = { ...options, ...more, labels: { ...options.labels, ...more.labels } };
+    // A kit that has been stopped stays stopped.
     if (hub.join != configure) return ink;
     listen(send, options.transports);
     isOn = options.consent === undefined || isYes(options.consent);
     if (isOn) {
       send(CONFIGURE, 0, 0, options);
-      ink.ready = loading ??= loadModule();
+      loading ??= loadModule();
+      ink.ready = loading;
     } else {
       if (options.debug) console.info("firstink: nothing is measured without consent");
       queue = [];
-      room = QUEUE_BYTES;
+      freeBytes = QUEUE_BYTES;
       announced.clear();
-      module?.(STOP, 0, 0, true);
+      module?.(STOP, 0, 0, DISCARD);
     }
     return ink;
   };
@@ -137,10 +149,15 @@ export function install(first, load) {
       // Looking `performance` up on the window costs Chromium about as much as scanning a chunk.
       const clock = performance;
       const id = nextId();
-      const poster = (/** @type {number} */ kind) => (/** @type {unknown} */ data) =>
+      const reporterOf = (/** @type {number} */ kind) => (/** @type {unknown} */ data) =>
         void send(kind, id, clock.now(), data);
-      poster(START)({ ...details, url: "", matched: true });
-      return { chunk: poster(CHUNK), reasoning: poster(REASONING), content: poster(CONTENT), end: poster(CLOSED) };
+      reporterOf(START)({ ...details, url: "", matched: true });
+      return {
+        chunk: reporterOf(CHUNK),
+        reasoning: reporterOf(REASONING),
+        content: reporterOf(CONTENT),
+        end: reporterOf(CLOSED),
+      };
     },
     label: (/** @type {Options["labels"]} */ labels) => void configure({ labels }),
     /** @type {Ink["variant"]} */
@@ -153,7 +170,10 @@ export function install(first, load) {
     flush: async () => {
       await ink.ready;
       // A module that has failed takes no message, and would never call back.
-      await new Promise((resolve) => (module && send(FLUSH, 0, 0, resolve)) || resolve(0));
+      await new Promise((resolve) => {
+        const isTaken = module && send(FLUSH, 0, 0, resolve);
+        if (!isTaken) resolve(0);
+      });
     },
     stop: () => {
       if (hub.join != configure) return;

@@ -6,13 +6,13 @@ import instantiate, { inbox, receive, receive_chunk } from "./glue.js";
 
 /** @import { Listener } from "../../crates/web/js/tap/hub.js" */
 
-/** Wasm memory never shrinks, so a longer read counts as several. Firefox hands over tens of megabytes. */
+/** A longer read is split, because wasm memory never shrinks. Firefox can hand over tens of megabytes at once. */
 const MAX_READ_BYTES = 1 << 18;
 
 /** @type {ReturnType<typeof instantiate> | undefined} */
 let starting;
 
-/** `instantiateStreaming` fails on a wrong MIME type, and saves nothing at this size. */
+/** This avoids `instantiateStreaming`, which fails on a wrong MIME type and saves nothing at this size. */
 async function fetchWasm() {
   const response = await fetch(new URL("./firstink.wasm", import.meta.url));
   if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
@@ -40,7 +40,7 @@ function createChunkWriter(memory) {
     for (; bytes.length > MAX_READ_BYTES; bytes = bytes.subarray(MAX_READ_BYTES)) {
       write(id, at, bytes.subarray(0, MAX_READ_BYTES));
     }
-    // The view also becomes empty when the memory grows.
+    // The view is renewed if it is too small. That includes the empty view that is left when the memory grows.
     if (bytes.length >= view.length) {
       const address = inbox(bytes.length + 1);
       view = new Uint8Array(memory.buffer, address, bytes.length + 1);
@@ -82,7 +82,7 @@ export async function connect(loadBase64) {
       if (kind == STOP) extras.configure({});
       return receive(kind, id, at, kind == CONFIGURE ? extras.configure(data) : data);
     } catch (error) {
-      // The chat comes first.
+      // An error in the kit must not reach the app.
       extras.explain("kit_failed", error);
       return false;
     }

@@ -35,7 +35,7 @@ function element(name, ...children) {
 const duration = (ms) => (ms == null ? "–" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(2)} s`);
 
 /**
- * Times count from the click.
+ * Renders a record. The times that it shows count from the click.
  * @type {(record: InkRecord) => HTMLElement[]}
  */
 function describe(record) {
@@ -55,9 +55,12 @@ function describe(record) {
     return made;
   };
   let at = 0;
-  const reads = (record.rhythm ?? []).map(([gap, , answer, , span]) =>
-    bar(answer ? "reading" : "thinking", (at += gap), (at += span)),
-  );
+  // Each read has its gap after the read before, and its own span.
+  const reads = (record.rhythm ?? []).map(([gap, , answer, , span]) => {
+    const from = at + gap;
+    at = from + span;
+    return bar(answer ? "reading" : "thinking", from, at);
+  });
   const figures = {
     "First feedback": sinceClick(record.first_feedback_ms),
     "First token": sinceClick(record.first_token_ms),
@@ -111,7 +114,8 @@ export function showOverlay() {
       if (!message || (isOfARequest(reason) && !(/** @type {any} */ (subject).known))) return;
       const notice = element("aside", message);
       if (reason == "no_target") aboutTarget = [notice];
-      // Trouble with the collector concerns the record that is shown. Any other means that there is none.
+      // A notice about the collector concerns the record that is shown. Any other notice means that there is no
+      // record.
       show(...(reason.startsWith("beacon") ? figures : []), notice);
     },
     stop() {

@@ -1,4 +1,4 @@
-// Why there is no record, in words. Debug mode and the overlay both say them.
+// The messages that say why there is no record. Debug mode and the overlay both show them.
 
 /** Why one request made no record. */
 const OF_A_REQUEST = {
@@ -55,7 +55,7 @@ const NOTICES = {
   no_target: (target) => `\`target\` matches nothing on this page, so no answer can be seen: ${target}`,
 };
 
-/** A query string may hold a key or a prompt. */
+/** Removes a URL's query and fragment, which may hold a key or a prompt. */
 export const withoutQuery = (/** @type {string} */ url) => url.replace(/[?#].*/s, "");
 
 /** Whether a reason is about one request, of which a page makes many that are no answer. */

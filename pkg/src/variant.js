@@ -2,11 +2,11 @@
 
 /** @import { Ink } from "../types/index.js" */
 
-/** Without a unit, each page load is one. */
+/** If the app gives no unit, each page load is a unit of its own. */
 const OWN_UNIT = /* @__PURE__ */ Math.random();
 
 /**
- * A number from 0 to 1 that is spread evenly over all texts. It must never change, or people would change designs.
+ * Hashes a text to an evenly spread number from 0 to 1. The hash must never change, or people would change designs.
  * @param {string} text
  */
 const hashOf = (text) => {
@@ -19,14 +19,14 @@ const hashOf = (text) => {
 };
 
 /**
- * Each name draws a lot, and the highest wins (rendezvous hashing). So the order of the names does not matter,
- * and a new name takes people from the others without moving anybody among them.
+ * Each name gets a score, and the highest wins (rendezvous hashing). So the order of the names does not matter, and a
+ * new name takes people from the others without moving anybody among them.
  * @type {Ink["variant"]}
  */
 export const chooseVariant = (names, { unit, weights = names.map(() => 1) } = {}) => {
-  const lotOf = (/** @type {string} */ name) => Math.log(hashOf([name, unit ?? OWN_UNIT, name].join()));
-  const lots = names.map((name, index) => (weights[index] >= 0 ? lotOf(name) / weights[index] : NaN));
-  const best = Math.max(...lots);
+  const scoreOf = (/** @type {string} */ name) => Math.log(hashOf([name, unit ?? OWN_UNIT, name].join()));
+  const scores = names.map((name, index) => (weights[index] >= 0 ? scoreOf(name) / weights[index] : NaN));
+  const best = Math.max(...scores);
   if (!isFinite(best)) throw new TypeError("firstink: variant needs names, and a weight for each");
-  return names[lots.indexOf(best)];
+  return names[scores.indexOf(best)];
 };

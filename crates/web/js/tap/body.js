@@ -23,38 +23,42 @@ export function watchBody(id, exchange, response, isEager, fail) {
   const nativeBody = () => /** @type {ReadableStream} */ (Reflect.get(prototype, "body", response));
   const define = (/** @type {string} */ name, /** @type {PropertyDescriptor} */ descriptor) =>
     Object.defineProperty(response, name, { configurable: true, ...descriptor });
+  /** How many bytes of the body have been reported. */
   let reported = 0;
   /** @type {unknown} */
   let wanted = true;
   /**
-   * It reads a clone, until the app reads `body`.
+   * This reader reads a clone of the response, until the app reads `body`.
    * @type {Reader | undefined}
    */
-  let copyReader;
+  let cloneReader;
   /** @type {Reader | undefined} */
   let appReader;
   /** @type {ReadableStream | undefined} */
   let body;
   const backlog = new Backlog();
+  /** Whether the app is waiting for a chunk. */
   let isAwaited = false;
   let hasEnded = false;
   /** @type {((value?: unknown) => void) | undefined} */
-  let readOn;
+  let resumeReading;
 
-  const dropCopy = (/** @type {unknown} */ why) => {
-    copyReader?.cancel(why).catch(() => {});
-    copyReader = undefined;
+  const cancelClone = (/** @type {unknown} */ reason) => {
+    cloneReader?.cancel(reason).catch(() => {});
+    cloneReader = undefined;
   };
 
-  // The app's reader starts from the first byte, so some of its bytes have been reported before.
+  // `end` is the chunk's end in the body. The app's reader starts from the first byte, so the clone's reader
+  // may have reported some of its bytes already.
   const report = (/** @type {Uint8Array} */ bytes, /** @type {number} */ end) => {
     if (end <= reported) return;
+    // The negative index counts from the chunk's end, and so takes the bytes that are new.
     wanted &&= post(CHUNK, id, bytes.subarray(reported - end));
     reported = end;
-    if (!wanted) dropCopy(0);
+    if (!wanted) cancelClone(0);
   };
 
-  const reportCopy = async (/** @type {Reader} */ reader) => {
+  const reportClone = async (/** @type {Reader} */ reader) => {
     let end = 0;
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       end += read.value.length;
@@ -63,17 +67,17 @@ export function watchBody(id, exchange, response, isEager, fail) {
     if (!appReader) post(CLOSED, id);
   };
 
-  const readCopy = () => {
-    if (copyReader || appReader || response.bodyUsed) return;
+  const readClone = () => {
+    if (cloneReader || appReader || response.bodyUsed) return;
     const reader = prototype.clone.call(response).body.getReader();
-    copyReader = reader;
-    outsideZone(() => reportCopy(reader).catch(fail));
+    cloneReader = reader;
+    outsideZone(() => reportClone(reader).catch(fail));
   };
 
   const handOver = (/** @type {ReadableByteStreamController} */ controller) => {
     if (backlog.size) {
       isAwaited = false;
-      readOn?.();
+      resumeReading?.();
       controller.enqueue(backlog.takeAll());
     } else if (hasEnded) {
       controller.close();
@@ -85,13 +89,13 @@ export function watchBody(id, exchange, response, isEager, fail) {
     let end = 0;
     for (let read = await reader.read(); !read.done; read = await reader.read()) {
       // The clone is of no use now, but cancelling it must not delay the app's first chunk.
-      if (end) dropCopy(0);
+      if (end) cancelClone(0);
       end += read.value.length;
       report(read.value, end);
       backlog.add(read.value);
       if (isAwaited && end == reported) handOver(controller);
       const mayPause = !isAwaited && !(isEager && wanted);
-      if (mayPause && backlog.size > READ_AHEAD_BYTES) await new Promise((resolve) => (readOn = resolve));
+      if (mayPause && backlog.size > READ_AHEAD_BYTES) await new Promise((resolve) => (resumeReading = resolve));
     }
     hasEnded = true;
     post(CLOSED, id);
@@ -112,11 +116,11 @@ export function watchBody(id, exchange, response, isEager, fail) {
       };
       outsideZone(() => Promise.all([readForApp(reader, controller), reader.closed]).catch(passOnError));
     },
-    cancel(why) {
+    cancel(reason) {
       isAwaited = false;
       post(ABORTED, id);
-      dropCopy(why);
-      return (appReader ?? nativeBody()).cancel(why);
+      cancelClone(reason);
+      return (appReader ?? nativeBody()).cancel(reason);
     },
   };
 
@@ -129,13 +133,14 @@ export function watchBody(id, exchange, response, isEager, fail) {
     }
   };
 
+  // The caller catches this, and reports the body as skipped.
   if (response.bodyUsed) throw new TypeError();
-  if (isEager) readCopy();
-  // An app that calls one of these holds the whole body anyway.
+  if (isEager) readClone();
+  // An app that calls one of these methods holds the whole body anyway, so a clone can then be read too.
   for (const name of isEager ? [] : ["text", "json", "arrayBuffer", "clone"]) {
     const method = response[name];
     const value = () => {
-      readCopy();
+      readClone();
       return method.call(response);
     };
     define(name, { value, writable: true });
@@ -143,7 +148,9 @@ export function watchBody(id, exchange, response, isEager, fail) {
   define("body", {
     get() {
       exchange.caller = new Error();
-      return body ?? (response.bodyUsed ? nativeBody() : (body = createBody()));
+      if (!body && response.bodyUsed) return nativeBody();
+      body ??= createBody();
+      return body;
     },
   });
 }

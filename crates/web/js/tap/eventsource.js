@@ -1,6 +1,6 @@
 // Taps EventSource.
 
-import { ABORTED, CHUNK, CLOSED, FAILED, begin, head, post } from "./hub.js";
+import { ABORTED, CHUNK, CLOSED, FAILED, SHARED, begin, head, post } from "./hub.js";
 import { wrapConstructor, wrapMethod } from "./wrap.js";
 
 /** @import { Realm, Tap } from "./hub.js" */
@@ -13,9 +13,10 @@ const watchSource = (realm, source) => {
   const listenTo = source.addEventListener.bind(source);
   let [id, exchange] = begin(realm, source.url);
 
-  // This is for a connection that the browser has made again, or that was made before consent.
+  // Nobody knows a connection that the browser has reopened, or that was opened before consent, so it is announced
+  // again.
   const announceAgain = () => {
-    [id, exchange] = begin(realm, source.url, "GET", true);
+    [id, exchange] = begin(realm, source.url, "GET", SHARED);
     head(id, exchange, EVENT_STREAM);
   };
 
@@ -36,7 +37,7 @@ const watchSource = (realm, source) => {
     }
   };
   for (const type of ["open", "message", "error"]) listenTo(type, onEvent, true);
-  // Named events reach only listeners of that name, so ours follow the app's.
+  // A named event reaches only the listeners for that name, so the tap listens for each name that the app does.
   wrapMethod(source, "addEventListener", (_, type) => listenTo(type, onEvent, true));
   wrapMethod(source, "close", () => post(ABORTED, id));
 };

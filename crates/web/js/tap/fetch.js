@@ -33,13 +33,13 @@ export function tapFetch(realm) {
     } catch {
       // Bad arguments get the browser's own error.
     }
-    const sent = original.apply(this, args);
-    if (!id) return sent;
+    const pending = original.apply(this, args);
+    if (!id) return pending;
     exchange.caller = new Error();
     // Another SDK may have added a header on the way.
     exchange.sent = args[1]?.headers ?? input.headers ?? {};
     const fail = () => void post(kindOfFailure(init?.signal ?? input.signal), id);
-    return sent.then(
+    return pending.then(
       (response) => {
         try {
           const wanted = head(id, exchange, response);
@@ -61,5 +61,8 @@ export function tapFetch(realm) {
   realm.fetch = Object.assign(tapped, original);
   // If another tool has wrapped ours since, ours stays in its chain. It passes everything through
   // while nobody listens.
-  return () => realm.fetch == tapped && (realm.fetch = original);
+  return () => {
+    if (realm.fetch != tapped) return false;
+    realm.fetch = original;
+  };
 }

@@ -26,6 +26,9 @@ export const TIMED_OUT = 15;
  */
 export const MAYBE = 2;
 
+/** The last argument of `begin`, for a connection that was not made for one question. */
+export const SHARED = true;
+
 /**
  * What is known of a request and its response.
  * @typedef {object} Exchange
@@ -61,7 +64,7 @@ export const MAYBE = 2;
  * @typedef {object} Hub
  * @property {Set<Listener>} listeners
  * @property {number} lastId
- * @property {Map<Tap, () => unknown>} [taps] those that are in place, each with its undoing
+ * @property {Map<Tap, () => unknown>} [taps] the taps that are in place, each with the function that removes it
  * @property {((options: any) => any) | undefined} [join] gives further options to the running loader
  */
 
@@ -80,7 +83,7 @@ export const ownRealm = globalThis;
 export const hub = /* @__PURE__ */ (() => (ownRealm[HUB] ??= { listeners: new Set(), lastId: 0 }))();
 
 /**
- * A frame that runs a kit of its own measures itself.
+ * Whether this kit measures a realm. A frame that runs a kit of its own measures itself.
  * @type {(realm: any) => boolean}
  */
 export const isOurs = (realm) => realm == ownRealm || !realm[HUB]?.join;
@@ -96,14 +99,17 @@ export function outsideZone(work) {
   return ownRealm.Zone?.root ? ownRealm.Zone.root.run(work) : work();
 }
 
-/** @type {(kind: number, id: number, data?: unknown, at?: number) => unknown} */
+/**
+ * Sends a message to every listener. The result is truthy if any of them wants more.
+ * @type {(kind: number, id: number, data?: unknown, at?: number) => unknown}
+ */
 export const post = (kind, id, data, at = performance.now()) => {
   let wanted;
   for (const listener of hub.listeners) {
     try {
       wanted = listener(kind, id, at, data) || wanted;
     } catch {
-      // The chat comes first.
+      // An error in the kit must not reach the app.
     }
   }
   return wanted;

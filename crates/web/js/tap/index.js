@@ -43,7 +43,9 @@ const tapFrames = ({ document }) => {
 const setTaps = (wanted) => {
   const taps = (hub.taps ??= new Map());
   for (const [tap, undo] of taps) {
-    if (!wanted.includes(tap) && undo() !== false) taps.delete(tap);
+    if (wanted.includes(tap)) continue;
+    const isRemoved = undo() !== false;
+    if (isRemoved) taps.delete(tap);
   }
   for (const tap of wanted) {
     try {
@@ -67,7 +69,7 @@ export function listen(listener, transports) {
 }
 
 /**
- * Restores the page once nobody listens.
+ * Removes a listener, and restores the page if it was the last.
  * @param {Listener} listener
  */
 export function unlisten(listener) {

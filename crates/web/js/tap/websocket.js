@@ -1,6 +1,6 @@
 // Taps WebSocket.
 
-import { ABORTED, CHUNK, CLOSED, FAILED, MAYBE, SENT, begin, post } from "./hub.js";
+import { ABORTED, CHUNK, CLOSED, FAILED, MAYBE, SENT, SHARED, begin, post } from "./hub.js";
 import { undoAll, wrapConstructor, wrapMethod } from "./wrap.js";
 
 /** @import { Tap } from "./hub.js" */
@@ -12,7 +12,7 @@ export function tapWebSocket(realm) {
   const ids = new WeakMap();
 
   const announce = (/** @type {WebSocket} */ socket) => {
-    const [id] = begin(realm, socket.url, "SOCKET", true);
+    const [id] = begin(realm, socket.url, "SOCKET", SHARED);
     ids.set(socket, id);
     socket.addEventListener("message", onMessage, true);
     socket.addEventListener("close", onClose, true);
@@ -20,7 +20,8 @@ export function tapWebSocket(realm) {
   };
 
   /**
-   * Nobody knows a socket that was opened before the tap or before consent, so it is announced now.
+   * Posts a message about a socket. No listener knows a socket that was opened before the tap or before consent, so
+   * if the message is not wanted, the socket is announced and the message is posted again.
    * @type {(socket: WebSocket, kind: number, data: unknown, at?: number) => unknown}
    */
   const report = (socket, kind, data, at) =>

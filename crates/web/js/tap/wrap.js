@@ -1,4 +1,4 @@
-// Hooks into the browser's methods and constructors, which work as ever whatever a hook does.
+// Hooks into the browser's methods and constructors. They keep working as before, even if a hook throws.
 
 import { outsideZone } from "./hub.js";
 
@@ -14,7 +14,7 @@ const replace = (holder, name, traps) => {
     try {
       if (isOn) outsideZone(hook);
     } catch {
-      // The chat comes first.
+      // An error in the kit must not reach the app.
     }
   };
   const proxy = new Proxy(original, traps(runHook));
@@ -52,7 +52,10 @@ export function wrapConstructor(realm, name, after) {
   }));
 }
 
-/** @type {(...undos: (() => unknown)[]) => () => void} */
+/**
+ * Joins several functions that each undo a hook into one.
+ * @type {(...undos: (() => unknown)[]) => () => void}
+ */
 export const undoAll =
   (...undos) =>
   () =>

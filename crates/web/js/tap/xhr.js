@@ -9,8 +9,8 @@ import { undoAll, wrapMethod } from "./wrap.js";
  * @typedef {object} XhrState
  * @property {string} method
  * @property {string | URL} url
- * @property {[number, Exchange]} [begun] there from `send` until nothing more is wanted
- * @property {number} reported how much of the text
+ * @property {[number, Exchange]} [begun] the id and the exchange, from `send` until nothing more is wanted
+ * @property {number} reported how many characters of the response have been reported
  * @property {[string, string][]} sent the request's headers, among which another SDK may put a `traceparent`
  */
 
@@ -27,7 +27,8 @@ const headersOf = (request) => {
 };
 
 /**
- * Reports what an event has brought. Returns whether more is wanted.
+ * Reports what an event has brought. Returns true if more is wanted. After an end has been posted, it returns
+ * nothing.
  * @type {(request: XMLHttpRequest, state: XhrState, begun: [number, Exchange], event: string) => unknown}
  */
 const reportProgress = (request, state, [id, exchange], event) => {
