@@ -7,7 +7,7 @@ const MAX_RECORDS = 500;
 /** The most documents and shadow roots that are observed. Some toolkits make dozens for each message. */
 const MAX_ROOTS = 10_000;
 
-/** In how many of the latest roots a selector is looked for, beside the document. */
+/** A selector is looked for in the document, and in this many of the latest roots. */
 const MAX_ROOTS_QUERIED = 500;
 
 /** The most elements that are searched for shadow roots and frames. */
@@ -46,13 +46,14 @@ const OBSERVED = {
 const rootInside = (node) => node.shadowRoot ?? node.contentDocument;
 
 /**
- * A text node tells its length without handing over its text.
+ * Returns the length of a node's text. A text node has `length`, which saves copying its text.
  * @type {(node: any) => number}
  */
 const lengthOf = (node) => (node.nodeType == Node.TEXT_NODE ? node.length : (node.textContent?.length ?? 0));
 
 /**
- * Visits the text nodes in some nodes from the last to the first, until the budget of nodes is spent.
+ * Makes a function that visits the text nodes in a node, from the last to the first, until the budget of nodes is
+ * spent.
  * @type {(budget: { nodes: number }, onRoot: (root: Node) => void) => (node: Node, visit: (text: Text) => void) => void}
  */
 const createWalker = (budget, onRoot) =>
@@ -68,7 +69,7 @@ const createWalker = (budget, onRoot) =>
   };
 
 /**
- * For each text, how many more nodes hold it than before.
+ * Counts, for each text, how many more nodes hold it than before.
  * @type {(edited: Map<Node, Edit>, removed: Node[], maxNodes: number) => Map<string, number>}
  */
 const countGains = (edited, removed, maxNodes) => {
@@ -81,14 +82,16 @@ const countGains = (edited, removed, maxNodes) => {
   const walk = createWalker({ nodes: maxNodes }, () => {});
   for (const node of removed) {
     // What came and went within the frame was never on the screen.
-    walk(node, (text) => (text.isConnected || !edited.has(text)) && count(text, -1));
+    walk(node, (text) => {
+      if (text.isConnected || !edited.has(text)) count(text, -1);
+    });
   }
   return gains;
 };
 
 /**
- * Answers grow at the end, so only the latest records and the last nodes are looked at: a page that
- * renders thousands of nodes must not pay for it twice.
+ * Turns a frame's mutation records into its changes. Answers grow at the end, so only the latest records and the last
+ * nodes are looked at: a page that renders thousands of nodes must not pay for them twice.
  * @type {(records: MutationRecord[], maxNodes: number, onRoot: (root: Node) => void, concerns: (node: Node) => boolean) => Changes}
  */
 const flatten = (records, maxNodes, onRoot, concerns) => {
@@ -106,9 +109,9 @@ const flatten = (records, maxNodes, onRoot, concerns) => {
 
   /** @type {(node: Node, scope: Node, old: Edit["old"]) => void} */
   const noteChanged = (node, scope, old) => {
-    // Frameworks mark their places with comments, which have no box.
+    // Only elements and texts count. Frameworks mark their places with comments, which have no box.
     if (node.isConnected && node.nodeType <= Node.TEXT_NODE) added.push(node);
-    // We go back in time, so an earlier state replaces a later one.
+    // The records are read from the latest to the earliest, so the earliest `old` is the one that stays.
     walk(node, (text) => edited.set(text, { node: text, scope, old, isInNewElement: text != node }));
   };
 
@@ -172,6 +175,7 @@ export function observeChanges(onChange) {
   observe(document);
 
   const findAll = (/** @type {string} */ selector) => {
+    // The first root is the document.
     const latest = [.../** @type {Set<Document>} */ (roots)].slice(1).slice(-MAX_ROOTS_QUERIED);
     return [document, ...latest].flatMap((root) => [...root.querySelectorAll(selector)]);
   };

@@ -3,7 +3,7 @@
 const EDITABLE =
   "textarea,input:is([type=text],[type=search],:not([type])),[contenteditable]:not([contenteditable=false])";
 
-/** A label of up to this many characters is "Send", and no suggested question. */
+/** A button's label of up to this many characters is a word such as "Send", and not a suggested question. */
 const MAX_LABEL = 8;
 
 /** How much of a question is kept while its answer is awaited. */
@@ -59,8 +59,9 @@ export function textBoxFor(target, lastTypedIn) {
     isOnThisPage && lastTypedIn,
     ...page.querySelectorAll(EDITABLE),
   ]);
-  const near = boxes.filter((box) => box && !(box.form && target.form && box.form != target.form));
-  return (isOnThisPage ? undefined : near.find(wordsIn)) ?? near[0];
+  // A box in another form than the target's is ruled out.
+  const candidates = boxes.filter((box) => box && !(box.form && target.form && box.form != target.form));
+  return (isOnThisPage ? undefined : candidates.find(wordsIn)) ?? candidates[0];
 }
 
 /**
@@ -73,7 +74,7 @@ export function suggestionAt(target) {
 }
 
 /**
- * What a text box is known by. Apps replace the element itself between questions.
+ * Returns a name by which a text box is recognised later. Apps replace the element itself between questions.
  * @param {Element} box
  */
 export function nameOfTextBox(box) {

@@ -1,5 +1,5 @@
-// Where things are and whether they can be seen. All this is asked after the browser's own layout of
-// a frame, so it forces none.
+// Tells where nodes are and whether they can be seen. These functions run after the browser's own layout of a frame,
+// so they force no layout.
 
 /**
  * A box as it would lie if nothing were scrolled, so that scrolling is no movement.
@@ -11,10 +11,10 @@
 /** An animation of up to this long is over before a person could mind it. */
 const QUICK_FADE_MS = 1000;
 
-/** A longer delay is not that of a word. */
+/** The delay before a word fades in is capped at this. */
 const MAX_FADE_DELAY_MS = 5000;
 
-/** How long the entry from Element Timing is waited for. */
+/** How long the kit waits for the entry from Element Timing. */
 const PRESENTATION_MS = 500;
 
 const isText = (/** @type {Node} */ node) => node.nodeType == Node.TEXT_NODE;
@@ -26,6 +26,7 @@ const isText = (/** @type {Node} */ node) => node.nodeType == Node.TEXT_NODE;
  */
 export function elementsAround(node) {
   const elements = [];
+  // A frame's document leads on to its frame, and a shadow root to its host. A link has a `host` too, but also a name.
   for (; node; node = node.parentNode ?? node.defaultView?.frameElement ?? (!node.localName && node.host)) {
     if (node.nodeType == Node.ELEMENT_NODE) elements.push(node);
     if (node == document) break;
@@ -33,9 +34,12 @@ export function elementsAround(node) {
   return elements;
 }
 
-/** @type {(node: Node, passedOver: RegExp) => Element | undefined} */
-const boxAround = (node, passedOver) =>
-  elementsAround(node).find((element) => !passedOver.test(getComputedStyle(element).display));
+/**
+ * Returns the nearest element around a node whose `display` does not match `skippedDisplays`.
+ * @type {(node: Node, skippedDisplays: RegExp) => Element | undefined}
+ */
+const boxAround = (node, skippedDisplays) =>
+  elementsAround(node).find((element) => !skippedDisplays.test(getComputedStyle(element).display));
 
 /**
  * Whether a target is among these elements.
@@ -52,7 +56,8 @@ export function includesTarget(elements, target) {
 }
 
 /**
- * A test of whether a node concerns one answer: all do but those in the targets of other answers.
+ * Returns a function that tells whether a node concerns one answer. All nodes do, except those in the targets of
+ * other answers.
  * @param {Target | undefined} own
  * @param {Target[]} targets
  * @returns {(node: Node) => boolean}
@@ -76,7 +81,7 @@ const firstLineOf = (text, offset) => {
 /**
  * Where a node is, if it is laid out where a person could scroll to it. It may still be transparent.
  * @param {any} node
- * @param {number} offset of a text node, the first line from this character on is meant
+ * @param {number} offset in a text node, the character whose line is measured
  * @returns {Area | undefined}
  */
 export function areaOf(node, offset) {
@@ -95,7 +100,8 @@ export function areaOf(node, offset) {
       top += element.scrollTop;
     }
   }
-  // A list that grows upwards has a negative scroll position, so only the left edge is telling.
+  // A box left of the page is out of sight. One above it may not be: a list that grows upwards has a negative scroll
+  // position.
   if (left + rect.width > 0) return { left, top, right: left + rect.width, bottom: top + rect.height };
 }
 
@@ -146,7 +152,7 @@ export function startOfText(node, { left, top, right, bottom }) {
 }
 
 /**
- * Whether there is anything to see in a node: an empty box is no reaction.
+ * Whether there is anything to see in a node. An empty box does not count as a reaction.
  * @param {any} node
  */
 export function drawsSomething(node) {
@@ -169,7 +175,7 @@ export function drawsSomething(node) {
  * needs an attribute, the only change that the kit makes to a page. No entry comes if the block has
  * shown text before.
  * @param {Node} text
- * @returns {{ at?: number } | undefined} gets its time within a few frames
+ * @returns {{ at?: number } | undefined} an object whose `at` is set within a few frames
  */
 export function timePresentation(text) {
   const block = boxAround(text, /^(inline|contents)$/);

@@ -10,7 +10,7 @@ import { outsideZone } from "./tap/hub.js";
  * @property {string} id
  * @property {string} json
  * @property {boolean} [isInFlight]
- * @property {boolean} [wasHandedOver] `sendBeacon` has taken it, which tells nothing of the outcome
+ * @property {boolean} [wasHandedOver] `sendBeacon` has taken the record, which does not mean that it has arrived
  */
 
 /** The most records that wait. Beyond it the oldest is dropped. */
@@ -19,18 +19,22 @@ const MAX_WAITING = 200;
 /** A page may have 64 KiB of keepalive requests in flight, and the app may need some of that. */
 const MAX_BATCH_BYTES = 24_000;
 
-/** The pause after a failure doubles from the first to the longest. */
-const FIRST_PAUSE_MS = 1000;
-const LONGEST_PAUSE_MS = 24_000;
+/** The delay before a retry starts at the first of these, and doubles up to the second. */
+const FIRST_RETRY_MS = 1000;
+const MAX_RETRY_MS = 24_000;
 
-/** Each pause is up to this much longer, so that all pages do not return at once. */
+/** Each delay is longer by up to this share, so that all pages do not retry at once. */
 const JITTER = 0.25;
 
 /** A collector that hangs counts as failed after this long. */
 const TIMEOUT_MS = 15_000;
 
+/** A request with `keepalive` outlives its page. */
+const KEEPALIVE = true;
+
 /**
- * Where beacons go; empty if nowhere. `endpoint` is the collector, or its beacon route.
+ * Returns the URL that beacons go to, or an empty string if there is none. `endpoint` is the collector, or its beacon
+ * route.
  * @param {Options} options
  */
 function beaconUrl({ endpoint }) {
@@ -53,7 +57,7 @@ const firstBatchOf = (records) => {
 const bodyOf = (/** @type {Waiting[]} */ batch) => `[${batch.map(({ json }) => json)}]`;
 
 /**
- * A string goes as `text/plain`, which needs no preflight. Unlike `sendBeacon`, this sends no cookies.
+ * Posts a batch. A string goes as `text/plain`, which needs no preflight. Unlike `sendBeacon`, this sends no cookies.
  * @type {(url: string, body: string, keepalive: boolean) => Promise<{ status: number, text: string }>} the
  *   status is 0 if no reply came
  */
@@ -89,7 +93,7 @@ export function createOutbox() {
   let waiting = [];
   let failures = 0;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
-  let pause;
+  let retryTimer;
   /** @type {Promise<void> | undefined} */
   let sending;
 
@@ -102,8 +106,9 @@ export function createOutbox() {
     for (const record of batch) record.isInFlight = false;
     if (isWorthRetrying(reply.status)) {
       options.explain?.("beacon_failed", reply);
-      const pauseMs = Math.min(FIRST_PAUSE_MS * 2 ** failures++, LONGEST_PAUSE_MS);
-      pause ??= setTimeout(resume, pauseMs * (1 + Math.random() * JITTER));
+      const delayMs = Math.min(FIRST_RETRY_MS * 2 ** failures, MAX_RETRY_MS);
+      failures++;
+      retryTimer ??= setTimeout(resume, delayMs * (1 + Math.random() * JITTER));
     } else {
       options.explain?.("beacon_answered", reply);
       failures = 0;
@@ -112,20 +117,24 @@ export function createOutbox() {
   };
 
   const drain = async () => {
-    // Records that are finished together leave together.
+    // Waiting for a microtask puts the records that are finished together into one batch.
     await 0;
     // After a failure, try without keepalive: its quota may be what failed.
-    while (!pause && unsent().length) await attempt(firstBatchOf(unsent()), !failures);
+    while (!retryTimer && unsent().length) await attempt(firstBatchOf(unsent()), !failures);
     sending = undefined;
   };
 
   const resume = () => {
-    clearTimeout(pause);
-    pause = undefined;
-    return (sending ??= outsideZone(drain));
+    clearTimeout(retryTimer);
+    retryTimer = undefined;
+    sending ??= outsideZone(drain);
+    return sending;
   };
 
-  /** Firefox cancels some keepalive requests when their tab closes, and no beacons. */
+  /**
+   * Gives all waiting records to `sendBeacon`. When a tab closes, Firefox cancels some keepalive requests, but no
+   * beacons.
+   */
   const handOverAll = () => {
     const left = () => waiting.filter(({ wasHandedOver }) => !wasHandedOver);
     for (let batch = firstBatchOf(left()); batch.length; batch = firstBatchOf(left())) {
@@ -133,7 +142,7 @@ export function createOutbox() {
       for (const record of batch) record.wasHandedOver = true;
     }
     // If the page lives on, an ordinary attempt finds out whether they have arrived.
-    pause ??= setTimeout(resume, FIRST_PAUSE_MS);
+    retryTimer ??= setTimeout(resume, FIRST_RETRY_MS);
   };
 
   return {
@@ -152,14 +161,18 @@ export function createOutbox() {
         waiting.shift();
         options.explain?.("outbox_full");
       }
-      if (!pause) resume();
+      if (!retryTimer) resume();
     },
 
-    /** The page may be about to go, so nothing waits its turn. */
+    /** Sends all batches at once, because the page may be about to close. */
     async sendAll() {
+      // The records that were just delivered are added in microtasks.
       await 0;
-      if (waiting.length && navigator.userAgent.includes("Firefox/") && "sendBeacon" in navigator) handOverAll();
-      else while (unsent().length) attempt(firstBatchOf(unsent()), true);
+      if (waiting.length && navigator.userAgent.includes("Firefox/") && "sendBeacon" in navigator) {
+        handOverAll();
+      } else {
+        while (unsent().length) attempt(firstBatchOf(unsent()), KEEPALIVE);
+      }
     },
 
     /** @type {(done: () => void) => void} calls back after one attempt to send all that waits */

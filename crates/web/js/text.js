@@ -7,7 +7,10 @@ const walkerAt = (node, whatToShow) => {
   return walker;
 };
 
-/** Words that fade in one by one may be the items of a flex box, which makes each a block. */
+/**
+ * Whether an element is part of a line. A span of one word counts whatever its style, because words that fade in one
+ * by one may be the items of a flex box, which makes each a block.
+ */
 const isInline = (/** @type {Element} */ element) =>
   /^(inline|contents)/.test(getComputedStyle(element).display) ||
   (element.localName == "span" && !/\S\s\S/.test(`${element.textContent}`));
@@ -37,7 +40,7 @@ export function textBefore(node, length) {
 }
 
 /**
- * As `textBefore`, with a line break wherever the page has one. This needs the page's styles.
+ * Returns the same as `textBefore`, with a line break wherever the page has one. This needs the page's styles.
  * @param {Node} node
  * @param {number} length
  */

@@ -29,7 +29,8 @@ export function nameOfScript({ sourceURL, sourceFunctionName, invokerType }, { c
 }
 
 /**
- * The page's own buffer of resource entries may be full, so they are observed.
+ * Observes the timings of responses and of long frames. The page's own buffer of resource entries may be full, so it
+ * is not read.
  * @param {(timing: { url?: string, script?: Script, startAt: number, ms: number }) => void} report gets
  *   the time to a response's first byte with its `url`, or the running time of a `script`
  */
