@@ -3,7 +3,8 @@
 /** @import { InkRecord, Options } from "../../../pkg/types/index.js" */
 
 /**
- * Only the last answer's entries stay in the page's buffer, which has no limit of its own.
+ * Adds a record's marks and measures to the Performance panel. They replace those of the answer before, because the
+ * page's buffer has no limit of its own.
  * @type {(record: InkRecord, startAt: number) => void}
  */
 function showInDevTools(record, startAt) {
@@ -28,27 +29,32 @@ function showInDevTools(record, startAt) {
 
 /**
  * @typedef {object} Hooks
- * @property {(record: InkRecord) => void} [onFinal] a Rust front end's
+ * @property {(record: InkRecord) => void} [onFinal] the callback of a Rust front end
  * @property {(reason: string, subject?: unknown) => void} [explain]
  */
 
 /** @typedef {{ add(id: string, json: string): void }} Outbox */
 
 /**
- * Puts a record into the outbox as the app's hook leaves it, and returns that.
+ * Passes a record through the app's `onRecord` hook, and puts the result into the outbox. Returns that result, or
+ * nothing if the record was dropped.
  * @type {(options: Options & Hooks, record: InkRecord, outbox: Outbox) => InkRecord | undefined}
  */
 const editAndQueue = (options, record, outbox) => {
   /** @type {any} */
-  let verdict;
+  let returned;
   try {
-    verdict = options.onRecord?.(record);
+    returned = options.onRecord?.(record);
   } catch (error) {
     options.explain?.("hook_failed", error);
   }
-  if (verdict === null || verdict === false) return void options.explain?.("dropped");
-  // `records.push(record)` and the like return something too, but nothing with an id.
-  const edited = verdict?.id ? verdict : record;
+  if (returned === null || returned === false) {
+    options.explain?.("dropped");
+    return;
+  }
+  // A hook such as `(record) => records.push(record)` returns a value by accident. Only a value with an id is a
+  // record.
+  const edited = returned?.id ? returned : record;
   try {
     outbox.add(edited.id, JSON.stringify(edited));
     return edited;
@@ -58,13 +64,13 @@ const editAndQueue = (options, record, outbox) => {
 };
 
 /**
- * Sends a record in case the page never comes back. The app's code runs in a microtask, because that
- * code may call the kit. The outbox waits for it.
+ * Sends a provisional record, in case the page never comes back. The app's hook runs in a microtask, because it may
+ * call the kit. The outbox waits for that microtask.
  * @param {Options & Hooks} options
  * @param {InkRecord} record
  * @param {Outbox} outbox
  */
-export function deliverStandIn(options, record, outbox) {
+export function deliverProvisional(options, record, outbox) {
   queueMicrotask(() => editAndQueue(options, record, outbox));
 }
 

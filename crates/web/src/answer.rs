@@ -3,55 +3,55 @@
 use firstink_core::{Channel, Ending, Field, Millis, Outcome, Record, Timeline};
 
 use crate::closing::Closing;
-use crate::connection::{Connection, Standing, Transport};
+use crate::connection::{Certainty, Connection, Transport};
 use crate::exchange::StatedEnd;
 use crate::facts::{add_labels, turn_name};
 use crate::heartbeat::ClockEvent;
 use crate::request::Request;
-use crate::screen::{Screen, View};
+use crate::screen::{Reactions, View};
 use crate::text::ends_a_sentence;
-use crate::turn::{Progress, Role, Sight};
+use crate::turn::{Progress, Role, TextVisibility};
 
-/// An unknown request is watched for this long before its stream shows what it is.
-const BENEFIT_OF_DOUBT_MS: f64 = 10_000.0;
+/// A POST that is not yet known to be a model's is watched for this long.
+const UNCONFIRMED_TIMEOUT_MS: f64 = 10_000.0;
 
-/// Words in a path that ask for something beside the conversation.
+/// A path with one of these words asks for something other than the answer, such as a title.
 const PERIPHERAL_WORDS: [&str; 4] = ["title", "suggest", "follow", "autocomplet"];
 
 /// One read of an answer.
 #[derive(Clone, Copy)]
 pub enum Read<'a> {
     Bytes(&'a [u8]),
-    /// The app has decoded it.
+    /// Text that the app has already decoded.
     Text(Channel, &'a str),
 }
 
 pub struct Answer {
-    /// The id of its connection, if that is its own.
+    /// An answer with a connection of its own has that connection's id.
     pub id: u32,
     pub connection: u32,
     pub route: String,
     pub transport: Transport,
-    pub standing: Standing,
+    pub certainty: Certainty,
     pub request: Request,
     pub timeline: Timeline,
     pub view: View,
-    /// It was recognised by its text on the screen, and not by its format.
+    /// True if the answer was recognised by its text on the screen, and not by its format.
     pub is_found_on_screen: bool,
     /// When the stream stopped, and how.
     pub end: Option<(f64, Ending)>,
-    /// How long no text has appeared since then.
+    /// How long no text has appeared on the page since the stream stopped.
     pub quiet_ms: f64,
-    /// When a read last told something of the answer. A ping does not.
+    /// When a read last brought a part of the answer. A ping does not count.
     pub active_at: f64,
     /// When a client could know that nothing more will come. The connection may close later.
     pub over_at: Option<f64>,
     pub closing: Closing,
-    /// When it was last sent as abandoned.
-    pub stand_in_at: Option<f64>,
+    /// When a provisional record, with the outcome `abandoned`, was last sent.
+    pub provisional_at: Option<f64>,
     /// The limit that made us stop following the stream.
-    pub lost_to: Option<&'static str>,
-    /// Its text comes in a known format, so that nothing is gained by searching for it.
+    pub stopped_by: Option<&'static str>,
+    /// True if the text comes in a known dialect, so that the screen need not be searched for it.
     pub has_dialect_text: bool,
     pub first_content_at: Option<f64>,
     /// When a read was first recognised as a model's.
@@ -69,13 +69,13 @@ impl Answer {
         view: View,
     ) -> Self {
         let route = connection.route.to_ascii_lowercase();
-        let names = |word: &&str| route.split(['/', '-', '_']).any(|it| it.starts_with(word));
+        let is_in_route = |word: &&str| route.split(['/', '-', '_']).any(|it| it.starts_with(word));
         Self {
             id,
             connection: connection.id,
             route: connection.route.clone(),
             transport: connection.transport,
-            standing: Standing::Unknown,
+            certainty: Certainty::Unknown,
             active_at: request.start_at,
             request,
             timeline,
@@ -85,13 +85,13 @@ impl Answer {
             quiet_ms: 0.0,
             over_at: None,
             closing: Closing::default(),
-            stand_in_at: None,
-            lost_to: None,
+            provisional_at: None,
+            stopped_by: None,
             has_dialect_text: false,
             first_content_at: None,
             first_event_at: None,
             ends_a_sentence: false,
-            has_peripheral_path: PERIPHERAL_WORDS.iter().any(names),
+            has_peripheral_path: PERIPHERAL_WORDS.iter().any(is_in_route),
         }
     }
 
@@ -99,23 +99,24 @@ impl Answer {
         self.end.is_none()
     }
 
-    /// Its own connection has had its headers.
+    /// Takes the response's status and headers from the answer's own connection.
     pub fn take_head(&mut self, connection: &Connection) {
-        self.standing = connection.standing;
+        self.certainty = connection.certainty;
         self.request.headers_at = connection.headers_at;
         if let Some(status) = connection.exchange.status().filter(|&status| status > 0) {
             self.timeline.status(status);
         }
-        if connection.exchange.is_refused() {
-            // A client may retry before the body of the refusal has been read.
+        if connection.exchange.has_error_status() {
+            // A client may retry before it has read the error's body.
             self.over_at = connection.headers_at;
             return;
         }
-        // A model's path that answers with a page has sent the person to a login, say.
+        // Other content types are no answer: a model's path may return a login page, for example.
         let content_type = connection.exchange.header("content-type");
         let could_be_text =
             content_type.starts_with("text/plain") || content_type.starts_with("text/event-stream");
-        if self.standing == Standing::Matched || (self.standing == Standing::Known && could_be_text)
+        if self.certainty == Certainty::Matched
+            || (self.certainty == Certainty::Known && could_be_text)
         {
             self.timeline.accept_plain_text(&content_type);
         }
@@ -151,7 +152,7 @@ impl Answer {
         }
     }
 
-    /// Takes what the app has said in `turn.end`. Returns how the stream ended by that.
+    /// Takes the argument of the app's `turn.end`, and returns the ending that it implies.
     pub fn take_stated_end(&mut self, stated: &StatedEnd) -> Ending {
         let outcome = Outcome::named(&stated.outcome().as_string().unwrap_or_default());
         if let Some(status) = stated.status().as_f64() {
@@ -179,7 +180,8 @@ impl Answer {
         self.over_at.get_or_insert(at);
     }
 
-    /// The server has reported an error, in a format that the timeline cannot read.
+    /// Ends the answer with an error that the server reported in a format that the timeline cannot
+    /// read.
     pub fn fail_in_stream(&mut self, at: f64) {
         self.end_at(at, Ending::Failed);
         self.label_as_stream_error();
@@ -191,66 +193,75 @@ impl Answer {
         labels.set_text(Field::ErrorType, "stream");
     }
 
-    /// Whether its body is in no format that we know. Plain text that is not on the page as it came
-    /// is some protocol's frames.
+    /// True if the body is in no known format. That includes plain text that the page does not show as
+    /// it came, because such text is the framing of some protocol.
     pub fn is_opaque(&self) -> bool {
         let content = &self.view.content;
-        let is_read = match self.timeline.dialect() {
+        let is_understood = match self.timeline.dialect() {
             Some("text") => content.is_found() && !content.is_mostly_unseen(),
             Some(_) => self.timeline.has_output() || self.timeline.has_ended(),
-            None => self.request.exchange.is_refused() || self.request.headers_at.is_none(),
+            None => self.request.exchange.has_error_status() || self.request.headers_at.is_none(),
         };
-        self.transport != Transport::ByHand && !is_read
+        self.transport != Transport::ByHand && !is_understood
     }
 
-    /// Whether the request makes a record if it stops like this.
-    pub fn counts(&self, ending: Ending) -> bool {
+    /// True if the request makes a record when it stops with this ending.
+    pub fn makes_record(&self, ending: Ending) -> bool {
         let timeline = &self.timeline;
         let has_failed = || ending != Ending::Closed || timeline.outcome(ending) == Outcome::Error;
-        match self.standing {
-            _ if self.is_found_on_screen => true,
-            // A shared connection also carries events and errors that belong to no answer.
-            _ if !self.request.has_own_connection => {
-                let is_a_models = timeline.is_model() || self.standing > Standing::Unknown;
-                timeline.has_output()
-                    || (is_a_models
-                        && timeline.outcome(ending) == Outcome::Error
-                        && timeline.has_ended())
-            }
-            Standing::Matched => true,
-            Standing::Known => timeline.is_model() || timeline.has_ended() || has_failed(),
-            Standing::Unknown => timeline.is_model(),
+        if self.is_found_on_screen {
+            return true;
+        }
+        // A shared connection also carries events and errors that belong to no answer.
+        if !self.request.has_own_connection {
+            let is_from_model = timeline.is_model() || self.certainty > Certainty::Unknown;
+            return timeline.has_output()
+                || (is_from_model
+                    && timeline.outcome(ending) == Outcome::Error
+                    && timeline.has_ended());
+        }
+        match self.certainty {
+            Certainty::Matched => true,
+            Certainty::Known => timeline.is_model() || timeline.has_ended() || has_failed(),
+            Certainty::Unknown => timeline.is_model(),
         }
     }
 
-    /// Whether a person could be waiting for this. A stream of notifications can stay open for
-    /// hours, and must not keep timers and observers running.
-    pub fn needs_watching(&self, now: f64) -> bool {
-        let is_doubtful =
-            self.transport == Transport::Post && now - self.request.start_at < BENEFIT_OF_DOUBT_MS;
-        is_doubtful || self.counts(Ending::Abandoned)
+    /// True if the request is known to be an answer: it would make a record if the person left now.
+    pub fn is_confirmed(&self) -> bool {
+        self.makes_record(Ending::Abandoned)
     }
 
-    /// What the turn needs to know of it.
+    /// True if a person could be waiting for this answer. A stream of notifications can stay open for
+    /// hours, and must not keep timers and observers running.
+    pub fn needs_watching(&self, now: f64) -> bool {
+        let may_be_an_answer = self.transport == Transport::Post
+            && now - self.request.start_at < UNCONFIRMED_TIMEOUT_MS;
+        may_be_an_answer || self.is_confirmed()
+    }
+
+    /// Sums the answer up for its turn.
     pub fn progress(&self) -> Progress {
         let ending = self.end.map_or(Ending::Abandoned, |(_, ending)| ending);
         let outcome = self.timeline.outcome(ending);
         let content_chars = self.timeline.content_chars();
         let has_content = content_chars > 0;
         Progress {
-            is_model: self.counts(ending),
+            is_model: self.makes_record(ending),
             first_content_at: self.first_content_at.filter(|_| has_content),
             ended_at: self.over_at,
             has_failed: matches!(outcome, Outcome::Error | Outcome::Truncated),
             calls_tool: self.timeline.has_tool_call(),
             content_chars,
             ends_a_sentence: self.ends_a_sentence,
-            sight: match self.view.sight() {
+            visibility: match self.view.visibility() {
                 // A title that nobody sees may begin with the same word as the answer.
-                Sight::Seen if self.over_at.is_some() && self.view.content.is_barely_shown() => {
-                    Sight::Unseen
+                TextVisibility::Seen
+                    if self.over_at.is_some() && self.view.content.is_barely_shown() =>
+                {
+                    TextVisibility::Unseen
                 }
-                sight => sight,
+                visibility => visibility,
             },
             is_peripheral: self.has_peripheral_path || self.view.is_peripheral(),
         }
@@ -265,8 +276,15 @@ impl Answer {
         }
     }
 
-    /// An open stream is taken to be abandoned at `now`. `draw` is the turn's random number.
-    pub fn record(&self, now: f64, role: Role, draw: f64, screen: Option<&Screen>) -> Record {
+    /// Makes the answer's record. A stream that is still open counts as abandoned at `now`.
+    /// `turn_random` is the turn's random number, from which its id is made.
+    pub fn record(
+        &self,
+        now: f64,
+        role: Role,
+        turn_random: f64,
+        reactions: Option<&Reactions>,
+    ) -> Record {
         let request = &self.request;
         let (end_at, ending) = self.end.unwrap_or((now, Ending::Abandoned));
         let mut record = self.timeline.record(self.since_start(end_at), ending);
@@ -278,15 +296,15 @@ impl Answer {
             record.remove(Field::FirstChunkMs);
             record.measure(Field::FirstChunkMs, first_event_ms);
         }
-        self.write_role_to(&mut record, role, draw);
+        self.write_role_to(&mut record, role, turn_random);
         record.merge(&request.labels);
-        self.view.write_to(&mut record, request.start_at, screen);
+        self.view.write_to(&mut record, request.start_at, reactions);
         if role.is_background {
             record.remove(Field::WaitMs);
         } else if role.is_answered {
             record.set_missing(Field::WaitMs, "turn_answered");
         }
-        if let Some(reason) = self.lost_to {
+        if let Some(reason) = self.stopped_by {
             record.set_missing(Field::Outcome, reason);
             record.set_missing(Field::TotalMs, reason);
         }
@@ -294,7 +312,7 @@ impl Answer {
         record
     }
 
-    fn write_role_to(&self, record: &mut Record, role: Role, draw: f64) {
+    fn write_role_to(&self, record: &mut Record, role: Role, turn_random: f64) {
         let request = &self.request;
         record.set_number(Field::Retries, role.retries.into());
         if role.has_gesture {
@@ -306,7 +324,7 @@ impl Answer {
         }
         let is_named = request.labels.get(Field::TurnId).is_some();
         if role.steps_before > 0 || is_named || self.timeline.has_tool_call() {
-            record.set_text(Field::TurnId, &turn_name(draw));
+            record.set_text(Field::TurnId, &turn_name(turn_random));
             record.set_number(Field::Step, (role.steps_before + 1).into());
         }
     }

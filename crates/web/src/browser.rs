@@ -41,7 +41,7 @@ pub fn outside_zone(mut work: impl FnMut()) -> Result<(), JsValue> {
     run_outside_zone(&mut work)
 }
 
-/// `None` in a worker.
+/// Returns the page's document, or `None` in a worker.
 pub fn document() -> Option<Document> {
     GLOBAL.with(Global::document)
 }
@@ -67,6 +67,9 @@ pub fn to_js(value: &impl Serialize) -> JsValue {
         .unwrap_throw()
 }
 
+/// The `useCapture` argument of `addEventListener`.
+const CAPTURE: bool = true;
+
 /// Listens on the global object, in the capture phase, so that no handler of the app can stop it.
 #[must_use = "listening stops when this is dropped"]
 pub struct Listener {
@@ -77,7 +80,9 @@ pub struct Listener {
 impl Listener {
     pub fn new(event: &'static str, callback: Function) -> Self {
         GLOBAL
-            .with(|global| global.add_event_listener_with_callback_and_bool(event, &callback, true))
+            .with(|global| {
+                global.add_event_listener_with_callback_and_bool(event, &callback, CAPTURE)
+            })
             .unwrap_throw();
         Self { event, callback }
     }
@@ -88,7 +93,7 @@ impl Drop for Listener {
         let Self { event, callback } = self;
         GLOBAL
             .with(|global| {
-                global.remove_event_listener_with_callback_and_bool(event, callback, true)
+                global.remove_event_listener_with_callback_and_bool(event, callback, CAPTURE)
             })
             .unwrap_throw();
     }

@@ -17,7 +17,22 @@ struct Details<'a> {
     labels: BTreeMap<&'a str, &'a str>,
 }
 
-/// One answer, from [`Kit::start`](crate::Kit::start). Each call is stamped when it is made.
+/// One answer that the app reports itself, from [`Kit::start`](crate::Kit::start).
+///
+/// ```no_run
+/// use firstink_web::{Kit, Options};
+///
+/// let kit = Kit::install(Options::default());
+///
+/// // Start the turn when the request is sent.
+/// let turn = kit.start("#answer", &[("model", "local")]);
+/// // Report each read as it arrives, and then show its text in `#answer`.
+/// turn.chunk(b"data: {\"choices\":[{\"delta\":{\"content\":\"Hello\"}}]}\n\n");
+/// turn.chunk(b"data: [DONE]\n\n");
+/// turn.end();
+/// ```
+///
+/// The kit takes the time of each call as the time of its event.
 #[must_use = "the answer counts as aborted if this is dropped before `end`"]
 pub struct Turn {
     id: u32,
@@ -36,17 +51,17 @@ impl Turn {
         Self { id }
     }
 
-    /// One read of the stream, in any known dialect.
+    /// Reports one read of the stream, in any known dialect.
     pub fn chunk(&self, bytes: &[u8]) {
         receive_chunk(self.id, now(), bytes);
     }
 
-    /// The stream has closed. Its record follows once its text has stopped appearing.
+    /// Reports that the stream has closed. The record follows once the text has stopped appearing.
     pub fn end(&self) {
         self.post(CLOSED);
     }
 
-    /// Makes no record of this answer, unless that is finished already.
+    /// Makes no record of this answer, unless the record is finished already.
     pub fn discard(self) {
         self.post(SKIPPED);
     }

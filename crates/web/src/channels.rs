@@ -1,14 +1,23 @@
-//! The ways by which answers have come on this page. A question that goes the same way again is known to
-//! be one before any text has come, so that a person who gives up or meets an error is counted.
+//! Remembers the channels on which answers have come on this page. A channel is a text box, the routes
+//! that its question was sent to, and the route of the answer. When a known channel is used again, the
+//! kit expects an answer before any text has come, so it also counts a person who gives up or gets an
+//! error.
 
 use crate::exchange::Exchange;
 
-/// How many channels are remembered, and how many routes of models.
+/// The most channels, and the most routes of models, that are remembered.
 const MAX_CHANNELS: usize = 16;
 const MAX_MODEL_ROUTES: usize = 64;
 
+/// Whether a message without text followed an answer, and so marked its end.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EndMarker {
+    Absent,
+    Present,
+}
+
 #[derive(Clone)]
-pub struct Channel {
+pub struct KnownChannel {
     /// The route on which the answer came, and a connection to it.
     pub route: String,
     pub exchange: Exchange,
@@ -16,24 +25,23 @@ pub struct Channel {
     pub box_name: Option<String>,
     /// The routes to which the turn sent something with success.
     pub request_routes: Vec<String>,
-    /// A message without text followed the answer.
-    pub has_end_marker: bool,
+    pub end_marker: EndMarker,
 }
 
-impl Channel {
+impl KnownChannel {
     pub fn involves(&self, route: &str) -> bool {
         self.route == route || self.request_routes.iter().any(|it| it == route)
     }
 }
 
 #[derive(Default)]
-pub struct Channels {
-    list: Vec<Channel>,
+pub struct KnownChannels {
+    list: Vec<KnownChannel>,
     model_routes: Vec<String>,
 }
 
-impl Channels {
-    pub fn learn(&mut self, channel: Channel) {
+impl KnownChannels {
+    pub fn learn(&mut self, channel: KnownChannel) {
         self.list
             .retain(|old| old.route != channel.route || old.box_name != channel.box_name);
         if self.list.len() >= MAX_CHANNELS {
@@ -50,19 +58,20 @@ impl Channels {
         self.list.iter().map(|it| it.route.clone()).collect()
     }
 
-    pub fn by_route(&self, route: &str) -> Option<&Channel> {
+    pub fn by_route(&self, route: &str) -> Option<&KnownChannel> {
         self.list.iter().rfind(|it| it.route == route)
     }
 
     /// The channel of a question that was typed in this box and sent to any of these routes.
-    pub fn of_question(&self, box_name: &str, routes: &[String]) -> Option<&Channel> {
+    pub fn of_question(&self, box_name: &str, routes: &[String]) -> Option<&KnownChannel> {
         self.list.iter().rfind(|channel| {
             channel.box_name.as_deref() == Some(box_name)
                 && routes.iter().any(|route| channel.involves(route))
         })
     }
 
-    /// A route has streamed an answer in a known dialect, so that its failures count too.
+    /// Remembers that a route has streamed an answer in a known dialect. From now on its failures count
+    /// too.
     pub fn learn_model_route(&mut self, route: &str) {
         if self.model_routes.len() < MAX_MODEL_ROUTES && !self.is_model_route(route) {
             self.model_routes.push(route.into());

@@ -1,4 +1,5 @@
-//! The end of an answer whose relay passes on a dialect's text, and then ends it with a message of its own.
+//! Detects the end of an answer when a relay passes on a dialect's text, and then sends a closing
+//! message of its own.
 
 use crate::search::{END_MARKER_WITHIN_MS, is_keep_alive, reports_an_error};
 
@@ -13,7 +14,7 @@ pub enum Closing {
     Done,
     /// A message has reported an error after the last text.
     Failed,
-    /// Text has gone on after such a message, so on this connection they mean nothing.
+    /// More text followed such a message, so other messages do not mark the end on this connection.
     Unknowable,
 }
 
@@ -29,7 +30,7 @@ impl Closing {
         };
     }
 
-    /// A message has come that brings no text.
+    /// Notes a message that brings no text.
     pub fn note_other(&mut self, at: f64, message: &[u8]) {
         match *self {
             Self::TextAt(_) | Self::Done if reports_an_error(message) => *self = Self::Failed,

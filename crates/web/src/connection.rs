@@ -9,7 +9,7 @@ use crate::exchange::Exchange;
 const MAX_DOCUMENT_BYTES: usize = 1_000_000;
 
 /// Content types, or their beginnings, that hold no answer.
-const NO_ANSWER: [&str; 11] = [
+const NON_ANSWER_TYPES: [&str; 11] = [
     "image/",
     "audio/",
     "video/",
@@ -34,14 +34,14 @@ pub enum Transport {
     ByHand,
 }
 
-/// Why a request is measured.
+/// How sure the kit is that a request is a model's, from least to most.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Standing {
-    /// It counts only if it streams an answer.
+pub enum Certainty {
+    /// The request counts only if it streams an answer.
     Unknown,
-    /// It goes to a model's path, so failures count too.
+    /// The request goes to a model's path, so its failures count too.
     Known,
-    /// The app asked for it, so it counts whatever it answers.
+    /// The app asked to have the request measured, so it counts whatever the response is.
     Matched,
 }
 
@@ -51,24 +51,25 @@ pub struct Connection {
     pub exchange: Exchange,
     pub route: String,
     pub transport: Transport,
-    pub standing: Standing,
-    /// The turn in which it began. A connection that was made for no one question has none.
+    pub certainty: Certainty,
+    /// The turn in which the connection began. A shared connection has none.
     pub turn: Option<u32>,
     pub start_at: f64,
     pub headers_at: Option<f64>,
     pub first_chunk_at: Option<f64>,
     pub end: Option<(f64, Ending)>,
-    /// It is a socket, or its headers announce a stream.
+    /// True for a socket, and for a response whose headers announce a stream.
     pub is_stream: bool,
-    /// It delivers events that can be read from any point on, so it may carry the answers of later turns.
+    /// True if the connection delivers events that can be read from any point on. It may then carry the
+    /// answers of later turns.
     pub carries_events: bool,
-    /// Its body may hold the text of an answer.
+    /// True if the body may hold the text of an answer.
     pub is_searchable: bool,
-    /// The app wants it left alone.
+    /// True if the app has told the kit to ignore the request.
     pub is_ignored: bool,
-    /// When the latest answer on it ended.
+    /// When the latest answer on this connection ended.
     pub free_since: f64,
-    /// An answer on it has had its dialect's end.
+    /// True if an answer on this connection has ended with its dialect's end marker.
     pub has_dialect_ends: bool,
     bytes_read: usize,
 }
@@ -81,12 +82,12 @@ impl Connection {
             Some("SOCKET") => Transport::Socket,
             Some(_) => Transport::Post,
         };
-        let standing = if exchange.is_matched() == Some(true) {
-            Standing::Matched
+        let certainty = if exchange.is_matched() == Some(true) {
+            Certainty::Matched
         } else if exchange.is_known() {
-            Standing::Known
+            Certainty::Known
         } else {
-            Standing::Unknown
+            Certainty::Unknown
         };
         let is_shared = exchange.is_shared();
         Self {
@@ -94,7 +95,7 @@ impl Connection {
             exchange: exchange.clone(),
             route: exchange.route(),
             transport,
-            standing,
+            certainty,
             turn: None,
             start_at: at,
             headers_at: None,
@@ -110,10 +111,12 @@ impl Connection {
         }
     }
 
-    /// The response's headers have come.
+    /// Classifies the response by its headers, which have just arrived.
     pub fn take_head(&mut self, at: f64) {
         let content_type = self.exchange.header("content-type");
-        let is_media = NO_ANSWER.iter().any(|kind| content_type.starts_with(kind));
+        let is_media = NON_ANSWER_TYPES
+            .iter()
+            .any(|kind| content_type.starts_with(kind));
         let is_download = self
             .length()
             .is_some_and(|bytes| bytes > MAX_DOCUMENT_BYTES)
@@ -121,23 +124,23 @@ impl Connection {
                 .exchange
                 .header("content-disposition")
                 .starts_with("attachment");
-        let is_accepted = !self.exchange.is_refused();
+        let is_accepted = !self.exchange.has_error_status();
         self.headers_at = Some(at);
         self.is_stream = is_accepted && self.exchange.is_stream() && !is_download;
         self.carries_events = self.is_stream && content_type.starts_with("text/event-stream");
         self.is_searchable = is_accepted && !is_media && !is_download;
-        if self.exchange.is_known() && self.standing == Standing::Unknown {
-            self.standing = Standing::Known;
+        if self.exchange.is_known() && self.certainty == Certainty::Unknown {
+            self.certainty = Certainty::Known;
         }
         // A React server action is posted to the page's own path, and its rows only resemble a dialect.
         if content_type.starts_with("text/x-component") {
-            self.standing = Standing::Unknown;
+            self.certainty = Certainty::Unknown;
         }
     }
 
-    /// Whether it is known to be a model's before anything has come.
+    /// True if the connection is known to be a model's before any of its body has come.
     pub fn is_expected(&self) -> bool {
-        self.standing > Standing::Unknown
+        self.certainty > Certainty::Unknown
     }
 
     pub fn take_chunk(&mut self, at: f64, bytes: usize) {
@@ -152,10 +155,12 @@ impl Connection {
         self.length().is_some() || content_type.starts_with("application/json")
     }
 
-    /// When the request was refused, or the connection was lost.
+    /// When the response came with an error status, or the connection was lost.
     pub fn failed_at(&self) -> Option<f64> {
+        if self.exchange.has_error_status() {
+            return self.headers_at;
+        }
         match self.end {
-            _ if self.exchange.is_refused() => self.headers_at,
             Some((at, Ending::Failed | Ending::TimedOut)) => Some(at),
             Some((at, Ending::Closed)) if self.transport == Transport::Socket => Some(at),
             _ => None,

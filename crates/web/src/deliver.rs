@@ -12,8 +12,8 @@ extern "C" {
     #[wasm_bindgen(js_name = deliverFinal)]
     fn deliver_final(settings: &Settings, record: JsValue, outbox: &Outbox, start_at: f64);
 
-    #[wasm_bindgen(js_name = deliverStandIn)]
-    fn deliver_stand_in(settings: &Settings, record: JsValue, outbox: &Outbox);
+    #[wasm_bindgen(js_name = deliverProvisional)]
+    fn deliver_provisional(settings: &Settings, record: JsValue, outbox: &Outbox);
 }
 
 #[wasm_bindgen(module = "/js/outbox.js")]
@@ -27,11 +27,11 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn configure(this: &Outbox, settings: &Settings) -> String;
 
-    /// Sends all that waits at once, because the page may be about to go.
+    /// Sends all waiting records at once, because the page may be about to close.
     #[wasm_bindgen(method, js_name = sendAll)]
     pub fn send_all(this: &Outbox);
 
-    /// Calls `done` after one attempt to send all that waits.
+    /// Calls `done` after one attempt to send all waiting records.
     #[wasm_bindgen(method)]
     pub fn flush(this: &Outbox, done: &Function);
 
@@ -46,7 +46,7 @@ impl Outbox {
     }
 
     /// Sends a record in case the page never comes back. The final record replaces it.
-    pub fn deliver_stand_in(&self, settings: &Settings, record: &Record) {
-        deliver_stand_in(settings, object_of(record), self);
+    pub fn deliver_provisional(&self, settings: &Settings, record: &Record) {
+        deliver_provisional(settings, object_of(record), self);
     }
 }

@@ -1,8 +1,8 @@
-//! What the taps and the loader say of a request, a gesture or an end. `js/tap/hub.js` has the same types.
+//! The objects in which the taps and the loader describe a request and its end. `js/tap/hub.js` has the
+//! same types.
 
 use firstink_core::collapse_ids;
 use wasm_bindgen::prelude::*;
-use web_sys::Node;
 
 use crate::screen::Target;
 
@@ -12,7 +12,7 @@ extern "C" {
     #[derive(Clone)]
     pub type Exchange;
 
-    /// Empty for an answer that is reported by hand.
+    /// The URL is empty for an answer that is reported by hand.
     #[wasm_bindgen(method, getter)]
     pub fn url(this: &Exchange) -> String;
 
@@ -54,7 +54,7 @@ extern "C" {
     #[wasm_bindgen(method, setter)]
     pub fn set_traceparent(this: &Exchange, header: &str);
 
-    /// Whether the loader has taken it for a model request. `None` if it has not said.
+    /// Whether the loader has taken the request for a model's, or `None` if the loader has not said.
     #[wasm_bindgen(method, getter = traced)]
     pub fn is_traced(this: &Exchange) -> Option<bool>;
 
@@ -68,19 +68,6 @@ extern "C" {
 
     #[wasm_bindgen(method, getter)]
     pub fn target(this: &Exchange) -> Option<Target>;
-
-    /// A trusted click, submit or Enter.
-    pub type GestureEvent;
-
-    #[wasm_bindgen(method, getter = type)]
-    pub fn kind(this: &GestureEvent) -> String;
-
-    /// Zero for the click that a key makes.
-    #[wasm_bindgen(method, getter = detail)]
-    pub fn click_count(this: &GestureEvent) -> u32;
-
-    #[wasm_bindgen(method, getter)]
-    pub fn target(this: &GestureEvent) -> Node;
 
     /// What the app gave to `turn.end`.
     pub type StatedEnd;
@@ -97,7 +84,7 @@ extern "C" {
 
 #[wasm_bindgen(module = "/js/facts.js")]
 extern "C" {
-    /// Empty unless the URL has a path that is no content.
+    /// Returns a URL's path. It is empty for `blob:` and `data:`, whose path is their content.
     #[wasm_bindgen(js_name = pathOf)]
     pub fn path_of(url: &str) -> String;
 
@@ -106,7 +93,7 @@ extern "C" {
 }
 
 impl Exchange {
-    /// Empty if the response has no such header, or the page may not read it.
+    /// Returns a response header. It is empty if there is no such header, or the page may not read it.
     pub fn header(&self, name: &str) -> String {
         header_of(self, name)
     }
@@ -116,7 +103,7 @@ impl Exchange {
         self.method().unwrap_or_default() + &collapse_ids(&path_of(&self.url()))
     }
 
-    pub fn is_refused(&self) -> bool {
+    pub fn has_error_status(&self) -> bool {
         self.status().is_some_and(|status| status >= 400)
     }
 }

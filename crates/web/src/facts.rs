@@ -26,13 +26,11 @@ extern "C" {
     #[wasm_bindgen(js_name = visitFacts)]
     fn visit_facts() -> Vec<Fact>;
 
-    #[wasm_bindgen(js_name = sentTraceparent)]
-    pub fn sent_traceparent(exchange: &Exchange) -> String;
-
     #[wasm_bindgen(js_name = exchangeFacts)]
     fn exchange_facts(exchange: &Exchange) -> Vec<Fact>;
 
-    /// Each is named after what is described, and says where that is found.
+    /// Lists the `dialect` option. A fact's name is what is described, and its value says where in an
+    /// event that is found.
     #[wasm_bindgen(js_name = dialectFacts)]
     pub fn dialect_facts(options: &JsValue) -> Vec<Fact>;
 
@@ -75,7 +73,7 @@ pub fn add_exchange(exchange: &Exchange, record: &mut Record) {
     read_server_timing(&timing, record);
     add(exchange_facts(exchange), record);
     add_trace(exchange, &timing, record);
-    // Across origins a page reads only the headers that are exposed, so these may well be there.
+    // Across origins a page can read only the exposed headers, so the server may have sent these.
     if exchange.response_type().as_deref() == Some("cors") {
         if record.get(Field::RequestId).is_none() {
             record.set_missing(Field::RequestId, "cross_origin");

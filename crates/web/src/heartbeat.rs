@@ -4,10 +4,11 @@
 /// How often the timer should beat.
 pub const BEAT_MS: f64 = 20.0;
 
-/// A longer silence was a long task.
+/// A silence longer than this means that a long task blocked the main thread.
 const BLOCKED_MS: f64 = 55.0;
 
-/// A longer one was sleep. Hidden tabs may get one timer a minute.
+/// A silence longer than this means that the device slept. A hidden tab may get only one timer a
+/// minute, so it has a higher threshold.
 const ASLEEP_MS: f64 = 30_000.0;
 const ASLEEP_WHILE_HIDDEN_MS: f64 = 90_000.0;
 
@@ -25,6 +26,12 @@ pub enum ClockEvent {
     },
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Visibility {
+    Visible,
+    Hidden,
+}
+
 pub struct Heartbeat {
     last_at: f64,
     wall_offset_ms: f64,
@@ -33,15 +40,16 @@ pub struct Heartbeat {
 }
 
 impl Heartbeat {
-    pub fn new(now: f64, wall_offset_ms: f64, is_hidden: bool) -> Self {
+    pub fn new(now: f64, wall_offset_ms: f64, visibility: Visibility) -> Self {
         Self {
             last_at: now,
             wall_offset_ms,
-            was_hidden: is_hidden,
+            was_hidden: visibility == Visibility::Hidden,
         }
     }
 
-    /// Any sign of life. A chunk can run before the timer that a block has delayed.
+    /// Notes that the main thread is running. Chunks call this too, because after a block a chunk can
+    /// be handled before the delayed timer.
     #[inline]
     pub fn pulse(&mut self, now: f64) -> Option<ClockEvent> {
         let since = self.last_at;
@@ -58,16 +66,26 @@ impl Heartbeat {
         if silence_ms > asleep_ms {
             return Some(ClockEvent::Jumped { since });
         }
+        if self.was_hidden {
+            return None;
+        }
         let ms = silence_ms - BEAT_MS / 2.0;
-        (!self.was_hidden).then_some(ClockEvent::Blocked { ms })
+        Some(ClockEvent::Blocked { ms })
     }
 
-    /// The timer's beat. Some systems stop the page's clock during sleep; only the wall clock tells.
-    pub fn beat(&mut self, now: f64, wall_offset_ms: f64, is_hidden: bool) -> Option<ClockEvent> {
+    /// Notes a beat of the timer, and also checks the wall clock. Some systems stop the page's clock
+    /// during sleep, and then only the wall clock shows it.
+    pub fn beat(
+        &mut self,
+        now: f64,
+        wall_offset_ms: f64,
+        visibility: Visibility,
+    ) -> Option<ClockEvent> {
         let since = self.last_at - BEAT_MS;
-        let drift_ms = wall_offset_ms - std::mem::replace(&mut self.wall_offset_ms, wall_offset_ms);
+        let drift_ms = wall_offset_ms - self.wall_offset_ms;
+        self.wall_offset_ms = wall_offset_ms;
         let event = self.pulse(now);
-        self.was_hidden = is_hidden;
+        self.was_hidden = visibility == Visibility::Hidden;
         if drift_ms.abs() > DRIFT_MS {
             Some(ClockEvent::Jumped { since })
         } else {
@@ -78,23 +96,24 @@ impl Heartbeat {
 
 #[cfg(test)]
 mod tests {
+    use super::Visibility::{Hidden, Visible};
     use super::{ClockEvent, Heartbeat};
 
     #[test]
     fn a_block_is_reported_once_by_whatever_runs_first() {
-        let mut heartbeat = Heartbeat::new(0.0, 0.0, false);
-        assert_eq!(heartbeat.beat(25.0, 0.0, false), None);
+        let mut heartbeat = Heartbeat::new(0.0, 0.0, Visible);
+        assert_eq!(heartbeat.beat(25.0, 0.0, Visible), None);
         assert_eq!(
             heartbeat.pulse(335.0),
             Some(ClockEvent::Blocked { ms: 300.0 })
         );
-        assert_eq!(heartbeat.beat(336.0, 0.0, false), None);
+        assert_eq!(heartbeat.beat(336.0, 0.0, Visible), None);
     }
 
     #[test]
     fn slow_timers_of_a_hidden_page_are_no_block() {
         assert_eq!(
-            Heartbeat::new(0.0, 0.0, true).beat(60_000.0, 0.0, false),
+            Heartbeat::new(0.0, 0.0, Hidden).beat(60_000.0, 0.0, Visible),
             None
         );
     }
@@ -103,11 +122,11 @@ mod tests {
     fn sleep_shows_in_either_clock() {
         let jumped = |since| Some(ClockEvent::Jumped { since });
         assert_eq!(
-            Heartbeat::new(100.0, 0.0, false).beat(3_600_000.0, 0.0, false),
+            Heartbeat::new(100.0, 0.0, Visible).beat(3_600_000.0, 0.0, Visible),
             jumped(100.0)
         );
         assert_eq!(
-            Heartbeat::new(100.0, 0.0, false).beat(120.0, 3_600_000.0, false),
+            Heartbeat::new(100.0, 0.0, Visible).beat(120.0, 3_600_000.0, Visible),
             jumped(80.0)
         );
     }

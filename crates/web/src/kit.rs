@@ -12,7 +12,8 @@ use crate::browser::{now, to_js};
 use crate::by_hand::Turn;
 use crate::engine;
 use crate::exchange::Exchange;
-use crate::message::{CHUNK, CONFIGURE, FLUSH, Interest, START, STOP, receive, receive_chunk};
+use crate::interest::Interest;
+use crate::message::{CHUNK, CONFIGURE, FLUSH, START, STOP, receive, receive_chunk};
 
 type Tap = Closure<dyn Fn(u32, u32, f64, JsValue) -> u32>;
 
@@ -47,7 +48,7 @@ ship! {
 
 #[wasm_bindgen]
 extern "C" {
-    /// The options in JavaScript, where `js/deliver.js` looks for this hook.
+    /// The options as a JavaScript object. `js/deliver.js` looks for the `onFinal` hook on it.
     type Hooks;
 
     #[wasm_bindgen(method, setter = onFinal)]
@@ -57,7 +58,18 @@ extern "C" {
     fn set_labels(this: &Hooks, labels: &JsValue);
 }
 
-/// Settings of a [`Kit`].
+/// The settings of a [`Kit`]. Each one is optional.
+///
+/// ```
+/// use firstink_web::Options;
+///
+/// let options = Options::default()
+///     .endpoint("http://127.0.0.1:4747")
+///     .target("#messages")
+///     .matching("/api/ask")
+///     .label("surface", "chat")
+///     .sample_rate(0.1);
+/// ```
 #[derive(Clone, Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[must_use]
@@ -73,7 +85,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// The collector's URL. Without one, no beacon is sent.
+    /// Sets the collector's URL. Without one, no beacon is sent.
     pub fn endpoint(self, url: &str) -> Self {
         Self {
             endpoint: Some(url.into()),
@@ -81,7 +93,7 @@ impl Options {
         }
     }
 
-    /// A selector for where answers appear. By default the whole page is watched.
+    /// Sets a CSS selector for where answers appear. By default the whole page is watched.
     pub fn target(self, selector: &str) -> Self {
         Self {
             target: Some(selector.into()),
@@ -95,7 +107,7 @@ impl Options {
         self
     }
 
-    /// Passes over requests whose URL contains this text, such as those that are reported by hand.
+    /// Ignores requests whose URL contains this text, such as those that are reported by hand.
     pub fn ignoring(mut self, text: &str) -> Self {
         self.ignored.push(text.into());
         self
@@ -107,7 +119,7 @@ impl Options {
         self
     }
 
-    /// The share of turns that make a record, from 0 to 1.
+    /// Sets the share of turns that make a record, from 0 to 1.
     pub fn sample_rate(self, rate: f64) -> Self {
         Self {
             sample_rate: Some(rate),
@@ -115,7 +127,7 @@ impl Options {
         }
     }
 
-    /// Says on a new request what the options make of it, as the loader would.
+    /// Marks a new request as ignored or matched, as the loader does for a JavaScript app.
     fn mark(&self, exchange: &Exchange) {
         let url = exchange.url();
         let is_in = |texts: &[String]| texts.iter().any(|text| url.contains(text));
@@ -127,6 +139,20 @@ impl Options {
 }
 
 /// Measures the answers that the page shows. Keep one for the life of the app.
+///
+/// ```no_run
+/// use firstink_web::{Kit, Options};
+///
+/// # async fn example() {
+/// let mut kit = Kit::install(Options::default().endpoint("http://127.0.0.1:4747"));
+///
+/// // Labels can change while the app runs.
+/// kit.label("variant", "skeleton");
+///
+/// // Records are sent as they are finished. Before a navigation, the app can wait for that.
+/// kit.flush().await;
+/// # }
+/// ```
 #[must_use = "measuring stops, and the page is restored, when this is dropped"]
 pub struct Kit {
     hooks: Hooks,
@@ -193,8 +219,8 @@ impl Kit {
         Turn::start(target, labels)
     }
 
-    /// The records of the answers under way, oldest first, as they stand now. One whose stream is
-    /// still open has no outcome.
+    /// Returns the records of the answers under way as they stand now, oldest first. A record has no
+    /// outcome while its stream is open.
     pub fn under_way(&self) -> Vec<Record> {
         let mut records = Vec::new();
         engine::with(&mut |engine| records = engine.under_way());

@@ -6,12 +6,19 @@
 //! use firstink_core::Field;
 //! use firstink_web::{Kit, Options};
 //!
-//! let mut kit = Kit::install(Options::default().endpoint("http://127.0.0.1:4747").label("surface", "chat"));
+//! let options = Options::default()
+//!     .endpoint("http://127.0.0.1:4747")
+//!     .label("surface", "chat");
+//! let mut kit = Kit::install(options);
 //! kit.on_record(|record| println!("waited {:?} ms", record.number(Field::WaitMs)));
 //! ```
+//!
+//! Until it is dropped, the kit measures the answers that come by `fetch`, XMLHttpRequest, EventSource
+//! or WebSocket. [`Options`] has its settings, and a [`Turn`] reports an answer that comes another way.
 
-// The decisions are in `turn`, `search`, `text` and `heartbeat`, which take times and strings and are
-// tested without a browser. `screen` looks at the page, and `engine` ties the two together.
+// To read the code, start at `message`, where everything from JavaScript comes in, and go on to
+// `engine`, which holds the state. `screen` looks at the page. The decisions are in `turn`, `search`,
+// `text` and `heartbeat`, which take times and strings and are tested without a browser.
 
 mod answer;
 mod browser;
@@ -24,6 +31,7 @@ mod engine;
 mod exchange;
 mod facts;
 mod heartbeat;
+mod interest;
 mod kit;
 mod leaving;
 mod message;
@@ -38,6 +46,8 @@ mod turn;
 mod turn_search;
 
 pub use by_hand::Turn;
+#[doc(hidden)]
+pub use interest::Interest;
 pub use kit::{Kit, Options};
 #[doc(hidden)]
-pub use message::{Interest, receive, receive_chunk};
+pub use message::{receive, receive_chunk};

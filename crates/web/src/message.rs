@@ -5,6 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use crate::answer::Read;
 use crate::engine::{self, Engine};
+use crate::interest::Interest;
 
 const GESTURE: u32 = 0;
 pub const START: u32 = 1;
@@ -23,19 +24,7 @@ pub const STOP: u32 = 13;
 const SENT: u32 = 14;
 const TIMED_OUT: u32 = 15;
 
-/// The answer to a message: what the kit wants of the rest of that connection.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Interest {
-    /// It wants nothing more.
-    #[default]
-    None = 0,
-    /// It wants every chunk, even if the app does not read them.
-    All = 1,
-    /// It wants to hear of the chunks that the app reads, though it may have no use for them.
-    Maybe = 2,
-}
-
-/// Takes any message but a chunk. `at` is from `performance.now()`.
+/// Takes any message except a chunk. `at` is from `performance.now()`.
 pub fn receive(kind: u32, id: u32, at: f64, data: &JsValue) -> Interest {
     if kind == CONFIGURE {
         engine::start();

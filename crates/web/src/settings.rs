@@ -9,7 +9,7 @@ use crate::screen::Target;
 
 #[wasm_bindgen]
 extern "C" {
-    /// `Options` of `pkg/types/index.d.ts`. From the script tag, each of them is a string.
+    /// The `Options` of `pkg/types/index.d.ts`. When they come from the script tag, each is a string.
     #[derive(Clone)]
     pub type Settings;
 
@@ -28,7 +28,7 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     fn transports(this: &Settings) -> JsValue;
 
-    /// It is there while debug mode or the overlay is on.
+    /// The `explain` function, which is set only while debug mode or the overlay is on.
     #[wasm_bindgen(method, getter = explain)]
     fn explainer(this: &Settings) -> JsValue;
 
@@ -54,7 +54,8 @@ impl Settings {
         self.given_target().filter(|target| target.is_truthy())
     }
 
-    /// An app that names its transports expects answers on them, with a person's gesture or without.
+    /// True if the app has set `transports`. Such an app expects answers on them, even without a
+    /// gesture.
     pub fn names_transports(&self) -> bool {
         self.transports().is_truthy()
     }
@@ -85,7 +86,8 @@ impl Settings {
     }
 }
 
-/// A number that is not negative, or a string that holds one, as an attribute does.
+/// Reads a number that is not negative. The value may also be a string, as an attribute is.
 fn number_in(value: &JsValue) -> Option<f64> {
-    Some(parse_float(value)).filter(|&number| number >= 0.0)
+    let number = parse_float(value);
+    (number >= 0.0).then_some(number)
 }

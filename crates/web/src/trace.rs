@@ -1,26 +1,34 @@
 //! Ties a request to the back end's trace.
 
 use firstink_core::{Field, Record, Traceparent, traceparent_in_server_timing};
+use wasm_bindgen::prelude::*;
 
 use crate::exchange::Exchange;
-use crate::facts::sent_traceparent;
+
+#[wasm_bindgen(module = "/js/facts.js")]
+extern "C" {
+    #[wasm_bindgen(js_name = sentTraceparent)]
+    fn sent_traceparent(exchange: &Exchange) -> String;
+}
 
 /// What the engine knows of a request that the loader has made a `traceparent` for.
-pub struct Standing {
-    /// Its route has given an answer before.
+pub struct RequestInfo {
+    /// True if the request's route has given an answer before.
     pub is_model_route: bool,
-    /// Its turn makes a record.
+    /// True if the request's turn makes a record.
     pub is_sampled: bool,
 }
 
-/// Takes the header off a request that is no model's, and clears its flag in a turn that is not sampled.
-pub fn correct_header(exchange: &Exchange, mut header: String, standing: Standing) {
+/// Removes the `traceparent` header from a request that is not a model's, and clears the header's
+/// `sampled` flag in a turn that is not sampled.
+pub fn correct_header(exchange: &Exchange, mut header: String, request: RequestInfo) {
     if !exchange.sent_headers().is_undefined() {
         return;
     }
-    if exchange.is_traced() == Some(false) && !standing.is_model_route {
+    if exchange.is_traced() == Some(false) && !request.is_model_route {
         header.clear();
-    } else if !standing.is_sampled {
+    } else if !request.is_sampled {
+        // The header's last digit is its `sampled` flag.
         header.pop();
         header.push('0');
     }

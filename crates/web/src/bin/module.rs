@@ -10,14 +10,14 @@ use wasm_bindgen::prelude::*;
 #[global_allocator]
 static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
 
-/// Any message but a chunk.
+/// Takes any message except a chunk.
 #[wasm_bindgen]
 pub fn receive(kind: u32, id: u32, at: f64, data: JsValue) -> u32 {
     firstink_web::receive(kind, id, at, &data) as u32
 }
 
 thread_local! {
-    /// JavaScript writes each chunk here, which spares an allocation for each.
+    /// JavaScript writes each chunk into this buffer, which saves an allocation per chunk.
     static INBOX: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
@@ -30,7 +30,7 @@ pub fn inbox(length: usize) -> *mut u8 {
     })
 }
 
-/// The chunk that is in the inbox.
+/// Takes the chunk that JavaScript has written into the inbox.
 #[wasm_bindgen]
 pub fn receive_chunk(id: u32, at: f64, length: usize) -> u32 {
     INBOX.with_borrow(|inbox| {

@@ -1,14 +1,14 @@
-//! From the start of a request to the end of its connection.
+//! Follows each request from its start to the end of its connection.
 
 use firstink_core::Ending;
 
 use super::Engine;
 use crate::answer::Read;
 use crate::browser::{now, outside_zone};
-use crate::connection::{Connection, Standing, Transport};
+use crate::connection::{Certainty, Connection, Transport};
 use crate::exchange::{Exchange, StatedEnd};
-use crate::leaving::true_ending;
-use crate::message::Interest;
+use crate::interest::Interest;
+use crate::leaving::corrected_ending;
 use crate::trace;
 use crate::turn::Progress;
 
@@ -20,11 +20,11 @@ impl Engine {
     pub fn begin(&mut self, id: u32, at: f64, exchange: &Exchange) {
         self.follow_request(id, at, exchange);
         if let Some(header) = exchange.traceparent() {
-            let standing = trace::Standing {
+            let request = trace::RequestInfo {
                 is_model_route: self.channels.is_model_route(&exchange.route()),
                 is_sampled: self.open_answer_on(id).is_some(),
             };
-            trace::correct_header(exchange, header, standing);
+            trace::correct_header(exchange, header, request);
         }
     }
 
@@ -35,10 +35,10 @@ impl Engine {
             return;
         }
         let mut connection = Connection::new(id, at, exchange);
-        if connection.standing == Standing::Unknown
+        if connection.certainty == Certainty::Unknown
             && self.channels.is_model_route(&connection.route)
         {
-            connection.standing = Standing::Known;
+            connection.certainty = Certainty::Known;
         }
         self.make_room(at);
         if exchange.is_shared() {
@@ -48,7 +48,7 @@ impl Engine {
         if connection.is_ignored {
             return;
         }
-        let Some(mut request) = self.place(at, &mut connection) else {
+        let Some(mut request) = self.assign_request(at, &mut connection) else {
             // A stream that no question has opened may carry the answers of turns that are sampled.
             let turn = connection.turn.and_then(|id| self.turns.get(id));
             if connection.transport == Transport::Get && turn.is_some_and(|it| !it.is_send()) {
@@ -58,17 +58,18 @@ impl Engine {
         };
         request.own(&connection);
         let mut answer = self.new_answer(id, &connection, request);
-        answer.standing = connection.standing;
+        answer.certainty = connection.certainty;
         let needs_watching = answer.needs_watching(at);
         self.connections.push(connection);
         self.answers.push(answer);
-        self.enter_in_turn(self.answers.len() - 1);
+        self.add_to_turn(self.answers.len() - 1);
         self.inherit_id(self.answers.len() - 1);
         if needs_watching {
             self.watch_from(at);
         }
     }
 
+    /// Takes the headers of a response.
     pub fn head(&mut self, id: u32, at: f64) -> Interest {
         let Some(index) = self.connection_index(id) else {
             return Interest::None;
@@ -82,9 +83,9 @@ impl Engine {
         if let Some(answer) = self.open_answer_on(id) {
             if connection.is_expected() || connection.is_stream {
                 self.answers[answer].take_head(&connection);
-                let is_likely =
+                let is_likely_an_answer =
                     connection.carries_events && connection.transport == Transport::Post;
-                if connection.is_expected() || is_likely {
+                if connection.is_expected() || is_likely_an_answer {
                     return Interest::All;
                 }
             } else {
@@ -96,7 +97,7 @@ impl Engine {
             return Interest::None;
         }
         if !connection.is_stream && connection.is_whole() {
-            // The app may never read it, and then its end is never reported.
+            // The app may never read the body, and then no end is ever reported.
             self.leave_turn(&connection, at);
         }
         Interest::Maybe
@@ -105,7 +106,7 @@ impl Engine {
     /// Takes one read of a connection.
     pub fn read(&mut self, id: u32, at: f64, read: Read) -> Interest {
         self.pulse(at);
-        // This is the path of nearly every chunk of an answer.
+        // Nearly every chunk of an answer takes this fast path.
         if let Some(index) = self.open_answer_on(id)
             && self.answers[index].has_dialect_text
         {
@@ -115,26 +116,27 @@ impl Engine {
         let Some(index) = self.connection_index(id) else {
             return Interest::None;
         };
-        self.attend_to_shared(index, at);
+        self.assign_shared_connection(index, at);
         if let Some(answer) = self.open_answer_on(id) {
-            self.feed_undecided(answer, at, read);
+            self.feed_unconfirmed(answer, at, read);
         }
         let answer = self.open_answer_on(id).map(|index| &self.answers[index]);
-        let is_read = answer.is_some();
+        let has_open_answer = answer.is_some();
         let has_dialect_text = answer.is_some_and(|answer| answer.has_dialect_text);
         let is_searched = self.is_searching_in(&self.connections[index]);
         let connection = &mut self.connections[index];
-        if let Read::Bytes(bytes @ [_, ..]) = read {
+        if let Read::Bytes(bytes) = read
+            && !bytes.is_empty()
+        {
             connection.take_chunk(at, bytes.len());
-            if let Some(search) = self
-                .search
-                .as_mut()
-                .filter(|_| is_searched && !has_dialect_text)
+            if let Some(search) = &mut self.search
+                && is_searched
+                && !has_dialect_text
             {
                 search.note_chunk(connection, at, bytes);
             }
         }
-        if is_read || is_searched {
+        if has_open_answer || is_searched {
             Interest::All
         } else if connection.is_stream {
             Interest::Maybe
@@ -144,13 +146,13 @@ impl Engine {
         }
     }
 
-    /// `stated` is the argument of `turn.end`.
+    /// Takes the end of a connection. `stated` is the argument of the app's `turn.end`, if it gave one.
     pub fn end(&mut self, id: u32, at: f64, ending: Ending, stated: Option<&StatedEnd>) {
         let Some(index) = self.connection_index(id) else {
             return;
         };
         self.beat(now());
-        let mut ending = true_ending(ending, at, self.leaving_at);
+        let mut ending = corrected_ending(ending, at, self.leaving_at);
         if let Some(answer) = self.open_answer_on(id) {
             if let Some(stated) = stated {
                 ending = self.answers[answer].take_stated_end(stated);
@@ -169,7 +171,7 @@ impl Engine {
         self.forget_connection(index, at);
     }
 
-    /// A body cannot be read, or the app wants no record of its answer.
+    /// Forgets a request, because its body cannot be read or the app wants no record of it.
     pub fn skip(&mut self, id: u32, at: f64) {
         if let Some(index) = self.answers.iter().position(|answer| answer.id == id) {
             self.dismiss(index, at, "body_used");
@@ -179,7 +181,7 @@ impl Engine {
         }
     }
 
-    /// The loader's queue was full, so the rest of every open stream is lost.
+    /// Gives up on every open stream. The loader's queue was full, so the rest of each is lost.
     pub fn overflow(&mut self, at: f64) {
         while let Some(index) = self.answers.iter().position(|answer| answer.is_open()) {
             self.give_up(index, at, "queue_full");
@@ -191,13 +193,13 @@ impl Engine {
 
     pub(super) fn end_answer(&mut self, index: usize, at: f64, ending: Ending) {
         let answer = &mut self.answers[index];
-        let was_counted = answer.counts(Ending::Abandoned);
+        let was_confirmed = answer.is_confirmed();
         answer.close(at, ending);
-        if answer.counts(ending) {
-            if !was_counted {
-                self.recognise(index);
+        if answer.makes_record(ending) {
+            if !was_confirmed {
+                self.confirm(index);
             }
-            self.wake();
+            self.start_watching();
             self.expect_paint(index, at);
         } else if ending == Ending::Closed {
             self.dismiss(index, at, "not_a_model");
@@ -216,7 +218,7 @@ impl Engine {
             Some(turn) => turn.remove(answer.id, at),
             None => {}
         }
-        // While an answer is searched for, any request may bring it.
+        // During a search any request may still bring the answer, so debug mode is told nothing yet.
         if request.has_own_connection && self.search.is_none() {
             self.settings.explain(reason, &request.exchange);
         }
@@ -240,27 +242,27 @@ impl Engine {
         }
     }
 
-    /// Feeds an answer that may yet turn out to be none.
-    fn feed_undecided(&mut self, index: usize, at: f64, read: Read) {
-        let was_counted = self.answers[index].counts(Ending::Abandoned);
+    /// Feeds a read to a request that may yet turn out not to be an answer.
+    fn feed_unconfirmed(&mut self, index: usize, at: f64, read: Read) {
+        let was_confirmed = self.answers[index].is_confirmed();
         self.feed(index, at, read);
         let answer = &self.answers[index];
-        if answer.timeline.has_given_up() && !answer.counts(Ending::Closed) {
+        if answer.timeline.has_given_up() && !answer.makes_record(Ending::Closed) {
             self.dismiss(index, at, "not_a_model");
-        } else if !was_counted && answer.counts(Ending::Abandoned) {
-            self.recognise(index);
+        } else if !was_confirmed && answer.is_confirmed() {
+            self.confirm(index);
             self.expect_paint(index, at);
         }
     }
 
-    /// An answer has shown that it is one.
-    fn recognise(&mut self, index: usize) {
+    /// Starts to treat a request as an answer, now that it is known to be one.
+    fn confirm(&mut self, index: usize) {
         if !self.answers[index].request.has_own_connection {
-            self.enter_in_turn(index);
+            self.add_to_turn(index);
         }
         self.inherit_id(index);
-        // A chunk is handled in whatever zone the app reads it in.
-        outside_zone(|| self.wake()).ok();
+        // This code runs in the zone in which the app reads the chunk, and our timer must not.
+        outside_zone(|| self.start_watching()).ok();
     }
 
     fn forget_connection(&mut self, index: usize, at: f64) {
@@ -276,24 +278,29 @@ impl Engine {
         }
     }
 
+    /// Evicts one answer and one connection, each only if its list is full.
     fn make_room(&mut self, at: f64) {
         if self.answers.len() >= MAX_ANSWERS {
-            let mut answers = self.answers.iter();
-            if let Some(ended) = answers.clone().position(|answer| !answer.is_open()) {
+            if let Some(ended) = self.answers.iter().position(|answer| !answer.is_open()) {
                 self.update_turns();
                 self.finish(ended, at);
             } else {
-                let doubtful = answers.position(|answer| !answer.counts(Ending::Abandoned));
-                self.give_up(doubtful.unwrap_or(0), at, "too_many_answers");
+                let unconfirmed = self
+                    .answers
+                    .iter()
+                    .position(|answer| !answer.is_confirmed());
+                self.give_up(unconfirmed.unwrap_or(0), at, "too_many_answers");
             }
         }
         if self.connections.len() >= MAX_CONNECTIONS {
             let is_unused = |it: &Connection| self.open_answer_on(it.id).is_none();
-            let mut connections = self.connections.iter();
-            let unread = connections
-                .clone()
-                .position(|it| is_unused(it) && !it.is_stream);
-            if let Some(index) = unread.or_else(|| connections.position(is_unused)) {
+            // An unused stream may still carry a later answer, so other connections go first.
+            let index = self
+                .connections
+                .iter()
+                .position(|it| is_unused(it) && !it.is_stream)
+                .or_else(|| self.connections.iter().position(is_unused));
+            if let Some(index) = index {
                 self.forget_connection(index, at);
             }
         }

@@ -1,4 +1,4 @@
-//! From a gesture to its turn, and from a request to the turn that caused it.
+//! Opens a turn for each gesture, and assigns each request to the turn that caused it.
 
 use std::rc::Rc;
 
@@ -8,10 +8,9 @@ use wasm_bindgen::JsValue;
 use super::Engine;
 use crate::answer::Answer;
 use crate::connection::{Connection, Transport};
-use crate::exchange::GestureEvent;
 use crate::request::Request;
-use crate::screen::{Question, View, intent_of};
-use crate::turn::{Attempt, Gesture, Intent, LEAD_WINDOW_MS};
+use crate::screen::{GestureEvent, Question, View, intent_of};
+use crate::turn::{Attempt, Gesture, GestureOrigin, Intent, LEAD_WINDOW_MS, RequestKind};
 
 impl Engine {
     pub fn gesture(&mut self, at: f64, event: &GestureEvent) {
@@ -19,8 +18,15 @@ impl Engine {
             return;
         };
         let kind = event.kind();
-        let is_echo = kind == "submit" || (kind == "click" && event.click_count() == 0);
-        if let Some(screen) = self.screen().filter(|_| intent != Intent::Send && !is_echo) {
+        let origin = if kind == "submit" || (kind == "click" && event.click_count() == 0) {
+            GestureOrigin::Derived
+        } else {
+            GestureOrigin::Direct
+        };
+        if let Some(screen) = self.screen()
+            && intent != Intent::Send
+            && origin == GestureOrigin::Direct
+        {
             screen.departures.click(at);
         }
         self.update_turns();
@@ -29,16 +35,17 @@ impl Engine {
             intent,
             has_question: false,
         };
-        let Some(turn) = self.turns.open(gesture, is_echo) else {
+        let Some(turn) = self.turns.open(gesture, origin) else {
             return;
         };
         if !turn.is_sampled {
             return;
         }
         self.unexplained_turn = Some(turn.id);
-        // A gesture that has waited in the loader's queue has long been handled, and its box emptied.
+        // If the gesture waited in the loader's queue, the app has already handled it and emptied the
+        // text box, so the question cannot be read.
         if at < self.ready_at {
-            self.wake();
+            self.start_watching();
             return;
         }
         let question = Rc::new(Question::new(
@@ -51,13 +58,14 @@ impl Engine {
             ..gesture
         });
         turn.question = Some(question.clone());
-        self.wake();
+        self.start_watching();
         if let Some(screen) = self.screen() {
             screen.gesture(&question);
         }
     }
 
-    /// A button of unknown purpose was a Send button if the page has taken the text as a message.
+    /// Treats a click on a button of unknown purpose as Send if the page has taken the text as a
+    /// message.
     pub(super) fn recognise_sends(&mut self, now: f64) {
         for turn in self.turns.all() {
             if let (Some(gesture), Some(question)) = (&mut turn.gesture, &turn.question)
@@ -79,20 +87,29 @@ impl Engine {
         }
     }
 
-    /// Puts a request, or a message on a socket, down to its turn. `None` if that is not sampled.
-    pub(super) fn place(&mut self, at: f64, connection: &mut Connection) -> Option<Request> {
+    /// Assigns a request, or a message on a socket, to its turn. Returns `None` if the turn is not
+    /// sampled.
+    pub(super) fn assign_request(
+        &mut self,
+        at: f64,
+        connection: &mut Connection,
+    ) -> Option<Request> {
         self.update_turns();
         self.recognise_sends(at);
         let mut request = Request::new(at, &connection.exchange, &self.settings, self.ready_at);
         let name = request.labels.text(Field::TurnId);
-        let turn = self.turns.place(at, &connection.route, name);
-        let is_sending = matches!(connection.transport, Transport::Post | Transport::Socket);
-        let is_news = if turn.gesture.is_some() {
+        let turn = self.turns.assign_request(at, &connection.route, name);
+        let kind = match connection.transport {
+            Transport::Post | Transport::Socket => RequestKind::Sending,
+            Transport::Get | Transport::ByHand => RequestKind::Other,
+        };
+        // Debug mode hears of a turn that is not sampled only at the request that asks the question.
+        let is_worth_explaining = if turn.gesture.is_some() {
             turn.is_send() && !turn.has_requests()
         } else {
             connection.is_expected()
         };
-        turn.note_request(at, is_sending);
+        turn.note_request(at, kind);
         request.turn = turn.id;
         request.asked_at = turn.asked_at().unwrap_or(at);
         let is_sampled = turn.is_sampled;
@@ -100,17 +117,17 @@ impl Engine {
             connection.turn = Some(request.turn);
         }
         if connection.transport == Transport::ByHand {
-            self.leave_to_the_app(request.turn, at);
+            self.rule_out_search(request.turn, at);
         } else {
             self.search_after(&request, connection);
         }
-        if is_news && !is_sampled {
+        if is_worth_explaining && !is_sampled {
             self.settings.explain("sampled_out", &JsValue::UNDEFINED);
         }
         is_sampled.then_some(request)
     }
 
-    /// An answer to a request, of which nothing has come yet.
+    /// Creates the answer to a request, before any of it has arrived.
     pub(super) fn new_answer(&self, id: u32, connection: &Connection, request: Request) -> Answer {
         let turn = self.turns.get(request.turn);
         let mut timeline = self.settings.new_timeline();
@@ -129,7 +146,7 @@ impl Engine {
     }
 
     /// Makes an answer one of its turn's requests.
-    pub(super) fn enter_in_turn(&mut self, index: usize) {
+    pub(super) fn add_to_turn(&mut self, index: usize) {
         let answer = &self.answers[index];
         if let Some(turn) = self.turns.get_mut(answer.request.turn) {
             turn.add(Attempt {
@@ -145,7 +162,7 @@ impl Engine {
         }
     }
 
-    /// Tells debug mode of a question after which nothing was even searched for.
+    /// Tells debug mode about a question that led to neither a model request nor a search.
     pub(super) fn explain_silent_turn(&mut self, now: f64) {
         let Some(turn) = self.unexplained_turn.and_then(|id| self.turns.get(id)) else {
             return;

@@ -1,6 +1,5 @@
-//! What runs when: the timer and the observers, hiding, leaving and stopping.
+//! Starts and stops the timer and the observers, and handles a page that is hidden, left or stopped.
 
-use firstink_core::Ending;
 use gloo_timers::callback::Interval;
 use js_sys::Function;
 use wasm_bindgen::prelude::*;
@@ -8,9 +7,9 @@ use web_sys::{Event, PerformanceObserver};
 
 use super::{Engine, callback, guarded};
 use crate::browser::{Listener, is_hidden, now, outside_zone, wall_offset_ms};
-use crate::heartbeat::{BEAT_MS, ClockEvent, Heartbeat};
-use crate::leaving::true_ending;
-use crate::screen::{FrameCallbacks, Screen, Sought};
+use crate::heartbeat::{BEAT_MS, ClockEvent, Heartbeat, Visibility};
+use crate::leaving::corrected_ending;
+use crate::screen::{FrameCallbacks, Screen, Watched};
 use crate::turn_search::TurnSearch;
 
 #[wasm_bindgen(module = "/js/timings.js")]
@@ -34,10 +33,18 @@ extern "C" {
     fn observe_timings(report: &Function) -> PerformanceObserver;
 }
 
+fn page_visibility() -> Visibility {
+    if is_hidden() {
+        Visibility::Hidden
+    } else {
+        Visibility::Visible
+    }
+}
+
 /// The timer and the observers. They all stop when this is dropped.
 pub(super) struct Watch {
     heartbeat: Heartbeat,
-    /// A worker has none.
+    /// A worker has no screen.
     screen: Option<Screen>,
     last_tick_at: f64,
     timings: PerformanceObserver,
@@ -47,27 +54,31 @@ pub(super) struct Watch {
 
 impl Watch {
     fn new() -> Self {
-        let on_change = callback(|engine, _| engine.screen().map_or((), Screen::request_frame));
+        let on_change = callback(|engine, _| {
+            if let Some(screen) = engine.screen() {
+                screen.request_frame();
+            }
+        });
         let on_frame = FrameCallbacks {
-            at_start: callback(|engine, _| engine.look(Screen::at_start)),
-            after_layout: callback(|engine, _| engine.look(Screen::after_layout)),
-            after_paint: callback(|engine, _| engine.look(Screen::after_paint)),
+            at_start: callback(|engine, _| engine.run_frame_step(Screen::at_start)),
+            after_layout: callback(|engine, _| engine.run_frame_step(Screen::after_layout)),
+            after_paint: callback(|engine, _| engine.run_frame_step(Screen::after_paint)),
         };
         let on_timing = callback(|engine, timing| engine.take_timing(timing.unchecked_ref()));
-        let on_unloading = callback(|engine, _| engine.prepare_to_leave());
+        let on_before_unload = callback(|engine, _| engine.prepare_to_leave());
         let on_history = callback(|engine, _| {
             if let Some(screen) = engine.screen() {
                 screen.departures.leave_all(now());
             }
         });
         Self {
-            heartbeat: Heartbeat::new(now(), wall_offset_ms(), is_hidden()),
+            heartbeat: Heartbeat::new(now(), wall_offset_ms(), page_visibility()),
             screen: Screen::new(&on_change, on_frame),
             last_tick_at: now(),
             timings: observe_timings(&on_timing),
             _timer: Interval::new(BEAT_MS as u32, || guarded(&mut Engine::tick)),
             _listeners: [
-                Listener::new("beforeunload", on_unloading),
+                Listener::new("beforeunload", on_before_unload),
                 Listener::new("popstate", on_history),
             ],
         }
@@ -100,15 +111,17 @@ impl Engine {
     }
 
     /// Starts the timer and the observers, if they are not running.
-    pub(super) fn wake(&mut self) {
+    pub(super) fn start_watching(&mut self) {
         self.watch.get_or_insert_with(Watch::new);
     }
 
     /// Watches the screen for something that was asked for at this time.
     pub(super) fn watch_from(&mut self, at: f64) {
         let is_live = at >= self.ready_at;
-        self.wake();
-        if let Some(screen) = self.screen().filter(|_| is_live) {
+        self.start_watching();
+        if let Some(screen) = self.screen()
+            && is_live
+        {
             screen.watch_from(at);
         }
     }
@@ -121,16 +134,15 @@ impl Engine {
         self.watch.as_ref()?.screen.as_ref()
     }
 
-    /// Text of this answer may have arrived.
+    /// Requests a frame if this answer has text that waits to be painted.
     #[inline]
     pub(super) fn expect_paint(&mut self, index: usize, at: f64) {
-        if self
-            .watched_screen()
-            .is_some_and(|it| !it.is_frame_requested())
+        if let Some(screen) = self.watched_screen()
+            && !screen.is_frame_requested()
             && self.answers[index].view.wants_frame(at)
             && let Some(screen) = self.screen()
         {
-            // A chunk is handled in whatever zone the app reads it in.
+            // This code runs in the zone in which the app reads the chunk, and our frame must not.
             outside_zone(|| screen.request_frame()).ok();
         }
     }
@@ -144,7 +156,10 @@ impl Engine {
 
     pub(super) fn beat(&mut self, at: f64) {
         let Some(watch) = &mut self.watch else { return };
-        if let Some(event) = watch.heartbeat.beat(at, wall_offset_ms(), is_hidden()) {
+        if let Some(event) = watch
+            .heartbeat
+            .beat(at, wall_offset_ms(), page_visibility())
+        {
             self.apply_clock_event(&event, at);
         }
     }
@@ -154,11 +169,7 @@ impl Engine {
         let now = now();
         self.listeners.clear();
         self.finish_ended(now);
-        while let Some(index) = self
-            .answers
-            .iter()
-            .position(|it| it.counts(Ending::Abandoned))
-        {
+        while let Some(index) = self.answers.iter().position(|it| it.is_confirmed()) {
             self.finish(index, now);
         }
         self.outbox.send_all();
@@ -182,17 +193,18 @@ impl Engine {
         self.end_flushes(0.0);
     }
 
-    fn look(&mut self, step: fn(&mut Screen, Sought)) {
+    /// Runs one of the screen's steps of a frame, on all that is being watched for.
+    fn run_frame_step(&mut self, step: fn(&mut Screen, Watched)) {
         let Some(screen) = self.watch.as_mut().and_then(|it| it.screen.as_mut()) else {
             return;
         };
         let now = now();
-        let watched = self.answers.iter_mut().filter(|it| it.needs_watching(now));
-        let sought = Sought {
-            views: watched.map(|answer| &mut answer.view).collect(),
+        let answers = self.answers.iter_mut().filter(|it| it.needs_watching(now));
+        let watched = Watched {
+            views: answers.map(|answer| &mut answer.view).collect(),
             passages: self.search.as_mut().map(|search| &mut search.passages),
         };
-        step(screen, sought);
+        step(screen, watched);
     }
 
     fn apply_clock_event(&mut self, event: &ClockEvent, at: f64) {
@@ -206,12 +218,20 @@ impl Engine {
 
     fn take_timing(&mut self, timing: &Timing) {
         let of_answers = self.answers.iter_mut().map(|answer| &mut answer.request);
-        let mut requests = of_answers.chain(self.search.as_mut().map(|it| &mut it.request));
+        let of_search = self.search.as_mut().map(|search| &mut search.request);
+        let requests = of_answers.chain(of_search);
         if let Some(url) = timing.url() {
-            requests.any(|it| it.take_response_timing(&url, timing.start_at(), timing.ms()));
+            for request in requests {
+                let is_taken = request.take_response_timing(&url, timing.start_at(), timing.ms());
+                if is_taken {
+                    break;
+                }
+            }
         } else {
             let script = timing.script();
-            requests.for_each(|it| it.take_script_timing(&script, timing.start_at(), timing.ms()));
+            for request in requests {
+                request.take_script_timing(&script, timing.start_at(), timing.ms());
+            }
         }
     }
 
@@ -222,12 +242,16 @@ impl Engine {
         self.count_quiet_time(now);
         self.recognise_sends(now);
         self.update_turns();
-        self.tend_search(now);
+        self.poll_search(now);
         self.finish_settled(now);
         self.explain_silent_turn(now);
         match self.waiting_since(now) {
-            Some(at) => self.screen().map_or((), |screen| screen.forget_before(at)),
-            None => self.sleep(),
+            Some(at) => {
+                if let Some(screen) = self.screen() {
+                    screen.forget_before(at);
+                }
+            }
+            None => self.stop_watching(),
         }
         self.end_flushes(now);
     }
@@ -247,7 +271,7 @@ impl Engine {
         }
     }
 
-    /// When the earliest thing was asked for that a person may still be waiting for.
+    /// When the longest wait began that may still be going on, or `None` if nobody is waiting.
     fn waiting_since(&self, now: f64) -> Option<f64> {
         let watched = self.answers.iter().filter(|it| it.needs_watching(now));
         let requests = watched
@@ -258,25 +282,26 @@ impl Engine {
     }
 
     /// Stops the timer and the observers, and lets go of the page's nodes and the person's text.
-    fn sleep(&mut self) {
+    fn stop_watching(&mut self) {
         self.watch = None;
         for turn in self.turns.all() {
             turn.question = None;
         }
     }
 
-    /// The app's own listeners may have run before ours, and have cancelled its requests.
+    /// Notes that the page is being left, and corrects the endings of requests that were just cut. The
+    /// app's own listeners may have run before ours and cancelled them.
     fn note_leaving(&mut self) {
         self.leaving_at = now();
         let of_answers = self.answers.iter_mut().filter_map(|it| it.end.as_mut());
         let of_search = self.search.iter_mut().flat_map(TurnSearch::source_ends);
         for (at, ending) in of_answers.chain(of_search) {
-            *ending = true_ending(*ending, *at, self.leaving_at);
+            *ending = corrected_ending(*ending, *at, self.leaving_at);
         }
     }
 
-    /// When a tab closes, Firefox stops its scripts in the middle of `visibilitychange` or `pagehide`.
-    /// It waits only for `beforeunload`.
+    /// Sends all that is known at `beforeunload`, the only event that Firefox waits for when a tab
+    /// closes. It stops the tab's scripts in the middle of `visibilitychange` or `pagehide`.
     fn prepare_to_leave(&mut self) {
         self.note_leaving();
         self.beat(self.leaving_at);
@@ -288,7 +313,8 @@ impl Engine {
         self.set_hidden(true);
     }
 
-    /// A hidden page may never run again, so all that is known is sent now.
+    /// Takes a change of visibility. A hidden page may never run again, so all that is known is sent
+    /// then.
     fn set_hidden(&mut self, is_hidden: bool) {
         let now = now();
         self.beat(now);
@@ -305,7 +331,7 @@ impl Engine {
 
     fn send_all_known(&mut self, now: f64) {
         self.finish_ended(now);
-        self.send_stand_ins(now);
+        self.send_provisional_records(now);
         self.outbox.send_all();
     }
 }

@@ -17,7 +17,7 @@ use web_sys::Element;
 
 use crate::answer::Answer;
 use crate::browser::{Listener, outside_zone};
-use crate::channels::Channels;
+use crate::channels::KnownChannels;
 use crate::connection::Connection;
 use crate::deliver::{Outbox, create_outbox};
 use crate::screen::Question;
@@ -28,32 +28,32 @@ use crate::turn_search::TurnSearch;
 thread_local! {
     static ENGINE: RefCell<Option<Engine>> = const { RefCell::new(None) };
 
-    /// The engine's settings, which can still be had when the engine has failed.
+    /// A copy of the engine's settings, which can still be read after the engine has failed.
     static LAST_SETTINGS: RefCell<Option<Settings>> = const { RefCell::new(None) };
 }
 
 pub struct Engine {
     settings: Settings,
     turns: Turns<Rc<Question>>,
-    /// Those that are open and may matter, oldest first.
+    /// The open connections that may carry an answer, oldest first.
     connections: Vec<Connection>,
-    /// Those whose records are yet to be made, oldest first.
+    /// The answers whose records are yet to be made, oldest first.
     answers: Vec<Answer>,
-    /// For the latest question, while its answer may be in no known format.
+    /// The search for the latest question's answer, while that answer may be in no known format.
     search: Option<TurnSearch>,
-    channels: Channels,
+    channels: KnownChannels,
     /// The latest turn that was meant to send, until it has a record or a reason for having none.
     unexplained_turn: Option<u32>,
     /// When the module arrived. The screen was not watched before.
     ready_at: f64,
-    /// There while a person might be waiting. An idle page has no timer and no observer of ours.
+    /// The timer and the observers. They exist only while a person might be waiting.
     watch: Option<Watch>,
-    /// Empty while the kit is stopped.
+    /// The listeners on the page. The list is empty while the kit is stopped.
     listeners: Vec<Listener>,
     last_typed_in: Option<Element>,
     /// When the browser last began to leave the page.
     leaving_at: f64,
-    /// Functions to call once all that has ended is sent.
+    /// The callbacks of `flush`, which are called once every answer that has ended is sent.
     flushes: Vec<Function>,
     flushed_at: f64,
     outbox: Outbox,
@@ -79,7 +79,8 @@ pub fn with(work: &mut dyn FnMut(&mut Engine)) {
     });
 }
 
-/// As [`with`], outside the app's zone. If the kit fails, the app sees no error, and debug mode says so.
+/// Runs `work` as [`with`] does, but outside the app's zone. If the kit fails, the app sees no error,
+/// and debug mode reports the failure.
 pub fn guarded(work: &mut dyn FnMut(&mut Engine)) {
     if let Err(error) = outside_zone(|| with(work))
         && let Some(settings) = LAST_SETTINGS.with_borrow(Clone::clone)
@@ -88,7 +89,8 @@ pub fn guarded(work: &mut dyn FnMut(&mut Engine)) {
     }
 }
 
-/// A function for the browser to call, with one argument. It lives for as long as JavaScript holds it.
+/// Wraps a handler as a function of one argument for the browser to call. The function lives for as
+/// long as JavaScript holds it.
 fn callback(handler: fn(&mut Engine, &JsValue)) -> Function {
     let run = move |argument: JsValue| guarded(&mut |engine| handler(engine, &argument));
     let closure = Closure::<dyn Fn(JsValue)>::new(run);
@@ -103,7 +105,7 @@ impl Engine {
             connections: Vec::new(),
             answers: Vec::new(),
             search: None,
-            channels: Channels::default(),
+            channels: KnownChannels::default(),
             unexplained_turn: None,
             ready_at: 0.0,
             watch: None,

@@ -1,47 +1,52 @@
-//! When the search for an answer on the screen starts and stops, and what becomes of its verdict.
+//! Starts and stops the search for an answer on the screen, and delivers what the search finds.
 
 use firstink_core::{Ending, Outcome};
 use wasm_bindgen::JsValue;
 
 use super::Engine;
+use super::results::is_time_for_provisional;
 use crate::answer::Answer;
 use crate::browser::now as page_now;
+use crate::channels::EndMarker;
 use crate::connection::Connection;
 use crate::request::Request;
-use crate::search::Deadline;
-use crate::turn::{Attempt, Intent, Progress, Sight};
-use crate::turn_search::{Context, Report, TurnSearch, Verdict};
+use crate::search::Trigger;
+use crate::turn::{Attempt, Intent, Progress, TextVisibility};
+use crate::turn_search::{Context, Delivery, TurnSearch, Verdict};
 
-/// A search is judged at most this often, and rests for this many times as long as judging took.
-const JUDGE_EVERY_MS: f64 = 100.0;
-const REST_FACTOR: f64 = 20.0;
+/// After an evaluation, the search pauses for this long at least, and for this many times as long as
+/// the evaluation took.
+const MIN_COOLDOWN_MS: f64 = 100.0;
+const COOLDOWN_FACTOR: f64 = 20.0;
 
 /// Debug mode is told why a turn has no record once nothing has happened for this long.
 const EXPLAIN_AFTER_MS: f64 = 3_000.0;
 
-/// An acknowledgement that the app has asked to measure waits this long for the answer that follows it.
-const AWAIT_SEARCH_MS: f64 = 10_000.0;
+/// A measured request may only acknowledge the question. Its record waits this long for the search to
+/// find the answer that follows.
+const SEARCH_TIMEOUT_MS: f64 = 10_000.0;
 
 impl Engine {
-    /// A turn has made a request or sent a message. Its first one starts the search.
+    /// Tells the search of a turn's request or message. The turn's first one starts the search.
     pub(super) fn search_after(&mut self, request: &Request, connection: &Connection) {
-        if self
-            .search
-            .as_ref()
-            .is_some_and(|it| it.turn() != request.turn)
+        if let Some(search) = &self.search
+            && search.turn() != request.turn
         {
             self.yield_search_to(request);
         }
         if self.search.is_none() {
             self.start_search(request);
         }
-        if let Some(search) = self.search.as_mut().filter(|it| it.turn() == request.turn) {
+        if let Some(search) = &mut self.search
+            && search.turn() == request.turn
+        {
             search.note_outbound(connection);
         }
     }
 
-    /// An app that reports a turn's answer itself must not get a second record of it.
-    pub(super) fn leave_to_the_app(&mut self, turn: u32, at: f64) {
+    /// Rules out a search for a turn whose answer the app reports itself, which would make a second
+    /// record.
+    pub(super) fn rule_out_search(&mut self, turn: u32, at: f64) {
         if self.search.as_ref().is_some_and(|it| it.turn() == turn) {
             self.drop_search(at);
         }
@@ -55,12 +60,12 @@ impl Engine {
         is_listening && connection.is_searchable && !connection.is_ignored
     }
 
-    /// Runs at each beat of the timer.
-    pub(super) fn tend_search(&mut self, now: f64) {
+    /// Ends or evaluates the search, if either is due. This runs at each beat of the timer.
+    pub(super) fn poll_search(&mut self, now: f64) {
         let is_surely_the_answer = |answer: &Answer| {
             let progress = answer.progress();
             answer.has_dialect_text
-                && progress.sight == Sight::Seen
+                && progress.visibility == TextVisibility::Seen
                 && !progress.is_aside()
                 && !progress.is_like_a_heading()
         };
@@ -73,68 +78,68 @@ impl Engine {
         {
             self.end_search_for(index, now);
         } else if !self.flushes.is_empty() {
-            self.judge_search(now, Deadline::Flush);
+            self.evaluate_search(now, Trigger::Flush);
         } else if search.is_due(now) {
-            self.judge_search(now, Deadline::None);
+            self.evaluate_search(now, Trigger::Timer);
         }
     }
 
-    /// An answer in a known dialect is what its turn was waiting for, so the search is over.
+    /// Ends a turn's search, because this answer in a known dialect is what the turn was waiting for.
     pub(super) fn end_search_for(&mut self, index: usize, now: f64) {
         let answer = &self.answers[index];
-        if let Some(search) = self
-            .search
-            .as_ref()
-            .filter(|it| it.turn() == answer.request.turn)
+        if let Some(search) = &self.search
+            && search.turn() == answer.request.turn
         {
-            let channel = search.channel(&answer.route, &answer.request.exchange, true);
+            let channel =
+                search.channel(&answer.route, &answer.request.exchange, EndMarker::Present);
             self.channels.learn(channel);
             self.drop_search(now);
         }
     }
 
-    /// The turn's answer may have been sent as abandoned before it was known to be this one.
+    /// Gives an answer the id under which the search has already sent its turn as abandoned, if it has.
+    /// The answer's record then replaces that one.
     pub(super) fn inherit_id(&mut self, index: usize) {
         let answer = &mut self.answers[index];
         if let Some(search) = &mut self.search
             && search.turn() == answer.request.turn
-            && answer.counts(Ending::Abandoned)
+            && answer.is_confirmed()
             && let Some(id_owner) = search.take_unanswered_id()
         {
             answer.request.id_owner = id_owner;
         }
     }
 
-    /// Whether the search may yet make more of an ended answer than its bytes did.
+    /// True if an ended answer's body was in no known format, and the search may still find its text.
     pub(super) fn is_awaiting_search(&self, answer: &Answer) -> bool {
         let is_acknowledged = matches!(answer.end, Some((_, Ending::Closed)));
-        let search = self
-            .search
-            .as_ref()
-            .filter(|it| it.turn() == answer.request.turn);
-        search.is_some_and(|search| {
-            let is_likely = search.passages.has_streamed() || is_acknowledged;
-            let has_time = answer.quiet_ms < AWAIT_SEARCH_MS || search.is_under_way;
-            answer.is_opaque() && is_likely && has_time
-        })
+        let Some(search) = &self.search else {
+            return false;
+        };
+        if search.turn() != answer.request.turn {
+            return false;
+        }
+        let is_likely = search.passages.has_streamed() || is_acknowledged;
+        let has_time = answer.quiet_ms < SEARCH_TIMEOUT_MS || search.is_under_way;
+        answer.is_opaque() && is_likely && has_time
     }
 
-    /// Delivers the search's record if it has a new one.
-    pub(super) fn judge_search(&mut self, now: f64, deadline: Deadline) {
-        let Some((verdict, has_expired)) = self.verdict(now, deadline) else {
+    /// Evaluates the search, and delivers its record if it has a new one.
+    pub(super) fn evaluate_search(&mut self, now: f64, trigger: Trigger) {
+        let Some((verdict, has_expired)) = self.verdict(now, trigger) else {
             return;
         };
         let Some(search) = &mut self.search else {
             return;
         };
-        search.judged_at = now;
-        search.rests_until = now + JUDGE_EVERY_MS.max(REST_FACTOR * (page_now() - now));
+        search.evaluated_at = now;
+        search.cooldown_until = now + MIN_COOLDOWN_MS.max(COOLDOWN_FACTOR * (page_now() - now));
         search.is_under_way = matches!(verdict, Verdict::UnderWay);
         match verdict {
             Verdict::UnderWay => return,
             Verdict::Nothing(reason) => {
-                let is_last_word = has_expired || deadline != Deadline::None;
-                if is_last_word || search.is_idle_for(EXPLAIN_AFTER_MS, now) {
+                let is_final = has_expired || trigger != Trigger::Timer;
+                if is_final || search.is_idle_for(EXPLAIN_AFTER_MS, now) {
                     self.explain_search(reason);
                 }
             }
@@ -143,12 +148,14 @@ impl Engine {
                 text_until,
                 channel,
             } => {
-                if search
-                    .report
-                    .is_none_or(|report| text_until > report.text_until)
-                {
-                    channel.into_iter().for_each(|it| self.channels.learn(it));
-                    self.report_search(*answer, text_until, now, deadline);
+                let is_new = search
+                    .delivery
+                    .is_none_or(|delivery| text_until > delivery.text_until);
+                if is_new {
+                    if let Some(channel) = channel {
+                        self.channels.learn(channel);
+                    }
+                    self.deliver_search_record(*answer, text_until, now, trigger);
                     return;
                 }
             }
@@ -204,17 +211,17 @@ impl Engine {
             return;
         };
         let is_waiting =
-            (old.is_send() || search.passages.has_streamed()) && search.report.is_none();
+            (old.is_send() || search.passages.has_streamed()) && search.delivery.is_none();
         let is_control = new.gesture.is_some_and(|it| it.intent == Intent::Control);
         let may_ask = new.is_asking() || (is_control && !self.channels.is_empty());
         if new.id > old.id && (new.is_send() || (may_ask && !is_waiting)) {
-            self.judge_search(request.start_at, Deadline::NextQuestion);
+            self.evaluate_search(request.start_at, Trigger::NextQuestion);
             self.drop_search(request.start_at);
         }
     }
 
-    /// The verdict, and whether the search has run out of time.
-    fn verdict(&self, now: f64, deadline: Deadline) -> Option<(Verdict, bool)> {
+    /// Returns the search's verdict, and whether the search has timed out.
+    fn verdict(&self, now: f64, trigger: Trigger) -> Option<(Verdict, bool)> {
         let search = self.search.as_ref()?;
         let (Some(turn), Some(screen)) = (self.turns.get(search.turn()), self.watched_screen())
         else {
@@ -230,20 +237,20 @@ impl Engine {
         let has_expired = search.has_expired(now, &context);
         // A person who went to another conversation and never came back has given up.
         let has_left = has_expired && search.question.left_at.get().is_some();
-        let deadline = if has_left {
-            Deadline::NextQuestion
+        let trigger = if has_left {
+            Trigger::NextQuestion
         } else {
-            deadline
+            trigger
         };
-        Some((search.judge(now, deadline, &context), has_expired))
+        Some((search.evaluate(now, trigger, &context), has_expired))
     }
 
-    fn report_search(
+    fn deliver_search_record(
         &mut self,
         answer: Answer,
         text_until: Option<f64>,
         now: f64,
-        deadline: Deadline,
+        trigger: Trigger,
     ) {
         let turn_id = answer.request.turn;
         let is_superseded = |other: &Answer| other.request.turn == turn_id && other.is_opaque();
@@ -251,26 +258,26 @@ impl Engine {
             self.dismiss(index, now, "not_a_model");
         }
         self.update_turns();
-        let Some((search, turn)) = self.search.as_mut().zip(self.turns.get_mut(turn_id)) else {
+        let (Some(search), Some(turn)) = (&mut self.search, self.turns.get_mut(turn_id)) else {
             return;
         };
         search.request.id_owner = answer.request.id_owner.clone();
         turn.update(answer.id, answer.progress());
         let record = self.record(&answer, now);
-        let Some((search, turn)) = self.search.as_mut().zip(self.turns.get_mut(turn_id)) else {
+        let (Some(search), Some(turn)) = (&mut self.search, self.turns.get_mut(turn_id)) else {
             return;
         };
-        let is_stand_in =
-            deadline == Deadline::Leaving && record.outcome() == Some(Outcome::Abandoned);
-        if is_stand_in && !self.listeners.is_empty() {
+        let is_provisional =
+            trigger == Trigger::Leaving && record.outcome() == Some(Outcome::Abandoned);
+        if is_provisional && !self.listeners.is_empty() {
             // The page may live on, and then the person is still waiting.
             turn.update(answer.id, Progress::default());
-            if super::results::is_time_for_stand_in(&mut search.stand_in_at, now) {
-                self.outbox.deliver_stand_in(&self.settings, &record);
+            if is_time_for_provisional(&mut search.provisional_at, now) {
+                self.outbox.deliver_provisional(&self.settings, &record);
             }
         } else {
             turn.mark_recorded(answer.id);
-            search.report = Some(Report {
+            search.delivery = Some(Delivery {
                 at: now,
                 text_until,
             });
@@ -284,12 +291,17 @@ impl Engine {
             return;
         };
         let turn = self.turns.get(search.turn());
-        let is_owed = turn.is_some_and(|it| it.is_asking() && !it.has_model_request());
-        if is_owed && search.explained.replace(reason) != Some(reason) {
-            let target = search.passages.target.clone();
-            if !self.explain_missing_target(target.as_ref()) {
-                self.settings.explain(reason, &JsValue::UNDEFINED);
-            }
+        let needs_explanation = turn.is_some_and(|it| it.is_asking() && !it.has_model_request());
+        if !needs_explanation {
+            return;
+        }
+        let previous_reason = search.explained.replace(reason);
+        if previous_reason == Some(reason) {
+            return;
+        }
+        let target = search.passages.target.clone();
+        if !self.explain_missing_target(target.as_ref()) {
+            self.settings.explain(reason, &JsValue::UNDEFINED);
         }
     }
 }

@@ -8,37 +8,36 @@ use super::Engine;
 use crate::answer::Answer;
 use crate::browser::next_id;
 use crate::closing::Closing;
-use crate::connection::{Connection, Standing, Transport};
-use crate::message::Interest;
+use crate::connection::{Certainty, Connection, Transport};
+use crate::interest::Interest;
 use crate::request::Request;
-use crate::search::{PRESUME_MS, is_keep_alive};
+use crate::search::{PRESUMED_END_MS, is_keep_alive};
 
-/// An answer is over when its dialect's end has come and nothing has followed for this long. Usage
-/// can come after the finish reason. A connection that was made for the answer gets longer to close.
+/// An answer is over when its dialect's end has come and nothing has followed for this long, because
+/// usage can come after the finish reason. An answer's own connection gets longer, so that it can
+/// close.
 const LINGER_MS: f64 = 250.0;
 const OWN_LINGER_MS: f64 = 2_000.0;
 
-/// An answer on a shared connection is also over after this much silence. Unless the connection is
-/// known to be a model's, a first word is waited for no longer either.
-const SILENCE_MS: f64 = 120_000.0;
+/// An answer on a shared connection is also over after this much silence. The wait for its first word
+/// has the same timeout, unless the connection is known to be a model's.
+const SILENCE_TIMEOUT_MS: f64 = 120_000.0;
 
-/// The same after the person has clicked on Stop.
-const STOPPED_MS: f64 = 1_000.0;
+/// This timeout applies instead once the person has clicked on Stop.
+const STOPPED_TIMEOUT_MS: f64 = 1_000.0;
 
 impl Engine {
-    /// The app has sent a message on a socket.
+    /// Takes a message that the app has sent on a socket.
     pub fn sent(&mut self, id: u32, at: f64, message: &JsValue) -> Interest {
-        let Some(mut connection) = self
-            .connection_index(id)
-            .map(|it| self.connections[it].clone())
-        else {
+        let Some(index) = self.connection_index(id) else {
             return Interest::None;
         };
+        let mut connection = self.connections[index].clone();
         let is_ping = |text: String| is_keep_alive(text.as_bytes());
         if connection.is_ignored || message.as_string().is_some_and(is_ping) {
             return Interest::Maybe;
         }
-        let Some(request) = self.place(at, &mut connection) else {
+        let Some(request) = self.assign_request(at, &mut connection) else {
             return Interest::Maybe;
         };
         if let Some(index) = self.open_answer_on(id) {
@@ -52,7 +51,7 @@ impl Engine {
     }
 
     /// Before a message is read, makes sure that it goes to the turn that is waiting, if there is one.
-    pub(super) fn attend_to_shared(&mut self, index: usize, at: f64) {
+    pub(super) fn assign_shared_connection(&mut self, index: usize, at: f64) {
         let connection = &self.connections[index];
         let open = self.open_answer_on(connection.id);
         let is_taken = open.is_some_and(|index| self.holds_its_connection(&self.answers[index]));
@@ -97,10 +96,10 @@ impl Engine {
     pub(super) fn end_lingering_answers(&mut self, now: f64) {
         for index in (0..self.answers.len()).rev() {
             let answer = &self.answers[index];
-            let is_over = is_closed_by_relay(answer, now) || self.is_overtaken(answer, now);
-            if is_over && self.lacks_its_end(answer) {
-                self.answers[index].quiet_ms = PRESUME_MS;
-                self.end_as_the_relay_says(index);
+            let is_over = is_closed_by_relay(answer, now) || self.has_later_question(answer, now);
+            if is_over && self.lacks_end_marker(answer) {
+                self.answers[index].quiet_ms = PRESUMED_END_MS;
+                self.end_by_closing_message(index);
             } else if let Some((at, ending)) = self.inferred_end(answer, now) {
                 self.end_on_open_connection(index, at, ending);
             }
@@ -111,15 +110,17 @@ impl Engine {
     pub(super) fn end_finished_answers(&mut self) {
         for index in (0..self.answers.len()).rev() {
             let answer = &self.answers[index];
-            if let Some(over_at) = answer.over_at.filter(|_| answer.is_open()) {
+            if let Some(over_at) = answer.over_at
+                && answer.is_open()
+            {
                 self.end_on_open_connection(index, over_at.max(answer.active_at), Ending::Closed);
-            } else if answer.closing.is_closed() && self.lacks_its_end(answer) {
-                self.end_as_the_relay_says(index);
+            } else if answer.closing.is_closed() && self.lacks_end_marker(answer) {
+                self.end_by_closing_message(index);
             }
         }
     }
 
-    /// Leaves the connection free for the next answer.
+    /// Ends an answer, and leaves its connection free for the next one.
     fn end_on_open_connection(&mut self, index: usize, at: f64, ending: Ending) {
         let answer = &self.answers[index];
         if let Some(connection) = self.connection_index(answer.connection) {
@@ -136,7 +137,7 @@ impl Engine {
     }
 
     /// Whether an answer has text, on a shared connection that may never bring its dialect's end.
-    fn lacks_its_end(&self, answer: &Answer) -> bool {
+    fn lacks_end_marker(&self, answer: &Answer) -> bool {
         let connection = self.connection_index(answer.connection);
         let turn = self.turns.get(answer.request.turn);
         answer.is_open()
@@ -149,15 +150,19 @@ impl Engine {
     }
 
     /// Whether a person has sent another question well after an answer's last text, by any connection.
-    fn is_overtaken(&self, answer: &Answer, now: f64) -> bool {
-        let turn = self.turns.listening(now);
-        let next = turn.filter(|turn| turn.is_send() && turn.id > answer.request.turn);
-        let sent_at = next.and_then(|turn| turn.sent_at);
-        sent_at.is_some_and(|at| at > answer.active_at + PRESUME_MS)
+    fn has_later_question(&self, answer: &Answer, now: f64) -> bool {
+        let Some(turn) = self.turns.on_shared_connection(now) else {
+            return false;
+        };
+        let is_later_question = turn.is_send() && turn.id > answer.request.turn;
+        is_later_question
+            && turn
+                .sent_at
+                .is_some_and(|at| at > answer.active_at + PRESUMED_END_MS)
     }
 
     /// Ends an answer that lacks its dialect's end. Without a closing message, it is truncated.
-    fn end_as_the_relay_says(&mut self, index: usize) {
+    fn end_by_closing_message(&mut self, index: usize) {
         let answer = &mut self.answers[index];
         let at = answer.active_at;
         match answer.closing {
@@ -168,11 +173,9 @@ impl Engine {
         self.end_on_open_connection(index, at, Ending::Closed);
     }
 
+    /// When and how an answer ended whose connection is still open, or `None` if it may go on.
     fn inferred_end(&self, answer: &Answer, now: f64) -> Option<(f64, Ending)> {
-        if !answer.is_open()
-            || answer.transport == Transport::ByHand
-            || !answer.counts(Ending::Abandoned)
-        {
+        if !answer.is_open() || answer.transport == Transport::ByHand || !answer.is_confirmed() {
             return None;
         }
         let silence_ms = now - answer.active_at;
@@ -185,24 +188,26 @@ impl Engine {
             let is_early =
                 !timeline.has_output() && timeline.outcome(Ending::Closed) == Outcome::Completed;
             let linger_ms = if timeline.has_tool_call() || is_early {
-                SILENCE_MS
+                SILENCE_TIMEOUT_MS
             } else {
                 OWN_LINGER_MS
             };
             return (has_ended && silence_ms > linger_ms).then_some(closed);
         }
         let turn = self.turns.get(answer.request.turn);
-        match turn.and_then(|turn| turn.stopped_at) {
-            _ if has_ended => (silence_ms > LINGER_MS).then_some(closed),
-            Some(at) if silence_ms.min(now - at) > STOPPED_MS => {
-                Some((at.max(answer.active_at), Ending::Aborted))
-            }
-            _ => (silence_ms > SILENCE_MS).then_some(closed),
+        if has_ended {
+            return (silence_ms > LINGER_MS).then_some(closed);
         }
+        if let Some(stopped_at) = turn.and_then(|turn| turn.stopped_at)
+            && silence_ms.min(now - stopped_at) > STOPPED_TIMEOUT_MS
+        {
+            return Some((stopped_at.max(answer.active_at), Ending::Aborted));
+        }
+        (silence_ms > SILENCE_TIMEOUT_MS).then_some(closed)
     }
 
-    /// A socket carries one answer at a time. Ends or drops that if a message is a new question, and
-    /// not something said during it.
+    /// Ends or drops a socket's open answer if the message `new` is a new question, and not something
+    /// that was sent during the answer. A socket carries one answer at a time.
     fn supersede(&mut self, index: usize, new: &Request) {
         let old = &self.answers[index];
         let has_gesture = |turn| self.turns.get(turn).is_some_and(|it| it.gesture.is_some());
@@ -210,30 +215,30 @@ impl Engine {
         if old.request.turn == new.turn {
             return;
         }
-        if !old.counts(Ending::Abandoned) {
+        if !old.is_confirmed() {
             if is_send || !has_gesture(old.request.turn) {
                 self.dismiss(index, new.start_at, "not_a_model");
             }
         } else if old.timeline.has_ended() || (is_send && new.asked_at > old.active_at + LINGER_MS)
         {
-            if self.lacks_its_end(old) {
-                self.end_as_the_relay_says(index);
+            if self.lacks_end_marker(old) {
+                self.end_by_closing_message(index);
             } else {
                 self.end_on_open_connection(index, old.active_at, Ending::Closed);
             }
         }
     }
 
-    /// Whether the next message on its connection is surely an answer's own.
+    /// True if the next message on an answer's connection surely belongs to that answer.
     fn holds_its_connection(&self, answer: &Answer) -> bool {
         let was_asked = self
             .turns
             .get(answer.request.turn)
             .is_some_and(|it| it.is_asking());
         if answer.request.has_own_connection {
-            was_asked || answer.standing > Standing::Unknown || answer.timeline.has_output()
+            was_asked || answer.certainty > Certainty::Unknown || answer.timeline.has_output()
         } else {
-            answer.counts(Ending::Abandoned)
+            answer.is_confirmed()
         }
     }
 
@@ -248,21 +253,22 @@ impl Engine {
     fn turn_waiting_on(&self, connection: &Connection, now: f64) -> Option<(u32, f64)> {
         let turn = self
             .turns
-            .listening(now)
+            .on_shared_connection(now)
             .filter(|it| !it.is_reported_by_hand())?;
         let start_at = turn.sent_at?.max(connection.free_since);
-        let is_expected =
-            (turn.is_asking() && now - start_at < SILENCE_MS) || self.is_for_answers(connection);
+        let is_expected = (turn.is_asking() && now - start_at < SILENCE_TIMEOUT_MS)
+            || self.is_for_answers(connection);
         (turn.is_sampled && !turn.is_over() && is_expected).then_some((turn.id, start_at))
     }
 
     fn begin_shared(&mut self, connection: &Connection, request: Request) {
         let mut answer = self.new_answer(next_id(), connection, request);
         if self.channels.is_model_route(&connection.route) {
-            answer.standing = Standing::Known;
+            answer.certainty = Certainty::Known;
         }
         if connection.transport != Transport::Socket {
-            // We may come in in the middle of an event. A comment tells the decoder the framing.
+            // Reading may begin in the middle of an event. An SSE comment tells the decoder which
+            // framing to use.
             answer.timeline.chunk(Millis(0.0), b":\n");
         }
         self.answers.push(answer);
@@ -271,7 +277,7 @@ impl Engine {
 
 /// Whether a relay's own message has followed an answer's text, and no text has come or appeared since.
 fn is_closed_by_relay(answer: &Answer, now: f64) -> bool {
-    let quiet_since = now - PRESUME_MS;
+    let quiet_since = now - PRESUMED_END_MS;
     let is_quiet = answer.active_at < quiet_since && !answer.view.is_changing(quiet_since);
     is_quiet && answer.closing.is_closed()
 }

@@ -10,7 +10,7 @@ use super::page::Target;
 extern "C" {
     pub type ChangeObserver;
 
-    /// `on_change` is called at the first change after each frame.
+    /// Starts to observe the page. `on_change` is called at the first change after each frame.
     #[wasm_bindgen(js_name = observeChanges)]
     pub fn observe_changes(on_change: &Function) -> ChangeObserver;
 
@@ -29,18 +29,19 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn has(this: &ChangeObserver, target: &Target) -> bool;
 
-    /// What has changed so far belongs to the frame that is about to be drawn.
+    /// Assigns all changes so far to the frame that is about to be drawn.
     #[wasm_bindgen(method, js_name = beginFrame)]
     pub fn begin_frame(this: &ChangeObserver);
 
-    /// This frame's changes, in its last `max_nodes` nodes that pass the test `concerns`.
+    /// Returns this frame's changes. It looks only at the last `max_nodes` nodes for which `concerns`
+    /// is true.
     #[wasm_bindgen(method)]
     pub fn changes(this: &ChangeObserver, max_nodes: u32, concerns: Option<&Function>) -> Changes;
 
     #[wasm_bindgen(method)]
     pub fn disconnect(this: &ChangeObserver);
 
-    /// In each of its lists, the latest comes first.
+    /// The changes of one frame. In each list, the latest change comes first.
     pub type Changes;
 
     #[wasm_bindgen(method, getter = edits)]
@@ -54,7 +55,7 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     pub fn restyled(this: &Changes) -> Array;
 
-    /// There were more changes than were looked at.
+    /// True if there were more changes than were looked at.
     #[wasm_bindgen(method, getter = isCut)]
     pub fn is_cut(this: &Changes) -> bool;
 
@@ -80,18 +81,19 @@ extern "C" {
     #[wasm_bindgen(method, getter)]
     pub fn old(this: &Edit) -> Option<JsString>;
 
-    /// The text came with an element around it, as a word that fades in does.
+    /// True if the text came with an element around it, as a word that fades in does.
     #[wasm_bindgen(method, getter = isInNewElement)]
     pub fn is_in_new_element(this: &Edit) -> bool;
 
-    /// It is part of one answer, and so of no other.
+    /// True if an answer has claimed the edit, so that no other answer can.
     #[wasm_bindgen(method, getter = isTaken)]
     pub fn is_taken(this: &Edit) -> bool;
 
     #[wasm_bindgen(method, setter = isTaken)]
     pub fn set_taken(this: &Edit, is_taken: bool);
 
-    /// Unlike `web_sys::Text`, this leaves its text in JavaScript, so that only an excerpt is copied.
+    /// A text node. Unlike `web_sys::Text`, it leaves its text in JavaScript, so that only excerpts are
+    /// copied.
     #[wasm_bindgen(extends = Node)]
     pub type TextNode;
 
@@ -109,9 +111,9 @@ impl Edit {
     /// How much of the text's beginning was there before the edit.
     pub fn kept_length(&self) -> u32 {
         let text = self.node().data();
-        let kept = self
-            .old()
-            .filter(|old| text.substring(0, old.length()) == *old);
-        kept.map_or(0, |old| old.length())
+        match self.old() {
+            Some(old) if text.substring(0, old.length()) == old => old.length(),
+            _ => 0,
+        }
     }
 }

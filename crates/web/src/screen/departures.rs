@@ -28,7 +28,7 @@ pub struct Departures {
 
 impl Departures {
     pub fn add(&mut self, question: Rc<Question>) {
-        // Nothing else holds a question whose turn has been forgotten.
+        // A question that nothing else refers to belongs to a turn that has been forgotten.
         self.questions.retain(|old| Rc::strong_count(old) > 1);
         if self.questions.len() >= MAX_QUESTIONS {
             self.questions.remove(0);
@@ -36,7 +36,7 @@ impl Departures {
         self.questions.push(question);
     }
 
-    /// The app is about to handle a click that asks no question.
+    /// Notes the state of the page just before the app handles a click that asks no question.
     pub fn click(&mut self, at: f64) {
         let in_sight = self.questions.iter().filter(|it| is_in_sight(it));
         self.click = Some(Click {
@@ -46,7 +46,8 @@ impl Departures {
         });
     }
 
-    /// Runs in each frame that shows a change.
+    /// Checks whether the latest click has led away from a question. This runs in each frame that shows
+    /// a change.
     pub fn look(&mut self, now: f64) {
         let Some(click) = self.click.take().filter(|it| now - it.at < REACTION_MS) else {
             return;

@@ -1,31 +1,31 @@
-//! Follows a text that the kit has read, the answer or its reasoning, onto the page.
+//! Follows a text that the kit has read, either the answer or its reasoning, as it appears on the page.
 
 use js_sys::JsString;
 use web_sys::Node;
 
 use super::changes::{Changes, Edit};
 use super::page::{self, Area, Legibility, Target, excerpt};
-use crate::text::{Found, JsonValues, Keys, MAX_LABEL, PaintLog, Tail, Track};
+use crate::text::{JsonValues, Keys, MAX_LABEL, PaintLog, Tail, TailMatch, Track};
 
 /// How many edits of a frame are tried as the text's next part.
 const MAX_TRIED: usize = 24;
 
-/// How many places are remembered where the text is, but cannot be seen.
+/// The most nodes that are remembered in which the text has been found but cannot be read yet.
 const MAX_SIGHTINGS: usize = 8;
 
 /// How much of a node's text is read at either end, and how much is searched for a value of JSON.
 const EXCERPT: u32 = 64;
 const CARD_EXCERPT: u32 = 256;
 
-/// For how long each frame is looked at while text waits for its first paint, and while it fades in.
-/// Later, only frames that follow a change are.
+/// Every frame is looked at for this long while text waits for its first paint, and while it fades in.
+/// After that, only the frames that follow a change are looked at.
 const EAGER_MS: f64 = 3_000.0;
 const MAX_FADE_MS: f64 = 15_000.0;
 
 /// Where a text is looked for, from the best evidence to the weakest.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Scope {
-    /// Where it was last seen.
+    /// The node or the container in which the text was last seen.
     Own,
     Elsewhere,
 }
@@ -39,31 +39,31 @@ pub enum Skip {
 
 /// Where a text showed.
 #[derive(Clone)]
-pub struct Spot {
-    /// The corner at which it began.
+pub struct TextLocation {
+    /// The corner at which the text began.
     pub start: Area,
-    /// The node in which it was last seen.
+    /// The node in which the text was last seen.
     pub node: Node,
 }
 
-/// The text, found on the page but perhaps not visible.
+/// A node that holds the text, but may not be visible.
 struct Sighting {
     node: Node,
     offset: u32,
-    /// How far the text goes there.
+    /// The position in the track up to which the node holds the text.
     end: usize,
 }
 
 #[derive(Default)]
 pub struct Follower {
     pub paints: PaintLog,
-    /// There once the text has been seen.
-    pub spot: Option<Spot>,
+    /// Where the text is on the page, once it has been seen.
+    pub location: Option<TextLocation>,
     /// Why the text is followed no further.
     pub stopped_by: Option<&'static str>,
-    /// The text is JSON, and the page shows only its values.
+    /// True if the text is JSON, and the page shows only its values.
     pub is_drawn_as_cards: bool,
-    /// One of its words has faded in, so the others probably do too.
+    /// True if one of the text's words has faded in, so that the others probably do too.
     pub fades_in: bool,
     track: Track,
     values: JsonValues,
@@ -71,18 +71,18 @@ pub struct Follower {
     scope: Option<Node>,
     sightings: Vec<Sighting>,
     is_faint: bool,
-    /// The reading time of what the frame under way adds.
+    /// How long it takes to read the text that the current frame adds.
     painting_ms: Option<f64>,
     /// How long after that frame its text begins to fade in.
     fade_delay_ms: f64,
 }
 
 impl Follower {
-    /// A text that has been followed by other means.
-    pub fn finished(paints: PaintLog, spot: Option<Spot>) -> Self {
+    /// Creates a follower for a text whose paints the search on the screen has already found.
+    pub fn finished(paints: PaintLog, location: Option<TextLocation>) -> Self {
         Self {
             paints,
-            spot,
+            location,
             ..Self::default()
         }
     }
@@ -115,7 +115,7 @@ impl Follower {
     }
 
     pub fn is_found(&self) -> bool {
-        self.spot.is_some()
+        self.location.is_some()
     }
 
     pub fn is_mostly_unseen(&self) -> bool {
@@ -141,7 +141,9 @@ impl Follower {
 
     /// Looks for the text's next part.
     pub fn follow(&mut self, changes: &Changes, target: Option<&Target>, scope: Scope, skip: Skip) {
-        let Some(spot) = &self.spot else { return };
+        let Some(location) = &self.location else {
+            return;
+        };
         if self.is_drawn_as_cards {
             self.follow_cards(changes, target);
             return;
@@ -162,7 +164,7 @@ impl Follower {
                 continue;
             }
             let node = edit.node();
-            let is_own = *node == spot.node || self.scope == Some(edit.scope());
+            let is_own = *node == location.node || self.scope == Some(edit.scope());
             if is_own != (scope == Scope::Own) {
                 continue;
             }
@@ -170,7 +172,7 @@ impl Follower {
                 continue;
             };
             let is_believable = (found.is_long && skip == Skip::Allowed)
-                || (found.is_next && (is_own || found.is_sure));
+                || (found.is_next && (is_own || found.is_likely));
             let is_in_place =
                 || page::is_in_target(&node, target) && page::area_of(&node, 0).is_some();
             if is_believable && (is_own || is_in_place()) {
@@ -191,17 +193,24 @@ impl Follower {
         if self.is_found() || !self.is_waiting() {
             return None;
         }
-        // A hidden copy that is replaced by the same text may have been revealed that way.
+        // An app may reveal a hidden text by replacing it with a visible copy. That copy does not count
+        // as new.
         let was_hidden = self.sightings.iter().any(|it| !it.node.is_connected());
-        // The oldest goes first: an echo comes before the answer, and the beginning before the rest.
+        // The oldest edit goes first: an echo comes before the answer, and the beginning before the
+        // rest.
         for (age, edit) in changes.edits().enumerate().rev() {
             let node = edit.node();
-            if edit.is_taken() || echo.take_if(|text| node.data().trim() == **text).is_some() {
+            if edit.is_taken() {
+                continue;
+            }
+            if echo.is_some_and(|question| node.data().trim() == *question) {
+                // Only the first copy is the echo. The answer may have the same text.
+                echo = None;
                 continue;
             }
             let is_eligible =
                 || page::is_in_target(&node, target) && (was_hidden || changes.is_new(&edit));
-            let sighting = match self.sight(&edit, age, changes.growth()) {
+            let sighting = match self.find_beginning(&edit, age, changes.growth()) {
                 Some(sighting) if is_eligible() => sighting,
                 None if self.values.is_json() && is_eligible() && self.shows_a_value(&edit) => {
                     self.is_drawn_as_cards = true;
@@ -210,7 +219,8 @@ impl Follower {
                 _ => continue,
             };
             edit.set_taken(true);
-            // Two answers can begin alike. Unless this copy is hidden, the next is the other's.
+            // Two answers can begin alike. Unless this copy is hidden, the next copy belongs to the
+            // other answer.
             let is_done = sighting.end == self.track.waiting()
                 && matches!(sighting.legibility(), Legibility::Readable(_));
             self.scope = Some(edit.scope());
@@ -222,7 +232,7 @@ impl Follower {
         self.take_readable_sightings()
     }
 
-    /// The frame is on the screen.
+    /// Notes that the current frame reached the screen at this time.
     pub fn painted(&mut self, at: f64) {
         if let Some(reading_ms) = self.painting_ms.take() {
             let at = (at + self.fade_delay_ms).max(self.paints.last_at.unwrap_or(at));
@@ -236,7 +246,7 @@ impl Follower {
         since.is_some_and(|since| now - since < ms)
     }
 
-    /// The text goes up to `end` in this edit.
+    /// Claims an edit that shows the text up to `end`.
     fn go_on_in(&mut self, edit: &Edit, end: usize) {
         edit.set_taken(true);
         self.scope = Some(edit.scope());
@@ -244,10 +254,11 @@ impl Follower {
             self.fade_delay_ms = page::fade_delay_of(&edit.node());
             self.fades_in |= self.fade_delay_ms > 0.0;
         }
-        if let Some(spot) = &mut self.spot {
-            spot.node = edit.node().into();
+        if let Some(location) = &mut self.location {
+            location.node = edit.node().into();
         }
-        self.painting_ms = Some(self.painting_ms.unwrap_or(0.0) + self.track.show(end));
+        let reading_ms = self.track.show(end);
+        self.painting_ms = Some(self.painting_ms.unwrap_or(0.0) + reading_ms);
     }
 
     fn follow_cards(&mut self, changes: &Changes, target: Option<&Target>) {
@@ -275,13 +286,13 @@ impl Follower {
             match sighting.legibility() {
                 Legibility::Readable(area) if sighting.end > furthest => {
                     let node = &sighting.node;
-                    let start = match self.spot.take() {
-                        Some(spot) => spot.start,
+                    let start = match self.location.take() {
+                        Some(location) => location.start,
                         None => page::start_of_text(node, &area),
                     };
                     first.get_or_insert_with(|| node.clone());
                     furthest = sighting.end;
-                    self.spot = Some(Spot {
+                    self.location = Some(TextLocation {
                         start,
                         node: node.clone(),
                     });
@@ -310,15 +321,17 @@ impl Follower {
         }
     }
 
-    /// Where in an edit the text begins, and how far it goes. It may start with the node, after what
-    /// the node held before, or after a label such as "Assistant:". Failing that, a long stretch of
-    /// it will do: its start may not be rendered. `age` is how many later edits the frame has.
-    fn sight(&self, edit: &Edit, age: usize, growth: f64) -> Option<Sighting> {
+    /// Finds where in an edit the text begins, and how far it goes. The text may start with the node,
+    /// after what the node held before, or after a label such as "Assistant:". Failing that, a long
+    /// match anywhere in the text is enough, because its start may not be rendered. `age` is how many
+    /// later edits the frame has.
+    fn find_beginning(&self, edit: &Edit, age: usize, growth: f64) -> Option<Sighting> {
         let text = edit.node().data();
         let kept = edit.kept_length();
         let last_kept = excerpt(&text, kept.saturating_sub(1), kept);
         let is_inside_a_word = last_kept.bytes().any(|byte| byte.is_ascii_alphanumeric());
         let after_old = if is_inside_a_word { 0 } else { kept };
+        // Without a colon, `index_of` returns -1, and the offset is 0.
         let after_label = (text.substring(0, MAX_LABEL as u32).index_of(":", 0) + 1) as u32;
         for offset in [0, after_old, after_label] {
             let keys = Keys::of(&excerpt(&text, offset, offset + EXCERPT));
@@ -334,12 +347,15 @@ impl Follower {
         Some(Sighting::new(edit, 0, found.end))
     }
 
-    fn find(&self, edit: &Edit, growth: f64) -> Option<Found> {
+    fn find(&self, edit: &Edit, growth: f64) -> Option<TailMatch> {
         let node = edit.node();
         let text = node.data();
         let length = text.length();
         let own = excerpt(&text, length.saturating_sub(EXCERPT), length);
-        let own_keys = Some(Keys::of(&own).len()).filter(|&count| count > 0)?;
+        let own_keys = Keys::of(&own).len();
+        if own_keys == 0 {
+            return None;
+        }
         let mut keys = Keys::default();
         if length < EXCERPT / 2 {
             keys.push(&page::text_before(&node, EXCERPT / 2));

@@ -1,4 +1,5 @@
-//! Three moments of a frame: its start, after its layout, and as near its paint as a page can get.
+//! Calls back at three moments of a frame: at its start, after its layout, and as near its paint as a
+//! page can get.
 //!
 //! A resize observer runs after all animation frame callbacks and after layout, so it sees whatever
 //! the app did for the frame. It is armed from an animation frame callback and disarmed when it
@@ -10,8 +11,9 @@ use js_sys::{Function, Object};
 use wasm_bindgen::prelude::*;
 use web_sys::{Document, ResizeObserver, Window};
 
-/// WebKit has no such task. Its frame is on the screen when the next one starts. On a busy page that
-/// is late, and the frame was measured to reach the screen 18 to 30 ms after its layout.
+/// WebKit has no `scheduler.postTask`, so there a frame counts as painted when the next one starts, but
+/// at most this long after its layout. On a busy page the next frame is late, and frames were measured
+/// to reach the screen 18 to 30 ms after their layout.
 const LAYOUT_TO_SCREEN_MS: f64 = 23.0;
 
 #[wasm_bindgen]
@@ -43,7 +45,8 @@ pub struct Frames {
     callbacks: FrameCallbacks,
     observer: ResizeObserver,
     request: Option<i32>,
-    /// When the frame was laid out whose paint is awaited, where no task can follow it.
+    /// When the frame that waits for its paint was laid out. It is used only without
+    /// `scheduler.postTask`.
     laid_out_at: Option<f64>,
 }
 

@@ -39,17 +39,19 @@ extern "C" {
     #[wasm_bindgen(js_name = timePresentation)]
     pub fn time_presentation(text: &Node) -> Option<Presentation>;
 
-    /// The node if it is an element, then the elements around it.
+    /// Lists the node if it is an element, and then the elements around it.
     #[wasm_bindgen(js_name = elementsAround)]
     pub fn elements_around(node: &Node) -> Array;
 
     #[wasm_bindgen(js_name = includesTarget)]
     pub fn includes_target(elements: &Array, target: &Target) -> bool;
 
-    /// A test of whether a node lies in the `own` target, or in none of the `targets`.
+    /// Returns a function that tells whether a node lies in the `own` target, or in none of the
+    /// `targets`.
     pub fn concerning(own: Option<&Target>, targets: &Array) -> Function;
 
-    /// `None` unless the node is laid out. Of a text, the line is meant that has the character at `offset`.
+    /// Returns a node's box, or `None` if it is not laid out. For a text node, this is the box of the
+    /// line that has the character at `offset`.
     #[wasm_bindgen(js_name = areaOf)]
     pub fn area_of(node: &Node, offset: u32) -> Option<Area>;
 
@@ -127,7 +129,7 @@ pub fn is_inside(node: &Node, element: &Element) -> bool {
     includes_target(&elements_around(node), element.unchecked_ref())
 }
 
-/// Without a target, the whole page is meant.
+/// True if a node lies in the target. Without a target, the whole page counts.
 pub fn is_in_target(node: &Node, target: Option<&Target>) -> bool {
     target.is_none_or(|target| includes_target(&elements_around(node), target))
 }
@@ -150,13 +152,13 @@ impl Area {
 /// Whether a person could read a text.
 pub enum Legibility {
     Hidden,
-    /// It is fading in, or too faint to be read.
+    /// The text is fading in, or is too faint to be read.
     Faint,
     Readable(Area),
 }
 
 impl Legibility {
-    /// Of the line that has the character at `offset`. A quick fade counts from its first frame.
+    /// Checks the line that has the character at `offset`. A quick fade counts from its first frame.
     pub fn of(text: &Node, offset: u32) -> Self {
         let Some(area) = area_of(text, offset) else {
             return Self::Hidden;

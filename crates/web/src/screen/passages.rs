@@ -5,10 +5,10 @@ use std::rc::Rc;
 use web_sys::{Element, Node};
 
 use super::changes::{Changes, Edit};
-use super::follower::Spot;
+use super::follower::TextLocation;
 use super::page::{self, Area, Legibility, Target, excerpt};
 use super::question::Question;
-use crate::search::{Kind, Passage, letters_of};
+use crate::search::{Passage, PassageKind, letters_of};
 
 /// How many passages are followed at once.
 const MAX_PASSAGES: usize = 24;
@@ -31,31 +31,33 @@ const ALERT: &str = "[role=alert],[class*=error i],[class*=exception i]";
 /// What surrounds a text. A passage goes on only in the same surroundings.
 #[derive(Clone, Copy, PartialEq)]
 struct Surroundings {
-    kind: Kind,
+    kind: PassageKind,
     is_laid_out: bool,
     is_in_button: bool,
 }
 
 /// A passage with its place on the page.
-pub struct Placed {
+pub struct PlacedPassage {
     pub passage: Passage,
     surroundings: Surroundings,
-    /// The node that holds its end, and that node's parent, which outlasts it if the app replaces the text.
+    /// The node that holds the passage's end, and that node's parent, which remains if the app replaces
+    /// the text.
     node: Node,
     parent: Option<Element>,
-    /// The element that holds its first paragraph. A passage that has not streamed stays within it.
+    /// The element that holds the first paragraph. A passage that has not streamed stays within it.
     container: Option<Element>,
-    /// Where it began, once it can be read.
+    /// Where on the page the passage began, once it can be read.
     start: Option<Area>,
-    /// The first node, and where in it the passage begins.
-    first: (Node, u32),
+    /// The node in which the passage begins, and the offset in that node.
+    first_node: Node,
+    first_offset: u32,
     is_faint: bool,
     /// How long after the frame its latest text begins to fade in.
     fade_delay_ms: f64,
 }
 
 pub struct Passages {
-    pub list: Vec<Placed>,
+    pub list: Vec<PlacedPassage>,
     pub target: Option<Target>,
     question: Rc<Question>,
 }
@@ -76,22 +78,25 @@ impl Passages {
     /// Whether prose that can be read has streamed, so that the answer's first paint is past.
     pub fn shows_an_answer(&self) -> bool {
         let mut passages = self.list.iter().map(|it| &it.passage);
-        passages.any(|it| it.kind == Kind::Prose && it.visible_at.is_some() && it.has_streamed())
+        passages
+            .any(|it| it.kind == PassageKind::Prose && it.visible_at.is_some() && it.has_streamed())
     }
 
     /// Whether the page is full of new texts and has not repeated the question, as a log or a ticker is.
-    pub fn is_crowded(&self) -> bool {
+    pub fn is_noisy(&self) -> bool {
         self.list.len() >= MAX_PASSAGES && !self.question.is_echoed()
     }
 
     pub fn is_painting(&self) -> bool {
-        let is_appearing = |it: &Placed| it.start.is_some() && it.passage.visible_at.is_none();
+        let is_appearing =
+            |it: &PlacedPassage| it.start.is_some() && it.passage.visible_at.is_none();
         self.list
             .iter()
             .any(|it| it.passage.is_painting() || is_appearing(it))
     }
 
-    /// Whether a text that streams is too faint to be read, and no change will tell when that ends.
+    /// True if a streaming text is still too faint to be read. No mutation will signal the end of its
+    /// fade.
     pub fn is_fading_in(&self) -> bool {
         self.list
             .iter()
@@ -100,8 +105,9 @@ impl Passages {
 
     /// Takes what a frame is about to show.
     pub fn note(&mut self, changes: &Changes) {
-        let is_fresh =
-            |edit: &Edit| !ticks(edit) && changes.is_new(edit) && page::has_text(&edit.node());
+        let is_fresh = |edit: &Edit| {
+            !is_ticker_update(edit) && changes.is_new(edit) && page::has_text(&edit.node())
+        };
         let mut edits: Vec<_> = changes.edits().rev().filter(is_fresh).collect();
         let new_length: u32 = edits.iter().map(new_length_of).sum();
         if edits.len() > 2 * EDITS_AT_EACH_END {
@@ -115,7 +121,7 @@ impl Passages {
         }
     }
 
-    /// The frame is on the screen.
+    /// Notes that the current frame reached the screen at this time.
     pub fn painted(&mut self, at: f64) {
         for placed in &mut self.list {
             placed.passage.painted(at + placed.fade_delay_ms);
@@ -125,7 +131,8 @@ impl Passages {
         }
     }
 
-    /// `length` is how much of the page is read, up to the edit's end.
+    /// Extends a passage with an edit, or begins a new one. `length` is how many characters of the page
+    /// are read, up to the edit's end.
     fn take(&mut self, edit: &Edit, length: u32, page_growth: f64) {
         let node = edit.node();
         let parent = node.parent_element();
@@ -141,7 +148,7 @@ impl Passages {
             Some(old) => text.length().saturating_sub(old.length()) as usize,
             None => page_growth as usize,
         };
-        // A text that streams has the first claim.
+        // The passages that have streamed are tried first, and then the others.
         for has_streamed in [true, false] {
             for placed in self.list.iter_mut().rev() {
                 let is_candidate = placed.surroundings == surroundings
@@ -161,13 +168,16 @@ impl Passages {
         before += &excerpt(&text, skipped.min(kept), kept);
         let new = excerpt(&text, kept, kept + MAX_READ);
         let passage = Passage::begin(surroundings.kind, &before, &new);
-        if let Some(passage) = passage.filter(|_| self.could_begin_an_answer(edit)) {
-            self.add(Placed {
+        if let Some(passage) = passage
+            && self.could_begin_an_answer(edit)
+        {
+            self.add(PlacedPassage {
                 passage,
                 surroundings,
                 container: page::block_of(&node).and_then(|block| block.parent_element()),
                 start: None,
-                first: (node.clone(), kept),
+                first_node: node.clone(),
+                first_offset: kept,
                 node: node.into(),
                 parent,
                 is_faint: false,
@@ -176,14 +186,15 @@ impl Passages {
         }
     }
 
-    /// The surroundings of a passage that ends in this element. Knowing them spares asking the page.
+    /// Returns the cached surroundings of a passage that ends in this element, which saves queries of
+    /// the DOM.
     fn surroundings_in(&self, parent: &Option<Element>) -> Option<Surroundings> {
-        let is_known = |it: &&Placed| it.surroundings.is_laid_out && it.parent == *parent;
+        let is_known = |it: &&PlacedPassage| it.surroundings.is_laid_out && it.parent == *parent;
         let placed = self.list.iter().rev().find(is_known)?;
         parent.as_ref().and(Some(placed.surroundings))
     }
 
-    /// `None` where no answer is shown.
+    /// Asks the page what surrounds a node. Returns `None` in a place where no answer is shown.
     fn surroundings_of(&self, node: &Node) -> Option<Surroundings> {
         let is_in = |selector| self.question.is_in_region(node, selector);
         let is_out_of_place = match &self.target {
@@ -197,11 +208,11 @@ impl Passages {
             return None;
         }
         let kind = if is_in(REASONING) {
-            Kind::Reasoning
+            PassageKind::Reasoning
         } else if is_in(ALERT) {
-            Kind::Alert
+            PassageKind::Alert
         } else {
-            Kind::Prose
+            PassageKind::Prose
         };
         Some(Surroundings {
             kind,
@@ -210,7 +221,7 @@ impl Passages {
         })
     }
 
-    /// The question's echo cannot, nor a status.
+    /// False for the question's echo and for a status such as "Searching…".
     fn could_begin_an_answer(&self, edit: &Edit) -> bool {
         let node = edit.node();
         let length = node.data().length();
@@ -218,19 +229,20 @@ impl Passages {
         !is_status && node.data().trim() != self.question.text
     }
 
-    fn add(&mut self, placed: Placed) {
+    fn add(&mut self, placed: PlacedPassage) {
         if self.list.len() >= MAX_PASSAGES {
-            let lengths = self.list.iter().map(|it| it.passage.frames.len().max(1));
-            let least_grown = lengths.enumerate().min_by_key(|&(_, frames)| frames);
+            // The passage that has grown in the fewest frames makes way.
+            let frame_counts = self.list.iter().map(|it| it.passage.frames.len().max(1));
+            let least_grown = frame_counts.enumerate().min_by_key(|&(_, count)| count);
             self.list.remove(least_grown.map_or(0, |(index, _)| index));
         }
         self.list.push(placed);
     }
 }
 
-impl Placed {
-    pub fn spot(&self) -> Option<Spot> {
-        Some(Spot {
+impl PlacedPassage {
+    pub fn location(&self) -> Option<TextLocation> {
+        Some(TextLocation {
             start: self.start.clone()?,
             node: self.node.clone(),
         })
@@ -242,11 +254,12 @@ impl Placed {
     }
 
     fn check_legibility(&mut self) {
-        if !self.first.0.is_connected() {
-            self.first = (self.node.clone(), 0);
+        if !self.first_node.is_connected() {
+            self.first_node = self.node.clone();
+            self.first_offset = 0;
         }
-        let (node, offset) = &self.first;
-        let legibility = Legibility::of(node, *offset);
+        let node = &self.first_node;
+        let legibility = Legibility::of(node, self.first_offset);
         self.is_faint = matches!(legibility, Legibility::Faint);
         if let Legibility::Readable(area) = legibility {
             self.start = Some(page::start_of_text(node, &area));
@@ -255,8 +268,8 @@ impl Placed {
     }
 }
 
-/// Whether an edit is that of a clock or a price, which changes and does not grow.
-fn ticks(edit: &Edit) -> bool {
+/// True if an edit looks like that of a clock or a price: the text has digits, and keeps its length.
+fn is_ticker_update(edit: &Edit) -> bool {
     let text = edit.node().data();
     edit.old().is_some_and(|old| old.length() == text.length())
         && excerpt(&text, 0, MAX_STATUS).contains(|it: char| it.is_ascii_digit())

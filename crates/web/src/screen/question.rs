@@ -3,29 +3,55 @@
 use std::cell::{Cell, RefCell};
 
 use js_sys::JsString;
+use wasm_bindgen::prelude::*;
 use web_sys::{Element, Node};
 
 use super::page;
-use crate::exchange::GestureEvent;
 use crate::turn::Intent;
 
 const CONTROL: &str = "button,a,input,[role],[onclick],[tabindex]";
 const COMPOSER: &str = "textarea,[contenteditable],form input";
 
-/// What a gesture was probably meant to do. `None` for a click into a text box, which is part of typing.
+#[wasm_bindgen]
+extern "C" {
+    /// A trusted click, submit or Enter, as `js/tap/gestures.js` reports it.
+    pub type GestureEvent;
+
+    #[wasm_bindgen(method, getter = type)]
+    pub fn kind(this: &GestureEvent) -> String;
+
+    /// The count is zero for a click that was made with a key.
+    #[wasm_bindgen(method, getter = detail)]
+    pub fn click_count(this: &GestureEvent) -> u32;
+
+    #[wasm_bindgen(method, getter)]
+    pub fn target(this: &GestureEvent) -> Node;
+}
+
+/// Guesses what a gesture was meant to do. Returns `None` for a click into a text box, which is part
+/// of typing.
 pub fn intent_of(gesture: &GestureEvent) -> Option<Intent> {
     let target = gesture.target();
     let is_in_text_box = page::text_box_around(&target).is_some();
-    Some(match gesture.kind().as_str() {
-        "submit" => Intent::Send,
-        "keydown" if is_in_text_box => Intent::Send,
-        "keydown" => Intent::Control,
-        _ if is_in_text_box => return None,
-        _ if page::nearest(&target, CONTROL).is_none() => Intent::Idle,
-        _ if page::is_stop_button(&target) => Intent::Stop,
-        _ if page::is_send_button(&target) => Intent::Send,
-        _ => Intent::Control,
-    })
+    match gesture.kind().as_str() {
+        "submit" => Some(Intent::Send),
+        "keydown" if is_in_text_box => Some(Intent::Send),
+        "keydown" => Some(Intent::Control),
+        _ if is_in_text_box => None,
+        _ => Some(intent_of_click(&target)),
+    }
+}
+
+fn intent_of_click(target: &Node) -> Intent {
+    if page::nearest(target, CONTROL).is_none() {
+        Intent::Idle
+    } else if page::is_stop_button(target) {
+        Intent::Stop
+    } else if page::is_send_button(target) {
+        Intent::Send
+    } else {
+        Intent::Control
+    }
 }
 
 pub struct Question {
@@ -34,7 +60,7 @@ pub struct Question {
     pub control: Node,
     /// The text in the box, or the words of a suggestion. It may be empty.
     pub text: JsString,
-    /// What the box is known by, if the text was typed in one.
+    /// The name of the text box, if the text was typed in one.
     pub box_name: Option<String>,
     /// The node in which the page has repeated the text.
     pub echo: RefCell<Option<Node>>,
@@ -45,17 +71,19 @@ pub struct Question {
 }
 
 impl Question {
-    /// This must run before the app's own handlers, which empty the box.
+    /// Reads the question from the page. This must run before the app's own handlers, which empty the
+    /// box.
     pub fn new(at: f64, control: Node, last_typed_in: Option<&Element>) -> Self {
         let text_box = page::text_box_for(&control, last_typed_in);
         let typed = text_box.as_ref().map(page::words_in);
         let typed = typed.filter(|text| text.length() > 0);
+        let box_name = match &text_box {
+            Some(text_box) if typed.is_some() => Some(page::name_of_text_box(text_box)),
+            _ => None,
+        };
         Self {
             asked_at: at,
-            box_name: typed
-                .as_ref()
-                .and(text_box.as_ref())
-                .map(page::name_of_text_box),
+            box_name,
             text: typed.unwrap_or_else(|| page::suggestion_at(&control)),
             control,
             text_box,
@@ -103,12 +131,13 @@ impl Question {
         text_box.is_some_and(|text_box| text_box.contains(Some(node)))
     }
 
-    /// The person has gone from one conversation to another.
+    /// Notes that the person has gone from one conversation to another. The first move is their
+    /// departure, and the next is taken as their return.
     pub fn note_move(&self, at: f64) {
         match self.left_at.get() {
             None => self.left_at.set(Some(at)),
-            Some(left_at) if left_at < at => {
-                self.returned_at.set(self.returned_at.get().or(Some(at)));
+            Some(left_at) if left_at < at && self.returned_at.get().is_none() => {
+                self.returned_at.set(Some(at));
             }
             Some(_) => {}
         }

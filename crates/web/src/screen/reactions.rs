@@ -8,7 +8,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{Element, Node};
 
 use super::changes::Changes;
-use super::follower::Spot;
+use super::follower::TextLocation;
 use super::page::{self, Area, Target};
 use super::question::Question;
 use super::skeletons::SKELETON;
@@ -17,13 +17,15 @@ use crate::turn::LEAD_WINDOW_MS;
 const MAX_REACTIONS: usize = 200;
 const MAX_PER_FRAME: usize = 24;
 
-/// How long something that was added out of sight, as in a fade-in, is looked at in each frame.
-const PATIENCE_MS: f64 = 1_000.0;
+/// A node that was added but is not visible yet, as in a fade-in, is checked in each frame for this
+/// long.
+const VISIBILITY_TIMEOUT_MS: f64 = 1_000.0;
 
-/// An app may react in its next animation frame, which only a frame of ours sees in time.
+/// Every frame is looked at for this long after a gesture. An app may react in its next animation
+/// frame, and only a frame callback of ours sees that in time.
 const EAGER_MS: f64 = 100.0;
 
-/// A reaction this near the first text was in its place.
+/// A reaction within this distance of the answer's first text counts as being in the answer's place.
 const NEAR_PX: f64 = 160.0;
 
 const BUSY: &str = "[aria-busy=true],[role=status],[role=progressbar],progress";
@@ -31,40 +33,43 @@ const BUSY: &str = "[aria-busy=true],[role=status],[role=progressbar],progress";
 #[derive(Clone, Copy, PartialEq)]
 enum Cause {
     Added,
-    /// It may have been visible before.
+    /// The node's style changed. It may have been visible before.
     Restyled,
-    /// It came with the echoed question, and may be part of that message.
+    /// The node came with the echoed question, and may be part of that message.
     BesideEcho,
 }
 
 struct Reaction {
     node: Node,
-    /// The node's element, and all that were around it. It may have left the page when it is judged.
+    /// The node's element and its ancestors. They are kept because the node may have left the page by
+    /// the time it is judged.
     element: Element,
     around: Array,
     cause: Cause,
     noticed_at: f64,
-    /// Where it was first seen.
+    /// Where the node was first seen.
     area: Option<Area>,
     painted_at: Option<f64>,
-    /// The app has marked it as a skeleton.
+    /// True if the app has marked the node as a skeleton.
     is_marked: bool,
-    /// By its role or its words it says that something is under way.
+    /// True if the node's role or words say that something is under way.
     is_busy: bool,
     has_text: bool,
 }
 
 /// Where an answer turned out to be.
-pub struct Place<'a> {
+pub struct AnswerPlace<'a> {
     pub target: Option<&'a Target>,
     /// Where the reasoning and the answer showed.
-    pub spots: [Option<&'a Spot>; 2],
-    /// A person asked for it, so that what followed was probably a reaction to that.
+    pub locations: [Option<&'a TextLocation>; 2],
+    /// True if a gesture asked for the answer, so that what followed was probably a reaction to the
+    /// gesture.
     pub was_asked_for: bool,
 }
 
-#[derive(Default)]
 pub struct Reactions {
+    /// Reactions are known from this time on.
+    pub(super) watched_since: f64,
     list: Vec<Reaction>,
     /// The latest gesture, and the latest that sent some text.
     gesture: Option<Rc<Question>>,
@@ -72,6 +77,19 @@ pub struct Reactions {
 }
 
 impl Reactions {
+    pub fn new(now: f64) -> Self {
+        Self {
+            watched_since: now,
+            list: Vec::new(),
+            gesture: None,
+            question: None,
+        }
+    }
+
+    pub fn watch_from(&mut self, at: f64) {
+        self.watched_since = self.watched_since.min(at);
+    }
+
     pub fn gesture(&mut self, question: Rc<Question>) {
         if question.has_text() {
             self.question = Some(question.clone());
@@ -95,9 +113,10 @@ impl Reactions {
         Some(&question.text)
     }
 
-    /// Returns whether the frame shows a new reaction.
+    /// Notes a frame's changes, and returns true if the frame shows a new reaction.
     pub fn note(&mut self, changes: &Changes, now: f64) -> bool {
-        // The latest goes first. What was added before the echo is the chat's history, rendered again.
+        // The latest node comes first. What was added before the echo is the chat's history, rendered
+        // again.
         let mut cause = Cause::Added;
         for node in nodes_in(changes.added()) {
             let is_echoed = |it: &&Rc<Question>| page::echoes(&node, &it.text);
@@ -134,17 +153,18 @@ impl Reactions {
     }
 
     pub fn forget_before(&mut self, at: f64) {
+        self.watched_since = self.watched_since.max(at);
         self.list.retain(|reaction| reaction.noticed_at >= at);
     }
 
     /// When the first reaction in an answer's place was painted, from `since` on.
-    pub fn first(&self, place: &Place, since: f64) -> Option<f64> {
+    pub fn first(&self, place: &AnswerPlace, since: f64) -> Option<f64> {
         let mut first = None;
         for reaction in self.list.iter().filter(|it| it.noticed_at >= since) {
             let is_earlier = |at: f64| first.is_none_or(|first| at < first);
             if reaction.painted_at.is_some_and(is_earlier)
                 && self.is_in_place(reaction, place)
-                && reaction.stands_in_for(place)
+                && reaction.is_placeholder_for(place)
             {
                 first = reaction.painted_at;
             }
@@ -152,27 +172,33 @@ impl Reactions {
         first
     }
 
-    fn is_in_place(&self, reaction: &Reaction, place: &Place) -> bool {
+    fn is_in_place(&self, reaction: &Reaction, place: &AnswerPlace) -> bool {
         if let Some(target) = place.target {
             return page::includes_target(&reaction.around, target);
         }
-        // The form that the person typed in is the input box, unless it holds the whole chat.
-        let form = self.gesture.as_ref();
-        if let Some(form) = form.and_then(|gesture| page::nearest(&gesture.control, "form"))
+        // A change in the form that the person typed in is no reaction, unless that form holds the
+        // whole chat.
+        if let Some(gesture) = &self.gesture
+            && let Some(form) = page::nearest(&gesture.control, "form")
             && page::includes_target(&reaction.around, form.unchecked_ref())
-            && !place.spots().any(|spot| page::is_inside(&spot.node, &form))
+            && !place
+                .locations()
+                .any(|location| page::is_inside(&location.node, &form))
         {
             return false;
         }
-        let is_near = |spot: &Spot| {
-            let space = reaction.area.as_ref().map(|area| spot.start.space_to(area));
+        let is_near = |location: &TextLocation| {
+            let space = reaction
+                .area
+                .as_ref()
+                .map(|area| location.start.space_to(area));
             space.is_some_and(|[across, down]| across.max(down) <= NEAR_PX)
         };
-        let is_unanswered = place.was_asked_for && place.spots().next().is_none();
+        let is_unanswered = place.was_asked_for && place.locations().next().is_none();
         reaction.is_marked
             || is_unanswered
             || reaction.is_bubble_of(place)
-            || place.spots().any(is_near)
+            || place.locations().any(is_near)
     }
 
     fn add(&mut self, node: Node, cause: Cause, now: f64) {
@@ -215,15 +241,15 @@ impl Reactions {
     }
 }
 
-impl Place<'_> {
-    fn spots(&self) -> impl Iterator<Item = &Spot> {
-        self.spots.into_iter().flatten()
+impl AnswerPlace<'_> {
+    fn locations(&self) -> impl Iterator<Item = &TextLocation> {
+        self.locations.into_iter().flatten()
     }
 }
 
 impl Reaction {
     fn is_awaited(&self, now: f64) -> bool {
-        now - self.noticed_at < PATIENCE_MS && self.area.is_none()
+        now - self.noticed_at < VISIBILITY_TIMEOUT_MS && self.area.is_none()
     }
 
     fn visible_area(&self) -> Option<Area> {
@@ -232,22 +258,23 @@ impl Reaction {
         (draws && page::opacity_of(&self.node) > 0.0).then_some(area)
     }
 
-    fn is_bubble_of(&self, place: &Place) -> bool {
+    fn is_bubble_of(&self, place: &AnswerPlace) -> bool {
         place
-            .spots()
-            .any(|spot| page::is_inside(&spot.node, &self.element))
+            .locations()
+            .any(|location| page::is_inside(&location.node, &self.element))
     }
 
-    /// Text that stays, and is not the answer's bubble, may be an echo of a question that we did not see.
-    fn stands_in_for(&self, place: &Place) -> bool {
+    /// True if the reaction was a placeholder for the answer. Text that stays, and is not the answer's
+    /// bubble, does not count: it may be the echo of a question that the kit did not see.
+    fn is_placeholder_for(&self, place: &AnswerPlace) -> bool {
         let is_bubble = self.is_bubble_of(place);
         let is_gone = !self.node.is_connected() || self.visible_area().is_none();
-        let is_stand_in = match self.cause {
+        let is_placeholder = match self.cause {
             Cause::Added => is_gone || is_bubble || !self.has_text,
             Cause::Restyled => is_gone,
             Cause::BesideEcho => is_bubble || (is_gone && !self.has_text),
         };
-        is_stand_in || self.is_marked || self.is_busy
+        is_placeholder || self.is_marked || self.is_busy
     }
 }
 

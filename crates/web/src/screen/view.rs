@@ -4,13 +4,12 @@ use std::rc::Rc;
 
 use firstink_core::{Channel, Field, Outcome, Record};
 
-use super::Screen;
 use super::follower::Follower;
 use super::page::{Presentation, Target};
 use super::question::Question;
-use super::reactions::Place;
+use super::reactions::{AnswerPlace, Reactions};
 use crate::browser::{document, is_hidden, now};
-use crate::turn::Sight;
+use crate::turn::TextVisibility;
 
 /// After a person has left the conversation, text that takes this long to show was waiting for their return.
 const AWAY_LAG_MS: f64 = 250.0;
@@ -29,7 +28,7 @@ const PAUSES: [Field; 4] = [
 pub struct View {
     pub reasoning: Follower,
     pub content: Follower,
-    /// `None` for the whole page.
+    /// Where the answer is looked for, or `None` for the whole page.
     pub target: Option<Target>,
     pub shift_px: Option<f64>,
     /// When the person began to wait.
@@ -82,7 +81,7 @@ impl View {
         }
     }
 
-    /// The text so far was no answer after all.
+    /// Forgets the text so far, which was not the answer after all.
     pub fn restart(&mut self) {
         for follower in [&mut self.reasoning, &mut self.content] {
             let stopped_by = follower.stopped_by;
@@ -91,14 +90,15 @@ impl View {
         }
     }
 
-    /// The text so far was reasoning, and the answer is yet to come.
+    /// Treats the text so far as reasoning. The answer is yet to come.
     pub fn turn_content_into_reasoning(&mut self) {
         self.reasoning = std::mem::take(&mut self.content);
         self.content.stopped_by = self.reasoning.stopped_by;
         self.presentation = None;
     }
 
-    /// A hidden page paints nothing, and would report minutes when it is shown again.
+    /// Stops following text that waits while the page is hidden. A hidden page paints nothing, so it
+    /// would report a wait of minutes when it is shown again.
     pub fn set_hidden(&mut self, is_hidden: bool) {
         self.is_hidden = is_hidden;
         if is_hidden {
@@ -111,19 +111,19 @@ impl View {
         }
     }
 
-    /// Stops following the answer. What is unknown then has this reason.
+    /// Stops following the answer. The fields that are then unknown are missing for this reason.
     pub fn stop(&mut self, reason: &'static str) {
         self.reasoning.stop(reason);
         self.content.stop(reason);
     }
 
-    pub fn sight(&self) -> Sight {
+    pub fn visibility(&self) -> TextVisibility {
         if self.content.is_found() {
-            Sight::Seen
+            TextVisibility::Seen
         } else if self.content.is_waiting() && self.left_at().is_none() {
-            Sight::Unseen
+            TextVisibility::Unseen
         } else {
-            Sight::Unknown
+            TextVisibility::Unknown
         }
     }
 
@@ -152,15 +152,15 @@ impl View {
         self.content.wants_frame(now) || self.reasoning.wants_frame(now)
     }
 
-    /// The answer's text has been found in this frame.
+    /// Notes whether the answer's text, which has just been found, lies beside the conversation.
     pub(super) fn note_place(&mut self) {
-        if let (Some(question), Some(spot)) = (&self.question, &self.content.spot) {
-            self.is_peripheral = question.is_in_region(&spot.node, PERIPHERY);
+        if let (Some(question), Some(location)) = (&self.question, &self.content.location) {
+            self.is_peripheral = question.is_in_region(&location.node, PERIPHERY);
         }
     }
 
-    /// The record must have its arrival times and `lead_ms`.
-    pub fn write_to(&self, record: &mut Record, start_at: f64, screen: Option<&Screen>) {
+    /// Adds the paint times to a record, which must already have its arrival times and `lead_ms`.
+    pub fn write_to(&self, record: &mut Record, start_at: f64, reactions: Option<&Reactions>) {
         let presented_at = self.presentation.as_ref().and_then(Presentation::at);
         let reasoning = FirstPaint {
             text: &self.reasoning,
@@ -178,14 +178,17 @@ impl View {
         self.write_first_paint_to(record, start_at, content);
         if let Some(paint_ms) = record.number(Field::FirstPaintMs) {
             let lead_ms = record.number(Field::LeadMs).unwrap_or(0.0);
-            let method = presented_at.map_or(super::frames::method(), |_| "element_timing");
+            let method = match presented_at {
+                Some(_) => "element_timing",
+                None => super::frames::method(),
+            };
             record.measure(Field::WaitMs, Some(lead_ms + paint_ms));
             record.set_text(Field::PaintMethod, method);
             record.measure(Field::ShiftPx, self.shift_px);
             self.write_pauses_to(record, start_at);
         }
-        if let Some(screen) = screen {
-            self.write_feedback_to(record, start_at, screen);
+        if let Some(reactions) = reactions {
+            self.write_feedback_to(record, start_at, reactions);
         }
     }
 
@@ -211,11 +214,12 @@ impl View {
             // Element Timing rounds to 4 ms, but nothing is painted before it has arrived.
             Some(at) => record.measure(first.paint, Some((at - start_at).max(arrival_ms))),
             None => {
-                let reason = first
-                    .text
-                    .stopped_by
-                    .or(self.left_at().and(Some("elsewhere")));
-                record.set_missing(first.paint, reason.unwrap_or("not_shown"));
+                let reason = match first.text.stopped_by {
+                    Some(reason) => reason,
+                    None if self.left_at().is_some() => "elsewhere",
+                    None => "not_shown",
+                };
+                record.set_missing(first.paint, reason);
             }
         }
     }
@@ -225,17 +229,19 @@ impl View {
         let paints = &content.paints;
         let is_completed = record.outcome() == Some(Outcome::Completed);
         let is_cut_by_leaving = self.left_at().is_some() && content.is_waiting();
-        let was_away =
-            is_cut_by_leaving || self.was_away_before(paints.thawed_at, paints.freeze_max_ms);
+        let was_away = is_cut_by_leaving
+            || self.was_away_before(paints.longest_freeze_ended_at, paints.freeze_max_ms);
         let is_lost = is_completed && content.is_mostly_unseen() && !content.is_drawn_as_cards;
-        let reason = content
-            .stopped_by
-            .or(was_away.then_some("elsewhere"))
-            .or(is_lost.then_some("partly_shown"));
+        let reason = match content.stopped_by {
+            Some(reason) => Some(reason),
+            None if was_away => Some("elsewhere"),
+            None if is_lost => Some("partly_shown"),
+            None => None,
+        };
         if let Some(reason) = reason {
-            PAUSES
-                .iter()
-                .for_each(|&field| record.set_missing(field, reason));
+            for &field in &PAUSES {
+                record.set_missing(field, reason);
+            }
             return;
         }
         let cut_off_ms = record.number(Field::TotalMs).filter(|_| !is_completed);
@@ -247,12 +253,12 @@ impl View {
         }
     }
 
-    /// Text in the answer's place is a reaction too.
-    fn write_feedback_to(&self, record: &mut Record, start_at: f64, screen: &Screen) {
+    /// Adds `first_feedback_ms`. The first text of the reasoning or the answer counts as feedback too.
+    fn write_feedback_to(&self, record: &mut Record, start_at: f64, reactions: &Reactions) {
         let lead_ms = record.number(Field::LeadMs);
-        // `lead_ms` is rounded.
+        // The extra 0.1 ms allows for the rounding of `lead_ms`.
         let since = start_at - lead_ms.unwrap_or(0.0) + 0.1;
-        if since < screen.watched_since {
+        if since < reactions.watched_since {
             let reason = if since < self.ready_at {
                 "late"
             } else {
@@ -261,16 +267,16 @@ impl View {
             record.set_missing(Field::FirstFeedbackMs, reason);
             return;
         }
-        let place = Place {
+        let place = AnswerPlace {
             target: self.target.as_ref(),
-            spots: [self.reasoning.spot.as_ref(), self.content.spot.as_ref()],
+            locations: [
+                self.reasoning.location.as_ref(),
+                self.content.location.as_ref(),
+            ],
             was_asked_for: lead_ms.is_some(),
         };
         let candidates = [
-            screen
-                .reactions
-                .first(&place, since)
-                .map(|at| at - start_at),
+            reactions.first(&place, since).map(|at| at - start_at),
             record.number(Field::FirstReasoningPaintMs),
             record.number(Field::FirstPaintMs),
         ];
@@ -286,7 +292,7 @@ impl View {
     }
 }
 
-/// When a text first showed, and the fields for its arrival and for that.
+/// When a text first showed, with the fields that hold its arrival and its first paint.
 struct FirstPaint<'a> {
     text: &'a Follower,
     at: Option<f64>,

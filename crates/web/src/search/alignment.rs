@@ -1,4 +1,4 @@
-//! Which messages brought which part of a passage.
+//! Works out which messages brought which part of a passage.
 
 use super::fragments::{Fragment, TAIL};
 use super::letters::Letter;
@@ -14,32 +14,37 @@ const MIN_LETTERS_TO_SKIP: usize = 4;
 
 /// A message that brought text.
 #[derive(Clone, Copy)]
-pub struct Read {
-    /// Its index in its channel.
+pub struct Arrival {
+    /// The message's index in its route's log.
     pub message: usize,
-    /// How many of the passage's letters had arrived with it.
+    /// How many of the passage's letters had arrived with this message.
     pub end: usize,
 }
 
 pub struct Alignment {
     /// Where in the passage the answer begins.
     pub start: usize,
-    /// Where it ends. What follows on the page was not on the wire.
+    /// Where in the passage the answer ends. What follows on the page was not on the wire.
     pub end: usize,
-    pub reads: Vec<Read>,
+    pub arrivals: Vec<Arrival>,
     /// How many of the letters between `start` and `end` were found.
     found: usize,
 }
 
-/// `None` unless most of the passage came in these messages.
+/// Matches a passage with the messages of one route. Returns `None` unless at least half of it came in
+/// them.
 pub fn align(passage: &Passage, messages: &[Message]) -> Option<Alignment> {
     let exact = passage.openings.iter().map(|&start| (start, 0));
     // The page may put something before the answer that we cannot tell from it.
     let loose = (*passage.openings.first()?, MAX_SKIPPED);
-    exact.chain([loose]).find_map(|(start, max_skipped)| {
-        let alignment = align_from(passage, messages, start, max_skipped)?;
-        (2 * alignment.found >= alignment.end - alignment.start).then_some(alignment)
-    })
+    for (start, max_skipped) in exact.chain([loose]) {
+        if let Some(alignment) = align_from(passage, messages, start, max_skipped)
+            && 2 * alignment.found >= alignment.end - alignment.start
+        {
+            return Some(alignment);
+        }
+    }
+    None
 }
 
 fn align_from(
@@ -50,11 +55,11 @@ fn align_from(
 ) -> Option<Alignment> {
     let letters = passage.letters.get(start..)?;
     let first_shown_at = passage.frames_between(start, start + 1).first()?.at;
-    let mut reads: Vec<Read> = Vec::new();
+    let mut arrivals: Vec<Arrival> = Vec::new();
     let mut found = 0;
     for (index, message) in messages.iter().enumerate() {
-        let arrived = reads.last().map(|read| read.end - start);
-        let may_open = message.at <= first_shown_at && reads.len() <= 1;
+        let arrived = arrivals.last().map(|arrival| arrival.end - start);
+        let may_open = message.at <= first_shown_at && arrivals.len() <= 1;
         // What was on the page before a message came cannot have come with it.
         let shown = passage.shown_before(message.at).saturating_sub(start);
         let mut step = arrived.and_then(|it| advance(letters, it.max(shown), message, MAX_SKIPPED));
@@ -62,30 +67,31 @@ fn align_from(
             // An earlier message may only have repeated the chat's history, which can begin alike.
             step = advance(letters, 0, message, max_skipped);
             if step.is_some() {
-                reads.clear();
+                arrivals.clear();
                 found = 0;
             }
         }
         match step {
             Some(step) => {
                 found += step.found;
-                reads.push(Read {
+                arrivals.push(Arrival {
                     message: index,
                     end: start + step.end,
                 });
             }
-            None if reads.is_empty() && !may_open => return None,
+            None if arrivals.is_empty() && !may_open => return None,
             None => {}
         }
     }
     Some(Alignment {
         start,
-        end: reads.last()?.end,
-        reads,
+        end: arrivals.last()?.end,
+        arrivals,
         found,
     })
 }
 
+/// What one message adds to a text: where the text then ends, and how many letters were matched.
 struct Step {
     end: usize,
     found: usize,
@@ -125,5 +131,5 @@ fn advance(letters: &[Letter], from: usize, message: &Message, max_skipped: usiz
 /// The first place after `from` at which a fragment could end.
 fn end_of(fragment: &Fragment, letters: &[Letter], from: usize, skipped: usize) -> Option<usize> {
     let last = letters.len().min(from + fragment.length + skipped);
-    (from + 1..=last).find(|&end| fragment.ends(&letters[..end]))
+    (from + 1..=last).find(|&end| fragment.matches_end_of(&letters[..end]))
 }

@@ -6,7 +6,7 @@ use super::letters::{Letter, is_letter};
 /// How many letters at the end of a fragment are kept.
 pub const TAIL: usize = 8;
 
-/// A message says that something failed if it has one of these, white space and case aside.
+/// A message reports an error if it has one of these, when white space and case are ignored.
 const ERROR_SIGNS: [&[u8]; 7] = [
     b"error\":true",
     b"\"error\":{\"",
@@ -17,9 +17,16 @@ const ERROR_SIGNS: [&[u8]; 7] = [
     b"\"success\":false",
 ];
 
+/// This also reports an error, unless the string that it opens is empty.
+const ERROR_STRING: &[u8] = b"\"error\":\"";
+
 const PINGS: [&[u8]; 5] = [b"ping", b"pong", b"heartbeat", b"keepalive", b"alive"];
 const MAX_KEEP_ALIVE_BYTES: usize = 100;
 const MAX_KEEP_ALIVE_WORDS: usize = 5;
+
+/// The most characters that an HTML tag, and an entity such as `&amp;`, have after their first.
+const MAX_TAG: usize = 400;
+const MAX_ENTITY: usize = 7;
 
 /// One run of text, known by its end alone. A delta and a growing snapshot both end in their newest
 /// words, so the end tells how far a message has brought the answer.
@@ -27,7 +34,7 @@ const MAX_KEEP_ALIVE_WORDS: usize = 5;
 pub struct Fragment {
     /// The last letters, the very last at the end.
     tail: [char; TAIL],
-    /// How many letters it has.
+    /// How many letters the whole run has.
     pub length: usize,
 }
 
@@ -38,8 +45,8 @@ impl Fragment {
         self.length += 1;
     }
 
-    /// Whether these letters end as the fragment does.
-    pub fn ends(&self, letters: &[Letter]) -> bool {
+    /// True if these letters end as the fragment does.
+    pub fn matches_end_of(&self, letters: &[Letter]) -> bool {
         let compared = self.length.min(TAIL);
         let mut pairs = self
             .tail
@@ -70,10 +77,10 @@ pub fn fragments_of(message: &[u8]) -> Vec<Fragment> {
                 fragments.push(std::mem::take(&mut current));
             }
             ('<', ['/' | 'a'..='z', ..]) => {
-                skipped = length_through(after, '>', 400);
+                skipped = length_through(after, '>', MAX_TAG);
                 fragments.push(std::mem::take(&mut current));
             }
-            ('&', _) => skipped = length_through(after, ';', 7),
+            ('&', _) => skipped = length_through(after, ';', MAX_ENTITY),
             // A patch may begin in the middle of a tag, so a lone `>` ends a run too.
             ('"' | '>' | '\n' | '\r', _) | (']', ['(', ..]) => {
                 fragments.push(std::mem::take(&mut current))
@@ -104,7 +111,8 @@ pub fn reports_an_error(message: &[u8]) -> bool {
     let text: Vec<_> = printed.map(u8::to_ascii_lowercase).collect();
     let mut rest = text.as_slice();
     while let [_, after @ ..] = rest {
-        let has_message = rest.starts_with(b"\"error\":\"") && rest.get(9) != Some(&b'"');
+        let has_message =
+            rest.starts_with(ERROR_STRING) && rest.get(ERROR_STRING.len()) != Some(&b'"');
         if has_message || ERROR_SIGNS.iter().any(|sign| rest.starts_with(sign)) {
             return true;
         }
@@ -128,7 +136,8 @@ pub fn is_keep_alive(message: &[u8]) -> bool {
         || (words.clone().count() <= MAX_KEEP_ALIVE_WORDS && words.any(is_ping))
 }
 
-/// How many characters there are up to and with `end`. It is zero unless `end` is among the first `most`.
+/// Counts the characters up to and including `end`. Returns zero unless `end` is among the first
+/// `most`.
 fn length_through(text: &[char], end: char, most: usize) -> usize {
     let index = text
         .iter()
@@ -153,9 +162,8 @@ fn unescape(message: &[u8]) -> Vec<char> {
                     .by_ref()
                     .take(4)
                     .filter_map(|digit| digit.to_digit(16));
-                text.extend(char::from_u32(
-                    digits.fold(0, |code, digit| code * 16 + digit),
-                ));
+                let code = digits.fold(0, |code, digit| code * 16 + digit);
+                text.extend(char::from_u32(code));
             }
             _ => text.push(character),
         }
@@ -164,7 +172,8 @@ fn unescape(message: &[u8]) -> Vec<char> {
     text
 }
 
-/// Some servers escape their HTML once more, as if it were text. Such a message has no tag but escaped ones.
+/// Turns `&lt;` and `&gt;` back into brackets in a message whose only tags are escaped ones. Some
+/// servers escape their HTML once more, as if it were text.
 fn restore_tags(text: Vec<char>) -> Vec<char> {
     let has = |sign: &[char]| text.windows(sign.len()).any(|window| window == sign);
     if !has(&['&', 'l', 't', ';', '/']) || has(&['<', '/']) {
@@ -174,7 +183,7 @@ fn restore_tags(text: Vec<char>) -> Vec<char> {
     for &character in &text {
         restored.push(character);
         if let [.., '&', name @ ('l' | 'g'), 't', ';'] = restored[..] {
-            restored.truncate(restored.len() - 4);
+            restored.truncate(restored.len() - "&lt;".len());
             restored.push(if name == 'l' { '<' } else { '>' });
         }
     }

@@ -17,7 +17,7 @@ pub enum Break {
 #[derive(Clone, Copy)]
 pub struct Letter {
     pub character: char,
-    /// How many other characters stand before it.
+    /// How many other characters stand between this letter and the one before it.
     pub spacing: u8,
     pub follows: Break,
 }

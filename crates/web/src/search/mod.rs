@@ -11,27 +11,27 @@ mod tests;
 mod wire;
 
 use alignment::{Alignment, align};
-pub use ending::{Circumstances, Deadline, END_MARKER_WITHIN_MS, PRESUME_MS};
-use firstink_core::{Channel as TextChannel, Millis, Pace, Timeline};
+pub use ending::{END_MARKER_WITHIN_MS, EndSignals, PRESUMED_END_MS, Trigger};
+use firstink_core::{Channel, Millis, Pace, Timeline};
 pub use fragments::{is_keep_alive, reports_an_error};
 pub use letters::letters_of;
-pub use passage::{Kind, Passage};
+pub use passage::{Passage, PassageKind};
 pub use wire::Wire;
-use wire::{Channel, Message};
+use wire::{Message, RouteLog};
 
 use crate::text::{MAX_LABEL, PaintLog};
 
-/// What is known of a turn besides its text. Less is asked of the text where more is known.
+/// What is known of a turn besides its text. The more is known, the weaker a match is accepted.
 #[derive(Clone, Copy, Default)]
 pub struct Evidence<'a> {
-    /// The gesture sent some text.
+    /// True if the gesture sent some text.
     pub has_question: bool,
-    /// The page emptied the box and showed the question, as a chat does.
+    /// True if the page emptied the box and showed the question, as a chat does.
     pub is_chat: bool,
     /// The routes that have carried an answer before.
     pub known_routes: &'a [String],
-    /// The question was typed where questions have had answers, and nothing more is going to come. So
-    /// even a text that came all at once is the answer.
+    /// True if the question was asked on a known channel, and nothing more is going to come. Then even
+    /// a text that came all at once is the answer.
     pub takes_any_text: bool,
     /// A short text that came before this time was part of the app's first reaction, such as a name or a status.
     pub labels_until: f64,
@@ -39,7 +39,7 @@ pub struct Evidence<'a> {
 
 /// Why no answer was found, from the least progress to the most.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Miss {
+pub enum NotFound {
     NothingCameIn,
     NoNewText,
     NotStreamed,
@@ -47,8 +47,8 @@ pub enum Miss {
     NoQuestion,
 }
 
-impl Miss {
-    /// The name under which debug mode explains it.
+impl NotFound {
+    /// The reason's name in `pkg/src/reasons.js`, which explains it in debug mode.
     pub fn name(self) -> &'static str {
         match self {
             Self::NothingCameIn => "nothing_came_in",
@@ -65,7 +65,7 @@ pub struct Part<'a> {
     /// The passage's index among those that were searched.
     pub index: usize,
     passage: &'a Passage,
-    channel: &'a Channel,
+    route_log: &'a RouteLog,
     alignment: Alignment,
 }
 
@@ -73,69 +73,71 @@ pub struct Part<'a> {
 pub struct Finding<'a> {
     pub reasoning: Vec<Part<'a>>,
     pub content: Vec<Part<'a>>,
-    channel: &'a Channel,
+    route_log: &'a RouteLog,
     /// The indexes of the messages that brought the answer's first and last text.
     first_message: usize,
     last_message: usize,
     /// When the answer's last text appeared.
     pub shown_until: f64,
-    /// The text is an error's message.
+    /// True if the text is shown as an error message.
     is_alert: bool,
 }
 
-/// `passages` are in the order in which they began.
+/// Finds the answer among `passages`, which are in the order in which they began.
 pub fn find<'a>(
     passages: &[&'a Passage],
     wire: &'a Wire,
     evidence: Evidence,
-) -> Result<Finding<'a>, Miss> {
-    let mut miss = Miss::NoNewText;
+) -> Result<Finding<'a>, NotFound> {
+    let mut miss = NotFound::NoNewText;
     let mut parts = Vec::new();
     for (index, passage) in passages.iter().enumerate() {
-        match trace(index, passage, wire, evidence) {
+        match match_with_wire(index, passage, wire, evidence) {
             Ok(part) => parts.push(part),
             Err(reason) if reason > miss => miss = reason,
             Err(_) => {}
         }
     }
-    if wire.channels.is_empty() {
-        miss = Miss::NothingCameIn;
+    if wire.route_logs.is_empty() {
+        miss = NotFound::NothingCameIn;
     }
-    gather(parts, evidence).ok_or(miss)
+    choose_answer(parts, evidence).ok_or(miss)
 }
 
-/// Finds the channel that brought a passage, if the passage could be an answer.
-fn trace<'a>(
+/// Finds the route that brought a passage, if the passage could be an answer.
+fn match_with_wire<'a>(
     index: usize,
     passage: &'a Passage,
     wire: &'a Wire,
     evidence: Evidence,
-) -> Result<Part<'a>, Miss> {
+) -> Result<Part<'a>, NotFound> {
     if passage.visible_at.is_none() {
-        return Err(Miss::NoNewText);
+        return Err(NotFound::NoNewText);
     }
     // This is much cheaper than aligning, and rules out nearly all that a busy page shows.
     if !evidence.takes_any_text && !is_streamed(passage, 0, usize::MAX, evidence) {
-        return Err(Miss::NotStreamed);
+        return Err(NotFound::NotStreamed);
     }
-    let mut best = Err(Miss::NotOnTheWire);
-    for channel in &wire.channels {
-        let Some(alignment) = align(passage, &channel.messages) else {
+    let mut best = Err(NotFound::NotOnTheWire);
+    for route_log in &wire.route_logs {
+        let Some(alignment) = align(passage, &route_log.messages) else {
             continue;
         };
-        let is_known = evidence.known_routes.contains(&channel.route);
+        let is_known = evidence.known_routes.contains(&route_log.route);
         let is_streamed = is_streamed(passage, alignment.start, alignment.end, evidence);
         let is_whole_answer = is_known
             && evidence.takes_any_text
-            && !is_label(passage, &alignment, channel, evidence);
-        let is_better = |best: &Part| alignment.reads.len() > best.alignment.reads.len();
+            && !is_label(passage, &alignment, route_log, evidence);
+        let is_better = |best: &Part| alignment.arrivals.len() > best.alignment.arrivals.len();
         if !is_known && !evidence.has_question {
-            best = best.or(Err(Miss::NoQuestion));
+            if best.is_err() {
+                best = Err(NotFound::NoQuestion);
+            }
         } else if (is_streamed || is_whole_answer) && best.as_ref().ok().is_none_or(is_better) {
             best = Ok(Part {
                 index,
                 passage,
-                channel,
+                route_log,
                 alignment,
             });
         }
@@ -147,11 +149,12 @@ fn trace<'a>(
 fn is_label(
     passage: &Passage,
     alignment: &Alignment,
-    channel: &Channel,
+    route_log: &RouteLog,
     evidence: Evidence,
 ) -> bool {
-    let mut reads = alignment.reads.iter();
-    let is_early = reads.all(|read| channel.messages[read.message].at < evidence.labels_until);
+    let mut arrivals = alignment.arrivals.iter();
+    let is_early =
+        arrivals.all(|arrival| route_log.messages[arrival.message].at < evidence.labels_until);
     let is_partial = alignment.end < passage.letters.len();
     alignment.end - alignment.start < MAX_LABEL && (is_early || is_partial)
 }
@@ -162,21 +165,22 @@ fn is_streamed(passage: &Passage, start: usize, end: usize, evidence: Evidence) 
 }
 
 /// Picks the answer among the passages that were on the wire. One answer may have several.
-fn gather<'a>(parts: Vec<Part<'a>>, evidence: Evidence) -> Option<Finding<'a>> {
-    let weight = |part: &&Part| {
-        let is_answer = part.passage.kind != Kind::Reasoning;
+fn choose_answer<'a>(parts: Vec<Part<'a>>, evidence: Evidence) -> Option<Finding<'a>> {
+    // Prose ranks above reasoning, then a text that streamed above one that did not, and then length decides.
+    let rank = |part: &&Part| {
+        let is_answer = part.passage.kind != PassageKind::Reasoning;
         (
             is_answer,
             part.is_streamed(evidence),
             part.alignment.end - part.alignment.start,
         )
     };
-    let main = parts.iter().max_by_key(weight)?;
+    let main = parts.iter().max_by_key(rank)?;
     let main_index = main.index;
-    let channel = main.channel;
+    let route_log = main.route_log;
     let is_streamed = main.is_streamed(evidence);
-    let is_alert = main.passage.kind == Kind::Alert && !is_streamed;
-    let is_only_reasoning = main.passage.kind == Kind::Reasoning;
+    let is_alert = main.passage.kind == PassageKind::Alert && !is_streamed;
+    let is_only_reasoning = main.passage.kind == PassageKind::Reasoning;
     let main_span = main.first_shown_at()..main.last_shown_at();
 
     let mut reasoning = Vec::new();
@@ -186,10 +190,12 @@ fn gather<'a>(parts: Vec<Part<'a>>, evidence: Evidence) -> Option<Finding<'a>> {
         let is_apart =
             part.last_shown_at() <= main_span.start || part.first_shown_at() >= main_span.end;
         let is_related =
-            part.channel.route == channel.route && part.is_streamed(evidence) && is_apart;
-        // The markup may mislead, so a lone panel is the answer once nothing more is going to come.
-        if part.passage.kind == Kind::Reasoning && !is_only_reasoning {
-            reasoning.extend(is_related.then_some(part));
+            part.route_log.route == route_log.route && part.is_streamed(evidence) && is_apart;
+        // The markup may mislead, so a reasoning panel counts as the answer if there is no other text.
+        if part.passage.kind == PassageKind::Reasoning && !is_only_reasoning {
+            if is_related {
+                reasoning.push(part);
+            }
         } else if is_main || is_related {
             content.push(part);
         }
@@ -197,12 +203,12 @@ fn gather<'a>(parts: Vec<Part<'a>>, evidence: Evidence) -> Option<Finding<'a>> {
     let first = content.first()?;
     let last = content.last()?;
     Some(Finding {
-        first_message: first.alignment.reads.first()?.message,
-        last_message: last.alignment.reads.last()?.message,
+        first_message: first.alignment.arrivals.first()?.message,
+        last_message: last.alignment.arrivals.last()?.message,
         shown_until: last.last_shown_at(),
         reasoning,
         content,
-        channel,
+        route_log,
         is_alert,
     })
 }
@@ -239,34 +245,37 @@ impl Part<'_> {
         for letter in self.passage.letters.get(from..to).unwrap_or_default() {
             // What stands before the first letter is the page's own.
             if from > self.alignment.start || !text.is_empty() {
-                (0..letter.spacing).for_each(|_| text.push(' '));
+                for _ in 0..letter.spacing {
+                    text.push(' ');
+                }
             }
             text.push(letter.character);
         }
         text
     }
 
-    fn replay_reads(&self, timeline: &mut Timeline, channel: TextChannel, start_at: f64) {
+    fn replay_reads(&self, timeline: &mut Timeline, channel: Channel, start_at: f64) {
         let mut arrived = self.alignment.start;
-        for read in &self.alignment.reads {
-            let at = self.channel.messages[read.message].at;
+        for arrival in &self.alignment.arrivals {
+            let at = self.route_log.messages[arrival.message].at;
             timeline.text(
                 Millis(at - start_at),
                 channel,
-                &self.text(arrived, read.end),
+                &self.text(arrived, arrival.end),
             );
-            arrived = read.end;
+            arrived = arrival.end;
         }
     }
 
     fn replay_frames(&self, log: &mut PaintLog) {
         let pace = Pace::default();
-        let reads = &self.alignment.reads;
+        let arrivals = &self.alignment.arrivals;
         let mut painted = self.alignment.start;
         for (at, end) in self.frames() {
-            let oldest_unshown = reads.get(reads.partition_point(|read| read.end <= painted));
+            let oldest_unshown =
+                arrivals.get(arrivals.partition_point(|arrival| arrival.end <= painted));
             let arrived_at =
-                oldest_unshown.map_or(at, |read| self.channel.messages[read.message].at);
+                oldest_unshown.map_or(at, |arrival| self.route_log.messages[arrival.message].at);
             log.waiting_since = Some(arrived_at.max(log.last_at.unwrap_or(0.0)));
             let text = self.text(painted, end);
             log.frame(at, text.chars().map(|it| pace.ms_for(it)).sum());
@@ -277,22 +286,22 @@ impl Part<'_> {
 
 impl Finding<'_> {
     pub fn route(&self) -> &str {
-        &self.channel.route
+        &self.route_log.route
     }
 
     /// The message that brought the answer's first text.
     pub fn first_message(&self) -> &Message {
-        &self.channel.messages[self.first_message]
+        &self.route_log.messages[self.first_message]
     }
 
     /// The message that brought the answer's last text.
     pub fn last_message(&self) -> &Message {
-        &self.channel.messages[self.last_message]
+        &self.route_log.messages[self.last_message]
     }
 
-    /// The messages on the answer's channel that came after its last text, pings aside.
+    /// The messages on the answer's route that came after its last text, without pings.
     fn later_messages(&self) -> impl Iterator<Item = &Message> {
-        let later = self.channel.messages.iter().skip(self.last_message + 1);
+        let later = self.route_log.messages.iter().skip(self.last_message + 1);
         later.filter(|message| !message.is_keep_alive)
     }
 
@@ -306,10 +315,10 @@ impl Finding<'_> {
         let first_content_at = self.first_message().at;
         let is_before = |part: &&Part| part.first_shown_at() <= first_content_at;
         for part in self.reasoning.iter().filter(is_before) {
-            part.replay_reads(timeline, TextChannel::Reasoning, start_at);
+            part.replay_reads(timeline, Channel::Reasoning, start_at);
         }
         for part in &self.content {
-            part.replay_reads(timeline, TextChannel::Content, start_at);
+            part.replay_reads(timeline, Channel::Content, start_at);
         }
     }
 }

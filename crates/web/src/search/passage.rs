@@ -4,6 +4,7 @@
 //! is known by its last letters instead. It has grown if more text now follows those in the page.
 
 use super::letters::{Break, Letter, letters_of};
+use crate::text::MAX_LABEL;
 
 /// How many letters in a row identify a place in a passage.
 const ANCHOR: usize = 12;
@@ -11,7 +12,6 @@ const ANCHOR: usize = 12;
 /// How many of its last letters a passage may lose when it is rendered again. The destination of a
 /// link, for one, is text until its closing bracket comes.
 const MAX_TAKEN_BACK: usize = 64;
-use crate::text::MAX_LABEL;
 
 /// How many letters of a passage are kept.
 const MAX_LETTERS: usize = 100_000;
@@ -21,11 +21,11 @@ const MAX_OPENINGS: usize = 8;
 
 /// What the markup around a text says that it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum PassageKind {
     Prose,
-    /// It lies in a panel for thinking.
+    /// The text lies in a panel for thinking.
     Reasoning,
-    /// It lies in a box for errors.
+    /// The text lies in a box for errors.
     Alert,
 }
 
@@ -38,13 +38,13 @@ pub struct Frame {
 }
 
 pub struct Passage {
-    pub kind: Kind,
-    /// It starts with a few letters that stood before the new text on its line.
+    pub kind: PassageKind,
+    /// The passage's letters, after a few that stood before it on its line.
     pub letters: Vec<Letter>,
     /// Where the answer may begin. A label or a status may come before it.
     pub openings: Vec<usize>,
     pub frames: Vec<Frame>,
-    /// When it could first be read.
+    /// When the passage could first be read.
     pub visible_at: Option<f64>,
 }
 
@@ -52,28 +52,29 @@ pub struct Passage {
 #[derive(Default)]
 pub struct Joins {
     pub frames: usize,
-    /// How many went on in the middle of a sentence.
+    /// How many frames went on in the middle of a sentence.
     pub in_a_sentence: usize,
-    /// How many went on in the same line.
+    /// How many frames went on in the same line.
     pub in_a_line: usize,
 }
 
 impl Joins {
-    /// A model's text comes a few words at a time. Logs, search results and notifications come in
-    /// whole lines.
+    /// True if the text came a few words at a time, as a model's does. Logs, search results and
+    /// notifications come in whole lines.
     pub fn is_word_by_word(&self) -> bool {
         self.in_a_sentence >= 2 && 2 * self.in_a_sentence > self.frames
     }
 
-    /// A server that filters an answer may pass it on a sentence at a time.
+    /// True if the text came a sentence at a time, as it may from a server that filters answers.
     pub fn is_sentence_by_sentence(&self) -> bool {
         self.in_a_line >= 2 && 2 * self.in_a_line >= self.frames
     }
 }
 
 impl Passage {
-    /// A passage that begins with `new`, which follows `before` in the page. `None` if it has no letters.
-    pub fn begin(kind: Kind, before: &str, new: &str) -> Option<Self> {
+    /// Begins a passage with the text `new`, which follows `before` in the page. Returns `None` if
+    /// `new` has no letters.
+    pub fn begin(kind: PassageKind, before: &str, new: &str) -> Option<Self> {
         let count = letters_of(new).len();
         let mut letters = letters_of(&[before, new].concat());
         let start = letters.len() - count;
@@ -124,14 +125,14 @@ impl Passage {
         self.letters.len() >= MAX_LETTERS
     }
 
-    /// Whether it has letters that no frame has painted yet.
+    /// True if the passage has letters that no frame has painted yet.
     pub fn is_painting(&self) -> bool {
         self.frames
             .last()
             .is_none_or(|last| last.end < self.letters.len())
     }
 
-    /// A frame is on the screen.
+    /// Notes that a frame reached the screen at this time.
     pub fn painted(&mut self, at: f64) {
         if self.is_painting() {
             let end = self.letters.len();
@@ -140,7 +141,7 @@ impl Passage {
         }
     }
 
-    /// When it last grew.
+    /// When the passage last grew. This is infinite until its first frame has been painted.
     pub fn grown_at(&self) -> f64 {
         self.frames.last().map_or(f64::INFINITY, |last| last.at)
     }
@@ -173,7 +174,7 @@ impl Passage {
         joins
     }
 
-    /// Whether it has grown in the middle of a sentence, which a label or a status does not.
+    /// True if the passage has grown in the middle of a sentence, which a label or a status does not.
     pub fn has_streamed(&self) -> bool {
         let mut next_letters = self
             .frames
@@ -183,8 +184,9 @@ impl Passage {
     }
 }
 
-/// What follows an anchor in a text. Of several such places, the one is taken after which about
-/// `expected` letters follow. A short anchor is a whole passage, and must begin a line.
+/// Returns what follows an anchor in a text. If the anchor occurs several times, this takes the place
+/// after which about `expected` letters follow. A short anchor is a whole passage, and must begin a
+/// line.
 fn text_after<'a>(anchor: &[Letter], text: &'a [Letter], expected: usize) -> Option<&'a [Letter]> {
     let mut best: Option<&[Letter]> = None;
     let first = anchor.first()?.character;

@@ -25,7 +25,7 @@ impl Turn {
     /// of the new word and of the whole text so far.
     fn stream(
         &mut self,
-        kind: Kind,
+        kind: PassageKind,
         text: &str,
         start_at: f64,
         frame: impl Fn(&str, &str) -> Vec<u8>,
@@ -40,7 +40,7 @@ impl Turn {
     }
 
     /// The page's last block has this text now.
-    fn show(&mut self, kind: Kind, text: &str, at: f64) {
+    fn show(&mut self, kind: PassageKind, text: &str, at: f64) {
         let last = self.passages.last_mut().filter(|last| last.kind == kind);
         if !last.is_some_and(|last| last.extend(&letters_of(text), 0)) {
             self.passages.extend(Passage::begin(kind, "", text));
@@ -51,7 +51,7 @@ impl Turn {
         }
     }
 
-    fn find(&self, evidence: Evidence) -> Result<Finding<'_>, Miss> {
+    fn find(&self, evidence: Evidence) -> Result<Finding<'_>, NotFound> {
         find(
             &self.passages.iter().collect::<Vec<_>>(),
             &self.wire,
@@ -77,7 +77,7 @@ fn delta(word: &str, _: &str) -> Vec<u8> {
 
 fn answered() -> Turn {
     let mut turn = Turn::default();
-    turn.stream(Kind::Prose, ANSWER, 900.0, delta);
+    turn.stream(PassageKind::Prose, ANSWER, 900.0, delta);
     turn
 }
 
@@ -104,7 +104,7 @@ fn deltas_snapshots_html_and_binary_frames_give_the_same_marks() {
     for (index, format) in formats.into_iter().enumerate() {
         let mut turn = Turn::default();
         turn.wire.add(ROUTE, 1, 50.0, br#"{"status":"queued"}"#);
-        turn.stream(Kind::Prose, ANSWER, 900.0, format);
+        turn.stream(PassageKind::Prose, ANSWER, 900.0, format);
         let expected = [900.0, 910.0, 2000.0, 2010.0].map(Some);
         assert_eq!(marks(&turn.record()), expected, "format {index}");
     }
@@ -114,7 +114,7 @@ fn deltas_snapshots_html_and_binary_frames_give_the_same_marks() {
 fn a_stall_is_a_gap_and_a_pause_but_no_freeze() {
     let mut turn = answered();
     turn.wire.add(ROUTE, 1, 3500.0, &delta(" Always.", ""));
-    turn.show(Kind::Prose, &format!("{ANSWER} Always."), 3510.0);
+    turn.show(PassageKind::Prose, &format!("{ANSWER} Always."), 3510.0);
     let record = turn.record();
     let fields = [Field::GapMaxMs, Field::PaintGapMaxMs, Field::FreezeMaxMs];
     assert_eq!(
@@ -127,8 +127,8 @@ fn a_stall_is_a_gap_and_a_pause_but_no_freeze() {
 fn longer_reasoning_in_a_panel_is_not_the_answer() {
     let mut turn = Turn::default();
     let thoughts = "They ask about tides so I should explain gravity and keep it all rather short";
-    turn.stream(Kind::Reasoning, thoughts, 200.0, delta);
-    turn.stream(Kind::Prose, ANSWER, 3000.0, delta);
+    turn.stream(PassageKind::Reasoning, thoughts, 200.0, delta);
+    turn.stream(PassageKind::Prose, ANSWER, 3000.0, delta);
     let record = turn.record();
     assert_eq!(record.number(Field::FirstReasoningMs), Some(200.0));
     assert_eq!(marks(&record)[..2], [Some(3000.0), Some(3010.0)]);
@@ -143,19 +143,24 @@ fn whole_lines_are_a_log_and_text_from_nowhere_is_an_animation() {
         shown += &text;
         log.wire
             .add(ROUTE, 1, f64::from(line * 100), text.as_bytes());
-        log.show(Kind::Prose, &shown, f64::from(line * 100 + 10));
+        log.show(PassageKind::Prose, &shown, f64::from(line * 100 + 10));
     }
-    assert_eq!(log.find(ASKED).err(), Some(Miss::NotStreamed));
+    assert_eq!(log.find(ASKED).err(), Some(NotFound::NotStreamed));
 
     let mut animation = Turn::default();
-    animation.stream(Kind::Prose, ANSWER, 0.0, |_, _| b"{\"price\":12}".into());
-    assert_eq!(animation.find(ASKED).err(), Some(Miss::NotOnTheWire));
+    animation.stream(PassageKind::Prose, ANSWER, 0.0, |_, _| {
+        b"{\"price\":12}".into()
+    });
+    assert_eq!(animation.find(ASKED).err(), Some(NotFound::NotOnTheWire));
 }
 
 #[test]
 fn a_new_channel_needs_a_question() {
     let turn = answered();
-    assert_eq!(turn.find(Evidence::default()).err(), Some(Miss::NoQuestion));
+    assert_eq!(
+        turn.find(Evidence::default()).err(),
+        Some(NotFound::NoQuestion)
+    );
     let known = Evidence {
         known_routes: &[ROUTE.into()],
         ..Evidence::default()
@@ -167,8 +172,8 @@ fn a_new_channel_needs_a_question() {
 fn a_text_that_comes_at_once_counts_only_on_a_known_channel() {
     let mut turn = Turn::default();
     turn.wire.add(ROUTE, 1, 700.0, &delta("Yes, twice.", ""));
-    turn.show(Kind::Prose, "Yes, twice.", 710.0);
-    assert_eq!(turn.find(ASKED).err(), Some(Miss::NotStreamed));
+    turn.show(PassageKind::Prose, "Yes, twice.", 710.0);
+    assert_eq!(turn.find(ASKED).err(), Some(NotFound::NotStreamed));
     let known = Evidence {
         known_routes: &[ROUTE.into()],
         takes_any_text: true,
@@ -180,15 +185,15 @@ fn a_text_that_comes_at_once_counts_only_on_a_known_channel() {
 #[test]
 fn closing_a_finished_stream_is_no_abort_but_closing_it_at_a_click_is() {
     let mut turn = answered();
-    let closed = Circumstances {
+    let closed = EndSignals {
         connection_end: Some((2050.0, Ending::Aborted)),
         clicked_at: Some(2040.0),
-        ..Circumstances::default()
+        ..EndSignals::default()
     };
     let ending_of = |turn: &Turn| {
         turn.find(ASKED)
             .unwrap()
-            .ending(4000.0, closed, Deadline::None)
+            .ending(4000.0, closed, Trigger::Timer)
     };
     assert_eq!(ending_of(&turn), Some((2050.0, Ending::Aborted)));
     turn.wire.add(ROUTE, 1, 2030.0, br#"42["finished"]"#);
@@ -199,17 +204,17 @@ fn closing_a_finished_stream_is_no_abort_but_closing_it_at_a_click_is() {
 fn silence_ends_an_answer_soon_unless_its_channel_marks_ends() {
     let turn = answered();
     let finding = turn.find(ASKED).unwrap();
-    let unknown = Circumstances::default();
-    let marked = Circumstances {
+    let unknown = EndSignals::default();
+    let marked = EndSignals {
         expects_an_end: true,
         ..unknown
     };
     let closed = Some((2000.0, Ending::Closed));
-    assert_eq!(finding.ending(3500.0, unknown, Deadline::None), None);
-    assert_eq!(finding.ending(4100.0, unknown, Deadline::None), closed);
-    assert_eq!(finding.ending(9000.0, marked, Deadline::None), None);
+    assert_eq!(finding.ending(3500.0, unknown, Trigger::Timer), None);
+    assert_eq!(finding.ending(4100.0, unknown, Trigger::Timer), closed);
+    assert_eq!(finding.ending(9000.0, marked, Trigger::Timer), None);
     let abandoned = Some((9000.0, Ending::Abandoned));
-    assert_eq!(finding.ending(9000.0, marked, Deadline::Leaving), abandoned);
+    assert_eq!(finding.ending(9000.0, marked, Trigger::Leaving), abandoned);
 }
 
 #[test]
@@ -227,7 +232,7 @@ fn the_wire_stops_growing_at_its_limit() {
     let mut wire = Wire::default();
     let words: String = (0..1000).map(|number| format!("w{number}\n")).collect();
     (0..1000).for_each(|_| wire.add(ROUTE, 1, 0.0, words.as_bytes()));
-    assert!(wire.is_full() && wire.channels[0].messages.len() <= 101);
+    assert!(wire.is_full() && wire.route_logs[0].messages.len() <= 101);
 }
 
 #[test]
@@ -258,7 +263,7 @@ fn a_label_that_comes_with_the_first_reaction_is_no_answer() {
     ] {
         let mut turn = Turn::default();
         turn.wire.add(ROUTE, 1, at, &delta(sent, ""));
-        turn.show(Kind::Prose, shown, at + 10.0);
+        turn.show(PassageKind::Prose, shown, at + 10.0);
         assert_eq!(turn.find(evidence).is_ok(), is_answer, "{shown}");
     }
 }

@@ -1,12 +1,12 @@
-//! What has come in during a turn, in bounded memory.
+//! Keeps the messages that have come in during a turn, in bounded memory.
 
 use super::fragments::{Fragment, TAIL, fragments_of, is_keep_alive, reports_an_error};
 
 /// How many fragments are kept of one turn. They take 4 MB.
 const MAX_FRAGMENTS: usize = 100_000;
 
-/// How many channels are told apart.
-const MAX_CHANNELS: usize = 32;
+/// How many routes are told apart.
+const MAX_ROUTES: usize = 32;
 
 /// How many fragments of a message are compared with those of the next.
 const MAX_REPEATED: usize = 400;
@@ -27,7 +27,7 @@ pub struct Message {
 }
 
 /// The messages of one route. An app that polls gets each on a connection of its own.
-pub struct Channel {
+pub struct RouteLog {
     pub route: String,
     pub messages: Vec<Message>,
     /// The last fragments of the latest message, before any were left out.
@@ -36,7 +36,7 @@ pub struct Channel {
 
 #[derive(Default)]
 pub struct Wire {
-    pub channels: Vec<Channel>,
+    pub route_logs: Vec<RouteLog>,
     /// A server may repeat the question, and an answer often has some of its words.
     question: Vec<Fragment>,
     fragments: usize,
@@ -50,26 +50,26 @@ impl Wire {
         }
     }
 
-    /// Whether messages are being turned away.
+    /// True if the memory limit is reached, so that further messages are dropped.
     pub fn is_full(&self) -> bool {
         self.fragments >= MAX_FRAGMENTS
     }
 
     /// When a route's latest messages reported an error, if they did.
     pub fn error_at(&self, route: &str) -> Option<f64> {
-        let channel = self.channels.iter().find(|it| it.route == route)?;
-        let mut latest = channel.messages.iter().rev().take(MAX_AFTER_ERROR + 1);
+        let route_log = self.route_logs.iter().find(|it| it.route == route)?;
+        let mut latest = route_log.messages.iter().rev().take(MAX_AFTER_ERROR + 1);
         latest.find(|it| it.reports_an_error).map(|it| it.at)
     }
 
     pub fn add(&mut self, route: &str, connection: u32, at: f64, bytes: &[u8]) {
-        let known = self.channels.iter().position(|it| it.route == route);
-        if self.is_full() || (known.is_none() && self.channels.len() >= MAX_CHANNELS) {
+        let known = self.route_logs.iter().position(|it| it.route == route);
+        if self.is_full() || (known.is_none() && self.route_logs.len() >= MAX_ROUTES) {
             return;
         }
-        let channel = match known {
-            Some(index) => &mut self.channels[index],
-            None => self.channels.push_mut(Channel {
+        let route_log = match known {
+            Some(index) => &mut self.route_logs[index],
+            None => self.route_logs.push_mut(RouteLog {
                 route: route.into(),
                 messages: Vec::new(),
                 latest: Vec::new(),
@@ -79,15 +79,15 @@ impl Wire {
         // Ids, and the finished lines of a snapshot, come again in each message.
         let is_repeated = |fragment: &Fragment| {
             fragment.length > TAIL
-                && (channel.latest.contains(fragment) || self.question.contains(fragment))
+                && (route_log.latest.contains(fragment) || self.question.contains(fragment))
         };
         let mut fragments = all.clone();
         fragments.retain(|fragment| !is_repeated(fragment));
         all.drain(..all.len().saturating_sub(MAX_REPEATED));
-        channel.latest = all;
+        route_log.latest = all;
         self.fragments += fragments.len() + 1;
         let searched = &bytes[bytes.len().saturating_sub(MAX_SEARCHED_BYTES)..];
-        channel.messages.push(Message {
+        route_log.messages.push(Message {
             at,
             connection,
             fragments,

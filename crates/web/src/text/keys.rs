@@ -9,6 +9,9 @@ pub(super) struct Key {
     pub weight: u8,
 }
 
+/// The count of dropped characters stops just above this, so that a key's weight fits in a byte.
+const MAX_DROPPED: u8 = 200;
+
 /// Reduces text to keys, as it comes.
 #[derive(Default)]
 pub struct Keys {
@@ -20,7 +23,7 @@ pub struct Keys {
     skips_until: Option<char>,
     /// How many keys the line has.
     on_line: usize,
-    /// The line has a key that is not part of a list's numeral.
+    /// True if the line has a key that is not part of a list's numeral.
     is_past_numeral: bool,
 }
 
@@ -53,7 +56,9 @@ impl Keys {
                 self.is_past_numeral = false;
             }
             _ if self.skips_until.is_some() => {
-                self.skips_until = self.skips_until.filter(|&end| end != character);
+                if self.skips_until == Some(character) {
+                    self.skips_until = None;
+                }
                 return;
             }
             // A link's destination, a code block's language and a list's numeral are not text on the page.
@@ -73,7 +78,7 @@ impl Keys {
             }
             _ => {}
         }
-        self.dropped = self.dropped.min(200) + 1;
+        self.dropped = self.dropped.min(MAX_DROPPED) + 1;
     }
 }
 
@@ -84,7 +89,7 @@ pub fn survives_rendering(character: char) -> bool {
         '\0'..=' ' | '"'..='$' | '&'..='+' | '-' | '<'..='>' | '['..='`' | '|' | '~' | '\u{a0}' | '\u{2000}'..='\u{2022}' | '\u{3000}'
         // The pilcrow that links to a heading.
         | '¶'
-        // Blocks and discs, which apps use as cursors; and what is no character of its own.
+        // Blocks and discs, which apps use as cursors, and code points that draw no character.
         | '\u{2580}'..='\u{25ff}' | '\u{2b24}' | '\u{fe0f}' | '\u{feff}' | '\u{fffd}'
     )
 }

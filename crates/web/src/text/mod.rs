@@ -8,7 +8,7 @@ mod values;
 
 pub use keys::{Keys, survives_rendering};
 pub use paint_log::PaintLog;
-pub use track::{Found, Tail, Track};
+pub use track::{Tail, TailMatch, Track};
 pub use values::JsonValues;
 
 /// A label such as "Assistant:" has fewer characters than this.

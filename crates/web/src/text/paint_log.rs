@@ -6,17 +6,17 @@ use firstink_core::{Field, Reader, Record};
 pub struct PaintLog {
     pub first_at: Option<f64>,
     pub last_at: Option<f64>,
-    /// Since when text has been there that is not on the screen.
+    /// Since when text has arrived that is not on the screen yet.
     pub waiting_since: Option<f64>,
     pub freeze_max_ms: f64,
     /// When the longest freeze ended.
-    pub thawed_at: f64,
+    pub longest_freeze_ended_at: f64,
     gap_max_ms: Option<f64>,
     reader: Reader,
 }
 
 impl PaintLog {
-    /// A frame has added text that takes this long to read. Nothing is waiting after it.
+    /// Notes a frame that added text which takes `reading_ms` to read. No text is waiting after it.
     pub fn frame(&mut self, at: f64, reading_ms: f64) {
         self.first_at.get_or_insert(at);
         let freeze_ms = at - self.waiting_since.take().unwrap_or(at);
@@ -24,13 +24,14 @@ impl PaintLog {
             self.gap_max_ms = Some(self.gap_max_ms.unwrap_or(0.0).max(at - last_at));
             if freeze_ms > self.freeze_max_ms {
                 self.freeze_max_ms = freeze_ms;
-                self.thawed_at = at;
+                self.longest_freeze_ended_at = at;
             }
         }
         self.reader.supply(at, reading_ms);
     }
 
-    /// `cut_off_at` is when an answer stopped that did not complete. The pause before that counts.
+    /// Adds the last paint and the pauses to a record. `cut_off_at` is when an answer that did not
+    /// complete stopped. The time from its last paint until then counts as a pause.
     pub fn write_to(&self, record: &mut Record, start_at: f64, cut_off_at: Option<f64>) {
         let Some(last_at) = self.last_at else { return };
         let silence_ms = cut_off_at.map(|at| (at - last_at).max(self.gap_max_ms.unwrap_or(0.0)));

@@ -1,4 +1,4 @@
-//! How much of an answer is on the page, judged from text alone.
+//! Tracks how much of an answer is on the page, from the text alone.
 
 use std::cell::Cell;
 
@@ -7,18 +7,22 @@ use firstink_core::Pace;
 use super::keys::{Key, Keys};
 
 /// A match of this many keys is no accident.
-const SURE: usize = 12;
+const LONG_MATCH: usize = 12;
 
 /// A match of this many keys is more than two texts often have in common.
-const DISTINCTIVE: usize = 8;
+const DISTINCTIVE_MATCH: usize = 8;
+
+/// A match of this many keys is believed in a new node, if the page's growth agrees with it.
+const LIKELY_MATCH: usize = 4;
 
 /// How many keys are compared at most, and kept behind the last one shown.
-const COMPARED: usize = 24;
+const MAX_COMPARED: usize = 24;
 
 /// How much of the text that is not yet shown is kept.
 const MAX_WAITING: usize = 1 << 16;
 
-fn common<'a>(a: impl Iterator<Item = &'a Key>, b: impl Iterator<Item = &'a Key>) -> usize {
+/// Counts the keys at the start of two sequences that are the same.
+fn common_length<'a>(a: impl Iterator<Item = &'a Key>, b: impl Iterator<Item = &'a Key>) -> usize {
     a.zip(b)
         .take_while(|(a, b)| a.character == b.character)
         .count()
@@ -26,7 +30,7 @@ fn common<'a>(a: impl Iterator<Item = &'a Key>, b: impl Iterator<Item = &'a Key>
 
 /// The end of some text on the page.
 pub struct Tail {
-    /// With the text that comes before it in the document.
+    /// The node's keys, after those of the text that comes before it in the document.
     pub keys: Keys,
     /// How many of the keys are the node's own.
     pub own: usize,
@@ -36,13 +40,13 @@ pub struct Tail {
 
 /// Where in the answer a [`Tail`] ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Found {
+pub struct TailMatch {
     pub end: usize,
-    /// The match is long, or reaches back to the answer's first character.
-    pub is_sure: bool,
-    /// The page's growth accounts for all the text up to there.
+    /// True if the match has [`LIKELY_MATCH`] keys, or reaches back to the answer's first character.
+    pub is_likely: bool,
+    /// True if the page's growth accounts for all the text up to `end`.
     pub is_next: bool,
-    /// The match is long enough to stand without any other evidence.
+    /// True if the match is long enough to stand without any other evidence.
     pub is_long: bool,
 }
 
@@ -51,9 +55,9 @@ pub struct Found {
 pub struct Track {
     keys: Keys,
     shown: usize,
-    /// Keys that were shown and are no longer kept.
+    /// How many keys were shown and are no longer kept.
     forgotten: usize,
-    /// The most keys in a row that the page has had of it.
+    /// The most keys in a row that the page and the text have had in common.
     longest_match: Cell<usize>,
 }
 
@@ -65,7 +69,7 @@ impl Track {
         }
     }
 
-    /// Whether text may have been turned away.
+    /// True if so much text is waiting that any more is dropped.
     pub fn is_full(&self) -> bool {
         self.waiting() >= MAX_WAITING
     }
@@ -77,57 +81,64 @@ impl Track {
 
     /// Whether so much is not shown that we may have lost sight of the text.
     pub fn is_mostly_unseen(&self) -> bool {
-        self.waiting() > 2 * COMPARED + (self.forgotten + self.shown) / 3
+        self.waiting() > 2 * MAX_COMPARED + (self.forgotten + self.shown) / 3
     }
 
-    /// Whether all that has been seen of the text could as well be another's, such as a common word.
+    /// True if the page has shown so little of the text that it could be another text, such as a common
+    /// word.
     pub fn is_barely_shown(&self) -> bool {
-        self.longest_match.get() < (self.forgotten + self.keys.len()).min(DISTINCTIVE)
+        self.longest_match.get() < (self.forgotten + self.keys.len()).min(DISTINCTIVE_MATCH)
     }
 
     /// How far the answer is shown, if this text is how it begins. A page cannot show what has not
     /// arrived, so a placeholder that merely starts alike does not match.
     pub fn begins_with(&self, text: &Keys) -> Option<usize> {
-        let length = common(self.keys.list.iter(), text.list.iter());
+        let length = common_length(self.keys.list.iter(), text.list.iter());
         self.note_match(length);
-        (length > 0 && length >= text.len().min(SURE)).then_some(length)
+        (length > 0 && length >= text.len().min(LONG_MATCH)).then_some(length)
     }
 
-    /// Where a tail ends, if that is past what is shown. Among equal matches, as in a text that
-    /// repeats itself, the page's growth decides.
-    pub fn find(&self, tail: &Tail) -> Option<Found> {
-        let mut best = 0;
+    /// Finds where in the answer a tail ends, if that is past what is shown. Among equal matches, as in
+    /// a text that repeats itself, the page's growth decides.
+    pub fn find(&self, tail: &Tail) -> Option<TailMatch> {
+        let mut best_end = 0;
         let mut best_length = 0;
-        let mut best_miss = 0.0_f64;
+        let mut best_error = 0.0_f64;
         let mut advance = 0.0;
         for (end, key) in (1..).zip(&self.keys.list) {
             if end > self.shown {
                 advance += f64::from(key.weight);
             }
             let before = self.keys.list.get(..end).unwrap_or_default();
-            let length = common(
-                before.iter().rev().take(COMPARED),
+            let length = common_length(
+                before.iter().rev().take(MAX_COMPARED),
                 tail.keys.list.iter().rev(),
             );
-            let miss = advance - tail.growth;
-            if length > best_length || (length == best_length && miss.abs() < best_miss.abs()) {
-                best = end;
+            // This is how far the text up to here is from explaining the page's growth.
+            let growth_error = advance - tail.growth;
+            if length > best_length
+                || (length == best_length && growth_error.abs() < best_error.abs())
+            {
+                best_end = end;
                 best_length = length;
-                best_miss = miss;
+                best_error = growth_error;
             }
-            if best_length == COMPARED && miss >= best_miss.abs() {
+            if best_length == MAX_COMPARED && growth_error >= best_error.abs() {
                 break;
             }
         }
         self.note_match(best_length);
-        let is_whole = self.forgotten == 0 && best_length == best;
-        (best > self.shown && tail.own > 0 && (is_whole || best_length >= tail.own.min(SURE)))
-            .then_some(Found {
-                end: best,
-                is_sure: is_whole || best_length >= 4,
-                is_next: best_miss <= COMPARED as f64,
-                is_long: best_length >= SURE,
-            })
+        let is_whole = self.forgotten == 0 && best_length == best_end;
+        let is_enough = is_whole || best_length >= tail.own.min(LONG_MATCH);
+        if best_end <= self.shown || tail.own == 0 || !is_enough {
+            return None;
+        }
+        Some(TailMatch {
+            end: best_end,
+            is_likely: is_whole || best_length >= LIKELY_MATCH,
+            is_next: best_error <= MAX_COMPARED as f64,
+            is_long: best_length >= LONG_MATCH,
+        })
     }
 
     fn note_match(&self, length: usize) {
@@ -147,7 +158,7 @@ impl Track {
             .map(|key| pace.ms_for(key.character) + f64::from(key.weight - 1) * pace.ms_for(' '))
             .sum();
         self.shown += new.len();
-        let stale = self.shown.saturating_sub(2 * COMPARED);
+        let stale = self.shown.saturating_sub(2 * MAX_COMPARED);
         self.keys.list.drain(..stale);
         self.shown -= stale;
         self.forgotten += stale;

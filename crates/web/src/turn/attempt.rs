@@ -8,11 +8,11 @@ const TITLE_CHARS: u32 = 100;
 
 /// What became of a request's text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Sight {
+pub enum TextVisibility {
     /// No text has come, or the page could not be watched.
     #[default]
     Unknown,
-    /// It has arrived, and nothing of it has appeared.
+    /// Text has arrived, and none of it has appeared.
     Unseen,
     Seen,
 }
@@ -20,7 +20,7 @@ pub enum Sight {
 /// How far a request has come.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Progress {
-    /// The request is known to be a model's, by its path or by its stream.
+    /// True if the request is known to be a model's, by its path or by its stream.
     pub is_model: bool,
     pub first_content_at: Option<f64>,
     /// When a client could know that nothing more will come.
@@ -28,10 +28,11 @@ pub struct Progress {
     pub has_failed: bool,
     pub calls_tool: bool,
     pub content_chars: u32,
-    /// The text so far ends as a sentence does.
+    /// True if the text so far ends as a sentence does.
     pub ends_a_sentence: bool,
-    pub sight: Sight,
-    /// Its path, or the place where its text showed, is typical of titles and suggestions.
+    pub visibility: TextVisibility,
+    /// True if the request's path, or the place where its text showed, is typical of titles and
+    /// suggestions.
     pub is_peripheral: bool,
 }
 
@@ -45,15 +46,15 @@ impl Progress {
     }
 
     pub(super) fn is_unseen(&self) -> bool {
-        self.sight == Sight::Unseen
+        self.visibility == TextVisibility::Unseen
     }
 
-    /// Whether it is a short text beside the conversation.
+    /// True if the text is short, and lies beside the conversation.
     pub fn is_aside(&self) -> bool {
         self.is_peripheral && self.is_short()
     }
 
-    /// Whether it would pass for a title, wherever it shows.
+    /// True if the text would pass for a title, wherever it shows.
     pub fn is_like_a_heading(&self) -> bool {
         (1..TITLE_CHARS).contains(&self.content_chars) && !self.ends_a_sentence
     }
@@ -67,7 +68,7 @@ pub struct Attempt {
     pub route: String,
     /// The `turn_id` that the app gave it.
     pub name: Option<String>,
-    /// It is anything but a GET.
+    /// True for any request but a GET.
     pub is_post: bool,
     pub is_by_hand: bool,
     pub is_recorded: bool,
@@ -75,7 +76,7 @@ pub struct Attempt {
 }
 
 impl Attempt {
-    /// What the app reports or names itself is never background work.
+    /// False for a request that the app reports or names itself, which is never background work.
     pub(super) fn may_be_background(&self) -> bool {
         self.name.is_none() && !self.is_by_hand
     }
@@ -83,8 +84,9 @@ impl Attempt {
     /// Whether nobody waits for the turn any more, now that this request has ended.
     pub(super) fn ends_the_turn(&self) -> bool {
         let progress = &self.progress;
-        let leads_on = progress.has_failed || (progress.calls_tool && progress.content_chars == 0);
+        let has_follow_up =
+            progress.has_failed || (progress.calls_tool && progress.content_chars == 0);
         let may_be_a_title = progress.is_aside() || (progress.is_unseen() && progress.is_short());
-        !progress.is_pending() && !leads_on && !may_be_a_title
+        !progress.is_pending() && !has_follow_up && !may_be_a_title
     }
 }

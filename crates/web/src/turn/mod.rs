@@ -7,29 +7,29 @@ mod roles;
 mod tests;
 mod turns;
 
-pub use attempt::{Attempt, Progress, Sight};
+pub use attempt::{Attempt, Progress, TextVisibility};
 pub use roles::Role;
 pub use turns::Turns;
 
-/// Enter, a submit or a click on a control can cause a request this long after it. So can the end of
-/// a request that it caused.
+/// Enter, a submit or a click on a control can cause a request for this long. The window opens again
+/// when a request that the gesture caused ends.
 pub const LEAD_WINDOW_MS: f64 = 5_000.0;
 
-/// A click on anything else is rarely meant to send, and counts only for this long.
+/// A click that is not on a control is rarely meant to send, and counts only for this long.
 pub const SHORT_WINDOW_MS: f64 = 1_000.0;
 
 /// A retry, or an agent's next step, starts within this long of the request before it.
 const FOLLOW_UP_WINDOW_MS: f64 = 60_000.0;
 
 /// A request for a title or for suggestions starts within this long of the answer's end.
-const AFTERMATH_MS: f64 = 10_000.0;
+const BACKGROUND_WINDOW_MS: f64 = 10_000.0;
 
 /// A request that starts this soon after another has ended follows from that one.
 const CHAINED_MS: f64 = 250.0;
 
 /// A page that polls always has a request pending. Only those that start this soon after a question
 /// keep its turn open, and none does for longer than [`MAX_TURN_MS`] unless it is a model's.
-const MAX_PRELUDE_MS: f64 = 120_000.0;
+const PREPARATION_WINDOW_MS: f64 = 120_000.0;
 pub const MAX_TURN_MS: f64 = 600_000.0;
 
 /// How many requests of one turn are remembered.
@@ -48,12 +48,29 @@ pub enum Intent {
     Stop,
 }
 
+/// Whether the person made a gesture's event, or the browser derived it from another.
+#[derive(Clone, Copy, PartialEq)]
+pub enum GestureOrigin {
+    Direct,
+    /// The event is the click that follows Enter, or the submit that follows a click.
+    Derived,
+}
+
+/// Whether a request can carry a question.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RequestKind {
+    /// A request other than a GET, or a message on a socket.
+    Sending,
+    /// A GET, or an answer that the app reports itself.
+    Other,
+}
+
 /// A trusted click or key press.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gesture {
     pub at: f64,
     pub intent: Intent,
-    /// There was text that the gesture may have sent.
+    /// True if there was text that the gesture may have sent.
     pub has_question: bool,
 }
 
@@ -68,10 +85,11 @@ impl Gesture {
 }
 
 /// A gesture and all that followed from it, or a request that no gesture caused.
-pub struct Turn<Question> {
+pub struct TurnState<Question> {
     pub id: u32,
-    /// A random number below 1. It decides whether the turn is sampled, and names it.
-    pub draw: f64,
+    /// A random number below 1. It decides whether the turn is sampled, and the turn's id in records is
+    /// made from it.
+    pub random: f64,
     pub is_sampled: bool,
     pub gesture: Option<Gesture>,
     /// What the page looked like at the gesture.
@@ -80,7 +98,7 @@ pub struct Turn<Question> {
     pub sent_at: Option<f64>,
     /// When the person asked for the answer to stop.
     pub stopped_at: Option<f64>,
-    /// Its answer has been searched for on the screen.
+    /// True if the screen has been searched for the turn's answer, or must not be.
     pub was_searched: bool,
     /// How many requests and messages the turn has had.
     requests: u32,
@@ -89,7 +107,7 @@ pub struct Turn<Question> {
     attempts: Vec<Attempt>,
 }
 
-impl<Question> Turn<Question> {
+impl<Question> TurnState<Question> {
     pub fn is_send(&self) -> bool {
         self.gesture
             .is_some_and(|gesture| gesture.intent == Intent::Send)
@@ -138,10 +156,10 @@ impl<Question> Turn<Question> {
         now <= gesture.window_end() || (is_under_way && !self.is_over())
     }
 
-    /// Notes a message on a socket, or a request that is not followed any further.
-    pub fn note_request(&mut self, at: f64, is_sending: bool) {
+    /// Counts a request, or a message on a socket.
+    pub fn note_request(&mut self, at: f64, kind: RequestKind) {
         self.requests += 1;
-        if is_sending {
+        if kind == RequestKind::Sending {
             self.sent_at.get_or_insert(at);
         }
         if !self.is_sampled {
@@ -151,7 +169,9 @@ impl<Question> Turn<Question> {
 
     pub fn add(&mut self, attempt: Attempt) {
         let oldest_done = self.attempts.iter().position(|old| old.is_recorded);
-        if let Some(index) = oldest_done.filter(|_| self.attempts.len() >= MAX_ATTEMPTS) {
+        if let Some(index) = oldest_done
+            && self.attempts.len() >= MAX_ATTEMPTS
+        {
             self.attempts.remove(index);
         }
         self.attempts.push(attempt);
@@ -171,8 +191,9 @@ impl<Question> Turn<Question> {
 
     /// Forgets a request that has turned out not to be a model's.
     pub fn remove(&mut self, id: u32, at: f64) {
-        let index = self.index_of(id);
-        if let Some(index) = index.filter(|&index| !self.attempts[index].is_recorded) {
+        if let Some(index) = self.index_of(id)
+            && !self.attempts[index].is_recorded
+        {
             let attempt = self.attempts.remove(index);
             if self.is_kept_open_by(&attempt) {
                 self.active_at = self.active_at.max(at);
@@ -180,7 +201,8 @@ impl<Question> Turn<Question> {
         }
     }
 
-    /// The request's record has been made. It is remembered for the roles of later requests.
+    /// Notes that a request's record has been made. The request is remembered for the roles of later
+    /// ones.
     pub fn mark_recorded(&mut self, id: u32) {
         if let Some(index) = self.index_of(id) {
             self.attempts[index].is_recorded = true;
@@ -190,18 +212,20 @@ impl<Question> Turn<Question> {
     /// What a request is to the turn, as far as is known now.
     pub fn role_of(&self, id: u32) -> Role {
         let mut role = roles::role_of(id, &self.attempts);
-        role.has_gesture &= self.gesture.is_some();
-        role.is_background &= self.gesture.is_some();
+        if self.gesture.is_none() {
+            role.has_gesture = false;
+            role.is_background = false;
+        }
         role
     }
 
     /// Whether a request that has ended could be a title, with the real answer yet to come.
-    pub fn is_in_doubt(&self, id: u32, now: f64) -> bool {
+    pub fn is_role_undecided(&self, id: u32, now: f64) -> bool {
         let (Some(gesture), Some(index)) = (self.gesture, self.index_of(id)) else {
             return false;
         };
         let attempt = &self.attempts[index];
-        if !attempt.may_be_background() || self.role_of(id).is_outdone {
+        if !attempt.may_be_background() || self.role_of(id).has_other_answer {
             return false;
         }
         let since_end_ms = now - attempt.progress.ended_at.unwrap_or(now);
@@ -209,8 +233,8 @@ impl<Question> Turn<Question> {
             other.progress.is_pending() && (other.is_post || other.progress.is_model)
         };
         let has_rival = since_end_ms < FOLLOW_UP_WINDOW_MS && self.attempts.iter().any(is_rival);
-        let may_get_rival =
-            now < gesture.window_end() || (self.requests > 1 && since_end_ms < AFTERMATH_MS);
+        let may_get_rival = now < gesture.window_end()
+            || (self.requests > 1 && since_end_ms < BACKGROUND_WINDOW_MS);
         let progress = &attempt.progress;
         if progress.is_aside() || progress.is_unseen() {
             has_rival || may_get_rival
@@ -236,15 +260,16 @@ impl<Question> Turn<Question> {
     }
 
     fn is_kept_open_by(&self, attempt: &Attempt) -> bool {
-        self.gesture.is_some_and(|gesture| {
-            if attempt.progress.is_model {
-                true
-            } else if gesture.has_question || gesture.intent == Intent::Send {
-                attempt.start_at - gesture.at < MAX_PRELUDE_MS
-            } else {
-                attempt.is_post && attempt.start_at <= gesture.window_end()
-            }
-        })
+        let Some(gesture) = self.gesture else {
+            return false;
+        };
+        if attempt.progress.is_model {
+            true
+        } else if gesture.has_question || gesture.intent == Intent::Send {
+            attempt.start_at - gesture.at < PREPARATION_WINDOW_MS
+        } else {
+            attempt.is_post && attempt.start_at <= gesture.window_end()
+        }
     }
 
     /// Whether a request to this route would be a retry, or the next step after a tool call.
@@ -261,7 +286,8 @@ impl<Question> Turn<Question> {
     /// Whether a person is still waiting for this turn's answer.
     fn is_waiting(&self, now: f64, route: &str) -> bool {
         if !self.is_sampled {
-            // Nothing is watched, so its next step is expected for as long as any could come.
+            // A turn that is not sampled is not followed, so its next step is expected for as long as
+            // one could come.
             return self.is_send() && now - self.active_at < FOLLOW_UP_WINDOW_MS;
         }
         let has_begun = self.is_send() || self.sent_at.is_some() || self.has_model_request();
@@ -280,7 +306,7 @@ impl<Question> Turn<Question> {
             return false;
         }
         let is_control = gesture.intent != Intent::Idle;
-        let is_prompt = now - gesture.at < SHORT_WINDOW_MS;
-        !earlier.is_waiting(now, route) || earlier.has_failed() || (is_control && is_prompt)
+        let is_recent = now - gesture.at < SHORT_WINDOW_MS;
+        !earlier.is_waiting(now, route) || earlier.has_failed() || (is_control && is_recent)
     }
 }

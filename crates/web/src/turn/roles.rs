@@ -1,27 +1,27 @@
 //! What each model request is to its turn: the answer, a step towards it, a retry, or background work.
 //! This is judged in hindsight, since a title's request looks like any other when it starts.
 
-use super::attempt::{Attempt, Progress, Sight};
+use super::attempt::{Attempt, Progress, TextVisibility};
 
 /// What one request is to its turn.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Role {
-    /// The turn's gesture was meant for this request, or for one that led to it.
+    /// True if the turn's gesture was meant for this request, or for one that led to it.
     pub has_gesture: bool,
-    /// Nobody waited for it.
+    /// True if nobody waited for this request.
     pub is_background: bool,
-    /// Another request's text is surely the answer.
-    pub is_outdone: bool,
+    /// True if another request's text is surely the answer.
+    pub has_other_answer: bool,
     pub steps_before: u32,
     pub retries: u32,
-    /// An earlier step has answered, so the person was no longer waiting.
+    /// True if an earlier step has answered, so that the person was no longer waiting.
     pub is_answered: bool,
 }
 
 /// How much a request looks like what the person waited for, from least to most.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Rank {
-    /// It started after the answer had begun, or its short text never showed.
+    /// The request started after the answer had begun, or its short text never showed.
     Unasked,
     LikeATitle,
     Unseen,
@@ -60,7 +60,7 @@ pub(super) fn role_of(id: u32, attempts: &[Attempt]) -> Role {
     Role {
         has_gesture: is_main,
         is_background: !is_main && own_rank <= Rank::Unseen && attempts[index].may_be_background(),
-        is_outdone: !is_main && best.rank == Rank::Seen,
+        has_other_answer: !is_main && best.rank == Rank::Seen,
         ..own.role
     }
 }
@@ -83,6 +83,7 @@ fn link_all(attempts: &[&Attempt]) -> Vec<Link> {
     links
 }
 
+/// True if `later` is a retry of `earlier`, or its next step.
 fn leads_to(earlier: &Attempt, later: &Attempt) -> bool {
     if earlier.name.is_some() || later.name.is_some() {
         return earlier.name == later.name;
@@ -129,10 +130,10 @@ fn rank_of(attempt: &Attempt, all: &[&Attempt]) -> Rank {
     } else if progress.is_aside() || others.any(|other| is_title_of(progress, other)) {
         Rank::LikeATitle
     } else {
-        match progress.sight {
-            Sight::Unseen => Rank::Unseen,
-            Sight::Unknown => Rank::Undecided,
-            Sight::Seen => Rank::Seen,
+        match progress.visibility {
+            TextVisibility::Unseen => Rank::Unseen,
+            TextVisibility::Unknown => Rank::Undecided,
+            TextVisibility::Seen => Rank::Seen,
         }
     }
 }

@@ -18,13 +18,13 @@ impl Page {
             intent,
             has_question: true,
         };
-        self.0.open(gesture, false);
+        self.0.open(gesture, GestureOrigin::Direct);
     }
 
     /// Returns when the gesture was made that the request is put down to.
     fn request(&mut self, at: f64, route: &str, progress: Progress) -> Option<f64> {
-        let turn = self.0.place(at, route, None);
-        turn.note_request(at, true);
+        let turn = self.0.assign_request(at, route, None);
+        turn.note_request(at, RequestKind::Sending);
         turn.add(Attempt {
             id: at as u32,
             start_at: at,
@@ -39,7 +39,7 @@ impl Page {
         turn.gesture.map(|gesture| gesture.at)
     }
 
-    fn turn_of(&mut self, id: u32) -> &mut Turn<()> {
+    fn turn_of(&mut self, id: u32) -> &mut TurnState<()> {
         let mut turns = self.0.all().iter_mut();
         turns.find(|turn| turn.index_of(id).is_some()).unwrap()
     }
@@ -76,7 +76,7 @@ fn answer(at: f64) -> Progress {
         first_content_at: Some(at - 50.0),
         content_chars: 60,
         ends_a_sentence: true,
-        sight: Sight::Seen,
+        visibility: TextVisibility::Seen,
         ..ended(at)
     }
 }
@@ -110,10 +110,18 @@ fn the_submit_that_a_click_makes_is_the_same_gesture() {
         intent,
         has_question: true,
     };
-    assert!(turns.open(gesture(100.0, Intent::Control), false).is_some());
-    assert!(turns.open(gesture(180.0, Intent::Send), true).is_none());
+    assert!(
+        turns
+            .open(gesture(100.0, Intent::Control), GestureOrigin::Direct)
+            .is_some()
+    );
+    assert!(
+        turns
+            .open(gesture(180.0, Intent::Send), GestureOrigin::Derived)
+            .is_none()
+    );
     assert_eq!(
-        turns.place(200.0, CHAT, None).gesture,
+        turns.assign_request(200.0, CHAT, None).gesture,
         Some(gesture(100.0, Intent::Send))
     );
 }
@@ -222,9 +230,9 @@ fn a_title_waits_for_its_verdict_while_the_answer_is_pending() {
     page.request(110.0, CHAT, title(300.0));
     page.request(400.0, CHAT, Progress::default());
     let turn = page.turn_of(110);
-    assert!(turn.is_in_doubt(110, 20_000.0));
+    assert!(turn.is_role_undecided(110, 20_000.0));
     turn.update(400, answer(21_000.0));
-    assert!(!turn.is_in_doubt(110, 21_000.0) && !turn.is_in_doubt(400, 21_000.0));
+    assert!(!turn.is_role_undecided(110, 21_000.0) && !turn.is_role_undecided(400, 21_000.0));
 }
 
 #[test]
@@ -238,14 +246,20 @@ fn two_answers_side_by_side_are_both_waited_for() {
 #[test]
 fn a_shared_connection_serves_the_question_that_waits() {
     let mut page = Page::asked_at(100.0);
-    page.0.place(110.0, "", None).note_request(110.0, true);
+    page.0
+        .assign_request(110.0, "", None)
+        .note_request(110.0, RequestKind::Sending);
     page.gesture(8000.0, Intent::Control);
-    page.0.place(8010.0, "", None).note_request(8010.0, true);
-    let listening = |page: &Page| page.0.listening(9000.0).unwrap().sent_at;
-    assert_eq!(listening(&page), Some(110.0));
+    page.0
+        .assign_request(8010.0, "", None)
+        .note_request(8010.0, RequestKind::Sending);
+    let sent_at = |page: &Page| page.0.on_shared_connection(9000.0).unwrap().sent_at;
+    assert_eq!(sent_at(&page), Some(110.0));
     page.gesture(8500.0, Intent::Send);
-    page.0.place(8510.0, "", None).note_request(8510.0, true);
-    assert_eq!(listening(&page), Some(8510.0));
+    page.0
+        .assign_request(8510.0, "", None)
+        .note_request(8510.0, RequestKind::Sending);
+    assert_eq!(sent_at(&page), Some(8510.0));
 }
 
 #[test]
@@ -254,8 +268,10 @@ fn a_turn_that_is_not_sampled_keeps_its_later_steps_and_needs_no_watching() {
     turns.sample_rate = 0.1;
     let mut page = Page(turns);
     page.gesture(100.0, Intent::Send);
-    page.0.place(110.0, CHAT, None).note_request(110.0, true);
+    page.0
+        .assign_request(110.0, CHAT, None)
+        .note_request(110.0, RequestKind::Sending);
     assert!(page.0.waiting_since(120.0).is_none());
     page.0.sample_rate = 1.0;
-    assert!(!page.0.place(30_000.0, CHAT, None).is_sampled);
+    assert!(!page.0.assign_request(30_000.0, CHAT, None).is_sampled);
 }

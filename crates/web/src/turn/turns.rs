@@ -1,13 +1,16 @@
-//! Which gesture caused a request. A page cannot see causes, so this goes by order and by time.
+//! Decides which gesture caused a request. A page cannot see causes, so this goes by order and by time.
 
-use super::{AFTERMATH_MS, CHAINED_MS, Gesture, Intent, MAX_TURN_MS, SHORT_WINDOW_MS, Turn};
+use super::{
+    BACKGROUND_WINDOW_MS, CHAINED_MS, Gesture, GestureOrigin, Intent, MAX_TURN_MS, SHORT_WINDOW_MS,
+    TurnState,
+};
 
 /// How many turns are remembered beside those with an answer under way.
 const MAX_TURNS: usize = 16;
 
 /// The recent turns, oldest first.
 pub struct Turns<Question> {
-    list: Vec<Turn<Question>>,
+    list: Vec<TurnState<Question>>,
     last_id: u32,
     random: fn() -> f64,
     /// The share of new turns that are sampled.
@@ -25,15 +28,15 @@ impl<Question> Turns<Question> {
         }
     }
 
-    pub fn get(&self, id: u32) -> Option<&Turn<Question>> {
+    pub fn get(&self, id: u32) -> Option<&TurnState<Question>> {
         self.list.iter().rfind(|turn| turn.id == id)
     }
 
-    pub fn get_mut(&mut self, id: u32) -> Option<&mut Turn<Question>> {
+    pub fn get_mut(&mut self, id: u32) -> Option<&mut TurnState<Question>> {
         self.list.iter_mut().rfind(|turn| turn.id == id)
     }
 
-    pub fn all(&mut self) -> &mut [Turn<Question>] {
+    pub fn all(&mut self) -> &mut [TurnState<Question>] {
         &mut self.list
     }
 
@@ -41,9 +44,13 @@ impl<Question> Turns<Question> {
         self.list.clear();
     }
 
-    /// Opens a turn. Enter makes a click, and a click makes a submit. Such an echo is the same
-    /// gesture again, and opens none.
-    pub fn open(&mut self, gesture: Gesture, is_echo: bool) -> Option<&mut Turn<Question>> {
+    /// Opens a turn for a gesture. Enter makes a click, and a click makes a submit. Such a derived
+    /// event is the same gesture again, and opens no turn.
+    pub fn open(
+        &mut self,
+        gesture: Gesture,
+        origin: GestureOrigin,
+    ) -> Option<&mut TurnState<Question>> {
         if gesture.intent == Intent::Stop {
             let waiting = self
                 .list
@@ -56,7 +63,7 @@ impl<Question> Turns<Question> {
         if let Some(index) = self.latest_with_gesture()
             && let turn = &mut self.list[index]
             && let Some(first) = &mut turn.gesture
-            && is_echo
+            && origin == GestureOrigin::Derived
             && gesture.at - first.at < SHORT_WINDOW_MS
             && (turn.requests == 0 || gesture.at - first.at < CHAINED_MS)
         {
@@ -67,8 +74,13 @@ impl<Question> Turns<Question> {
     }
 
     /// The turn of a request that starts now. `name` is the `turn_id` that the app gave it, if any.
-    pub fn place(&mut self, now: f64, route: &str, name: Option<&str>) -> &mut Turn<Question> {
-        let has_name = |turn: &Turn<Question>| {
+    pub fn assign_request(
+        &mut self,
+        now: f64,
+        route: &str,
+        name: Option<&str>,
+    ) -> &mut TurnState<Question> {
+        let has_name = |turn: &TurnState<Question>| {
             let mut names = turn.attempts.iter().map(|attempt| attempt.name.as_deref());
             name.is_some() && names.any(|other| other == name)
         };
@@ -79,8 +91,8 @@ impl<Question> Turns<Question> {
         }
     }
 
-    /// The turn for which a connection that serves many turns is carrying an answer now.
-    pub fn listening(&self, now: f64) -> Option<&Turn<Question>> {
+    /// Returns the turn whose answer a shared connection would be carrying now.
+    pub fn on_shared_connection(&self, now: f64) -> Option<&TurnState<Question>> {
         let mut latest = None;
         for turn in self.list.iter().rev() {
             let is_recent = turn
@@ -90,14 +102,13 @@ impl<Question> Turns<Question> {
                 continue;
             }
             // A click on some button does not take the answer from a question that still waits.
-            if turn.is_send() {
-                return if turn.is_over() {
-                    latest.or(Some(turn))
-                } else {
-                    Some(turn)
-                };
+            if turn.is_send() && !turn.is_over() {
+                return Some(turn);
             }
-            latest = latest.or(Some(turn));
+            latest.get_or_insert(turn);
+            if turn.is_send() {
+                break;
+            }
         }
         latest
     }
@@ -105,12 +116,12 @@ impl<Question> Turns<Question> {
     /// When the earliest sampled turn was asked that still waits for its answer. The page must be
     /// watched while there is one.
     pub fn waiting_since(&self, now: f64) -> Option<f64> {
-        let is_waiting = |turn: &&Turn<Question>| {
+        let is_waiting = |turn: &&TurnState<Question>| {
             let is_expecting = turn.is_open(now) || turn.expects_follow_up(now, "");
             turn.is_sampled && !turn.is_over() && is_expecting
         };
         let waiting = self.list.iter().filter(is_waiting);
-        waiting.filter_map(Turn::asked_at).next()
+        waiting.filter_map(TurnState::asked_at).next()
     }
 
     /// When the person last clicked or pressed Enter, up to a time.
@@ -123,32 +134,33 @@ impl<Question> Turns<Question> {
         self.list.iter().rposition(|turn| turn.gesture.is_some())
     }
 
+    /// Returns the index of the turn that caused a request which starts now.
     fn cause_of(&self, now: f64, route: &str) -> Option<usize> {
-        let may_go_on = |turn: &Turn<Question>| {
+        let may_go_on = |turn: &TurnState<Question>| {
             turn.is_waiting(now, route)
                 || turn.expects_follow_up(now, route)
-                || (turn.has_model_request() && now - turn.active_at < AFTERMATH_MS)
+                || (turn.has_model_request() && now - turn.active_at < BACKGROUND_WINDOW_MS)
         };
         let fresh = self.latest_with_gesture();
         let Some(fresh) = fresh.filter(|&index| self.list[index].is_open(now)) else {
             return self.list.iter().rposition(may_go_on);
         };
-        match self.list[..fresh].iter().rposition(may_go_on) {
-            Some(earlier) if !self.list[fresh].takes_over_from(&self.list[earlier], now, route) => {
-                Some(earlier)
-            }
-            _ => Some(fresh),
+        if let Some(earlier) = self.list[..fresh].iter().rposition(may_go_on)
+            && !self.list[fresh].takes_over_from(&self.list[earlier], now, route)
+        {
+            return Some(earlier);
         }
+        Some(fresh)
     }
 
-    fn push(&mut self, gesture: Option<Gesture>) -> &mut Turn<Question> {
+    fn push(&mut self, gesture: Option<Gesture>) -> &mut TurnState<Question> {
         self.make_room();
         self.last_id += 1;
-        let draw = (self.random)();
-        self.list.push_mut(Turn {
+        let random = (self.random)();
+        self.list.push_mut(TurnState {
             id: self.last_id,
-            draw,
-            is_sampled: draw < self.sample_rate,
+            random,
+            is_sampled: random < self.sample_rate,
             gesture,
             question: None,
             sent_at: None,
@@ -164,10 +176,10 @@ impl<Question> Turns<Question> {
     fn make_room(&mut self) {
         while self.list.len() >= MAX_TURNS {
             let latest = self.latest_with_gesture().map(|index| self.list[index].id);
-            let is_done = |turn: &Turn<Question>| {
+            let is_done = |turn: &TurnState<Question>| {
                 Some(turn.id) != latest && turn.attempts.iter().all(|attempt| attempt.is_recorded)
             };
-            let is_empty = |turn: &Turn<Question>| {
+            let is_empty = |turn: &TurnState<Question>| {
                 is_done(turn) && turn.attempts.is_empty() && !turn.is_send()
             };
             let empty = self.list.iter().position(is_empty);

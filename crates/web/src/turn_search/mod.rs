@@ -12,55 +12,47 @@ pub use verdict::{Context, Verdict};
 use wasm_bindgen::JsValue;
 
 use crate::browser::next_id;
-use crate::channels::Channel;
+use crate::channels::{EndMarker, KnownChannel};
 use crate::connection::{Connection, Transport};
 use crate::exchange::Exchange;
 use crate::request::Request;
 use crate::screen::{Passages, Question, Target};
 use crate::search::Wire;
-use crate::turn::MAX_TURN_MS;
 
 /// How many connections of one turn are remembered.
 const MAX_SOURCES: usize = 64;
 
-/// How long a first text is waited for on a page that has not acted as a chat does, and on one that
-/// has. On a known channel it is waited for as long as a turn may last.
-const PATIENCE_MS: f64 = 30_000.0;
-const CHAT_PATIENCE_MS: f64 = 120_000.0;
-
-/// How long the search goes on after its record, in case the text has only paused.
-const RESUME_WITHIN_MS: f64 = 30_000.0;
-
-/// While text has grown this recently, its answer is not over. It is still judged now and then, since
-/// what grows may be something else.
+/// An answer whose text has grown this recently is not over, so the search is not evaluated.
 const GROWING_MS: f64 = 500.0;
-const MAX_UNJUDGED_MS: f64 = 3_000.0;
+
+/// The search is still evaluated this often, because the text that grows may not be the answer.
+const MAX_EVALUATION_GAP_MS: f64 = 3_000.0;
 
 /// What has been delivered for the turn.
 #[derive(Clone, Copy)]
-pub struct Report {
+pub struct Delivery {
     pub at: f64,
     /// When the last text of that record had arrived.
     pub text_until: Option<f64>,
 }
 
 pub struct TurnSearch {
-    /// What the turn knows it by.
+    /// The id under which the search is one of its turn's attempts.
     pub id: u32,
     /// The turn's first request or message.
     pub request: Request,
     pub question: Rc<Question>,
     pub passages: Passages,
-    pub report: Option<Report>,
-    /// When it was last sent as abandoned.
-    pub stand_in_at: Option<f64>,
+    pub delivery: Option<Delivery>,
+    /// When a provisional record, with the outcome `abandoned`, was last sent.
+    pub provisional_at: Option<f64>,
     /// Why there is no record, as last told to debug mode.
     pub explained: Option<&'static str>,
-    pub judged_at: f64,
-    /// An answer had been found by then, and had not ended.
+    pub evaluated_at: f64,
+    /// True if the last evaluation found an answer that had not ended.
     pub is_under_way: bool,
-    /// It is not judged before this time, so that judging takes little of the page's time.
-    pub rests_until: f64,
+    /// The search is not evaluated before this time, so that it takes little of the page's time.
+    pub cooldown_until: f64,
     wire: Wire,
     /// The connections that the turn has made or heard from, as they stand.
     sources: Vec<Connection>,
@@ -78,12 +70,12 @@ impl TurnSearch {
             passages: Passages::new(question.clone(), target),
             wire: Wire::new(&String::from(&question.text)),
             question,
-            report: None,
-            stand_in_at: None,
+            delivery: None,
+            provisional_at: None,
             explained: None,
-            judged_at: request.start_at,
+            evaluated_at: request.start_at,
             is_under_way: false,
-            rests_until: request.start_at,
+            cooldown_until: request.start_at,
             sources: Vec::new(),
             sent_routes: Vec::new(),
             heard_at: request.start_at,
@@ -96,7 +88,7 @@ impl TurnSearch {
         self.request.turn
     }
 
-    /// The turn has made a request, or sent a message on a socket.
+    /// Notes that the turn has made a request, or sent a message on a socket.
     pub fn note_outbound(&mut self, connection: &Connection) {
         let is_new = !self.sent_routes.contains(&connection.route);
         if is_new && self.sent_routes.len() < MAX_SOURCES {
@@ -105,14 +97,14 @@ impl TurnSearch {
         self.add_source(connection);
     }
 
-    /// A connection has had its headers, or has ended.
+    /// Updates the copy of a connection that has had its headers, or has ended.
     pub fn note_change(&mut self, connection: &Connection) {
         if let Some(source) = self.sources.iter_mut().find(|it| it.id == connection.id) {
             *source = connection.clone();
         }
     }
 
-    /// When and how each of its connections ended that has.
+    /// When and how each of the closed connections ended.
     pub fn source_ends(&mut self) -> impl Iterator<Item = &mut (f64, Ending)> {
         self.sources.iter_mut().filter_map(|it| it.end.as_mut())
     }
@@ -130,7 +122,8 @@ impl TurnSearch {
         match &mut self.hidden {
             Some(hidden) if is_hidden => hidden.end = f64::INFINITY,
             Some(hidden) => hidden.end = now,
-            None => self.hidden = is_hidden.then_some(now..f64::INFINITY),
+            None if is_hidden => self.hidden = Some(now..f64::INFINITY),
+            None => {}
         }
     }
 
@@ -140,7 +133,8 @@ impl TurnSearch {
 
     pub fn is_due(&self, now: f64) -> bool {
         let is_growing = now - self.grown_at() < GROWING_MS;
-        now >= self.rests_until && (!is_growing || now - self.judged_at > MAX_UNJUDGED_MS)
+        now >= self.cooldown_until
+            && (!is_growing || now - self.evaluated_at > MAX_EVALUATION_GAP_MS)
     }
 
     /// Whether nothing has happened for this long, and no request of the turn is pending.
@@ -148,48 +142,33 @@ impl TurnSearch {
         now - self.heard_at.max(self.grown_at()) > ms && !self.has_pending_request()
     }
 
-    /// Whether a search that has found nothing new should stop.
-    pub fn has_expired(&self, now: f64, context: &Context) -> bool {
-        if let Some(report) = self.report {
-            return now - report.at > RESUME_WITHIN_MS;
-        }
-        let patience_ms = if self.known_channel(context).is_some() || self.has_pending_request() {
-            MAX_TURN_MS
-        } else if context.turn.is_send() && self.question.was_sent() {
-            CHAT_PATIENCE_MS
-        } else {
-            PATIENCE_MS
-        };
-        now - self.question.asked_at > patience_ms
-    }
-
-    /// Hands over the id under which the turn was sent without any text. The record of the answer that
-    /// has come after all then replaces that one.
+    /// Hands over the record id under which the turn was sent without any text, if it was. The record
+    /// of an answer that has come after all then replaces that record.
     pub fn take_unanswered_id(&mut self) -> Option<JsValue> {
-        let has_text = self.report.is_some_and(|it| it.text_until.is_some());
-        if has_text || (self.report.is_none() && self.stand_in_at.is_none()) {
+        let has_text = self.delivery.is_some_and(|it| it.text_until.is_some());
+        if has_text || (self.delivery.is_none() && self.provisional_at.is_none()) {
             return None;
         }
-        self.stand_in_at = None;
-        self.report = None;
+        self.provisional_at = None;
+        self.delivery = None;
         let fresh = Object::new().into();
         Some(std::mem::replace(&mut self.request.id_owner, fresh))
     }
 
-    /// The channel of this turn, if its answer came on this route.
-    pub fn channel(&self, route: &str, exchange: &Exchange, has_end_marker: bool) -> Channel {
+    /// Describes this turn's channel, given that its answer came on `route`.
+    pub fn channel(&self, route: &str, exchange: &Exchange, end_marker: EndMarker) -> KnownChannel {
         let was_sent_to = |source: &&Connection| {
             source.transport != Transport::Get
                 && source.failed_at().is_none()
                 && self.sent_routes.contains(&source.route)
         };
         let sources = self.sources.iter().filter(was_sent_to);
-        Channel {
+        KnownChannel {
             route: route.into(),
             exchange: exchange.clone(),
             box_name: self.question.box_name.clone(),
             request_routes: sources.map(|source| source.route.clone()).collect(),
-            has_end_marker,
+            end_marker,
         }
     }
 
@@ -216,7 +195,8 @@ impl TurnSearch {
         if self.sources.iter().any(|it| it.id == connection.id) {
             return;
         }
-        // An app that polls makes many. The first brought the question, and the last will bring the end.
+        // An app that polls makes many connections. The first sent the question and the last will bring
+        // the end, so one from the middle is dropped.
         if self.sources.len() >= MAX_SOURCES {
             self.sources.remove(MAX_SOURCES / 2);
         }
