@@ -105,6 +105,7 @@ export function showOverlay() {
     if (detail.phase == "background") return;
     figures = describe(detail);
     show(...figures, ...(detail.wait_ms == null ? aboutTarget : []));
+    aboutTarget = [];
   };
   addEventListener("firstink:record", onRecord);
 

@@ -43,7 +43,9 @@ export function tapWebSocket(realm) {
 
   return undoAll(
     wrapConstructor(realm, "WebSocket", announce),
-    wrapMethod(prototype, "send", (socket, data) => socket.readyState == socket.OPEN && report(socket, SENT, data)),
+    wrapMethod(prototype, "send", (socket, data) => {
+      if (socket.readyState == socket.OPEN) report(socket, SENT, data);
+    }),
     wrapMethod(prototype, "close", (socket) => post(ABORTED, ids.get(socket) ?? 0)),
   );
 }

@@ -54,9 +54,10 @@ export function wrapConstructor(realm, name, after) {
 
 /**
  * Joins several functions that each undo a hook into one.
- * @type {(...undos: (() => unknown)[]) => () => void}
+ * @param {(() => unknown)[]} undos
  */
-export const undoAll =
-  (...undos) =>
-  () =>
-    undos.forEach((undo) => undo());
+export function undoAll(...undos) {
+  return () => {
+    for (const undo of undos) undo();
+  };
+}

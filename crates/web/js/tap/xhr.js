@@ -27,24 +27,32 @@ const headersOf = (request) => {
 };
 
 /**
- * Reports what an event has brought. Returns true if more is wanted. After an end has been posted, it returns
- * nothing.
- * @type {(request: XMLHttpRequest, state: XhrState, begun: [number, Exchange], event: string) => unknown}
+ * Reports what an event has brought. Returns true if more is wanted.
+ * @type {(request: XMLHttpRequest, state: XhrState, begun: [number, Exchange], event: string) => boolean}
  */
 const reportProgress = (request, state, [id, exchange], event) => {
   const { status, responseType } = request;
-  if (XHR_FAILURES[event]) return void post(XHR_FAILURES[event], id);
+  if (XHR_FAILURES[event]) {
+    post(XHR_FAILURES[event], id);
+    return false;
+  }
   if (!status) return true;
   if (!exchange.status) {
     const type = new URL(exchange.url).origin == location.origin ? "basic" : "cors";
     if (!head(id, exchange, { status, type, headers: headersOf(request) })) return false;
     // Only text can be read while it streams.
-    if (responseType && responseType != "text") return void post(status < 400 ? SKIPPED : CLOSED, id);
+    if (responseType && responseType != "text") {
+      post(status < 400 ? SKIPPED : CLOSED, id);
+      return false;
+    }
   }
   const text = request.responseText.slice(state.reported);
   state.reported += text.length;
   if (text && !post(CHUNK, id, text)) return false;
-  if (event == "load") return void post(CLOSED, id);
+  if (event == "load") {
+    post(CLOSED, id);
+    return false;
+  }
   return true;
 };
 
