@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { loseReplicaUnderLoad } from "./support/failover.js";
-import { assertCountedOnce } from "./support/load.js";
+import { assertCountedOnce } from "./support/senders.js";
 import { until } from "./support/processes.js";
 
 test("with a replica killed and its disk deleted, ingest goes on and each record counts once", async (context) => {

@@ -7,7 +7,7 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { loseDisk, loseReplicaUnderLoad } from "../support/failover.js";
 import { BINARY, startFirstink } from "../support/firstink.js";
-import { assertCountedOnce } from "../support/load.js";
+import { assertCountedOnce } from "../support/senders.js";
 import { scratch, sleep, until } from "../support/processes.js";
 import { startReplicas } from "../support/replicas.js";
 

@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { startShards } from "./clickhouse.js";
 import { startFirstink } from "./firstink.js";
-import { SENDERS, assertCountedOnce, startLoad } from "./load.js";
+import { SENDERS, assertCountedOnce, startSenders } from "./senders.js";
 import { until } from "./processes.js";
 import { startReplicas } from "./replicas.js";
 
@@ -17,7 +17,7 @@ async function startCollectors(context, db) {
 export async function checkFailover(context, size) {
   const { shards, db } = await startShards(context);
   const collectors = await startCollectors(context, db);
-  const load = startLoad(context, collectors, size);
+  const load = startSenders(context, collectors, size);
   await load.phase();
   await shards[1].kill();
   await until("a 503", () => load.statuses.get(503) > SENDERS, 60_000);
@@ -33,7 +33,7 @@ export async function checkFailover(context, size) {
 export async function loseReplicaUnderLoad(context, size) {
   const cluster = await startReplicas(context);
   const collectors = await startCollectors(context, cluster.db);
-  const load = startLoad(context, collectors, size);
+  const load = startSenders(context, collectors, size);
   await load.phase();
   await loseDisk(context, cluster.a, load);
   await load.phase();
