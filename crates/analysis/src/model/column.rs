@@ -33,22 +33,22 @@ pub enum List {
     Layers,
 }
 
-/// The columns that are no field.
+/// The columns that are computed, and are not fields of the record.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Derived {
     /// A whole number under 2^53 that tells the row from all others.
     Serial,
     /// A hash of the record's id, by which samples are drawn.
-    Lot,
+    IdHash,
     /// A hash of `visit_id`, by which samples of whole visits are drawn.
-    VisitLot,
+    VisitHash,
     /// The class of the row's weight, if that is 2 or more.
     WeightClass,
-    /// The label of that name.
+    /// The range that the number of input tokens lies in, such as `2-10k`.
     InputBucket,
-    /// The label of that name.
+    /// Whether the prompt cache was a `hit`, a `partial` one, a `miss` or `unknown`.
     Cache,
-    /// The label of that name.
+    /// `true` if the request was retried, and `false` if not.
     Retried,
     /// How the request ended, as far as that decides how it counts.
     Ending,
@@ -60,23 +60,24 @@ pub enum Derived {
     Replayable,
     /// How many of the request's records lie further out, or else why the record stands alone.
     Chain,
-    /// The metric of that name.
+    /// The time from the first token to the end of the answer.
     TailMs,
-    /// The metric of that name.
+    /// The share of the prompt that was cached.
     HitRate,
-    /// The metric of that name.
+    /// The share of the reading time in which the reader had nothing to read.
     StarvedShare,
-    /// The first token over `predicted_ms`.
+    /// The time to first token divided by `predicted_ms`.
     PredictionRatio,
-    /// Without a first paint: the first content of a hidden tab, or else how long the request lasted.
+    /// For a request without a first paint: the first content of a hidden tab, or else how long
+    /// the request lasted.
     PaintStandInMs,
-    /// The same without a wait, from the click on.
+    /// For a request without `wait_ms`: the same time, counted from the click.
     WaitStandInMs,
-    /// The metric of that name, in the row of a turn's first request.
+    /// How long the turn took. Only the row of a turn's first request has it.
     TurnMs,
-    /// The metric of that name, in that row too.
+    /// How many requests the turn has. Only the row of its first request has it.
     TurnSteps,
-    /// How the turn ended, in that row too.
+    /// How the turn ended. Only the row of its first request has it.
     TurnEnding,
 }
 
@@ -84,8 +85,8 @@ impl Derived {
     /// All of them.
     pub const ALL: &[Self] = &[
         Self::Serial,
-        Self::Lot,
-        Self::VisitLot,
+        Self::IdHash,
+        Self::VisitHash,
         Self::WeightClass,
         Self::InputBucket,
         Self::Cache,
@@ -106,11 +107,12 @@ impl Derived {
         Self::TurnEnding,
     ];
 
+    /// Stores know a column by this name, so it must not change, even where the variant's name does.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Serial => "serial",
-            Self::Lot => "lot",
-            Self::VisitLot => "visit_lot",
+            Self::IdHash => "lot",
+            Self::VisitHash => "visit_lot",
             Self::WeightClass => "weight_class",
             Self::InputBucket => "input_bucket",
             Self::Cache => "cache",
@@ -136,8 +138,8 @@ impl Derived {
         matches!(
             self,
             Self::Serial
-                | Self::Lot
-                | Self::VisitLot
+                | Self::IdHash
+                | Self::VisitHash
                 | Self::StarvedShare
                 | Self::TailMs
                 | Self::HitRate
@@ -176,13 +178,13 @@ impl Column {
     /// See [`Derived::Serial`].
     pub const SERIAL: Self = Self::Derived(Derived::Serial);
 
-    /// See [`Derived::Lot`].
-    pub const LOT: Self = Self::Derived(Derived::Lot);
+    /// See [`Derived::IdHash`].
+    pub const ID_HASH: Self = Self::Derived(Derived::IdHash);
 
     /// A row weighs the inverse of this.
     pub const SAMPLE_RATE: Self = Self::Field(Field::SampleRate);
 
-    /// All but the items of lists, whose number varies.
+    /// All columns except the items of lists, whose number varies.
     pub fn fixed() -> impl Iterator<Item = Self> {
         let is_kept = |field: &&Field| {
             **field != Field::Tags && !matches!(field.kind(), Kind::Rhythm | Kind::Spans)

@@ -41,7 +41,7 @@ impl Dimension {
             .collect()
     }
 
-    /// The row's value.
+    /// The row's value of this dimension.
     pub fn of<'a>(&self, row: &'a impl Cells) -> Option<Cow<'a, str>> {
         if let Source::Column(column) = &self.0 {
             return row.label(column);
@@ -72,7 +72,7 @@ impl Dimension {
         }
     }
 
-    /// Its value for a group that [`Self::key`] has made.
+    /// The label of a group that [`Self::key`] has made.
     pub(crate) fn label(&self, value: &KeyValue) -> Option<String> {
         match &self.0 {
             Source::Column(_) => value.label().map(str::to_owned),
@@ -82,7 +82,7 @@ impl Dimension {
         }
     }
 
-    /// Passes the rows that have this value. The empty one stands for none.
+    /// A filter for the rows that have this value. The empty text stands for no value.
     pub(crate) fn filter(&self, value: &str) -> Filter {
         let period = match &self.0 {
             Source::Column(column) => return Filter::is(column.clone(), value),
@@ -94,7 +94,7 @@ impl Dimension {
         Filter::Within(Column::TIME, period)
     }
 
-    /// All but the tags.
+    /// All dimensions that have a fixed name, which leaves out the tags.
     fn named() -> impl Iterator<Item = Self> {
         let is_label = |field: &&Field| {
             field.kind() == Kind::Text
@@ -141,7 +141,7 @@ impl FromStr for Dimension {
     }
 }
 
-pub fn bucket_of(input_tokens: f64) -> &'static str {
+pub fn input_bucket_of(input_tokens: f64) -> &'static str {
     match input_tokens {
         ..2_000.0 => "0-2k",
         ..10_000.0 => "2-10k",
@@ -159,8 +159,11 @@ pub fn cache_state(hit_rate: Option<f64>) -> &'static str {
     }
 }
 
+/// Each run of digits or of other bytes in a value, after its number. Other bytes sort after all numbers.
+pub type NaturalSortKey<'a> = Option<Vec<(u64, &'a [u8])>>;
+
 /// A key that sorts a label's values by each number in them, so that 2 comes before 10, and 2.2 before 2.19.
-pub fn natural(value: &Option<String>) -> Option<Vec<(u64, &[u8])>> {
+pub fn natural_sort_key(value: &Option<String>) -> NaturalSortKey<'_> {
     let bytes = value.as_deref()?.as_bytes();
     let runs = bytes.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
     let number = |run| str::from_utf8(run).ok()?.parse().ok();

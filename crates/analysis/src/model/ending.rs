@@ -16,7 +16,7 @@ pub struct Ending {
     pub situation: Option<Situation>,
 }
 
-/// Why a request that lacks a first mark was no wait that went on to its end.
+/// Why a request without a first mark does not count as a wait that lasted until the request ended.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Situation {
     /// Its text arrived in a hidden tab, which painted nothing.
@@ -115,7 +115,8 @@ impl Ending {
     }
 }
 
-/// Text that has arrived counts, unless the page is known not to have shown it. A server knows only its first token.
+/// Whether the person had any text. Text that has arrived counts, unless the page is known not to
+/// have shown it. A server knows only of its first token.
 fn had_text(record: &Record) -> bool {
     let has = |field| record.get(field).is_some();
     let has_arrived = has(Field::FirstContentMs)
@@ -125,7 +126,7 @@ fn had_text(record: &Record) -> bool {
     has(Field::FirstPaintMs) || has(Field::WaitMs) || (has_arrived && !is_unseen)
 }
 
-/// Such as `aborted hidden`.
+/// Writes the ending as a label, such as `aborted hidden`.
 impl fmt::Display for Ending {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.outcome.name())?;

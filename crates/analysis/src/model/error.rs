@@ -8,10 +8,10 @@ pub struct InvalidQuery(pub(crate) String);
 /// Why an analysis has stopped.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum QueryError {
-    /// It cannot be answered as it was asked.
+    /// The query cannot be answered as it was asked.
     #[error(transparent)]
     Invalid(#[from] InvalidQuery),
-    /// Whoever asked has left.
+    /// The caller no longer waits for the answer.
     #[error("the query was cancelled")]
     Cancelled,
     /// The rows cannot be read, for this cause.

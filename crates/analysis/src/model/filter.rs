@@ -7,17 +7,17 @@ use super::column::Column;
 /// A test that a row passes or fails.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Filter {
-    /// Its label is one of these. The empty text also stands for no label.
+    /// The row's label is one of these. The empty text also stands for no label.
     OneOf(Column, Vec<String>),
-    /// Its label is none of these, or it has no label.
+    /// The row's label is none of these, or the row has no label.
     NoneOf(Column, Vec<String>),
-    /// It has a number, and that lies in this range.
+    /// The row has a number in this range.
     Within(Column, Range<f64>),
-    /// It has no number, or one that is at least this.
+    /// The row has no number, or one that is at least this.
     NotBelow(Column, f64),
-    /// Its serial is among these, which are sorted.
+    /// The row's serial is in this sorted list.
     Among(Vec<u64>),
-    /// Its serial is not among these, which are sorted.
+    /// The row's serial is not in this sorted list.
     NotAmong(Vec<u64>),
 }
 

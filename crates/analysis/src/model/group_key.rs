@@ -15,7 +15,8 @@ pub enum GroupKey {
         /// How long each step is.
         step_ms: f64,
     },
-    /// How many of these edges, which are sorted, the number in a column has reached.
+    /// The index of the band that a column's number lies in: how many of these sorted edges it has
+    /// reached.
     Band(Column, Vec<f64>),
 }
 

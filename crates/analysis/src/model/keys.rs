@@ -14,8 +14,8 @@ pub const JOIN_KEYS: &[Field] = &[
     Field::TraceId,
 ];
 
-/// An id that more records have links none of them. An agent's trace of a hundred model calls, each
-/// seen at three vantage points, stays below this.
+/// An id that occurs in more records than this joins none of them. An agent's trace of a hundred
+/// model calls, each seen at three vantage points, stays below the limit.
 pub const MAX_RECORDS_PER_KEY: usize = 500;
 
 /// The kinds of id.
@@ -25,14 +25,14 @@ pub enum KeyKind {
     Request,
     /// The id in a model's stream.
     Response,
-    /// A trace's.
+    /// The id of a trace.
     Trace,
-    /// A turn's. It joins no records, but makes one turn of several requests.
+    /// The id of a turn. It joins no records, but makes one turn of several requests.
     Turn,
 }
 
 impl KeyKind {
-    /// In the order in which they are tried.
+    /// All kinds, in the order in which the join tries them.
     pub const ALL: [Self; 4] = [Self::Request, Self::Response, Self::Trace, Self::Turn];
 
     /// The fields that hold such an id.
@@ -81,7 +81,7 @@ impl CrowdedKeys {
         crowded
     }
 
-    /// Adds one.
+    /// Marks an id as crowded.
     pub fn insert(&mut self, kind: KeyKind, id: &str) {
         self.0.entry(kind).or_default().insert(id.into());
     }

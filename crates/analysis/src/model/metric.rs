@@ -71,7 +71,7 @@ impl Metric {
         Self(Source::Field(field))
     }
 
-    /// The field that it is, if it is one.
+    /// The record's field, unless the metric is derived from several.
     pub fn field(self) -> Option<Field> {
         match self.0 {
             Source::Field(field) => Some(field),
@@ -99,7 +99,7 @@ impl Metric {
         }
     }
 
-    /// What says how long a request without a value has waited.
+    /// The column that says how long a request without a value has waited.
     pub(crate) fn stand_in(self) -> Option<Column> {
         match self {
             Self::WAIT => Some(Column::Derived(Derived::WaitStandInMs)),
@@ -172,7 +172,8 @@ impl Metric {
         matches!(self, Self::TURN | Self::TURN_STEPS)
     }
 
-    /// An error can be fast, and a cut answer is short, so either would flatter the figures.
+    /// Whether a request with this outcome counts for the metric. An error can be fast, and an
+    /// answer that was cut off is short, so either would flatter the figures.
     fn counts(self, outcome: Outcome) -> bool {
         use Field::{FreezeMaxMs, GapMaxMs, GapP50Ms, GapP95Ms, PaintGapMaxMs, StalledMs, Stalls};
         match self.field() {
@@ -277,14 +278,13 @@ impl FromStr for Metric {
             Self::TURN,
             Self::TURN_STEPS,
         ]);
-        all.clone()
-            .find(|metric| metric.name() == name)
-            .ok_or_else(|| {
-                let names: Vec<_> = all.map(Self::name).collect();
-                InvalidQuery(format!(
-                    "{name:?} is not a metric; use one of {}",
-                    names.join(", ")
-                ))
-            })
+        if let Some(metric) = all.clone().find(|metric| metric.name() == name) {
+            return Ok(metric);
+        }
+        let names: Vec<_> = all.map(Self::name).collect();
+        Err(InvalidQuery(format!(
+            "{name:?} is not a metric; use one of {}",
+            names.join(", ")
+        )))
     }
 }

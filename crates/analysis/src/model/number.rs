@@ -1,6 +1,6 @@
 //! Numbers as people read them.
 
-/// With this many decimals. What rounds to zero has no sign.
+/// Formats a number with this many decimals. A number that rounds to zero gets no sign.
 pub fn fixed(number: f64, decimals: usize) -> String {
     let text = format!("{number:.decimals$}");
     match text.strip_prefix('-') {

@@ -8,15 +8,16 @@ use serde::{Deserialize, Serialize};
 
 use super::error::InvalidQuery;
 
-/// The `hop` of a server's record that is no request, but holds spans of a trace.
+/// The `hop` of a server's record that holds spans of a trace, and is not a request.
 pub const SPANS_HOP: &str = "span";
 
-/// Whether a record is no request, but holds spans of a trace.
+/// Whether a record holds spans of a trace, and is not a request.
 pub fn holds_only_spans(record: &Record) -> bool {
-    place(record) == (Vantage::Server, Some(SPANS_HOP))
+    vantage_and_hop(record) == (Vantage::Server, Some(SPANS_HOP))
 }
 
-/// From the person inwards. A probe stands apart, so it comes last.
+/// The kinds of vantage point, from the person inwards. A probe is not on that path, so it comes
+/// last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -32,12 +33,17 @@ pub enum Vantage {
 }
 
 impl Vantage {
-    /// From the person inwards.
+    /// All kinds, from the person inwards.
     pub const ALL: [Self; 4] = [Self::Browser, Self::Edge, Self::Server, Self::Probe];
 
-    /// The word in a record.
+    /// The value of the field `vantage`.
     pub fn name(self) -> &'static str {
-        ["browser", "edge", "server", "probe"][self as usize]
+        match self {
+            Self::Browser => "browser",
+            Self::Edge => "edge",
+            Self::Server => "server",
+            Self::Probe => "probe",
+        }
     }
 
     /// Where a record was made. One that does not say is a browser's.
@@ -45,7 +51,7 @@ impl Vantage {
         Self::named(record.text(Field::Vantage).unwrap_or_default()).unwrap_or(Self::Browser)
     }
 
-    /// The one that has this word.
+    /// The kind that has this name.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|vantage| vantage.name() == name)
     }
@@ -86,7 +92,7 @@ impl Point {
 
     /// Where this record was made.
     pub fn of(record: &Record) -> Self {
-        let (vantage, hop) = place(record);
+        let (vantage, hop) = vantage_and_hop(record);
         Self {
             vantage,
             hop: hop.map(str::to_owned),
@@ -110,7 +116,7 @@ impl Point {
     }
 }
 
-/// As the end of "measured at".
+/// Writes the point so that it can follow "measured at".
 impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.vantage, &self.hop) {
@@ -121,39 +127,60 @@ impl fmt::Display for Point {
     }
 }
 
-/// A [`Point`] that borrows its name.
-pub(crate) fn place(record: &Record) -> (Vantage, Option<&str>) {
-    let vantage = Vantage::of(record);
-    (
-        vantage,
-        record
-            .text(Field::Hop)
-            .filter(|_| vantage != Vantage::Browser),
-    )
+/// The record's [`Point`], without a copy of the hop's name.
+pub(crate) fn vantage_and_hop(record: &Record) -> (Vantage, Option<&str>) {
+    (Vantage::of(record), hop_of(record))
 }
 
-/// How far a record's maker is from whoever asked. Edges all have the same depth.
-pub(crate) fn depth(record: &Record) -> u8 {
-    match place(record) {
-        (Vantage::Browser | Vantage::Probe, _) => 0,
-        (Vantage::Edge, _) => 1,
-        (Vantage::Server, Some(_)) => 2,
-        (Vantage::Server, None) => 3,
+/// The name of the edge, log or service that made a record. A browser has none.
+pub(crate) fn hop_of(record: &Record) -> Option<&str> {
+    match Vantage::of(record) {
+        Vantage::Browser => None,
+        _ => record.text(Field::Hop),
     }
 }
 
-/// Whether a record is a log's line or a span from on the way to the model server, and so no answer.
-pub fn is_on_the_way(record: &Record) -> bool {
-    depth(record) == 2
+/// How far from the person a record was made, from the outermost inwards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Depth {
+    /// A browser or a probe.
+    Client,
+    /// Any edge. Only their durations tell the order of several edges.
+    Edge,
+    /// A log or a trace of a service on the way to the model server.
+    Intermediary,
+    ModelServer,
 }
 
-/// When a record's own maker had the first token.
+impl Depth {
+    pub fn of(record: &Record) -> Self {
+        match vantage_and_hop(record) {
+            (Vantage::Browser | Vantage::Probe, _) => Self::Client,
+            (Vantage::Edge, _) => Self::Edge,
+            (Vantage::Server, Some(_)) => Self::Intermediary,
+            (Vantage::Server, None) => Self::ModelServer,
+        }
+    }
+}
+
+/// Whether a record is from the model server, or from a log or a trace on the way to it.
+pub(crate) fn is_from_server(record: &Record) -> bool {
+    Vantage::of(record) == Vantage::Server
+}
+
+/// Whether a record is a log line or a span from a service on the way to the model server. Such a
+/// record is not an answer.
+pub fn is_on_the_way(record: &Record) -> bool {
+    Depth::of(record) == Depth::Intermediary
+}
+
+/// The time to first token at the record's own vantage point.
 pub(crate) fn first_token_ms(record: &Record) -> Option<f64> {
-    let by_its_account = record
+    let server_ms = record
         .number(Field::ServerFirstTokenMs)
-        .filter(|_| Vantage::of(record) == Vantage::Server);
+        .filter(|_| is_from_server(record));
     // An answer's text is a token too, and some sources give only that.
-    by_its_account
+    server_ms
         .or(record.number(Field::FirstTokenMs))
         .or(record.number(Field::FirstContentMs))
 }

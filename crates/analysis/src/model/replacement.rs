@@ -49,17 +49,19 @@ pub fn replaces(later: &Record, first: &Record) -> bool {
     Vantage::of(first) == Vantage::of(later) && rank(later) > rank(first)
 }
 
-/// One record for each id, as a store keeps them.
+/// Keeps one record for each id, as a store does.
 pub fn distinct(all: impl IntoIterator<Item = Record>) -> Vec<Record> {
-    let (mut records, mut known) = (Vec::<Record>::new(), HashMap::new());
+    let mut records = Vec::<Record>::new();
+    let mut indexes_by_id = HashMap::new();
     for record in all {
-        let index = *known
-            .entry(record.text(Field::Id).map(str::to_owned))
-            .or_insert(records.len());
-        match records.get_mut(index) {
-            None => records.push(record),
-            Some(first) if replaces(&record, first) => *first = record,
-            Some(_) => {}
+        let id = record.text(Field::Id).map(str::to_owned);
+        if let Some(&index) = indexes_by_id.get(&id) {
+            if replaces(&record, &records[index]) {
+                records[index] = record;
+            }
+        } else {
+            indexes_by_id.insert(id, records.len());
+            records.push(record);
         }
     }
     records

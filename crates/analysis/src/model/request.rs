@@ -6,9 +6,12 @@ use firstink_core::{Field, Outcome, Record};
 use serde::{Deserialize, Serialize};
 
 use super::keys::JOIN_KEYS;
-use super::point::{depth, first_token_ms};
+use super::point::{Depth, first_token_ms};
 use super::time::start_ms;
 use crate::stats::sorting::Sorting;
+
+/// An error lists no more of the requests that share an id.
+const MAX_LISTED_IDS: usize = 10;
 
 /// Records that [`join`](crate::join()) found to be of one request.
 #[derive(Clone, Debug)]
@@ -29,7 +32,7 @@ pub struct Turn {
     /// From the start of the first request to the end of the last, with the tools' time between them.
     pub ms: Option<f64>,
     pub steps: u32,
-    /// That of the last request, since an agent may get over a step that failed.
+    /// The outcome of the last request, since an agent may recover from a step that failed.
     pub outcome: Outcome,
 }
 
@@ -103,20 +106,21 @@ impl Request {
     }
 
     pub(crate) fn new(mut records: Vec<Record>, unjoined: Option<Unjoined>) -> Self {
-        // Of two edges, the outer one waited longer. That needs no common clock.
+        // Of two edges, the outer one waited longer. Comparing their waits needs no common clock.
         let waited = |record: &Record| {
             first_token_ms(record)
                 .or(record.number(Field::TotalMs))
                 .unwrap_or(0.0)
         };
-        // And a token travels outwards, so one that ended without any lies outside those that had it.
-        let has_had_it = |record: &Record| {
+        // A token travels outwards, so a record that ended without one lies outside those that had
+        // one.
+        let had_token = |record: &Record| {
             first_token_ms(record).is_some()
                 || record.outcome().is_none_or(|it| it == Outcome::Completed)
         };
         records.order_by(|a, b| {
-            (depth(a), has_had_it(a))
-                .cmp(&(depth(b), has_had_it(b)))
+            (Depth::of(a), had_token(a))
+                .cmp(&(Depth::of(b), had_token(b)))
                 .then(waited(b).total_cmp(&waited(a)))
                 .then(a.text(Field::Hop).cmp(&b.text(Field::Hop)))
         });
@@ -129,7 +133,8 @@ impl Request {
         }
     }
 
-    /// One for each vantage point, from the outermost inwards. There is at least one.
+    /// The request's records, one for each vantage point, from the outermost inwards. There is at
+    /// least one.
     pub fn records(&self) -> &[Record] {
         &self.records
     }
@@ -151,12 +156,12 @@ impl Request {
         self.records.iter().find_map(|record| record.text(field))
     }
 
-    /// In Unix ms, by the outermost record that has a time.
+    /// The request's start in Unix ms, from the outermost record that has a time.
     pub fn start_ms(&self) -> Option<f64> {
         self.records.iter().find_map(start_ms)
     }
 
-    /// What the innermost record that has this figure says.
+    /// A number, from the innermost record that has it.
     pub(crate) fn innermost(&self, field: Field) -> Option<f64> {
         self.records
             .iter()
@@ -172,7 +177,7 @@ pub enum NotOne {
     /// No record has it.
     #[error("no record has this as its id, request id, response id or trace id")]
     Unknown,
-    /// Several requests have it. Here is a record's id for some of them.
+    /// Several requests have the id. The list holds a record's id for each of the first few.
     #[error("several requests share this id; ask for one of their records: {}", .0.join(", "))]
     Shared(Vec<String>),
 }
@@ -194,14 +199,14 @@ pub fn one_request(mut requests: Vec<Request>, id: &str) -> Result<Request, NotO
     requests.retain(|request| has(request, fields));
     let outermost = requests
         .iter()
-        .map(|request| depth(&request.records[0]))
+        .map(|request| Depth::of(&request.records[0]))
         .min()
         .ok_or(NotOne::Unknown)?;
-    requests.retain(|request| depth(&request.records[0]) == outermost);
+    requests.retain(|request| Depth::of(&request.records[0]) == outermost);
     if requests.len() > 1 {
         let ids = requests
             .iter()
-            .take(10)
+            .take(MAX_LISTED_IDS)
             .filter_map(|request| request.label(Field::Id));
         return Err(NotOne::Shared(ids.map(str::to_owned).collect()));
     }

@@ -17,17 +17,19 @@ const MAX_CLOCK_ERROR_MS: f64 = 10.0 * 60_000.0;
 
 /// The start of a request in Unix ms: its `time`, or its arrival where the page's clock was off.
 pub fn start_ms(record: &Record) -> Option<f64> {
-    let (time, received) = (record.number(Field::Time), record.number(Field::Received));
+    let time = record.number(Field::Time);
+    let received = record.number(Field::Received);
+    let (Some(time_ms), Some(received_ms)) = (time, received) else {
+        return time.or(received);
+    };
     let is_from_a_page = record.text(Field::Vantage) == Some("browser");
     // A record is sent when its answer ends, which can be many minutes after it started.
-    let sent = time.map(|time| time + record.number(Field::TotalMs).unwrap_or(0.0));
-    let is_off = sent
-        .zip(received)
-        .is_some_and(|(sent, received)| (sent - received).abs() > MAX_CLOCK_ERROR_MS);
-    if is_from_a_page && is_off {
+    let sent_ms = time_ms + record.number(Field::TotalMs).unwrap_or(0.0);
+    let is_clock_off = (sent_ms - received_ms).abs() > MAX_CLOCK_ERROR_MS;
+    if is_from_a_page && is_clock_off {
         received
     } else {
-        time.or(received)
+        time
     }
 }
 
@@ -40,7 +42,8 @@ pub fn parse_moment(text: &str, now: Timestamp) -> Result<f64, InvalidQuery> {
             .ok()?;
         Some(now.as_millisecond() as f64 - ms)
     };
-    let date = || parse_timestamp(&format!("{text}T00:00Z")).filter(|_| text.len() == 10);
+    let date =
+        || parse_timestamp(&format!("{text}T00:00Z")).filter(|_| text.len() == "YYYY-MM-DD".len());
     let moment = parse_timestamp(text).or_else(date);
     moment.or_else(ago).ok_or_else(|| {
         InvalidQuery(format!(
@@ -87,8 +90,8 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
     })
 }
 
-/// A duration in a sentence.
-pub(crate) fn written(ms: f64) -> String {
+/// Formats a duration for use in a sentence.
+pub(crate) fn format_duration(ms: f64) -> String {
     match ms {
         ..999.5 => format!("{} ms", fixed(ms, 0)),
         ..9_995.0 => format!("{:.2} s", ms / 1000.0),
@@ -96,8 +99,8 @@ pub(crate) fn written(ms: f64) -> String {
     }
 }
 
-/// A Unix time to the second, as `--since` takes it.
-pub(crate) fn written_moment(ms: f64) -> String {
+/// Formats a Unix time to the second, as `--since` takes it.
+pub(crate) fn format_timestamp(ms: f64) -> String {
     let moment = Timestamp::from_millisecond(ms as i64).unwrap_or_default();
     let time = Offset::UTC.to_datetime(moment);
     format!(

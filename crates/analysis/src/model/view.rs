@@ -6,16 +6,16 @@ use firstink_core::{Field, Outcome, Record, Value};
 
 use super::cells::Cells;
 use super::column::{Column, Derived};
-use super::dimension::{bucket_of, cache_state};
+use super::dimension::{cache_state, input_bucket_of};
 use super::ending::Ending;
-use super::lot::lot_of;
-use super::point::{Point, Vantage, depth, first_token_ms, place};
+use super::point::{Depth, Point, Vantage, first_token_ms, hop_of};
 use super::request::{Request, Turn};
+use super::sampling::sampling_hash;
 use crate::stats::sorting::Sorting;
 use crate::stats::weights::weight_class;
 
 /// The fields that a view can have although none of the records does.
-const WORKED_OUT: [Field; 3] = [Field::Vantage, Field::Time, Field::ServerFirstTokenMs];
+const COMPUTED_FIELDS: [Field; 3] = [Field::Vantage, Field::Time, Field::ServerFirstTokenMs];
 
 /// The reasons that the kit gives for missing values take far less. A longer list stays in its record alone.
 const MAX_MISSING_BYTES: usize = 2_000;
@@ -29,22 +29,22 @@ pub struct View<'a> {
 }
 
 impl<'a> View<'a> {
-    /// One for each of the request's records, from the outermost inwards.
+    /// Returns one view for each of the request's records, from the outermost inwards.
     pub fn all(request: &'a Request) -> impl Iterator<Item = Self> {
         (0..request.records().len()).map(move |index| Self { request, index })
     }
 
-    /// That of the request's outermost record.
+    /// The view of the request's outermost record.
     pub fn outermost(request: &'a Request) -> Self {
         Self { request, index: 0 }
     }
 
-    /// Its own record.
+    /// The record of this vantage point.
     pub fn record(self) -> &'a Record {
         &self.request.records()[self.index]
     }
 
-    /// A record that names none is taken to be complete.
+    /// The record's outcome. A record without one counts as completed.
     pub fn outcome(self) -> Outcome {
         self.record().outcome().unwrap_or(Outcome::Completed)
     }
@@ -58,7 +58,7 @@ impl<'a> View<'a> {
             || letters.flat_map(char::to_lowercase).eq("warmup".chars())
     }
 
-    /// The observed first token over the predicted one.
+    /// The observed time to first token divided by the predicted one.
     pub fn prediction_ratio(self) -> Option<f64> {
         let predicted_ms = self.figure(Field::PredictedMs).filter(|&ms| ms > 0.0)?;
         let observed_ms = self
@@ -67,8 +67,8 @@ impl<'a> View<'a> {
         (self.outcome() != Outcome::Error).then(|| observed_ms / predicted_ms)
     }
 
-    /// Says of a column whether any view of the request may have a value in it. Most fields are empty,
-    /// and this is quicker than looking for each in every record.
+    /// Returns a test for whether any view of the request may have a value in a column. Most fields
+    /// are empty, and this is quicker than looking for each in every record.
     pub(crate) fn possible_columns(request: &Request) -> impl Fn(&Column) -> bool {
         let mut is_possible = [false; Field::ALL.len()];
         let fields = request
@@ -76,7 +76,7 @@ impl<'a> View<'a> {
             .iter()
             .flat_map(Record::iter)
             .map(|(field, _)| field);
-        for field in fields.chain(WORKED_OUT) {
+        for field in fields.chain(COMPUTED_FIELDS) {
             is_possible[field as usize] = true;
         }
         move |column| match column {
@@ -104,30 +104,39 @@ impl<'a> View<'a> {
 
     /// The time to first token at each vantage point, if several have seen it. It is `None` for an error.
     pub(crate) fn layers(self) -> Vec<(Point, Option<f64>)> {
-        let layer = |view: Self, point: Point| {
-            let field = match point.vantage {
-                Vantage::Server => Field::ServerFirstTokenMs,
-                _ => Field::FirstTokenMs,
-            };
-            let ms = view.figure(field).or(first_token_ms(view.record()));
-            (point, ms.filter(|_| view.outcome() != Outcome::Error))
-        };
-        let witnesses = Self::all(self.request).filter(|it| first_token_ms(it.record()).is_some());
-        let mut layers: Vec<_> = witnesses
-            .map(|view| layer(view, Point::of(view.record())))
-            .collect();
+        let mut layers = Vec::new();
+        for view in Self::all(self.request) {
+            if first_token_ms(view.record()).is_some() {
+                let point = Point::of(view.record());
+                let ms = view.layer_ms(point.vantage);
+                layers.push((point, ms));
+            }
+        }
         // A server may give its figure in a header, and have no record.
         let has_server = layers.iter().any(|(point, _)| *point == Point::SERVER);
         if !has_server && self.request.innermost(Field::ServerFirstTokenMs).is_some() {
-            layers.push(layer(Self::outermost(self.request), Point::SERVER));
+            let ms = Self::outermost(self.request).layer_ms(Vantage::Server);
+            layers.push((Point::SERVER, ms));
         }
         if layers.len() > 1 { layers } else { Vec::new() }
     }
 
+    /// The time to first token at this kind of vantage point, unless the request ended in an error.
+    fn layer_ms(self, vantage: Vantage) -> Option<f64> {
+        if self.outcome() == Outcome::Error {
+            return None;
+        }
+        let field = match vantage {
+            Vantage::Server => Field::ServerFirstTokenMs,
+            _ => Field::FirstTokenMs,
+        };
+        self.figure(field).or(first_token_ms(self.record()))
+    }
+
     fn field_text(self, field: Field) -> Option<Cow<'a, str>> {
         let text = match field {
-            Field::Vantage => Some(place(self.record()).0.name()),
-            Field::Hop => place(self.record()).1,
+            Field::Vantage => Some(Vantage::of(self.record()).name()),
+            Field::Hop => hop_of(self.record()),
             Field::Missing => {
                 let json = serde_json::to_string(self.record().get(field)?);
                 return json
@@ -147,7 +156,7 @@ impl<'a> View<'a> {
             return Some(number);
         }
         if field == Field::ServerFirstTokenMs
-            && depth(own) == 3
+            && Depth::of(own) == Depth::ModelServer
             && let Some(ms) = first_token_ms(own)
         {
             return Some(ms);
@@ -160,7 +169,7 @@ impl<'a> View<'a> {
 
     fn derived_text(self, column: Derived) -> Option<Cow<'a, str>> {
         let text = match column {
-            Derived::InputBucket => bucket_of(self.figure(Field::InputTokens)?),
+            Derived::InputBucket => input_bucket_of(self.figure(Field::InputTokens)?),
             Derived::Cache => cache_state(self.hit_rate()),
             Derived::Retried if self.figure(Field::Retries) > Some(0.0) => "true",
             Derived::Retried => "false",
@@ -189,8 +198,10 @@ impl<'a> View<'a> {
         let own = self.record();
         match column {
             Derived::TailMs => Some(own.number(Field::TotalMs)? - own.number(Field::FirstTokenMs)?),
-            Derived::Lot => Some(lot_of(own.text(Field::Id)?.as_bytes())),
-            Derived::VisitLot => Some(lot_of(self.request.label(Field::VisitId)?.as_bytes())),
+            Derived::IdHash => Some(sampling_hash(own.text(Field::Id)?.as_bytes())),
+            Derived::VisitHash => Some(sampling_hash(
+                self.request.label(Field::VisitId)?.as_bytes(),
+            )),
             Derived::HitRate => self.hit_rate(),
             Derived::StarvedShare => self.starved_share(),
             Derived::PredictionRatio => self.prediction_ratio().filter(|it| it.is_finite()),
@@ -240,7 +251,7 @@ impl<'a> View<'a> {
     }
 }
 
-/// Lists are not among its cells, but for single tags.
+/// A view has no cells for lists, except for single tags.
 impl Cells for View<'_> {
     fn text(&self, column: &Column) -> Option<Cow<'_, str>> {
         match column {

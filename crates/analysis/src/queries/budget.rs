@@ -18,16 +18,19 @@ use crate::stats::count::Count;
 use crate::stats::sample::Sample;
 use crate::table::source::Table;
 
-/// No percentile is judged on fewer.
+/// No percentile is judged on fewer requests.
 const MIN_N: usize = 5;
 
 /// The value of a request that failed: worse than any limit, and small enough to interpolate.
 const FAILED: f64 = 1e18;
+/// A percentile of this size was interpolated from a failure, and is not a real value.
+const MIN_FAILED_PERCENTILE: f64 = FAILED / 1e6;
 
-/// A rounded value is kept this far from the limit, which outlasts the rounding of a percentile.
+/// A rounded value is kept this far from the limit, so that rounding the percentile cannot move it
+/// onto the limit.
 const CLEARANCE: f64 = 1e-5;
 
-/// Such as `first_paint_ms:p95<=800` or `tokens_per_s:p5>=20`.
+/// A limit on a percentile, such as `first_paint_ms:p95<=800` or `tokens_per_s:p5>=20`.
 #[derive(Clone, Debug)]
 pub struct Budget {
     text: String,
@@ -52,7 +55,7 @@ pub enum Standing {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Checked {
-    /// As it was given.
+    /// The budget, as it was written.
     pub budget: String,
     /// The verdict.
     pub standing: Standing,
@@ -61,7 +64,7 @@ pub struct Checked {
     pub point: Option<Point>,
     /// The percentile. `None` if there is no value, or if it falls among the failures.
     pub value: Option<f64>,
-    /// Whether `value` is at least what it says, because too many gave up for it to be known.
+    /// Whether `value` is only a lower bound, because too many people gave up.
     pub at_least: bool,
     /// Whether values were rounded. `value` is then within 1%, and each request is still on its side of the limit.
     pub approximate: bool,
@@ -69,7 +72,7 @@ pub struct Checked {
     pub n: usize,
     /// Errors, and requests that were given up past the limit.
     pub failures: usize,
-    /// How many requests the percentile takes.
+    /// How many requests the percentile needs.
     pub needs: usize,
     /// The requests that did not count.
     #[serde(flatten)]
@@ -83,7 +86,7 @@ impl Checked {
     }
 }
 
-/// How much data a budget takes to hold.
+/// How much data a budget needs before it can hold.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Minimum {
     /// The fewest requests. By default a percentile needs enough of them to have one beyond it: 20 for p95.
@@ -108,14 +111,14 @@ impl FromStr for Budget {
     type Err = InvalidQuery;
 
     fn from_str(text: &str) -> Result<Self, InvalidQuery> {
-        let fault = || {
+        let invalid = || {
             InvalidQuery(format!(
                 "{text:?} is not a budget; write one such as 'first_paint_ms:p95<=800', in quotes"
             ))
         };
         let plain = text.replace(' ', "");
-        let (metric, rest) = plain.split_once(':').ok_or_else(fault)?;
-        let (percentile, limit) = rest.split_once(['<', '>']).ok_or_else(fault)?;
+        let (metric, rest) = plain.split_once(':').ok_or_else(invalid)?;
+        let (percentile, limit) = rest.split_once(['<', '>']).ok_or_else(invalid)?;
         let percent = match percentile {
             "max" => Some(100.0),
             "p999" => Some(99.9),
@@ -123,6 +126,9 @@ impl FromStr for Budget {
                 .strip_prefix('p')
                 .and_then(|digits| digits.parse().ok()),
         };
+        let share = percent
+            .filter(|percent| (0.0..=100.0).contains(percent))
+            .map(|percent| percent / 100.0);
         let value = limit
             .trim_start_matches('=')
             .parse()
@@ -137,13 +143,10 @@ impl FromStr for Budget {
             text: text.into(),
             limit: Limit {
                 metric: metric.parse()?,
-                value: value.ok_or_else(fault)?,
+                value: value.ok_or_else(invalid)?,
                 bound,
             },
-            share: percent
-                .filter(|percent| (0.0..=100.0).contains(percent))
-                .ok_or_else(fault)?
-                / 100.0,
+            share: share.ok_or_else(invalid)?,
             is_strict: !limit.starts_with('='),
         })
     }
@@ -172,7 +175,7 @@ impl Budget {
             approximate: false,
             n: 0,
             failures: 0,
-            needs: minimum.n.unwrap_or(needs(self.share)).max(1),
+            needs: minimum.n.unwrap_or(min_requests_for(self.share)).max(1),
             missing: Missing::default(),
         };
         let Some(scope) = Scope::for_metric(query, Some(self.limit.metric), table)? else {
@@ -181,7 +184,7 @@ impl Budget {
         let [parts] = scope.ask([self.limit.question(Vec::new())])?;
         let judged = self.judge(&scope, &parts);
         let value = judged.sample.percentile(self.share);
-        checked.value = value.filter(|value| value.abs() < FAILED / 1e6);
+        checked.value = value.filter(|value| value.abs() < MIN_FAILED_PERCENTILE);
         checked.at_least = judged.sample.is_lower_bound(self.share);
         checked.approximate = scope.is_approximate();
         checked.n = judged.count.n;
@@ -249,10 +252,15 @@ impl Budget {
         }
     }
 
-    /// A part's numbers with this many times their weights. A rounded one is put back on its side of the limit.
+    /// A part's numbers, with their weights multiplied by `factor`. A rounded number is put back on
+    /// its side of the limit.
     fn entries(&self, scope: &Scope, part: &Part, factor: f64) -> Vec<(f64, f64)> {
         let limit = self.limit.value;
-        let side = self.limit.side_of(part).filter(|_| scope.is_approximate());
+        let side = if scope.is_approximate() {
+            self.limit.side_of(part)
+        } else {
+            None
+        };
         let mut entries = part.numbers.entries();
         for (value, weight) in &mut entries {
             *weight *= factor;
@@ -270,13 +278,13 @@ impl Budget {
 /// The requests that count for a budget.
 struct Judged {
     sample: Sample,
-    /// Without those who gave up before the limit.
+    /// The judged requests, without those that were given up before the limit.
     count: Count,
     failures: usize,
 }
 
 /// How many requests it takes to have one beyond a percentile.
-pub(crate) fn needs(share: f64) -> usize {
+pub(crate) fn min_requests_for(share: f64) -> usize {
     let tail = share.min(1.0 - share);
     if tail == 0.0 {
         MIN_N

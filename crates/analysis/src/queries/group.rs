@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::model::dimension::{Dimension, natural};
+use crate::model::dimension::{Dimension, natural_sort_key};
 use crate::model::group_key::KeyValue;
 
 /// Each label's name with its value, in the order of the query. It is written as a map.
@@ -20,9 +20,10 @@ impl Group {
         Self(labels.iter().zip(key).map(named).collect())
     }
 
-    /// The order in which people expect the rows.
+    /// Compares two groups in the order in which people expect the rows.
     pub(crate) fn compare(&self, other: &Self) -> Ordering {
-        let [own, other] = [self, other].map(|it| it.0.iter().map(|(_, value)| natural(value)));
+        let [own, other] =
+            [self, other].map(|it| it.0.iter().map(|(_, value)| natural_sort_key(value)));
         own.cmp(other)
     }
 

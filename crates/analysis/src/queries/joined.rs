@@ -17,21 +17,21 @@ use crate::stats::sorting::Sorting;
 use crate::table::aggregate::Aggregation;
 use crate::table::source::Table;
 
-const KEYS: [GroupKey; 4] = [
+const POINT_KEYS: [GroupKey; 3] = [
     GroupKey::Label(Column::Field(Field::Vantage)),
     GroupKey::Label(Column::Field(Field::Hop)),
     GroupKey::Label(Column::Derived(Derived::WarmUp)),
-    GroupKey::Label(Column::Derived(Derived::Chain)),
 ];
+const CHAIN_KEY: GroupKey = GroupKey::Label(Column::Derived(Derived::Chain));
 
 /// The records of one vantage point.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Joined {
-    /// Whose they are.
+    /// The vantage point.
     #[serde(flatten)]
     pub point: Point,
-    /// How many there are.
+    /// How many records it has.
     pub records: usize,
     /// How many have found a record from elsewhere.
     pub joined: usize,
@@ -39,18 +39,19 @@ pub struct Joined {
     pub unjoined: BTreeMap<Unjoined, usize>,
 }
 
-/// The rows of one vantage point.
-pub struct Census {
+/// The counts of one vantage point's rows.
+pub struct PointCounts {
     pub point: Point,
     pub records: usize,
     pub warm_ups: usize,
     joined: usize,
     unjoined: BTreeMap<Unjoined, usize>,
-    /// The sum of where its joined records stand in their requests. Only that tells the order of edges.
+    /// The sum of the positions that its joined records have in their requests. Only that tells the
+    /// order of several edges.
     positions: usize,
 }
 
-impl Census {
+impl PointCounts {
     fn new(point: Point) -> Self {
         Self {
             point,
@@ -65,27 +66,32 @@ impl Census {
 
 /// How many of the matching records have joined, from the outermost vantage point inwards.
 pub fn count_joined(query: &Query, table: &dyn Table) -> Result<Vec<Joined>, QueryError> {
-    let points = take_census(table, &query.row_filters())?;
+    let points = count_points_and_joins(table, &query.row_filters())?;
     Ok(points.into_iter().map(Joined::from).collect())
 }
 
-/// From the outermost vantage point inwards.
-pub fn take_census(table: &dyn Table, filters: &[Filter]) -> Result<Vec<Census>, QueryError> {
-    count(table, filters, &KEYS)
+/// Counts the rows of each vantage point, and how many of them have joined, from the outermost
+/// point inwards.
+pub fn count_points_and_joins(
+    table: &dyn Table,
+    filters: &[Filter],
+) -> Result<Vec<PointCounts>, QueryError> {
+    count(table, filters, &[&POINT_KEYS[..], &[CHAIN_KEY]].concat())
 }
 
-/// The same without how many have joined, which is much quicker. Hops then come in no particular order.
-pub fn count_points(table: &dyn Table, filters: &[Filter]) -> Result<Vec<Census>, QueryError> {
-    count(table, filters, &KEYS[..3])
+/// Counts only the rows of each vantage point, which is much quicker. Hops then come in no
+/// particular order.
+pub fn count_points(table: &dyn Table, filters: &[Filter]) -> Result<Vec<PointCounts>, QueryError> {
+    count(table, filters, &POINT_KEYS)
 }
 
 fn count(
     table: &dyn Table,
     filters: &[Filter],
     keys: &[GroupKey],
-) -> Result<Vec<Census>, QueryError> {
+) -> Result<Vec<PointCounts>, QueryError> {
     let aggregation = Aggregation::counting(keys.into());
-    let mut points = Vec::<Census>::new();
+    let mut points = Vec::<PointCounts>::new();
     for (key, rows) in table.aggregate(filters, &[aggregation])?.remove(0).0 {
         let [vantage, hop, warm_up, chain] = std::array::from_fn(|index| key.get(index)?.label());
         let point = Point {
@@ -93,25 +99,29 @@ fn count(
             hop: hop.map(str::to_owned),
         };
         // The groups of one point follow each other.
-        if points.last().is_none_or(|census| census.point != point) {
-            points.push(Census::new(point));
+        if points
+            .last()
+            .is_none_or(|point_counts| point_counts.point != point)
+        {
+            points.push(PointCounts::new(point));
         }
         let last = points.len() - 1;
-        let census = &mut points[last];
+        let point_counts = &mut points[last];
         let count = rows.others.n;
-        census.records += count;
+        point_counts.records += count;
         if warm_up.is_some() {
-            census.warm_ups += count;
+            point_counts.warm_ups += count;
         }
         let chain = chain.unwrap_or_default();
         if let Ok(position) = chain.parse::<usize>() {
-            census.joined += count;
-            census.positions += position * count;
+            point_counts.joined += count;
+            point_counts.positions += position * count;
         } else if let Some(cause) = Unjoined::named(chain) {
-            *census.unjoined.entry(cause).or_default() += count;
+            *point_counts.unjoined.entry(cause).or_default() += count;
         }
     }
     points.order_by_key(|it| {
+        // The mean is in thousandths, because a sort key cannot be a float.
         let mean_position = it.positions * 1000 / it.joined.max(1);
         (
             it.point.vantage,
@@ -123,13 +133,13 @@ fn count(
     Ok(points)
 }
 
-impl From<Census> for Joined {
-    fn from(census: Census) -> Self {
+impl From<PointCounts> for Joined {
+    fn from(point_counts: PointCounts) -> Self {
         Self {
-            point: census.point,
-            records: census.records,
-            joined: census.joined,
-            unjoined: census.unjoined,
+            point: point_counts.point,
+            records: point_counts.records,
+            joined: point_counts.joined,
+            unjoined: point_counts.unjoined,
         }
     }
 }

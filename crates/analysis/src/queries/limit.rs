@@ -4,11 +4,14 @@ use std::cmp::Ordering;
 
 use firstink_core::Outcome;
 
-use super::summary::{Part, Question, weight_cap};
+use super::summary::{MetricQuestion, Part, weight_cap};
 use crate::model::column::Column;
 use crate::model::group_key::GroupKey;
 use crate::model::metric::{Metric, Observation, Origin, Reading};
 use crate::stats::count::Count;
+
+/// A number lies in one of three bands: below the limit, at it, or above it.
+const BAND_AT_LIMIT: i64 = 1;
 
 /// Which side of a limit is allowed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,16 +32,16 @@ pub struct Limit {
 pub enum Judgement {
     /// It failed, or was given up past the limit. That is worse than any value.
     Failed,
-    /// It has a value, which lies so to the limit.
+    /// The request has a value, which is below, at or above the limit.
     Measured(Ordering),
 }
 
-/// Requests that were held to a limit.
+/// How many requests were judged against a limit, and how many breach it.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Tally {
-    /// Those that could be judged.
+pub struct BreachCounts {
+    /// The requests that could be judged.
     pub judged: Count,
-    /// Those of them that breach it.
+    /// The judged requests that breach the limit.
     pub breaches: Count,
 }
 
@@ -51,29 +54,29 @@ impl Limit {
         }
     }
 
-    /// Its metric by these keys, and then by the side of the limit. So a rounded value never changes sides.
-    pub fn question(self, mut keys: Vec<GroupKey>) -> Question {
+    /// Asks for the limit's metric by these keys, and then by the side of the limit, so that a
+    /// rounded value never changes sides.
+    pub fn question(self, mut keys: Vec<GroupKey>) -> MetricQuestion {
         let side = |column: Column| GroupKey::Band(column, vec![self.value, self.value.next_up()]);
         keys.extend(self.metric.stand_in().map(side));
         keys.push(side(self.metric.column()));
-        Question::new(self.metric, keys)
+        MetricQuestion::new(self.metric, keys)
     }
 
-    /// For a part of the answer to [`Self::question`]. `None` if it says nothing either way.
+    /// Judges a part of the answer to [`Self::question`]. Returns `None` if the part says nothing
+    /// either way.
     pub fn judge(self, part: &Part) -> Option<Judgement> {
         self.judge_side(part.ending.outcome, part.reading, self.side_of(part))
     }
 
-    /// How the numbers of such a part lie to the limit.
+    /// Whether the numbers of such a part are below, at or above the limit.
     pub fn side_of(self, part: &Part) -> Option<Ordering> {
-        let mut sides = part.key.iter().rev();
-        let band = match part.origin {
-            Origin::Value => sides.next(),
-            Origin::StandIn => sides.nth(1),
-            Origin::Neither => None,
+        // `question` puts the band of the value last, and that of the stand-in before it.
+        let band = match (part.origin, &part.key[..]) {
+            (Origin::Value, [.., band]) | (Origin::StandIn, [.., band, _]) => band.index()?,
+            _ => return None,
         };
-        // The bands are below the limit, at it, and above it.
-        Some(band?.index()?.cmp(&1))
+        Some(band.cmp(&BAND_AT_LIMIT))
     }
 
     fn judge_side(
@@ -93,27 +96,30 @@ impl Limit {
         }
     }
 
-    /// For parts of the answer to [`Self::question`]. Their weights are capped among themselves.
-    pub fn tally(self, parts: &[&Part]) -> Tally {
+    /// Counts the breaches in parts of the answer to [`Self::question`]. Their weights are capped
+    /// among themselves.
+    pub fn count_breaches(self, parts: &[&Part]) -> BreachCounts {
         let cap = weight_cap(parts.iter().copied());
-        let mut tally = Tally::default();
+        let mut counts = BreachCounts::default();
         for part in parts {
             let Some(judgement) = self.judge(part) else {
                 continue;
             };
             let count = cap.apply(part.count);
-            tally.judged.merge(count);
+            counts.judged.merge(count);
             if self.is_breach(judgement) {
-                tally.breaches.merge(count);
+                counts.breaches.merge(count);
             }
         }
-        tally
+        counts
     }
 
-    /// For one request. `None` if it says nothing either way.
-    pub fn judge_one(self, seen: Observation) -> Option<Judgement> {
-        let side = seen.number.and_then(|it| it.partial_cmp(&self.value));
-        self.judge_side(seen.ending.outcome, seen.reading, side)
+    /// Judges one request. Returns `None` if it says nothing either way.
+    pub fn judge_one(self, observation: Observation) -> Option<Judgement> {
+        let side = observation
+            .number
+            .and_then(|it| it.partial_cmp(&self.value));
+        self.judge_side(observation.ending.outcome, observation.reading, side)
     }
 
     /// The side on which a value breaches it.
@@ -132,9 +138,10 @@ impl Limit {
     }
 }
 
-impl Tally {
-    /// Whether there are as good as so many requests, with their weights allowed for.
-    pub(crate) fn has(self, needed: usize) -> bool {
+impl BreachCounts {
+    /// Whether the effective number of judged requests, with their weights allowed for, reaches
+    /// `needed`.
+    pub(crate) fn has_at_least(self, needed: usize) -> bool {
         self.judged.effective_n().round() as usize >= needed
     }
 

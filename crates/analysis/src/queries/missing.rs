@@ -18,7 +18,7 @@ use crate::stats::sample::rounded;
 /// With a smaller share of its requests judged, a budget or an SLO does not hold.
 pub const MIN_SEEN_SHARE: f64 = 0.5;
 
-/// A page can make reasons up, so no more of the records' own are listed.
+/// A page can make reasons up, so at most this many of the records' own reasons are listed.
 const MAX_REASONS: usize = 10;
 
 const NO_REASON: &str = "not_measured";
@@ -75,7 +75,8 @@ impl Missing {
         *self.missing_reasons.entry(reason.into()).or_default() += count;
     }
 
-    /// For the `count` requests whose ending does not say why they lack a value.
+    /// Adds the reasons that the records give, for the `count` requests whose ending does not say
+    /// why they lack a value.
     fn add_reasons_of_records(
         &mut self,
         scope: &Scope,
@@ -99,12 +100,14 @@ impl Missing {
             .remove(0);
         let most = self.missing_reasons.len() + MAX_REASONS;
         for (json, times) in lists.sorted(usize::MAX) {
-            let reason = reason_for(metric, &json).filter(|reason| {
-                self.missing_reasons.len() < most || self.missing_reasons.contains_key(reason)
-            });
+            let Some(reason) = reason_for(metric, &json) else {
+                continue;
+            };
+            let has_room =
+                self.missing_reasons.len() < most || self.missing_reasons.contains_key(&reason);
             // More records may have come since the parts were counted.
             let times = count.min(times as usize);
-            if let Some(reason) = reason.filter(|_| times > 0) {
+            if has_room && times > 0 {
                 self.add(&reason, times);
                 count -= times;
             }
@@ -121,20 +124,19 @@ fn reason_in(ending: Ending) -> Option<&'static str> {
         Some("gave_up")
     } else if ending.has_no_content {
         Some("no_content")
+    } else if ending.situation == Some(Situation::NotAwaited) {
+        Some(Situation::NotAwaited.name())
     } else {
-        ending
-            .situation
-            .filter(|it| *it == Situation::NotAwaited)
-            .map(Situation::name)
+        None
     }
 }
 
 /// What a record's `missing` says of a metric. A wait is missing for the reason that its paint is.
 fn reason_for(metric: Metric, json: &str) -> Option<String> {
     let reasons: serde_json::Value = serde_json::from_str(json).ok()?;
-    let of_paint = reasons
-        .get(Field::FirstPaintMs.name())
-        .filter(|_| metric == Metric::WAIT);
-    let reason = reasons.get(metric.to_string()).or(of_paint)?;
-    reason.as_str().map(str::to_owned)
+    let mut reason = reasons.get(metric.to_string());
+    if reason.is_none() && metric == Metric::WAIT {
+        reason = reasons.get(Field::FirstPaintMs.name());
+    }
+    reason?.as_str().map(str::to_owned)
 }

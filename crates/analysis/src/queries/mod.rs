@@ -20,4 +20,4 @@ pub mod slowest;
 mod summary;
 mod surfaces;
 mod visits;
-mod work;
+mod workload;

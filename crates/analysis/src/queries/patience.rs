@@ -22,14 +22,15 @@ use crate::stats::sorting::Sorting;
 use crate::stats::survival::Survival;
 use crate::table::source::Table;
 
-/// Nothing is said on fewer give-ups or answers, and the curve ends where fewer are still waiting.
+/// A figure needs at least this many give-ups and answers. The curve ends where fewer people are
+/// still waiting.
 pub const MIN_N_FOR_PATIENCE: usize = 10;
 
 const STEP_MS: f64 = 1_000.0;
 const MAX_STEPS: u32 = 600;
-const USUAL_FASTER_MS: f64 = 1_000.0;
+const DEFAULT_FASTER_MS: f64 = 1_000.0;
 
-/// Each group has a whole curve, so there may be fewer than in a report.
+/// Each group has a whole curve, so fewer groups are allowed than in a report.
 const MAX_CURVES: usize = 1_000;
 
 /// The patience of one group.
@@ -73,7 +74,7 @@ pub struct CurvePoint {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Worth {
-    /// By how much.
+    /// How much shorter every wait would be.
     pub faster_ms: f64,
     /// The share of all requests that would be answered in place of given up.
     pub more_stay: f64,
@@ -83,7 +84,7 @@ pub struct Worth {
     pub high: f64,
 }
 
-/// One for each group, sorted by its labels.
+/// Returns the patience of each group, sorted by the groups' labels.
 pub fn patience(query: &Query, table: &dyn Table) -> Result<Vec<Patience>, QueryError> {
     if let Some(metric) = query.lead().filter(|metric| !metric.is_first_mark()) {
         return Err(QueryError::Invalid(InvalidQuery(format!(
@@ -106,7 +107,7 @@ pub fn patience(query: &Query, table: &dyn Table) -> Result<Vec<Patience>, Query
     let visits = visits.by(&keys);
     let of_group = |parts: &[Part]| {
         let key = &parts[0].key;
-        let waits = Waits::of(parts, visits.of(key).gave_up.design_effect);
+        let waits = WaitsByOutcome::of(parts, visits.of(key).gave_up.design_effect);
         let curve = waits.patience();
         Patience {
             group: Group::of(&labels, key),
@@ -115,7 +116,7 @@ pub fn patience(query: &Query, table: &dyn Table) -> Result<Vec<Patience>, Query
             n: waits.all.n,
             gave_up: waits.given_up.count().n,
             half_gone_ms: waits.half_gone_ms(&curve),
-            worth: waits.worth(query.faster_ms.unwrap_or(USUAL_FASTER_MS)),
+            worth: waits.worth(query.faster_ms.unwrap_or(DEFAULT_FASTER_MS)),
             curve: waits.points(&curve),
         }
     };
@@ -126,16 +127,16 @@ pub fn patience(query: &Query, table: &dyn Table) -> Result<Vec<Patience>, Query
 
 /// How long the people of one group waited, by what ended the wait.
 #[derive(Default)]
-pub struct Waits {
+pub struct WaitsByOutcome {
     answered: Distribution,
     failed: Distribution,
     given_up: Distribution,
     all: Count,
-    /// How much weight says as much as one independent request does.
+    /// The weight that carries as much information as one independent request.
     unit: f64,
 }
 
-impl Waits {
+impl WaitsByOutcome {
     pub fn of(parts: &[Part], design_effect: f64) -> Self {
         let cap = weight_cap(parts);
         let mut waits = Self::default();
@@ -201,8 +202,8 @@ impl Waits {
         }
     }
 
-    /// Someone who left would have stayed if their answer was due within `faster_ms`. The waits of the
-    /// others say how likely that was.
+    /// Estimates the gain of a shorter wait. Someone who left would have stayed if their answer was
+    /// due within `faster_ms`, and the waits of the others say how likely that was.
     fn worth(&self, faster_ms: f64) -> Option<Worth> {
         if self.given_up.count().n.min(self.answered.count().n) < MIN_N_FOR_PATIENCE {
             return None;

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use super::contrast::Contrast;
 use super::routing::{Routing, amount};
 use super::slo::settings::{Slo, Slos};
-use super::work::Work;
+use super::workload::Workload;
 use crate::model::column::Column;
 use crate::model::dimension::Dimension;
 use crate::model::error::InvalidQuery;
@@ -15,22 +15,23 @@ use crate::model::metric::Metric;
 use crate::model::point::Vantage;
 use crate::model::time::parse_moment;
 
-/// The same for a command's flags, a route's parameters and the dashboard's address.
+/// A query. It is the same whether it comes from a command's flags, a route's parameters or the
+/// dashboard's address.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
     pub(crate) metric: Option<Metric>,
-    pub(crate) work: Option<Work>,
+    pub(crate) workload: Option<Workload>,
     pub(crate) by: Vec<Dimension>,
     pub(crate) contrast: Option<Contrast>,
     pub(crate) vantage: Option<Vantage>,
     pub(crate) hop: Option<String>,
-    /// An empty value stands for none.
+    /// The labels that a request must have. An empty value stands for no label.
     pub(crate) filters: Vec<(Dimension, String)>,
     /// The requests start from this Unix time on, in ms.
     pub(crate) since_ms: Option<f64>,
-    /// They start before this one.
+    /// The requests start before this Unix time, in ms.
     pub(crate) until_ms: Option<f64>,
-    /// They start from this one on, or have no time.
+    /// Like `since_ms`, but requests without a time pass too.
     pub(crate) not_before_ms: Option<f64>,
     pub(crate) now_ms: f64,
     /// This many of each group's first requests are left out.
@@ -62,7 +63,7 @@ impl Query {
         for (name, value) in pairs {
             match (name.as_ref().replace('_', "-").as_str(), value.as_ref()) {
                 ("metric", name) => query.metric = Some(name.parse()?),
-                ("view", name) => query.work = Some(name.parse()?),
+                ("view", name) => query.workload = Some(name.parse()?),
                 ("by", names) => query.by.extend(Dimension::parse_list(names)?),
                 ("trend", step) => query.compare(Contrast::parse_trend(step)?)?,
                 ("split", text) => query.compare(Contrast::split(parse_moment(text, now)?))?,
@@ -104,7 +105,7 @@ impl Query {
         }
     }
 
-    /// They pass the rows of its period that have its labels, at any vantage point.
+    /// The filters for the query's period and labels, at any vantage point.
     pub(crate) fn row_filters(&self) -> Vec<Filter> {
         let labels = self.filters.iter();
         let mut filters: Vec<_> = labels.map(|(label, value)| label.filter(value)).collect();
@@ -113,33 +114,35 @@ impl Query {
             let until_ms = self.until_ms.unwrap_or(f64::INFINITY);
             filters.push(Filter::Within(Column::TIME, since_ms..until_ms));
         }
-        filters.extend(
-            self.not_before_ms
-                .map(|ms| Filter::NotBelow(Column::TIME, ms)),
-        );
+        if let Some(ms) = self.not_before_ms {
+            filters.push(Filter::NotBelow(Column::TIME, ms));
+        }
         filters
     }
 
-    /// Warm-ups are left out unless it does.
+    /// Whether the query filters by phase. Warm-ups are left out unless it does.
     pub(crate) fn names_a_phase(&self) -> bool {
         let phase = Dimension::of_column(Column::Field(Field::Phase));
         self.filters.iter().any(|(label, _)| *label == phase)
     }
 
-    /// The metric that it names, or that its view does.
+    /// The metric that the query names, or else the one that its view leads with.
     pub(crate) fn lead(&self) -> Option<Metric> {
-        self.metric.or(self.work.and_then(Work::lead))
+        self.metric.or(self.workload.and_then(Workload::lead))
     }
 
     pub(crate) fn companions(&self) -> impl Iterator<Item = Metric> {
-        self.work.into_iter().flat_map(Work::companions).copied()
+        self.workload
+            .into_iter()
+            .flat_map(Workload::companions)
+            .copied()
     }
 
-    /// What may lead if it names nothing.
+    /// The marks that may serve as the metric if the query names none.
     pub(crate) fn marks(&self, vantage: Vantage) -> &'static [Metric] {
         match Metric::marks(vantage) {
             // The view of a chat takes the paint itself, without the time before the request.
-            [Metric::WAIT, others @ ..] if self.work.is_some() => others,
+            [Metric::WAIT, others @ ..] if self.workload.is_some() => others,
             all => all,
         }
     }
@@ -176,12 +179,13 @@ impl Query {
     }
 
     fn compare(&mut self, contrast: Contrast) -> Result<(), InvalidQuery> {
-        let earlier = self.contrast.replace(contrast);
-        earlier.map_or(Ok(()), |_| {
-            Err(InvalidQuery(
+        if self.contrast.is_some() {
+            return Err(InvalidQuery(
                 "give only one of trend, split and against".into(),
-            ))
-        })
+            ));
+        }
+        self.contrast = Some(contrast);
+        Ok(())
     }
 }
 

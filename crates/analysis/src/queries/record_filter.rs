@@ -43,7 +43,8 @@ impl RecordFilter {
         self.query.since_ms
     }
 
-    /// For a record from [`Self::since_ms`] on.
+    /// Whether a record belongs in the export. The caller has already left out those before
+    /// [`Self::since_ms`].
     pub fn passes(&self, record: &Record) -> bool {
         let query = &self.query;
         let point = Point::of(record);

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 
 use super::slo::settings::{Slo, Slos};
-use crate::model::dimension::bucket_of;
+use crate::model::dimension::input_bucket_of;
 use crate::model::error::InvalidQuery;
 
 #[derive(Clone, Debug, Default)]
 pub struct Routing {
     surface: Option<String>,
-    /// In the order of preference. Those in one list are equally good.
+    /// The models in the order of preference. Those in one inner list are equally good.
     pub candidates: Vec<Vec<String>>,
     pub costs: BTreeMap<String, f64>,
     pub input_bucket: Option<String>,
@@ -18,7 +18,7 @@ pub struct Routing {
 }
 
 impl Routing {
-    /// Returns whether the parameter is one of its own.
+    /// Reads one parameter of a query. Returns false if it is not a routing parameter.
     pub fn take(&mut self, name: &str, text: &str) -> Result<bool, InvalidQuery> {
         match name {
             "surface" => self.surface = Some(text.into()),
@@ -30,14 +30,16 @@ impl Routing {
             }
             "cost" => {
                 for item in items(text, ',') {
-                    let fault =
+                    let invalid =
                         || InvalidQuery(format!("{item:?} is not a cost; write MODEL=NUMBER"));
-                    let (model, cost) = item.rsplit_once('=').ok_or_else(fault)?;
-                    self.costs
-                        .insert(model.trim().into(), amount(cost, "").map_err(|_| fault())?);
+                    let (model, cost) = item.rsplit_once('=').ok_or_else(invalid)?;
+                    let cost = parse_amount(cost).ok_or_else(invalid)?;
+                    self.costs.insert(model.trim().into(), cost);
                 }
             }
-            "input-tokens" => self.input_bucket = Some(bucket_of(amount(text, "tokens")?).into()),
+            "input-tokens" => {
+                self.input_bucket = Some(input_bucket_of(amount(text, "tokens")?).into())
+            }
             "cache" if ["hit", "partial", "miss", "unknown"].contains(&text) => {
                 self.cache = Some(text.into())
             }
@@ -73,11 +75,12 @@ fn items(text: &str, separator: char) -> impl Iterator<Item = &str> {
         .filter(|item| !item.is_empty())
 }
 
-pub fn amount(text: &str, of: &str) -> Result<f64, InvalidQuery> {
-    let amount = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|amount: &f64| amount.is_finite() && *amount >= 0.0);
-    amount.ok_or_else(|| InvalidQuery(format!("{text:?} is not a number of {of}")))
+/// Reads a number of `unit`, such as tokens.
+pub fn amount(text: &str, unit: &str) -> Result<f64, InvalidQuery> {
+    parse_amount(text).ok_or_else(|| InvalidQuery(format!("{text:?} is not a number of {unit}")))
+}
+
+fn parse_amount(text: &str) -> Option<f64> {
+    let amount: f64 = text.trim().parse().ok()?;
+    (amount.is_finite() && amount >= 0.0).then_some(amount)
 }

@@ -2,17 +2,17 @@
 
 use firstink_core::Field;
 
-use super::joined::{Census, count_points, take_census};
+use super::joined::{PointCounts, count_points, count_points_and_joins};
 use super::query::Query;
-use super::summary::{Part, Question};
+use super::summary::{MetricQuestion, Part};
 use crate::model::column::{Column, Derived};
 use crate::model::ending::Ending;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::group_key::{GroupKey, KeyValue};
-use crate::model::lot::drawn;
 use crate::model::metric::{Metric, Origin, Reading};
 use crate::model::point::{Point, Vantage};
+use crate::model::sampling::sample_filter;
 use crate::stats::distribution::Precision;
 use crate::stats::sorting::Sorting;
 use crate::stats::weights::WeightCap;
@@ -28,9 +28,9 @@ pub struct Scope<'a> {
     pub table: &'a dyn Table,
     pub point: Point,
     pub metric: Metric,
-    /// They pass the rows that count.
+    /// The filters that pass the rows that count.
     pub filters: Vec<Filter>,
-    /// Each list passes some of the rows that match and are left out. No row passes two.
+    /// The filters for the warm-ups, which match but are left out. No row passes two of the lists.
     pub warm_ups: Vec<Vec<Filter>>,
     /// How many rows match at the vantage point. Narrowing leaves this as it is.
     pub row_count: usize,
@@ -43,29 +43,30 @@ impl<'a> Scope<'a> {
         Self::for_metric(query, query.lead(), table)
     }
 
-    /// With `metric` in the place of the query's own. Without one, the rows decide.
+    /// Like [`Self::of`], with `metric` in place of the query's own. Without a metric, it takes the
+    /// mark that the rows usually have.
     pub fn for_metric(
         query: &Query,
         metric: Option<Metric>,
         table: &'a dyn Table,
     ) -> Result<Option<Self>, QueryError> {
-        let Some(census) = outermost(query, table)? else {
+        let Some(point_counts) = outermost(query, table)? else {
             return Ok(None);
         };
-        let is_exact = query.is_exact || census.records <= table.limits().exact_rows;
-        let hop = census.point.hop.as_deref().unwrap_or_default();
+        let is_exact = query.is_exact || point_counts.records <= table.limits().exact_rows;
+        let hop = point_counts.point.hop.as_deref().unwrap_or_default();
         let mut scope = Self {
             table,
             metric: metric.unwrap_or(Metric::FIRST_TOKEN),
-            filters: filters_at(query, census.point.vantage, Some(hop)),
+            filters: filters_at(query, point_counts.point.vantage, Some(hop)),
             warm_ups: Vec::new(),
-            row_count: census.records,
+            row_count: point_counts.records,
             precision: if is_exact {
                 Precision::Exact
             } else {
                 Precision::Rounded
             },
-            point: census.point,
+            point: point_counts.point,
         };
         // A turn matches by its first request, and then counts whole.
         if scope.metric.is_of_turns() {
@@ -73,7 +74,7 @@ impl<'a> Scope<'a> {
                 .filters
                 .push(Filter::has_number(Metric::TURN_STEPS.column()));
         }
-        if census.warm_ups > 0 && !query.names_a_phase() {
+        if point_counts.warm_ups > 0 && !query.names_a_phase() {
             scope.leave_out(Filter::is(WARM_UP, "true"), Filter::is(WARM_UP, ""));
         }
         if query.warm_up > 0 {
@@ -92,8 +93,9 @@ impl<'a> Scope<'a> {
         scope
     }
 
-    /// Without the rows whose weight is not believed, for a figure that the table weighs itself.
-    pub fn within(&self, cap: WeightCap) -> Self {
+    /// Leaves out the rows whose weight is not believed. This is for figures that the table weighs
+    /// itself.
+    pub fn without_capped_rows(&self, cap: WeightCap) -> Self {
         self.narrowed([Filter::NotBelow(Column::SAMPLE_RATE, cap.least_rate())])
     }
 
@@ -104,11 +106,12 @@ impl<'a> Scope<'a> {
 
     /// Its rows with these columns, their weight and the columns of its metric.
     pub fn select(&self, columns: Vec<Column>) -> Result<Block, QueryError> {
-        self.table.select(&self.filters, &self.with_own(columns))
+        self.table
+            .select(&self.filters, &self.with_metric_columns(columns))
     }
 
     /// These columns, the weight, and the columns of its metric.
-    pub fn with_own(&self, mut columns: Vec<Column>) -> Vec<Column> {
+    pub fn with_metric_columns(&self, mut columns: Vec<Column>) -> Vec<Column> {
         columns.push(Column::SAMPLE_RATE);
         columns.extend(self.metric.columns());
         columns.order_by(Ord::cmp);
@@ -116,36 +119,40 @@ impl<'a> Scope<'a> {
         columns
     }
 
-    /// The same for an even sample of its rows, if they are many.
+    /// Like [`Self::select`], but takes an even sample if the rows are many.
     pub fn sample(&self, columns: Vec<Column>) -> Result<Block, QueryError> {
         let share = self.sampled_share();
-        let lot = (share < 1.0).then(|| drawn(Column::LOT, share));
-        self.narrowed(lot).select(columns)
+        if share < 1.0 {
+            self.narrowed([sample_filter(Column::ID_HASH, share)])
+                .select(columns)
+        } else {
+            self.select(columns)
+        }
     }
 
     pub fn is_approximate(&self) -> bool {
         self.precision == Precision::Rounded
     }
 
-    /// Its own metric by these keys.
-    pub fn question(&self, keys: impl Into<Vec<GroupKey>>) -> Question {
-        Question::new(self.metric, keys)
+    /// Asks for the scope's metric by these keys.
+    pub fn question(&self, keys: impl Into<Vec<GroupKey>>) -> MetricQuestion {
+        MetricQuestion::new(self.metric, keys)
     }
 
-    /// Answers several questions with one look at the rows.
+    /// Answers several questions in one pass over the rows.
     pub fn ask<const N: usize>(
         &self,
-        questions: [Question; N],
+        questions: [MetricQuestion; N],
     ) -> Result<[Vec<Part>; N], QueryError> {
         let aggregations = self.aggregations(&questions);
         let aggregates = self.table.aggregate(&self.filters, &aggregations)?;
         Ok(answers(&questions, aggregates))
     }
 
-    /// The same look also takes some of the rows.
+    /// Like [`Self::ask`], and selects some of the rows in the same pass.
     pub fn ask_and_select<const N: usize>(
         &self,
-        questions: [Question; N],
+        questions: [MetricQuestion; N],
         subset: &Subset,
     ) -> Result<([Vec<Part>; N], Block), QueryError> {
         let aggregations = self.aggregations(&questions);
@@ -155,7 +162,7 @@ impl<'a> Scope<'a> {
         Ok((answers(&questions, aggregates), rows))
     }
 
-    fn aggregations(&self, questions: &[Question]) -> Vec<Aggregation> {
+    fn aggregations(&self, questions: &[MetricQuestion]) -> Vec<Aggregation> {
         let all = questions.iter();
         all.map(|it| it.aggregation(self.precision)).collect()
     }
@@ -180,7 +187,7 @@ impl<'a> Scope<'a> {
         Ok(())
     }
 
-    /// The first of `marks` that over half as many requests have as have the most common one.
+    /// Returns the first of `marks` that is more than half as common as the most common one.
     fn usual_mark(&self, marks: &[Metric]) -> Result<Metric, QueryError> {
         let has_mark = |mark: &Metric| GroupKey::Band(mark.column(), Vec::new());
         let mut keys: Vec<_> = marks.iter().map(has_mark).collect();
@@ -205,28 +212,28 @@ impl<'a> Scope<'a> {
 }
 
 fn answers<const N: usize>(
-    questions: &[Question; N],
+    questions: &[MetricQuestion; N],
     aggregates: Vec<Aggregate>,
 ) -> [Vec<Part>; N] {
     let mut aggregates = aggregates.into_iter();
-    let answer = |question: &Question| question.parts(aggregates.next().unwrap_or_default());
+    let answer = |question: &MetricQuestion| question.parts(aggregates.next().unwrap_or_default());
     questions.each_ref().map(answer)
 }
 
 /// The outermost vantage point that fits the query and has a match. A filter on the outcome, say, may
 /// leave only records from further in.
-fn outermost(query: &Query, table: &dyn Table) -> Result<Option<Census>, QueryError> {
+fn outermost(query: &Query, table: &dyn Table) -> Result<Option<PointCounts>, QueryError> {
     let fits = |vantage: &Vantage| query.vantage.is_none_or(|wanted| wanted == *vantage);
     for vantage in Vantage::ALL.into_iter().filter(fits) {
         let filters = filters_at(query, vantage, query.hop.as_deref());
         let mut points = count_points(table, &filters)?;
         if points.len() > 1 {
-            points = take_census(table, &filters)?;
+            points = count_points_and_joins(table, &filters)?;
         }
-        // Among servers that is the model server, as a log has no first token.
-        let is_a_log = |it: &Census| vantage == Vantage::Server && it.point.hop.is_some();
-        if let Some(census) = points.into_iter().min_by_key(is_a_log) {
-            return Ok(Some(census));
+        // Among servers, the model server is preferred, since a log has no first token.
+        let is_a_log = |it: &PointCounts| vantage == Vantage::Server && it.point.hop.is_some();
+        if let Some(point_counts) = points.into_iter().min_by_key(is_a_log) {
+            return Ok(Some(point_counts));
         }
     }
     Ok(None)

@@ -15,21 +15,22 @@ use crate::stats::sorting::Sorting;
 use crate::table::ranking::{Order, Ranked, Ranking};
 use crate::table::source::Table;
 
-/// Surfaces share this many, and each gets at least the second number.
+/// The surfaces share this many places in the list.
 const COUNT: usize = 20;
+/// Each surface gets at least this many places.
 const MIN_COUNT: usize = 5;
 
 /// One of the slowest requests.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Slow {
-    /// Of its record.
+    /// The id of its record.
     pub id: String,
     /// Its start, in Unix ms.
     pub time: Option<f64>,
-    /// What it is ranked by.
+    /// The metric that it is ranked by.
     pub metric: String,
-    /// Of that metric.
+    /// Its value of that metric.
     pub value: f64,
     /// Whether the person gave up. `value` is then how long they had waited.
     pub gave_up: bool,
@@ -39,9 +40,9 @@ pub struct Slow {
     pub model: Option<String>,
     /// The route.
     pub route: Option<String>,
-    /// As in its [`Waterfall`](crate::Waterfall).
+    /// The segments of its [`Waterfall`](crate::Waterfall).
     pub segments: Vec<Segment>,
-    /// The largest of them.
+    /// The name of the largest segment.
     pub dominant: Option<String>,
 }
 
@@ -115,7 +116,7 @@ fn rank(scope: &Scope, count: usize) -> Result<Vec<Ranked>, QueryError> {
         ranking.by = column;
         let given_up = scope.narrowed(filters);
         ranked.extend(scope.table.rank(&given_up.filters, &ranking)?);
-        ranking.cut(&mut ranked);
+        ranking.keep_first(&mut ranked);
     }
     Ok(ranked)
 }

@@ -14,11 +14,11 @@ use crate::stats::sample::{Sample, rounded};
 use crate::stats::weights::WeightCap;
 use crate::table::aggregate::{Aggregate, Aggregation, Measure};
 
-/// A metric by some keys.
-pub struct Question {
+/// A question to a table: one metric, grouped by some keys.
+pub struct MetricQuestion {
     pub metric: Metric,
     pub keys: Vec<GroupKey>,
-    /// In the place of its scope's.
+    /// If set, this overrides the precision of the scope.
     precision: Option<Precision>,
 }
 
@@ -29,11 +29,12 @@ pub struct Part {
     pub origin: Origin,
     pub reading: Reading,
     pub count: Count,
-    /// What these are, `reading` says. For those who gave up, they are how long they had waited.
+    /// The requests' numbers, whose meaning `reading` gives. For people who gave up, they are how
+    /// long they had waited.
     pub numbers: Distribution,
 }
 
-impl Question {
+impl MetricQuestion {
     pub fn new(metric: Metric, keys: impl Into<Vec<GroupKey>>) -> Self {
         Self {
             metric,
@@ -42,7 +43,7 @@ impl Question {
         }
     }
 
-    /// The answer then has no percentiles, and comes sooner.
+    /// Asks only for the mean. The answer then has no percentiles, and comes sooner.
     pub fn for_mean(metric: Metric, keys: impl Into<Vec<GroupKey>>) -> Self {
         Self {
             precision: Some(Precision::MeanOnly),
@@ -137,7 +138,7 @@ impl Summary {
         summary
     }
 
-    /// One for each value of the first key. The parts of an answer are in the order of their keys.
+    /// Returns one summary for each value of the first key. The parts must be sorted by their keys.
     pub fn by_first_key(parts: &[Part]) -> impl Iterator<Item = (&[KeyValue], Self)> {
         let groups = parts.chunk_by(|a, b| a.key[0] == b.key[0]);
         groups.map(|parts| (&parts[0].key[..1], Self::of(parts)))
@@ -173,10 +174,12 @@ impl Summary {
 
     /// How many requests its percentiles rest on.
     pub fn observed(&self) -> usize {
-        self.values.count().n + self.censored_entries().1.n
+        let (_, censored) = self.censored_entries();
+        self.values.count().n + censored.n
     }
 
-    /// Where most answers lack a mark, such as that of a tool call, those who left were probably not waiting for it.
+    /// The waits of the people who gave up. There are none if most answers lack the mark, as with
+    /// that of a tool call, since those who left were probably not waiting for it.
     fn censored_entries(&self) -> (Vec<(f64, f64)>, Count) {
         if self.missing > self.values.count().n {
             return Default::default();
@@ -191,12 +194,12 @@ impl Summary {
         Sample::censored(self.values.entries(), censored, count)
     }
 
-    /// Its intervals take the requests to be independent.
+    /// The figures, with intervals that take the requests to be independent.
     pub fn figures(&self) -> Figures {
         self.figures_with(&Dependence::default())
     }
 
-    /// Its intervals allow for the visits.
+    /// The figures, with intervals that allow for several answers in one visit.
     pub fn figures_with(&self, visits: &Dependence) -> Figures {
         let rate = Proportion::of(self.left_waiting, self.all, visits.gave_up.design_effect);
         let design_effect = visits.median.design_effect;

@@ -1,5 +1,5 @@
-//! A completion and a piece of research have nothing in common. So a surface that has an SLO is looked at by
-//! itself, with that SLO's metric and threshold.
+//! Splits requests by surface. A code completion and a piece of research have very different waits,
+//! so each surface that has an SLO is judged by itself, with that SLO's metric and threshold.
 
 use firstink_core::Field;
 
@@ -53,12 +53,14 @@ impl<'a> Surface<'a> {
             all.extend(own.map(|scope| Self { scope, slo }));
         }
         let row_count = scope.row_count.saturating_sub(counts.iter().sum());
-        if row_count > 0 || all.is_empty() {
-            let others = (!all.is_empty()).then_some(Filter::NoneOf(SURFACE, names));
-            let mut rest = scope.narrowed(others);
-            if !all.is_empty() {
-                rest.row_count = row_count;
-            }
+        if all.is_empty() {
+            all.push(Self {
+                scope: scope.clone(),
+                slo: None,
+            });
+        } else if row_count > 0 {
+            let mut rest = scope.narrowed([Filter::NoneOf(SURFACE, names)]);
+            rest.row_count = row_count;
             all.push(Self {
                 scope: rest,
                 slo: None,
@@ -76,16 +78,13 @@ fn count_rows(scope: &Scope, names: &[String]) -> Result<Vec<usize>, QueryError>
     }
     let named = scope.narrowed([Filter::OneOf(SURFACE, names.into())]);
     let by_surface = [Aggregation::counting(vec![GroupKey::Label(SURFACE)])];
-    for (key, rows) in scope
+    let aggregate = scope
         .table
         .aggregate(&named.filters, &by_surface)?
-        .remove(0)
-        .0
-    {
-        if let Some(index) = names
-            .iter()
-            .position(|name| Some(name.as_str()) == key[0].label())
-        {
+        .remove(0);
+    for (key, rows) in aggregate.0 {
+        let surface = key[0].label();
+        if let Some(index) = names.iter().position(|name| Some(name.as_str()) == surface) {
             counts[index] = rows.others.n;
         }
     }

@@ -5,14 +5,14 @@
 use std::collections::HashMap;
 
 use super::scope::Scope;
-use super::summary::{Part, Question};
+use super::summary::{MetricQuestion, Part};
 use crate::model::cells::Cells;
 use crate::model::column::{Column, Derived};
 use crate::model::error::QueryError;
 use crate::model::group_key::{GroupKey, KeyValue};
-use crate::model::lot::drawn;
 use crate::model::metric::{Observation, Reading};
-use crate::stats::clusters::{Clusters, Dependence, Outcome};
+use crate::model::sampling::sample_filter;
+use crate::stats::clusters::{Clusters, Dependence, Response};
 use crate::stats::count::Count;
 use crate::stats::sample::Sample;
 use crate::stats::sorting::Sorting;
@@ -20,9 +20,10 @@ use crate::stats::weights::WeightCap;
 use crate::table::block::{Block, RowRef};
 use crate::table::source::Subset;
 
-const VISIT: Column = Column::Derived(Derived::VisitLot);
+const VISIT: Column = Column::Derived(Derived::VisitHash);
 
-/// A sample of visits has this share of the rows that a diagnosis takes. Only a ratio is estimated from it.
+/// The size of a sample of visits, as a share of the rows that a diagnosis takes. It can be small,
+/// since only a ratio is estimated from it.
 const SAMPLE_SIZE: f64 = 0.1;
 
 /// A group with fewer rows in a sample is taken to be like the other groups.
@@ -31,7 +32,7 @@ const MIN_SAMPLED_ROWS: usize = 200;
 /// The rows that have a `visit_id`.
 pub struct Visits {
     rows: Block,
-    /// One for each row.
+    /// One answer for each row.
     answers: Vec<Answer>,
     /// The share of all visits that these are.
     pub sampled_share: f64,
@@ -40,7 +41,7 @@ pub struct Visits {
 /// The visits of each group.
 pub struct GroupedVisits {
     groups: Vec<VisitsOfGroup>,
-    /// For a group that has no dependence of its own.
+    /// The dependence for a group that has too few rows for one of its own.
     usual: Dependence,
 }
 
@@ -55,15 +56,16 @@ struct VisitsOfGroup {
 struct Answer {
     visit: u32,
     weight: f64,
-    seen: Observation,
+    observation: Observation,
 }
 
 impl Visits {
-    /// Answers the questions, and takes the visits with the same look at the rows. They can then be grouped by any of `keys`.
+    /// Answers the questions, and collects the visits in the same pass over the rows. The visits
+    /// can then be grouped by any of `keys`.
     pub fn with_answers<const N: usize>(
         scope: &Scope,
         keys: &[GroupKey],
-        questions: [Question; N],
+        questions: [MetricQuestion; N],
     ) -> Result<(Self, [Vec<Part>; N]), QueryError> {
         let most = scope.table.limits().sampled_rows;
         let share = if scope.row_count > most {
@@ -73,14 +75,14 @@ impl Visits {
         };
         let columns = keys.iter().map(|key| key.column().clone());
         let subset = Subset {
-            filter: drawn(VISIT, share),
-            columns: scope.with_own(columns.chain([VISIT]).collect()),
+            filter: sample_filter(VISIT, share),
+            columns: scope.with_metric_columns(columns.chain([VISIT]).collect()),
         };
         let (parts, rows) = scope.ask_and_select(questions, &subset)?;
         let answer = |row: RowRef| Answer {
             visit: row.number(&VISIT).unwrap_or_default() as u32,
             weight: row.weight(),
-            seen: scope.metric.observe(&row),
+            observation: scope.metric.observe(&row),
         };
         let visits = Self {
             answers: rows.rows().map(answer).collect(),
@@ -97,15 +99,16 @@ impl Visits {
             answers.entry(key).or_default().push(answer);
         }
         let mut groups = Vec::new();
-        let mut sums = [0.0; 2];
+        let mut median_effect_sum = 0.0;
+        let mut gave_up_effect_sum = 0.0;
         let is_sample = self.sampled_share < 1.0;
         for (key, mut answers) in answers {
             answers.order_by_key(|answer| answer.visit);
             let rows = answers.len();
             let count = answers.chunk_by(|a, b| a.visit == b.visit).count();
             let own = dependence(answers);
-            sums[0] += rows as f64 * own.median.design_effect;
-            sums[1] += rows as f64 * own.gave_up.design_effect;
+            median_effect_sum += rows as f64 * own.median.design_effect;
+            gave_up_effect_sum += rows as f64 * own.gave_up.design_effect;
             groups.push(VisitsOfGroup {
                 key,
                 count,
@@ -116,7 +119,8 @@ impl Visits {
         let mut usual = Dependence::default();
         if is_sample && self.rows.row_count() > 0 {
             let mean = |sum| Clusters::with_effect(sum / self.rows.row_count() as f64);
-            [usual.median, usual.gave_up] = sums.map(mean);
+            usual.median = mean(median_effect_sum);
+            usual.gave_up = mean(gave_up_effect_sum);
         }
         GroupedVisits { groups, usual }
     }
@@ -139,7 +143,7 @@ impl GroupedVisits {
     }
 }
 
-/// The answers must be in the order of their visits.
+/// Estimates how alike the answers of one visit are. The answers must be sorted by visit.
 fn dependence(mut answers: Vec<Answer>) -> Dependence {
     let cap = WeightCap::of(answers.iter().map(|it| Count::of(1, it.weight)));
     for answer in &mut answers {
@@ -147,14 +151,16 @@ fn dependence(mut answers: Vec<Answer>) -> Dependence {
     }
     let median = median_of(&answers);
     // Of someone who left before the median, it is not known on which side of it their wait would have been.
-    let is_above_median = |seen: Observation| match seen.reading {
-        Reading::Counted => Some(seen.number > median),
-        Reading::Censored if seen.number > median => Some(true),
+    let is_above_median = |observation: Observation| match observation.reading {
+        Reading::Counted => Some(observation.number > median),
+        Reading::Censored if observation.number > median => Some(true),
         _ => None,
     };
     Dependence {
         median: clusters(&answers, &is_above_median),
-        gave_up: clusters(&answers, &|seen| Some(seen.ending.was_left_waiting())),
+        gave_up: clusters(&answers, &|observation| {
+            Some(observation.ending.was_left_waiting())
+        }),
     }
 }
 
@@ -163,24 +169,25 @@ fn median_of(answers: &[Answer]) -> Option<f64> {
     let mut censored = Vec::new();
     let mut count = Count::default();
     for answer in answers {
-        let list = match answer.seen.reading {
+        let list = match answer.observation.reading {
             Reading::Counted => &mut values,
             Reading::Censored => &mut censored,
             _ => continue,
         };
-        list.push((answer.seen.number?, answer.weight));
+        list.push((answer.observation.number?, answer.weight));
         count.merge(Count::of(1, answer.weight));
     }
     Sample::censored(values, censored, count).percentile(0.5)
 }
 
-/// For the share of the answers that pass a test, among those that it applies to.
+/// The clusters for the share of the answers that pass a test. An answer is left out if the test
+/// returns `None`.
 fn clusters(answers: &[Answer], test: &dyn Fn(Observation) -> Option<bool>) -> Clusters {
     let outcome = |answer: &Answer| {
-        Some(Outcome {
+        Some(Response {
             visit: answer.visit,
             weight: answer.weight,
-            value: f64::from(u8::from(test(answer.seen)?)),
+            value: if test(answer.observation)? { 1.0 } else { 0.0 },
         })
     };
     let outcomes: Vec<_> = answers.iter().filter_map(outcome).collect();

@@ -3,7 +3,7 @@
 //! A value's bin is the leading bits of its floating-point form, which takes no logarithm to find.
 //! Whole numbers up to 256 stay as they are.
 
-/// How many bits of the mantissa are kept. Each power of two has that many bits' worth of bins.
+/// How many bits of the mantissa are kept. Each power of two has 2^`KEPT_BITS` bins.
 pub const KEPT_BITS: u32 = 7;
 const BINS_PER_PAGE: usize = 1 << KEPT_BITS;
 const DROPPED_BITS: u32 = f64::MANTISSA_DIGITS - 1 - KEPT_BITS;
@@ -41,14 +41,16 @@ impl Bins {
 
     /// Takes values that each have this weight.
     pub fn add_all(&mut self, values: &[f64], weight: f64) {
-        // Finding bins and adding to them are separate loops. In one, a processor that guards against
-        // speculation waits for each bin before it reads the next value, and takes twice as long.
+        // Finding the bins and adding to them are separate loops. In a single loop, a processor
+        // that guards against speculation waits for each bin before it reads the next value, and
+        // takes twice as long.
         let mut indexes = [0; BATCH];
         for batch in values.chunks(BATCH) {
             for (index, &value) in indexes.iter_mut().zip(batch) {
                 *index = self.index_of(value);
             }
-            // Values often repeat, and each addition to a bin waits for the one before.
+            // Equal neighbours are added in one step, because values often repeat and each addition
+            // to a bin must wait for the previous one.
             for run in indexes[..batch.len()].chunk_by(|a, b| a == b) {
                 self.weights[run[0]] += run.len() as f64 * weight;
             }
@@ -115,7 +117,8 @@ impl Bins {
     }
 }
 
-/// The value of each bin of a page. It has about four digits, since more would claim a precision that it lacks.
+/// Returns a function that gives the value of each bin of a page. A value has about four digits,
+/// since more would claim a precision that it lacks.
 fn values_of(page: usize) -> impl Fn(usize) -> f64 {
     let exponent = LEAST_EXPONENT + page % PAGES_PER_SIGN;
     let size_of_bin =

@@ -12,17 +12,17 @@ use super::sample::{Interval, rounded};
 pub struct Change {
     /// The other row's value of the label that is compared.
     pub against: Option<String>,
-    /// This median less the other, if both are known.
+    /// This row's median minus the other row's, if both are known.
     pub p50: Option<f64>,
-    /// The lower end of a 95% interval for that, if each row has six values.
+    /// The lower end of a 95% interval for `p50`. Each row needs six values for it.
     pub p50_low: Option<f64>,
-    /// Its upper end. Where many gave up, an interval may have only one end.
+    /// The upper end of that interval. If many people gave up, an interval may have only one end.
     pub p50_high: Option<f64>,
-    /// This rate of giving up less the other.
+    /// This row's rate of giving up minus the other row's.
     pub gave_up_rate: Option<f64>,
-    /// The lower end of a 95% interval for that.
+    /// The lower end of a 95% interval for `gave_up_rate`.
     pub gave_up_rate_low: Option<f64>,
-    /// Its upper end.
+    /// The upper end of that interval.
     pub gave_up_rate_high: Option<f64>,
 }
 
@@ -37,13 +37,13 @@ impl Change {
             return None;
         }
         let [p50_low, p50_high] = difference_interval(
-            Estimate::median(own),
-            Estimate::median(base),
+            FigureWithInterval::median(own),
+            FigureWithInterval::median(base),
             own_visits.median.correlation(&base_visits.median),
         );
         let [gave_up_rate_low, gave_up_rate_high] = difference_interval(
-            Estimate::gave_up_rate(own),
-            Estimate::gave_up_rate(base),
+            FigureWithInterval::gave_up_rate(own),
+            FigureWithInterval::gave_up_rate(base),
             own_visits.gave_up.correlation(&base_visits.gave_up),
         );
         let difference = |(own, base): (f64, f64)| rounded(own - base);
@@ -59,7 +59,7 @@ impl Change {
         })
     }
 
-    /// The same for two groups of independent requests.
+    /// Compares two groups whose requests are independent of each other.
     pub fn of_independent(own: &Figures, base: &Figures) -> Option<Self> {
         let none = Dependence::default();
         Self::between((own, &none), (base, &none))
@@ -70,7 +70,7 @@ impl Change {
         leaves_out_zero([self.p50_low, self.p50_high])
     }
 
-    /// Whether that for the rates of giving up does.
+    /// Whether the interval for the difference in the rates of giving up leaves out zero.
     pub fn is_giving_up_clear(&self) -> bool {
         leaves_out_zero([self.gave_up_rate_low, self.gave_up_rate_high])
     }
@@ -82,13 +82,13 @@ fn leaves_out_zero([low, high]: Interval) -> bool {
 
 /// A figure with the ends of its own interval.
 #[derive(Clone, Copy)]
-struct Estimate {
+struct FigureWithInterval {
     value: Option<f64>,
     low: Option<f64>,
     high: Option<f64>,
 }
 
-impl Estimate {
+impl FigureWithInterval {
     fn median(figures: &Figures) -> Self {
         Self {
             value: figures.p50,
@@ -106,10 +106,15 @@ impl Estimate {
     }
 }
 
-/// The two intervals are added in quadrature, side by side, which allows for their being lopsided.
+/// Adds the two intervals in quadrature. Each side is added separately, because they may be
+/// asymmetric.
 /// This is the method of variance estimates recovery; for two rates it gives Newcombe's interval.
-fn difference_interval(own: Estimate, base: Estimate, correlation: f64) -> Interval {
-    let lower_end = |first: Estimate, second: Estimate| {
+fn difference_interval(
+    own: FigureWithInterval,
+    base: FigureWithInterval,
+    correlation: f64,
+) -> Interval {
+    let lower_end = |first: FigureWithInterval, second: FigureWithInterval| {
         let down = first.value? - first.low?;
         let up = second.high? - second.value?;
         let reach = (down * down + up * up - 2.0 * correlation * down * up).sqrt();

@@ -1,6 +1,7 @@
 //! How many requests there are, and how many they stand for.
 
-/// A sampled request weighs the inverse of its rate.
+/// The number of some requests, with their weights. A request's weight is the inverse of its sample
+/// rate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Count {
     /// The requests, unweighted.

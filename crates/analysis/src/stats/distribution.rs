@@ -11,12 +11,12 @@ pub const FEW_VALUES: usize = 256;
 /// Whether values may be rounded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Precision {
-    /// They may not.
+    /// Values are kept exactly.
     #[default]
     Exact,
-    /// They may, by at most 0.45%.
+    /// Values may be rounded by at most 0.45%.
     Rounded,
-    /// They are not kept at all, since only their mean is wanted.
+    /// Values are not kept at all, since only their mean is wanted.
     MeanOnly,
 }
 
@@ -68,7 +68,7 @@ impl Distribution {
             self.sum += weight * values.iter().sum::<f64>();
             return;
         }
-        self.note(count, self.greatest_with(values));
+        self.merge_totals(count, self.greatest_with(values));
         while self.bins.is_none()
             && let Some(&value) = values.split_off_first()
         {
@@ -80,7 +80,8 @@ impl Distribution {
     }
 
     fn greatest_with(&self, values: &[f64]) -> Option<f64> {
-        // Few batches have a new greatest value, and a processor can count several values at once.
+        // Few batches have a new greatest value. The test counts, and does not search, because a
+        // processor can count several values at once.
         let known = self.greatest.unwrap_or(f64::NEG_INFINITY);
         if values.iter().filter(|&&value| value > known).count() == 0 {
             return self.greatest;
@@ -88,7 +89,7 @@ impl Distribution {
         values.iter().copied().reduce(f64::max)
     }
 
-    fn note(&mut self, count: Count, greatest: Option<f64>) {
+    fn merge_totals(&mut self, count: Count, greatest: Option<f64>) {
         self.count.merge(count);
         if greatest > self.greatest {
             self.greatest = greatest;
@@ -100,14 +101,15 @@ impl Distribution {
             if precision == Precision::Rounded {
                 self.move_to_bins();
             } else {
-                self.unite_equal_values();
+                self.merge_equal_values();
             }
         }
         self.listed.push((value, weight));
     }
 
-    /// Times come in tenths, so even millions of them have few different values.
-    fn unite_equal_values(&mut self) {
+    /// Merges the pairs that have the same value. Times are in tenths of a ms, so even millions of
+    /// them have few different values.
+    fn merge_equal_values(&mut self) {
         sort_by_value(&mut self.listed);
         self.listed.dedup_by(|later, kept| {
             let is_equal = later.0 == kept.0;
@@ -129,7 +131,7 @@ impl Distribution {
 
     /// Adds the requests of another.
     pub fn merge(&mut self, other: &Self) {
-        self.note(other.count, other.greatest);
+        self.merge_totals(other.count, other.greatest);
         self.sum += other.sum;
         self.listed.extend(&other.listed);
         if let Some(bins) = &other.bins {
@@ -140,7 +142,7 @@ impl Distribution {
         }
     }
 
-    /// The same, with this many times their weights.
+    /// Adds the requests of another distribution, with their weights multiplied by `factor`.
     pub(crate) fn merge_scaled(&mut self, other: &Self, factor: f64) {
         if factor == 1.0 {
             self.merge(other);

@@ -7,7 +7,7 @@ use super::distribution::{Distribution, Precision};
 use super::sample::Sample;
 
 /// Fewer values than this say little about p95 and beyond.
-const TAIL_N: usize = 100;
+const MIN_N_FOR_TAIL: usize = 100;
 
 const PERCENTILES: [(&str, f64); 7] = [
     ("p5", 0.05),
@@ -53,13 +53,13 @@ pub struct Figures {
     pub p50_high: Option<f64>,
     /// Whether there are enough values to read the tail.
     pub tail_ok: bool,
-    /// The names of the percentiles that are at least what they say, because too many gave up for them to be known.
+    /// The names of the percentiles that are only lower bounds, because too many people gave up.
     pub lower_bounds: Vec<String>,
     /// The share of all requests that were given up before the first text.
     pub gave_up_rate: Option<f64>,
-    /// The lower end of a 95% interval for that.
+    /// The lower end of a 95% interval for `gave_up_rate`.
     pub gave_up_rate_low: Option<f64>,
-    /// Its upper end.
+    /// The upper end of that interval.
     pub gave_up_rate_high: Option<f64>,
     /// The share of all requests that were stopped or left in the middle of the answer.
     pub stopped_rate: Option<f64>,
@@ -68,7 +68,7 @@ pub struct Figures {
 }
 
 impl Figures {
-    /// Of independent values, with no errors, give-ups or missing values.
+    /// The figures of independent values, with no errors, give-ups or missing values.
     pub(crate) fn of(values: &Distribution) -> Self {
         Self::of_sample(&values.sample(), values.count(), 1.0)
     }
@@ -92,7 +92,7 @@ impl Figures {
             max,
             p50_low,
             p50_high,
-            tail_ok: values.n >= TAIL_N,
+            tail_ok: values.n >= MIN_N_FOR_TAIL,
             lower_bounds: unknown.map(|&(name, _)| name.into()).collect(),
             ..Self::default()
         }

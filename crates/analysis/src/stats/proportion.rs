@@ -15,7 +15,8 @@ pub struct Proportion {
 }
 
 impl Proportion {
-    /// `None` if there is no request. `design_effect` is how many times the variance of independent requests these have.
+    /// Returns `None` if there is no request. `design_effect` is the factor by which the variance
+    /// exceeds that of independent requests.
     pub fn of(some: Count, all: Count, design_effect: f64) -> Option<Self> {
         if all.n == 0 {
             return None;
@@ -36,11 +37,12 @@ impl Proportion {
     pub fn wilson(share: f64, n: f64) -> Self {
         let extra = Z_95 * Z_95 / n;
         let middle = (share + extra / 2.0) / (1.0 + extra);
-        let reach = (extra * share * (1.0 - share) + extra * extra / 4.0).sqrt() / (1.0 + extra);
+        let half_width =
+            (extra * share * (1.0 - share) + extra * extra / 4.0).sqrt() / (1.0 + extra);
         Self {
             share: rounded(share),
-            low: rounded(middle - reach),
-            high: rounded(middle + reach),
+            low: rounded(middle - half_width),
+            high: rounded(middle + half_width),
         }
     }
 }

@@ -6,6 +6,11 @@ use super::count::Count;
 use super::sorting::sort_by_value;
 use super::survival::Survival;
 
+/// With fewer values, not even their whole range is a 95% interval for the median.
+const MIN_N_FOR_INTERVAL: f64 = 6.0;
+/// A 95% interval reaches this many times √n ranks from the median: 1.96 standard deviations of √n / 2.
+const RANKS_PER_ROOT_N: f64 = 0.98;
+
 /// Sorted values. One of weight 3 stands for three equal values, counted in units of the smallest
 /// weight, so that equal weights give the ordinary, linearly interpolated percentiles.
 pub(crate) struct Sample {
@@ -38,7 +43,8 @@ impl Sample {
         sample
     }
 
-    /// The same with `censored` pairs, whose true values are at least what they say. `count` is of both.
+    /// Creates a sample that also has `censored` pairs, whose values are only lower bounds. `count`
+    /// covers both lists.
     pub fn censored(values: Vec<(f64, f64)>, censored: Vec<(f64, f64)>, count: Count) -> Self {
         if censored.is_empty() {
             return Self::new(values, count);
@@ -86,15 +92,17 @@ impl Sample {
     }
 
     /// An interval for the median that assumes no distribution: the number of values below the true median
-    /// is binomial. Under six values, not even the whole range gives 95%.
+    /// is binomial.
     ///
-    /// `design_effect` is how many times the variance of independent values these have.
+    /// `design_effect` is the factor by which the variance exceeds that of independent values.
     pub fn median_interval(&self, design_effect: f64) -> Interval {
         let n = rounded(self.effective_n / design_effect);
-        if n < 6.0 {
+        if n < MIN_N_FOR_INTERVAL {
             return [None, None];
         }
-        let rank = ((n - 1.0) / 2.0 - 0.98 * n.sqrt()).floor().max(0.0);
+        let rank = ((n - 1.0) / 2.0 - RANKS_PER_ROOT_N * n.sqrt())
+            .floor()
+            .max(0.0);
         let low = rank / (n - 1.0);
         let high = 1.0 - low;
         [
@@ -113,7 +121,8 @@ impl Sample {
     }
 }
 
-/// Enough digits for any clock, without the noise of the arithmetic.
+/// Rounds to six decimals, which is enough for any clock and drops floating-point noise. Adding
+/// zero turns -0 into 0.
 pub fn rounded(value: f64) -> f64 {
     (value * 1e6).round() / 1e6 + 0.0
 }

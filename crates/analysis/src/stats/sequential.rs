@@ -7,7 +7,7 @@
 /// The size of difference between two shares for which the test is most sensitive. Any value keeps it valid.
 const MIXTURE_DEVIATION: f64 = 0.1;
 
-/// How far from an estimate with this variance the truth may be.
+/// Half the width of the interval around an estimate with this variance.
 pub fn radius(variance: f64, alpha: f64) -> f64 {
     let ratio = variance / (MIXTURE_DEVIATION * MIXTURE_DEVIATION);
     let logarithms = (1.0 + 1.0 / ratio).ln() - 2.0 * alpha.ln();

@@ -1,7 +1,8 @@
 //! One sort for all lists whose speed does not matter.
 //!
-//! Rust compiles its own anew for each comparison, and thirty such copies would be a tenth of what a page
-//! loads to analyse a file. This one sorts indexes, and so is compiled once.
+//! Rust compiles the standard sort again for each comparison, and thirty such copies would be a
+//! tenth of what a page loads to analyse a file. This sort works on indexes, and so is compiled
+//! once.
 
 use std::cmp::Ordering;
 
@@ -28,7 +29,7 @@ pub fn sort_by_value(pairs: &mut [(f64, f64)]) {
     pairs.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
 }
 
-/// The swaps that sort a list whose items compare so, by their indexes.
+/// Returns the swaps that sort a list. `compare` takes the indexes of two items.
 fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usize, usize)> {
     if (1..length).all(|index| compare(index - 1, index).is_le()) {
         return Vec::new();
@@ -37,7 +38,8 @@ fn swaps(length: usize, compare: &dyn Fn(usize, usize) -> Ordering) -> Vec<(usiz
     sources.sort_unstable_by(|&a, &b| compare(a, b).then(a.cmp(&b)));
     let mut swaps = Vec::new();
     for start in 0..length {
-        // Each place takes its item, and hands on that which stood at the start, until the cycle closes.
+        // Follows one cycle of the permutation. Each swap puts one item in its final place, and
+        // carries the item from `start` along.
         let mut place = start;
         while sources[place] != start {
             let source = std::mem::replace(&mut sources[place], place);

@@ -5,11 +5,12 @@
 
 use super::sorting::sort_by_value;
 
-/// Fewer observations than this may not each stand for more than this many. Otherwise the value of the one
-/// person who stayed would be given to all who left.
-const FEW: f64 = 5.0;
+/// The tail is too thin to trust once it has fewer observations than this, and each would stand for
+/// more than this many. Otherwise the value of the one person who stayed would be given to all who
+/// left.
+const THIN_TAIL_N: f64 = 5.0;
 
-/// How things stand after one observation.
+/// The state of the estimate after one observation.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
     pub value: f64,
@@ -38,7 +39,7 @@ pub struct Survival {
 }
 
 impl Survival {
-    /// Both take `(value, weight)` pairs. Of two equal values, the event comes first.
+    /// Both lists hold `(value, weight)` pairs. Of two equal values, the event comes first.
     pub fn of(mut events: Vec<(f64, f64)>, mut censored: Vec<(f64, f64)>) -> Self {
         sort_by_value(&mut events);
         sort_by_value(&mut censored);
@@ -81,7 +82,7 @@ impl Survival {
         self.steps[0].at_risk
     }
 
-    /// How things stand once this value is reached.
+    /// The state of the estimate once this value is reached.
     pub fn at(&self, value: f64) -> Step {
         self.steps[self.steps.partition_point(|it| it.value <= value) - 1]
     }
@@ -100,7 +101,8 @@ impl Survival {
         self.steps[enough.saturating_sub(1)].value
     }
 
-    /// `typical_weight` is that of one observation.
+    /// Passes the weight of the censored observations on to the events. `typical_weight` is the
+    /// weight of one observation.
     pub fn masses(&self, typical_weight: f64) -> Masses {
         let (trusted, thin) = self.steps.split_at(self.thin_tail_start(typical_weight));
         let events = trusted.iter().filter(|step| step.mass > 0.0);
@@ -122,8 +124,8 @@ impl Survival {
         let is_thin = |&index: &usize| {
             let before = self.steps[index - 1];
             let step = self.steps[index];
-            step.at_risk < (FEW - 0.5) * typical_weight
-                && before.surviving * self.total() > (FEW + 1e-6) * step.at_risk
+            step.at_risk < (THIN_TAIL_N - 0.5) * typical_weight
+                && before.surviving * self.total() > (THIN_TAIL_N + 1e-6) * step.at_risk
                 && before.value < step.value
         };
         let start = (1..self.steps.len()).find(is_thin);
@@ -135,7 +137,7 @@ impl Survival {
         let last = self.steps[self.steps.len() - 1];
         let step = self.reaching(0.5).unwrap_or(last);
         let uncensored = (1.0 - step.surviving) / (step.surviving * self.total());
-        // Without an event, or without a survivor, the ratio is no number, and `min` then gives 1.
+        // Without an event, or without a survivor, the ratio is NaN, and `min` then gives 1.
         (uncensored / step.greenwood).min(1.0)
     }
 }

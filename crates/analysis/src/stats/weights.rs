@@ -33,7 +33,8 @@ impl WeightClasses {
         }
     }
 
-    /// With too few requests for any weight to be believed, all weigh as the lightest do.
+    /// Finds the heaviest class whose weight is believed. With too few requests for that, all
+    /// requests get the weight of the lightest class.
     pub fn cap(&self) -> WeightCap {
         let mut cap = WeightCap::default();
         let mut as_heavy = 0;
@@ -68,7 +69,7 @@ impl Default for WeightCap {
 }
 
 impl WeightCap {
-    /// The weights within each count must be in one class.
+    /// Finds the cap for some requests. The weights within each count must be in one class.
     pub(crate) fn of(counts: impl IntoIterator<Item = Count>) -> Self {
         let mut classes = WeightClasses::default();
         for count in counts {
@@ -105,7 +106,7 @@ impl WeightCap {
         count.scaled(self.factor(count))
     }
 
-    /// Every rate that is believed is at least this.
+    /// The lowest sample rate that is believed.
     pub(crate) fn least_rate(self) -> f64 {
         (1.0 / (2_u64 << self.class) as f64).next_up()
     }

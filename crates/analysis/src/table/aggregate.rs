@@ -19,7 +19,7 @@ pub const MAX_CELLS: usize = 5 * MAX_GROUPS;
 pub struct Aggregation {
     /// What tells the groups apart.
     pub keys: Vec<GroupKey>,
-    /// Without one, the rows are only counted.
+    /// What is measured. Without a measure, the rows are only counted.
     pub measure: Option<Measure>,
 }
 
@@ -37,11 +37,11 @@ pub struct Measure {
 /// The rows of one group. Each is in exactly one of the three parts.
 #[derive(Clone, Debug, Default)]
 pub struct Measured {
-    /// Those that have a value.
+    /// The rows that have a value.
     pub values: Distribution,
-    /// Those that have a stand-in instead.
+    /// The rows that have a stand-in instead.
     pub stand_ins: Distribution,
-    /// Those that have neither, and all rows if nothing is measured.
+    /// The rows that have neither, or all rows if nothing is measured.
     pub others: Count,
 }
 
@@ -81,7 +81,7 @@ impl Aggregate {
     }
 }
 
-/// The refusal of a query past [`MAX_GROUPS`] or [`MAX_CELLS`].
+/// The error for a query that exceeds [`MAX_GROUPS`] or [`MAX_CELLS`].
 pub fn too_many_groups() -> QueryError {
     QueryError::Invalid(InvalidQuery(format!(
         "this makes too many groups (at most {MAX_GROUPS}, or {MAX_CELLS} once they are split by outcome and \
@@ -89,7 +89,7 @@ pub fn too_many_groups() -> QueryError {
     )))
 }
 
-/// The refusal of a query that is past [`Limits::bytes`](super::Limits::bytes).
+/// The error for a query that exceeds [`Limits::bytes`](super::Limits::bytes).
 pub fn too_large(bytes: usize) -> QueryError {
     QueryError::Invalid(InvalidQuery(format!(
         "this takes over {} MB; group by fewer labels, add a filter, or leave out `exact`",

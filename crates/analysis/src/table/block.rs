@@ -13,7 +13,7 @@ use crate::model::waterfall::segments::Segment;
 /// A block that is scanned has at most this many rows, so that its columns fit a processor's cache.
 pub const MAX_BLOCK_ROWS: usize = 32_768;
 
-/// A column in which no row has a value is left out.
+/// Some joined rows, stored column by column. A column in which no row has a value is left out.
 #[derive(Clone, Debug, Default)]
 pub struct Block {
     row_count: usize,
@@ -28,7 +28,7 @@ pub struct RowRef<'a> {
 }
 
 impl Block {
-    /// So many rows, with no values yet.
+    /// Creates a block of this many rows, with no values yet.
     pub fn with_rows(row_count: usize) -> Self {
         Self {
             row_count,

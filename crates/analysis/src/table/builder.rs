@@ -8,7 +8,7 @@ use super::block::Block;
 use super::values::{LabelsBuilder, Recoder, Values};
 use crate::model::column::Column;
 
-/// A block in the making. A column is filled up with empty cells only when it gets a value.
+/// Builds a block. A column is padded with empty cells only when it gets a value.
 #[derive(Default)]
 pub struct BlockBuilder {
     row_count: usize,
@@ -39,7 +39,7 @@ impl BlockBuilder {
         self.row_count += 1;
     }
 
-    /// Adds the rows of a block that have these indexes. It keeps no label that they lack.
+    /// Adds the rows of a block that have these indexes. Labels that none of them has are dropped.
     pub fn append(&mut self, block: &Block, rows: &[u32]) {
         for (column, values) in block.columns() {
             match values {

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::aggregate::{MAX_CELLS, too_many_groups};
 use super::block::MAX_BLOCK_ROWS;
 use super::reader::Reader;
-use super::values::{Labels, Values};
+use super::values::{FIRST_LABEL, Labels, Values};
 use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::group_key::{GroupKey, KeyValue};
@@ -154,7 +154,7 @@ impl Codes {
         };
         Ok(match key {
             GroupKey::Label(_) if values.labels().is_some_and(Labels::is_constant) => {
-                Self::Constant(Self::Labels(values).value(1))
+                Self::Constant(Self::Labels(values).value(FIRST_LABEL))
             }
             GroupKey::Label(_) => Self::Labels(values),
             GroupKey::Band(_, edges) => Self::of_bands(key, values.numbers(), edges.len()),
@@ -177,19 +177,21 @@ impl Codes {
     fn of_steps(key: &GroupKey, times: &[f64]) -> Self {
         let mut indexes = vec![0];
         let mut known = FxHashMap::default();
-        let mut latest = (None, 0);
+        let mut latest_index = None;
+        let mut latest_code = 0;
         let code_of = |&ms: &f64| {
-            let index = key.index_of(ms).filter(|_| !ms.is_nan());
-            if index != latest.0 {
-                let code = index.map_or(0, |index| {
-                    *known.entry(index).or_insert_with(|| {
+            let index = if ms.is_nan() { None } else { key.index_of(ms) };
+            if index != latest_index {
+                latest_index = index;
+                latest_code = match index {
+                    Some(index) => *known.entry(index).or_insert_with(|| {
                         indexes.push(index);
                         indexes.len() as u32 - 1
-                    })
-                });
-                latest = (index, code);
+                    }),
+                    None => 0,
+                };
             }
-            latest.1
+            latest_code
         };
         let codes = times.iter().map(code_of).collect();
         Self::Indexes { codes, indexes }
@@ -199,7 +201,7 @@ impl Codes {
         self.all().get(row as usize).copied().unwrap_or(0)
     }
 
-    /// Empty for a constant, whose code is 0.
+    /// The code of each row. The list is empty for a constant, whose code is 0.
     fn all(&self) -> &[u32] {
         match self {
             Self::Constant(_) => &[],
@@ -235,16 +237,20 @@ impl Codes {
 /// The value that all rows of a block have, if that is known without reading them. Most blocks lie
 /// within one step of time, for example.
 fn value_of_all_rows(reader: &Reader, key: &GroupKey) -> Result<Option<KeyValue>, QueryError> {
-    if let GroupKey::Label(column) = key {
-        let vantage = reader
-            .vantage()
-            .filter(|_| *column == Column::Field(Field::Vantage));
-        return Ok(vantage.map(|it| KeyValue::Label(it.name().into())));
+    match key {
+        GroupKey::Label(Column::Field(Field::Vantage)) => {
+            return Ok(reader.vantage().map(|it| KeyValue::Label(it.name().into())));
+        }
+        GroupKey::Label(_) => return Ok(None),
+        GroupKey::Step { .. } | GroupKey::Band(..) => {}
     }
     let bounds = reader.bounds(key.column())?;
     let index = key.index_of(bounds.least);
-    let is_common = bounds.least.is_finite() && index == key.index_of(bounds.greatest);
-    Ok(index.filter(|_| is_common).map(KeyValue::Index))
+    if bounds.least.is_finite() && index == key.index_of(bounds.greatest) {
+        Ok(index.map(KeyValue::Index))
+    } else {
+        Ok(None)
+    }
 }
 
 /// One code for each row that stands for all its keys' codes, and how many such codes there can be.
@@ -255,7 +261,8 @@ fn combine(keys: &[Codes], rows: &[u32]) -> (Vec<u32>, usize) {
         let codes = key.all();
         let factor = key.count() as u32;
         if rows.len() == codes.len() {
-            // With all rows of the block, a processor can do several at once.
+            // When all rows of the block take part, this loop needs no lookup and can be
+            // vectorised.
             for (combination, code) in combined.iter_mut().zip(codes) {
                 *combination = *combination * factor + code;
             }

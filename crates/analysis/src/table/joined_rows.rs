@@ -6,8 +6,8 @@ use super::block::{Block, MAX_BLOCK_ROWS};
 use super::builder::BlockBuilder;
 use crate::model::cells::Cells;
 use crate::model::column::{Column, List};
-use crate::model::lot::lot_of;
 use crate::model::request::Request;
+use crate::model::sampling::sampling_hash;
 use crate::model::view::View;
 use crate::model::waterfall;
 
@@ -34,7 +34,7 @@ pub fn blocks_of(
             }
             builder.set_number(&Column::SERIAL, serial as f64);
             if view.record().get(Field::Id).is_none() {
-                builder.set_number(&Column::LOT, lot_of(&serial.to_le_bytes()));
+                builder.set_number(&Column::ID_HASH, sampling_hash(&serial.to_le_bytes()));
             }
             write_cells(&mut builder, view, columns.iter().filter(|it| may_have(it)));
             lists

@@ -11,9 +11,9 @@ use crate::stats::sorting::Sorting;
 /// Which rows come first. Rows with equal numbers go by their serial.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
-    /// Those without a number, and then the least.
+    /// Rows without a number come first, and then the lowest numbers.
     Ascending,
-    /// The greatest.
+    /// The highest numbers come first.
     Descending,
 }
 
@@ -22,7 +22,7 @@ pub enum Order {
 pub struct Ranking {
     /// The column of numbers that they are sorted by.
     pub by: Column,
-    /// In which direction.
+    /// The direction of the sort.
     pub order: Order,
     /// What tells the groups apart. Without keys, all rows are one group.
     pub per: Vec<GroupKey>,
@@ -33,7 +33,7 @@ pub struct Ranking {
 /// One row that was found.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Ranked {
-    /// Minus infinity if it has none.
+    /// The row's number, or minus infinity if it has none.
     pub number: f64,
     /// Its serial.
     pub serial: u64,
@@ -56,7 +56,7 @@ impl Order {
 
 impl Ranking {
     /// Keeps the first of these rows, in order.
-    pub(crate) fn cut(&self, rows: &mut Vec<Ranked>) {
+    pub(crate) fn keep_first(&self, rows: &mut Vec<Ranked>) {
         rows.order_by(|a, b| a.number.total_cmp(&b.number).then(a.serial.cmp(&b.serial)));
         if self.order == Order::Descending {
             rows.reverse();
@@ -66,7 +66,7 @@ impl Ranking {
 }
 
 impl<'a> TopRows<'a> {
-    /// None yet.
+    /// Creates an empty collection.
     pub fn new(ranking: &'a Ranking) -> Self {
         Self {
             ranking,
@@ -83,11 +83,11 @@ impl<'a> TopRows<'a> {
         Ok(())
     }
 
-    /// Group by group, each in order.
+    /// Returns the rows group by group, each group in order.
     pub fn finish(self) -> Vec<Ranked> {
         let mut all = Vec::new();
         for mut rows in self.groups.into_values() {
-            self.ranking.cut(&mut rows);
+            self.ranking.keep_first(&mut rows);
             all.extend(rows);
         }
         all

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::source::Blocks;
-use super::values::{Bounds, LabelsBuilder, Recoder, Values};
+use super::values::{Bounds, LabelsBuilder, NO_LABEL, Recoder, Values};
 use crate::model::column::{Column, List};
 use crate::model::error::QueryError;
 use crate::model::point::Vantage;
@@ -98,7 +98,8 @@ impl<'a> Reader<'a> {
         let Some(last) = indexes.iter().flatten().max().copied() else {
             return Ok(None);
         };
-        // Code 0 is that of the rows without tags, which have no items.
+        // If the tag has the same index in all rows that have tags, that item's column is the
+        // tag's. Code 0 is skipped, because rows without tags have no items.
         if indexes[1..].iter().all(|&index| index == Some(last)) {
             return self.read(&Column::Item(List::Tags, last));
         }
@@ -116,7 +117,7 @@ impl<'a> Reader<'a> {
         let mut builder = LabelsBuilder::default();
         for (row, &list) in lists.codes.iter().enumerate() {
             let recoder = indexes[list as usize].and_then(|index| recoders[index].as_mut());
-            let code = recoder.map_or(0, |recoder| recoder.code_in(&mut builder, row));
+            let code = recoder.map_or(NO_LABEL, |recoder| recoder.code_in(&mut builder, row));
             builder.labels.codes.push(code);
         }
         Ok(Some(Arc::new(Values::Labels(builder.labels))))
@@ -129,11 +130,12 @@ fn as_labels(numbers: &[f64]) -> Values {
     // Most rows have the same number as the one before, and need no lookup.
     for run in numbers.chunk_by(|a, b| a.to_bits() == b.to_bits()) {
         let number = run[0];
-        let code = match number.is_nan() {
-            true => 0,
-            false => *known
+        let code = if number.is_nan() {
+            NO_LABEL
+        } else {
+            *known
                 .entry(number.to_bits())
-                .or_insert_with(|| builder.code_of(&number.to_string())),
+                .or_insert_with(|| builder.code_of(&number.to_string()))
         };
         let codes = &mut builder.labels.codes;
         codes.resize(codes.len() + run.len(), code);

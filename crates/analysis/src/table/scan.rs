@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use super::aggregate::{Aggregate, Aggregation};
 use super::block::Block;
 use super::builder::BlockBuilder;
-use super::common::LabelCounts;
+use super::label_counts::LabelCounts;
 use super::ranking::{Order, Ranked, Ranking, TopRows};
 use super::reader::Reader;
 use super::scanners::aggregator::Aggregator;
@@ -38,7 +38,7 @@ impl<B: Blocks> Table for B {
         let memory = MemoryUse::new(Blocks::limits(self).bytes);
         let start = || Aggregator::new(aggregations, &memory);
         let mut aggregates: Vec<_> = aggregations.iter().map(|_| Aggregate::default()).collect();
-        for aggregator in scan(self, &in_turn(self), filters, start)? {
+        for aggregator in scan(self, &all_blocks(self), filters, start)? {
             aggregator.merge_into(&mut aggregates)?;
         }
         Ok(aggregates)
@@ -52,7 +52,7 @@ impl<B: Blocks> Table for B {
     ) -> Result<Vec<LabelCounts>, QueryError> {
         let start = || LabelCounter::new(columns, containing);
         let mut all = start().counts;
-        for counter in scan(self, &in_turn(self), filters, start)? {
+        for counter in scan(self, &all_blocks(self), filters, start)? {
             for (sum, counts) in all.iter_mut().zip(counter.counts) {
                 sum.merge(counts);
             }
@@ -62,7 +62,7 @@ impl<B: Blocks> Table for B {
 
     fn sum_segments(&self, filters: &[Filter]) -> Result<SegmentSums, QueryError> {
         let mut all = SegmentSums::default();
-        for adder in scan(self, &in_turn(self), filters, SegmentAdder::default)? {
+        for adder in scan(self, &all_blocks(self), filters, SegmentAdder::default)? {
             all.merge(adder.sums);
         }
         Ok(all)
@@ -81,9 +81,8 @@ impl<B: Blocks> Table for B {
     fn select(&self, filters: &[Filter], columns: &[Column]) -> Result<Block, QueryError> {
         let memory = MemoryUse::new(Blocks::limits(self).bytes);
         let mut all = BlockBuilder::default();
-        for selector in scan(self, &in_turn(self), filters, || {
-            Selector::new(columns, &memory)
-        })? {
+        let start = || Selector::new(columns, &memory);
+        for selector in scan(self, &all_blocks(self), filters, start)? {
             selector.append_to(&mut all);
         }
         Ok(all.finish())
@@ -103,7 +102,7 @@ impl<B: Blocks> Table for B {
         };
         let mut aggregates: Vec<_> = aggregations.iter().map(|_| Aggregate::default()).collect();
         let mut selected = BlockBuilder::default();
-        for pair in scan(self, &in_turn(self), filters, start)? {
+        for pair in scan(self, &all_blocks(self), filters, start)? {
             pair.aggregator.merge_into(&mut aggregates)?;
             pair.selector.append_to(&mut selected);
         }
@@ -111,11 +110,12 @@ impl<B: Blocks> Table for B {
     }
 }
 
-fn in_turn(blocks: &dyn Blocks) -> Vec<usize> {
+fn all_blocks(blocks: &dyn Blocks) -> Vec<usize> {
     (0..blocks.block_count()).collect()
 }
 
-/// Once these have given enough rows, the others need not be read.
+/// Orders the blocks by their best number. Once the first blocks have given enough rows, the others
+/// need not be read.
 fn most_promising_first(
     blocks: &dyn Blocks,
     filters: &[Filter],
@@ -148,7 +148,7 @@ fn scan<S: Scanner + Send>(
     let results = Mutex::new(Vec::new());
     blocks.on_each_thread(&|| {
         let mut scanner = start();
-        let result = work_off(blocks, order, &next, filters, &mut scanner);
+        let result = scan_next_blocks(blocks, order, &next, filters, &mut scanner);
         if result.is_err() {
             // The other threads then find no block left.
             next.store(order.len(), Relaxed);
@@ -160,7 +160,7 @@ fn scan<S: Scanner + Send>(
     results.into_iter().collect()
 }
 
-fn work_off(
+fn scan_next_blocks(
     blocks: &dyn Blocks,
     order: &[usize],
     next: &AtomicUsize,

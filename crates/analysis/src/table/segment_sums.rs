@@ -1,6 +1,5 @@
 //! The mean waterfall of many requests. Only means add up to the mean wait.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use crate::model::waterfall::segments::Segment;
@@ -34,7 +33,9 @@ impl SegmentSums {
     }
 
     fn offer_order(&mut self, names: Vec<String>) {
-        if (Reverse(names.len()), &names) < (Reverse(self.order.len()), &self.order) {
+        // Of two equally long lists the alphabetically first wins, so the order of the rows does not matter.
+        let wins_tie = names.len() == self.order.len() && names < self.order;
+        if names.len() > self.order.len() || wins_tie {
             self.order = names;
         }
     }

@@ -3,7 +3,7 @@
 use firstink_core::Field;
 
 use super::reader::Reader;
-use super::values::Values;
+use super::values::{FIRST_LABEL, NO_LABEL, Values};
 use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
@@ -135,7 +135,7 @@ fn keep_labels(
     let by_code: Vec<_> = labels.dictionary().map(passes).collect();
     if !by_code.contains(&true) {
         rows.clear();
-    } else if by_code[1..].contains(&false) || labels.codes.contains(&0) {
+    } else if by_code[FIRST_LABEL as usize..].contains(&false) || labels.codes.contains(&NO_LABEL) {
         keep(rows, |row| by_code[labels.codes[row] as usize]);
     }
     Ok(())
@@ -158,7 +158,8 @@ fn keep_numbers(
     Ok(())
 }
 
-/// As `Vec::retain`, but without its branch, which a processor cannot foretell when about half pass.
+/// Like `Vec::retain`, but without its branch, which a processor cannot predict when about half of
+/// the rows pass.
 fn keep(rows: &mut Vec<u32>, passes: impl Fn(usize) -> bool) {
     let mut kept = 0;
     for index in 0..rows.len() {

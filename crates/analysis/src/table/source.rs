@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::aggregate::{Aggregate, Aggregation};
 use super::block::Block;
-use super::common::LabelCounts;
+use super::label_counts::LabelCounts;
 use super::ranking::{Ranked, Ranking};
 use super::segment_sums::SegmentSums;
 use super::values::{Bounds, Values};

@@ -2,6 +2,11 @@
 
 use std::collections::HashMap;
 
+/// The code of a row that has no label.
+pub const NO_LABEL: u32 = 0;
+/// The code of the first label of a column.
+pub const FIRST_LABEL: u32 = 1;
+
 /// One value for each row.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Values {
@@ -32,7 +37,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Those of a column that has no number.
+    /// The bounds of a column that has no number.
     pub const EMPTY: Self = Self {
         least: f64::NEG_INFINITY,
         greatest: f64::NEG_INFINITY,
@@ -58,6 +63,7 @@ impl Values {
 
     /// The range of its numbers.
     pub fn bounds(&self) -> Bounds {
+        // `max` turns NaN, which stands for no value, into minus infinity.
         let or_least = |number: &f64| number.max(f64::NEG_INFINITY);
         let numbers = || self.numbers().iter().map(or_least);
         Bounds {
@@ -75,14 +81,14 @@ impl Labels {
         self.text.get(start as usize..self.ends[index] as usize)
     }
 
-    /// How many codes there are, with that for no label.
+    /// How many codes there are, including the code for no label.
     pub fn code_count(&self) -> usize {
         self.ends.len() + 1
     }
 
     /// Whether all rows have the same label.
     pub(crate) fn is_constant(&self) -> bool {
-        self.ends.len() == 1 && !self.codes.contains(&0)
+        self.ends.len() == 1 && !self.codes.contains(&NO_LABEL)
     }
 
     /// The label of each code, from 0 on.
@@ -91,7 +97,7 @@ impl Labels {
     }
 }
 
-/// Labels in the making.
+/// Builds [`Labels`], and gives each new label the next code.
 #[derive(Default)]
 pub struct LabelsBuilder {
     pub labels: Labels,

@@ -1,7 +1,7 @@
 //! Finds the records that belong to one request. The result does not depend on their order, and in
 //! doubt records stay apart: a false join would show a delay that never happened.
 
-mod doubts;
+mod conflicts;
 mod sets;
 mod trace_spans;
 mod turns;
@@ -22,20 +22,23 @@ pub fn join(records: Vec<Record>) -> Vec<Request> {
     join_apart(records, &crowded)
 }
 
-/// The same for a part of a store, which knows which ids are crowded in all of it.
+/// Like [`join`], for a part of a store's records. `crowded` holds the ids that are crowded in the
+/// whole store.
 pub fn join_apart(records: Vec<Record>, crowded: &CrowdedKeys) -> Vec<Request> {
     let (spans, records): (Vec<_>, Vec<_>) = records.into_iter().partition(holds_only_spans);
     let mut sets = Sets::new(&records);
     let groups = [KeyKind::Request, KeyKind::Response, KeyKind::Trace]
         .map(|key| (key, groups(&records, key, crowded)));
     for (key, groups) in &groups {
-        groups.iter().for_each(|group| sets.unite(group, *key));
+        for group in groups {
+            sets.unite(group, *key);
+        }
     }
     // By now each call has its own records together. A response id is that of one call.
     for (key, groups) in groups.iter().filter(|(key, _)| *key != KeyKind::Response) {
-        groups
-            .iter()
-            .for_each(|group| sets.unite_across_calls(group, *key));
+        for group in groups {
+            sets.unite_across_calls(group, *key);
+        }
     }
     let causes: Vec<_> = (0..records.len()).map(|set| sets.cause_of(set)).collect();
     let mut other_calls = HashMap::<usize, Vec<Record>>::new();
@@ -51,13 +54,14 @@ pub fn join_apart(records: Vec<Record>, crowded: &CrowdedKeys) -> Vec<Request> {
         ..
     } = sets;
     let mut records: Vec<_> = records.into_iter().map(Some).collect();
-    let request = |(set, members): (usize, Vec<usize>)| {
+    let mut requests = Vec::new();
+    for (set, members) in members.into_iter().enumerate() {
         let own: Vec<_> = members
             .iter()
             .filter_map(|&index| records[index].take())
             .collect();
         let unjoined = match &own[..] {
-            [] => return None,
+            [] => continue,
             [_] if causes[set].is_some() => Some(Unjoined::OtherCall),
             [record] if shares_an_id[set] || has_crowded_key(record, crowded) => {
                 Some(Unjoined::SharedId)
@@ -67,13 +71,8 @@ pub fn join_apart(records: Vec<Record>, crowded: &CrowdedKeys) -> Vec<Request> {
         };
         let mut request = Request::new(own, unjoined);
         request.other_calls = other_calls.remove(&set).unwrap_or_default();
-        Some(request)
-    };
-    let mut requests: Vec<_> = members
-        .into_iter()
-        .enumerate()
-        .filter_map(request)
-        .collect();
+        requests.push(request);
+    }
     trace_spans::attach(spans, &mut requests, crowded);
     turns::attach(&mut requests, crowded);
     requests

@@ -4,29 +4,31 @@ use std::cmp::Reverse;
 
 use firstink_core::{Field, Outcome, Record};
 
-use super::doubts;
+use super::conflicts;
 use crate::model::keys::KeyKind;
-use crate::model::point::{depth, first_token_ms, place};
+use crate::model::point::{Depth, first_token_ms, vantage_and_hop};
 use crate::stats::sorting::Sorting;
 
-/// Records by their index, in sets that each go by the index of one member.
+/// Disjoint sets of records. A record is known by its index, and a set by the index of one member.
 pub struct Sets<'a> {
     records: &'a [Record],
     owners: Vec<usize>,
     pub members: Vec<Vec<usize>>,
-    /// The set has an id in common with one that it could not be united with.
+    /// For each set, whether it shares an id with a set that it could not be united with.
     pub shares_an_id: Vec<bool>,
     /// For a set that is one more model call of a request, a record of that request.
     caused_by: Vec<Option<usize>>,
 }
 
-/// How unlikely a call is to have given the answer. The first field that differs decides.
+/// The order of model calls, from the likeliest to have given the answer to the least likely. The
+/// first field that differs decides.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Unlikeliness<'a> {
+struct CallRank<'a> {
     has_failed: bool,
     has_not_streamed: bool,
-    /// By how much it has streamed longer or shorter than the answer. That compares no two clocks.
-    miss_ms: i64,
+    /// The difference between how long the call streamed and how long the answer did. Both are
+    /// durations, so no two clocks are compared.
+    mismatch_ms: i64,
     /// The latest call is the likeliest.
     start_ms: Reverse<i64>,
     /// This keeps the choice from depending on the records' order.
@@ -50,13 +52,15 @@ impl<'a> Sets<'a> {
         (cause != set).then_some(cause)
     }
 
-    /// Unites the sets of these records, which have one id, if that is beyond doubt.
+    /// Unites the sets of these records, which share an id, unless they conflict.
     pub fn unite(&mut self, group: &[usize], key: KeyKind) {
         let sets = self.sets_of(group);
         if self.may_unite(&sets, key) {
             self.merge(&sets);
         } else {
-            sets.iter().for_each(|&set| self.shares_an_id[set] = true);
+            for set in sets {
+                self.shares_an_id[set] = true;
+            }
         }
     }
 
@@ -83,7 +87,7 @@ impl<'a> Sets<'a> {
             .records_of(request)
             .filter_map(streaming_ms)
             .reduce(f64::max);
-        calls.order_by_key(|&set| self.unlikeliness(set, streaming_ms));
+        calls.order_by_key(|&set| self.call_rank(set, streaming_ms));
         let has_succeeded = !self.has_failed(calls[0]);
         for call in calls {
             let is_failed_attempt = has_succeeded && self.has_failed(call);
@@ -95,41 +99,50 @@ impl<'a> Sets<'a> {
         }
     }
 
-    /// A call passes a repeated vantage point, or lies behind one.
+    /// Whether a set is one of several model calls: it has a repeated vantage point, or lies behind
+    /// one.
     fn is_one_of_the_calls(&self, set: usize, repeated: &[&Record]) -> bool {
         let total_ms = |record: &Record| record.number(Field::TotalMs).unwrap_or(0.0);
-        let is_repeated = |record| repeated.iter().any(|it| place(it) == place(record));
+        let is_repeated = |record| {
+            repeated
+                .iter()
+                .any(|it| vantage_and_hop(it) == vantage_and_hop(record))
+        };
         let lies_behind = |record: &Record| {
-            let holds_it =
-                |it: &&Record| depth(it) <= depth(record) && total_ms(it) >= total_ms(record);
+            let holds_it = |it: &&Record| {
+                Depth::of(it) <= Depth::of(record) && total_ms(it) >= total_ms(record)
+            };
             repeated.iter().any(holds_it)
         };
         // A browser's record is never further in, so among several of them nothing is outside.
-        repeated.iter().any(|record| depth(record) == 0)
+        repeated
+            .iter()
+            .any(|record| Depth::of(record) == Depth::Client)
             || self.records_of(set).any(is_repeated)
             || self.records_of(set).all(lies_behind)
     }
 
     /// `answer_ms` is how long the answer has streamed.
-    fn unlikeliness(&self, set: usize, answer_ms: Option<f64>) -> Unlikeliness<'a> {
+    fn call_rank(&self, set: usize, answer_ms: Option<f64>) -> CallRank<'a> {
         let records = || self.records_of(set);
         let streamed_ms = records().filter_map(streaming_ms).reduce(f64::max);
         let total_ms = records()
             .filter_map(|it| it.number(Field::TotalMs))
             .reduce(f64::max);
-        let miss_ms = answer_ms
-            .zip(streamed_ms.or(total_ms))
-            .map(|(a, b)| (a - b).abs());
+
         let start_ms = records()
             .filter_map(|it| it.number(Field::Time))
             .fold(0.0, f64::max);
         let id = records().filter_map(|it| it.text(Field::Id)).min();
         let has_failed = self.has_failed(set);
-        let miss_ms = miss_ms.filter(|_| !has_failed).unwrap_or(0.0);
-        Unlikeliness {
+        let mismatch_ms = match (answer_ms, streamed_ms.or(total_ms)) {
+            (Some(answer_ms), Some(call_ms)) if !has_failed => (answer_ms - call_ms).abs(),
+            _ => 0.0,
+        };
+        CallRank {
             has_failed,
             has_not_streamed: streamed_ms.is_none(),
-            miss_ms: miss_ms as i64,
+            mismatch_ms: mismatch_ms as i64,
             start_ms: Reverse(start_ms as i64),
             id,
         }
@@ -141,15 +154,21 @@ impl<'a> Sets<'a> {
     }
 
     fn may_unite(&self, sets: &[usize], key: KeyKind) -> bool {
-        let lists = || Vec::from_iter(sets.iter().map(|&set| self.records_of(set).collect()));
-        self.repeated(sets).is_empty() && !doubts::contradict(&lists(), key)
+        if !self.repeated(sets).is_empty() {
+            return false;
+        }
+        let records: Vec<Vec<_>> = sets
+            .iter()
+            .map(|&set| self.records_of(set).collect())
+            .collect();
+        !conflicts::any_conflict(&records, key)
     }
 
     /// The records whose vantage point comes more than once in these sets.
     fn repeated(&self, sets: &[usize]) -> Vec<&'a Record> {
         let mut all: Vec<_> = sets.iter().flat_map(|&set| self.records_of(set)).collect();
-        all.order_by_key(|record| place(record));
-        let by_point = all.chunk_by(|a, b| place(a) == place(b));
+        all.order_by_key(|record| vantage_and_hop(record));
+        let by_point = all.chunk_by(|a, b| vantage_and_hop(a) == vantage_and_hop(b));
         by_point
             .filter(|same| same.len() > 1)
             .flatten()
@@ -157,14 +176,16 @@ impl<'a> Sets<'a> {
             .collect()
     }
 
-    /// Into the first.
+    /// Merges the sets into the first of them.
     fn merge(&mut self, sets: &[usize]) {
         let Some((&first, others)) = sets.split_first() else {
             return;
         };
         for &other in others {
             let moved = std::mem::take(&mut self.members[other]);
-            moved.iter().for_each(|&index| self.owners[index] = first);
+            for &index in &moved {
+                self.owners[index] = first;
+            }
             self.members[first].extend(moved);
         }
     }
@@ -181,7 +202,8 @@ impl<'a> Sets<'a> {
     }
 }
 
-/// From the first text, or else the first sign of an answer, to the end.
+/// How long a record streamed: from the first text, or else the first sign of an answer, to the
+/// end.
 fn streaming_ms(record: &Record) -> Option<f64> {
     let first_ms = record
         .number(Field::FirstContentMs)

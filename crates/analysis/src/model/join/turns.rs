@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use firstink_core::{Field, Outcome, Record};
 
 use crate::model::keys::{CrowdedKeys, KeyKind};
-use crate::model::point::place;
+use crate::model::point::vantage_and_hop;
 use crate::model::request::{Request, Turn};
 use crate::stats::sorting::Sorting;
 
@@ -27,7 +27,10 @@ pub fn attach(requests: &mut [Request], crowded: &CrowdedKeys) {
             let position = (request_index, record_index);
             let step = Step { position, record };
             match id {
-                Some(id) => by_id.entry((id, place(record))).or_default().push(step),
+                Some(id) => by_id
+                    .entry((id, vantage_and_hop(record)))
+                    .or_default()
+                    .push(step),
                 None => turns.push((position, turn_of(&[step]))),
             }
         }

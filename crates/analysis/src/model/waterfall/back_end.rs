@@ -1,5 +1,5 @@
-//! One request's part of a trace, tied to the records outside it by durations alone: a response ends
-//! at both at about the same moment.
+//! One request's part of a trace. It is aligned with the records further out by durations alone,
+//! since a response ends at about the same moment in both places.
 
 use firstink_core::{Field, Outcome, Record, SpanKind};
 
@@ -8,7 +8,7 @@ use super::call::Call;
 use super::tree::Tree;
 use crate::model::request::Request;
 
-/// Its times are in Unix ms, by the back end's clock.
+/// The back end's handling of one request. Its times are in Unix ms, by the back end's clock.
 pub struct BackEnd<'a> {
     pub request: &'a Request,
     pub tree: &'a Tree<'a>,
@@ -45,8 +45,8 @@ impl<'a> BackEnd<'a> {
         })
     }
 
-    /// When what `record` saw after `mark_ms` left the back end. That cannot be told for a stream
-    /// that was cut, or was held back on its way.
+    /// When the text that `record` saw at `mark_ms` left the back end. Returns `None` for a stream
+    /// that was cut off, or was held back on its way.
     pub fn sent_ms(&self, record: &Record, mark_ms: f64, call: Option<&Call>) -> Option<f64> {
         let is_whole = record.outcome().is_none_or(|it| it == Outcome::Completed);
         if !is_whole || buffering::seen_in(record).is_some() {

@@ -1,16 +1,18 @@
-//! Whether a stream was held back on its way. An answer may be too short for the field `buffered`.
+//! Whether a stream was held back on its way. The field `buffered` is not enough, because an answer
+//! may be too short to set it.
 
 use firstink_core::{Field, Record};
 
 use crate::model::point::first_token_ms;
 
-/// Fewer events in one read may be all that a model has sent.
+/// A stream that arrives in one read counts as buffered from this many events on. A model may have
+/// sent fewer at once.
 const MIN_HELD_EVENTS: f64 = 4.0;
 
 /// Text that arrives within this time has arrived at once.
 const AT_ONCE_MS: f64 = 10.0;
 
-/// Text that is sent within this time may well arrive at once.
+/// Text that is sent within this time may arrive at once without any buffering.
 const MIN_SENDING_MS: f64 = 100.0;
 
 /// The value of `buffered` for a stream that has arrived all at once.

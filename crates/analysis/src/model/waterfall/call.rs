@@ -5,13 +5,13 @@ use std::cmp::Reverse;
 use firstink_core::{Field, Outcome, Record, SpanKind};
 
 use super::tree::{Node, Tree};
-use crate::model::point::{depth, first_token_ms};
+use crate::model::point::{Depth, first_token_ms};
 use crate::model::request::Request;
 
 /// The first text may seem to have left the back end this long before it did.
 const SLACK_MS: f64 = 50.0;
 
-/// Its times are in Unix ms, by the back end's clock.
+/// A model call. Its times are in Unix ms, by the back end's clock.
 pub struct Call {
     /// `None` where the back end has no span for it.
     pub node: Option<usize>,
@@ -41,18 +41,13 @@ impl Call {
             let mut others = calls.iter().filter(|&&inner| inner != outer);
             others.any(|&inner| tree.lineage(inner).any(|it| it == outer))
         };
-        let likeliness = |&index: &usize| {
-            let node = &tree.nodes[index];
-            Likeliness {
-                has_succeeded: !node.span.failed,
-                fit: sent_ms.map(|ms| Fit::of(node, ms)),
-                has_joined: node.has_joined(request),
-                end_ms: node.end_ms as i64,
-            }
-        };
         let has_begun = |&index: &usize| sent_ms.is_none_or(|ms| tree.nodes[index].start_ms <= ms);
-        let innermost = calls.iter().copied().filter(|&index| !holds_a_call(index));
-        let index = innermost.filter(has_begun).max_by_key(likeliness)?;
+        let index = calls
+            .iter()
+            .copied()
+            .filter(|&index| !holds_a_call(index))
+            .filter(has_begun)
+            .max_by_key(|&index| Likelihood::of(&tree.nodes[index], request, sent_ms))?;
         let node = &tree.nodes[index];
         let outwards = tree.lineage(index).map(|it| &tree.nodes[it]);
         let first_chunk_ms = outwards
@@ -95,14 +90,26 @@ impl Call {
 
 /// How likely a call is to have given the answer. The first field that differs decides.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Likeliness {
+struct Likelihood {
     has_succeeded: bool,
     fit: Option<Fit>,
     has_joined: bool,
     end_ms: i64,
 }
 
-/// How a call lies to the moment at which the first text left the back end, from the worst fit to the best.
+impl Likelihood {
+    fn of(call: &Node, request: &Request, sent_ms: Option<f64>) -> Self {
+        Self {
+            has_succeeded: !call.span.failed,
+            fit: sent_ms.map(|ms| Fit::of(call, ms)),
+            has_joined: call.has_joined(request),
+            end_ms: call.end_ms as i64,
+        }
+    }
+}
+
+/// How well a call fits the moment at which the first text left the back end, from the worst fit to
+/// the best.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Fit {
     /// It had ended, as the call of an answer that is not streamed has. The last one fits best.
@@ -128,7 +135,8 @@ impl Fit {
     }
 }
 
-/// The `openai` client retries within its span. That shows in the call's HTTP requests, or at an edge.
+/// When the call's last attempt began. The `openai` client retries within one span, which shows
+/// only in the call's HTTP requests, or at an edge.
 fn last_attempt_ms(request: &Request, tree: &Tree, call: usize) -> f64 {
     let Node {
         start_ms, end_ms, ..
@@ -140,20 +148,26 @@ fn last_attempt_ms(request: &Request, tree: &Tree, call: usize) -> f64 {
     {
         return last.start_ms;
     }
-    let retried_ms = |answered: &Record| {
-        let is_attempt = |other: &&Record| {
-            other.outcome() == Some(Outcome::Error)
-                && other.text(Field::Hop) == answered.text(Field::Hop)
-        };
-        let failed = request.other_calls.iter().filter(is_attempt);
-        let answered_ms = answered.number(Field::Time)?;
-        let lead_ms = failed.filter_map(|other| Some(answered_ms - other.number(Field::Time)?));
-        // An attempt that the call's span has no room for has a span of its own.
-        let room_ms = end_ms - start_ms - answered.number(Field::TotalMs)? + SLACK_MS;
-        lead_ms
-            .filter(|&ms| ms > 0.0 && ms <= room_ms)
-            .reduce(f64::max)
-    };
-    let mut edges = request.records().iter().filter(|record| depth(record) == 1);
-    start_ms + edges.find_map(retried_ms).unwrap_or(0.0)
+    let retry_ms = request
+        .records()
+        .iter()
+        .filter(|record| Depth::of(record) == Depth::Edge)
+        .find_map(|edge| retry_ms_at(edge, request, end_ms - start_ms));
+    start_ms + retry_ms.unwrap_or(0.0)
+}
+
+/// The time from the first failed attempt that an edge saw to the attempt that was `answered`.
+/// `call_ms` is the length of the call's span.
+fn retry_ms_at(answered: &Record, request: &Request, call_ms: f64) -> Option<f64> {
+    let answered_ms = answered.number(Field::Time)?;
+    // An attempt that the call's span has no room for has a span of its own.
+    let room_ms = call_ms - answered.number(Field::TotalMs)? + SLACK_MS;
+    request
+        .other_calls
+        .iter()
+        .filter(|other| other.outcome() == Some(Outcome::Error))
+        .filter(|failed| failed.text(Field::Hop) == answered.text(Field::Hop))
+        .filter_map(|failed| Some(answered_ms - failed.number(Field::Time)?))
+        .filter(|&ms| ms > 0.0 && ms <= room_ms)
+        .reduce(f64::max)
 }

@@ -4,7 +4,7 @@ use firstink_core::{Field, Record};
 
 use super::segments::Segments;
 use super::work::TRANSIT;
-use crate::model::point::{Vantage, depth};
+use crate::model::point::{Depth, Vantage};
 
 /// A walk inwards along the vantage points. Each has waited less than the one before it, and the
 /// difference is the link between them.
@@ -35,7 +35,7 @@ impl Walk {
 
 /// The segment between a vantage point and the next one inwards, which is `None` for a server.
 pub fn link_name(outer: &Record, inner: Option<&Record>) -> String {
-    if depth(outer) > 0 {
+    if Depth::of(outer) != Depth::Client {
         return format!("hop:{}", outer.text(Field::Hop).unwrap_or("edge"));
     }
     // An app between the two would have answered with headers of its own.

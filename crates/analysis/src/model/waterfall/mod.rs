@@ -11,16 +11,17 @@ pub mod segments;
 mod server;
 mod sides;
 mod split;
+mod stages;
 mod traced;
 pub mod tree;
 mod within_call;
 mod work;
 
-pub use critical_path::is_stage;
 use firstink_core::Record;
 use segments::{Segment, Segments, dominant};
 use serde::{Deserialize, Serialize};
 use split::Split;
+pub use stages::is_stage;
 
 use crate::model::request::Request;
 
@@ -28,11 +29,11 @@ use crate::model::request::Request;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Waterfall {
-    /// From the person inwards and back. No name comes twice.
+    /// The segments, from the person inwards and back. No name occurs twice.
     pub segments: Vec<Segment>,
     /// The largest segment.
     pub dominant: Option<String>,
-    /// Their sum.
+    /// The sum of the segments.
     pub total_ms: f64,
     /// The field that the wait ends with.
     pub until: String,

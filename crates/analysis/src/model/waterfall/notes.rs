@@ -5,182 +5,176 @@ use firstink_core::{Field, Outcome, Record};
 use super::buffering;
 use super::segments::{Segment, UNEXPLAINED};
 use super::split::Split;
-use crate::model::point::{Point, Vantage, depth, first_token_ms};
+use crate::model::point::{Depth, Point, Vantage, first_token_ms, is_from_server};
 use crate::model::request::{Request, Unjoined};
-use crate::model::time::written;
+use crate::model::time::format_duration;
 
 /// A shorter time is not worth a sentence.
 const NOTABLE_MS: f64 = 100.0;
+/// Inner figures may exceed the time that holds them by this much without a note.
+const NOTABLE_EXCESS_MS: f64 = 10.0;
 
 pub fn on(request: &Request, split: &Split) -> Vec<String> {
-    let notes = [
-        ending,
-        buffering,
-        stripped_reasoning,
-        logs,
-        unknown_server,
-        not_joined,
-        inferred_provider,
-        busy_page,
-        retries,
-        disagreement,
-    ];
+    let links = links(request, split);
+    let mut notes = Vec::new();
+    notes.extend(ending(request, split));
+    for &(outer, inner) in &links {
+        notes.extend(buffering(outer, inner, split));
+    }
+    for &(outer, inner) in &links {
+        if let Some(inner) = inner {
+            notes.extend(stripped_reasoning(outer, inner));
+        }
+    }
+    for record in request.records() {
+        notes.extend(log_mark(record, request, split));
+    }
+    notes.extend(unknown_server(request, split));
+    notes.extend(not_joined(request, split));
+    notes.extend(inferred_provider(split));
+    notes.extend(busy_page(request));
+    notes.extend(retries(request));
+    notes.extend(disagreement(split));
     notes
-        .iter()
-        .flat_map(|note: &fn(&Request, &Split) -> Vec<String>| note(request, split))
-        .collect()
 }
 
-/// Each record of the chain with the next one inwards, which for the last is the server's, if any.
-fn links<'a>(
-    request: &'a Request,
-    split: &'a Split,
-) -> impl Iterator<Item = (&'a Record, Option<&'a Record>)> {
-    let chain = split.chain.iter().map(|(record, _)| *record);
-    chain.clone().zip(
-        chain
-            .skip(1)
-            .map(Some)
-            .chain([super::server::account(request)]),
-    )
+/// Pairs each record of the chain with the next one inwards. The last is paired with the server's
+/// record, if there is one.
+fn links<'a>(request: &'a Request, split: &'a Split) -> Vec<(&'a Record, Option<&'a Record>)> {
+    let mut links = Vec::new();
+    for (index, &(outer, _)) in split.chain.iter().enumerate() {
+        let inner = match split.chain.get(index + 1) {
+            Some(&(inner, _)) => Some(inner),
+            None => super::server::first_token_record(request),
+        };
+        links.push((outer, inner));
+    }
+    links
 }
 
 fn name(inner: Option<&Record>) -> String {
     inner.map_or("the server".into(), |record| Point::of(record).to_string())
 }
 
-fn ending(request: &Request, split: &Split) -> Vec<String> {
+fn has_unexplained_time(split: &Split) -> bool {
+    let is_notable = |segment: &Segment| segment.name == UNEXPLAINED && segment.ms > NOTABLE_MS;
+    split.segments.0.iter().any(is_notable)
+}
+
+fn ending(request: &Request, split: &Split) -> Option<String> {
     let record = &request.records()[0];
-    let outcome = record
-        .outcome()
-        .filter(|&outcome| outcome != Outcome::Completed);
-    let status = record
-        .number(Field::Status)
-        .filter(|&status| status >= 400.0)
-        .map(|status| format!("HTTP {status}"));
-    let cause = status
-        .or(record.text(Field::ErrorType).map(str::to_owned))
-        .map(|cause| format!(" ({cause})"));
+    let outcome = record.outcome()?;
+    if outcome == Outcome::Completed {
+        return None;
+    }
+    let cause = match (record.number(Field::Status), record.text(Field::ErrorType)) {
+        (Some(status @ 400.0..), _) => format!(" (HTTP {status})"),
+        (_, Some(error_type)) => format!(" ({error_type})"),
+        _ => String::new(),
+    };
     let when = if split.until == Field::TotalMs {
         "with no first token seen"
     } else {
         "after its first token"
     };
-    let note = |outcome: Outcome| {
-        format!(
-            "The request ended as {}{} {when}.",
-            outcome.name(),
-            cause.unwrap_or_default()
-        )
-    };
-    outcome.map(note).into_iter().collect()
+    Some(format!(
+        "The request ended as {}{cause} {when}.",
+        outcome.name()
+    ))
 }
 
-fn buffering(request: &Request, split: &Split) -> Vec<String> {
-    let note = |(outer, inner): (&Record, Option<&Record>)| {
-        let inner_ms = inner.map_or(split.server_ms, first_token_ms);
-        let Some(first_ms) = first_token_ms(outer) else {
-            let held_ms = Some(outer.number(Field::TotalMs)? - inner_ms?)
-                .filter(|&ms| ms > NOTABLE_MS && split.until == Field::TotalMs)?;
-            let [inner, outer] = [name(inner), name(Some(outer))];
-            return Some(format!(
-                "The first token left {inner}, and {} later it had not reached {outer}. Something between them buffers the stream, or strips its reasoning.",
-                written(held_ms)
-            ));
-        };
-        let how = if buffering::between(outer, inner)? == buffering::WHOLE {
-            "all at once"
-        } else {
-            "in lumps"
-        };
-        let late = inner_ms.map(|inner_ms| {
-            format!(
-                ", with its first token {} late",
-                written((first_ms - inner_ms).max(0.0))
-            )
-        });
-        Some(format!(
-            "Something between {} and {} buffers the stream: it arrived {how}{}. Look for gzip on the event stream, \
-             or for proxy buffering.",
-            name(inner),
-            Point::of(outer),
-            late.unwrap_or_default()
-        ))
+fn buffering(outer: &Record, inner: Option<&Record>, split: &Split) -> Option<String> {
+    let inner_ms = inner.map_or(split.server_ms, first_token_ms);
+    let outer_name = Point::of(outer);
+    let inner_name = name(inner);
+    let Some(first_ms) = first_token_ms(outer) else {
+        let held_ms = outer.number(Field::TotalMs)? - inner_ms?;
+        if held_ms <= NOTABLE_MS || split.until != Field::TotalMs {
+            return None;
+        }
+        return Some(format!(
+            "The first token left {inner_name}, and {} later it had not reached {outer_name}. Something between them buffers the stream, or strips its reasoning.",
+            format_duration(held_ms)
+        ));
     };
-    links(request, split).filter_map(note).collect()
+    let how = if buffering::between(outer, inner)? == buffering::WHOLE {
+        "all at once"
+    } else {
+        "in lumps"
+    };
+    let late = match inner_ms {
+        Some(inner_ms) => {
+            let late_ms = (first_ms - inner_ms).max(0.0);
+            format!(", with its first token {} late", format_duration(late_ms))
+        }
+        None => String::new(),
+    };
+    Some(format!(
+        "Something between {inner_name} and {outer_name} buffers the stream: it arrived {how}{late}. \
+         Look for gzip on the event stream, or for proxy buffering."
+    ))
 }
 
-fn stripped_reasoning(request: &Request, split: &Split) -> Vec<String> {
-    let note = |(outer, inner): (&Record, Option<&Record>)| {
-        let inner = inner.filter(|_| {
-            first_token_ms(outer).is_some() && outer.get(Field::FirstReasoningMs).is_none()
-        })?;
-        let marks = inner
-            .number(Field::FirstReasoningMs)
-            .zip(inner.number(Field::FirstContentMs));
-        let tokens = inner
-            .number(Field::ReasoningTokens)
-            .filter(|&tokens| tokens > 0.0 && depth(inner) >= 2);
-        let amount = marks
-            .map(|(from, to)| written((to - from).max(0.0)))
-            .or(tokens.map(|count| format!("{count} tokens")))?;
-        Some(format!(
-            "There were {amount} of reasoning at {}, and none reached {}. The app strips it, so its time lies between the two.",
-            Point::of(inner),
-            Point::of(outer)
-        ))
+fn stripped_reasoning(outer: &Record, inner: &Record) -> Option<String> {
+    if first_token_ms(outer).is_none() || outer.get(Field::FirstReasoningMs).is_some() {
+        return None;
+    }
+    let amount = if let Some(from_ms) = inner.number(Field::FirstReasoningMs)
+        && let Some(to_ms) = inner.number(Field::FirstContentMs)
+    {
+        format_duration((to_ms - from_ms).max(0.0))
+    } else if let Some(tokens) = inner.number(Field::ReasoningTokens)
+        && tokens > 0.0
+        && is_from_server(inner)
+    {
+        format!("{tokens} tokens")
+    } else {
+        return None;
     };
-    links(request, split).filter_map(note).collect()
+    Some(format!(
+        "There were {amount} of reasoning at {}, and none reached {}. The app strips it, so its time lies between the two.",
+        Point::of(inner),
+        Point::of(outer)
+    ))
 }
 
-/// Records that know of headers or of a first chunk, and not of tokens.
-fn logs(request: &Request, split: &Split) -> Vec<String> {
+/// The note on a log's record, which knows of headers or of a first chunk, but not of tokens.
+fn log_mark(record: &Record, request: &Request, split: &Split) -> Option<String> {
+    if Depth::of(record) != Depth::Intermediary || first_token_ms(record).is_some() {
+        return None;
+    }
+    let (mark, what) = if record.get(Field::HeadersMs).is_some() {
+        (Field::HeadersMs, "the response's headers")
+    } else if split.inferred_ms.is_none() {
+        (Field::FirstChunkMs, "the first chunk")
+    } else {
+        // The trace has already placed the first chunk of a model call.
+        return None;
+    };
+    let ms = record.number(mark)?;
+    let point = Point::of(record);
+    let mut note = format!(
+        "{point} had {what} after {}, which is not a first token.",
+        format_duration(ms)
+    );
     let outermost = &request.records()[0];
-    let note = |record: &Record| {
-        let marks = [
-            (Field::HeadersMs, "the response's headers"),
-            (Field::FirstChunkMs, "the first chunk"),
-        ];
-        let (mark, what) = marks
-            .into_iter()
-            .find(|(mark, _)| record.get(*mark).is_some())?;
-        let (ms, point) = (record.number(mark)?, Point::of(record));
-        let later = outermost
-            .number(mark)
-            .filter(|outer_ms| outer_ms - ms > NOTABLE_MS)
-            .map(|outer_ms| {
-                format!(
-                    " At {} that took {}, so the difference arose at {point} or further out.",
-                    Point::of(outermost),
-                    written(outer_ms)
-                )
-            });
-        Some(format!(
-            "{point} had {what} after {}, which is not a first token.{}",
-            written(ms),
-            later.unwrap_or_default()
-        ))
-    };
-    request
-        .records()
-        .iter()
-        .filter(|record| depth(record) == 2 && first_token_ms(record).is_none())
-        // The trace has placed the first chunk of a model call.
-        .filter(|record| split.inferred_ms.is_none() || record.get(Field::HeadersMs).is_some())
-        .filter_map(note)
-        .collect()
+    if let Some(outer_ms) = outermost.number(mark)
+        && outer_ms - ms > NOTABLE_MS
+    {
+        note += &format!(
+            " At {} that took {}, so the difference arose at {point} or further out.",
+            Point::of(outermost),
+            format_duration(outer_ms)
+        );
+    }
+    Some(note)
 }
 
 /// Why the wait of a browser is not split by a trace, with the remedy.
-fn not_joined(request: &Request, split: &Split) -> Vec<String> {
-    let head = &request.records()[0];
-    let has_open_time = split
-        .segments
-        .0
-        .iter()
-        .any(|it| it.name == UNEXPLAINED && it.ms > NOTABLE_MS);
-    if Vantage::of(head) != Vantage::Browser || split.inferred_ms.is_some() || !has_open_time {
-        return Vec::new();
+fn not_joined(request: &Request, split: &Split) -> Option<String> {
+    let is_from_browser = Vantage::of(&request.records()[0]) == Vantage::Browser;
+    if !is_from_browser || split.inferred_ms.is_some() || !has_unexplained_time(split) {
+        return None;
     }
     let note = match (request.unjoined, request.label(Field::TraceId)) {
         (Some(Unjoined::SharedId), _) => {
@@ -204,27 +198,22 @@ fn not_joined(request: &Request, split: &Split) -> Vec<String> {
              rest of the trace."
         }
     };
-    vec![note.into()]
+    Some(note.into())
 }
 
-fn inferred_provider(_: &Request, split: &Split) -> Vec<String> {
-    let note = |ms| {
-        format!(
-            "No span gives the model's first token, so {} of provider is worked out from when the text arrived. \
-             An edge before the model would measure it.",
-            written(ms)
-        )
-    };
-    split
-        .inferred_ms
-        .filter(|&ms| ms > NOTABLE_MS)
-        .map(note)
-        .into_iter()
-        .collect()
+fn inferred_provider(split: &Split) -> Option<String> {
+    let inferred_ms = split.inferred_ms.filter(|&ms| ms > NOTABLE_MS)?;
+    Some(format!(
+        "No span gives the model's first token, so {} of provider is worked out from when the text arrived. \
+         An edge before the model would measure it.",
+        format_duration(inferred_ms)
+    ))
 }
 
-fn unknown_server(request: &Request, split: &Split) -> Vec<String> {
-    let is_open = |segment: &Segment| segment.name == UNEXPLAINED && segment.ms > NOTABLE_MS;
+fn unknown_server(request: &Request, split: &Split) -> Option<String> {
+    if split.server_ms.is_some() || split.until == Field::TotalMs || !has_unexplained_time(split) {
+        return None;
+    }
     let note = if request.innermost(Field::PrefillMs).is_some()
         && request.innermost(Field::QueueMs).is_none()
     {
@@ -234,50 +223,42 @@ fn unknown_server(request: &Request, split: &Split) -> Vec<String> {
     } else {
         "No server gave its time to first token, so what lies beyond the innermost vantage point is unexplained."
     };
-    let applies = split.server_ms.is_none()
-        && split.until != Field::TotalMs
-        && split.segments.0.iter().any(is_open);
-    applies.then(|| note.into()).into_iter().collect()
+    Some(note.into())
 }
 
-fn busy_page(request: &Request, _: &Split) -> Vec<String> {
-    let blocked_ms = request.records()[0]
+fn busy_page(request: &Request) -> Option<String> {
+    let outermost = &request.records()[0];
+    let blocked_ms = outermost
         .number(Field::BlockedMs)
-        .filter(|&ms| ms > NOTABLE_MS);
-    let note = |ms| {
-        format!(
-            "The page's main thread was blocked for {}, which can make its stamps late.",
-            written(ms)
-        )
-    };
-    blocked_ms.map(note).into_iter().collect()
+        .filter(|&ms| ms > NOTABLE_MS)?;
+    Some(format!(
+        "The page's main thread was blocked for {}, which can make its stamps late.",
+        format_duration(blocked_ms)
+    ))
 }
 
-fn retries(request: &Request, _: &Split) -> Vec<String> {
-    let counts = request
-        .records()
-        .iter()
-        .flat_map(|record| [Field::Retries, Field::Timeouts].map(|field| (record, field)));
-    let note = |(record, field): (&Record, Field)| {
-        let count = record.number(field).filter(|&count| count > 0.0)?;
+fn retries(request: &Request) -> Vec<String> {
+    let mut notes = Vec::new();
+    for record in request.records() {
+        for field in [Field::Retries, Field::Timeouts] {
+            if let Some(count) = record.number(field)
+                && count > 0.0
+            {
+                let point = Point::of(record);
+                notes.push(format!("At {point}, `{}` is {count}.", field.name()));
+            }
+        }
+    }
+    notes
+}
+
+fn disagreement(split: &Split) -> Option<String> {
+    if split.excess_ms > NOTABLE_EXCESS_MS {
+        let excess = format_duration(split.excess_ms);
         Some(format!(
-            "At {}, `{}` is {count}.",
-            Point::of(record),
-            field.name()
-        ))
-    };
-    counts.filter_map(note).collect()
-}
-
-fn disagreement(_: &Request, split: &Split) -> Vec<String> {
-    let note = || {
-        let excess = written(split.excess_ms);
-        format!(
             "The inner figures come to {excess} more than the time that holds them, and were scaled down. Stages may overlap."
-        )
-    };
-    (split.excess_ms > NOTABLE_MS / 10.0)
-        .then(note)
-        .into_iter()
-        .collect()
+        ))
+    } else {
+        None
+    }
 }

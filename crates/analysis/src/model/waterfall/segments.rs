@@ -11,9 +11,9 @@ pub const UNEXPLAINED: &str = "unexplained";
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Segment {
-    /// As in `docs/reconciliation.md`.
+    /// The segment's name, as listed in `docs/reconciliation.md`.
     pub name: String,
-    /// Its length.
+    /// The segment's duration.
     pub ms: f64,
 }
 
@@ -25,7 +25,8 @@ pub fn dominant(segments: &[Segment]) -> Option<&Segment> {
         .filter(|segment| segment.ms > 0.0)
 }
 
-/// Segments in the making. Each is rounded to a tenth, as the record's times are.
+/// A list of segments that is being built. Each is rounded to a tenth of a ms, as the record's
+/// times are.
 #[derive(Default)]
 pub struct Segments(pub Vec<Segment>);
 
@@ -56,7 +57,7 @@ impl Segments {
         tenths(self.0.iter().map(|segment| segment.ms).sum())
     }
 
-    /// Makes them add up to no more than `most_ms`, in the same proportions.
+    /// Scales the segments down, in proportion, until they add up to no more than `most_ms`.
     pub fn shrink_to(&mut self, most_ms: f64) {
         let total_ms = self.total_ms();
         if total_ms <= most_ms {
@@ -71,7 +72,7 @@ impl Segments {
         }
     }
 
-    /// Leaves at most `count`, by making one of the smallest.
+    /// Leaves at most `count` segments, by merging the smallest ones into one.
     pub fn keep_largest(&mut self, count: usize) {
         if self.0.len() <= count {
             return;

@@ -2,24 +2,25 @@
 
 use firstink_core::{Field, Record, Span, tenths};
 
-use super::critical_path::{STAGES, critical_path, is_stage};
+use super::critical_path::{PathEnd, critical_path};
 use super::segments::{Segments, UNEXPLAINED};
+use super::stages::{STAGES, is_stage};
 use super::tree::{Node, Tree, span_id_of, spans_of};
-use crate::model::point::{depth, first_token_ms};
+use crate::model::point::{first_token_ms, is_from_server};
 use crate::model::request::Request;
 
 /// The innermost server's record that has a first token.
-pub fn account(request: &Request) -> Option<&Record> {
+pub fn first_token_record(request: &Request) -> Option<&Record> {
     request
         .records()
         .iter()
         .rev()
-        .find(|record| depth(record) >= 2 && first_token_ms(record).is_some())
+        .find(|record| is_from_server(record) && first_token_ms(record).is_some())
 }
 
 /// The server's time to first token, by its own account.
 pub fn first_token_of(request: &Request) -> Option<f64> {
-    let in_own_record = account(request).and_then(first_token_ms);
+    let in_own_record = first_token_record(request).and_then(first_token_ms);
     in_own_record
         .or(request.innermost(Field::ServerFirstTokenMs))
         .map(tenths)
@@ -29,7 +30,7 @@ pub fn first_token_of(request: &Request) -> Option<f64> {
 pub fn has_stages(request: &Request) -> bool {
     STAGES
         .iter()
-        .any(|(_, field, _)| request.innermost(*field).is_some())
+        .any(|stage| request.innermost(stage.field).is_some())
 }
 
 pub struct Stages {
@@ -38,7 +39,8 @@ pub struct Stages {
     pub excess_ms: f64,
 }
 
-/// Splits `whole_ms`, or without that as much as is known.
+/// Splits `whole_ms` into the server's stages. Without `whole_ms`, it returns the stages that are
+/// known.
 pub fn split(
     request: &Request,
     tree: &Tree,
@@ -47,30 +49,30 @@ pub fn split(
 ) -> Stages {
     let spans = spans_within(request, tree);
     let end_ms = server_ms.or(whole_ms).unwrap_or(f64::INFINITY);
-    let on_path = critical_path(&spans, end_ms, server_ms.is_some());
+    let end = match server_ms {
+        Some(_) => PathEnd::FirstToken,
+        None => PathEnd::Other,
+    };
+    let on_path = critical_path(&spans, end_ms, end);
     let mut segments = Segments::default();
-    on_path
-        .0
-        .iter()
-        .for_each(|segment| segments.add_if_any(&segment.name, segment.ms));
-    for (name, field, _) in STAGES {
-        if let Some(ms) = request
-            .innermost(*field)
-            .filter(|_| on_path.0.iter().all(|segment| segment.name != *name))
-        {
-            segments.add_if_any(name, ms);
+    for segment in &on_path.0 {
+        segments.add_if_any(&segment.name, segment.ms);
+    }
+    for stage in STAGES {
+        let has_span = on_path.0.iter().any(|segment| segment.name == stage.name);
+        if !has_span && let Some(ms) = request.innermost(stage.field) {
+            segments.add_if_any(stage.name, ms);
         }
     }
     let known_ms = segments.total_ms();
     let whole_ms = whole_ms.unwrap_or(known_ms);
     segments.shrink_to(whole_ms);
-    // Without its prefill, a server has not broken its time down. With it, what is left is a hole.
+    // A server that reports no prefill has not broken its time down, so the rest goes to `server`.
+    // If it does report one, the rest is unexplained.
     let is_lumped =
         server_ms.is_some() && spans.is_empty() && request.innermost(Field::PrefillMs).is_none();
-    segments.add_if_any(
-        if is_lumped { "server" } else { UNEXPLAINED },
-        whole_ms - known_ms,
-    );
+    let rest = if is_lumped { "server" } else { UNEXPLAINED };
+    segments.add_if_any(rest, whole_ms - known_ms);
     Stages {
         segments,
         excess_ms: known_ms - whole_ms,
@@ -80,17 +82,14 @@ pub fn split(
 /// What a back end's own record says that it did before the model call, in a wait of `whole_ms`.
 pub fn work_before(request: &Request, whole_ms: f64) -> Segments {
     let mut segments = Segments::default();
-    let outer = request
-        .records()
-        .iter()
-        .filter(|record| call(request).is_some_and(|call| !std::ptr::eq(call, *record)));
-    for record in outer {
-        let own = critical_path(
-            spans_of(record),
-            first_token_ms(record).unwrap_or(whole_ms),
-            false,
-        );
-        segments.extend(own);
+    let Some(call) = call(request) else {
+        return segments;
+    };
+    for record in request.records() {
+        if !std::ptr::eq(call, record) {
+            let end_ms = first_token_ms(record).unwrap_or(whole_ms);
+            segments.extend(critical_path(spans_of(record), end_ms, PathEnd::Other));
+        }
     }
     segments.0.retain(|segment| segment.ms > 0.0);
     segments
@@ -98,7 +97,10 @@ pub fn work_before(request: &Request, whole_ms: f64) -> Segments {
 
 /// The record of the model call that lies furthest in.
 fn call(request: &Request) -> Option<&Record> {
-    request.records().last().filter(|record| depth(record) >= 2)
+    request
+        .records()
+        .last()
+        .filter(|record| is_from_server(record))
 }
 
 /// The server's own spans, with their times counted from the start of its request.

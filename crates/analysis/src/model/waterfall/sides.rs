@@ -5,7 +5,7 @@ use firstink_core::{Field, Record, SpanKind};
 use super::back_end::BackEnd;
 use super::call::Call;
 use super::server;
-use crate::model::point::{depth, first_token_ms};
+use crate::model::point::{Depth, first_token_ms, is_from_server};
 
 /// An edge before the back end may see a response end this much earlier than the span says.
 const END_SLACK_MS: f64 = 20.0;
@@ -34,7 +34,7 @@ impl<'a> Sides<'a> {
             inner: Vec::new(),
             server_ms: server::first_token_of(request),
         };
-        for record in request.records().iter().filter(|it| depth(it) < 2) {
+        for record in request.records().iter().filter(|it| !is_from_server(it)) {
             let side = side_by_ids(back_end, record)
                 .unwrap_or_else(|| side_by_duration(back_end, record, call));
             if side == Side::Outer {
@@ -53,7 +53,7 @@ impl<'a> Sides<'a> {
 
 /// An edge before the back end has the server span's parent. One behind it has a parent in the trace.
 fn side_by_ids(back_end: &BackEnd, record: &Record) -> Option<Side> {
-    if depth(record) == 0 {
+    if Depth::of(record) == Depth::Client {
         return Some(Side::Outer);
     }
     let nodes = &back_end.tree.nodes;
@@ -89,8 +89,9 @@ fn side_by_duration(back_end: &BackEnd, edge: &Record, call: Option<&Call>) -> S
     }
 }
 
-/// An app that passes chunks through gives the browser the id of its first call, and the records
-/// further in are then that call's.
+/// Whether the request has joined the records of another call than this one. An app that passes
+/// chunks through gives the browser the id of its first call, and the records further in then
+/// belong to that call.
 fn has_joined_another(back_end: &BackEnd, call: &Call) -> bool {
     let tree = back_end.tree;
     let own: Vec<_> = call.node.iter().flat_map(|&it| tree.lineage(it)).collect();

@@ -8,7 +8,7 @@ use super::link::{Walk, link_name};
 use super::segments::{Segments, UNEXPLAINED};
 use super::tree::Tree;
 use super::{server, traced};
-use crate::model::point::{depth, first_token_ms};
+use crate::model::point::{first_token_ms, is_from_server};
 use crate::model::request::Request;
 
 pub struct Split<'a> {
@@ -28,7 +28,8 @@ pub struct Split<'a> {
 struct Wait {
     /// The field that it ends with.
     until: Field,
-    /// Until the first token. If the record has seen none, until the paint or the end.
+    /// The time to first token. If the record has seen no token, it is the time to the paint or to
+    /// the end.
     response_ms: Option<f64>,
     reasoning_ms: f64,
     render_ms: f64,
@@ -49,7 +50,7 @@ impl Wait {
         let until = match (paint_ms, content_ms) {
             (Some(_), _) => Field::FirstPaintMs,
             (None, Some(_)) => Field::FirstContentMs,
-            (None, None) if depth(head) < 2 => Field::FirstTokenMs,
+            (None, None) if !is_from_server(head) => Field::FirstTokenMs,
             (None, None) => Field::ServerFirstTokenMs,
         };
         Self {
@@ -65,7 +66,11 @@ impl Wait {
         let after_lead_ms = head.number(Field::WaitMs).map(|ms| (ms - lead_ms).max(0.0));
         let paint_ms = head.number(Field::FirstPaintMs).or(after_lead_ms);
         Self {
-            until: paint_ms.map_or(Field::TotalMs, |_| Field::FirstPaintMs),
+            until: if paint_ms.is_some() {
+                Field::FirstPaintMs
+            } else {
+                Field::TotalMs
+            },
             response_ms: paint_ms.or(head.number(Field::TotalMs)).map(tenths),
             reasoning_ms: 0.0,
             render_ms: 0.0,
@@ -76,7 +81,7 @@ impl Wait {
 impl<'a> Split<'a> {
     pub fn of(request: &'a Request) -> Self {
         let records = request.records();
-        let head = records.iter().find(|it| is_witness(it));
+        let head = records.iter().find(|it| can_see_tokens(it));
         let head = head.unwrap_or(&records[0]);
         let wait = Wait::of(head);
         let mut split = Self {
@@ -154,7 +159,8 @@ impl<'a> Split<'a> {
         self.segments.extend(stages.segments);
     }
 
-    /// The stages that a server reports may still say what was waited for.
+    /// Splits a wait in which no token was seen. The stages that a server reports may still say
+    /// what was waited for.
     fn without_first_token(
         &mut self,
         request: &Request,
@@ -162,9 +168,10 @@ impl<'a> Split<'a> {
         head: &Record,
         end_ms: Option<f64>,
     ) {
-        // A server that answered has decoded for most of its time, which was no wait.
+        // A server that answered has spent most of its time on decoding, which is not part of the
+        // wait.
         let is_completed = head.outcome().is_none_or(|it| it == Outcome::Completed);
-        if depth(head) >= 2 && is_completed {
+        if is_from_server(head) && is_completed {
             let stages = server::split(request, tree, None, None);
             if !stages.segments.0.is_empty() {
                 self.until = Field::ServerFirstTokenMs;
@@ -177,26 +184,32 @@ impl<'a> Split<'a> {
     }
 }
 
-/// A log knows of no token, and so is no witness of the wait for one.
-fn is_witness(record: &Record) -> bool {
-    depth(record) < 2 || first_token_ms(record).is_some()
+/// Whether a record can say anything about the wait for a token. A log cannot, since it knows of no
+/// tokens.
+fn can_see_tokens(record: &Record) -> bool {
+    !is_from_server(record) || first_token_ms(record).is_some()
 }
 
-/// The witnesses outside the server, each with how long it waited.
+/// The records outside the server that saw the wait, each with how long it waited.
 fn chain<'a>(request: &'a Request, head: &Record, wait_ms: f64) -> Vec<(&'a Record, f64)> {
-    let account = server::account(request);
-    let is_server = |record| account.is_some_and(|account| ptr::eq(account, record));
-    let waited_ms = |record: &Record| {
-        if ptr::eq(record, head) {
-            return Some(wait_ms);
+    let server_record = server::first_token_record(request);
+    let mut chain = Vec::new();
+    for record in request.records() {
+        let is_server = server_record.is_some_and(|it| ptr::eq(it, record));
+        if is_server || !can_see_tokens(record) {
+            continue;
         }
-        // If the head saw no token, one that saw none either waited to its end.
-        let end_ms = record.number(Field::TotalMs);
-        first_token_ms(record).or(end_ms.filter(|_| first_token_ms(head).is_none()))
-    };
-    let witnesses = request.records().iter().filter(|it| is_witness(it));
-    witnesses
-        .filter(|&record| !is_server(record))
-        .filter_map(|record| Some((record, tenths(waited_ms(record)?))))
-        .collect()
+        let waited_ms = if ptr::eq(record, head) {
+            Some(wait_ms)
+        } else if first_token_ms(head).is_some() {
+            first_token_ms(record)
+        } else {
+            // If the outermost record saw no token, an inner one without a token also waited to its end.
+            first_token_ms(record).or(record.number(Field::TotalMs))
+        };
+        if let Some(waited_ms) = waited_ms {
+            chain.push((record, tenths(waited_ms)));
+        }
+    }
+    chain
 }

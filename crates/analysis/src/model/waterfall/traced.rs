@@ -9,9 +9,9 @@ use super::link::{Walk, link_name};
 use super::segments::Segments;
 use super::sides::Sides;
 use super::tree::Tree;
-use super::within_call::{self, Front, Share};
+use super::within_call::{self, BackEndSplit, Front};
 use super::work::Work;
-use crate::model::point::{depth, first_token_ms, waited_ms};
+use crate::model::point::{first_token_ms, is_from_server, waited_ms};
 use crate::model::request::Request;
 
 pub struct Traced {
@@ -26,7 +26,7 @@ pub struct Traced {
 /// Splits `wait_ms` of the outermost record. `None` if the request has no trace that could.
 pub fn split(request: &Request, tree: &Tree, wait_ms: f64) -> Option<Traced> {
     let head = &request.records()[0];
-    if depth(head) >= 2 || tree.nodes.is_empty() {
+    if is_from_server(head) || tree.nodes.is_empty() {
         return None;
     }
     let back_end = BackEnd::of(request, tree)?;
@@ -70,29 +70,31 @@ fn walk_to_back_end(records: &[&Record], wait_ms: f64) -> Walk {
     walk
 }
 
-/// For a back end that has no span of its call, an edge or the model's server has seen it.
+/// Takes the model call from an edge or from the model server, for a back end that has no span of
+/// it.
 fn call_from_further_in(back_end: &BackEnd, sides: &Sides, wait_ms: f64) -> Option<Call> {
     let innermost = back_end.request.records().last();
-    let server = innermost.filter(|it| depth(it) >= 2 && first_token_ms(it).is_some());
+    let server = innermost.filter(|it| is_from_server(it) && first_token_ms(it).is_some());
     let record = sides.inner.first().copied().or(server)?;
     let call = Call::seen_by(record)?;
     let Some(handling) = back_end.handling else {
         return Some(call);
     };
-    // That machine's clock may be off.
+    // The clock of the record's machine may be off, so the call is moved to where it can have been.
     let latest_ms = handling.start_ms + (wait_ms - waited_ms(record)?).max(0.0);
     let start_ms = record.number(Field::Time)?;
     Some(call.moved_to(start_ms.clamp(handling.start_ms, latest_ms)))
 }
 
-/// All that is known is which spans ran until the text left.
-fn without_call(back_end: &BackEnd, work: &Work, front: &Front) -> Option<Share> {
+/// Splits the back end's time when no model call is known. Only the spans that ran until the text
+/// left can explain it.
+fn without_call(back_end: &BackEnd, work: &Work, front: &Front) -> Option<BackEndSplit> {
     let end_ms = match front.sent_ms(back_end, None) {
         Some(sent_ms) => sent_ms,
         None if buffering::seen_in(front.record).is_some() => return None,
         None => back_end.latest_ms(front.wait_ms)?,
     };
-    Some(Share {
+    Some(BackEndSplit {
         segments: work.split(back_end.handling?.start_ms, end_ms),
         inferred_ms: 0.0,
     })
@@ -105,7 +107,7 @@ fn around_call(
     call: &Call,
     sides: &Sides,
     front: &Front,
-) -> Option<Share> {
+) -> Option<BackEndSplit> {
     let within = within_call::split(back_end, call, sides, front);
     let start_ms = match back_end.handling {
         Some(handling) => handling.start_ms,
@@ -121,7 +123,7 @@ fn around_call(
     if let Some(sent_ms) = sent_ms.filter(|&ms| ms > call.end_ms) {
         segments.extend(work.split(call.end_ms, sent_ms));
     }
-    Some(Share {
+    Some(BackEndSplit {
         segments,
         inferred_ms: within.inferred_ms,
     })

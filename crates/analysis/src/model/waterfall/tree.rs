@@ -43,11 +43,12 @@ impl Node<'_> {
 }
 
 pub struct Tree<'a> {
-    /// All of the trace, by their start.
+    /// All spans of the trace, sorted by their start.
     pub nodes: Vec<Node<'a>>,
 }
 
-/// The id of the record of a model call is its trace's and its span's.
+/// The id of the span that a model call's record was made from. Such a record's id is
+/// `TRACE_ID-SPAN_ID`.
 pub fn span_id_of(record: &Record) -> Option<&str> {
     let rest = record
         .text(Field::Id)?
@@ -145,11 +146,10 @@ impl<'a> Tree<'a> {
         } = self.nodes[root];
         let belongs = |&index: &usize| {
             let top = self.lineage(index).last().unwrap_or(index);
-            let is_orphan =
-                self.nodes[top].span.parent.is_some() || self.nodes[top].span.id.is_none();
-            let is_within =
-                self.nodes[top].start_ms >= start_ms && self.nodes[top].start_ms < end_ms;
-            let is_other_request = self.nodes[top].is(SpanKind::Server);
+            let top = &self.nodes[top];
+            let is_orphan = top.span.parent.is_some() || top.span.id.is_none();
+            let is_within = top.start_ms >= start_ms && top.start_ms < end_ms;
+            let is_other_request = top.is(SpanKind::Server);
             self.lineage(index).any(|it| it == root)
                 || (is_orphan && is_within && !is_other_request)
         };
@@ -163,28 +163,30 @@ impl<'a> Tree<'a> {
             .indexes()
             .filter(|&it| self.nodes[it].is(SpanKind::Server))
             .collect();
-        for pair in servers.windows(2) {
-            let first = &self.nodes[pair[0]];
-            let second = &self.nodes[pair[1]];
+        for &[first_index, second_index] in servers.array_windows() {
+            let first = &self.nodes[first_index];
+            let second = &self.nodes[second_index];
             let is_twin = first.span.parent.is_some()
                 && first.span.parent == second.span.parent
                 && second.start_ms - first.start_ms < SAME_MOMENT_MS
                 && (first.end_ms - second.end_ms).abs() < SAME_MOMENT_MS;
             if is_twin {
-                self.nodes[pair[1]].parent = Some(pair[0]);
+                self.nodes[second_index].parent = Some(first_index);
             }
         }
     }
 
-    /// Another machine's span must lie within the request for it. If it does not, its clock is off,
-    /// and it is put in the middle with all that is under it.
+    /// A server span from another machine must lie within its parent, the request to that machine.
+    /// If it does not, that machine's clock is off, so the span and all under it are centred in the
+    /// parent.
     fn align_clocks(&mut self) {
         let shift_of = |node: &Node| {
             let parent = &self.nodes[node.parent?];
             let room_ms = (parent.end_ms - parent.start_ms) - (node.end_ms - node.start_ms);
             let fits =
                 node.start_ms >= parent.start_ms && node.end_ms <= parent.end_ms + SAME_MOMENT_MS;
-            // One that takes longer than its request has gone on after its response.
+            // A span that takes longer than its parent has gone on after its response, so both
+            // start together.
             let wanted_ms = parent.start_ms + room_ms.max(0.0) / 2.0;
             (node.is(SpanKind::Server) && !fits).then_some(wanted_ms - node.start_ms)
         };

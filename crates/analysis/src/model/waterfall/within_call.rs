@@ -33,7 +33,7 @@ impl Front<'_> {
 
 /// Segments, and how much of `provider` among them no source has measured.
 #[derive(Default)]
-pub struct Share {
+pub struct BackEndSplit {
     pub segments: Segments,
     pub inferred_ms: f64,
 }
@@ -54,7 +54,8 @@ struct Attempt {
 }
 
 impl Attempt {
-    /// A first chunk may be only a role, so it is no more than the earliest time of a token.
+    /// The attempt's time to first token. A first chunk may hold only a role, so it is just a lower
+    /// bound for that time.
     fn first_token_ms(&self) -> Option<f64> {
         let inferred_ms = self.text_ms.map(|ms| ms - self.reasoning_ms);
         let known = [self.first_chunk_ms, self.measured_token_ms.or(inferred_ms)];
@@ -71,19 +72,19 @@ impl Attempt {
     }
 }
 
-pub fn split(back_end: &BackEnd, call: &Call, sides: &Sides, front: &Front) -> Share {
+pub fn split(back_end: &BackEnd, call: &Call, sides: &Sides, front: &Front) -> BackEndSplit {
     let latest_ms = back_end
         .latest_ms(front.wait_ms)
         .unwrap_or(call.start_ms + front.wait_ms);
     let end_ms = call.end_ms.min(latest_ms).max(call.start_ms);
-    let mut share = Share::default();
+    let mut split = BackEndSplit::default();
     if call.has_failed && !front.has_text() {
-        share.segments.add_if_any(RETRY, end_ms - call.start_ms);
-        return share;
+        split.segments.add_if_any(RETRY, end_ms - call.start_ms);
+        return split;
     }
     let attempt_start_ms = call.last_attempt_ms.min(end_ms);
     let retry_ms = attempt_start_ms - call.start_ms;
-    share.segments.add_if_any(RETRY, retry_ms);
+    split.segments.add_if_any(RETRY, retry_ms);
 
     let edge_token_ms = sides.inner.first().and_then(|edge| first_token_ms(edge));
     let sent_ms = front.sent_ms(back_end, Some(call));
@@ -102,25 +103,26 @@ pub fn split(back_end: &BackEnd, call: &Call, sides: &Sides, front: &Front) -> S
         } else {
             PROVIDER
         };
-        share.segments.add_if_any(name, attempt.room_ms);
-        return share;
+        split.segments.add_if_any(name, attempt.room_ms);
+        return split;
     };
-    share
+    split
         .segments
         .extend(up_to_token(back_end, sides, token_ms));
     let after_token_ms = attempt.end_ms() - token_ms;
     let reasoning_ms = attempt.reasoning_ms.min(after_token_ms);
-    share.segments.add_if_any("reasoning", reasoning_ms);
+    split.segments.add_if_any("reasoning", reasoning_ms);
     if attempt.measured_token_ms.is_none() {
-        share.inferred_ms = token_ms - attempt.first_chunk_ms.unwrap_or(0.0);
+        split.inferred_ms = token_ms - attempt.first_chunk_ms.unwrap_or(0.0);
         if !front.has_text() {
-            share.segments.add_if_any(UNEXPLAINED, after_token_ms);
+            split.segments.add_if_any(UNEXPLAINED, after_token_ms);
         }
     }
-    share
+    split
 }
 
-/// An edge before the model sees the reasoning even if the app strips it.
+/// How long the model reasoned. An edge before the model sees the reasoning even if the app strips
+/// it.
 fn reasoning_ms(sides: &Sides, front: &Front) -> Option<f64> {
     match sides.inner.first() {
         Some(edge) => Some(waited_ms(edge)? - first_token_ms(edge)?),
@@ -128,7 +130,7 @@ fn reasoning_ms(sides: &Sides, front: &Front) -> Option<f64> {
     }
 }
 
-/// From the call's last attempt to its first token, which took `token_ms`.
+/// Splits the time from the call's last attempt to its first token, which took `token_ms`.
 fn up_to_token(back_end: &BackEnd, sides: &Sides, token_ms: f64) -> Segments {
     let mut walk = Walk::new(token_ms);
     for (index, edge) in sides.inner.iter().enumerate() {

@@ -18,7 +18,7 @@ const OVERLAP_MS: f64 = 20.0;
 /// A shorter span is not worth a segment.
 const MIN_SPAN_MS: f64 = 5.0;
 
-/// Where several spans run at once, the greatest of these is waited for.
+/// Where several spans run at once, the answer waits for the one with the highest rank.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     /// It holds the answer's call, and so is waited for only when nothing else is.
@@ -59,40 +59,29 @@ impl<'a> Work<'a> {
                     || node.start_ms >= call.end_ms - OVERLAP_MS
             })
         };
-        let candidate = |&index: &usize| {
+        let mut candidates = Vec::new();
+        for &index in part {
             let node = &tree.nodes[index];
-            let (rank, segment) = if wrappers.contains(&index) {
-                (Rank::Wrapper, wrapper_segment(node))
+            let ranked_segment = if wrappers.contains(&index) {
+                Some((Rank::Wrapper, wrapper_segment(node)))
             } else if was_awaited(node) {
                 let lineage = tree.lineage(index).take_while(|it| !wrappers.contains(it));
-                work_segment(&lineage.map(|it| &tree.nodes[it]).collect::<Vec<_>>())?
+                work_segment(&lineage.map(|it| &tree.nodes[it]).collect::<Vec<_>>())
             } else {
-                return None;
+                None
             };
-            Some(Candidate {
-                index,
-                node,
-                rank,
-                segment,
-            })
-        };
-        let calls = part
-            .iter()
-            .map(|&index| &tree.nodes[index])
-            .filter(|it| it.is(SpanKind::Call));
-        let pause_after = |failed: &Node| {
-            let starts = calls.clone().map(|call| call.start_ms);
-            let later =
-                starts.filter(|&ms| ms > failed.start_ms && ms >= failed.end_ms - OVERLAP_MS);
-            Some((failed.end_ms, later.reduce(f64::min)?))
-        };
+            if let Some((rank, segment)) = ranked_segment {
+                candidates.push(Candidate {
+                    index,
+                    node,
+                    rank,
+                    segment,
+                });
+            }
+        }
         Self {
-            candidates: part.iter().filter_map(candidate).collect(),
-            pauses: calls
-                .clone()
-                .filter(|it| it.span.failed)
-                .filter_map(pause_after)
-                .collect(),
+            candidates,
+            pauses: retry_pauses(tree, part),
             has_root: root.is_some(),
         }
     }
@@ -107,9 +96,9 @@ impl<'a> Work<'a> {
         times.extend([from_ms, to_ms.max(from_ms)]);
         times.order_by(f64::total_cmp);
         let mut all = Segments::default();
-        for pair in times.windows(2) {
-            if let Some(segment) = self.segment_at(pair[0].midpoint(pair[1])) {
-                all.add_if_any(segment, pair[1] - pair[0]);
+        for &[start_ms, end_ms] in times.array_windows() {
+            if let Some(segment) = self.segment_at(start_ms.midpoint(end_ms)) {
+                all.add_if_any(segment, end_ms - start_ms);
             }
         }
         let mut segments = Segments::default();
@@ -123,19 +112,11 @@ impl<'a> Work<'a> {
     fn segment_at(&self, ms: f64) -> Option<&str> {
         let is_running = |it: &&Candidate| it.node.start_ms <= ms && ms < it.node.end_ms;
         let running: Vec<_> = self.candidates.iter().filter(is_running).collect();
-        // Of two that run side by side, the one that ends later is waited for.
-        let order = |a: &&&Candidate, b: &&&Candidate| {
-            a.rank
-                .cmp(&b.rank)
-                .then(a.node.end_ms.total_cmp(&b.node.end_ms))
-        };
-        let awaited_child = |parent: &&&Candidate| {
-            running
-                .iter()
-                .filter(|it| it.node.parent == Some(parent.index))
-                .max_by(order)
-        };
-        let downwards = std::iter::successors(running.iter().max_by(order), awaited_child);
+        let outermost = awaited(running.iter().copied());
+        let downwards = std::iter::successors(outermost, |parent| {
+            let is_child = |it: &&Candidate| it.node.parent == Some(parent.index);
+            awaited(running.iter().copied().filter(is_child))
+        });
         let innermost = downwards.take(running.len()).last();
         let is_in_pause = self.pauses.iter().any(|&(from, to)| from <= ms && ms < to);
         match innermost {
@@ -145,6 +126,33 @@ impl<'a> Work<'a> {
             None => self.has_root.then_some(BACKEND),
         }
     }
+}
+
+/// The time from the end of each failed call to the start of the next call.
+fn retry_pauses(tree: &Tree, part: &[usize]) -> Vec<(f64, f64)> {
+    let nodes = part.iter().map(|&index| &tree.nodes[index]);
+    let calls: Vec<_> = nodes.filter(|node| node.is(SpanKind::Call)).collect();
+    let mut pauses = Vec::new();
+    for failed in calls.iter().filter(|call| call.span.failed) {
+        let next_start_ms = calls
+            .iter()
+            .map(|call| call.start_ms)
+            .filter(|&ms| ms > failed.start_ms && ms >= failed.end_ms - OVERLAP_MS)
+            .reduce(f64::min);
+        if let Some(next_start_ms) = next_start_ms {
+            pauses.push((failed.end_ms, next_start_ms));
+        }
+    }
+    pauses
+}
+
+/// Of spans that run side by side, the answer waits for the one with the highest rank. Of equal
+/// ranks, it waits for the span that ends last.
+fn awaited<'c, 'a>(running: impl Iterator<Item = &'c Candidate<'a>>) -> Option<&'c Candidate<'a>> {
+    running.max_by(|a, b| {
+        let by_end = a.node.end_ms.total_cmp(&b.node.end_ms);
+        a.rank.cmp(&b.rank).then(by_end)
+    })
 }
 
 fn wrapper_segment(node: &Node) -> String {

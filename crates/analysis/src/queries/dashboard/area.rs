@@ -16,7 +16,7 @@ use crate::queries::diagnosis::cases::possible_causes;
 use crate::queries::scope::Scope;
 use crate::stats::sample::rounded;
 use crate::stats::sorting::Sorting;
-use crate::table::common::LabelCounts;
+use crate::table::label_counts::LabelCounts;
 use crate::table::source::Table;
 
 const MAX_DISTINCTIONS: usize = 8;
@@ -63,7 +63,7 @@ impl Area {
         }
     }
 
-    /// They pass the rows inside it, if this column gives their place.
+    /// The filters that pass the rows inside the area, if this column gives their place on the map.
     pub(super) fn filters(&self, column: Column) -> [Filter; 2] {
         [
             Filter::Within(Column::TIME, self.period.clone()),
@@ -72,7 +72,7 @@ impl Area {
     }
 }
 
-/// Its form in an address.
+/// Writes the area as it appears in a URL.
 impl fmt::Display for Area {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { period, values } = self;

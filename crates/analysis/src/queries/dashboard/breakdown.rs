@@ -13,33 +13,38 @@ use crate::table::aggregate::{Aggregation, Measure};
 /// A rounded value is at most this share off.
 const ROUNDING: f64 = 0.005;
 
-/// Of the middle half of the requests. `values` are those of the scope's metric.
+/// The mean segments of the middle half of the requests. `values` are those of the scope's metric.
 pub fn typical(scope: &Scope, values: &Sample) -> Result<Vec<Segment>, QueryError> {
     let Some(((_, low), (high, _))) = values.neighbours(0.25).zip(values.neighbours(0.75)) else {
         return Ok(Vec::new());
     };
-    // Of two values, the quartiles have none between them.
+    // With only two values, none lies between the quartiles, and the two ends are swapped.
     mean_segments(scope, low.min(high), low.max(high))
 }
 
-/// Of the slowest twentieth, without the slowest thousandth, since one outlier can decide a mean.
+/// The mean segments of the slowest 5%. The slowest 0.1% are left out, since one outlier can decide
+/// a mean.
 pub fn slow(scope: &Scope, values: &Sample) -> Result<Vec<Segment>, QueryError> {
-    let ends = || {
-        if scope.metric.is_rate() {
-            let (high, _) = values.neighbours(0.05)?;
-            Some((values.neighbours(0.001)?.1.min(high), high))
-        } else {
-            let (_, low) = values.neighbours(0.95)?;
-            Some((low, values.neighbours(0.999)?.0.max(low)))
-        }
-    };
-    match ends() {
+    match slow_range(scope, values) {
         Some((low, high)) => mean_segments(scope, low, high),
         None => Ok(Vec::new()),
     }
 }
 
-/// Of the requests whose value is from `low` to `high`.
+/// The lowest and the highest value that count as slow. For a rate, the low values are the slow ones.
+fn slow_range(scope: &Scope, values: &Sample) -> Option<(f64, f64)> {
+    if scope.metric.is_rate() {
+        let (high, _) = values.neighbours(0.05)?;
+        let (_, low) = values.neighbours(0.001)?;
+        Some((low.min(high), high))
+    } else {
+        let (_, low) = values.neighbours(0.95)?;
+        let (high, _) = values.neighbours(0.999)?;
+        Some((low, high.max(low)))
+    }
+}
+
+/// The mean segments of the requests whose value is from `low` to `high`.
 fn mean_segments(scope: &Scope, low: f64, high: f64) -> Result<Vec<Segment>, QueryError> {
     let slack = if scope.is_approximate() {
         ROUNDING

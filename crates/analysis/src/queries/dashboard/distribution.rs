@@ -7,14 +7,16 @@ use crate::stats::sample::Sample;
 use crate::table::aggregate::Aggregation;
 
 const BINS: u32 = 32;
+/// The bins reach beyond the lowest and the highest value by this factor.
+const MARGIN: f64 = 1.1;
 
 /// Waits spread over orders of magnitude, so the bins grow by a factor. Values under 1 share the first.
 pub fn bin_edges(values: &Sample) -> Vec<f64> {
     let Some((low, high)) = values.percentile(0.0).zip(values.percentile(1.0)) else {
         return Vec::new();
     };
-    let low = (low / 1.1).max(1.0);
-    let factor = (high * 1.1 / low).max(2.0);
+    let low = (low / MARGIN).max(1.0);
+    let factor = (high * MARGIN / low).max(2.0);
     (0..=BINS)
         .map(|bin| low * factor.powf(f64::from(bin) / f64::from(BINS)))
         .collect()

@@ -19,18 +19,18 @@ use crate::model::waterfall::segments::Segment;
 use crate::queries::contrast::Contrast;
 use crate::queries::joined::count_points;
 use crate::queries::query::Query;
-use crate::queries::report::beside::{Beside, GroupParts, WARMTH_KEYS};
+use crate::queries::report::secondary_stats::{GroupParts, SecondaryStats, WARMTH_KEYS};
 use crate::queries::report::{companions, count_warm_ups};
 use crate::queries::scope::Scope;
-use crate::queries::summary::{Part, Question, Summary, weight_cap};
+use crate::queries::summary::{MetricQuestion, Part, Summary, weight_cap};
 use crate::queries::visits::Visits;
 use crate::stats::figures::Figures;
 use crate::table::source::Table;
 
-/// So many of the largest groups are drawn.
+/// This many of the largest groups are drawn.
 const MAX_DRAWN: usize = 6;
 
-/// So many values of each label are offered as the base of a comparison.
+/// This many values of each label are offered as the base of a comparison.
 const MAX_BASES: usize = 20;
 
 const CACHE: Column = Column::Derived(Derived::Cache);
@@ -43,7 +43,7 @@ pub struct Exploration {
     pub approximate: bool,
     /// All requests as one group.
     pub all: Group,
-    pub beside: Beside,
+    pub beside: SecondaryStats,
     /// The further metrics of the query's view.
     pub companions: Vec<(String, Figures)>,
     /// The largest first. Empty unless the query groups.
@@ -53,7 +53,7 @@ pub struct Exploration {
     pub heat_map: HeatMap,
     /// Where the bins of the distributions begin, and where the last ends.
     pub bins: Vec<f64>,
-    /// Unless the query says, it is by the day or the week.
+    /// The comparison that the query asks for, or else one by day or by week.
     pub comparison: Comparison,
     pub caches: Comparison,
     /// The time to first token at each vantage point, of the requests that most of them saw.
@@ -71,16 +71,16 @@ pub fn of(query: &Query, table: &dyn Table) -> Result<Option<Exploration>, Query
     let Some(scope) = &Scope::of(query, table)? else {
         return Ok(None);
     };
-    // These come first, so that too many of them are refused at once.
+    // The groups are read first, so that a query with too many is refused at once.
     let grouped = group::parts_by(scope, &query.by)?;
     let steps = Steps::over(scope)?;
-    let contrast = query.contrast.clone().unwrap_or(usual_contrast(steps));
+    let contrast = query.contrast.clone().unwrap_or(default_contrast(steps));
     let questions = [
         scope.question([steps.key()]),
         scope.question([contrast.label.key()]),
         scope.question(WARMTH_KEYS),
-        Question::new(Metric::HIT_RATE, WARMTH_KEYS),
-        Question::for_mean(Metric::STARVED_SHARE, WARMTH_KEYS),
+        MetricQuestion::new(Metric::HIT_RATE, WARMTH_KEYS),
+        MetricQuestion::for_mean(Metric::STARVED_SHARE, WARMTH_KEYS),
     ];
     let keys: Vec<_> = query.by.iter().map(Dimension::key).collect();
     let all_keys = [&keys[..], &[contrast.label.key(), GroupKey::Label(CACHE)]].concat();
@@ -90,7 +90,7 @@ pub fn of(query: &Query, table: &dyn Table) -> Result<Option<Exploration>, Query
     let values = summary.values.sample();
     let bins = distribution::bin_edges(&values);
     // The table weighs the rows of these figures itself.
-    let believed = scope.within(summary.cap);
+    let believed = scope.without_capped_rows(summary.cap);
 
     let (mut groups, unlisted_groups) = group::largest(&query.by, &grouped, &visits.by(&keys));
     for group in groups.iter_mut().take(MAX_DRAWN) {
@@ -117,7 +117,7 @@ pub fn of(query: &Query, table: &dyn Table) -> Result<Option<Exploration>, Query
         approximate: scope.is_approximate(),
         heat_map: HeatMap::of(&believed, steps, &all.figures)?,
         all,
-        beside: Beside::of(parts, warm_ups),
+        beside: SecondaryStats::of(parts, warm_ups),
         companions: companion_figures(query, scope)?,
         groups,
         unlisted_groups,
@@ -129,7 +129,10 @@ pub fn of(query: &Query, table: &dyn Table) -> Result<Option<Exploration>, Query
         typical: breakdown::typical(&believed, &values)?,
         slow: breakdown::slow(&believed, &values)?,
         labels: labels::list(scope, &labels::offered(scope)?, "", MAX_BASES)?,
-        points: points.into_iter().map(|census| census.point).collect(),
+        points: points
+            .into_iter()
+            .map(|point_counts| point_counts.point)
+            .collect(),
     }))
 }
 
@@ -146,12 +149,12 @@ fn draw(
     let own = scope.narrowed(filters);
     let [by_step] = own.ask([own.question([steps.key()])])?;
     group.series = steps.series(&by_step);
-    group.shares = distribution::shares(&own.within(weight_cap(&by_step)), bins)?;
+    group.shares = distribution::shares(&own.without_capped_rows(weight_cap(&by_step)), bins)?;
     Ok(())
 }
 
 /// The chart's steps are a day or more from about a month of data on.
-fn usual_contrast(steps: Steps) -> Contrast {
+fn default_contrast(steps: Steps) -> Contrast {
     if steps.step_ms < Calendar::Day.length_ms() {
         Contrast::trend(Calendar::Day)
     } else {
@@ -167,7 +170,7 @@ fn against_first_cache(by_cache: &[Part]) -> Contrast {
     ))
 }
 
-/// Of the further metrics of the query's view that some request has.
+/// The figures of each further metric of the query's view, if any request has it.
 fn companion_figures(query: &Query, lead: &Scope) -> Result<Vec<(String, Figures)>, QueryError> {
     let mut all = Vec::new();
     for scope in companions(query, lead)? {

@@ -24,7 +24,7 @@ pub struct Group {
     pub replays: [Option<String>; 2],
     /// One for each step of time. Empty for a group that is not drawn.
     pub series: Vec<Figures>,
-    /// The group's share in each bin. Empty likewise.
+    /// The group's share in each bin. Empty for a group that is not drawn.
     pub shares: Vec<f64>,
 }
 
@@ -41,7 +41,7 @@ impl Group {
     }
 }
 
-/// None if the query does not group.
+/// The parts of all groups. There are none if the query does not group.
 pub fn parts_by(scope: &Scope, by: &[Dimension]) -> Result<Vec<Part>, QueryError> {
     if by.is_empty() {
         return Ok(Vec::new());
@@ -54,7 +54,7 @@ pub fn parts_by(scope: &Scope, by: &[Dimension]) -> Result<Vec<Part>, QueryError
     Ok(parts)
 }
 
-/// The largest first. Also returns how many more there are.
+/// The largest groups, from the largest on. Also returns how many more there are.
 pub fn largest(by: &[Dimension], parts: &[Part], visits: &GroupedVisits) -> (Vec<Group>, usize) {
     let mut groups: Vec<_> = parts.chunk_by(|a, b| a.key == b.key).collect();
     groups.order_by_key(|parts| Reverse(parts.iter().map(|part| part.count.n).sum::<usize>()));

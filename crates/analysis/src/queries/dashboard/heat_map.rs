@@ -17,8 +17,10 @@ const FINE_DIGITS: &[f64] = &[1.0, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 8.0];
 const COARSE_DIGITS: &[f64] = &[1.0, 1.5, 2.0, 3.0, 5.0, 7.0];
 const MAX_FINE_RANGE: f64 = 250.0;
 
-/// What lies further than this factor from the median shares the outermost row.
-const MAX_FACTOR: f64 = 1_000.0;
+/// What lies further than this factor above the median shares the highest row.
+const MAX_FACTOR_ABOVE: f64 = 1_000.0;
+/// What lies further than this factor below the median shares the lowest row.
+const MAX_FACTOR_BELOW: f64 = 30.0;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HeatMap {
@@ -62,9 +64,12 @@ fn edges(figures: &Figures) -> Vec<f64> {
     let Some(high) = figures.max.filter(|&max| max > 0.0) else {
         return Vec::new();
     };
-    let middle = figures.p50.filter(|&it| it > 0.0).unwrap_or(high / 30.0);
-    let low = (figures.p5.unwrap_or(0.0) / 2.0).max(middle / 30.0);
-    let high = high.min(middle * MAX_FACTOR);
+    let middle = figures
+        .p50
+        .filter(|&it| it > 0.0)
+        .unwrap_or(high / MAX_FACTOR_BELOW);
+    let low = (figures.p5.unwrap_or(0.0) / 2.0).max(middle / MAX_FACTOR_BELOW);
+    let high = high.min(middle * MAX_FACTOR_ABOVE);
     let digits = if high / low <= MAX_FINE_RANGE {
         FINE_DIGITS
     } else {

@@ -12,7 +12,7 @@ use crate::model::keys::JOIN_KEYS;
 use crate::model::request::{Request, one_request};
 use crate::table::memory::Rows;
 
-/// So few answers are all offered for a replay.
+/// If there are no more answers than this, all are offered for a replay.
 const FEW_ANSWERS: usize = 8;
 
 #[derive(Default)]

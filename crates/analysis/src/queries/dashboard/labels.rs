@@ -8,7 +8,7 @@ use crate::model::column::{Column, Derived, List, MAX_TAG_NAMES};
 use crate::model::error::QueryError;
 use crate::queries::scope::Scope;
 use crate::stats::sorting::Sorting;
-use crate::table::common::LabelCounts;
+use crate::table::label_counts::LabelCounts;
 use crate::table::source::Table;
 
 /// How many values of a label are listed among other labels, and how many if the search names it.

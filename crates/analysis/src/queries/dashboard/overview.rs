@@ -60,7 +60,8 @@ pub fn of(query: &Query, table: &dyn Table) -> Result<Option<Overview>, QueryErr
     }))
 }
 
-/// Nothing comes before all records. So for a query without a start, their latest stretch is compared.
+/// Compares the query's period with the one before. A query without a start has no period before
+/// it, so the latest stretch of its records is compared instead.
 fn change(query: &Query, scope: &Scope, all: &Figures) -> Result<Option<PeriodChange>, QueryError> {
     let (period, now) = match query.since_ms {
         Some(since_ms) => (since_ms..query.end_ms(), Some(all.clone())),

@@ -19,13 +19,13 @@ pub const REPLAYABLE: Column = Column::Derived(Derived::Replayable);
 pub fn fill_in(scope: &Scope, by: &[Dimension], groups: &mut [Group]) -> Result<(), QueryError> {
     let labels = by.iter().map(|label| label.key().column().clone());
     let replayable = scope.narrowed([Filter::is(REPLAYABLE, "true")]);
-    let drawn = replayable.sample(labels.chain([Column::SERIAL]).collect())?;
+    let sampled = replayable.sample(labels.chain([Column::SERIAL]).collect())?;
     // Each candidate is a value with the serial of its row.
     let mut candidates: HashMap<_, _> = groups
         .iter()
         .map(|it| (it.key.clone(), Vec::new()))
         .collect();
-    for row in drawn.rows() {
+    for row in sampled.rows() {
         let Some(value) = scope.metric.of(&row) else {
             continue;
         };

@@ -19,7 +19,7 @@ use crate::table::block::RowRef;
 use crate::table::ranking::{Order, Ranking};
 use crate::table::source::Table;
 
-const USUAL_COUNT: usize = 25;
+const DEFAULT_COUNT: usize = 25;
 pub const MAX_LISTED_REQUESTS: usize = 400;
 
 const LABELS: [Field; 6] = [
@@ -43,17 +43,18 @@ pub struct RequestList {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ListedRequest {
-    /// Of its record.
+    /// The id of its record.
     pub id: String,
     pub start_ms: Option<f64>,
-    /// That of the metric, or how long the person had waited when it failed or was given up.
+    /// The metric's value, or how long the person had waited when the request failed or was given
+    /// up.
     pub value: Option<f64>,
     pub is_lower_bound: bool,
     pub total_ms: Option<f64>,
     pub fate: Fate,
     /// The status and the type of an error, as far as they are known.
     pub error: Vec<String>,
-    /// Each as its name and its value.
+    /// The name and the value of each label.
     pub labels: Vec<(String, String)>,
     pub segments: Vec<Segment>,
 }
@@ -98,13 +99,13 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<RequestList>,
         return Ok(None);
     };
     let metric = scope.metric;
-    let scope = scope.narrowed(shown(question.get("show"), metric)?);
+    let scope = scope.narrowed(fate_filter(question.get("show"), metric)?);
     let sort = match question.get("sort") {
         "" if metric.is_rate() => "value",
         "" => "-value",
         sort => sort,
     };
-    let count = question.get("count").parse().unwrap_or(USUAL_COUNT);
+    let count = question.get("count").parse().unwrap_or(DEFAULT_COUNT);
     let sets = row_sets(&scope, Area::asked_for(question)?);
     let serials = first_serials(&scope, &sets, sort, count.min(MAX_LISTED_REQUESTS))?;
     let mut matching = 0;
@@ -119,7 +120,7 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<RequestList>,
     }))
 }
 
-fn shown(name: &str, metric: Metric) -> Result<Option<Filter>, InvalidQuery> {
+fn fate_filter(name: &str, metric: Metric) -> Result<Option<Filter>, InvalidQuery> {
     let fates: &[Fate] = match name {
         "" => return Ok(None),
         "errors" => &[Fate::Failed, Fate::BrokeOff],
@@ -156,32 +157,42 @@ fn first_serials(
         Some(name) => (name, Order::Descending),
         None => (sort, Order::Ascending),
     };
-    let rank = |keys: &[(Column, Vec<Filter>)], order: Order, count: usize| {
-        let mut ranking = Ranking {
-            by: Column::TIME,
-            order,
-            per: Vec::new(),
-            count,
-        };
-        let mut ranked = Vec::new();
-        for (column, own_filters) in keys {
-            ranking.by = column.clone();
-            for filters in sets {
-                let filters = [&filters[..], own_filters].concat();
-                ranked.extend(scope.table.rank(&filters, &ranking)?);
-            }
-        }
-        ranking.cut(&mut ranked);
-        Ok::<Vec<_>, QueryError>(ranked.iter().map(|row| row.serial).collect())
-    };
-    let mut serials = rank(&sort_keys(name, scope.metric)?, order, count)?;
+
+    let mut serials = rank(scope, sets, &sort_keys(name, scope.metric)?, order, count)?;
     if serials.len() < count {
         let mut listed = serials.clone();
         listed.order_by(Ord::cmp);
         let others = [(Column::TIME, vec![Filter::NotAmong(listed)])];
-        serials.extend(rank(&others, Order::Descending, count - serials.len())?);
+        let remaining = count - serials.len();
+        serials.extend(rank(scope, sets, &others, Order::Descending, remaining)?);
     }
     Ok(serials)
+}
+
+/// The serials of the first `count` rows of all `sets`, sorted by `keys` as [`sort_keys`] gives them.
+fn rank(
+    scope: &Scope,
+    sets: &[Vec<Filter>],
+    keys: &[(Column, Vec<Filter>)],
+    order: Order,
+    count: usize,
+) -> Result<Vec<u64>, QueryError> {
+    let mut ranking = Ranking {
+        by: Column::TIME,
+        order,
+        per: Vec::new(),
+        count,
+    };
+    let mut ranked = Vec::new();
+    for (column, own_filters) in keys {
+        ranking.by = column.clone();
+        for filters in sets {
+            let filters = [&filters[..], own_filters].concat();
+            ranked.extend(scope.table.rank(&filters, &ranking)?);
+        }
+    }
+    ranking.keep_first(&mut ranked);
+    Ok(ranked.iter().map(|row| row.serial).collect())
 }
 
 /// Each column that rows are sorted by, with the filters that pass those rows.
@@ -192,12 +203,14 @@ fn sort_keys(name: &str, metric: Metric) -> Result<Vec<(Column, Vec<Filter>)>, I
         "total" => Metric::TOTAL.column(),
         _ => {
             return Err(InvalidQuery(format!(
-                "{name:?} is no order; use value, time or total, with a - in front for the highest first"
+                "{name:?} is not a sort order; use value, time or total, with a - in front for the highest first"
             )));
         }
     };
     let mut keys = vec![(column.clone(), vec![Filter::has_number(column.clone())])];
-    if let Some(stand_in) = metric.stand_in().filter(|_| name == "value") {
+    if name == "value"
+        && let Some(stand_in) = metric.stand_in()
+    {
         let filters = vec![
             Filter::lacks_number(column),
             Filter::has_number(stand_in.clone()),
@@ -234,10 +247,10 @@ fn describe(scope: &Scope, serials: &[u64]) -> Result<Vec<ListedRequest>, QueryE
 impl ListedRequest {
     fn of(row: RowRef, metric: Metric) -> Self {
         let label = |field| row.label(&Column::Field(field)).map(String::from);
-        let seen = metric.observe(&row);
-        let fate = Fate::of(seen.ending);
+        let observation = metric.observe(&row);
+        let fate = Fate::of(observation.ending);
         let own_value = row.number(&metric.column());
-        let waited_ms = seen.number.filter(|_| fate.ends_the_wait());
+        let waited_ms = observation.number.filter(|_| fate.ends_the_wait());
         let error = match fate {
             Fate::Failed => [label(Field::Status), label(Field::ErrorType)],
             _ => [None, None],
@@ -247,7 +260,7 @@ impl ListedRequest {
             id: label(Field::Id).unwrap_or_default(),
             start_ms: row.number(&Column::TIME),
             value: own_value.or(waited_ms),
-            is_lower_bound: seen.reading == Reading::CutShort
+            is_lower_bound: observation.reading == Reading::CutShort
                 || (own_value.is_none() && waited_ms.is_some()),
             total_ms: row.number(&Metric::TOTAL.column()),
             fate,

@@ -8,13 +8,13 @@ use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::waterfall::segments::Segment;
-use crate::queries::joined::{Joined, take_census};
+use crate::queries::joined::{Joined, count_points_and_joins};
 use crate::queries::query::Query;
 use crate::queries::scope::Scope;
-use crate::table::common::LabelCounts;
+use crate::table::label_counts::LabelCounts;
 use crate::table::source::Table;
 
-/// A sender chooses its own hop and its own reasons, so no more are listed.
+/// A sender chooses its own hop and its own reasons, so both lists need a limit.
 const MAX_SOURCES: usize = 30;
 const MAX_REASONS: usize = 6;
 
@@ -40,20 +40,20 @@ pub fn of(query: &Query, table: &dyn Table) -> Result<Option<Sources>, QueryErro
     let Some(scope) = Scope::of(query, table)? else {
         return Ok(None);
     };
-    let points = take_census(table, &query.row_filters())?;
+    let points = count_points_and_joins(table, &query.row_filters())?;
     let mut sources = Vec::new();
-    for census in points.into_iter().take(MAX_SOURCES) {
-        let hop = census.point.hop.as_deref().unwrap_or_default();
+    for point_counts in points.into_iter().take(MAX_SOURCES) {
+        let hop = point_counts.point.hop.as_deref().unwrap_or_default();
         let mut filters = query.row_filters();
         filters.push(Filter::is(
             Column::Field(Field::Vantage),
-            census.point.vantage.name(),
+            point_counts.point.vantage.name(),
         ));
         filters.push(Filter::is(Column::Field(Field::Hop), hop));
         sources.push(Source {
             latest_ms: last_time(table, &filters)?,
             missing: missing_reasons(table, &filters)?,
-            joined: census.into(),
+            joined: point_counts.into(),
         });
     }
     let answered = scope.narrowed(scope.metric.counted());
@@ -73,12 +73,11 @@ fn missing_reasons(
     let mut counts = LabelCounts::default();
     for (json, count) in maps.sorted(usize::MAX) {
         let by_field: serde_json::Value = serde_json::from_str(&json).unwrap_or_default();
+        let Some(by_field) = by_field.as_object() else {
+            continue;
+        };
         let mut reasons = Vec::new();
-        for reason in by_field
-            .as_object()
-            .into_iter()
-            .flat_map(|map| map.values())
-        {
+        for reason in by_field.values() {
             // A record often gives one reason for several fields.
             if !reasons.contains(&reason) {
                 reasons.push(reason);

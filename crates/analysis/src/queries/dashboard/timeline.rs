@@ -12,6 +12,7 @@ use crate::stats::figures::Figures;
 use crate::table::ranking::{Order, Ranking};
 use crate::table::source::Table;
 
+const MIN_STEPS: f64 = 6.0;
 const MAX_STEPS: f64 = 60.0;
 
 /// With fewer requests in a step, its percentiles are mostly noise.
@@ -39,7 +40,7 @@ impl Steps {
     pub(super) fn over(scope: &Scope) -> Result<Self, QueryError> {
         let first_ms = first_time(scope.table, &scope.filters)?.unwrap_or(0.0);
         let last_ms = last_time(scope.table, &scope.filters)?.unwrap_or(0.0);
-        let wanted = (scope.row_count as f64 / REQUESTS_PER_STEP).clamp(6.0, MAX_STEPS);
+        let wanted = (scope.row_count as f64 / REQUESTS_PER_STEP).clamp(MIN_STEPS, MAX_STEPS);
         let least_ms = (last_ms - first_ms) / wanted;
         let mut lengths = STEP_SECONDS.into_iter().map(|it| f64::from(it) * 1000.0);
         let step_ms = lengths
@@ -60,7 +61,7 @@ impl Steps {
         }
     }
 
-    /// Takes the answer to a question by [`Self::key`].
+    /// The figures of each step, from the answer to a question by [`Self::key`].
     pub(super) fn series(self, parts: &[Part]) -> Vec<Figures> {
         let figures = |step| {
             let within = parts
@@ -74,15 +75,15 @@ impl Steps {
 
 /// The first start among the rows that pass the filters. `None` if none of them has a time.
 pub fn first_time(table: &dyn Table, filters: &[Filter]) -> Result<Option<f64>, QueryError> {
-    outermost_time(table, filters, Order::Ascending)
+    extreme_time(table, filters, Order::Ascending)
 }
 
-/// The last one.
+/// The last start among the rows that pass the filters. `None` if none of them has a time.
 pub fn last_time(table: &dyn Table, filters: &[Filter]) -> Result<Option<f64>, QueryError> {
-    outermost_time(table, filters, Order::Descending)
+    extreme_time(table, filters, Order::Descending)
 }
 
-fn outermost_time(
+fn extreme_time(
     table: &dyn Table,
     filters: &[Filter],
     order: Order,

@@ -14,7 +14,7 @@ use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::point::Vantage;
 use crate::model::request::Request;
-use crate::queries::patience::{CurvePoint, Waits};
+use crate::queries::patience::{CurvePoint, WaitsByOutcome};
 use crate::queries::scope::Scope;
 use crate::queries::summary::Summary;
 use crate::table::ranking::{Order, Ranking};
@@ -54,7 +54,7 @@ pub struct Timing {
 #[derive(Default)]
 pub struct Shortlist {
     pub ids: Vec<(Reason, String)>,
-    /// It has no answers yet.
+    /// The timings, which have no answers yet.
     pub timings: Timings,
 }
 
@@ -86,7 +86,7 @@ impl Timings {
 }
 
 impl Shortlist {
-    /// It looks at one vantage point only: the browser's, if there is one.
+    /// Chooses the answers. It looks at one vantage point only: the browser's, if there is one.
     pub fn of(question: &Question, table: &dyn Table) -> Result<Self, QueryError> {
         let Some(scope) = Scope::of(&question.query, table)? else {
             return Ok(Self::default());
@@ -119,7 +119,7 @@ impl Shortlist {
         shortlist.timings.requests = scope.row_count;
         if scope.point.vantage == Vantage::Browser {
             // The lab shows no interval, which is all that visits would change.
-            let waits = Waits::of(&parts, 1.0);
+            let waits = WaitsByOutcome::of(&parts, 1.0);
             shortlist.timings.patience = waits.points(&waits.patience());
         }
         Ok(shortlist)

@@ -47,7 +47,7 @@ pub fn possible_causes() -> Vec<Column> {
     RANKED_CAUSES.iter().cloned().chain(unranked).collect()
 }
 
-/// What the evidence tells of the slow and the failed requests.
+/// The fields that the evidence reports for slow and failed requests.
 const SIGNS: [Field; 5] = [
     Field::Buffered,
     Field::Retries,
@@ -73,18 +73,19 @@ pub enum Trouble {
 #[derive(Clone, Copy)]
 pub struct Case<'a> {
     pub row: RowRef<'a>,
-    pub seen: Observation,
+    pub observation: Observation,
     pub trouble: Option<Trouble>,
     /// Its value, or how long it lasted without one.
     pub ms: f64,
-    /// As capped.
+    /// The request's weight, after the cap.
     pub weight: f64,
     pub time: Option<f64>,
-    lot: u32,
+    id_hash: u32,
 }
 
 impl Case<'_> {
-    /// `None` if it had no chance to have this trouble. A request that fails at once is not thereby quick.
+    /// Whether the request has this trouble, or `None` if it had no chance to. For example, a
+    /// request that fails at once is neither slow nor fast.
     pub fn has(&self, trouble: Trouble) -> Option<bool> {
         match (trouble, self.trouble) {
             (_, own) if own == Some(trouble) => Some(true),
@@ -96,17 +97,17 @@ impl Case<'_> {
 }
 
 /// All rows of a scope, or an even sample if they are many.
-pub struct Drawn {
+pub struct SampledRows {
     rows: Block,
     /// The columns of the labels that may be a cause, with the tags that the rows have.
     pub causes: Vec<Column>,
 }
 
-impl Drawn {
+impl SampledRows {
     pub fn from(scope: &Scope) -> Result<Self, QueryError> {
         let mut columns = possible_causes();
         columns.extend(SIGNS.map(Column::Field));
-        columns.extend([Column::TIME, Column::LOT]);
+        columns.extend([Column::TIME, Column::ID_HASH]);
         columns.extend([List::Tags, List::Segments].map(Column::Names));
         let mut rows = scope.sample(columns)?;
         let tags = tags_of(&rows);
@@ -124,42 +125,44 @@ impl Drawn {
         self.rows.row_count()
     }
 
-    /// Those that the limit can judge, or that were given up before it, in the order of time.
+    /// The requests that the limit can judge, or that were given up before it, sorted by time.
     pub fn cases(&self, limit: Limit) -> Vec<Case<'_>> {
         let cap = WeightCap::of(self.rows.rows().map(|row| Count::of(1, row.weight())));
         let mut cases = Vec::new();
         for row in self.rows.rows() {
-            let seen = limit.metric.observe(&row);
-            let was_given_up = matches!(seen.reading, Reading::Censored | Reading::CutShort);
-            let trouble = match limit.judge_one(seen) {
+            let observation = limit.metric.observe(&row);
+            let was_given_up = matches!(observation.reading, Reading::Censored | Reading::CutShort);
+            let trouble = match limit.judge_one(observation) {
                 Some(Judgement::Failed) if !was_given_up => Some(Trouble::Failed),
                 Some(judgement) => limit.is_breach(judgement).then_some(Trouble::Slow),
-                None if seen.reading == Reading::Censored => Some(Trouble::LeftEarly),
+                None if observation.reading == Reading::Censored => Some(Trouble::LeftEarly),
                 None => continue,
             };
             cases.push(Case {
                 row,
-                seen,
+                observation,
                 trouble,
-                ms: seen.number.unwrap_or(0.0),
+                ms: observation.number.unwrap_or(0.0),
                 weight: cap.limit(row.weight()),
                 time: row.number(&Column::TIME),
-                lot: row.number(&Column::LOT).unwrap_or(0.0) as u32,
+                id_hash: row.number(&Column::ID_HASH).unwrap_or(0.0) as u32,
             });
         }
-        cases.order_by_key(|case| (case.time.map(|ms| ms as i64), case.lot));
+        cases.order_by_key(|case| (case.time.map(|ms| ms as i64), case.id_hash));
         cases
     }
 }
 
 fn tags_of(rows: &Block) -> Vec<Column> {
-    let lists = rows.column(&Column::Names(List::Tags));
-    let lists = lists.and_then(|values| values.labels());
-    let lists = lists
-        .iter()
-        .flat_map(|labels| labels.dictionary())
-        .flatten();
-    let mut names: Vec<_> = lists.flat_map(List::parse_names).collect();
+    let column = rows.column(&Column::Names(List::Tags));
+    let Some(lists) = column.and_then(|values| values.labels()) else {
+        return Vec::new();
+    };
+    let mut names: Vec<_> = lists
+        .dictionary()
+        .flatten()
+        .flat_map(List::parse_names)
+        .collect();
     names.order_by(Ord::cmp);
     names.dedup();
     names
@@ -169,13 +172,15 @@ fn tags_of(rows: &Block) -> Vec<Column> {
         .collect()
 }
 
-/// An even sample of about `most` of them, in their order.
-pub fn thinned<'a>(cases: &[Case<'a>], most: usize) -> Vec<Case<'a>> {
+/// An even sample of about `most` cases, in their order.
+pub fn subsample<'a>(cases: &[Case<'a>], most: usize) -> Vec<Case<'a>> {
     let step = cases.len().div_ceil(most).max(1) as u32;
-    let drawn = cases.iter().filter(|case| case.lot.is_multiple_of(step));
-    drawn.copied().collect()
+    let sampled = cases
+        .iter()
+        .filter(|case| case.id_hash.is_multiple_of(step));
+    sampled.copied().collect()
 }
 
-pub fn weight(cases: &[Case]) -> f64 {
+pub fn total_weight(cases: &[Case]) -> f64 {
     cases.iter().map(|case| case.weight).sum()
 }

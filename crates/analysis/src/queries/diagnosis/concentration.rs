@@ -6,22 +6,23 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::cases::{Case, Trouble, thinned};
+use super::cases::{Case, Trouble, subsample};
 use super::incidence::Incidence;
 use crate::model::cells::Cells;
 use crate::model::column::Column;
 use crate::stats::sample::rounded;
 use crate::stats::sorting::Sorting;
 
-const ENOUGH: usize = 30_000;
+const MAX_SAMPLE_SIZE: usize = 30_000;
 const MAX_NAMED: usize = 4;
 
 /// How often chance alone may name a label, over all that are tried.
 const FALSE_ALARMS: f64 = 0.002;
 
-/// A label must account for this part of the trouble, and make it this many times as likely.
-const MIN_PART: f64 = 0.15;
-pub const MIN_RISK: f64 = 2.0;
+/// A label must account for this share of the trouble.
+const MIN_SHARE_OF_TROUBLE: f64 = 0.15;
+/// A label must make the trouble this many times as likely.
+pub const MIN_RELATIVE_RISK: f64 = 2.0;
 
 /// Shares that differ by less than this are alike.
 const NEGLIGIBLE_SHARE: f64 = 0.01;
@@ -38,7 +39,7 @@ pub struct Concentration {
     pub value: String,
     /// The share of the requests with that value that have the trouble.
     pub slow_within: f64,
-    /// And that of the others.
+    /// The share of the other requests that have the trouble.
     pub slow_elsewhere: f64,
 }
 
@@ -57,12 +58,12 @@ pub struct Candidates<'a> {
 
 impl<'a> Candidates<'a> {
     pub fn of(cases: &[Case<'a>], causes: &'a [Column]) -> Self {
-        let cases = thinned(cases, ENOUGH);
+        let cases = subsample(cases, MAX_SAMPLE_SIZE);
         let labels = causes.iter().flat_map(|it| values_of(it, &cases)).collect();
         Self { cases, labels }
     }
 
-    /// The strongest first.
+    /// The labels where this trouble gathers, the strongest first.
     pub fn concentrations(&self, trouble: Trouble) -> Vec<Concentration> {
         let everyone: Vec<_> = (0..self.cases.len()).collect();
         let outcomes: Vec<_> = self
@@ -91,6 +92,7 @@ impl<'a> Candidates<'a> {
                 .iter()
                 .map(|candidate| (gain(&by_stratum(&candidate.members), &totals), candidate))
                 .filter(|(gain, _)| *gain > needed);
+            // `max_by` takes the last of equals, so reversing makes the earlier cause win a tie.
             let Some((_, best)) = gains.rev().max_by(|a, b| a.0.total_cmp(&b.0)) else {
                 break;
             };
@@ -137,8 +139,8 @@ fn gain(within: &[Incidence], totals: &[Incidence]) -> f64 {
     for (stratum, (&within, &total)) in within.iter().zip(totals).enumerate() {
         let others = total.without(within);
         // A slow node is slowest for its largest model. That model is a cause only if the node is sound without it.
-        let only_adds =
-            stratum > 0 && others.share() > MIN_RISK * totals[0].share() + NEGLIGIBLE_SHARE;
+        let only_adds = stratum > 0
+            && others.share() > MIN_RELATIVE_RISK * totals[0].share() + NEGLIGIBLE_SHARE;
         if others.records == 0.0 || only_adds {
             continue;
         }
@@ -147,7 +149,8 @@ fn gain(within: &[Incidence], totals: &[Incidence]) -> f64 {
         expected += within.weight * others.share();
     }
     let all = Incidence::sum(totals).hit_weight;
-    if observed - expected >= MIN_PART * all && observed >= MIN_RISK * expected {
+    if observed - expected >= MIN_SHARE_OF_TROUBLE * all && observed >= MIN_RELATIVE_RISK * expected
+    {
         gain
     } else {
         0.0

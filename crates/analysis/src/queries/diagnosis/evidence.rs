@@ -2,19 +2,20 @@
 
 use firstink_core::Field;
 
-use super::cases::{Case, Trouble, weight};
+use super::cases::{Case, Trouble, total_weight};
 use super::excess::Excess;
 use super::onset::Onset;
 use super::problem::Problem;
 use super::prose::percent;
 use super::shapes::Shape;
-use super::waits::Waits;
+use super::waits::SortedWaits;
 use crate::model::cells::Cells;
 use crate::model::column::Column;
-use crate::model::time::{written, written_moment};
-use crate::table::common::LabelCounts;
+use crate::model::time::{format_duration, format_timestamp};
+use crate::table::label_counts::LabelCounts;
 
-/// A sign is told of if this share of the slow requests has it, and the others half as often at most.
+/// A sign is reported if this share of the slow requests has it, and it is at most half as common
+/// among the others.
 const MIN_SIGN_SHARE: f64 = 0.25;
 
 const SIGNS: [(Field, &str); 3] = [
@@ -23,15 +24,17 @@ const SIGNS: [(Field, &str); 3] = [
     (Field::Timeouts, "met a time-out"),
 ];
 
-/// What only slowness has: shapes, a segment, and signs in the records.
+/// The evidence that only slowness has: shapes, a segment, and signs in the records.
 pub fn of_slowness(
-    waits: &Waits,
+    waits: &SortedWaits,
     shapes: &[(Shape, String)],
     excess: Option<&Excess>,
 ) -> Vec<String> {
     let mut lines: Vec<_> = shapes.iter().map(|(_, line)| line.clone()).collect();
     lines.extend(excess.map(of_excess));
-    let given_up = share_of(waits.slow(), &|case| case.seen.ending.was_left_waiting());
+    let given_up = share_of(waits.slow(), &|case| {
+        case.observation.ending.was_left_waiting()
+    });
     if given_up > 0.0 {
         lines.push(format!(
             "In {} of the slow requests, the person gave up before any text.",
@@ -55,14 +58,14 @@ pub fn of_slowness(
 
 fn share_of(cases: &[Case], test: &dyn Fn(&Case) -> bool) -> f64 {
     let passing = cases.iter().filter(|case| test(case));
-    passing.map(|case| case.weight).sum::<f64>() / weight(cases).max(1.0)
+    passing.map(|case| case.weight).sum::<f64>() / total_weight(cases).max(1.0)
 }
 
 fn of_excess(excess: &Excess) -> String {
     let segment = &excess.segment;
-    let slow = written(excess.slow_ms);
+    let slow = format_duration(excess.slow_ms);
     let share = percent(excess.share);
-    match excess.usual_ms.map(written) {
+    match excess.usual_ms.map(format_duration) {
         Some(usual) => format!(
             "{segment} takes {slow} in slow requests and {usual} in the others: {share} of the excess."
         ),
@@ -72,7 +75,7 @@ fn of_excess(excess: &Excess) -> String {
     }
 }
 
-/// What any trouble has: its labels and its onset.
+/// The evidence that any trouble has: its labels and its onset.
 pub fn of_problem(problem: &Problem, cases: &[Case]) -> Vec<String> {
     let mut lines = Vec::new();
     if problem.trouble == Trouble::Failed {
@@ -101,10 +104,12 @@ fn predicate(trouble: Trouble) -> &'static str {
 }
 
 fn of_onset(onset: &Onset) -> String {
-    let until = onset.ended.map(|ms| format!(" to {}", written_moment(ms)));
+    let until = onset
+        .ended
+        .map(|ms| format!(" to {}", format_timestamp(ms)));
     format!(
         "From {}{}, {} {}; before that {}.",
-        written_moment(onset.time),
+        format_timestamp(onset.time),
         until.unwrap_or(" on".into()),
         percent(onset.share_since),
         predicate(onset.trouble),
@@ -119,7 +124,7 @@ fn most_common_error(cases: &[Case]) -> Option<String> {
         .iter()
         .filter(|it| it.trouble == Some(Trouble::Failed))
     {
-        let mut kind = format!("outcome {}", case.seen.ending.outcome.name());
+        let mut kind = format!("outcome {}", case.observation.ending.outcome.name());
         for field in [Field::Status, Field::ErrorType] {
             if let Some(value) = case.row.label(&Column::Field(field)) {
                 kind += &format!(", {} {value}", field.name());

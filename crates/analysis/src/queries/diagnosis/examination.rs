@@ -1,10 +1,10 @@
 //! The diagnosis of the requests that are held to one threshold.
 
-use super::cases::{Case, Drawn, Trouble};
+use super::cases::{Case, SampledRows, Trouble};
 use super::findings::{Diagnosis, Verdict};
 use super::problem::{MIN_N, Problem};
 use super::shapes::{self, Shape};
-use super::waits::{Waits, at};
+use super::waits::{SortedWaits, percentile};
 use super::{advice, evidence, excess, prose};
 use crate::model::error::QueryError;
 use crate::model::metric::Reading;
@@ -13,9 +13,12 @@ use crate::queries::scope::Scope;
 use crate::stats::sample::rounded;
 use crate::stats::sorting::Sorting;
 
-/// Chance stays within the first many standard deviations in 95% of cases, and nearly always within the second.
+/// Chance stays below this many standard deviations in 95% of cases.
 const LIKELY: f64 = 1.645;
+/// Chance nearly always stays below this many standard deviations.
 const CERTAIN: f64 = 3.0;
+/// Slow requests are far too late to be chance if their median is this many times the budget.
+const FAR_OVER_BUDGET: f64 = 3.0;
 
 /// What was known before the requests were looked at.
 #[derive(Clone, Copy, PartialEq)]
@@ -34,24 +37,24 @@ pub struct Examination {
     pub share: f64,
 }
 
-/// Without a budget the requests are only counted.
+/// Diagnoses the requests of one scope. Without a budget, they are only counted.
 pub fn examine(
     scope: &Scope,
     budget_ms: Option<f64>,
     suspicion: Suspicion,
 ) -> Result<Examination, QueryError> {
-    let drawn = Drawn::from(scope)?;
-    let cases = drawn.cases(Limit::at_most(scope.metric, budget_ms.unwrap_or(f64::MAX)));
+    let sampled = SampledRows::from(scope)?;
+    let cases = sampled.cases(Limit::at_most(scope.metric, budget_ms.unwrap_or(f64::MAX)));
     let count = |test: &dyn Fn(&Case) -> bool| cases.iter().filter(|case| test(case)).count();
     let is_answered = |case: &Case| {
-        matches!(case.seen.reading, Reading::Counted | Reading::Unseen)
+        matches!(case.observation.reading, Reading::Counted | Reading::Unseen)
             && case.trouble != Some(Trouble::Failed)
     };
-    let sampled = scope.sampled_share();
+    let sampled_share = scope.sampled_share();
     let mut diagnosis = Diagnosis {
         metric: Some(scope.metric.to_string()),
         budget_ms,
-        sampled: (sampled < 1.0).then(|| rounded(sampled)),
+        sampled: (sampled_share < 1.0).then(|| rounded(sampled_share)),
         n: count(&is_answered),
         slow: count(&|case| is_answered(case) && case.trouble.is_some()),
         errors: count(&|case| case.trouble == Some(Trouble::Failed)),
@@ -61,11 +64,18 @@ pub fn examine(
     let mut share = 0.0;
     match budget_ms {
         Some(budget_ms) if cases.len() >= MIN_N => {
-            share = judge(&mut diagnosis, scope, &drawn, &cases, budget_ms, suspicion);
+            share = judge(
+                &mut diagnosis,
+                scope,
+                &sampled,
+                &cases,
+                budget_ms,
+                suspicion,
+            );
         }
         _ => diagnosis.conclusion = prose::why_not_judged(scope.metric, budget_ms),
     }
-    diagnosis.scope = prose::figures(&diagnosis, scope.metric, &cases, drawn.row_count());
+    diagnosis.scope = prose::figures(&diagnosis, scope.metric, &cases, sampled.row_count());
     Ok(Examination {
         diagnosis,
         judged: cases.len(),
@@ -77,12 +87,12 @@ pub fn examine(
 fn judge(
     diagnosis: &mut Diagnosis,
     scope: &Scope,
-    drawn: &Drawn,
+    sampled: &SampledRows,
     cases: &[Case],
     budget_ms: f64,
     suspicion: Suspicion,
 ) -> f64 {
-    let [mut slow, failed, left_early] = Problem::all(cases, drawn);
+    let [mut slow, failed, left_early] = Problem::all(cases, sampled);
     let suspect = match suspicion {
         Suspicion::None => None,
         Suspicion::Burning if failed.share() > slow.share() => Some(Trouble::Failed),
@@ -90,28 +100,29 @@ fn judge(
     };
     let slow_share = slow.share();
     let is_healthy = suspect.is_none() && !slow.is_above_usual(0.0);
-    let healthy = prose::healthy(&failed, &left_early);
+    let healthy_conclusion = prose::healthy(&failed, &left_early);
 
     let mut problems = Vec::new();
-    let mut of_slowness = Vec::new();
+    let mut slowness_evidence = Vec::new();
     let is_going_on = slow.acute_onset().is_some_and(|it| it.ended.is_none());
     let is_certain = suspect == Some(Trouble::Slow) || is_going_on;
     if slow.has_enough() && (is_certain || slow.is_above_usual(0.0)) {
-        let waits = Waits::of(cases);
+        let waits = SortedWaits::of(cases);
         let shapes = shapes::of(&waits, budget_ms, &slow.labels);
-        let has = |wanted: &dyn Fn(Shape) -> bool| shapes.iter().any(|(shape, _)| wanted(*shape));
+        let has_telling_shape = shapes.iter().any(|(shape, _)| *shape != Shape::LongTail);
+        let is_periodic = shapes.iter().any(|(shape, _)| *shape == Shape::Periodic);
         // Healthy traffic is now and then a little over its usual share, with requests that are a little late.
         let is_beyond_chance = slow.is_above_usual(LIKELY)
-            || has(&|shape| shape != Shape::LongTail)
+            || has_telling_shape
             || !slow.labels.is_empty()
-            || at(waits.slow(), 0.5) > 3.0 * budget_ms;
+            || percentile(waits.slow(), 0.5) > FAR_OVER_BUDGET * budget_ms;
         if is_certain || is_beyond_chance {
-            if has(&|shape| shape == Shape::Periodic) {
-                // One of its many bursts is no onset.
+            if is_periodic {
+                // A single one of the many bursts is not an onset.
                 slow.onset.take_if(|onset| onset.ended.is_some());
             }
             let excess = excess::of(scope.metric, &waits);
-            of_slowness = evidence::of_slowness(&waits, &shapes, excess.as_ref());
+            slowness_evidence = evidence::of_slowness(&waits, &shapes, excess.as_ref());
             diagnosis.shapes = shapes.into_iter().map(|(shape, _)| shape).collect();
             diagnosis.dominant = excess.map(|excess| excess.segment);
             problems.push(slow);
@@ -131,7 +142,7 @@ fn judge(
     let Some(worst) = problems.first() else {
         if is_healthy {
             diagnosis.verdict = Verdict::Healthy;
-            diagnosis.conclusion = healthy;
+            diagnosis.conclusion = healthy_conclusion;
         } else {
             diagnosis.conclusion = prose::TOO_FEW.into();
         }
@@ -144,7 +155,7 @@ fn judge(
     };
     for problem in &problems {
         if problem.trouble == Trouble::Slow {
-            diagnosis.evidence.append(&mut of_slowness);
+            diagnosis.evidence.append(&mut slowness_evidence);
         }
         diagnosis
             .evidence

@@ -2,16 +2,21 @@
 
 use firstink_core::Field;
 
-use super::cases::{Case, thinned, weight};
-use super::waits::{Waits, at};
+use super::cases::{Case, subsample, total_weight};
+use super::waits::{SortedWaits, percentile};
 use crate::model::metric::Metric;
 use crate::model::waterfall::segments::{Segment, Segments, dominant};
 
-/// Waterfalls of more requests would not change the means.
-const ENOUGH: usize = 5_000;
+/// The waterfalls of more requests than this would not change the means.
+const MAX_SAMPLE_SIZE: usize = 5_000;
 
-/// This share of the waits, and at least one, counts as no longer than the next. So no outlier decides a mean.
+/// This share of the longest waits, and at least one, is cut down to the next longest, so that no
+/// outlier decides a mean.
 const TRIMMED_SHARE: f64 = 0.1;
+/// Slow requests are compared with the fast ones only if there are this many of those.
+const MIN_FAST: usize = 10;
+/// If most requests are slow, the fast ones count as healthy only if their median is under this share of the slow ones'.
+const MAX_HEALTHY_RATIO: f64 = 0.6;
 
 pub struct Excess {
     pub segment: String,
@@ -24,7 +29,7 @@ pub struct Excess {
 }
 
 /// `None` for a metric that is no wait.
-pub fn of(metric: Metric, waits: &Waits) -> Option<Excess> {
+pub fn of(metric: Metric, waits: &SortedWaits) -> Option<Excess> {
     let outside: &[&str] = match metric.field()? {
         Field::WaitMs => &[],
         Field::FirstPaintMs => &["lead"],
@@ -46,24 +51,25 @@ pub fn of(metric: Metric, waits: &Waits) -> Option<Excess> {
     let fast = waits.fast();
     let slow = waits.slow();
     // When most are slow, the rest are usually just the lucky ones, which have the same fault.
-    let are_healthy =
-        fast.len() >= 10 && (weight(fast) >= weight(slow) || at(fast, 0.5) < 0.6 * at(slow, 0.5));
+    let are_healthy = fast.len() >= MIN_FAST
+        && (total_weight(fast) >= total_weight(slow)
+            || percentile(fast, 0.5) < MAX_HEALTHY_RATIO * percentile(slow, 0.5));
     let usual = if are_healthy {
         means(fast, outside)
     } else {
         Vec::new()
     };
-    let slow_means = means(slow, outside);
+
     let usual_ms = |name: &str| {
         usual
             .iter()
             .find(|segment| segment.name == name)
             .map_or(0.0, |segment| segment.ms)
     };
-    let mut excesses = slow_means.clone();
-    excesses
-        .iter_mut()
-        .for_each(|segment| segment.ms = (segment.ms - usual_ms(&segment.name)).max(0.0));
+    let mut excesses = means(slow, outside);
+    for segment in &mut excesses {
+        segment.ms = (segment.ms - usual_ms(&segment.name)).max(0.0);
+    }
     let largest = dominant(&excesses)?;
     Some(Excess {
         segment: largest.name.clone(),
@@ -75,7 +81,7 @@ pub fn of(metric: Metric, waits: &Waits) -> Option<Excess> {
 
 /// The mean of each segment that is not of a kind `outside`. The cases must be in the order of their values.
 fn means(cases: &[Case], outside: &[&str]) -> Vec<Segment> {
-    let some = thinned(cases, ENOUGH);
+    let some = subsample(cases, MAX_SAMPLE_SIZE);
     let trimmed = ((some.len() as f64 * TRIMMED_SHARE) as usize).max(1);
     let longest_ms = some
         .iter()
@@ -93,9 +99,9 @@ fn means(cases: &[Case], outside: &[&str]) -> Vec<Segment> {
             sums.add(&segment.name, segment.ms * case.weight);
         }
     }
-    let total_weight = weight(&some);
+    let weight = total_weight(&some);
     for segment in &mut sums.0 {
-        segment.ms /= total_weight;
+        segment.ms /= weight;
     }
     sums.0
 }

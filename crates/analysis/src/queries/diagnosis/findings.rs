@@ -24,7 +24,7 @@ pub enum Verdict {
     Failing,
     /// Too many are given up before they are slow.
     GivingUp,
-    /// By the metric that was asked about they are healthy, but an SLO on them is burning.
+    /// The requests are healthy by the metric that was asked about, but an SLO on them is burning.
     Burning,
 }
 
@@ -39,7 +39,7 @@ impl Verdict {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnosis {
-    /// Of several things that are wrong, it names the most common one.
+    /// The verdict. If several things are wrong, it names the most common one.
     pub verdict: Verdict,
     /// The field that is judged.
     pub metric: Option<String>,
@@ -47,7 +47,8 @@ pub struct Diagnosis {
     pub surface: Option<String>,
     /// Above this a request is slow. `None` for a metric that has no threshold.
     pub budget_ms: Option<f64>,
-    /// The share of the requests that was looked at, if not all were. `slowest` is of all in any case.
+    /// The share of the requests that was sampled, if not all were read. `slowest` always covers
+    /// all requests.
     pub sampled: Option<f64>,
     /// The requests that have the metric.
     pub n: usize,

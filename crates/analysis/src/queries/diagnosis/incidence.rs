@@ -46,7 +46,8 @@ impl Incidence {
         self.hit_weight / self.weight
     }
 
-    /// How much the logarithm of the likelihood gains if `part` has a rate of its own. 0 unless that is the higher one.
+    /// How much the log-likelihood gains if `part` has a rate of its own. The gain is 0 unless that
+    /// rate is higher than the others'.
     pub fn gain_from(self, part: Self) -> f64 {
         let others = self.without(part);
         if part.hits * others.records <= others.hits * part.records {

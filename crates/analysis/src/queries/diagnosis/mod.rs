@@ -8,11 +8,13 @@ mod examination;
 mod excess;
 pub mod findings;
 mod incidence;
+mod multimodal;
 pub mod onset;
 mod periodic;
 mod problem;
 mod prose;
 pub mod shapes;
+mod timeouts;
 mod waits;
 
 use std::cmp::Reverse;
@@ -21,7 +23,7 @@ use examination::{Examination, Suspicion, examine};
 use findings::{Diagnosis, Verdict};
 use problem::MIN_N;
 
-use super::joined::{Joined, take_census};
+use super::joined::{Joined, count_points_and_joins};
 use super::query::Query;
 use super::scope::Scope;
 use super::slo::history::{Burn, History};
@@ -32,15 +34,16 @@ use crate::model::metric::Metric;
 use crate::stats::sorting::Sorting;
 use crate::table::source::Table;
 
-/// What is slow for a wait or a pause that has no SLO.
-const USUAL_BUDGET_MS: f64 = 1_000.0;
+/// The threshold for a wait or a pause that has no SLO.
+const DEFAULT_BUDGET_MS: f64 = 1_000.0;
 
-/// Looks at the requests that match a query. Of many it judges an even sample, and seeks the slowest among all.
+/// Diagnoses the requests that match a query. If they are many, it judges an even sample, but still
+/// seeks the slowest among all.
 pub fn diagnose(query: &Query, table: &dyn Table) -> Result<Diagnosis, QueryError> {
     match Scope::of(query, table)? {
         Some(scope) => of_scope(query, &scope),
         None => Ok(Diagnosis {
-            budget_ms: query.budget_ms.or(Some(USUAL_BUDGET_MS)),
+            budget_ms: query.budget_ms.or(Some(DEFAULT_BUDGET_MS)),
             conclusion: "No records match.".into(),
             ..Diagnosis::default()
         }),
@@ -66,7 +69,7 @@ pub fn of_scope(query: &Query, scope: &Scope) -> Result<Diagnosis, QueryError> {
         ),
     };
     let when = match worst.burn {
-        Some(Burn::Within(window, _)) => format!(", in the last {window}"),
+        Some(Burn::Within { window, .. }) => format!(", in the last {window}"),
         _ => String::new(),
     };
     let Scope { metric, point, .. } = &worst.surface.scope;
@@ -82,7 +85,7 @@ pub fn of_scope(query: &Query, scope: &Scope) -> Result<Diagnosis, QueryError> {
     if diagnosis.verdict == Verdict::Healthy {
         note_other_slos(&mut diagnosis, query, scope.table, &surfaces)?;
     }
-    let points = take_census(scope.table, &query.row_filters())?;
+    let points = count_points_and_joins(scope.table, &query.row_filters())?;
     diagnosis.joined = points.into_iter().map(Joined::from).collect();
     diagnosis.slowest = slowest_of(&surfaces)?;
     Ok(diagnosis)
@@ -95,8 +98,8 @@ struct OfSurface<'a> {
     burn: Option<Burn>,
 }
 
-/// The first field that differs decides. So a surface about which something can be said goes before
-/// one with a few requests.
+/// How badly a surface does. The first field that differs decides, so a surface with enough
+/// requests to judge ranks above one with only a few.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Badness {
     is_bad: bool,
@@ -116,17 +119,21 @@ impl<'a> OfSurface<'a> {
             examination: examine(&surface.scope, budget_ms, Suspicion::None)?,
             burn: None,
         };
-        let Some((name, slo)) = surface.slo.filter(|_| !found.is_bad()) else {
+        if found.is_bad() {
+            return Ok(found);
+        }
+        let Some((name, slo)) = surface.slo else {
             return Ok(found);
         };
-        // The SLO counts every request, and looks at the latest ones apart. A sample of the whole period may miss that.
+        // The SLO counts every request, and judges the latest ones separately. So it may burn
+        // although a sample of the whole period looks healthy.
         let table = surface.scope.table;
         let history = History::of(name, slo, query, table)?;
         found.burn = history.burn();
         let burning = match found.burn {
             None => None,
             Some(Burn::Throughout) => history.scope,
-            Some(Burn::Within(_, length_ms)) => {
+            Some(Burn::Within { length_ms, .. }) => {
                 let mut latest = query.at_point_of(slo).on_surface(name);
                 let start_ms = query.end_ms() - length_ms;
                 latest.since_ms = Some(query.since_ms.map_or(start_ms, |ms| ms.max(start_ms)));
@@ -157,10 +164,16 @@ impl<'a> OfSurface<'a> {
     }
 }
 
-/// A whole answer may rightly take any time, so only the user can say what is too long.
+/// The threshold for a metric without an SLO. A whole answer may rightly take any time, so for its
+/// length only the user can say what is too long.
 fn budget_without_slo(query: &Query, metric: Metric) -> Option<f64> {
-    let usual_ms = (!metric.is_length()).then_some(USUAL_BUDGET_MS);
-    query.budget_ms.or(usual_ms).filter(|_| metric.is_time())
+    if !metric.is_time() {
+        None
+    } else if metric.is_length() {
+        query.budget_ms
+    } else {
+        query.budget_ms.or(Some(DEFAULT_BUDGET_MS))
+    }
 }
 
 /// An SLO of another metric, or with another threshold, has no say in the diagnosis. It may be burning all the same.

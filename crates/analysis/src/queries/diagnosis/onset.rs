@@ -5,26 +5,30 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::cases::{Case, Trouble};
-use super::concentration::{Candidate, Candidates, MIN_RISK};
+use super::concentration::{Candidate, Candidates, MIN_RELATIVE_RISK};
 use super::incidence::Incidence;
 use crate::stats::sample::rounded;
 
-/// There must be this many requests before an onset, and this many with the trouble after it.
+/// An onset needs this many requests before it.
 const MIN_BEFORE: usize = 20;
+/// An onset needs this many requests with the trouble after it.
 const MIN_HITS: f64 = 8.0;
 
 /// The stretch must account for this part of the trouble, so that one burst among many is no onset.
-const MIN_PART: f64 = 0.3;
+const MIN_SHARE_OF_TROUBLE: f64 = 0.3;
 
-/// Chance gives a gain of about the logarithm of the number of requests. It must be this much more.
+/// Chance alone gives a gain of about the logarithm of the number of requests. An onset must exceed
+/// that by this much.
 const MARGIN: f64 = 8.0;
 
-/// It has ended if the later requests would have had this many more with the trouble.
+/// A trouble has ended if, at its earlier rate, this many more of the later requests would have had
+/// it.
 const MIN_SPARED: f64 = 10.0;
 
-/// A new value is at least this many times as common as it was before, and has this part of the trouble.
+/// A label's value is new if it is at least this many times as common as it was before.
 const MIN_GROWTH: f64 = 10.0;
-const MIN_PART_OF_NEW: f64 = 0.5;
+/// A new value is named only if it has this share of the trouble.
+const MIN_SHARE_OF_NEW_VALUE: f64 = 0.5;
 
 /// When things changed for the worse.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -38,7 +42,7 @@ pub struct Onset {
     pub ended: Option<f64>,
     /// The share of the earlier requests that had the trouble.
     pub share_before: f64,
-    /// That of the requests from then on, up to its end.
+    /// The share of the requests that had it from then on, up to its end.
     pub share_since: f64,
     /// The value of a label that is new since then, and that most of the trouble has.
     pub new: Option<NewLabel>,
@@ -62,10 +66,11 @@ impl Onset {
     }
 }
 
-/// The cases must be in the order of time.
+/// Finds when a trouble began, if it did within the cases' period. The cases must be sorted by
+/// time.
 pub fn find(trouble: Trouble, cases: &[Case], candidates: &Candidates) -> Option<Onset> {
     let mut times = Vec::new();
-    // The entry at an index is of all requests before that index.
+    // These are cumulative counts: the entry at an index covers all requests before that index.
     let mut running = vec![Incidence::default()];
     for case in cases {
         if let Some((time, is_hit)) = case.time.zip(case.has(trouble)) {
@@ -83,7 +88,8 @@ pub fn find(trouble: Trouble, cases: &[Case], candidates: &Candidates) -> Option
 
     let later = all.without(running[stretch.end]);
     let spared = later.records * part(&stretch).hits / part(&stretch).records - later.hits;
-    let has_ended = spared >= MIN_SPARED && part(&stretch).share() >= MIN_RISK * later.share();
+    let has_ended =
+        spared >= MIN_SPARED && part(&stretch).share() >= MIN_RELATIVE_RISK * later.share();
     if !has_ended {
         stretch.end = times.len();
     }
@@ -95,8 +101,8 @@ pub fn find(trouble: Trouble, cases: &[Case], candidates: &Candidates) -> Option
         && since.hits >= MIN_HITS
         && gain(&stretch) > all.records.ln() + MARGIN
         && Incidence::sum(&[before, since]).gain_from(since) > MARGIN
-        && since.share() >= MIN_RISK * before.share()
-        && excess >= MIN_PART * all.hit_weight;
+        && since.share() >= MIN_RELATIVE_RISK * before.share()
+        && excess >= MIN_SHARE_OF_TROUBLE * all.hit_weight;
     if !stands_out {
         return None;
     }
@@ -112,7 +118,8 @@ pub fn find(trouble: Trouble, cases: &[Case], candidates: &Candidates) -> Option
     Some(onset)
 }
 
-/// Rates to look for a stretch above: the overall one with its odds halved and doubled, several times.
+/// The rates above which a stretch is sought: the overall rate, with its odds halved and doubled
+/// several times.
 fn trial_rates(all: Incidence) -> impl Iterator<Item = f64> {
     let odds = all.hits / (all.records - all.hits).max(1.0);
     (-4..=10).map(move |doublings| {
@@ -136,32 +143,50 @@ fn densest_stretch(running: &[Incidence], rate: f64) -> Range<usize> {
     best
 }
 
-/// Of several, the one that most of the trouble has. Of equals, the one that comes first among the causes.
+/// The label value that is new since the onset. Of several, it takes the one with the most trouble,
+/// and of equals, the one that comes first among the causes.
 fn new_label(onset: &Onset, candidates: &Candidates) -> Option<NewLabel> {
-    let count = |indexes: &mut dyn Iterator<Item = usize>| {
-        let mut before = 0.0;
-        let mut since = Incidence::default();
-        for case in indexes.map(|index| &candidates.cases[index]) {
-            if onset.covers(case) {
-                since.add(case.trouble == Some(onset.trouble), case.weight);
-            } else if case.time.is_some_and(|ms| ms < onset.time) {
-                before += 1.0;
-            }
+    let all = BeforeAndSince::count(onset, &candidates.cases);
+    let mut best: Option<&Candidate> = None;
+    let mut most_hits = f64::NEG_INFINITY;
+    for label in &candidates.labels {
+        let cases = label.members.iter().map(|&index| &candidates.cases[index]);
+        let own = BeforeAndSince::count(onset, cases);
+        let expected_before = all.before * own.since.records / all.since.records;
+        let is_new = expected_before >= MIN_GROWTH * own.before.max(1.0);
+        let has_most_trouble =
+            own.since.hit_weight >= MIN_SHARE_OF_NEW_VALUE * all.since.hit_weight;
+        if is_new && has_most_trouble && own.since.hits > most_hits {
+            best = Some(label);
+            most_hits = own.since.hits;
         }
-        (before, since)
-    };
-    let (all_before, all_since) = count(&mut (0..candidates.cases.len()));
-    let hits_if_new = |label: &Candidate| {
-        let (before, since) = count(&mut label.members.iter().copied());
-        let expected_before = all_before * since.records / all_since.records;
-        let is_new = expected_before >= MIN_GROWTH * f64::max(before, 1.0);
-        (is_new && since.hit_weight >= MIN_PART_OF_NEW * all_since.hit_weight).then_some(since.hits)
-    };
-    let labels = candidates.labels.iter().rev();
-    let new = labels.filter_map(|label| Some((hits_if_new(label)?, label)));
-    let (_, label) = new.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    Some(NewLabel {
+    }
+    best.map(|label| NewLabel {
         dimension: label.column.to_string(),
         value: label.value.clone(),
     })
+}
+
+/// Some requests, counted on either side of an onset.
+#[derive(Default)]
+struct BeforeAndSince {
+    /// The number of records before the onset.
+    before: f64,
+    since: Incidence,
+}
+
+impl BeforeAndSince {
+    fn count<'a>(onset: &Onset, cases: impl IntoIterator<Item = &'a Case<'a>>) -> Self {
+        let mut counts = Self::default();
+        for case in cases {
+            if onset.covers(case) {
+                counts
+                    .since
+                    .add(case.trouble == Some(onset.trouble), case.weight);
+            } else if case.time.is_some_and(|ms| ms < onset.time) {
+                counts.before += 1.0;
+            }
+        }
+        counts
+    }
 }

@@ -13,64 +13,86 @@ use crate::model::dimension::Dimension;
 use crate::stats::sorting::Sorting;
 
 /// The spectrum has this many points for each cycle over the data, so that no peak falls between two.
-const FINE: usize = 4;
+const OVERSAMPLING: usize = 4;
+const MIN_BINS: usize = 64;
 
 const MAX_BINS: usize = 1 << 16;
 const MIN_CYCLES: usize = 4;
 const MIN_SLOW: usize = 12;
 
-/// The chance of a false peak is about e to the minus this.
+/// A false peak has a chance of about e^-`MARGIN`.
 const MARGIN: f64 = 7.0;
+/// The bounds of how far on either side of a peak the spectrum is taken as its noise, in points.
+const MIN_NOISE_REACH: usize = 12 * OVERSAMPLING;
+const MAX_NOISE_REACH: usize = 500 * OVERSAMPLING;
+const MAX_PEAKS_TRIED: usize = 100;
 
+/// The time between the bursts of slow requests, if they come regularly.
 pub fn period_ms(waits: &[Case], labels: &[Concentration]) -> Option<f64> {
-    let timed = surprises(waits, labels);
-    let times = || timed.iter().map(|(ms, _)| *ms);
-    let (from_ms, slow) = (
-        times().reduce(f64::min)?,
-        timed.iter().filter(|(_, surprise)| *surprise > 0.0).count(),
-    );
-    let span_ms = Some(times().reduce(f64::max)? - from_ms)
-        .filter(|&ms| ms > 0.0 && slow.min(timed.len() - slow) >= MIN_SLOW)?;
+    let residuals = residuals(waits, labels);
+    let times = || residuals.iter().map(|(ms, _)| *ms);
+    let from_ms = times().reduce(f64::min)?;
+    let span_ms = times().reduce(f64::max)? - from_ms;
+    let slow_count = residuals
+        .iter()
+        .filter(|(_, residual)| *residual > 0.0)
+        .count();
+    let other_count = residuals.len() - slow_count;
+    if span_ms <= 0.0 || slow_count.min(other_count) < MIN_SLOW {
+        return None;
+    }
 
-    let variance: f64 = timed.iter().map(|(_, surprise)| surprise * surprise).sum();
-    let bins = timed.len().next_power_of_two().clamp(64, MAX_BINS);
-    let mut signal = vec![Complex::new(0.0, 0.0); bins * FINE];
-    for (ms, surprise) in &timed {
-        signal[((ms - from_ms) / span_ms * bins as f64) as usize].re += surprise;
+    let bins = residuals
+        .len()
+        .next_power_of_two()
+        .clamp(MIN_BINS, MAX_BINS);
+    let mut signal = vec![Complex::new(0.0, 0.0); bins * OVERSAMPLING];
+    for (ms, residual) in &residuals {
+        let bin = ((ms - from_ms) / span_ms * bins as f64) as usize;
+        signal[bin].re += residual;
     }
     transform(&mut signal);
+    let variance: f64 = residuals
+        .iter()
+        .map(|(_, residual)| residual * residual)
+        .sum();
     let power: Vec<_> = signal[..signal.len() / 2]
         .iter()
         .map(|point| point.norm_sqr() / variance)
         .collect();
 
-    let (needed, highest) = (
-        (bins as f64).ln() + MARGIN,
-        power[MIN_CYCLES * FINE..]
-            .iter()
-            .copied()
-            .fold(0.0, f64::max),
-    );
-    // Bursts at random times raise whole stretches of the spectrum, so a peak must stand out from its own.
-    let stands_out = |at: usize| {
-        let reach = (at / 2).clamp(12 * FINE, 500 * FINE);
-        let mut around =
-            power[at.saturating_sub(reach).max(1)..power.len().min(at + reach)].to_vec();
-        around.order_by(f64::total_cmp);
-        power[at] > needed * around[around.len() / 2] / std::f64::consts::LN_2
+    let threshold = (bins as f64).ln() + MARGIN;
+    let peak = lowest_strong_peak(&power, threshold)?;
+    Some(span_ms * OVERSAMPLING as f64 / peak as f64)
+}
+
+/// The index of the strong peak with the lowest frequency. The strongest peak would not do, because
+/// short stalls have strong overtones.
+fn lowest_strong_peak(power: &[f64], threshold: f64) -> Option<usize> {
+    let first = MIN_CYCLES * OVERSAMPLING;
+    let highest = power[first..].iter().copied().fold(0.0, f64::max);
+    let is_strong_peak = |&index: &usize| {
+        power[index] > threshold.max(highest / 2.0)
+            && power[index] >= power[index - 1]
+            && power[index] >= power[index + 1]
     };
-    // Short stalls have strong overtones. The period is that of the lowest strong peak.
-    let is_peak = |&at: &usize| {
-        power[at] > needed.max(highest / 2.0)
-            && power[at] >= power[at - 1]
-            && power[at] >= power[at + 1]
-    };
-    let mut peaks = (MIN_CYCLES * FINE..power.len() - 1)
-        .filter(is_peak)
-        .take(100);
-    peaks
-        .find(|&at| stands_out(at))
-        .map(|at| span_ms * FINE as f64 / at as f64)
+    (first..power.len() - 1)
+        .filter(is_strong_peak)
+        .take(MAX_PEAKS_TRIED)
+        .find(|&peak| stands_out(power, peak, threshold))
+}
+
+/// Bursts at random times raise whole stretches of the spectrum, so a peak must stand out from the
+/// stretch around it.
+fn stands_out(power: &[f64], peak: usize, threshold: f64) -> bool {
+    let reach = (peak / 2).clamp(MIN_NOISE_REACH, MAX_NOISE_REACH);
+    let start = peak.saturating_sub(reach).max(1);
+    let end = power.len().min(peak + reach);
+    let mut around = power[start..end].to_vec();
+    around.order_by(f64::total_cmp);
+    let median = around[around.len() / 2];
+    // The power of noise is exponentially distributed, so its mean is its median divided by ln 2.
+    power[peak] > threshold * median / std::f64::consts::LN_2
 }
 
 /// The Fourier transform of a signal whose length is a power of two. The library's own choice of an
@@ -85,29 +107,36 @@ fn transform(signal: &mut [Complex<f64>]) {
     Radix4::new_with_base(doublings / 2, base).process(signal);
 }
 
-/// Each request's start, and whether it was slow less how likely that was for its labels. So no peak
-/// comes from a rhythm of the traffic itself, or from a monitor that asks a slow model in its turn.
-fn surprises(waits: &[Case], labels: &[Concentration]) -> Vec<(f64, f64)> {
+/// Each request's start with its residual: 1 if it was slow or 0 if not, minus the share of slow
+/// requests among those with the same labels. So no peak comes from a rhythm of the traffic itself,
+/// or from a monitor that asks a slow model at regular times.
+fn residuals(waits: &[Case], labels: &[Concentration]) -> Vec<(f64, f64)> {
     let labels: Vec<(Dimension, _)> = labels
         .iter()
         .filter_map(|it| Some((it.dimension.parse().ok()?, &it.value)))
         .collect();
-    // A stratum has one bit for each label.
+    // The index of a stratum has one bit for each label.
     let mut strata = vec![Vec::new(); 1 << labels.len()];
     for case in waits {
+        let Some(start_ms) = case.time else {
+            continue;
+        };
         let mut stratum = 0;
-        for (label, named) in &labels {
-            stratum =
-                2 * stratum + usize::from(label.of(&case.row).as_deref() == Some(named.as_str()));
+        for (label, value) in &labels {
+            let has_value = label.of(&case.row).as_deref() == Some(value.as_str());
+            stratum = (stratum << 1) | usize::from(has_value);
         }
-        let is_slow = f64::from(u8::from(case.trouble.is_some()));
-        strata[stratum].extend(case.time.map(|ms| (ms, is_slow)));
+        let slowness = if case.trouble.is_some() { 1.0 } else { 0.0 };
+        strata[stratum].push((start_ms, slowness));
     }
-    let less_the_share = |alike: Vec<(f64, f64)>| {
-        let share = alike.iter().map(|(_, is_slow)| is_slow).sum::<f64>() / alike.len() as f64;
-        alike
-            .into_iter()
-            .map(move |(ms, is_slow)| (ms, is_slow - share))
-    };
-    strata.into_iter().flat_map(less_the_share).collect()
+
+    let mut residuals = Vec::new();
+    for stratum in strata {
+        let slow_count: f64 = stratum.iter().map(|(_, slowness)| slowness).sum();
+        let slow_share = slow_count / stratum.len() as f64;
+        for (start_ms, slowness) in stratum {
+            residuals.push((start_ms, slowness - slow_share));
+        }
+    }
+    residuals
 }

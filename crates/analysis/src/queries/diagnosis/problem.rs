@@ -1,6 +1,6 @@
 //! Whether a trouble is more than healthy traffic has, and if so where and since when.
 
-use super::cases::{Case, Drawn, Trouble};
+use super::cases::{Case, SampledRows, Trouble};
 use super::concentration::{Candidates, Concentration};
 use super::incidence::Incidence;
 use super::onset::{self, Onset};
@@ -22,7 +22,8 @@ impl Trouble {
         }
     }
 
-    /// This share is too much also where it holds only for one label, or only since some time.
+    /// From this share on, the trouble is a problem even if it holds only for one label, or only
+    /// since some time.
     fn acute_share(self) -> f64 {
         match self {
             Self::Slow | Self::Failed => 0.05,
@@ -42,25 +43,27 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// One for each trouble. The cases must be in the order of time.
-    pub fn all(cases: &[Case], drawn: &Drawn) -> [Self; 3] {
+    /// Returns one problem for each trouble. The cases must be sorted by time.
+    pub fn all(cases: &[Case], sampled: &SampledRows) -> [Self; 3] {
         let mut all = Trouble::ALL.map(|trouble| Self::count(trouble, cases));
         if !all.iter().any(Self::has_enough) {
             return all;
         }
-        let candidates = Candidates::of(cases, &drawn.causes);
+        let candidates = Candidates::of(cases, &sampled.causes);
         for problem in all.iter_mut().filter(|it| it.has_enough()) {
             problem.labels = candidates.concentrations(problem.trouble);
             problem.onset = onset::find(problem.trouble, cases, &candidates);
             // Over a long period, a short incident is too small a part of the sample for its labels to show.
-            if let Some(onset) = problem.onset.as_ref().filter(|_| problem.labels.is_empty()) {
+            if problem.labels.is_empty()
+                && let Some(onset) = &problem.onset
+            {
                 let during: Vec<_> = cases
                     .iter()
                     .filter(|it| onset.covers(it))
                     .copied()
                     .collect();
                 problem.labels =
-                    Candidates::of(&during, &drawn.causes).concentrations(problem.trouble);
+                    Candidates::of(&during, &sampled.causes).concentrations(problem.trouble);
             }
         }
         all

@@ -6,7 +6,7 @@ use super::incidence::Incidence;
 use super::problem::Problem;
 use crate::model::metric::{Metric, Reading};
 use crate::model::number::fixed;
-use crate::model::time::{written, written_moment};
+use crate::model::time::{format_duration, format_timestamp};
 use crate::model::waterfall::segments::UNEXPLAINED;
 use crate::stats::count::Count;
 use crate::stats::sample::Sample;
@@ -14,7 +14,8 @@ use crate::stats::sample::Sample;
 pub const TOO_FEW: &str = "There are too few requests, or too few slow ones, to blame anything.";
 
 pub fn percent(share: f64) -> String {
-    fixed(share * 100.0, usize::from(share < 0.1)) + "%"
+    let decimals = if share < 0.1 { 1 } else { 0 };
+    fixed(share * 100.0, decimals) + "%"
 }
 
 /// The counts and the percentiles. `row_count` includes the requests that could not be judged.
@@ -26,7 +27,9 @@ pub fn figures(diagnosis: &Diagnosis, metric: Metric, cases: &[Case], row_count:
         diagnosis.gave_up,
         row_count - cases.len()
     );
-    if let Some(percentiles) = percentiles(cases).filter(|_| metric.is_time()) {
+    if metric.is_time()
+        && let Some(percentiles) = percentiles(cases)
+    {
         text += &format!(" {percentiles}.");
     }
     let mut slow = Incidence::default();
@@ -35,11 +38,13 @@ pub fn figures(diagnosis: &Diagnosis, metric: Metric, cases: &[Case], row_count:
             slow.add(is_slow, case.weight);
         }
     }
-    if let Some(budget_ms) = diagnosis.budget_ms.filter(|_| slow.records > 0.0) {
+    if let Some(budget_ms) = diagnosis.budget_ms
+        && slow.records > 0.0
+    {
         text += &format!(
             " {} are over {}.",
             percent(slow.share()),
-            written(budget_ms)
+            format_duration(budget_ms)
         );
     }
     if let Some(share) = diagnosis.sampled {
@@ -56,7 +61,7 @@ fn percentiles(cases: &[Case]) -> Option<String> {
     let mut censored = Vec::new();
     let mut count = Count::default();
     for case in cases {
-        match case.seen.reading {
+        match case.observation.reading {
             Reading::Counted => values.push((case.ms, case.weight)),
             Reading::Censored => censored.push((case.ms, case.weight)),
             _ => continue,
@@ -73,7 +78,7 @@ fn percentiles(cases: &[Case]) -> Option<String> {
         };
         texts.push(format!(
             "{name} {bound}{}",
-            written(sample.percentile(share)?)
+            format_duration(sample.percentile(share)?)
         ));
     }
     Some(texts.join(", "))
@@ -135,10 +140,10 @@ pub fn conclusion(problems: &[Problem], dominant: Option<&str>) -> String {
         };
         let ended = onset
             .ended
-            .map(|ms| format!(", and ended at {}", written_moment(ms)));
+            .map(|ms| format!(", and ended at {}", format_timestamp(ms)));
         sentences.push(format!(
             "It began at {}{}.",
-            written_moment(onset.time),
+            format_timestamp(onset.time),
             ended.unwrap_or_default()
         ));
         if let Some(new) = &onset.new {

@@ -1,16 +1,16 @@
 //! The requests that were answered or were given up late, in the order of their values.
 
-use super::cases::{Case, Trouble, weight};
+use super::cases::{Case, Trouble, total_weight};
 use crate::stats::count::Count;
 use crate::stats::sorting::Sorting;
 
-pub struct Waits<'a> {
+pub struct SortedWaits<'a> {
     pub all: Vec<Case<'a>>,
     /// How many of them are within the budget.
     fast_count: usize,
 }
 
-impl<'a> Waits<'a> {
+impl<'a> SortedWaits<'a> {
     pub fn of(cases: &[Case<'a>]) -> Self {
         let waits = cases.iter().filter(|it| it.has(Trouble::Slow).is_some());
         let mut all: Vec<_> = waits.copied().collect();
@@ -29,7 +29,8 @@ impl<'a> Waits<'a> {
         &self.all[self.fast_count..]
     }
 
-    /// Up to `most` values of equal weight that are spread as these are, and that claim to know no more.
+    /// Resamples the waits into values of equal weight with the same distribution. There are no
+    /// more of them than `most`, or than the effective sample size.
     pub fn unweighted(&self, most: usize) -> Vec<f64> {
         let mut count = Count::default();
         for case in &self.all {
@@ -46,9 +47,10 @@ impl<'a> Waits<'a> {
     }
 }
 
-/// The value at this share of the weight. The cases must be in order, and there must be one.
-pub fn at(cases: &[Case], share: f64) -> f64 {
-    let mut remaining = share * weight(cases);
+/// The value below which this share of the weight lies. The cases must be sorted by their values,
+/// and not empty.
+pub fn percentile(cases: &[Case], share: f64) -> f64 {
+    let mut remaining = share * total_weight(cases);
     for case in cases {
         remaining -= case.weight;
         if remaining < 0.0 {

@@ -1,4 +1,4 @@
-//! What a router predicted against what came.
+//! Compares what a router predicted with what was observed.
 
 use firstink_core::Field;
 use serde::{Deserialize, Serialize};
@@ -15,18 +15,21 @@ use crate::stats::sample::rounded;
 use crate::stats::weights::WeightCap;
 use crate::table::aggregate::{Aggregation, Measure, Measured};
 
-/// Between these, observed over predicted is close.
+/// A prediction is close if the observed time divided by the predicted one lies between these.
 pub const CLOSE_TO_PREDICTION: [f64; 2] = [0.8, 1.2];
+
+/// Of the three bands that those two edges make, the middle one holds the close predictions.
+const CLOSE_BAND: i64 = 1;
 
 /// How well `predicted_ms` foretold one model's first tokens.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Calibration {
-    /// The label.
+    /// The model.
     pub model: Option<String>,
-    /// The requests that have both.
+    /// The requests that have both a prediction and a first token.
     pub n: usize,
-    /// The median of observed over predicted.
+    /// The median of the observed time divided by the predicted one.
     pub ratio: Option<f64>,
     /// The lower end of a 95% interval for it.
     pub ratio_low: Option<f64>,
@@ -71,7 +74,9 @@ fn calibration(groups: &[(Vec<KeyValue>, Measured)]) -> Calibration {
     for (key, rows) in groups {
         let count = rows.values.count();
         ratios.merge_scaled(&rows.values, cap.factor(count));
-        if key[1].index() == Some(1) {
+        if let [_model, band, _weight_class] = &key[..]
+            && band.index() == Some(CLOSE_BAND)
+        {
             close_weight += cap.apply(count).weight;
         }
     }

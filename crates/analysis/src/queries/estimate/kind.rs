@@ -43,12 +43,12 @@ impl<'a> Kind<'a> {
 
 /// Some requests, by the metric that is estimated and by their first token.
 #[derive(Default)]
-pub struct Evidence<'a> {
+pub struct PastRequests<'a> {
     pub metric: Vec<&'a Part>,
     pub first_token: Vec<&'a Part>,
 }
 
-impl<'a> Evidence<'a> {
+impl<'a> PastRequests<'a> {
     pub fn only(&self, is_wanted: impl Fn(Kind) -> bool) -> Self {
         let keep = |parts: &[&'a Part]| {
             let all = parts.iter().copied();
@@ -60,7 +60,8 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    /// A reasoning budget is no matter for a model that has never been given one.
+    /// The requests that are like the one in question. The reasoning budget is ignored for a model
+    /// that has never been given one.
     pub fn alike(&self, routing: &Routing) -> Self {
         let kinds = self.metric.iter().map(|part| Kind::of(part));
         let reasoners: HashSet<_> = kinds
@@ -84,9 +85,7 @@ impl<'a> Evidence<'a> {
         let figures = summary.figures();
         let first_token = Summary::of(self.first_token.iter().copied()).figures();
         let known = summary.observed() >= MIN_N_FOR_ESTIMATE;
-        let mut lower_bounds = figures.lower_bounds;
-        lower_bounds.retain(|name| known && matches!(name.as_str(), "p50" | "p95"));
-        Estimate {
+        let mut estimate = Estimate {
             model: kind.model.map(str::to_owned),
             input_bucket: kind.input_bucket.map(str::to_owned),
             cache: kind.cache.map(str::to_owned),
@@ -95,14 +94,21 @@ impl<'a> Evidence<'a> {
             n: figures.n,
             errors: figures.errors,
             gave_up: figures.gave_up,
-            p50: figures.p50.filter(|_| known),
-            p95: figures.p95.filter(|_| known),
             tail_ok: figures.tail_ok,
-            lower_bounds,
-            predicted_ms: first_token
-                .p50
-                .filter(|_| known && !first_token.is_lower_bound("p50")),
+            ..Estimate::default()
+        };
+        if known {
+            estimate.p50 = figures.p50;
+            estimate.p95 = figures.p95;
+            estimate.lower_bounds = figures.lower_bounds;
+            estimate
+                .lower_bounds
+                .retain(|name| matches!(name.as_str(), "p50" | "p95"));
+            if !first_token.is_lower_bound("p50") {
+                estimate.predicted_ms = first_token.p50;
+            }
         }
+        estimate
     }
 }
 
@@ -110,27 +116,27 @@ impl<'a> Evidence<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Estimate {
-    /// The label.
+    /// The model.
     pub model: Option<String>,
-    /// The label.
+    /// The range of the prompt's size in tokens, such as `2-10k`.
     pub input_bucket: Option<String>,
-    /// The label.
+    /// The state of the prompt cache.
     pub cache: Option<String>,
-    /// The label.
+    /// The reasoning budget, in tokens.
     pub reasoning_budget: Option<String>,
     /// Whether there are enough requests. If not, the figures are null.
     pub known: bool,
     /// The requests that it rests on.
     pub n: usize,
-    /// Those that failed, beside them.
+    /// The requests that failed. They are not in `n`.
     pub errors: usize,
-    /// Those that were given up, beside them.
+    /// The requests that were given up. They are not in `n`.
     pub gave_up: usize,
     /// The median.
     pub p50: Option<f64>,
     /// The 95th percentile.
     pub p95: Option<f64>,
-    /// Which of those two are at least what they say, because too many gave up for them to be known.
+    /// Which of `p50` and `p95` are only lower bounds, because too many people gave up.
     pub lower_bounds: Vec<String>,
     /// Whether `n` is enough to trust `p95`.
     pub tail_ok: bool,

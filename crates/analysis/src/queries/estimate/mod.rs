@@ -1,4 +1,4 @@
-//! What wait to expect of a model, for a router: a table of what like requests took.
+//! The wait to expect of a model, for a router: a table of how long similar requests took.
 
 pub mod calibration;
 pub mod kind;
@@ -7,15 +7,15 @@ pub mod route;
 use std::collections::HashMap;
 
 use calibration::Calibration;
-use kind::{Estimate, Evidence, KIND_KEYS, Kind};
-use route::{Promise, Route};
+use kind::{Estimate, KIND_KEYS, Kind, PastRequests};
+use route::{Objective, Route};
 use serde::{Deserialize, Serialize};
 
 use super::limit::Limit;
 use super::query::Query;
 use super::scope::Scope;
-use super::summary::Question;
-use crate::model::dimension::natural;
+use super::summary::MetricQuestion;
+use crate::model::dimension::{NaturalSortKey, natural_sort_key};
 use crate::model::error::{InvalidQuery, QueryError};
 use crate::model::metric::Metric;
 use crate::model::point::Point;
@@ -33,11 +33,12 @@ pub struct Estimates {
     pub point: Option<Point>,
     /// Whether values were rounded. Each figure is then within 1%, and the counts are exact.
     pub approximate: bool,
-    /// One for each kind of request that was seen, as far as it is like the one that was asked about.
+    /// One estimate for each kind of request that was seen, and that matches the request in
+    /// question.
     pub estimates: Vec<Estimate>,
     /// Where to send the request, if candidates were given.
     pub route: Option<Route>,
-    /// For each model whose records have `predicted_ms`.
+    /// The calibration of each model whose records have `predicted_ms`.
     pub calibration: Vec<Calibration>,
 }
 
@@ -56,30 +57,38 @@ pub fn estimate(query: &Query, table: &dyn Table) -> Result<Estimates, QueryErro
 
 fn estimate_in(query: &Query, scope: Option<&Scope>) -> Result<Estimates, QueryError> {
     let routing = &query.routing;
-    let promise = Promise::of(query)?;
+    let objective = Objective::of(query)?;
     let Some(scope) = scope else {
-        let decide =
-            |promise| route::decide(routing, Metric::FIRST_TOKEN, promise, &Evidence::default());
+        let decide = |objective| {
+            route::decide(
+                routing,
+                Metric::FIRST_TOKEN,
+                objective,
+                &PastRequests::default(),
+            )
+        };
         return Ok(Estimates {
-            route: promise.map(decide),
+            route: objective.map(decide),
             ..Estimates::default()
         });
     };
-    if promise.is_some() && !scope.metric.is_time() {
+    if objective.is_some() && !scope.metric.is_time() {
         return Err(QueryError::Invalid(InvalidQuery(format!(
             "{} is not a time, so it cannot be held against a budget in ms; choose among candidates by a metric such as first_token_ms",
             scope.metric
         ))));
     }
-    let question = match promise {
-        Some(promise) => {
-            Limit::at_most(scope.metric, promise.threshold_ms).question(KIND_KEYS.into())
+    let question = match objective {
+        Some(objective) => {
+            Limit::at_most(scope.metric, objective.threshold_ms).question(KIND_KEYS.into())
         }
         None => scope.question(KIND_KEYS),
     };
-    let [metric, first_token] =
-        scope.ask([question, Question::new(Metric::FIRST_TOKEN, KIND_KEYS)])?;
-    let all = Evidence {
+    let [metric, first_token] = scope.ask([
+        question,
+        MetricQuestion::new(Metric::FIRST_TOKEN, KIND_KEYS),
+    ])?;
+    let all = PastRequests {
         metric: metric.iter().collect(),
         first_token: first_token.iter().collect(),
     };
@@ -89,13 +98,13 @@ fn estimate_in(query: &Query, scope: Option<&Scope>) -> Result<Estimates, QueryE
         point: Some(scope.point.clone()),
         approximate: scope.is_approximate(),
         estimates: by_kind(&alike),
-        route: promise.map(|promise| route::decide(routing, scope.metric, promise, &alike)),
+        route: objective.map(|objective| route::decide(routing, scope.metric, objective, &alike)),
         calibration: calibration::by_model(scope)?,
     })
 }
 
-fn by_kind(all: &Evidence) -> Vec<Estimate> {
-    let mut kinds = HashMap::<Kind, Evidence>::new();
+fn by_kind(all: &PastRequests) -> Vec<Estimate> {
+    let mut kinds = HashMap::<Kind, PastRequests>::new();
     for part in &all.metric {
         kinds.entry(Kind::of(part)).or_default().metric.push(part);
     }
@@ -110,10 +119,16 @@ fn by_kind(all: &Evidence) -> Vec<Estimate> {
         .iter()
         .map(|(kind, own)| own.estimate(*kind))
         .collect();
-    estimates.order_by(|a, b| {
-        let [a, b] = [a, b]
-            .map(|it| [&it.model, &it.input_bucket, &it.cache, &it.reasoning_budget].map(natural));
-        a.cmp(&b)
-    });
+    estimates.order_by(|a, b| sort_key(a).cmp(&sort_key(b)));
     estimates
+}
+
+fn sort_key(estimate: &Estimate) -> [NaturalSortKey<'_>; 4] {
+    [
+        &estimate.model,
+        &estimate.input_bucket,
+        &estimate.cache,
+        &estimate.reasoning_budget,
+    ]
+    .map(natural_sort_key)
 }

@@ -1,15 +1,15 @@
-//! Which candidate keeps a surface's promise. The wait decides, and cost only breaks ties.
+//! Which candidate meets a surface's objective. The wait decides, and cost only breaks ties.
 
 use serde::{Deserialize, Serialize};
 
-use super::kind::{Estimate, Evidence, Kind, MIN_N_FOR_ESTIMATE};
+use super::kind::{Estimate, Kind, MIN_N_FOR_ESTIMATE, PastRequests};
 use crate::model::error::InvalidQuery;
 use crate::model::metric::Metric;
-use crate::model::time::written;
+use crate::model::time::format_duration;
 use crate::queries::limit::Limit;
 use crate::queries::query::Query;
 use crate::queries::routing::Routing;
-use crate::queries::slo::settings::USUAL_TARGET;
+use crate::queries::slo::settings::DEFAULT_TARGET;
 use crate::stats::sample::rounded;
 use crate::stats::sorting::Sorting;
 
@@ -34,15 +34,15 @@ pub enum Decision {
 pub struct Route {
     /// What to do.
     pub decision: Decision,
-    /// With which model. Unless one is fast enough, it is the first choice.
+    /// The model to use. If none is known to be fast enough, it is a first choice.
     pub model: String,
-    /// Why, in a sentence.
+    /// The reason for the decision, as a sentence.
     pub reason: String,
     /// The wait that is allowed.
     pub threshold_ms: f64,
     /// The share of requests that must be within it.
     pub target: f64,
-    /// In the order of preference, and among equals by cost.
+    /// The candidates in the order of preference, and among equals by cost.
     pub candidates: Vec<Candidate>,
 }
 
@@ -50,7 +50,7 @@ pub struct Route {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Candidate {
-    /// Over all values of a label that the question left open.
+    /// The estimate over all values of each label that the question left open.
     #[serde(flatten)]
     pub estimate: Estimate,
     /// The share of its requests that were no breach, as an SLO counts them.
@@ -59,15 +59,15 @@ pub struct Candidate {
     pub fits: Option<bool>,
 }
 
-/// What a candidate must keep.
+/// What a candidate must meet: a share `target` of its requests within the threshold.
 #[derive(Clone, Copy)]
-pub struct Promise {
+pub struct Objective {
     pub threshold_ms: f64,
     target: f64,
 }
 
-impl Promise {
-    /// `None` if there are no candidates to hold to one.
+impl Objective {
+    /// Returns `None` if the query names no candidates.
     pub fn of(query: &Query) -> Result<Option<Self>, InvalidQuery> {
         let slo = query.routing.slo(&query.slos)?;
         if query.routing.candidates.is_empty() {
@@ -79,79 +79,40 @@ impl Promise {
         };
         Ok(Some(Self {
             threshold_ms,
-            target: slo.map_or(USUAL_TARGET, |slo| slo.target),
+            target: slo.map_or(DEFAULT_TARGET, |slo| slo.target),
         }))
     }
 }
 
-/// The parts of `alike` must answer the question of a limit at the promise's threshold.
-pub fn decide(routing: &Routing, metric: Metric, promise: Promise, alike: &Evidence) -> Route {
-    let Promise {
-        threshold_ms,
-        target,
-    } = promise;
+/// Chooses a candidate. The parts of `alike` must answer the question of a limit at the objective's threshold.
+pub fn decide(
+    routing: &Routing,
+    metric: Metric,
+    objective: Objective,
+    alike: &PastRequests,
+) -> Route {
     let cost = |model: &String| routing.costs.get(model).copied().unwrap_or(f64::INFINITY);
     let mut ranks = routing.candidates.clone();
-    ranks
-        .iter_mut()
-        .for_each(|equals| equals.order_by(|a, b| cost(a).total_cmp(&cost(b))));
-    let (models, first_choices) = (ranks.concat(), ranks[0].len());
-    let candidate = |model: &String| {
-        let own = alike.only(|kind| kind.model == Some(model));
-        let tally = Limit::at_most(metric, threshold_ms).tally(&own.metric);
-        let within = tally
-            .share()
-            .filter(|_| tally.has(MIN_N_FOR_ESTIMATE))
-            .map(|share| rounded(1.0 - share));
-        let reasons = own
-            .metric
-            .iter()
-            .all(|part| Kind::of(part).reasoning_budget.is_some());
-        let estimate = own.estimate(Kind {
-            model: Some(model),
-            input_bucket: routing.input_bucket.as_deref(),
-            cache: routing.cache.as_deref(),
-            reasoning_budget: routing.reasoning_budget.as_deref().filter(|_| reasons),
-        });
-        Candidate {
-            estimate,
-            within,
-            fits: within.map(|within| within >= target),
-        }
-    };
-    let candidates: Vec<_> = models.iter().map(candidate).collect();
-    let (decision, chosen) = match candidates.iter().position(|it| it.fits == Some(true)) {
-        Some(index) if index < first_choices => (Decision::Preferred, index),
-        Some(index) => (Decision::Fallback, index),
-        None => match candidates[..first_choices]
-            .iter()
-            .position(|it| it.fits.is_none())
-        {
-            Some(index) => (Decision::Unknown, index),
-            None => (Decision::Background, 0),
-        },
-    };
-    let account = |index: usize| match candidates[index].within {
-        Some(within) => {
-            format!(
-                "{} is within {} in {:.1}% of such requests",
-                models[index],
-                written(threshold_ms),
-                within * 100.0
-            )
-        }
-        None => format!(
-            "{} has had under {MIN_N_FOR_ESTIMATE} such requests",
-            models[index]
-        ),
-    };
-    let (own, target_percent) = (account(chosen), rounded(target * 100.0));
+    for equals in &mut ranks {
+        equals.order_by(|a, b| cost(a).total_cmp(&cost(b)));
+    }
+    let first_choice_count = ranks[0].len();
+    let models = ranks.concat();
+    let candidates: Vec<_> = models
+        .iter()
+        .map(|model| assess(model, routing, metric, objective, alike))
+        .collect();
+    let (decision, chosen) = choose(&candidates, first_choice_count);
+
+    let describe = |index: usize| describe(&models[index], &candidates[index], objective);
+    let own = describe(chosen);
+    let target_percent = rounded(objective.target * 100.0);
     let reason = match decision {
         Decision::Preferred => format!("{own}, and the target is {target_percent}%."),
-        Decision::Fallback => format!(
-            "{}, and the target is {target_percent}%. {own}.",
-            account(0)
-        ),
+        Decision::Fallback => {
+            let first_choice = describe(0);
+            format!("{first_choice}, and the target is {target_percent}%. {own}.")
+        }
         Decision::Background => {
             format!("{own}, and no candidate is known to reach {target_percent}%.")
         }
@@ -163,8 +124,67 @@ pub fn decide(routing: &Routing, metric: Metric, promise: Promise, alike: &Evide
         decision,
         model: models[chosen].clone(),
         reason,
-        threshold_ms,
-        target,
+        threshold_ms: objective.threshold_ms,
+        target: objective.target,
         candidates,
+    }
+}
+
+/// Holds one model's past requests against the objective.
+fn assess(
+    model: &str,
+    routing: &Routing,
+    metric: Metric,
+    objective: Objective,
+    alike: &PastRequests,
+) -> Candidate {
+    let own = alike.only(|kind| kind.model == Some(model));
+    let counts = Limit::at_most(metric, objective.threshold_ms).count_breaches(&own.metric);
+    let within = if counts.has_at_least(MIN_N_FOR_ESTIMATE) {
+        counts.share().map(|share| rounded(1.0 - share))
+    } else {
+        None
+    };
+    let has_reasoning_budget = own
+        .metric
+        .iter()
+        .all(|part| Kind::of(part).reasoning_budget.is_some());
+    let estimate = own.estimate(Kind {
+        model: Some(model),
+        input_bucket: routing.input_bucket.as_deref(),
+        cache: routing.cache.as_deref(),
+        reasoning_budget: if has_reasoning_budget {
+            routing.reasoning_budget.as_deref()
+        } else {
+            None
+        },
+    });
+    Candidate {
+        estimate,
+        within,
+        fits: within.map(|within| within >= objective.target),
+    }
+}
+
+/// Returns the decision, and the index of the candidate that it is about.
+fn choose(candidates: &[Candidate], first_choice_count: usize) -> (Decision, usize) {
+    let first_fitting = candidates.iter().position(|it| it.fits == Some(true));
+    let first_unknown = candidates.iter().position(|it| it.fits.is_none());
+    match (first_fitting, first_unknown) {
+        (Some(index), _) if index < first_choice_count => (Decision::Preferred, index),
+        (Some(index), _) => (Decision::Fallback, index),
+        (None, Some(index)) if index < first_choice_count => (Decision::Unknown, index),
+        (None, _) => (Decision::Background, 0),
+    }
+}
+
+fn describe(model: &str, candidate: &Candidate, objective: Objective) -> String {
+    match candidate.within {
+        Some(within) => format!(
+            "{model} is within {} in {:.1}% of such requests",
+            format_duration(objective.threshold_ms),
+            within * 100.0
+        ),
+        None => format!("{model} has had under {MIN_N_FOR_ESTIMATE} such requests"),
     }
 }

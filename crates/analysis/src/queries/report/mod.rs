@@ -1,18 +1,18 @@
 //! Percentiles of a metric by any labels, each with its n, its errors and its missing values.
 
-pub mod beside;
 pub mod row;
+pub mod secondary_stats;
 
 use std::collections::HashMap;
 
-use beside::{Beside, GroupParts, WARMTH_KEYS};
 use row::{Row, arrange};
+use secondary_stats::{GroupParts, SecondaryStats, WARMTH_KEYS};
 
 use super::contrast::Contrast;
 use super::group::Group;
 use super::query::Query;
 use super::scope::Scope;
-use super::summary::{Part, Question, Summary};
+use super::summary::{MetricQuestion, Part, Summary};
 use super::visits::Visits;
 use crate::model::dimension::Dimension;
 use crate::model::error::QueryError;
@@ -38,7 +38,7 @@ pub fn report(query: &Query, table: &dyn Table) -> Result<Vec<Row>, QueryError> 
     Ok(all)
 }
 
-/// For the further metrics of the query's view.
+/// Returns a scope for each further metric of the query's view.
 pub fn companions<'a>(query: &Query, lead: &Scope<'a>) -> Result<Vec<Scope<'a>>, QueryError> {
     let mut scopes = Vec::new();
     for metric in query.companions().filter(|&metric| metric != lead.metric) {
@@ -68,8 +68,8 @@ fn rows(
     let finer_keys = [&keys[..], &WARMTH_KEYS].concat();
     let questions = [
         scope.question(finer_keys.clone()),
-        Question::new(Metric::HIT_RATE, finer_keys.clone()),
-        Question::for_mean(Metric::STARVED_SHARE, finer_keys),
+        MetricQuestion::new(Metric::HIT_RATE, finer_keys.clone()),
+        MetricQuestion::for_mean(Metric::STARVED_SHARE, finer_keys),
     ];
     let (visits, [parts, hit_rates, starved_shares]) =
         Visits::with_answers(scope, &keys, questions)?;
@@ -90,7 +90,7 @@ fn rows(
         };
         let figures = Summary::of(parts).figures_with(visits.of(key));
         let row = Row {
-            beside: Beside::of(own, warm_ups.get(key).copied().unwrap_or(0)),
+            beside: SecondaryStats::of(own, warm_ups.get(key).copied().unwrap_or(0)),
             ..plain_row(scope, Group::of(&labels, key), figures)
         };
         (row, visits.of(key))
@@ -99,14 +99,14 @@ fn rows(
     Ok(arrange(rows, contrast))
 }
 
-/// The parts of an answer are in the order of their keys.
+/// The parts whose keys begin with `key`. The parts must be sorted by their keys.
 fn beginning_with<'a>(parts: &'a [Part], key: &[KeyValue]) -> &'a [Part] {
     let start = parts.partition_point(|part| part.key[..key.len()] < *key);
     let end = parts.partition_point(|part| part.key[..key.len()] <= *key);
     &parts[start..end]
 }
 
-/// A row with nothing beside its figures.
+/// A row that has its figures, but no secondary statistics and no comparison.
 pub fn plain_row(scope: &Scope, group: Group, figures: Figures) -> Row {
     Row {
         group,
@@ -114,7 +114,7 @@ pub fn plain_row(scope: &Scope, group: Group, figures: Figures) -> Row {
         point: scope.point.clone(),
         approximate: scope.is_approximate(),
         figures,
-        beside: Beside::default(),
+        beside: SecondaryStats::default(),
         change: None,
     }
 }

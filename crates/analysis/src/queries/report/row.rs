@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::beside::Beside;
+use super::secondary_stats::SecondaryStats;
 use crate::model::point::Point;
 use crate::queries::contrast::Contrast;
 use crate::queries::group::Group;
@@ -24,18 +24,19 @@ pub struct Row {
     pub point: Point,
     /// Whether values were rounded before they were counted. Each figure is then within 1%, and the counts are exact.
     pub approximate: bool,
-    /// What they say.
+    /// The percentiles and the counts.
     #[serde(flatten)]
     pub figures: Figures,
-    /// What else they say, whatever the metric.
+    /// The figures that do not depend on the metric.
     #[serde(flatten)]
-    pub beside: Beside,
-    /// Against another row, if the query compares.
+    pub beside: SecondaryStats,
+    /// How this row differs from another, if the query compares rows.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<Change>,
 }
 
-/// Takes each row with its visits. Sorts the rows by their labels, and compares them by their last one.
+/// Sorts the rows by their labels, and compares those that differ only in their last label. Each
+/// row comes with the dependence of its visits.
 pub fn arrange(mut rows: Vec<(Row, &Dependence)>, contrast: Option<&Contrast>) -> Vec<Row> {
     rows.order_by(|a, b| a.0.group.compare(&b.0.group));
     if let Some(contrast) = contrast {

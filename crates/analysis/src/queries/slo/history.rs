@@ -7,8 +7,8 @@ use super::settings::{ABANDONED_GRACE_MS, Slo};
 use crate::model::column::Column;
 use crate::model::error::QueryError;
 use crate::model::group_key::GroupKey;
-use crate::queries::budget::needs;
-use crate::queries::limit::Tally;
+use crate::queries::budget::min_requests_for;
+use crate::queries::limit::BreachCounts;
 use crate::queries::query::Query;
 use crate::queries::scope::Scope;
 use crate::queries::summary::Part;
@@ -17,13 +17,18 @@ use crate::stats::sample::rounded;
 use crate::stats::sorting::Sorting;
 use crate::table::source::Table;
 
+/// The band of the records that were received so recently that a final record may still replace them.
+const BAND_WITHIN_GRACE: i64 = 1;
+
 pub struct History<'a> {
     slo: &'a Slo,
     /// `None` if no request matches.
     pub scope: Option<Scope<'a>>,
-    /// Those of the SLO's own window and of its alerts, from the longest to the shortest.
+    /// The lengths of the SLO's own window and of its alerts' windows, from the longest to the
+    /// shortest.
     lengths_ms: Vec<f64>,
-    /// The first key of each is how many of the windows it lies in.
+    /// The first key of each part says how many of the windows it lies in. The second says whether
+    /// it was received within the grace period.
     pub parts: Vec<Part>,
 }
 
@@ -31,13 +36,17 @@ pub struct History<'a> {
 #[derive(Clone, Copy)]
 pub enum Burn {
     /// In the window of this name and length, which ends with the query.
-    Within(&'static str, f64),
+    Within {
+        window: &'static str,
+        length_ms: f64,
+    },
     /// Over all the requests.
     Throughout,
 }
 
 impl<'a> History<'a> {
-    /// Of the surface's requests that match the query. The windows end at its `until`, or now.
+    /// Reads the surface's requests that match the query. The windows end at the query's `until`,
+    /// or now.
     pub fn of(
         surface: &str,
         slo: &'a Slo,
@@ -45,7 +54,9 @@ impl<'a> History<'a> {
         table: &'a dyn Table,
     ) -> Result<Self, QueryError> {
         let mut lengths_ms = vec![slo.window_ms];
-        lengths_ms.extend(slo.alerts().flat_map(|alert| [alert.long.1, alert.short.1]));
+        for alert in slo.alerts() {
+            lengths_ms.extend([alert.long_ms(), alert.short_ms()]);
+        }
         lengths_ms.order_by(|a, b| b.total_cmp(a));
         let own = query.at_point_of(slo).on_surface(surface);
         let mut scope = Scope::for_metric(&own, Some(slo.metric), table)?;
@@ -61,7 +72,7 @@ impl<'a> History<'a> {
             ])])?;
         }
         parts.retain(|part| {
-            let is_recent = part.key[1].index() == Some(1);
+            let is_recent = part.key[1].index() == Some(BAND_WITHIN_GRACE);
             !(is_recent && part.ending.outcome == Outcome::Abandoned)
         });
         Ok(Self {
@@ -72,12 +83,14 @@ impl<'a> History<'a> {
         })
     }
 
-    /// A row without a time is among these, and in none of the recent windows.
-    pub fn whole(&self) -> Tally {
-        self.slo.limit().tally(&Vec::from_iter(&self.parts))
+    /// Counts all requests. A row without a time is among these, but in none of the recent windows.
+    pub fn whole(&self) -> BreachCounts {
+        self.slo
+            .limit()
+            .count_breaches(&Vec::from_iter(&self.parts))
     }
 
-    pub fn latest(&self, length_ms: f64) -> Tally {
+    pub fn latest(&self, length_ms: f64) -> BreachCounts {
         let as_long = self
             .lengths_ms
             .iter()
@@ -85,29 +98,31 @@ impl<'a> History<'a> {
             .count();
         let lies_within = |part: &&Part| part.key[0].index() >= Some(as_long as i64);
         let parts: Vec<_> = self.parts.iter().filter(lies_within).collect();
-        self.slo.limit().tally(&parts)
+        self.slo.limit().count_breaches(&parts)
     }
 
     /// The most urgent alert that fires.
     pub fn firing(&self) -> Option<Alert> {
         self.slo.alerts().find(|alert| {
-            let long = self.latest(alert.long.1);
-            let short = self.latest(alert.short.1);
-            let is_over = |tally: Tally| tally.share() > Some(alert.share);
+            let long = self.latest(alert.long_ms());
+            let short = self.latest(alert.short_ms());
+            let is_over = |counts: BreachCounts| counts.share() > Some(alert.share);
             long.judged.n >= MIN_RECORDS_FOR_ALERT && is_over(long) && is_over(short)
         })
     }
 
     /// Whether there are enough requests, and they have overspent the error budget.
-    pub fn is_broken(&self, tally: Tally) -> bool {
-        let met = tally.share().map(|share| rounded(1.0 - share));
-        tally.has(needs(self.slo.target)) && met.is_some_and(|met| met < self.slo.target)
+    pub fn is_broken(&self, counts: BreachCounts) -> bool {
+        let met = counts.share().map(|share| rounded(1.0 - share));
+        counts.has_at_least(min_requests_for(self.slo.target))
+            && met.is_some_and(|met| met < self.slo.target)
     }
 
     /// `None` if no alert fires and the budget is not overspent.
     pub fn burn(&self) -> Option<Burn> {
         if let Some(alert) = self.firing() {
-            return Some(Burn::Within(alert.long.0, alert.long.1));
+            let (window, length_ms) = alert.long;
+            return Some(Burn::Within { window, length_ms });
         }
         let is_broken =
             self.is_broken(self.whole()) || self.is_broken(self.latest(self.slo.window_ms));

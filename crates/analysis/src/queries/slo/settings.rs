@@ -16,7 +16,7 @@ use crate::queries::limit::Limit;
 pub const ABANDONED_GRACE_MS: f64 = 5.0 * 60_000.0;
 
 /// The share that must be within the threshold, unless an SLO names another.
-pub(crate) const USUAL_TARGET: f64 = 0.95;
+pub(crate) const DEFAULT_TARGET: f64 = 0.95;
 
 /// Each surface's name with its SLO.
 pub type Slos = BTreeMap<String, Slo>;
@@ -34,7 +34,7 @@ pub struct Slo {
     pub target: f64,
     /// The period that it holds for, as it was written.
     pub window: String,
-    /// The length of that.
+    /// The length of the window.
     pub window_ms: f64,
     /// Whose records are judged, if not the outermost ones.
     pub vantage: Option<Vantage>,
@@ -42,7 +42,8 @@ pub struct Slo {
     pub hop: Option<String>,
 }
 
-/// A stored format: a key may be added, and none may go.
+/// An SLO as it is written in the settings. This is a stored format, so keys may be added but never
+/// removed.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Written {
@@ -57,25 +58,14 @@ struct Written {
 impl TryFrom<Written> for Slo {
     type Error = String;
 
-    fn try_from(
-        Written {
-            metric,
-            threshold_ms,
-            target,
-            window,
-            vantage,
-            hop,
-        }: Written,
-    ) -> Result<Self, String> {
-        let metric = metric
-            .as_deref()
-            .unwrap_or("wait_ms")
+    fn try_from(settings: Written) -> Result<Self, String> {
+        let metric_name = settings.metric.as_deref().unwrap_or("wait_ms");
+        let metric = metric_name
             .parse::<Metric>()
             .map_err(|error| error.to_string())?;
-        let (target, window) = (
-            target.unwrap_or(USUAL_TARGET),
-            window.unwrap_or_else(|| "30d".into()),
-        );
+        let threshold_ms = settings.threshold_ms;
+        let target = settings.target.unwrap_or(DEFAULT_TARGET);
+        let window = settings.window.unwrap_or_else(|| "30d".into());
         let window_ms = parse_duration(&window)?.as_secs_f64() * 1000.0;
         if !metric.is_time() || metric.is_of_turns() {
             return Err(format!(
@@ -97,20 +87,18 @@ impl TryFrom<Written> for Slo {
             target,
             window,
             window_ms,
-            vantage,
-            hop,
+            vantage: settings.vantage,
+            hop: settings.hop,
         };
-        match slo.only_vantage() {
-            Some(only)
-                if slo.vantage.is_some_and(|vantage| vantage != only)
-                    && only == Vantage::Browser =>
-            {
-                Err(format!(
-                    "only a browser measures {metric}; name another metric, such as first_content_ms"
-                ))
-            }
-            _ => Ok(slo),
+        if slo
+            .vantage
+            .is_some_and(|vantage| !slo.is_measured_at(vantage))
+        {
+            return Err(format!(
+                "only a browser measures {metric}; name another metric, such as first_content_ms"
+            ));
         }
+        Ok(slo)
     }
 }
 
@@ -153,14 +141,15 @@ impl Slo {
     /// The one vantage point that measures its metric, if others do not.
     fn only_vantage(&self) -> Option<Vantage> {
         use Field::{
-            BlockedMs, FirstFeedbackMs, FlushMs, FreezeMaxMs, LeadMs, ServerFirstTokenMs, WaitMs,
+            BlockedMs, FirstDecodeMs, FirstFeedbackMs, FlushMs, FreezeMaxMs, KvReadyMs, LeadMs,
+            PrefillMs, QueueMs, ServerFirstTokenMs, TokenizeMs, WaitMs,
         };
         match self.metric.field()? {
             LeadMs | FirstFeedbackMs | WaitMs | FreezeMaxMs | BlockedMs => Some(Vantage::Browser),
             field if field.name().contains("paint") => Some(Vantage::Browser),
-            field => (ServerFirstTokenMs..=FlushMs)
-                .contains(&field)
-                .then_some(Vantage::Server),
+            ServerFirstTokenMs | QueueMs | TokenizeMs | PrefillMs | KvReadyMs | FirstDecodeMs
+            | FlushMs => Some(Vantage::Server),
+            _ => None,
         }
     }
 }

@@ -7,7 +7,7 @@ use super::history::History;
 use super::settings::Slo;
 use crate::model::error::QueryError;
 use crate::model::point::Point;
-use crate::queries::budget::{Standing, needs};
+use crate::queries::budget::{Standing, min_requests_for};
 use crate::queries::missing::{MIN_SEEN_SHARE, Missing};
 use crate::queries::query::Query;
 use crate::stats::sample::rounded;
@@ -17,7 +17,7 @@ use crate::table::source::Table;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct SloStanding {
-    /// The label.
+    /// The surface's name.
     pub surface: String,
     /// What is judged.
     pub metric: String,
@@ -25,7 +25,7 @@ pub struct SloStanding {
     pub threshold_ms: f64,
     /// The share of requests that must be no breach.
     pub target: f64,
-    /// Such as `30d`.
+    /// The SLO's window, such as `30d`.
     pub window: String,
     /// Whose records were read.
     #[serde(flatten)]
@@ -43,7 +43,7 @@ pub struct SloStanding {
     pub met: Option<f64>,
     /// The share of the error budget that is left. It is negative once that is overspent.
     pub budget_left: Option<f64>,
-    /// For the latest hour, six hours and three days.
+    /// The burn rates of the latest hour, six hours and three days.
     pub burn_rates: Vec<BurnRate>,
     /// `page` or `ticket`, if one of the generated rules would fire.
     pub alert: Option<String>,
@@ -53,13 +53,14 @@ pub struct SloStanding {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BurnRate {
-    /// Such as `6h`.
+    /// The window that the rate is measured over, such as `6h`.
     pub window: String,
     /// `None` if there was no request.
     pub rate: Option<f64>,
 }
 
-/// One for each SLO of the query. The windows end at its `until`, or now. The counts are always exact.
+/// Returns the standing of each SLO of the query. The windows end at the query's `until`, or now.
+/// The counts are always exact.
 pub fn slo_standings(query: &Query, table: &dyn Table) -> Result<Vec<SloStanding>, QueryError> {
     let one = |(surface, slo): (&String, &Slo)| {
         let window = Query {
@@ -90,7 +91,7 @@ fn standing(surface: &str, slo: &Slo, history: History) -> Result<SloStanding, Q
     };
     let standing = if history.is_broken(all) {
         Standing::Broken
-    } else if !all.has(needs(slo.target)) || missing.saw_under(MIN_SEEN_SHARE) {
+    } else if !all.has_at_least(min_requests_for(slo.target)) || missing.saw_under(MIN_SEEN_SHARE) {
         Standing::TooFew
     } else {
         Standing::Holds

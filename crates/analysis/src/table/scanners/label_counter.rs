@@ -3,9 +3,9 @@
 use super::scanner::Scanner;
 use crate::model::column::Column;
 use crate::model::error::QueryError;
-use crate::table::common::LabelCounts;
+use crate::table::label_counts::LabelCounts;
 use crate::table::reader::Reader;
-use crate::table::values::Values;
+use crate::table::values::{FIRST_LABEL, Values};
 
 pub struct LabelCounter<'a> {
     columns: &'a [Column],
@@ -36,7 +36,7 @@ impl Scanner for LabelCounter<'_> {
             };
             let mut by_code = vec![0; labels.code_count()];
             if labels.is_constant() {
-                by_code[1] = rows.len() as u64;
+                by_code[FIRST_LABEL as usize] = rows.len() as u64;
             } else {
                 for &row in rows {
                     by_code[labels.codes[row as usize] as usize] += 1;

@@ -22,7 +22,7 @@ impl MemoryUse {
         }
     }
 
-    /// Notes that a thread, which has held `peak` at most, now holds `bytes`.
+    /// Records that a thread now holds `bytes`. `peak` is the most that it has held so far.
     pub fn update(&self, peak: &mut usize, bytes: usize) -> Result<(), QueryError> {
         let more = bytes.saturating_sub(*peak);
         *peak += more;

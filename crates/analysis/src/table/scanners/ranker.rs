@@ -47,7 +47,8 @@ impl<'a> Ranker<'a> {
 }
 
 impl Scanner for Ranker<'_> {
-    /// The blocks come in the order of their best numbers.
+    /// The blocks come in the order of their best numbers, so once one is out of reach, all later
+    /// ones are.
     fn is_done(&self, reader: &Reader) -> Result<bool, QueryError> {
         let bounds = reader.bounds(&self.ranking.by)?;
         let best = match self.ranking.order {
@@ -66,7 +67,7 @@ impl Scanner for Ranker<'_> {
         let number_of = numbers.by_row();
         let serial_of = serials.by_row();
         for (group, rows) in partition.groups() {
-            // After each cut, fewer rows are within reach.
+            // The rows are taken in batches, because fewer rows are within reach after each batch.
             for some in rows.chunks(self.ranking.count.max(RANKED_AT_ONCE)) {
                 let ranked = some.iter().map(|&row| Ranked {
                     number: number_of(row).max(f64::NEG_INFINITY),
@@ -77,7 +78,7 @@ impl Scanner for Ranker<'_> {
                     .collect();
                 if !more.is_empty() {
                     self.groups[group].extend(more);
-                    self.ranking.cut(&mut self.groups[group]);
+                    self.ranking.keep_first(&mut self.groups[group]);
                 }
             }
         }

@@ -8,26 +8,27 @@ const FALSE_WARNINGS: f64 = 0.002;
 
 /// Each variant's planned share. `text` is such as `spinner=90,skeleton=10`, or empty for equal shares.
 pub fn planned_shares(text: &str, variants: &[&str]) -> Result<Vec<f64>, InvalidQuery> {
-    let weight_of = |variant: &&str| {
-        if text.trim().is_empty() {
-            return Ok(1.0);
-        }
-        let mut pairs = text.split(',').filter_map(|item| item.rsplit_once('='));
-        let weight = pairs.find(|(name, _)| name.trim() == *variant);
-        let weight =
-            weight.and_then(|(_, weight)| weight.trim().trim_end_matches('%').parse().ok());
-        weight.filter(|it: &f64| it.is_finite() && *it > 0.0).ok_or_else(|| {
-            InvalidQuery(format!(
+    let mut weights = Vec::new();
+    for variant in variants {
+        let Some(weight) = planned_weight(text, variant) else {
+            return Err(InvalidQuery(format!(
                 "the planned split gives no weight above 0 for {variant:?}; write NAME=WEIGHT,NAME=WEIGHT"
-            ))
-        })
-    };
-    let weights = variants
-        .iter()
-        .map(weight_of)
-        .collect::<Result<Vec<f64>, _>>()?;
+            )));
+        };
+        weights.push(weight);
+    }
     let sum: f64 = weights.iter().sum();
     Ok(weights.iter().map(|weight| weight / sum).collect())
+}
+
+fn planned_weight(text: &str, variant: &str) -> Option<f64> {
+    if text.trim().is_empty() {
+        return Some(1.0);
+    }
+    let mut pairs = text.split(',').filter_map(|item| item.rsplit_once('='));
+    let (_, weight) = pairs.find(|(name, _)| name.trim() == variant)?;
+    let weight: f64 = weight.trim().trim_end_matches('%').parse().ok()?;
+    (weight.is_finite() && weight > 0.0).then_some(weight)
 }
 
 /// `visits` are those that were counted in each arm. Answers would not do, since a better design may bring more of them.

@@ -17,7 +17,7 @@ const MARGIN: f64 = 0.01;
 /// With fewer visits in an arm, the interval cannot be trusted.
 pub const MIN_VISITS: f64 = 20.0;
 
-/// An arm's rate of giving up, less that of the base.
+/// An arm's rate of giving up, minus that of the base.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
     pub difference: f64,

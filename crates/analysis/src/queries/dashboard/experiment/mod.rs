@@ -18,7 +18,7 @@ use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::group_key::{GroupKey, KeyValue};
 use crate::model::metric::Metric;
-use crate::queries::patience::{CurvePoint, Waits};
+use crate::queries::patience::{CurvePoint, WaitsByOutcome};
 use crate::queries::scope::Scope;
 use crate::queries::summary::{self, Part, Summary};
 use crate::queries::visits::{GroupedVisits, Visits};
@@ -61,12 +61,13 @@ pub struct Arm {
     /// Its share of the visits, and the share that was planned.
     pub share: f64,
     pub planned_share: f64,
-    /// Of the wait.
+    /// The figures of the wait.
     pub figures: Figures,
-    /// Against the base.
+    /// How the arm differs from the base.
     pub finding: Option<Finding>,
-    /// Medians.
+    /// The median time to the first feedback.
     pub first_feedback_ms: Option<f64>,
+    /// The median layout shift.
     pub shift_px: Option<f64>,
     /// The mean share of an answer's reading time with nothing to read.
     pub starved_share: Option<f64>,
@@ -84,7 +85,7 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Experiment>, 
     let names: Vec<_> = variants.iter().map(String::as_str).collect();
     let planned = balance::planned_shares(question.get("shares"), &names)?;
     let scope = scope.narrowed([Filter::OneOf(VARIANT, variants.clone())]);
-    let measured = Measured::of(&scope)?;
+    let measured = ArmMeasurements::of(&scope)?;
 
     let keys: Vec<_> = variants.iter().cloned().map(KeyValue::Label).collect();
     let visits: Vec<_> = keys
@@ -129,7 +130,7 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Experiment>, 
     }))
 }
 
-/// The base and then the largest. Also returns whether there are more.
+/// The variants to show: the base, and then the largest. Also returns whether there are more.
 fn variants(scope: &Scope, base: &str) -> Result<(Vec<String>, bool), QueryError> {
     let counts = scope
         .table
@@ -142,9 +143,9 @@ fn variants(scope: &Scope, base: &str) -> Result<(Vec<String>, bool), QueryError
     Ok((variants, has_more))
 }
 
-/// What one look at the rows has found of all arms.
-struct Measured {
-    /// These are also split by whether the rows have a visit.
+/// What one pass over the rows has found for all arms.
+struct ArmMeasurements {
+    /// These parts are also split by whether the rows have a visit.
     waits: Vec<Part>,
     feedbacks: Vec<Part>,
     shifts: Vec<Part>,
@@ -154,14 +155,14 @@ struct Measured {
     sampled_share: f64,
 }
 
-impl Measured {
+impl ArmMeasurements {
     fn of(scope: &Scope) -> Result<Self, QueryError> {
-        let has_visit = GroupKey::Band(Column::Derived(Derived::VisitLot), Vec::new());
+        let has_visit = GroupKey::Band(Column::Derived(Derived::VisitHash), Vec::new());
         let questions = [
             scope.question([GroupKey::Label(VARIANT), has_visit]),
-            summary::Question::new(Metric::from_field(Field::FirstFeedbackMs), BY_VARIANT),
-            summary::Question::new(Metric::from_field(Field::ShiftPx), BY_VARIANT),
-            summary::Question::for_mean(Metric::STARVED_SHARE, BY_VARIANT),
+            summary::MetricQuestion::new(Metric::from_field(Field::FirstFeedbackMs), BY_VARIANT),
+            summary::MetricQuestion::new(Metric::from_field(Field::ShiftPx), BY_VARIANT),
+            summary::MetricQuestion::for_mean(Metric::STARVED_SHARE, BY_VARIANT),
         ];
         let (visits, [waits, feedbacks, shifts, starved_shares]) =
             Visits::with_answers(scope, &BY_VARIANT, questions)?;
@@ -188,7 +189,7 @@ impl Measured {
         let summary = |parts| Summary::of(of_variant(parts, variant));
         let visits = self.visits.of(std::slice::from_ref(variant));
         let parts = of_variant(&self.waits, variant);
-        let waits = Waits::of(parts, visits.gave_up.design_effect);
+        let waits = WaitsByOutcome::of(parts, visits.gave_up.design_effect);
         let patience = waits.patience();
         Arm {
             variant: variant.label().unwrap_or_default().into(),
@@ -206,7 +207,7 @@ impl Measured {
     }
 }
 
-/// The parts of an answer are in the order of their keys.
+/// The parts of one variant. The parts must be sorted by their keys.
 fn of_variant<'a>(parts: &'a [Part], variant: &KeyValue) -> &'a [Part] {
     let mut groups = parts.chunk_by(|a, b| a.key[0] == b.key[0]);
     groups
@@ -214,19 +215,26 @@ fn of_variant<'a>(parts: &'a [Part], variant: &KeyValue) -> &'a [Part] {
         .unwrap_or_default()
 }
 
-/// Arms that ran at different times differ in more than their design.
+/// The period that all arms share, if it is too short a part of the experiment. Arms that ran at
+/// different times differ in more than their design.
 fn short_overlap(scope: &Scope, arms: &[Arm]) -> Result<Option<[f64; 2]>, QueryError> {
-    let mut whole = [f64::INFINITY, f64::NEG_INFINITY];
-    let mut shared = [f64::NEG_INFINITY, f64::INFINITY];
+    let mut earliest_start_ms = f64::INFINITY;
+    let mut latest_start_ms = f64::NEG_INFINITY;
+    let mut earliest_end_ms = f64::INFINITY;
+    let mut latest_end_ms = f64::NEG_INFINITY;
     for arm in arms.iter().filter(|arm| arm.answers as f64 >= MIN_VISITS) {
         let own = scope.narrowed([Filter::is(VARIANT, &arm.variant)]);
         let first_ms = first_time(own.table, &own.filters)?;
         let last_ms = last_time(own.table, &own.filters)?;
         if let Some((first_ms, last_ms)) = first_ms.zip(last_ms) {
-            whole = [whole[0].min(first_ms), whole[1].max(last_ms)];
-            shared = [shared[0].max(first_ms), shared[1].min(last_ms)];
+            earliest_start_ms = earliest_start_ms.min(first_ms);
+            latest_start_ms = latest_start_ms.max(first_ms);
+            earliest_end_ms = earliest_end_ms.min(last_ms);
+            latest_end_ms = latest_end_ms.max(last_ms);
         }
     }
-    let is_short = shared[1] - shared[0] < MIN_OVERLAP * (whole[1] - whole[0]);
-    Ok(is_short.then_some(shared))
+    let shared_ms = earliest_end_ms - latest_start_ms;
+    let whole_ms = latest_end_ms - earliest_start_ms;
+    let is_short = shared_ms < MIN_OVERLAP * whole_ms;
+    Ok(is_short.then_some([latest_start_ms, earliest_end_ms]))
 }

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 
 use crate::stats::sorting::Sorting;
 
-/// How often each label comes. Past twice [`Self::KEPT`] different ones, the rarest are forgotten.
+/// How often each label occurs. Past twice [`Self::KEPT`] different labels, the rarest are
+/// forgotten.
 #[derive(Debug, Default)]
 pub struct LabelCounts(HashMap<String, u64>);
 
@@ -13,7 +14,7 @@ impl LabelCounts {
     /// At least this many labels are kept.
     pub const KEPT: usize = 2_000;
 
-    /// Counts a label so many times more.
+    /// Adds `count` occurrences of a label.
     pub fn add(&mut self, label: &str, count: u64) {
         if let Some(known) = self.0.get_mut(label) {
             *known += count;
@@ -28,7 +29,7 @@ impl LabelCounts {
         self.0.insert(label.into(), count);
     }
 
-    /// How often a label has come.
+    /// How often a label has occurred.
     pub(crate) fn count(&self, label: &str) -> u64 {
         self.0.get(label).copied().unwrap_or(0)
     }
@@ -45,7 +46,7 @@ impl LabelCounts {
         labels.map(|(label, _)| label).collect()
     }
 
-    /// The same with how often each comes.
+    /// The most common labels with their counts, from the most common one on.
     pub(crate) fn sorted(self, most: usize) -> Vec<(String, u64)> {
         let mut all: Vec<_> = self.0.into_iter().collect();
         all.order_by(|a, b| (Reverse(a.1), &a.0).cmp(&(Reverse(b.1), &b.0)));

@@ -10,31 +10,31 @@ use crate::model::metric::Metric;
 const RATE: Metric = Metric::from_field(Field::TokensPerS);
 const LONGEST_GAP: Metric = Metric::from_field(Field::GapMaxMs);
 
-const KINDS: [(&str, Work); 4] = [
+const KINDS: [(&str, Workload); 4] = [
     (
         "chat",
-        Work {
+        Workload {
             lead: None,
             companions: &[LONGEST_GAP, RATE],
         },
     ),
     (
         "long-text",
-        Work {
+        Workload {
             lead: Some(RATE),
             companions: &[Metric::TAIL, Metric::TOTAL],
         },
     ),
     (
         "batch",
-        Work {
+        Workload {
             lead: Some(Metric::TOTAL),
             companions: &[],
         },
     ),
     (
         "agent",
-        Work {
+        Workload {
             lead: Some(Metric::TURN),
             companions: &[Metric::TURN_STEPS, Metric::FIRST_TOKEN, RATE],
         },
@@ -42,13 +42,13 @@ const KINDS: [(&str, Work); 4] = [
 ];
 
 #[derive(Clone, Copy, Debug)]
-pub struct Work {
+pub struct Workload {
     /// `None` stands for the first paint, or the nearest mark that the records have.
     lead: Option<Metric>,
     companions: &'static [Metric],
 }
 
-impl Work {
+impl Workload {
     pub fn lead(self) -> Option<Metric> {
         self.lead
     }
@@ -58,14 +58,14 @@ impl Work {
     }
 }
 
-impl FromStr for Work {
+impl FromStr for Workload {
     type Err = InvalidQuery;
 
     fn from_str(name: &str) -> Result<Self, InvalidQuery> {
         KINDS
             .iter()
             .find(|(other, _)| *other == name)
-            .map(|(_, work)| *work)
+            .map(|(_, workload)| *workload)
             .ok_or_else(|| {
                 InvalidQuery(format!(
                     "{name:?} is not a view; use one of {}",

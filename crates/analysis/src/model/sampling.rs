@@ -3,11 +3,12 @@
 use super::column::Column;
 use super::filter::Filter;
 
-/// With more, the column would take eight bytes for each row in place of four.
+/// The size of the hash. With more bits, the column would take eight bytes for each row in place of
+/// four.
 const BITS: u32 = 28;
 
-/// A number that is spread evenly over the texts. It is stored, so it must not change.
-pub fn lot_of(bytes: &[u8]) -> f64 {
+/// The hash by which rows are sampled. It is stored, so it must not change.
+pub fn sampling_hash(bytes: &[u8]) -> f64 {
     // This is FNV-1a. Its high bits hardly depend on the last bytes, which the final steps mend.
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
     for &byte in bytes {
@@ -17,7 +18,7 @@ pub fn lot_of(bytes: &[u8]) -> f64 {
     (hash >> (u64::BITS - BITS)) as f64
 }
 
-/// Passes this share of the rows that have a lot in this column.
-pub fn drawn(column: Column, share: f64) -> Filter {
+/// A filter that passes this share of the rows that have a hash in this column.
+pub fn sample_filter(column: Column, share: f64) -> Filter {
     Filter::Within(column, 0.0..share * f64::from(1 << BITS))
 }

@@ -8,16 +8,16 @@ use crate::model::group_key::{GroupKey, KeyValue};
 use crate::queries::summary::{Part, Summary, weight_cap};
 use crate::stats::sample::rounded;
 
-/// The parts for a [`Beside`] end with these keys.
+/// The parts for a [`SecondaryStats`] end with these keys.
 pub const WARMTH_KEYS: [GroupKey; 2] = [
     GroupKey::Label(Column::Derived(Derived::Cache)),
     GroupKey::Label(Column::Derived(Derived::Warmth)),
 ];
 
-/// The figures of a group that are no percentile of its metric.
+/// The figures of a group other than the percentiles of its metric.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Beside {
+pub struct SecondaryStats {
     /// Warm-up requests, which count nowhere else.
     pub warm_up: usize,
     /// The share that completed, of those that nobody gave up.
@@ -26,7 +26,7 @@ pub struct Beside {
     pub hit_rate: Option<f64>,
     /// The mean share of an answer's reading time in which the reader had nothing to read.
     pub starved_share: Option<f64>,
-    /// The median of the cold requests over that of the warm ones.
+    /// The median of the cold requests divided by the median of the warm ones.
     pub cold_warm_ratio: Option<f64>,
 }
 
@@ -38,7 +38,7 @@ pub struct GroupParts<'a> {
     pub starved_shares: &'a [Part],
 }
 
-impl Beside {
+impl SecondaryStats {
     pub(crate) fn of(parts: GroupParts, warm_up: usize) -> Self {
         Self {
             warm_up,
@@ -67,30 +67,38 @@ fn success_rate(parts: &[Part]) -> Option<f64> {
 
 fn median<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Option<f64> {
     let sample = Summary::of(parts).sample();
-    sample
-        .percentile(0.5)
-        .filter(|_| !sample.is_lower_bound(0.5))
+    if sample.is_lower_bound(0.5) {
+        return None;
+    }
+    sample.percentile(0.5)
 }
 
-/// What an experiment meant goes before what the cache did, so that a useless cache gives 1.
+/// An experiment's phases take precedence over what the cache did, so that a useless cache gives a
+/// ratio of 1.
 fn cold_warm_ratio(parts: &[Part]) -> Option<f64> {
-    let has_phases = parts.iter().any(|part| phase(part) != &KeyValue::None);
+    let has_phases = parts
+        .iter()
+        .map(warmth_of)
+        .any(|[_, phase]| *phase != KeyValue::None);
     let median_of = |phase_label, cache_label| {
-        let is_so = |part: &&Part| match has_phases {
-            true => phase(part).label() == Some(phase_label),
-            false => cache(part).label() == Some(cache_label),
+        let has_label = |part: &&Part| {
+            let [cache, phase] = warmth_of(part);
+            if has_phases {
+                phase.label() == Some(phase_label)
+            } else {
+                cache.label() == Some(cache_label)
+            }
         };
-        median(parts.iter().filter(is_so))
+        median(parts.iter().filter(has_label))
     };
     let cold = median_of("cold", "miss")?;
     let warm = median_of("warm", "hit").filter(|&warm| warm > 0.0)?;
     Some(rounded(cold / warm))
 }
 
-fn phase(part: &Part) -> &KeyValue {
-    &part.key[part.key.len() - 1]
-}
-
-fn cache(part: &Part) -> &KeyValue {
-    &part.key[part.key.len() - 2]
+/// A part's values of the [`WARMTH_KEYS`]: the state of the cache, and the experiment's phase.
+fn warmth_of(part: &Part) -> &[KeyValue; 2] {
+    part.key
+        .last_chunk()
+        .expect("the question ends with WARMTH_KEYS")
 }
