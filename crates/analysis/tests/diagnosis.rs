@@ -8,28 +8,25 @@ use common::people::with;
 use firstink_analysis::{Diagnosis, Query, Shape, Verdict, diagnose};
 use serde_json::{Value, json};
 
-/// For each fault. `.ci/full diagnosis` sets a hundred.
+/// The number of runs for each fault. `.ci/full diagnosis` sets a hundred.
 fn runs() -> usize {
     std::env::var("DIAGNOSIS_RUNS").map_or(20, |runs| runs.parse().unwrap())
 }
 
 fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     let mut dice = Dice(seed * 8 + fault as u64);
-    let (count, gap_ms, noise) = (
-        dice.between(500.0, 1500.0) as usize,
-        dice.between(200.0, 3000.0),
-        dice.between(0.15, 0.4),
-    );
-    let (period_ms, delay_ms) = (
-        count as f64 * gap_ms / dice.between(8.0, 40.0),
-        dice.between(1000.0, 4000.0),
-    );
-    let (mut time, mut backlog_ms) = (1.7e12, 0.0_f64);
+    let count = dice.between(500.0, 1500.0) as usize;
+    let gap_ms = dice.between(200.0, 3000.0);
+    let noise = dice.between(0.15, 0.4);
+    let period_ms = count as f64 * gap_ms / dice.between(8.0, 40.0);
+    let delay_ms = dice.between(1000.0, 4000.0);
+    let mut time = 1.7e12;
+    let mut backlog_ms = 0.0_f64;
     let request = |number: usize| {
         time += dice.exponential(gap_ms);
         let [node, release, tenant] = [5.0, 3.0, 40.0].map(|count| dice.between(0.0, count) as u32);
         let is_miss = dice.chance(0.2);
-        // Labels that travel with a cause and are none.
+        // These labels correlate with a cause, but are not causes themselves.
         let [region, browser, route] = [node == 0, release == 0, is_miss].map(|cause| {
             if dice.chance(0.8) {
                 cause
@@ -60,7 +57,8 @@ fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
             Fault::BadRollout if is_new => render += delay,
             _ => {}
         }
-        let (server, id) = (queue + prefill + kv, number.to_string());
+        let server = queue + prefill + kv;
+        let id = number.to_string();
         let first = server + hop + network;
         let release = if is_new {
             "new".into()
@@ -178,7 +176,8 @@ fn assert_named(traffic: fn(Fault, u64) -> Vec<Value>, is_named: fn(Fault, &Diag
     use Fault::{
         BufferingHop, CacheMisses, KvTimeout, PeriodicStall, Queueing, SlowNode, SlowRelease,
     };
-    let (runs, mut short) = (runs(), Vec::new());
+    let runs = runs();
+    let mut too_often_missed = Vec::new();
     for fault in [
         Fault::None,
         Queueing,
@@ -199,11 +198,12 @@ fn assert_named(traffic: fn(Fault, u64) -> Vec<Value>, is_named: fn(Fault, &Diag
             .map(|found| (found.scope, found.evidence))
             .collect();
         println!("{fault:?}: right in {} of {runs} runs", runs - misses.len());
-        if misses.len() * 100 > runs * if fault == Fault::None { 2 } else { 5 } {
-            short.push((fault, misses));
+        let allowed_percent = if fault == Fault::None { 2 } else { 5 };
+        if misses.len() * 100 > runs * allowed_percent {
+            too_often_missed.push((fault, misses));
         }
     }
-    assert!(short.is_empty(), "{short:#?}");
+    assert!(too_often_missed.is_empty(), "{too_often_missed:#?}");
 }
 
 #[test]

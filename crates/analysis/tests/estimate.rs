@@ -198,7 +198,8 @@ fn estimates_from_the_first_half_are_within_a_fifth_of_the_second_halfs_p95() {
         }
     }
     errors.sort_by(f64::total_cmp);
-    let (within, count) = (errors.partition_point(|&error| error <= 0.2), errors.len());
+    let within = errors.partition_point(|&error| error <= 0.2);
+    let count = errors.len();
     println!(
         "{within} of {count} are within 20%; median error {:.1}%, largest {:.1}%",
         errors[count / 2] * 100.0,

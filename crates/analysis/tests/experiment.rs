@@ -36,7 +36,11 @@ fn traffic(designs: [Design; 2], visitors: u32, seed: u64) -> Vec<Value> {
     let mut dice = Dice(seed);
     let mut records = Vec::new();
     for visitor in 0..visitors {
-        let design = designs[usize::from(!dice.chance(designs[0].share))];
+        let design = if dice.chance(designs[0].share) {
+            designs[0]
+        } else {
+            designs[1]
+        };
         let rate = design.gave_up_rate * if dice.chance(0.25) { 3.0 } else { 1.0 / 3.0 };
         let time = NOW_MS - f64::from(DAYS) * DAY_MS * dice.between(0.0, 1.0);
         for _ in 0..=dice.exponential(design.more_answers).round() as u32 {
@@ -109,17 +113,20 @@ fn arms_that_ran_one_after_the_other_are_pointed_out() {
     assert!((1.5..2.0).contains(&((until_ms - since_ms) / DAY_MS)));
 }
 
-/// So many visits in each arm, each of one answer, of which these many percent are given up.
+/// An experiment with this many visits in each arm. Each visit has one answer, and exactly
+/// `percents` of them are given up.
 fn with_exact_rates(percents: [u32; 2], visits: u32) -> Experiment {
-    let record = |(name, percent): (&str, u32), n: u32| match n % 100 < percent {
-        true => json!({"variant": name, "outcome": "aborted", "total_ms": 3000}),
-        false => json!({"variant": name, "wait_ms": 1000}),
-    };
-    let arms = ["a", "b"].into_iter().zip(percents);
-    experiment(
-        "",
-        &table(arms.flat_map(|arm| (0..visits).map(move |n| record(arm, n)))),
-    )
+    let mut records = Vec::new();
+    for (name, percent) in ["a", "b"].into_iter().zip(percents) {
+        for visit in 0..visits {
+            records.push(if visit % 100 < percent {
+                json!({"variant": name, "outcome": "aborted", "total_ms": 3000})
+            } else {
+                json!({"variant": name, "wait_ms": 1000})
+            });
+        }
+    }
+    experiment("", &table(records))
 }
 
 #[test]
@@ -141,38 +148,54 @@ fn an_open_verdict_comes_with_as_many_more_answers_as_it_has_said() {
     ));
 }
 
-/// In how many experiments any daily look names a winner, finds a plain interval clear, and warns of uneven arms.
-fn look_daily(designs: [Design; 2], runs: u64) -> [u64; 3] {
-    let mut counts = [0; 3];
+/// In how many experiments each of these happened on at least one day.
+#[derive(Default)]
+struct DailyLooks {
+    /// A winner was named.
+    winners: u64,
+    /// A report's plain interval left out zero.
+    plain: u64,
+    /// The arms were called uneven.
+    warnings: u64,
+}
+
+fn look_daily(designs: [Design; 2], runs: u64) -> DailyLooks {
+    let mut looks = DailyLooks::default();
     for seed in 0..runs {
         let rows = table(traffic(designs, 1400, seed));
-        let mut ever = [false; 3];
+        let mut had_winner = false;
+        let mut was_plainly_clear = false;
+        let mut had_warning = false;
         for days_ago in 0..DAYS {
             let until = format!("{days_ago}d");
             let found = experiment(&format!("until={until}"), &rows);
             let pairs = [("against", "variant=a"), ("until", &until)];
             let plain = firstink_analysis::report(&common::query(&pairs), &rows).unwrap();
-            ever[0] |= matches!(verdict(&found), ArmVerdict::Better | ArmVerdict::Worse);
-            ever[1] |= plain[1]
+            had_winner |= matches!(verdict(&found), ArmVerdict::Better | ArmVerdict::Worse);
+            was_plainly_clear |= plain[1]
                 .change
                 .as_ref()
                 .is_some_and(|it| it.is_giving_up_clear());
-            ever[2] |= found.is_uneven;
+            had_warning |= found.is_uneven;
         }
-        for (count, has_happened) in counts.iter_mut().zip(ever) {
-            *count += u64::from(has_happened);
-        }
+        looks.winners += u64::from(had_winner);
+        looks.plain += u64::from(was_plainly_clear);
+        looks.warnings += u64::from(had_warning);
     }
-    counts
+    looks
 }
 
 fn check_daily_looks(runs: u64) {
-    let [winners, plain, warnings] = look_daily([design("a", 0.06), design("b", 0.06)], runs);
+    let DailyLooks {
+        winners,
+        plain,
+        warnings,
+    } = look_daily([design("a", 0.06), design("b", 0.06)], runs);
     println!(
         "Of {runs} A/A tests: {winners} false winners, {plain} with a plain interval, {warnings} false warnings"
     );
     assert!(winners * 20 <= runs && plain * 10 > runs && warnings * 100 <= runs);
-    let [winners, ..] = look_daily([design("a", 0.084), design("b", 0.03)], runs / 4);
+    let DailyLooks { winners, .. } = look_daily([design("a", 0.084), design("b", 0.03)], runs / 4);
     println!(
         "Of {} tests of 8.4% against 3.0%: {winners} winners",
         runs / 4

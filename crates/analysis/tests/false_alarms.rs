@@ -72,13 +72,19 @@ fn about_one_in_twenty_is_called_different() {
 #[test]
 #[ignore = "it takes minutes; `.ci/full verdicts` runs it"]
 fn so_it_is_with_more_visitors_mixed_rates_and_visitors_in_both_arms() {
-    for (visitors, is_by_answer, is_sampled) in
-        [(1000, false, false), (500, true, false), (500, false, true)]
-    {
-        assert_calibrated(Experiment {
-            visitors,
-            is_by_answer,
-            is_sampled,
-        });
-    }
+    assert_calibrated(Experiment {
+        visitors: 1000,
+        is_by_answer: false,
+        is_sampled: false,
+    });
+    assert_calibrated(Experiment {
+        visitors: 500,
+        is_by_answer: true,
+        is_sampled: false,
+    });
+    assert_calibrated(Experiment {
+        visitors: 500,
+        is_by_answer: false,
+        is_sampled: true,
+    });
 }

@@ -29,7 +29,7 @@ fn the_weight_of_someone_who_left_goes_to_the_longer_waits() {
         answered(20),
         answered(30),
     ];
-    // This is as 10, 20, 20, 30 and 30 would be.
+    // The result is the same as for the waits 10, 20, 20, 30 and 30.
     let found = rows(&[], records).remove(0).figures;
     assert_eq!((found.n, found.gave_up), (3, 2));
     assert_eq!(
@@ -225,7 +225,7 @@ fn what_a_second_is_worth_matches_a_rerun_with_shorter_waits() {
 fn on_scant_data_patience_cannot_tell() {
     let found = curve(&[], people(1, 15, 3000.0));
     assert_eq!((found.n, found.half_gone_ms, found.worth), (15, None, None));
-    // Nobody had to wait for as long as half would.
+    // No wait was long enough for half of the people to leave.
     let found = curve(&[], people(1, 2000, 40_000.0));
     assert_eq!(found.half_gone_ms, None);
 

@@ -15,10 +15,13 @@ fn record(id: &str, mut json: Value) -> Value {
         "e" => ("edge", Some(&id[1..2])),
         _ => ("server", None),
     };
-    (json["id"], json["vantage"], json["hop"]) = (id.into(), vantage.into(), hop.into());
+    json["id"] = id.into();
+    json["vantage"] = vantage.into();
+    json["hop"] = hop.into();
     json
 }
 
+/// Joins the records, and describes the result: `b+s b2` is two requests, of which the first has two records.
 fn joined(records: &[Value]) -> String {
     let ids = |request: &firstink_analysis::Request| {
         request
@@ -76,11 +79,10 @@ fn one_trace_with_several_calls_joins_only_by_the_other_ids() {
 
 #[test]
 fn the_halves_of_two_calls_of_a_trace_do_not_join_while_the_rest_is_on_its_way() {
-    let pair = |browser: Value, server: Value| {
-        joined(
-            &[("b", browser), ("s", server)]
-                .map(|(id, mut json)| (json["trace_id"] = "t".into(), record(id, json)).1),
-        )
+    let pair = |mut browser: Value, mut server: Value| {
+        browser["trace_id"] = "t".into();
+        server["trace_id"] = "t".into();
+        joined(&[record("b", browser), record("s", server)])
     };
     assert_eq!(
         pair(
@@ -112,11 +114,11 @@ fn the_halves_of_two_calls_of_a_trace_do_not_join_while_the_rest_is_on_its_way()
 
 #[test]
 fn a_short_response_id_may_have_come_up_twice() {
-    let pair = |id: &str, key: &str, values: [Value; 2]| {
-        joined(
-            &[("b", &values[0]), ("s", &values[1])]
-                .map(|(name, value)| record(name, json!({"response_id": id, key: value}))),
-        )
+    let pair = |id: &str, key: &str, [at_browser, at_server]: [Value; 2]| {
+        joined(&[
+            record("b", json!({"response_id": id, key: at_browser})),
+            record("s", json!({"response_id": id, key: at_server})),
+        ])
     };
     assert_eq!(
         pair("chatcmpl-417", "request_id", [json!("aa"), json!("bb")]),
@@ -187,14 +189,25 @@ fn the_summary_says_why_the_rest_did_not_join() {
     );
 }
 
+/// A few records from any vantage points, whose ids often collide.
+fn any_records() -> impl Strategy<Value = Vec<Value>> {
+    let ids = prop::array::uniform3(prop::option::of(1..5_u8));
+    let drafts = prop::collection::vec(("b|ea|eb|s", ids, 0..900_u32), 1..12);
+    drafts.prop_map(|drafts| {
+let mut records = Vec::new();
+for (number, (point, ids, total_ms)) in drafts.into_iter().enumerate() {
+let [request, response, trace] = ids.map(|id| id.map(|id| id.to_string()));
+let fields = json!({"request_id": request, "response_id": response, "trace_id": trace, "total_ms": total_ms});
+records.push(record(&format!("{point}{number}"), fields));
+}
+records
+})
+}
+
 proptest! {
     #[test]
     fn the_order_of_arrival_makes_no_difference_and_no_point_comes_twice(
-        (records, shuffled) in prop::collection::vec(("b|ea|eb|s", prop::array::uniform3(prop::option::of(1..5_u8)), 0..900_u32), 1..12)
-            .prop_map(|list| list.into_iter().enumerate().map(|(number, (kind, [request, response, trace], ms))| {
-                let [request, response, trace] = [request, response, trace].map(|id| id.map(|id| id.to_string()));
-                record(&format!("{kind}{number}"), json!({"request_id": request, "response_id": response, "trace_id": trace, "total_ms": ms}))
-            }).collect::<Vec<_>>())
+        (records, shuffled) in any_records()
             .prop_flat_map(|records| (Just(records.clone()), Just(records).prop_shuffle()))
     ) {
         let found = joined(&records);

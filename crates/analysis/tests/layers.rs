@@ -12,7 +12,9 @@ fn read_modules(folder: &Path, parent: &[String], modules: &mut BTreeMap<Vec<Str
         let file = entry.unwrap().path();
         let name = file.file_stem().unwrap().to_str().unwrap().to_owned();
         let mut path = parent.to_vec();
-        path.extend((name != "mod" && name != "lib").then_some(name));
+        if name != "mod" && name != "lib" {
+            path.push(name);
+        }
         if file.is_dir() {
             read_modules(&file, &path, modules);
         } else {
@@ -85,6 +87,7 @@ fn imports_point_one_way() {
             .collect();
         assert!(upwards.is_empty(), "{module:?} imports {upwards:?}");
     }
+    // Modules that import none of the remaining ones are removed. Only cycles keep any from going.
     while let Some(&leaf) = imports
         .keys()
         .find(|it| imports[**it].iter().all(|used| !imports.contains_key(used)))

@@ -16,7 +16,9 @@ fn slos() -> Slos {
 /// `count` requests on the surface, this many minutes ago.
 fn some(count: usize, minutes_ago: f64, mut record: Value) -> Vec<Value> {
     let ms = NOW_MS - minutes_ago * 60_000.0;
-    (record["surface"], record["time"], record["received"]) = ("chat".into(), ms.into(), ms.into());
+    record["surface"] = "chat".into();
+    record["time"] = ms.into();
+    record["received"] = ms.into();
     vec![record; count]
 }
 
@@ -42,7 +44,8 @@ fn errors_and_late_give_ups_spend_the_budget_at_their_weight() {
             600.0,
             json!({"outcome": "abandoned", "total_ms": 900, "sample_rate": 0.5}),
         ),
-        // An early give-up, one still in its grace, and one before the window.
+        // These do not count: an early give-up, one still in its grace period, and an error from
+        // before the window.
         some(1, 600.0, json!({"outcome": "aborted", "total_ms": 400})),
         some(1, 4.0, json!({"outcome": "abandoned", "total_ms": 900})),
         some(1, 50_000.0, json!({"outcome": "error"})),
@@ -64,7 +67,8 @@ fn errors_and_late_give_ups_spend_the_budget_at_their_weight() {
 
 #[test]
 fn an_alert_needs_both_of_its_windows_and_enough_requests() {
-    let (good, bad) = (json!({"first_paint_ms": 5}), json!({"outcome": "error"}));
+    let good = json!({"first_paint_ms": 5});
+    let bad = json!({"outcome": "error"});
     let alert = |bad_ago, count| {
         standing(&[
             some(count, bad_ago, bad.clone()),

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 fn waterfall(records: impl IntoIterator<Item = Value>) -> Waterfall {
     let with_id = |mut json: Value| {
-        (json["request_id"], json["trace_id"]) = ("r".into(), "t".into());
+        json["request_id"] = "r".into();
+        json["trace_id"] = "t".into();
         json
     };
     let [request] = &common::requests(records.into_iter().map(with_id))[..] else {
@@ -26,6 +27,7 @@ fn segments(records: impl IntoIterator<Item = Value>) -> String {
         .join(", ")
 }
 
+/// A model server's record. Each span is its name, its start, its end and its branch.
 fn server(first_token_ms: u32, spans: &[(&str, i32, i32, Option<&str>)]) -> Value {
     let spans: Vec<_> = spans
         .iter()

@@ -25,14 +25,10 @@ const SLOTS: usize = 16;
 
 pub fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     let mut dice = Dice(!(seed * 8 + fault as u64));
-    let (count, nodes) = (
-        dice.between(1000.0, 3000.0) as usize,
-        dice.between(3.0, 13.0).floor(),
-    );
-    let (severity, sample_rate) = (
-        dice.between(0.0, 1.0),
-        if dice.chance(0.3) { 0.1 } else { 1.0 },
-    );
+    let count = dice.between(1000.0, 3000.0) as usize;
+    let nodes = dice.between(3.0, 13.0).floor();
+    let severity = dice.between(0.0, 1.0);
+    let sample_rate = if dice.chance(0.3) { 0.1 } else { 1.0 };
     let load = if fault == Fault::Queueing {
         0.78 + 0.12 * severity
     } else {
@@ -40,16 +36,19 @@ pub fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
     };
     let gap_ms = 4300.0 / SLOTS as f64 / load;
     let period_ms = count as f64 * gap_ms / dice.between(10.0, 30.0);
-    // What came later draws from its own dice, so that the other faults keep their traffic.
+    // Give-ups, failing nodes and rollouts draw from a second generator, so that they do not change
+    // the traffic of the other faults.
     let mut fate = Dice(seed + 1000 * fault as u64);
     let rollout_at = count as f64 * fate.between(0.2, 0.9);
-    let (mut time, mut free_at) = (0.0_f64, [0.0_f64; SLOTS]);
+    let mut time = 0.0_f64;
+    let mut free_at = [0.0_f64; SLOTS];
     let request = |number: usize| {
         time +=
             dice.exponential(gap_ms / (1.0 + 0.2 * (time / (count as f64 * gap_ms) * 9.0).sin()));
         let [node, release, region] =
             [nodes, 8.0, 5.0].map(|count| dice.between(0.0, count) as usize);
-        let (tenant, is_big) = (dice.exponential(12.0) as u32, dice.chance(0.5));
+        let tenant = dice.exponential(12.0) as u32;
+        let is_big = dice.chance(0.5);
         let input = dice.around(1800.0, 0.6).round();
         let is_miss = dice.chance(if fault == Fault::CacheMisses {
             0.1 + 0.3 * severity
@@ -104,7 +103,8 @@ pub fn traffic(fault: Fault, seed: u64) -> Vec<Value> {
             0.0
         };
         let server = start - time + prefill + kv;
-        let (first, id) = (server + hop + network, number.to_string());
+        let first = server + hop + network;
+        let id = number.to_string();
         let is_struck = node == 0 && fate.chance(0.4 + 0.6 * severity);
         let mut browser = if dice.chance(0.01) || (fault == Fault::FailingNode && is_struck) {
             json!({"request_id": id, "outcome": "error", "total_ms": 30, "time": 1.7e12 + time, "sample_rate": sample_rate})

@@ -44,6 +44,7 @@ pub fn failed(mut span: Value) -> Value {
     span
 }
 
+/// The record in which these spans reach the collector.
 pub fn holding(spans: &[Value]) -> Value {
     json!({"id": format!("spans-{}", spans[0]["id"]), "vantage": "server", "hop": "span", "trace_id": "t", "time": ZERO_MS, "spans": spans})
 }
