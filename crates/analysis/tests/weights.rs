@@ -4,7 +4,7 @@ mod common;
 
 use common::dice::Dice;
 use common::{page, query, rows, table};
-use firstink_analysis::dashboard::{Exploration, Overview};
+use firstink_analysis::dashboard::{Distinctions, Exploration, Overview};
 use firstink_analysis::{Budget, Minimum, Standing, Verdict, diagnose, estimate, slowest};
 use serde_json::{Value, json};
 
@@ -117,6 +117,45 @@ fn a_diagnosis_weighs_as_the_report_does() {
         estimate(&query(&[]), &rows).unwrap().estimates[0].p95,
         Some(200.0)
     );
+}
+
+/// `count` records of one region.
+fn in_region(region: &str, count: usize, wait_ms: u32, rate: f64) -> Vec<Value> {
+    vec![json!({"region": region, "wait_ms": wait_ms, "sample_rate": rate, "time": 1000}); count]
+}
+
+/// The values that set the waits of 3 s and more apart, each with its shares inside and outside.
+fn distinctions(records: &[Vec<Value>]) -> Vec<(String, f64, f64)> {
+    let found: Distinctions = page("area?area=0_2000_3000_inf", &table(records.concat()));
+    let labels = found.labels.into_iter();
+    labels.map(|it| (it.value, it.inside, it.outside)).collect()
+}
+
+#[test]
+fn the_shares_of_an_area_are_weighted_and_a_lone_rate_is_capped() {
+    let gave_up = json!({"region": "eu", "outcome": "aborted", "total_ms": 4000, "sample_rate": 0.1, "time": 1000});
+    // By records, `eu` is 29% of the area and 3% of the rest.
+    let found = distinctions(&[
+        in_region("eu", 30, 5000, 0.1),
+        vec![gave_up; 10],
+        in_region("us", 100, 5000, 1.0),
+        in_region("eu", 24, 500, 0.1),
+        in_region("eu", 1, 500, 1e-6),
+        in_region("us", 750, 500, 1.0),
+    ]);
+    assert_eq!(found, [("eu".into(), 0.8, 0.25)]);
+}
+
+#[test]
+fn sampling_alone_does_not_set_an_area_apart() {
+    // Half of the requests are from `eu`, both inside and outside. Only its fast ones are sampled.
+    let found = distinctions(&[
+        in_region("eu", 100, 5000, 1.0),
+        in_region("us", 100, 5000, 1.0),
+        in_region("eu", 100, 500, 0.1),
+        in_region("us", 1000, 500, 1.0),
+    ]);
+    assert_eq!(found, []);
 }
 
 #[test]

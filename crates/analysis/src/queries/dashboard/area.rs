@@ -1,4 +1,7 @@
 //! An area of the heat map, and the labels that set its requests apart from all others.
+//!
+//! As in a diagnosis, shares are weighted by sample rate, and whether a difference is more than chance
+//! depends on the records alone.
 
 use std::fmt;
 use std::ops::Range;
@@ -6,6 +9,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::area_weights::{AreaWeights, Shares};
 use super::heat_map::placed_rows;
 use super::labels::tags_in;
 use super::question::Question;
@@ -45,7 +49,7 @@ pub struct Distinctions {
     pub labels: Vec<Distinction>,
 }
 
-/// One value of one label, with the shares of the records that have it.
+/// One value of one label, with the weighted shares of the requests that have it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Distinction {
     pub label: String,
@@ -108,6 +112,7 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Distinctions>
     };
     let columns = [possible_causes(), tags_in(&scope)?].concat();
     let mut inside = 0;
+    let mut inside_filters = Vec::new();
     let mut inside_counts: Vec<_> = columns.iter().map(|_| LabelCounts::default()).collect();
     for (column, mut filters) in placed_rows(&scope) {
         filters.extend(area.filters(column));
@@ -116,6 +121,7 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Distinctions>
         for (sum, counts) in inside_counts.iter_mut().zip(counts) {
             sum.merge(counts);
         }
+        inside_filters.push(filters);
     }
     let all_counts = table.count_labels(&scope.filters, &columns, "")?;
     let mut found = Distinctions {
@@ -123,10 +129,35 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Distinctions>
         outside: table.count(&scope.filters)?.saturating_sub(inside),
         labels: Vec::new(),
     };
+    let weights = AreaWeights::of(&scope, &inside_filters)?;
     for ((column, inside), all) in columns.iter().zip(inside_counts).zip(all_counts) {
+        let mut values = Vec::new();
+        let mut shares = Vec::new();
         for (value, count) in inside.sorted(MAX_DISTINCTIONS) {
+            // Those who gave up have no token counts, so an unknown cache follows from being slow.
+            if value == "unknown" {
+                continue;
+            }
             let count_outside = all.count(&value).saturating_sub(count);
-            found.consider(column, value, count, count_outside);
+            if let Some(of_records) = found.shares_beyond_chance(count, count_outside) {
+                values.push(value);
+                shares.push(of_records);
+            }
+        }
+        if !values.is_empty()
+            && let Some(weights) = &weights
+        {
+            shares = weights.shares(column, &values)?;
+        }
+        for (value, shares) in values.into_iter().zip(shares) {
+            if shares.inside - shares.outside >= MIN_DIFFERENCE {
+                found.labels.push(Distinction {
+                    label: column.to_string(),
+                    value,
+                    inside: rounded(shares.inside),
+                    outside: rounded(shares.outside),
+                });
+            }
         }
     }
     let difference = |it: &Distinction| it.inside - it.outside;
@@ -138,23 +169,16 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Distinctions>
 }
 
 impl Distinctions {
-    /// Adds a value if it is clearly more common inside.
-    fn consider(&mut self, column: &Column, value: String, count: u64, count_outside: u64) {
+    /// The shares of the records that have a value, if it is more common inside than chance explains.
+    fn shares_beyond_chance(&self, count: u64, count_outside: u64) -> Option<Shares> {
         let inside = count as f64 / self.inside as f64;
         let outside = count_outside as f64 / self.outside as f64;
         let pooled = (count + count_outside) as f64 / (self.inside + self.outside) as f64;
         let variance =
             pooled * (1.0 - pooled) * (1.0 / self.inside as f64 + 1.0 / self.outside as f64);
-        let least_difference = MIN_DIFFERENCE.max(MIN_STANDARD_ERRORS * variance.sqrt());
-        // Those who gave up have no token counts, so an unknown cache follows from being slow.
-        let is_known = value != "unknown";
-        if is_known && count >= MIN_REQUESTS && inside - outside >= least_difference {
-            self.labels.push(Distinction {
-                label: column.to_string(),
-                value,
-                inside: rounded(inside),
-                outside: rounded(outside),
-            });
-        }
+        // A value that all records have has no variance, and no difference either.
+        let is_beyond_chance =
+            inside > outside && inside - outside >= MIN_STANDARD_ERRORS * variance.sqrt();
+        (count >= MIN_REQUESTS && is_beyond_chance).then_some(Shares { inside, outside })
     }
 }

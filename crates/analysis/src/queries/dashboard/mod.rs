@@ -6,6 +6,7 @@
 #![expect(missing_docs, reason = "most fields are named for what they hold")]
 
 mod area;
+mod area_weights;
 mod arrival;
 mod breakdown;
 mod comparison;
