@@ -7,7 +7,7 @@ use crate::json::Json;
 /// How deep an event may lie in its envelope.
 const MAX_DEPTH: usize = 5;
 
-/// How many members of each object or list are searched.
+/// How many members of each object or list are searched. An index in a path has only one digit.
 const MAX_MEMBERS: usize = 10;
 
 /// The ways in which an envelope itself says that the answer is over.
@@ -15,6 +15,7 @@ const END_OF_ANSWER: &str = "type=complete|done|end";
 
 /// Where a stream's events lie in its messages.
 pub(crate) struct Envelope {
+    /// The path from a message to its event, as [`Json::follow`] takes it.
     path: Vec<u8>,
     /// The dialect of the latest output. One envelope may hold several.
     pub dialect: &'static Dialect,
@@ -38,9 +39,9 @@ impl Envelope {
         }
         let event = inner_event(json);
         let dialect = dialect::recognise(&event).unwrap_or(self.dialect);
-        let amount = out.amount();
+        let amount_before = out.amount();
         (dialect.read)(&event, out);
-        if out.amount() > amount {
+        if out.amount() > amount_before {
             self.dialect = dialect;
         }
         out.ended |= event.meets("done=true");
@@ -50,37 +51,44 @@ impl Envelope {
 /// A Socket.IO packet without the type, namespace and id before its JSON. Any other message is
 /// returned as it is.
 pub(crate) fn without_packet_header(message: &[u8]) -> &[u8] {
-    let start = message.iter().position(|&byte| byte == b'[');
-    match (message, start) {
-        ([b'4', b'0'..=b'6', ..], Some(start)) => message.get(start..).unwrap_or(message),
-        _ => message,
+    // A packet starts with Engine.IO's type 4, "message", and then Socket.IO's own type.
+    let is_packet = matches!(message, [b'4', b'0'..=b'6', ..]);
+    if is_packet && let Some(start) = message.iter().position(|&byte| byte == b'[') {
+        return message.get(start..).unwrap_or(message);
     }
+    message
 }
 
-/// Searches depth first. On success `path` leads from `json` to the event.
-fn search(json: Json, path: &mut Vec<u8>, depth: usize) -> Option<&'static Dialect> {
-    let length = path.len();
-    let members = (b'0'..).zip(json.children().take(MAX_MEMBERS));
-    for (digit, member) in members.filter(|(_, member)| depth > 0 && member.is_container()) {
-        if length > 0 {
+/// Searches depth first for an event of a known dialect. On success `path` leads from `json` to it.
+fn search(json: Json, path: &mut Vec<u8>, depth_left: usize) -> Option<&'static Dialect> {
+    if depth_left == 0 {
+        return None;
+    }
+    let parent_length = path.len();
+    for (index_digit, member) in (b'0'..).zip(json.children().take(MAX_MEMBERS)) {
+        if !member.is_container() {
+            continue;
+        }
+        if parent_length > 0 {
             path.push(b'.');
         }
         if json.is_array() {
-            path.push(digit);
+            path.push(index_digit);
         } else {
             path.extend_from_slice(member.key());
         }
-        let found =
-            dialect::recognise(&inner_event(member)).or_else(|| search(member, path, depth - 1));
-        if found.is_some() {
-            return found;
+        if let Some(dialect) = dialect::recognise(&inner_event(member)) {
+            return Some(dialect);
         }
-        path.truncate(length);
+        if let Some(dialect) = search(member, path, depth_left - 1) {
+            return Some(dialect);
+        }
+        path.truncate(parent_length);
     }
     None
 }
 
-/// An event is named as one of JSON lines would be.
+/// Makes an event of a value inside a message. It is named `json`, like an event of JSON lines.
 fn inner_event(json: Json) -> Event {
     Event {
         name: b"json",

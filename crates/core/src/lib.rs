@@ -18,11 +18,14 @@
 mod decoder;
 mod dialect;
 mod envelope;
+mod event_reader;
 mod framing;
 mod json;
 mod path_label;
 mod reader;
 mod record;
+#[cfg(feature = "serde")]
+mod record_json;
 mod route;
 mod search;
 mod server_timing;
@@ -33,12 +36,12 @@ pub use dialect::CustomDialect;
 pub use path_label::{page_label, route_label};
 pub use reader::{Pace, Reader};
 pub use record::{
-    Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Role, Span,
-    SpanKind, Value, tenths,
+    Beat, FORMAT_VERSION, Field, Kind, MAX_BEATS, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Role,
+    Span, SpanKind, Value, tenths,
 };
 #[cfg(feature = "serde")]
-pub use record::{InvalidRecord, MAX_SPANS};
+pub use record_json::{InvalidRecord, MAX_SPANS};
 pub use route::collapse_ids;
 pub use server_timing::{read_server_timing, traceparent_in_server_timing};
-pub use timeline::{Channel, Ending, MAX_BEATS, Millis, Options, STALL_MS, Timeline};
+pub use timeline::{Channel, Ending, Millis, Options, STALL_MS, Timeline};
 pub use traceparent::Traceparent;

@@ -1,4 +1,4 @@
-//! A reader who starts at the first answer text and never stops unless the text runs out.
+//! Models a person who starts to read at the first answer text, and stops only when the text runs out.
 
 /// How fast a person reads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,16 +32,27 @@ impl Pace {
             | 0xff66..=0xff9f // half-width kana
             | 0x20000..=0x3ffff // rare Han
         );
-        1000.0
-            / if is_dense {
-                self.dense_chars_per_s
-            } else {
-                self.chars_per_s
-            }
+        let chars_per_s = if is_dense {
+            self.dense_chars_per_s
+        } else {
+            self.chars_per_s
+        };
+        1000.0 / chars_per_s
     }
 }
 
 /// Adds up the time in which a reader had nothing left to read.
+///
+/// ```
+/// use firstink_core::Reader;
+///
+/// let mut reader = Reader::default();
+/// // The first text comes at 500 ms and takes 200 ms to read. The next comes at 1,000 ms.
+/// reader.supply(500.0, 200.0);
+/// reader.supply(1_000.0, 200.0);
+///
+/// assert_eq!(reader.starved_ms(None), Some(300.0));
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Reader {
     /// When the reader will have read all the text so far.
@@ -50,7 +61,7 @@ pub struct Reader {
 }
 
 impl Reader {
-    /// More text is there at `at_ms`, which takes `reading_ms` to read.
+    /// Gives the reader more text, which arrives at `at_ms` and takes `reading_ms` to read.
     pub fn supply(&mut self, at_ms: f64, reading_ms: f64) {
         let done_at_ms = self.done_at_ms.unwrap_or(at_ms);
         self.starved_ms += (at_ms - done_at_ms).max(0.0);
@@ -61,6 +72,10 @@ impl Reader {
     /// waiting for more until `cut_off_at_ms`.
     pub fn starved_ms(&self, cut_off_at_ms: Option<f64>) -> Option<f64> {
         let done_at_ms = self.done_at_ms?;
-        Some(self.starved_ms + cut_off_at_ms.map_or(0.0, |at_ms| (at_ms - done_at_ms).max(0.0)))
+        let last_wait_ms = match cut_off_at_ms {
+            Some(at_ms) => (at_ms - done_at_ms).max(0.0),
+            None => 0.0,
+        };
+        Some(self.starved_ms + last_wait_ms)
     }
 }

@@ -30,16 +30,19 @@ fn find_in_block(block: &[u8; 16], a: u8, b: u8) -> Option<usize> {
     (hits != 0).then(|| hits.trailing_zeros() as usize)
 }
 
-/// Eight bytes at a time. Subtracting one from a byte sets its top bit only if the byte was zero
-/// (or a lower one was, which does not matter for the first hit).
+/// Searches eight bytes at a time. After the XOR, a byte is zero where it matched. Subtracting one
+/// turns on the top bit only of such a byte, or of a byte above one, which cannot be the first hit.
 #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
 #[inline(always)]
 fn find_in_block(block: &[u8; 8], a: u8, b: u8) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 0xff;
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    const TOP_BITS: u64 = 0x8080_8080_8080_8080;
     let word = u64::from_le_bytes(*block);
-    let (not_a, not_b) = (word ^ (ONES * a as u64), word ^ (ONES * b as u64));
-    let hits =
-        ((not_a.wrapping_sub(ONES) & !not_a) | (not_b.wrapping_sub(ONES) & !not_b)) & (ONES << 7);
+    let a_is_zero = word ^ (ONES * a as u64);
+    let b_is_zero = word ^ (ONES * b as u64);
+    let a_hits = a_is_zero.wrapping_sub(ONES) & !a_is_zero;
+    let b_hits = b_is_zero.wrapping_sub(ONES) & !b_is_zero;
+    let hits = (a_hits | b_hits) & TOP_BITS;
     (hits != 0).then(|| hits.trailing_zeros() as usize / 8)
 }
 

@@ -1,7 +1,7 @@
 //! The `Server-Timing` response header, as the W3C's specification of that name parses it.
 
 use crate::json::parse_number;
-use crate::{Field, Record};
+use crate::record::{Field, Record};
 
 const STAGES: [(&str, Field); 7] = [
     ("ttft", Field::ServerFirstTokenMs),
@@ -25,7 +25,7 @@ const STAGES: [(&str, Field); 7] = [
 /// assert_eq!(record.text(Field::RequestId), Some("r-1"));
 /// ```
 pub fn read_server_timing(header: &str, record: &mut Record) {
-    // A later value replaces an earlier one, so the first is written last.
+    // The metrics are read backwards, so that the first one with a name overwrites the later ones.
     for metric in split_outside_quotes(header.as_bytes(), b',').iter().rev() {
         let parts = split_outside_quotes(metric, b';');
         let Some((name, parameters)) = parts.split_first() else {
@@ -58,7 +58,9 @@ fn split_outside_quotes(text: &[u8], separator: u8) -> Vec<&[u8]> {
     let mut is_quoted = false;
     let mut is_escaped = false;
     let is_separator = |&byte: &u8| {
-        is_quoted ^= byte == b'"' && !is_escaped;
+        if byte == b'"' && !is_escaped {
+            is_quoted = !is_quoted;
+        }
         is_escaped = byte == b'\\' && is_quoted && !is_escaped;
         byte == separator && !is_quoted
     };

@@ -1,5 +1,14 @@
 //! The `traceparent` header of the W3C's Trace Context. `traceresponse` has the same form.
 
+use std::ops::Range;
+
+// The header is `VERSION-TRACE_ID-SPAN_ID-FLAGS`, and each part has a fixed width.
+const TRACE_ID: Range<usize> = 3..35;
+const SPAN_ID: Range<usize> = 36..52;
+const LAST_DIGIT_OF_FLAGS: usize = 54;
+
+const SAMPLED_FLAG: u32 = 1;
+
 /// A trace, and one span of it.
 ///
 /// ```
@@ -22,18 +31,19 @@ pub struct Traceparent<'a> {
 }
 
 impl<'a> Traceparent<'a> {
-    /// `None` for a header that is absent or malformed.
+    /// Returns `None` for a header that is absent or malformed.
     pub fn parse(header: &'a str) -> Option<Self> {
         let header = header.trim_ascii();
         let is_id = |id: &&str| {
             id.bytes().all(|digit| digit.is_ascii_hexdigit())
                 && id.bytes().any(|digit| digit != b'0')
         };
-        let last_flag = char::from(*header.as_bytes().get(54)?).to_digit(16)?;
+        let last_digit = *header.as_bytes().get(LAST_DIGIT_OF_FLAGS)?;
+        let flags = char::from(last_digit).to_digit(16)?;
         Some(Self {
-            trace_id: header.get(3..35).filter(is_id)?,
-            span_id: header.get(36..52).filter(is_id)?,
-            is_sampled: last_flag & 1 == 1,
+            trace_id: header.get(TRACE_ID).filter(is_id)?,
+            span_id: header.get(SPAN_ID).filter(is_id)?,
+            is_sampled: flags & SAMPLED_FLAG != 0,
         })
     }
 }

@@ -12,12 +12,14 @@ fn adk_counts_a_message_once_though_it_comes_twice() {
             json!({"promptTokenCount": 9, "candidatesTokenCount": 5, "thoughtsTokenCount": 2});
         json!({"author": "a", "invocationId": "r", "content": {"parts": [part]}, "partial": partial, "usageMetadata": usage})
     };
+    let partial = |part| event(part, true);
+    let complete = |part| event(part, false);
     let reads = events(json!([
         {"author": "user", "invocationId": "r", "content": {"parts": [{"text": "Why?"}]}},
-        event(json!({"text": "Hmm", "thought": true}), true),
-        event(json!({"text": "Héllo"}), true),
-        event(json!({"functionCall": {"name": "f"}}), true),
-        event(json!({"text": "Héllo"}), false),
+        partial(json!({"text": "Hmm", "thought": true})),
+        partial(json!({"text": "Héllo"})),
+        partial(json!({"functionCall": {"name": "f"}})),
+        complete(json!({"text": "Héllo"})),
     ]));
     let expected =
         json!({"dialect": "adk", "response_id": "r", "input_tokens": 9, "output_tokens": 7});
@@ -26,7 +28,7 @@ fn adk_counts_a_message_once_though_it_comes_twice() {
     assert_cut_and_failed(&reads, sse(quota), "RESOURCE_EXHAUSTED");
 
     let whole = events(json!([
-        event(json!({"text": "One."}), false),
+        complete(json!({"text": "One."})),
         {"author": "a", "invocationId": "r", "content": {"parts": [{"text": "Two."}]}, "errorCode": "MAX_TOKENS"},
     ]));
     assert_fields(

@@ -15,7 +15,8 @@ fn written(count: u32, bytes: usize, every_ms: f64) -> Vec<(f64, String)> {
 
 /// As a proxy would pass them on that holds this many bytes.
 fn held(writes: &[(f64, String)], buffer_bytes: usize) -> Vec<(f64, Vec<u8>)> {
-    let (mut buffer, mut reads) = (Vec::new(), Vec::new());
+    let mut buffer = Vec::new();
+    let mut reads = Vec::new();
     for (at_ms, event) in writes {
         buffer.extend(event.bytes());
         if buffer.len() >= buffer_bytes {

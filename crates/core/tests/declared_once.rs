@@ -32,12 +32,10 @@ fn the_reference_page_describes_every_field() {
         .lines()
         .filter(|line| line.starts_with("| `"))
         .filter_map(|line| line.split('|').nth(1));
-    let (mut found, mut declared): (Vec<_>, _) = (
-        cells
-            .flat_map(|cell| cell.split('`').skip(1).step_by(2))
-            .collect(),
-        names(),
-    );
+    let mut found: Vec<_> = cells
+        .flat_map(|cell| cell.split('`').skip(1).step_by(2))
+        .collect();
+    let mut declared = names();
     found.sort_unstable();
     declared.sort_unstable();
     assert_eq!(found, declared);

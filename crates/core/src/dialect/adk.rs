@@ -1,13 +1,17 @@
 //! Google's Agent Development Kit. Its events hold Gemini's parts. A message comes as partial events
 //! and then once more as a whole, or only as a whole. Nothing marks the end of a run.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::gemini;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output, gemini};
+use super::usage::usage_paths;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "adk",
-    signs: "author&invocationId|invocation_id",
+    signatures: "author&invocationId|invocation_id",
     read,
     marks_its_end: false,
 };
@@ -20,9 +24,12 @@ const RULES: &[Rule] = &[
     Rule(Finish, "finishReason|finish_reason", ""),
 ];
 
-const USAGE: &str = "promptTokenCount|prompt_token_count \
-    cachedContentTokenCount|cached_content_token_count \
-    candidatesTokenCount|candidates_token_count thoughtsTokenCount|thoughts_token_count";
+const USAGE: &str = usage_paths! {
+    input: "promptTokenCount|prompt_token_count",
+    cached: "cachedContentTokenCount|cached_content_token_count",
+    output: "candidatesTokenCount|candidates_token_count",
+    reasoning: "thoughtsTokenCount|thoughts_token_count",
+};
 
 fn read(event: &Event, out: &mut Output) {
     let parts = event.json.at("content.parts");
@@ -32,15 +39,15 @@ fn read(event: &Event, out: &mut Output) {
             let part = Event { json, ..*event };
             let is_repeat = out.is_in_mid_message && !is_partial && json.has("text");
             if !is_repeat {
-                out.read_by(gemini::PART, "", &part);
+                out.apply_rules(gemini::PART, &part);
             }
         }
         out.is_in_mid_message = is_partial;
     }
-    out.read_by(RULES, "", event);
-    // A finish reason ends one call of the model. Another agent may follow.
+    out.apply_rules(RULES, event);
+    // A finish reason ends only one call of the model, and not the run. Another agent may follow.
     out.ended = false;
-    out.usage.reasoning_is_beside = true;
+    out.usage.output_excludes_reasoning = true;
     let usage = event.json.at("usageMetadata|usage_metadata");
     out.usage.read(usage, USAGE);
 }

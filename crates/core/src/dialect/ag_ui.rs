@@ -1,12 +1,14 @@
 //! The AG-UI protocol, as SSE.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "ag-ui",
-    signs: "type=RUN_STARTED|RUN_ERROR \
+    signatures: "type=RUN_STARTED|RUN_ERROR \
         type=TEXT_MESSAGE_*|TOOL_CALL_*&messageId|toolCallId|delta",
     read,
     marks_its_end: true,
@@ -39,24 +41,24 @@ const RULES: &[Rule] = &[
     Rule(Error, "code", "type=RUN_ERROR"),
 ];
 
+/// The names of the token counts, in the order of `Usage::counts`.
+const COUNT_NAMES: [&str; 4] = [
+    "inputTokens",
+    "cachedInputTokens",
+    "outputTokens",
+    "reasoningTokens",
+];
+
 fn read(event: &Event, out: &mut Output) {
-    out.read_by(RULES, "", event);
-    // One entry for each model that the run used.
-    let sum = |name| {
-        event
-            .json
-            .get("usage")
+    out.apply_rules(RULES, event);
+    // `usage` has one entry for each model that the run used, so the entries are added up.
+    let usage = event.json.get("usage");
+    for (count, name) in out.usage.counts().into_iter().zip(COUNT_NAMES) {
+        let numbers = usage
             .children()
-            .filter_map(|entry| entry.get(name).number())
-            .reduce(|a, b| a + b)
-    };
-    let names = [
-        "inputTokens",
-        "cachedInputTokens",
-        "outputTokens",
-        "reasoningTokens",
-    ];
-    for (count, name) in out.usage.counts().into_iter().zip(names) {
-        *count = sum(name).or(*count);
+            .filter_map(|entry| entry.get(name).number());
+        if let Some(sum) = numbers.reduce(|a, b| a + b) {
+            *count = Some(sum);
+        }
     }
 }

@@ -1,19 +1,23 @@
 //! Amazon Bedrock: Converse, and InvokeModel around each model's own format. The framing has put a
 //! colon before each event's name, and has unwrapped InvokeModel's chunks.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
+use super::usage::usage_paths;
 use super::{anthropic, openai_chat};
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "bedrock",
-    signs: "$event=:*",
+    signatures: "$event=:*",
     read,
     marks_its_end: true,
 };
 
-/// Converse, whose events Nova wraps in their names; then Llama, Titan, older Claude and Mistral.
+/// The alternatives are for Converse, for Nova (which wraps each event of Converse in its name), and
+/// then for Llama, Titan, older Claude and Mistral.
 const RULES: &[Rule] = &[
     Rule(
         Reasoning,
@@ -37,10 +41,21 @@ const RULES: &[Rule] = &[
     Rule(End, "", "amazon-bedrock-guardrailAction=INTERVENED"),
 ];
 
-const USAGE: &str = "usage.inputTokens|metadata.usage.inputTokens|amazon-bedrock-invocationMetrics.inputTokenCount \
-    usage.cacheReadInputTokens|usage.cacheReadInputTokenCount|metadata.usage.cacheReadInputTokenCount \
-    usage.outputTokens|metadata.usage.outputTokens|amazon-bedrock-invocationMetrics.outputTokenCount - \
-    usage.cacheWriteInputTokens|usage.cacheWriteInputTokenCount|metadata.usage.cacheWriteInputTokenCount";
+const USAGE: &str = usage_paths! {
+    input: "usage.inputTokens\
+        |metadata.usage.inputTokens\
+        |amazon-bedrock-invocationMetrics.inputTokenCount",
+    cached: "usage.cacheReadInputTokens\
+        |usage.cacheReadInputTokenCount\
+        |metadata.usage.cacheReadInputTokenCount",
+    output: "usage.outputTokens\
+        |metadata.usage.outputTokens\
+        |amazon-bedrock-invocationMetrics.outputTokenCount",
+    reasoning: "-",
+    cache_writes: "usage.cacheWriteInputTokens\
+        |usage.cacheWriteInputTokenCount\
+        |metadata.usage.cacheWriteInputTokenCount",
+};
 
 fn read(event: &Event, out: &mut Output) {
     let is_chunk = event.name == b":chunk";
@@ -52,7 +67,8 @@ fn read(event: &Event, out: &mut Output) {
         out.usage.read(event.json, USAGE);
         (openai_chat::DIALECT.read)(event, out);
     } else {
-        out.usage.cache_is_beside = true;
-        out.read_by(RULES, USAGE, event);
+        out.usage.input_excludes_cache = true;
+        out.apply_rules(RULES, event);
+        out.usage.read(event.json, USAGE);
     }
 }

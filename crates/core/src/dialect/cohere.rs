@@ -1,13 +1,17 @@
 //! Cohere's chat: version 2 is keyed by `type`, version 1 by `event_type`. Neither names the model.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
+use super::usage::usage_paths;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "cohere",
-    signs: "type=message-start|content-delta&delta.message \
-        event_type=stream-start&generation_id event_type=text-generation",
+    signatures: "type=message-start|content-delta&delta.message \
+        event_type=stream-start&generation_id \
+        event_type=text-generation",
     read,
     marks_its_end: true,
 };
@@ -35,10 +39,14 @@ const RULES: &[Rule] = &[
 ];
 
 /// `billed_units` leaves out the provider's own preamble, so it is not read.
-const USAGE: &str = "delta.usage.tokens.input_tokens|response.meta.tokens.input_tokens \
-    delta.usage.cached_tokens|response.meta.cached_tokens \
-    delta.usage.tokens.output_tokens|response.meta.tokens.output_tokens delta.usage.tokens.reasoning_tokens";
+const USAGE: &str = usage_paths! {
+    input: "delta.usage.tokens.input_tokens|response.meta.tokens.input_tokens",
+    cached: "delta.usage.cached_tokens|response.meta.cached_tokens",
+    output: "delta.usage.tokens.output_tokens|response.meta.tokens.output_tokens",
+    reasoning: "delta.usage.tokens.reasoning_tokens",
+};
 
 fn read(event: &Event, out: &mut Output) {
-    out.read_by(RULES, USAGE, event);
+    out.apply_rules(RULES, event);
+    out.usage.read(event.json, USAGE);
 }

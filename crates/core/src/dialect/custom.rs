@@ -1,7 +1,8 @@
-//! An app's own JSON events, described instead of parsed.
+//! A dialect that an app describes at run time, in the language of the built-in dialects' rules.
 
+use super::event::Event;
+use super::output::Output;
 use super::rules::{Role, Rule};
-use super::{Event, Output};
 
 /// The description of a dialect that firstink does not know. `docs/dialects.md` has the syntax.
 ///
@@ -23,7 +24,7 @@ pub struct CustomDialect {
     name: String,
     rules: Vec<Rule<String>>,
     /// The paths of the input, cached, output and reasoning tokens.
-    counts: [String; 4],
+    count_paths: [String; 4],
 }
 
 const ROLES: [(&str, Role); 7] = [
@@ -47,32 +48,20 @@ impl CustomDialect {
     /// Says where one thing is found. Returns false if `what` is nothing that can be described.
     pub fn describe(&mut self, what: &str, place: &str) -> bool {
         if let Some(&(_, role)) = ROLES.iter().find(|(name, _)| *name == what) {
-            let (path, condition) =
-                match place.as_bytes().windows(4).position(|word| word == b" if ") {
-                    _ if matches!(role, Role::Tool | Role::End | Role::Error) => {
-                        (None, Some(place))
-                    }
-                    Some(at) => (place.get(..at), place.get(at + 4..)),
-                    None => (Some(place), None),
-                };
-            self.rules.push(Rule(
-                role,
-                path.unwrap_or_default().into(),
-                condition.unwrap_or_default().into(),
-            ));
-        } else if let Some((count, _)) = self
-            .counts
-            .iter_mut()
-            .zip(COUNTS)
-            .find(|(_, name)| *name == what)
-        {
-            *count = place.into();
-        } else if what == "name" {
-            self.name = place.into();
-        } else {
-            return false;
+            self.rules.push(parse_rule(role, place));
+            return true;
         }
-        true
+        for (path, name) in self.count_paths.iter_mut().zip(COUNTS) {
+            if name == what {
+                *path = place.into();
+                return true;
+            }
+        }
+        if what == "name" {
+            self.name = place.into();
+            return true;
+        }
+        false
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -84,14 +73,34 @@ impl CustomDialect {
     }
 
     pub(crate) fn marks_its_end(&self) -> bool {
-        self.rules.iter().any(|rule| rule.0 == Role::End)
+        self.rules.iter().any(|Rule(role, ..)| *role == Role::End)
     }
 
     pub(crate) fn read(&self, event: &Event, out: &mut Output) {
         for Rule(role, path, condition) in &self.rules {
-            out.apply(*role, path, condition, event);
+            out.apply_rule(*role, path, condition, event);
         }
-        out.usage
-            .read_paths(event.json, &mut self.counts.iter().map(String::as_str));
+        let mut count_paths = self.count_paths.iter().map(String::as_str);
+        out.usage.read_paths(event.json, &mut count_paths);
     }
+}
+
+/// `place` is `CONDITION` for a role that needs no value. For any other, it is `PATH` or
+/// `PATH if CONDITION`.
+fn parse_rule(role: Role, place: &str) -> Rule<String> {
+    const IF: &[u8] = b" if ";
+    let mut path = place;
+    let mut condition = "";
+    if matches!(role, Role::Tool | Role::End | Role::Error) {
+        path = "";
+        condition = place;
+    } else if let Some(at) = place
+        .as_bytes()
+        .windows(IF.len())
+        .position(|word| word == IF)
+    {
+        path = place.get(..at).unwrap_or_default();
+        condition = place.get(at + IF.len()..).unwrap_or_default();
+    }
+    Rule(role, path.into(), condition.into())
 }

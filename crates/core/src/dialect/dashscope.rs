@@ -1,12 +1,16 @@
 //! Alibaba's DashScope. Unless `incremental_output` is asked for, each event has all the text so far.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::openai_chat;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output, openai_chat};
+use super::usage::usage_paths;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "dashscope",
-    signs: "request_id&output.finish_reason|output.choices.0.message",
+    signatures: "request_id&output.finish_reason|output.choices.0.message",
     read,
     marks_its_end: true,
 };
@@ -19,10 +23,15 @@ const RULES: &[Rule] = &[
     Rule(Error, "code", "code&message"),
 ];
 
-const USAGE: &str = "usage.input_tokens usage.prompt_tokens_details.cached_tokens \
-    usage.output_tokens usage.output_tokens_details.reasoning_tokens";
+const USAGE: &str = usage_paths! {
+    input: "usage.input_tokens",
+    cached: "usage.prompt_tokens_details.cached_tokens",
+    output: "usage.output_tokens",
+    reasoning: "usage.output_tokens_details.reasoning_tokens",
+};
 
 fn read(event: &Event, out: &mut Output) {
     openai_chat::read_delta(event.json.at("output.choices.0.message"), out);
-    out.read_by(RULES, USAGE, event);
+    out.apply_rules(RULES, event);
+    out.usage.read(event.json, USAGE);
 }

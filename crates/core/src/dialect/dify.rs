@@ -1,12 +1,15 @@
 //! Dify's chat apps, agents and workflows.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
+use super::usage::usage_paths;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "dify",
-    signs: "task_id&event=workflow_started|agent_thought|agent_message|text_chunk|message_end \
+    signatures: "task_id&event=workflow_started|agent_thought|agent_message|text_chunk|message_end \
         task_id|message_id&event=message&answer",
     read,
     marks_its_end: true,
@@ -30,8 +33,13 @@ const RULES: &[Rule] = &[
     Rule(Cancel, "", "event=workflow_finished&data.status=stopped"),
 ];
 
-const USAGE: &str = "metadata.usage.prompt_tokens - metadata.usage.completion_tokens";
+const USAGE: &str = usage_paths! {
+    input: "metadata.usage.prompt_tokens",
+    cached: "-",
+    output: "metadata.usage.completion_tokens",
+};
 
 fn read(event: &Event, out: &mut Output) {
-    out.read_by(RULES, USAGE, event);
+    out.apply_rules(RULES, event);
+    out.usage.read(event.json, USAGE);
 }

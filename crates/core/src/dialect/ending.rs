@@ -1,8 +1,9 @@
 //! How a stream says that it is over, or that it has failed.
 
-use super::{Event, Output};
-use crate::Field;
+use super::event::Event;
+use super::output::Output;
 use crate::json::Json;
+use crate::record::Field;
 
 /// Finish reasons that servers send while there is none yet.
 const NO_REASON_YET: &str = "null none 0 finish_reason_unspecified";
@@ -31,8 +32,8 @@ const ERROR_CODE: &str = "error.type|error.status|error.code|error_type|code";
 const MAX_CODE_BYTES: usize = 64;
 
 impl Output {
-    /// Takes a finish reason, or the absence of one.
-    pub fn finish_for(&mut self, reason: Json) {
+    /// Ends the answer if `reason` is a finish reason. One that is not a normal reason is a failure.
+    pub fn finish_with_reason(&mut self, reason: Json) {
         let reason = reason.literal();
         if reason.is_empty() || is_listed(reason, NO_REASON_YET) {
             return;
@@ -56,8 +57,10 @@ impl Output {
         }
     }
 
-    /// The same for an event of no dialect, which may be all that the server sends.
+    /// Marks the answer as failed if an event of no dialect is an error reply. Such a reply may be
+    /// all that the server sends.
     pub fn check_for_error_reply(&mut self, event: &Event) {
+        // FastAPI reports an error as an object whose only key is `detail`.
         let mut keys = event.json.children().map(Json::key);
         let is_fastapi_error = keys.next() == Some(b"detail") && keys.next().is_none();
         let is_error = is_fastapi_error || event.data.starts_with(b"[ERROR]");
@@ -75,33 +78,34 @@ impl Output {
         }
     }
 
-    /// Marks the answer as failed. `kind` is kept only if it is a code such as `rate_limit_error`:
-    /// a message could quote the prompt.
-    pub fn fail(&mut self, kind: Json) {
-        self.fail_with(kind.word());
+    /// Marks the answer as failed, with a JSON string as the error's code.
+    pub fn fail(&mut self, code: Json) {
+        self.fail_with(code.raw_string());
     }
 
+    /// Marks the answer as failed. `code` is kept only if it looks like `rate_limit_error`, because
+    /// a message could quote the prompt.
     pub fn fail_with(&mut self, code: &[u8]) {
         self.failed = true;
-        let is_of_a_code = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
-        let is_code = code.len() <= MAX_CODE_BYTES && code.iter().all(is_of_a_code);
-        if is_code && self.facts.get(Field::ErrorType).is_none() {
+        let is_code_byte = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-.".contains(byte);
+        let is_code = code.len() <= MAX_CODE_BYTES && code.iter().all(is_code_byte);
+        if is_code && self.stated_fields.get(Field::ErrorType).is_none() {
             let code = str::from_utf8(code).unwrap_or_default();
-            self.facts.set_text(Field::ErrorType, code);
+            self.stated_fields.set_text(Field::ErrorType, code);
         }
     }
 
     /// The server has given up an answer for which its client still waits. That is a failure, unless
     /// the reason says that a person asked for it.
-    pub fn abort_for(&mut self, reason: Json) {
-        let reason = reason.word();
-        let has = |word: &[u8]| {
+    pub fn abort_with_reason(&mut self, reason: Json) {
+        let reason = reason.raw_string();
+        let mentions = |word: &[u8]| {
             let mut parts = reason.windows(word.len());
             parts.any(|part| part.eq_ignore_ascii_case(word))
         };
-        if has(b"timeout") || has(b"timed out") {
+        if mentions(b"timeout") || mentions(b"timed out") {
             self.fail_with(b"timeout");
-        } else if has(b"user") || has(b"cancel") {
+        } else if mentions(b"user") || mentions(b"cancel") {
             self.cancelled = true;
         } else {
             self.fail_with(b"abort");

@@ -1,18 +1,23 @@
 //! Google's Gemini: `generateContent` as SSE or as one JSON array, and the Interactions API.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
+use super::usage::usage_paths;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "gemini",
-    signs: "candidates.0.content.parts|candidates.0.content.role|candidates.0.finishReason \
-        promptFeedback usageMetadata&content= event_type=interaction.*&interaction.id",
+    signatures: "candidates.0.content.parts|candidates.0.content.role|candidates.0.finishReason \
+        promptFeedback \
+        usageMetadata&content= \
+        event_type=interaction.*&interaction.id",
     read,
     marks_its_end: true,
 };
 
-/// For one candidate's part.
+/// The rules for one part of a candidate's content.
 pub(super) const PART: &[Rule] = &[
     Rule(Summary, "text", "thought=true"),
     Rule(Content, "text", "thought=false|"),
@@ -36,23 +41,24 @@ const RULES: &[Rule] = &[
     Rule(Cancel, "", "interaction.status=cancelled"),
 ];
 
-const USAGE: &str = "usageMetadata.promptTokenCount|interaction.usage.total_input_tokens \
-    usageMetadata.cachedContentTokenCount|interaction.usage.total_cached_tokens \
-    usageMetadata.candidatesTokenCount|interaction.usage.total_output_tokens \
-    usageMetadata.thoughtsTokenCount|interaction.usage.total_thought_tokens";
+const USAGE: &str = usage_paths! {
+    input: "usageMetadata.promptTokenCount|interaction.usage.total_input_tokens",
+    cached: "usageMetadata.cachedContentTokenCount|interaction.usage.total_cached_tokens",
+    output: "usageMetadata.candidatesTokenCount|interaction.usage.total_output_tokens",
+    reasoning: "usageMetadata.thoughtsTokenCount|interaction.usage.total_thought_tokens",
+};
 
 fn read(event: &Event, out: &mut Output) {
-    out.usage.reasoning_is_beside = true;
-    out.read_by(RULES, USAGE, event);
-    for candidate in event
-        .json
-        .get("candidates")
-        .children()
-        .filter(|candidate| candidate.is_first_choice())
-    {
-        for json in candidate.at("content.parts").children() {
-            out.read_by(PART, "", &Event { json, ..*event });
+    out.usage.output_excludes_reasoning = true;
+    out.apply_rules(RULES, event);
+    out.usage.read(event.json, USAGE);
+    for candidate in event.json.get("candidates").children() {
+        if !candidate.is_first_choice() {
+            continue;
         }
-        out.finish_for(candidate.get("finishReason"));
+        for json in candidate.at("content.parts").children() {
+            out.apply_rules(PART, &Event { json, ..*event });
+        }
+        out.finish_with_reason(candidate.get("finishReason"));
     }
 }

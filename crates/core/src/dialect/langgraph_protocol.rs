@@ -1,19 +1,23 @@
 //! LangGraph's current protocol. A client posts to `/commands`, and the run's events come on a
 //! subscription that may outlive the run: `/stream/events`, or a WebSocket.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
+use super::usage::usage_paths;
 
-/// Only messages are a sign. A client also subscribes to nothing but the lifecycle.
+/// Only a message is a signature, because a client also opens subscriptions that carry nothing but
+/// lifecycle events.
 pub(super) const DIALECT: Dialect = Dialect {
     name: "langgraph",
-    signs: "method=messages&params.data.event=message-start|content-block-*",
+    signatures: "method=messages&params.data.event=message-start|content-block-*",
     read,
     marks_its_end: true,
 };
 
-/// For the `params.data` of the `messages` channel.
+/// The rules for the `params.data` of the `messages` channel.
 const MESSAGE: &[Rule] = &[
     Rule(Id, "id", "event=message-start"),
     Rule(Model, "metadata.model", ""),
@@ -27,8 +31,12 @@ const MESSAGE: &[Rule] = &[
     Rule(Error, "code", "event=error"),
 ];
 
-const USAGE: &str = "usage.input_tokens usage.input_token_details.cache_read \
-    usage.output_tokens usage.output_token_details.reasoning";
+const USAGE: &str = usage_paths! {
+    input: "usage.input_tokens",
+    cached: "usage.input_token_details.cache_read",
+    output: "usage.output_tokens",
+    reasoning: "usage.output_token_details.reasoning",
+};
 
 fn read(event: &Event, out: &mut Output) {
     let data = Event {
@@ -36,18 +44,21 @@ fn read(event: &Event, out: &mut Output) {
         ..*event
     };
     if event.meets("method=lifecycle&params.namespace=[]") {
-        out.apply(End, "", "event=completed|interrupted", &data);
-        out.apply(Error, "", "event=failed", &data);
+        out.apply_rule(End, "", "event=completed|interrupted", &data);
+        out.apply_rule(Error, "", "event=failed", &data);
     }
     if !event.meets("method=messages") {
         return;
     }
     if data.meets("event=message-start") {
-        out.is_in_foreign_message = data.meets("role=human|system|tool");
-        // A run may have several messages.
-        out.ended &= out.is_in_foreign_message;
+        out.is_in_non_model_message = data.meets("role=human|system|tool");
+        if !out.is_in_non_model_message {
+            // A run may have several messages, so the end of the last one was not the run's.
+            out.ended = false;
+        }
     }
-    if !out.is_in_foreign_message {
-        out.read_by(MESSAGE, USAGE, &data);
+    if !out.is_in_non_model_message {
+        out.apply_rules(MESSAGE, &data);
+        out.usage.read(data.json, USAGE);
     }
 }

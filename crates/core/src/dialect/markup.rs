@@ -1,6 +1,6 @@
-//! Sorts text that has its reasoning marked up inside it: `<think>…</think>`, a lone `</think>` whose
-//! opening tag was part of the prompt, and the channels of OpenAI's harmony format. A tag may be split
-//! over events.
+//! Separates the answer from reasoning that is marked up inside the same text: `<think>…</think>`, a
+//! lone `</think>` whose opening tag was part of the prompt, and the channels of OpenAI's harmony
+//! format. A tag may be split over events.
 
 const THINK: &str = "<think>";
 const END_THINK: &str = "</think>";
@@ -15,7 +15,7 @@ const HARMONY_BREAKS: &[&str] = &["<|end|>", "<|return|>", "<|call|>", START, CH
 const MAX_HEADER_BYTES: usize = 128;
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Place {
+enum State {
     /// Only white space has come.
     #[default]
     Start,
@@ -30,7 +30,7 @@ enum Place {
     HarmonyToolCall,
 }
 
-impl Place {
+impl State {
     /// The tags that mean something here.
     fn tags(self) -> &'static [&'static str] {
         match self {
@@ -49,9 +49,9 @@ impl Place {
 pub(crate) struct Text {
     pub reasoning: String,
     pub content: String,
-    /// How many parts of tool calls it held.
+    /// How many parts of tool calls the read held.
     pub tool_parts: usize,
-    /// It has shown that the answer text of all earlier reads was reasoning.
+    /// The read has shown that the answer text of all earlier reads was reasoning.
     pub turns_content_into_reasoning: bool,
 }
 
@@ -63,7 +63,7 @@ impl Text {
         self.turns_content_into_reasoning = false;
     }
 
-    /// Grows with every piece of output.
+    /// A number that grows with every piece of output. Comparing two tells whether output came.
     pub fn amount(&self) -> usize {
         self.reasoning.len() + self.content.len() + self.tool_parts
     }
@@ -71,19 +71,20 @@ impl Text {
 
 #[derive(Default)]
 pub(crate) struct Markup {
-    place: Place,
-    /// What may be the start of a tag. It is held back.
+    state: State,
+    /// Text that is held back, because it may be the start of a tag.
     held: String,
+    /// The header of the current harmony message.
     header: String,
     /// The last two bytes of unmarked text.
     tail: [u8; 2],
 }
 
 impl Markup {
-    /// Adds a new piece of the model's text to `text`.
-    pub fn sort(&mut self, piece: &str, text: &mut Text) {
-        let is_settled = !matches!(self.place, Place::Start) && self.held.is_empty();
-        if is_settled && !piece.as_bytes().contains(&b'<') {
+    /// Adds a new piece of the model's text to the reasoning or to the answer in `text`.
+    pub fn classify(&mut self, piece: &str, text: &mut Text) {
+        let can_skip_tag_search = !matches!(self.state, State::Start) && self.held.is_empty();
+        if can_skip_tag_search && !piece.as_bytes().contains(&b'<') {
             self.write(piece, text);
             return;
         }
@@ -93,9 +94,9 @@ impl Markup {
                 self.release(text);
             }
             self.held.push(character);
-            let mut tags = self.place.tags().iter();
+            let mut tags = self.state.tags().iter();
             match tags.find(|tag| tag.starts_with(&self.held)) {
-                Some(tag) if tag.len() == self.held.len() => self.follow(tag, text),
+                Some(tag) if tag.len() == self.held.len() => self.apply_tag(tag, text),
                 Some(_) => {}
                 None => self.release(text),
             }
@@ -104,7 +105,7 @@ impl Markup {
 
     /// Whether a piece belongs to the answer as it stands.
     pub fn is_plain_answer(&self, piece: &str) -> bool {
-        matches!(self.place, Place::Unmarked | Place::Answer)
+        matches!(self.state, State::Unmarked | State::Answer)
             && self.held.is_empty()
             && piece.bytes().all(|byte| byte != b'<')
     }
@@ -118,19 +119,20 @@ impl Markup {
         };
     }
 
-    /// Takes all that follows for the answer.
-    pub fn pass_over(&mut self) {
-        self.place = Place::Answer;
+    /// Treats all further text as the answer, whatever tags it has.
+    pub fn ignore_tags(&mut self) {
+        self.state = State::Answer;
     }
 
-    /// The reasoning has come apart from the text, so the text so far was none.
+    /// Stops waiting for a lone `</think>`. The stream has its reasoning in a field of its own, so
+    /// the text so far was the answer.
     pub fn rule_out_lone_tag(&mut self) {
-        if self.place == Place::Unmarked {
-            self.place = Place::Answer;
+        if self.state == State::Unmarked {
+            self.state = State::Answer;
         }
     }
 
-    /// Gives back what looked like the start of a tag.
+    /// Writes the text that was held back, which has turned out to be no tag.
     pub fn release(&mut self, text: &mut Text) {
         let held = std::mem::take(&mut self.held);
         self.write(&held, text);
@@ -138,34 +140,38 @@ impl Markup {
 
     /// Whether text is held back that may yet turn out to be the start of the answer.
     pub fn holds_the_start(&self) -> bool {
-        self.place == Place::Start && !self.held.is_empty()
+        self.state == State::Start && !self.held.is_empty()
     }
 
     fn write(&mut self, piece: &str, text: &mut Text) {
-        if self.place == Place::Start && !piece.trim_ascii().is_empty() {
-            self.place = Place::Unmarked;
+        if self.state == State::Start && !piece.trim_ascii().is_empty() {
+            self.state = State::Unmarked;
         }
-        match self.place {
-            Place::Start | Place::Answer | Place::HarmonyFinal => text.content.push_str(piece),
-            Place::Thinking | Place::HarmonyAnalysis => text.reasoning.push_str(piece),
-            Place::Unmarked => {
+        match self.state {
+            State::Start | State::Answer | State::HarmonyFinal => text.content.push_str(piece),
+            State::Thinking | State::HarmonyAnalysis => text.reasoning.push_str(piece),
+            State::Unmarked => {
                 text.content.push_str(piece);
                 self.note_answer(piece);
             }
-            Place::HarmonyHeader => {
+            State::HarmonyHeader => {
                 let room = MAX_HEADER_BYTES.saturating_sub(self.header.len());
                 let kept = piece.chars().filter(char::is_ascii).take(room);
                 self.header.extend(kept);
             }
-            Place::HarmonyToolCall => text.tool_parts += usize::from(!piece.is_empty()),
+            State::HarmonyToolCall => {
+                if !piece.is_empty() {
+                    text.tool_parts += 1;
+                }
+            }
         }
     }
 
-    /// A whole tag has come, and is what is held.
-    fn follow(&mut self, tag: &str, text: &mut Text) {
-        if self.place == Place::Unmarked {
+    /// Changes the state for a whole tag, which is the text in `held`.
+    fn apply_tag(&mut self, tag: &str, text: &mut Text) {
+        if self.state == State::Unmarked {
             if tag == THINK || self.is_in_a_sentence() {
-                self.place = Place::Answer;
+                self.state = State::Answer;
                 self.release(text);
                 return;
             }
@@ -174,11 +180,11 @@ impl Markup {
             text.turns_content_into_reasoning = true;
         }
         self.held.clear();
-        self.place = match tag {
-            THINK => Place::Thinking,
-            END_THINK => Place::Answer,
+        self.state = match tag {
+            THINK => State::Thinking,
+            END_THINK => State::Answer,
             MESSAGE => channel_named_in(&std::mem::take(&mut self.header)),
-            _ => Place::HarmonyHeader,
+            _ => State::HarmonyHeader,
         };
     }
 
@@ -192,14 +198,19 @@ impl Markup {
     }
 }
 
-/// A header is such as `assistant<|channel|>commentary to=functions.search`.
-fn channel_named_in(header: &str) -> Place {
-    let has = |word: &[u8]| header.as_bytes().windows(word.len()).any(|it| it == word);
+/// Reads a header such as `assistant<|channel|>commentary to=functions.search`.
+fn channel_named_in(header: &str) -> State {
+    let has = |word: &[u8]| {
+        header
+            .as_bytes()
+            .windows(word.len())
+            .any(|part| part == word)
+    };
     if has(b"to=") {
-        Place::HarmonyToolCall
+        State::HarmonyToolCall
     } else if has(b"analysis") {
-        Place::HarmonyAnalysis
+        State::HarmonyAnalysis
     } else {
-        Place::HarmonyFinal
+        State::HarmonyFinal
     }
 }

@@ -1,17 +1,21 @@
 //! Mastra's agents and workflows. Their events have the AI SDK's types, with the rest in a `payload`.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
+use super::usage::usage_paths;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "mastra",
-    signs: "type&runId&from&payload={* type=text-start|text-delta|reasoning-*&payload.id|payload.text",
+    signatures: "type&runId&from&payload={* \
+        type=text-start|text-delta|reasoning-*&payload.id|payload.text",
     read,
     marks_its_end: true,
 };
 
-/// These also hold for an agent's event that a workflow or a network passes on.
+/// The rules for output. They also apply to an agent's event that a workflow or a network passes on.
 const OUTPUT: &[Rule] = &[
     Rule(Content, "payload.text", "type=*text-delta"),
     Rule(Reasoning, "payload.text", "type=reasoning-delta"),
@@ -30,7 +34,12 @@ const RUN: &[Rule] = &[
     Rule(Cancel, "", "type=workflow-canceled"),
 ];
 
-const USAGE: &str = "inputTokens cachedInputTokens outputTokens reasoningTokens";
+const USAGE: &str = usage_paths! {
+    input: "inputTokens",
+    cached: "cachedInputTokens",
+    output: "outputTokens",
+    reasoning: "reasoningTokens",
+};
 
 fn read(event: &Event, out: &mut Output) {
     let json = if event.meets("type=workflow-step-output") {
@@ -40,7 +49,7 @@ fn read(event: &Event, out: &mut Output) {
     } else {
         event.json
     };
-    out.read_by(OUTPUT, "", &Event { json, ..*event });
-    out.read_by(RUN, "", event);
+    out.apply_rules(OUTPUT, &Event { json, ..*event });
+    out.apply_rules(RUN, event);
     out.usage.read(event.json.at("payload.output.usage"), USAGE);
 }

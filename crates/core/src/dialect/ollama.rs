@@ -1,13 +1,16 @@
 //! Ollama's `/api/chat` and `/api/generate`.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
-use crate::Field;
+use super::usage::usage_paths;
+use crate::record::Field;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "ollama",
-    signs: "model&done=true|false&message|response|thinking|created_at",
+    signatures: "model&done=true|false&message|response|thinking|created_at",
     read,
     marks_its_end: true,
 };
@@ -21,10 +24,17 @@ const RULES: &[Rule] = &[
     Rule(Error, "", "done_reason=error"),
 ];
 
+const USAGE: &str = usage_paths! {
+    input: "prompt_eval_count",
+    cached: "-",
+    output: "eval_count",
+};
+
 const NANOSECOND_MS: f64 = 1e-6;
 
 fn read(event: &Event, out: &mut Output) {
-    out.read_by(RULES, "prompt_eval_count - eval_count", event);
+    out.apply_rules(RULES, event);
+    out.usage.read(event.json, USAGE);
     let duration = |name| event.json.get(name).number();
     out.set_timing(
         Field::PrefillMs,
@@ -32,8 +42,13 @@ fn read(event: &Event, out: &mut Output) {
         NANOSECOND_MS,
     );
     // The total includes loading the model and waiting for the scheduler.
-    let before_output = duration("total_duration")
-        .zip(duration("eval_duration"))
-        .map(|(total, output)| total - output);
-    out.set_timing(Field::ServerFirstTokenMs, before_output, NANOSECOND_MS);
+    if let Some(total) = duration("total_duration")
+        && let Some(output) = duration("eval_duration")
+    {
+        out.set_timing(
+            Field::ServerFirstTokenMs,
+            Some(total - output),
+            NANOSECOND_MS,
+        );
+    }
 }

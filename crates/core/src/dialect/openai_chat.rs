@@ -1,12 +1,18 @@
 //! OpenAI's chat completions, and the many servers that are more or less compatible with them.
 
-use super::{Dialect, Event, Output};
-use crate::Field;
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
+use super::usage::usage_paths;
 use crate::json::Json;
+use crate::record::Field;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "openai-chat",
-    signs: "choices.0.delta={* choices.0.message={* object=chat.completion.chunk choices=[]&id&model",
+    signatures: "choices.0.delta={* \
+        choices.0.message={* \
+        object=chat.completion.chunk \
+        choices=[]&id&model",
     read,
     marks_its_end: true,
 };
@@ -14,6 +20,20 @@ pub(super) const DIALECT: Dialect = Dialect {
 /// Where servers put the reasoning in a delta.
 const REASONING_PATHS: &str = "reasoning_content reasoning reasoning_text thinking thinking_content \
     thought thoughts reasoning.content|reasoning.text thinking.content|thinking.text";
+
+const USAGE: &str = usage_paths! {
+    input: "prompt_tokens",
+    cached: "prompt_tokens_details.cached_tokens|prompt_cache_hit_tokens|cached_tokens",
+    output: "completion_tokens",
+    reasoning: "completion_tokens_details.reasoning_tokens|reasoning_tokens",
+};
+
+/// The paths within llama.cpp's `timings`. The input has to be worked out from two counts.
+const LLAMA_CPP_USAGE: &str = usage_paths! {
+    input: "-",
+    cached: "cache_n",
+    output: "predicted_n",
+};
 
 fn read(event: &Event, out: &mut Output) {
     read_chunk(event, out, read_choice);
@@ -29,12 +49,12 @@ pub(super) fn read_chunk(event: &Event, out: &mut Output, read_choice: fn(Json, 
         match member.key() {
             b"id" => out.set_id(member),
             b"model" => out.set_model(member),
-            b"object" if member.word() == b"error" => out.fail(event.json.get("type")),
+            b"object" if member.raw_string() == b"error" => out.fail(event.json.get("type")),
             b"choices" => {
                 for choice in member.children().filter(|choice| choice.is_first_choice()) {
-                    let amount = out.amount();
+                    let amount_before = out.amount();
                     read_choice(choice, out);
-                    read_end_of_choice(choice, out.amount() > amount, out);
+                    read_end_of_choice(choice, amount_before, out);
                 }
             }
             b"error" => out.check_for_error(event),
@@ -45,27 +65,31 @@ pub(super) fn read_chunk(event: &Event, out: &mut Output, read_choice: fn(Json, 
                 out.failed |= member.get("error").is_filled();
             }
             b"timings" => read_llama_cpp_timings(member, out),
-            b"time_info" => read_stages(member, out),
+            b"time_info" => read_server_stages(member, out),
             b"metrics" => read_vllm_metrics(member, out),
             _ => {}
         }
     }
 }
 
-fn read_end_of_choice(choice: Json, has_output: bool, out: &mut Output) {
+/// `amount_before` is the amount of output before this choice was read.
+fn read_end_of_choice(choice: Json, amount_before: usize, out: &mut Output) {
+    let has_output = out.amount() > amount_before;
     for member in choice.children() {
         match member.key() {
             b"error" if member.is_filled() => out.fail(member.at("type|code")),
             b"usage" => read_usage(member, out),
             b"finish_reason" if member.is_filled() => {
-                out.finish_for(member);
-                out.finishing_chunks = if has_output {
-                    out.finishing_chunks + 1
+                out.finish_with_reason(member);
+                if has_output {
+                    out.finishing_chunks += 1;
                 } else {
-                    0
-                };
+                    out.finishing_chunks = 0;
+                }
                 // Some relays put a finish reason on every chunk. Then only `[DONE]` is the end.
-                out.ended &= out.finishing_chunks < 2;
+                if out.finishing_chunks >= 2 {
+                    out.ended = false;
+                }
             }
             _ => {}
         }
@@ -84,9 +108,7 @@ fn read_choice(choice: Json, out: &mut Output) {
 
 pub(super) fn read_delta(delta: Json, out: &mut Output) {
     // Reasoning goes first, so that the same text between tags in the content is not counted too.
-    let is_reasoning =
-        |member: Json| matches!(member.key(), [b'r', b'e', b'a', ..] | [b't', b'h', ..]);
-    if delta.children().any(is_reasoning) {
+    if delta.children().any(may_be_reasoning) {
         read_reasoning(delta, out);
     }
     for member in delta.children() {
@@ -94,12 +116,18 @@ pub(super) fn read_delta(delta: Json, out: &mut Output) {
             b"content" => out.add_blocks(member),
             b"refusal" => out.add_content(member),
             b"audio" => out.add_content(member.get("transcript")),
-            b"tool_calls" | b"function_call" | b"executed_tools" => {
-                out.add_tool_if(member.is_filled())
+            b"tool_calls" | b"function_call" | b"executed_tools" if member.is_filled() => {
+                out.add_tool_part()
             }
             _ => {}
         }
     }
+}
+
+/// A quick test that saves looking up every path of reasoning on every token. Their keys all start
+/// with `rea` or `th`.
+fn may_be_reasoning(member: Json) -> bool {
+    matches!(member.key(), [b'r', b'e', b'a', ..] | [b't', b'h', ..])
 }
 
 /// Some servers send the same text under two names. It counts once.
@@ -107,7 +135,7 @@ fn read_reasoning(delta: Json, out: &mut Output) {
     let mut places = REASONING_PATHS
         .split_ascii_whitespace()
         .map(|path| delta.at(path));
-    if let Some(text) = places.find(|text| !text.word().is_empty()) {
+    if let Some(text) = places.find(|text| !text.raw_string().is_empty()) {
         out.add_reasoning(text);
         return;
     }
@@ -122,19 +150,16 @@ fn read_usage(report: Json, out: &mut Output) {
         return;
     }
     let usage = &mut out.usage;
-    usage.read(
-        report,
-        "prompt_tokens prompt_tokens_details.cached_tokens|prompt_cache_hit_tokens|cached_tokens \
-         completion_tokens completion_tokens_details.reasoning_tokens|reasoning_tokens",
-    );
+    usage.read(report, USAGE);
     // xAI leaves reasoning out of the completion. Only its total gives that away.
-    if let (Some(input), Some(output), Some(reasoning)) =
-        (usage.input, usage.output, usage.reasoning)
+    if let Some(input) = usage.input
+        && let Some(output) = usage.output
+        && let Some(reasoning) = usage.reasoning
     {
-        usage.reasoning_is_beside =
+        usage.output_excludes_reasoning =
             report.get("total_tokens").number() == Some(input + output + reasoning);
     }
-    read_stages(report, out);
+    read_server_stages(report, out);
 }
 
 /// llama.cpp does not report its queue, so `server_first_token_ms` stays unknown.
@@ -142,37 +167,29 @@ fn read_llama_cpp_timings(timings: Json, out: &mut Output) {
     out.set_timing(Field::PrefillMs, timings.get("prompt_ms").number(), 1.0);
     // `usage` comes only on request, but these counts always do. `prompt_n` leaves out the cache.
     let usage = &mut out.usage;
-    usage.read(timings, "- cache_n predicted_n");
+    usage.read(timings, LLAMA_CPP_USAGE);
     if let Some(uncached) = timings.get("prompt_n").number() {
         usage.input = Some(uncached + usage.cached.unwrap_or(0.0));
     }
 }
 
-/// Groq and Cerebras, in seconds.
-fn read_stages(stages: Json, out: &mut Output) {
-    let (queue, prefill) = (
-        stages.get("queue_time").number(),
-        stages.get("prompt_time").number(),
-    );
+/// Reads the timings of Groq and Cerebras, which are in seconds.
+fn read_server_stages(stages: Json, out: &mut Output) {
+    let queue = stages.get("queue_time").number();
+    let prefill = stages.get("prompt_time").number();
     out.set_timing(Field::QueueMs, queue, 1000.0);
     out.set_timing(Field::PrefillMs, prefill, 1000.0);
-    out.set_timing(
-        Field::ServerFirstTokenMs,
-        queue.zip(prefill).map(|(queue, prefill)| queue + prefill),
-        1000.0,
-    );
+    out.set_timing(Field::ServerFirstTokenMs, sum(queue, prefill), 1000.0);
 }
 
 /// vLLM's time to first token runs from scheduling, so the queue is added.
 pub(super) fn read_vllm_metrics(metrics: Json, out: &mut Output) {
-    let (queue, rest) = (
-        metrics.get("queue_time_ms").number(),
-        metrics.get("time_to_first_token_ms").number(),
-    );
+    let queue = metrics.get("queue_time_ms").number();
+    let after_queue = metrics.get("time_to_first_token_ms").number();
     out.set_timing(Field::QueueMs, queue, 1.0);
-    out.set_timing(
-        Field::ServerFirstTokenMs,
-        queue.zip(rest).map(|(queue, rest)| queue + rest),
-        1.0,
-    );
+    out.set_timing(Field::ServerFirstTokenMs, sum(queue, after_queue), 1.0);
+}
+
+fn sum(first: Option<f64>, second: Option<f64>) -> Option<f64> {
+    Some(first? + second?)
 }

@@ -1,18 +1,23 @@
 //! OpenAI's Responses API. The type is read from the JSON, because some servers name no events.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::openai_chat;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
+use super::usage::usage_paths;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "openai-responses",
-    signs: "type=response.*&response.id|response.status|response.error|item_id|item.type \
+    signatures: "type=response.*&response.id|response.status|response.error|item_id|item.type \
         type=response.output_text.delta|response.reasoning_*&delta",
     read,
     marks_its_end: true,
 };
 
-/// Many events have a `delta`, and the closing ones repeat the whole text.
+/// Each rule for text names its event types, because many other events have a `delta` too, and the
+/// closing events repeat the whole text.
 const RULES: &[Rule] = &[
     Rule(
         Content,
@@ -56,11 +61,15 @@ const RULES: &[Rule] = &[
     Rule(Cancel, "", "response.status=cancelled"),
 ];
 
-const USAGE: &str = "input_tokens input_tokens_details.cached_tokens|input_token_details.cached_tokens \
-    output_tokens output_tokens_details.reasoning_tokens";
+const USAGE: &str = usage_paths! {
+    input: "input_tokens",
+    cached: "input_tokens_details.cached_tokens|input_token_details.cached_tokens",
+    output: "output_tokens",
+    reasoning: "output_tokens_details.reasoning_tokens",
+};
 
 pub(super) fn read(event: &Event, out: &mut Output) {
-    out.read_by(RULES, "", event);
+    out.apply_rules(RULES, event);
     out.usage.read(event.json.at("response.usage"), USAGE);
-    super::openai_chat::read_vllm_metrics(event.json.at("response.metrics"), out);
+    openai_chat::read_vllm_metrics(event.json.at("response.metrics"), out);
 }

@@ -1,18 +1,19 @@
 //! What a dialect has found in a stream so far.
 
-use super::langgraph::Counted;
 use super::markup::{Markup, Text};
+use super::message_lengths::MessageLengths;
 use super::repeats::Repeats;
 use super::usage::Usage;
 use crate::json::{Json, append_utf8};
-use crate::{Field, Record};
+use crate::record::{Field, Record};
 
 /// The ways in which reasoning can come. Some servers send the same text in two of them, so only the
 /// first that a stream uses is counted.
 #[derive(Clone, Copy, PartialEq)]
 enum ReasoningSource {
+    /// A field of its own in the event.
     Field,
-    /// In fewer words than were billed.
+    /// A summary, which is shorter than what was billed.
     Summary,
     /// Marked up within the answer's text.
     Markup,
@@ -30,23 +31,23 @@ pub(crate) struct Output {
     pub cancelled: bool,
     /// The reasoning text is a summary, not the tokens that were billed.
     pub summarised: bool,
-    /// The stream must not close now, though its dialect has no end marker.
+    /// A message is incomplete, so a close now truncates it, even in a dialect without an end marker.
     pub is_in_mid_message: bool,
     /// Deltas have come, so a whole message would only repeat them.
     pub has_streamed: bool,
     /// How many chunks in a row have had both output and a finish reason.
     pub finishing_chunks: u32,
     /// The message under way is not the model's, but a person's or a tool's.
-    pub is_in_foreign_message: bool,
+    pub is_in_non_model_message: bool,
     pub usage: Usage,
     /// Fields that the stream states outright: ids, the model, server timings, the error's type.
-    pub facts: Record,
+    pub stated_fields: Record,
     pub markup: Markup,
-    pub messages: Vec<Counted>,
+    pub message_lengths: MessageLengths,
     reasoning_source: Option<ReasoningSource>,
     content_repeats: Repeats,
     reasoning_repeats: Repeats,
-    /// The piece of text that is being added. It is kept for its memory.
+    /// The piece of text that is being added. It is a field so that its allocation is reused.
     piece: String,
     /// The start of a character whose end is in the next read of plain text.
     cut_character: Vec<u8>,
@@ -57,28 +58,30 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    /// Has `read` read one event, and returns whether that carried output.
+    /// Calls `read`, which reads one event, and returns whether that event carried output.
     pub fn read_event(&mut self, read: &mut dyn FnMut(&mut Self)) -> bool {
         let had_ended = std::mem::take(&mut self.ended);
-        let amount = self.amount();
+        let amount_before = self.amount();
         read(self);
         if self.failed && !self.has_had_output {
             // Text that comes only with an error, or after it, is the error's message.
             self.text.clear();
         }
-        let has_output = self.amount() > amount;
+        let has_output = self.amount() > amount_before;
         self.has_had_output |= has_output;
-        // Output after an end shows that it was none.
-        self.ended |= had_ended && !has_output;
+        // An earlier end still holds, unless more output has come after it.
+        if had_ended && !has_output {
+            self.ended = true;
+        }
         has_output
     }
 
-    /// Gives out what was held back, since no more will come.
+    /// Adds the text that was held back, since no more will come.
     pub fn close(&mut self) {
-        let mistaken = self.reasoning_repeats.take_mistaken();
-        self.text.reasoning.push_str(&mistaken);
-        self.piece = self.content_repeats.take_mistaken();
-        self.sort_piece();
+        let false_repeats = self.reasoning_repeats.take_false_repeats();
+        self.text.reasoning.push_str(&false_repeats);
+        self.piece = self.content_repeats.take_false_repeats();
+        self.classify_piece();
         self.markup.release(&mut self.text);
     }
 
@@ -92,7 +95,11 @@ impl Output {
     }
 
     fn add_reasoning_from(&mut self, source: ReasoningSource, text: Json) {
-        if text.word().is_empty() || *self.reasoning_source.get_or_insert(source) != source {
+        if text.raw_string().is_empty() {
+            return;
+        }
+        let first_source = *self.reasoning_source.get_or_insert(source);
+        if source != first_source {
             return;
         }
         self.piece.clear();
@@ -101,7 +108,8 @@ impl Output {
         self.text.reasoning.push_str(&self.piece);
     }
 
-    /// This runs on every token, so an ordinary piece is written straight to its place.
+    /// Adds a JSON string to the answer. This runs on every token, so the piece is decoded straight
+    /// into its place, and is only taken out again if it may hold a tag or a repeat.
     pub fn add_content(&mut self, text: Json) {
         let start = self.text.content.len();
         text.append_to(&mut self.text.content);
@@ -115,18 +123,18 @@ impl Output {
         self.piece.push_str(piece);
         self.text.content.truncate(start);
         self.content_repeats.remove_from(&mut self.piece);
-        self.sort_piece();
+        self.classify_piece();
     }
 
-    /// Answer text that is not JSON.
+    /// Adds answer text that is not JSON.
     pub fn add_plain(&mut self, bytes: &[u8]) {
         self.piece.clear();
         self.cut_character.extend_from_slice(bytes);
         self.cut_character = append_utf8(&self.cut_character, &mut self.piece).into();
-        self.sort_piece();
+        self.classify_piece();
     }
 
-    /// What was taken for plain text was something else.
+    /// Forgets the text so far, because the stream has turned out not to be plain text.
     pub fn forget_text(&mut self) {
         self.text.clear();
         self.cut_character.clear();
@@ -137,48 +145,49 @@ impl Output {
     }
 
     /// Adds a piece of the model's text to the answer, or to the reasoning if it is marked up as that.
-    fn sort_piece(&mut self) {
+    fn classify_piece(&mut self) {
         let source = self.reasoning_source;
-        let has_other_source = source.is_some_and(|it| it != ReasoningSource::Markup);
+        let has_other_source = source.is_some_and(|source| source != ReasoningSource::Markup);
         if has_other_source {
             self.markup.rule_out_lone_tag();
         }
         let length = self.text.reasoning.len();
-        self.markup.sort(&self.piece, &mut self.text);
+        self.markup.classify(&self.piece, &mut self.text);
         if self.text.reasoning.len() == length && !self.text.turns_content_into_reasoning {
             return;
         }
         if has_other_source {
+            // The marked-up reasoning only repeats what the other source has sent.
             self.text.reasoning.truncate(length);
         } else {
             self.reasoning_source = Some(ReasoningSource::Markup);
         }
     }
 
-    /// Content in the form of a string, or of a list of text and thinking blocks.
+    /// Adds content that is a string, or a list of text and thinking blocks.
     pub fn add_blocks(&mut self, content: Json) {
         self.add_content(content);
         for block in content.children() {
             self.add_content(block);
-            match block.get("type").word() {
+            match block.get("type").raw_string() {
                 b"text" | b"" => self.add_content(block.get("text")),
                 b"thinking" | b"reasoning" => {
                     let thinking = block.at("thinking|reasoning|summary");
                     self.add_reasoning(thinking);
-                    thinking
-                        .children()
-                        .for_each(|part| self.add_reasoning(part.get("text")));
+                    for part in thinking.children() {
+                        self.add_reasoning(part.get("text"));
+                    }
                 }
                 _ => {}
             }
         }
     }
 
-    pub fn add_tool_if(&mut self, is_tool: bool) {
-        self.text.tool_parts += usize::from(is_tool);
+    pub fn add_tool_part(&mut self) {
+        self.text.tool_parts += 1;
     }
 
-    /// Grows with every piece of output.
+    /// A number that grows with every piece of output. Comparing two tells whether output came.
     pub fn amount(&self) -> usize {
         self.text.amount()
     }
@@ -196,26 +205,25 @@ impl Output {
         }
     }
 
+    /// Returns false if `name` is empty or no string, so that a later event can still give one.
     fn set_name(&mut self, field: Field, name: Json) -> bool {
         let mut text = String::new();
         name.append_to(&mut text);
-        self.facts.set_text(
-            field,
-            if field == Field::Model {
-                without_folders(&text)
-            } else {
-                &text
-            },
-        );
+        let stored = if field == Field::Model {
+            without_folders(&text)
+        } else {
+            &text
+        };
+        self.stated_fields.set_text(field, stored);
         !text.is_empty()
     }
 
     /// Sets a server's timing, given in units of `unit_ms`.
     pub fn set_timing(&mut self, field: Field, value: Option<f64>, unit_ms: f64) {
         if let Some(value) = value {
-            // To the microsecond, which hides the rounding of the product.
-            self.facts
-                .set_number(field, (value * unit_ms * 1000.0 + 0.5).floor() / 1000.0);
+            // Rounding to the microsecond hides the floating-point error of the product.
+            let microseconds = (value * unit_ms * 1000.0 + 0.5).floor();
+            self.stated_fields.set_number(field, microseconds / 1000.0);
         }
     }
 }
@@ -227,15 +235,16 @@ fn without_folders(model: &str) -> &str {
             model.as_bytes(),
             [b'/' | b'.' | b'~' | b'\\', ..] | [_, b':', b'\\' | b'/', ..]
         );
-    let trimmed = model
-        .as_bytes()
-        .strip_suffix(b"/")
-        .unwrap_or(model.as_bytes());
-    let start = trimmed
+    if !is_path {
+        return model;
+    }
+    let bytes = model.as_bytes();
+    let trimmed = bytes.strip_suffix(b"/").unwrap_or(bytes);
+    match trimmed
         .iter()
         .rposition(|&byte| byte == b'/' || byte == b'\\')
-        .filter(|_| is_path);
-    start
-        .and_then(|start| model.get(start + 1..trimmed.len()))
-        .unwrap_or(model)
+    {
+        Some(separator) => model.get(separator + 1..trimmed.len()).unwrap_or(model),
+        None => model,
+    }
 }

@@ -1,12 +1,15 @@
 //! Hugging Face's Text Generation Inference, on its own `/generate_stream`.
 
+use super::definition::Dialect;
+use super::event::Event;
+use super::output::Output;
 use super::rules::Role::*;
 use super::rules::Rule;
-use super::{Dialect, Event, Output};
+use super::usage::usage_paths;
 
 pub(super) const DIALECT: Dialect = Dialect {
     name: "tgi",
-    signs: "token.special=true|false",
+    signatures: "token.special=true|false",
     read,
     marks_its_end: true,
 };
@@ -17,11 +20,14 @@ const RULES: &[Rule] = &[
     Rule(Finish, "details.finish_reason", ""),
 ];
 
+const USAGE: &str = usage_paths! {
+    input: "details.input_length",
+    cached: "-",
+    output: "details.generated_tokens",
+};
+
 fn read(event: &Event, out: &mut Output) {
-    out.read_by(
-        RULES,
-        "details.input_length - details.generated_tokens",
-        event,
-    );
+    out.apply_rules(RULES, event);
+    out.usage.read(event.json, USAGE);
     out.ended |= event.json.has("generated_text");
 }

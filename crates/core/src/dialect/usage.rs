@@ -2,7 +2,23 @@
 //! reasoning, whichever way the provider counts.
 
 use crate::json::Json;
-use crate::{Field, Record};
+use crate::record::{Field, Record};
+
+/// Says where a provider's token counts are, for [`Usage::read`]. Each value is a path, or `"-"` for
+/// a count that the provider lacks. The last two counts may be left out.
+///
+/// The paths are joined into one string, which takes less room in the kit than a struct would.
+macro_rules! usage_paths {
+    (
+        input: $input:literal,
+        cached: $cached:literal,
+        output: $output:literal,
+        $(reasoning: $reasoning:literal, $(cache_writes: $cache_writes:literal,)?)?
+    ) => {
+        concat!($input, " ", $cached, " ", $output $(, " ", $reasoning $(, " ", $cache_writes)?)?)
+    };
+}
+pub(super) use usage_paths;
 
 #[derive(Default)]
 pub(crate) struct Usage {
@@ -12,23 +28,24 @@ pub(crate) struct Usage {
     pub reasoning: Option<f64>,
     pub cache_writes: Option<f64>,
     /// The provider's input count leaves out what was read from or written to the cache.
-    pub cache_is_beside: bool,
+    pub input_excludes_cache: bool,
     /// The provider's output count leaves out the reasoning.
-    pub reasoning_is_beside: bool,
+    pub output_excludes_reasoning: bool,
 }
 
 impl Usage {
     /// Takes the counts that `report` has. Later reports replace earlier ones, count by count.
-    ///
-    /// `paths` says where they stand, separated by spaces: input, cached, output, reasoning and
-    /// cache writes. `-` stands for a count that the provider lacks.
+    /// `paths` comes from [`usage_paths`].
     pub fn read(&mut self, report: Json, paths: &str) {
         self.read_paths(report, &mut paths.split_ascii_whitespace());
     }
 
+    /// Does the same with one path for each count, in the order of [`Self::counts`].
     pub fn read_paths(&mut self, report: Json, paths: &mut dyn Iterator<Item = &str>) {
         for (count, path) in self.counts().into_iter().zip(paths) {
-            *count = report.at(path).number().or(*count);
+            if let Some(number) = report.at(path).number() {
+                *count = Some(number);
+            }
         }
     }
 
@@ -42,41 +59,41 @@ impl Usage {
         ]
     }
 
-    /// Takes counts that already follow the record's rules.
+    /// Takes counts that already follow the record's rules, if they have the input or the output.
     pub fn replace_with(&mut self, counts: &Record) {
-        let fields = [
-            Field::InputTokens,
-            Field::CachedTokens,
-            Field::OutputTokens,
-            Field::ReasoningTokens,
-        ];
-        if let counts @ ([Some(_), ..] | [_, _, Some(_), _]) =
-            fields.map(|field| counts.number(field))
-        {
-            let [input, cached, output, reasoning] = counts;
-            *self = Self {
-                input,
-                cached,
-                output,
-                reasoning,
-                ..Self::default()
-            };
+        let replacement = Self {
+            input: counts.number(Field::InputTokens),
+            cached: counts.number(Field::CachedTokens),
+            output: counts.number(Field::OutputTokens),
+            reasoning: counts.number(Field::ReasoningTokens),
+            ..Self::default()
+        };
+        if replacement.input.is_some() || replacement.output.is_some() {
+            *self = replacement;
         }
     }
 
     pub fn write_to(&self, record: &mut Record) {
-        let beside = |is_beside, count: Option<f64>| count.filter(|_| is_beside).unwrap_or(0.0);
-        let cache = beside(self.cache_is_beside, self.cached)
-            + beside(self.cache_is_beside, self.cache_writes);
-        let reasoning = self.reasoning.filter(|_| self.reasoning_is_beside);
-        record.measure(Field::InputTokens, self.input.map(|input| input + cache));
+        record.measure(Field::InputTokens, self.input_with_cache());
         record.measure(Field::CachedTokens, self.cached);
-        record.measure(
-            Field::OutputTokens,
-            self.output
-                .map(|output| output + reasoning.unwrap_or(0.0))
-                .or(reasoning),
-        );
+        record.measure(Field::OutputTokens, self.output_with_reasoning());
         record.measure(Field::ReasoningTokens, self.reasoning);
+    }
+
+    fn input_with_cache(&self) -> Option<f64> {
+        if !self.input_excludes_cache {
+            return self.input;
+        }
+        let cache = self.cached.unwrap_or(0.0) + self.cache_writes.unwrap_or(0.0);
+        Some(self.input? + cache)
+    }
+
+    fn output_with_reasoning(&self) -> Option<f64> {
+        if self.output_excludes_reasoning
+            && let Some(reasoning) = self.reasoning
+        {
+            return Some(self.output.unwrap_or(0.0) + reasoning);
+        }
+        self.output
     }
 }

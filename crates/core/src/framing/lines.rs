@@ -11,19 +11,18 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    pub fn push(&mut self, bytes: &[u8], line: &mut dyn FnMut(&[u8])) {
+    pub fn push(&mut self, bytes: &[u8], on_line: &mut dyn FnMut(&[u8])) {
         let mut start = 0;
         while let Some(end) = find_either(bytes, start, b'\n', b'\r') {
-            let (text, is_cr) = (
-                bytes.get(start..end).unwrap_or_default(),
-                bytes.get(end) == Some(&b'\r'),
-            );
+            let text = bytes.get(start..end).unwrap_or_default();
+            let is_cr = bytes.get(end) == Some(&b'\r');
+            let is_lf_of_crlf = !is_cr && self.after_cr && text.is_empty();
             if !self.partial.is_empty() {
                 self.partial.extend_from_slice(text);
-                line(&self.partial);
+                on_line(&self.partial);
                 self.partial.clear();
-            } else if is_cr || !self.after_cr || !text.is_empty() {
-                line(text);
+            } else if !is_lf_of_crlf {
+                on_line(text);
             }
             self.after_cr = is_cr;
             start = end + 1;
@@ -33,7 +32,7 @@ impl Lines {
         }
     }
 
-    pub fn gathered(&self) -> usize {
+    pub fn buffered_bytes(&self) -> usize {
         self.partial.len()
     }
 }

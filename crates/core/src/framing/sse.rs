@@ -1,6 +1,6 @@
 //! Server-sent events, line by line.
 
-use super::Emit;
+use super::emit::Emit;
 
 #[derive(Default)]
 pub(crate) struct Sse {
@@ -10,8 +10,9 @@ pub(crate) struct Sse {
 }
 
 impl Sse {
-    pub fn line(&mut self, line: &[u8], emit: Emit) {
+    pub fn read_line(&mut self, line: &[u8], emit: Emit) {
         match line {
+            // An empty line ends the event.
             [] => {
                 if self.has_data || self.name == b"error" {
                     emit(&self.name, &self.data);
@@ -42,7 +43,7 @@ impl Sse {
         }
     }
 
-    pub fn gathered(&self) -> usize {
+    pub fn buffered_bytes(&self) -> usize {
         self.data.len()
     }
 }

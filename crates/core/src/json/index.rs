@@ -1,6 +1,7 @@
-//! The one pass over an event's bytes.
+//! Scans an event's bytes once, and notes where each JSON value lies.
 
-use super::Document;
+use super::node::Node;
+use super::value::Document;
 use crate::search::find_either;
 
 /// How deeply an event may nest.
@@ -9,19 +10,8 @@ const MAX_DEPTH: usize = 128;
 /// How many values an event may hold. This bounds the index at 10 MB.
 const MAX_VALUES: usize = 500_000;
 
-/// Where one value lies. Values are listed in the order in which they start.
-#[derive(Clone, Copy)]
-pub(super) struct Node {
-    pub key_start: u32,
-    pub key_end: u32,
-    pub start: u32,
-    pub end: u32,
-    /// The first node after this one and its children. While a container is open: its parent.
-    pub next: u32,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Problem {
+pub(crate) enum ScanError {
     NotJson,
     TooDeep,
     TooLarge,
@@ -30,10 +20,11 @@ pub(crate) enum Problem {
 #[derive(Default)]
 pub(crate) struct Index {
     nodes: Vec<Node>,
-    /// How the last event began, up to its first member that is a list or an object. Most servers
-    /// repeat that part, more than half of each event, so its nodes are kept.
-    opening: Vec<u8>,
-    opening_nodes: usize,
+    /// The start of an earlier event, up to its first member that is a list or an object. Most
+    /// servers repeat that part, which is more than half of each event, so it is not scanned again.
+    prefix: Vec<u8>,
+    /// How many of `nodes` belong to `prefix`. It is 0 if no prefix is cached.
+    prefix_nodes: usize,
 }
 
 const NO_PARENT: u32 = u32::MAX;
@@ -43,41 +34,45 @@ impl Index {
     ///
     /// Brackets and strings are checked, which tells a whole event from a cut one. Commas and the
     /// spelling of numbers are not: nothing here depends on them.
-    pub fn scan(&mut self, bytes: &[u8]) -> Result<(), Problem> {
-        let is_repeated = self.opening_nodes > 0 && begins_with(bytes, &self.opening);
+    pub fn scan(&mut self, bytes: &[u8]) -> Result<(), ScanError> {
+        let is_repeated = self.prefix_nodes > 0 && begins_with(bytes, &self.prefix);
         if !is_repeated {
-            self.opening_nodes = 0;
+            self.prefix_nodes = 0;
         }
-        self.nodes.truncate(self.opening_nodes);
-        let result = self.fill(bytes);
+        self.nodes.truncate(self.prefix_nodes);
+        let result = self.add_nodes(bytes);
         if result.is_err() {
             self.nodes.clear();
-            self.opening_nodes = 0;
+            self.prefix_nodes = 0;
         } else if !is_repeated {
-            self.keep_opening(bytes);
+            self.cache_prefix(bytes);
         }
         result
     }
 
-    fn keep_opening(&mut self, bytes: &[u8]) {
-        let starts_with = |node: &Node, byte| bytes.get(node.start as usize) == Some(&byte);
-        let first_nested = self
-            .nodes
-            .iter()
-            .skip(1)
-            .position(|node| starts_with(node, b'{') || starts_with(node, b'['));
-        let Some(members) = first_nested.filter(|_| bytes.first() == Some(&b'{')) else {
+    fn cache_prefix(&mut self, bytes: &[u8]) {
+        if bytes.first() != Some(&b'{') {
+            return;
+        }
+        let is_container =
+            |node: &Node| matches!(bytes.get(node.start as usize), Some(b'{' | b'['));
+        let Some(scalar_members) = self.nodes.iter().skip(1).position(is_container) else {
             return;
         };
-        // Up to the quote of that member's key, so that a number before it cannot go on.
-        let length = self
-            .nodes
-            .get(members + 1)
-            .map_or(0, |node| node.key_start.saturating_sub(1));
-        if let Some(opening @ [_, ..]) = bytes.get(..length as usize) {
-            self.opening.clear();
-            self.opening.extend_from_slice(opening);
-            self.opening_nodes = members + 1;
+        // The root's node comes before those of its members.
+        let prefix_nodes = 1 + scalar_members;
+        let Some(first_nested) = self.nodes.get(prefix_nodes) else {
+            return;
+        };
+        // The prefix runs up to the quote of that member's key. If it ended with a number, the
+        // next event could match it and still have more digits.
+        let length = first_nested.key_start.saturating_sub(1);
+        if let Some(prefix) = bytes.get(..length as usize)
+            && !prefix.is_empty()
+        {
+            self.prefix.clear();
+            self.prefix.extend_from_slice(prefix);
+            self.prefix_nodes = prefix_nodes;
         }
     }
 
@@ -89,23 +84,37 @@ impl Index {
         }
     }
 
-    fn fill(&mut self, bytes: &[u8]) -> Result<(), Problem> {
+    /// Adds a node for each value in `bytes`. Any nodes that are there already are the prefix's.
+    fn add_nodes(&mut self, bytes: &[u8]) -> Result<(), ScanError> {
         let nodes = &mut self.nodes;
-        let (mut at, mut depth, mut open) = (0, 0, NO_PARENT);
-        let (mut key_start, mut key_end) = (0, 0);
+        let mut at = 0;
+        let mut depth = 0;
+        // This is the position of the innermost container that is not closed yet.
+        let mut open = NO_PARENT;
         let mut in_object = false;
+        // This is the key of the next value. Its end is 0 until the key has been read.
+        let mut key_start = 0;
+        let mut key_end = 0;
         if let Some(root) = nodes.first_mut() {
-            (at, depth, open, in_object, root.next) = (self.opening.len(), 1, 0, true, NO_PARENT);
+            // The scan resumes after the cached prefix, inside the root object.
+            at = self.prefix.len();
+            depth = 1;
+            open = 0;
+            in_object = true;
+            root.next = NO_PARENT;
         }
         while let Some(&byte) = bytes.get(at) {
             let start = at;
             at += 1;
-            let mut next = nodes.len() as u32 + 1;
+            let node_count = nodes.len() as u32;
+            let mut next = node_count + 1;
             match byte {
                 b'"' => {
-                    at = string_end(bytes, at).ok_or(Problem::NotJson)?;
+                    at = string_end(bytes, at).ok_or(ScanError::NotJson)?;
                     if in_object && key_end == 0 {
-                        (key_start, key_end) = (start as u32 + 1, at as u32 - 1);
+                        key_start = start as u32 + 1;
+                        key_end = at as u32 - 1;
+                        // Skipping the colon here saves a turn of the loop.
                         at += usize::from(bytes.get(at) == Some(&b':'));
                         continue;
                     }
@@ -114,17 +123,22 @@ impl Index {
                 b'{' | b'[' => {
                     depth += 1;
                     if depth > MAX_DEPTH {
-                        return Err(Problem::TooDeep);
+                        return Err(ScanError::TooDeep);
                     }
                     in_object = byte == b'{';
-                    (next, open) = (open, next - 1);
+                    next = open;
+                    open = node_count;
                 }
                 b'}' | b']' => {
-                    let node = nodes
-                        .get_mut(open as usize)
-                        .filter(|_| in_object == (byte == b'}') && key_end == 0);
-                    let node = node.ok_or(Problem::NotJson)?;
-                    (open, node.next, node.end) = (node.next, next - 1, at as u32);
+                    let node = nodes.get_mut(open as usize).ok_or(ScanError::NotJson)?;
+                    let is_matching_bracket = in_object == (byte == b'}');
+                    let has_key_without_value = key_end != 0;
+                    if !is_matching_bracket || has_key_without_value {
+                        return Err(ScanError::NotJson);
+                    }
+                    open = node.next;
+                    node.next = node_count;
+                    node.end = at as u32;
                     depth -= 1;
                     let parent = nodes.get(open as usize);
                     in_object = parent
@@ -140,10 +154,10 @@ impl Index {
                         at += 1;
                     }
                 }
-                _ => return Err(Problem::NotJson),
+                _ => return Err(ScanError::NotJson),
             }
             if nodes.len() >= MAX_VALUES {
-                return Err(Problem::TooLarge);
+                return Err(ScanError::TooLarge);
             }
             nodes.push(Node {
                 key_start,
@@ -152,7 +166,9 @@ impl Index {
                 end: at as u32,
                 next,
             });
-            (key_start, key_end) = (0, 0);
+            key_start = 0;
+            key_end = 0;
+            // Skipping the comma here saves a turn of the loop.
             at += usize::from(bytes.get(at) == Some(&b','));
         }
         let is_one_value = depth == 0
@@ -162,17 +178,18 @@ impl Index {
         if is_one_value {
             Ok(())
         } else {
-            Err(Problem::NotJson)
+            Err(ScanError::NotJson)
         }
     }
 }
 
-/// Eight bytes at a time: in wasm, `starts_with` compares them one by one.
-fn begins_with(bytes: &[u8], opening: &[u8]) -> bool {
-    let Some(start) = bytes.get(..opening.len()) else {
+/// Does what `starts_with` does, but eight bytes at a time. In wasm, `starts_with` compares them one by one.
+fn begins_with(bytes: &[u8], prefix: &[u8]) -> bool {
+    let Some(start) = bytes.get(..prefix.len()) else {
         return false;
     };
-    let ((words, rest), (expected, expected_rest)) = (start.as_chunks(), opening.as_chunks());
+    let (words, rest) = start.as_chunks();
+    let (expected, expected_rest) = prefix.as_chunks();
     words
         .iter()
         .zip(expected)

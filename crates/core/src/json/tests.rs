@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use serde_json::Value;
 
-use super::{Index, Json, Problem, parse_number};
+use super::{Index, Json, ScanError, parse_number};
 
 fn with<T>(source: &str, read: impl FnOnce(Json) -> T) -> T {
     let mut index = Index::default();
@@ -65,7 +65,7 @@ proptest! {
     #[test]
     fn a_cut_object_is_never_whole(value in any_json(), cut: prop::sample::Index) {
         let source = format!("{{\"a\":{value}}}").into_bytes();
-        prop_assert_eq!(Index::default().scan(&source[..cut.index(source.len())]), Err(Problem::NotJson));
+        prop_assert_eq!(Index::default().scan(&source[..cut.index(source.len())]), Err(ScanError::NotJson));
     }
 
     #[test]
@@ -98,7 +98,7 @@ fn prose_is_not_json() {
     for source in ["", "hello", "not now", "[DONE]", "{} {}", "{]"] {
         assert_eq!(
             Index::default().scan(source.as_bytes()),
-            Err(Problem::NotJson),
+            Err(ScanError::NotJson),
             "{source}"
         );
     }

@@ -21,6 +21,20 @@ pub enum Kind {
     Spans,
 }
 
+impl Kind {
+    /// Whether a field of this kind can hold this number.
+    pub fn holds(self, number: f64) -> bool {
+        /// Whole numbers up to here are exact in JavaScript and in SQL.
+        const LARGEST: f64 = 9e15;
+        match self {
+            Self::Count => (0.0..=LARGEST).contains(&number) && number.trunc() == number,
+            Self::Number => (0.0..=LARGEST).contains(&number),
+            Self::Signed => number.abs() <= LARGEST,
+            _ => false,
+        }
+    }
+}
+
 /// What a field is for. Code that treats several fields alike asks for their role, so a field's place
 /// in the list decides only the order of columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

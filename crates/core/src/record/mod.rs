@@ -1,13 +1,9 @@
 //! One flat record per answer and vantage point.
 
 mod field;
-#[cfg(feature = "serde")]
-mod json;
 mod value;
 
 pub use field::{Field, Kind, Role};
-#[cfg(feature = "serde")]
-pub use json::{InvalidRecord, MAX_SPANS};
 pub use value::{Beat, Outcome, Span, SpanKind, Value};
 
 /// The `v` of the records that this version writes.
@@ -19,7 +15,24 @@ pub const MAX_TEXT_BYTES: usize = 256;
 /// The most entries in `tags`.
 pub const MAX_TAGS: usize = 16;
 
+/// The most entries in `rhythm`.
+pub const MAX_BEATS: usize = 200;
+
 /// The fields that are known about one answer. A field that is not set is null.
+///
+/// ```
+/// use firstink_core::{Field, Record};
+///
+/// let mut record = Record::default();
+/// record.set_text(Field::Model, "small-1");
+/// record.measure(Field::FirstTokenMs, Some(412.34));
+/// record.set_entry(Field::Tags, "team", "search");
+///
+/// assert_eq!(record.text(Field::Model), Some("small-1"));
+/// assert_eq!(record.number(Field::FirstTokenMs), Some(412.3));
+/// assert_eq!(record.entry(Field::Tags, "team"), Some("search"));
+/// assert_eq!(record.number(Field::TotalMs), None);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     /// Sorted by field.
@@ -34,9 +47,9 @@ impl Record {
 
     /// The value of a field.
     pub fn get(&self, field: Field) -> Option<&Value> {
-        self.values
-            .get(self.position(field).ok()?)
-            .map(|(_, value)| value)
+        let index = self.position(field).ok()?;
+        let (_, value) = self.values.get(index)?;
+        Some(value)
     }
 
     /// The value of a numeric field.
@@ -79,7 +92,7 @@ impl Record {
         }
     }
 
-    /// Sets a field to a value as it is.
+    /// Sets a field, without checking that it can hold the value.
     pub fn set(&mut self, field: Field, value: Value) {
         match self.position(field) {
             Ok(index) => self.values[index].1 = value,
@@ -105,7 +118,7 @@ impl Record {
     /// Sets a text field, cut to [`MAX_TEXT_BYTES`]. An empty text does nothing.
     pub fn set_text(&mut self, field: Field, text: &str) {
         if !text.is_empty() {
-            self.set(field, Value::Text(clipped(text)));
+            self.set(field, Value::Text(truncated(text)));
         }
     }
 
@@ -115,7 +128,8 @@ impl Record {
             Some(Value::Map(map)) => map,
             _ => Vec::new(),
         };
-        let (key, value) = (clipped(key), clipped(value));
+        let key = truncated(key);
+        let value = truncated(value);
         let is_full = field == Field::Tags && map.len() >= MAX_TAGS;
         match map.iter_mut().find(|(name, _)| *name == key) {
             Some((_, old)) => *old = value,
@@ -134,38 +148,28 @@ impl Record {
     /// Makes a field null and returns what it held.
     pub fn remove(&mut self, field: Field) -> Option<Value> {
         let index = self.position(field).ok()?;
-        Some(self.values.remove(index).1)
+        let (_, value) = self.values.remove(index);
+        Some(value)
     }
 
     /// Takes over every field of `other`. Maps are merged entry by entry.
     pub fn merge(&mut self, other: &Self) {
         for (field, value) in other.iter() {
             match value {
-                Value::Map(map) => map
-                    .iter()
-                    .for_each(|(key, value)| self.set_entry(field, key, value)),
+                Value::Map(map) => {
+                    for (key, value) in map {
+                        self.set_entry(field, key, value);
+                    }
+                }
                 value => self.set(field, value.clone()),
             }
         }
     }
 
+    /// The index of a field in `values`, or as the error the index at which it would be inserted.
     fn position(&self, field: Field) -> Result<usize, usize> {
         self.values
             .binary_search_by_key(&field, |(field, _)| *field)
-    }
-}
-
-impl Kind {
-    /// Whether a field of this kind can hold this number.
-    pub fn holds(self, number: f64) -> bool {
-        /// Whole numbers up to here are exact in JavaScript and in SQL.
-        const LARGEST: f64 = 9e15;
-        match self {
-            Self::Count => (0.0..=LARGEST).contains(&number) && number.trunc() == number,
-            Self::Number => (0.0..=LARGEST).contains(&number),
-            Self::Signed => number.abs() <= LARGEST,
-            _ => false,
-        }
     }
 }
 
@@ -174,7 +178,7 @@ pub fn tenths(number: f64) -> f64 {
     (number * 10.0 + 0.5).floor() / 10.0
 }
 
-fn clipped(text: &str) -> String {
+fn truncated(text: &str) -> String {
     text.get(..text.floor_char_boundary(MAX_TEXT_BYTES))
         .unwrap_or_default()
         .to_owned()

@@ -50,9 +50,9 @@ impl Beat {
 pub struct Span {
     /// What the server was doing.
     pub name: String,
-    /// From the start of the request.
+    /// When the stage started, from the start of the request.
     pub start_ms: f64,
-    /// From the start of the request.
+    /// When the stage ended, from the start of the request.
     pub end_ms: f64,
     /// Which of several parallel branches the stage belongs to.
     #[cfg_attr(
@@ -72,13 +72,13 @@ pub struct Span {
         serde(default, skip_serializing_if = "Option::is_none")
     )]
     pub parent: Option<String>,
-    /// `None` for any other work.
+    /// What the span stands for. It is `None` for work that is of none of these kinds.
     #[cfg_attr(
         feature = "serde",
         serde(default, skip_serializing_if = "Option::is_none")
     )]
     pub kind: Option<SpanKind>,
-    /// It ended with an error.
+    /// The stage ended with an error.
     #[cfg_attr(
         feature = "serde",
         serde(default, skip_serializing_if = "std::ops::Not::not")
@@ -139,7 +139,13 @@ impl Outcome {
 
     /// The word in a record.
     pub fn name(self) -> &'static str {
-        ["completed", "error", "truncated", "aborted", "abandoned"][self as usize]
+        match self {
+            Self::Completed => "completed",
+            Self::Error => "error",
+            Self::Truncated => "truncated",
+            Self::Aborted => "aborted",
+            Self::Abandoned => "abandoned",
+        }
     }
 
     /// The outcome with this name.

@@ -1,11 +1,11 @@
 //! The gaps between reads, in bounded memory.
 
-use crate::{Field, Record};
+use crate::record::{Field, Record};
 
 #[derive(Clone, Default)]
 pub(super) struct Gaps {
-    /// Sorted gaps in tenths of a millisecond, kept to three digits, each with its count. There
-    /// are at most 900 for each power of ten.
+    /// A histogram: each entry is a gap and how often it came, sorted by gap. Gaps are in tenths of
+    /// a millisecond and rounded to three digits, so there are at most 900 for each power of ten.
     counts: Vec<(u32, u32)>,
     total: u32,
     max_ms: f64,
@@ -15,11 +15,7 @@ pub(super) struct Gaps {
 
 impl Gaps {
     pub fn add(&mut self, gap_ms: f64, stall_ms: f64) {
-        let mut unit = 1.0;
-        while gap_ms * 10.0 >= unit * 1000.0 && unit < 1e7 {
-            unit *= 10.0;
-        }
-        let tenths = ((gap_ms * 10.0 / unit + 0.5).floor() * unit) as u32;
+        let tenths = rounded_tenths(gap_ms);
         let index = self.counts.partition_point(|(other, _)| *other < tenths);
         match self.counts.get_mut(index) {
             Some((other, count)) if *other == tenths => *count = count.saturating_add(1),
@@ -45,7 +41,8 @@ impl Gaps {
 
     fn percentile(&self, share: f64) -> f64 {
         let rank = share * f64::from(self.total - 1);
-        let (low, high) = (self.at_rank(rank.floor()), self.at_rank(rank.ceil()));
+        let low = self.at_rank(rank.floor());
+        let high = self.at_rank(rank.ceil());
         (low + (high - low) * (rank - rank.floor())).min(self.max_ms)
     }
 
@@ -58,4 +55,14 @@ impl Gaps {
         }
         self.max_ms
     }
+}
+
+/// A gap in tenths of a millisecond, rounded to three significant digits.
+fn rounded_tenths(gap_ms: f64) -> u32 {
+    let tenths = gap_ms * 10.0;
+    let mut unit = 1.0;
+    while tenths >= unit * 1000.0 && unit < 1e7 {
+        unit *= 10.0;
+    }
+    ((tenths / unit + 0.5).floor() * unit) as u32
 }

@@ -1,11 +1,13 @@
-//! Whether something on the way held the stream back. A proxy or a compressor releases many events
-//! at once, after a silence in which a model could have written them. A short answer, a fast model,
-//! a provider with few large events and a blocked reader each lack one of those signs.
+//! Detects whether something on the way buffered the stream.
+//!
+//! A lump is a run of reads that come almost at once. A proxy or a compressor releases a large lump
+//! with many events, after a silence in which a model could have written them. A short answer, a fast
+//! model, a provider with few large events and a blocked reader each lack one of those signs.
 
 /// Reads closer than this are one lump.
 const SAME_LUMP_MS: f64 = 8.0;
 
-/// Fewer events than this prove nothing.
+/// A stream with fewer events than this is too short to judge.
 const MIN_EVENTS: u32 = 16;
 
 /// Buffers hold 4 KB or more, less the headers.
@@ -19,11 +21,12 @@ const DENSE_MS_PER_EVENT: f64 = 0.15;
 const MIN_SILENCE_MS: f64 = 80.0;
 const MIN_SILENCE_MS_PER_EVENT: f64 = 2.0;
 
-/// A lump that is read this soon after a block may have piled up during it.
+/// A lump that is read this soon after the reader was blocked may have piled up meanwhile.
 const AFTER_BLOCK_MS: f64 = 30.0;
 
 #[derive(Clone, Copy, Default)]
 struct Lump {
+    /// The silence before the lump.
     silence_ms: f64,
     from_ms: f64,
     to_ms: f64,
@@ -45,9 +48,9 @@ impl Lump {
 #[derive(Clone, Copy, Default)]
 pub(super) struct Lumps {
     current: Lump,
-    /// These count the lumps before the current one.
+    // These four totals leave out the current lump.
     lumps: u32,
-    held: u32,
+    held_lumps: u32,
     held_events: u32,
     events: u32,
     pub blocked_until_ms: Option<f64>,
@@ -62,8 +65,10 @@ impl Lumps {
         let is_near = silence_ms <= SAME_LUMP_MS.max(count * MIN_SILENCE_MS_PER_EVENT);
         let is_dense = at_ms - self.current.from_ms
             <= (f64::from(self.current.events) + count) * DENSE_MS_PER_EVENT;
-        if !(is_near || (is_dense && self.current.was_held())) || self.current.bytes == 0 {
-            self.close();
+        let is_first_read = self.current.bytes == 0;
+        let continues_lump = is_near || (is_dense && self.current.was_held());
+        if is_first_read || !continues_lump {
+            self.close_lump();
             let follows_a_block = self
                 .blocked_until_ms
                 .is_some_and(|until_ms| at_ms - until_ms < AFTER_BLOCK_MS);
@@ -79,25 +84,29 @@ impl Lumps {
         self.current.events = self.current.events.saturating_add(events);
     }
 
-    fn close(&mut self) {
+    fn close_lump(&mut self) {
         let lump = &self.current;
-        self.lumps = self.lumps.saturating_add((lump.events > 0).into());
+        if lump.events > 0 {
+            self.lumps = self.lumps.saturating_add(1);
+        }
         self.events = self.events.saturating_add(lump.events);
-        if lump.was_held()
-            && (lump.bytes >= MIN_LUMP_BYTES || (self.lumps == 1 && lump.events >= MIN_EVENTS))
-        {
-            self.held += 1;
+        let fills_a_buffer = lump.bytes >= MIN_LUMP_BYTES;
+        let may_be_whole_answer = self.lumps == 1 && lump.events >= MIN_EVENTS;
+        if lump.was_held() && (fills_a_buffer || may_be_whole_answer) {
+            self.held_lumps += 1;
             self.held_events = self.held_events.saturating_add(lump.events);
         }
     }
 
     /// The record's `buffered`; empty if nothing held the stream.
     pub fn verdict(mut self) -> &'static str {
-        self.close();
-        match (self.lumps, self.held) {
-            _ if self.events < MIN_EVENTS || self.held_events <= self.events / 2 => "",
+        self.close_lump();
+        if self.events < MIN_EVENTS || self.held_events <= self.events / 2 {
+            return "";
+        }
+        match (self.lumps, self.held_lumps) {
             (1, 1) => "whole",
-            // The last lump is whatever was left.
+            // One held lump of two is enough, because the last lump is only what was left over.
             (2, 1) | (_, 2..) => "lumps",
             _ => "",
         }

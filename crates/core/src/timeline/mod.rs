@@ -1,86 +1,55 @@
 //! The timeline of one answer: feed it stamped reads, get a record.
 
 mod gaps;
+mod input;
 mod lumps;
+mod options;
+mod output_stats;
 mod rhythm;
-mod tally;
 
+pub use input::{Channel, Ending, Millis};
 use lumps::Lumps;
-pub use rhythm::MAX_BEATS;
-use tally::Tally;
+pub use options::{Options, STALL_MS};
+use output_stats::OutputStats;
 
-use crate::decoder::{Decoder, PlainText};
-use crate::{CustomDialect, FORMAT_VERSION, Field, Outcome, Pace, Record};
+use crate::decoder::Decoder;
+use crate::event_reader::PlainText;
+use crate::record::{FORMAT_VERSION, Field, Outcome, Record};
 
-/// A longer body is no mere acknowledgement.
+/// A body that is longer than this does more than acknowledge the request.
 const MAX_ACKNOWLEDGEMENT_BYTES: usize = 1024;
-
-/// Milliseconds from the start of the request.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub struct Millis(pub f64);
-
-/// How a stream stopped, as its transport saw it. The record's outcome also depends on the bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Ending {
-    /// The server closed it.
-    Closed,
-    /// The connection failed.
-    Failed,
-    /// The app's own time limit ran out.
-    TimedOut,
-    /// The app cancelled it.
-    Aborted,
-    /// Nobody is looking any more. Also stands for "still open" in a snapshot.
-    Abandoned,
-}
-
-/// The two kinds of text that a model streams.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Channel {
-    /// Thinking, or a summary of it.
-    Reasoning,
-    /// The answer.
-    Content,
-}
-
-/// A gap that is longer than this is a stall, unless [`Options::stall_ms`] says otherwise.
-pub const STALL_MS: f64 = 1_000.0;
-
-/// Settings of a [`Timeline`].
-#[non_exhaustive]
-pub struct Options {
-    /// A gap above this is a stall.
-    pub stall_ms: f64,
-    /// How fast the reader reads.
-    pub pace: Pace,
-    /// The app's own events. They are tried before the dialects that firstink knows.
-    pub dialect: Option<CustomDialect>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            stall_ms: STALL_MS,
-            pace: Pace::default(),
-            dialect: None,
-        }
-    }
-}
 
 /// Follows one answer. Its memory does not grow with the answer's length, and it keeps no text
 /// beyond the current read.
+///
+/// ```
+/// use firstink_core::{Channel, Ending, Field, Millis, Options, Outcome, Timeline};
+///
+/// let mut timeline = Timeline::new(Options::default());
+/// timeline.status(200);
+/// // A read may end anywhere. An event counts when its last byte has come.
+/// timeline.chunk(Millis(300.0), b"data: {\"choices\":[{\"delta\":");
+/// timeline.chunk(Millis(320.0), b"{\"content\":\"Hi\"}}]}\n\n");
+/// assert_eq!(timeline.latest(Channel::Content), "Hi");
+///
+/// // The server closes the stream before the dialect's end marker.
+/// let record = timeline.finish(Millis(400.0), Ending::Closed);
+/// assert_eq!(record.number(Field::FirstChunkMs), Some(300.0));
+/// assert_eq!(record.number(Field::FirstContentMs), Some(320.0));
+/// assert_eq!(record.outcome(), Some(Outcome::Truncated));
+/// ```
 pub struct Timeline {
     options: Options,
     decoder: Decoder,
-    tally: Tally,
+    stats: OutputStats,
     lumps: Lumps,
     status: Option<u16>,
     first_chunk_ms: Option<f64>,
     bytes: usize,
-    /// The latest stamp. Later ones are not allowed to be earlier.
+    /// The latest timestamp. One that is earlier than this is raised to it.
     now_ms: f64,
-    is_by_hand: bool,
+    /// The caller has given text through [`Self::text`], so no dialect is needed.
+    has_decoded_text: bool,
 }
 
 impl Timeline {
@@ -92,16 +61,16 @@ impl Timeline {
             options,
             decoder,
             lumps: Lumps::default(),
-            tally: Tally::default(),
+            stats: OutputStats::default(),
             status: None,
             first_chunk_ms: None,
             bytes: 0,
             now_ms: 0.0,
-            is_by_hand: false,
+            has_decoded_text: false,
         }
     }
 
-    /// The HTTP status of the response.
+    /// Sets the HTTP status of the response.
     pub fn status(&mut self, status: u16) {
         self.status = Some(status);
     }
@@ -129,56 +98,62 @@ impl Timeline {
         self.lumps.blocked_until_ms = Some(at.0);
     }
 
-    /// One read of the response body, cut anywhere.
+    /// Adds one read of the response body, which may be cut anywhere.
     pub fn chunk(&mut self, at: Millis, bytes: &[u8]) {
         self.begin_read();
         if !bytes.is_empty() {
             self.stamp(at);
             self.bytes = self.bytes.saturating_add(bytes.len());
             self.decoder.push(bytes);
-            self.count();
-            self.lumps
-                .add(self.now_ms, bytes.len(), self.decoder.events.with_output);
+            self.update_stats();
+            self.lumps.add(
+                self.now_ms,
+                bytes.len(),
+                self.decoder.events.events_with_output,
+            );
         }
     }
 
-    /// One whole message of a socket.
+    /// Adds one whole message of a socket.
     pub fn message(&mut self, at: Millis, bytes: &[u8]) {
         self.begin_read();
         self.stamp(at);
         self.decoder.push_message(bytes);
-        self.count();
-        self.lumps
-            .add(self.now_ms, bytes.len(), self.decoder.events.with_output);
+        self.update_stats();
+        self.lumps.add(
+            self.now_ms,
+            bytes.len(),
+            self.decoder.events.events_with_output,
+        );
     }
 
-    /// One read whose text the caller has already decoded.
+    /// Adds one read whose text the caller has already decoded.
     pub fn text(&mut self, at: Millis, channel: Channel, text: &str) {
         self.begin_read();
         self.stamp(at);
-        self.is_by_hand = true;
+        self.has_decoded_text = true;
         let events = &mut self.decoder.events;
-        events.with_output = 1;
+        events.events_with_output = 1;
         match channel {
             Channel::Reasoning => events.output.text.reasoning.push_str(text),
             Channel::Content => events.output.text.content.push_str(text),
         }
-        self.count();
+        self.update_stats();
     }
 
-    /// Token counts that the caller knows, in the four token fields of `counts`. They replace the
-    /// stream's own.
+    /// Replaces the stream's own token counts with the four token fields of `counts`.
     pub fn usage(&mut self, counts: &Record) {
         self.decoder.events.output.usage.replace_with(counts);
     }
 
-    /// Reads no further, because a limit of the caller's is reached. What is unknown then has
-    /// `reason` in `missing`.
+    /// Stops reading, because the caller has reached a limit of its own. The record's `missing` gives
+    /// `reason` for the fields that stay unknown.
     pub fn give_up(&mut self, reason: &'static str) {
-        self.decoder.events.limit = Some(reason);
+        self.decoder.events.exceeded_limit = Some(reason);
     }
 
-    /// The answer is complete, though its dialect has not said so. A relay may have its own way to say it.
+    /// Marks the answer as complete, though its dialect has not said so. A relay may have its own
+    /// way to say it.
     pub fn mark_complete(&mut self) {
         self.decoder.events.output.ended = true;
     }
@@ -188,7 +163,7 @@ impl Timeline {
     pub fn close(&mut self) {
         self.begin_read();
         self.decoder.close();
-        self.count();
+        self.update_stats();
     }
 
     /// The text that the latest read carried.
@@ -200,7 +175,8 @@ impl Timeline {
         }
     }
 
-    /// Whether the latest read has shown that the text before it was no plain text, and is void.
+    /// Whether the latest read has shown that the stream is not plain text after all. The caller
+    /// should then discard the text of the earlier reads.
     pub fn has_restarted(&self) -> bool {
         self.decoder.events.has_restarted
     }
@@ -223,32 +199,33 @@ impl Timeline {
 
     /// Whether the stream has shown that it is a model's.
     pub fn is_model(&self) -> bool {
-        self.is_by_hand || self.decoder.events.dialect().is_some()
+        self.has_decoded_text || self.decoder.events.dialect().is_some()
     }
 
     /// The name of the stream's dialect, once that has shown.
     pub fn dialect(&self) -> Option<&str> {
-        self.decoder.events.dialect().map(|(name, _)| name)
+        self.decoder.events.dialect().map(|dialect| dialect.name)
     }
 
     /// How many characters of answer text have come. White space alone counts as none.
     pub fn content_chars(&self) -> u32 {
-        self.tally.content_chars()
+        self.stats.content_chars()
     }
 
     /// Whether any reasoning, answer text or tool call has come.
     pub fn has_output(&self) -> bool {
-        self.tally.has_output()
+        self.stats.has_output()
     }
 
     /// Whether a tool call has come.
     pub fn has_tool_call(&self) -> bool {
-        self.tally.has_tool_call()
+        self.stats.has_tool_call()
     }
 
     /// Whether more bytes could tell us nothing: the stream is of no dialect, or has broken a limit.
     pub fn has_given_up(&self) -> bool {
-        self.decoder.events.limit.is_some() || (self.decoder.is_foreign() && !self.is_by_hand)
+        self.decoder.events.exceeded_limit.is_some()
+            || (self.decoder.is_of_no_dialect() && !self.has_decoded_text)
     }
 
     /// Whether the dialect's end or an error has come.
@@ -268,12 +245,9 @@ impl Timeline {
         let events = &self.decoder.events;
         let total_ms = at.0.max(self.now_ms);
         let outcome = self.outcome(ending);
-        let mut record = events.output.facts.clone();
+        let mut record = events.output.stated_fields.clone();
         record.set_number(Field::V, FORMAT_VERSION.into());
-        record.set_text(
-            Field::Dialect,
-            events.dialect().map_or("", |(name, _)| name),
-        );
+        record.set_text(Field::Dialect, self.dialect().unwrap_or_default());
         record.set_text(Field::Outcome, outcome.name());
         record.measure(Field::Status, self.status.map(f64::from));
         record.measure(Field::FirstChunkMs, self.first_chunk_ms);
@@ -282,16 +256,12 @@ impl Timeline {
         if record.get(Field::ErrorType).is_none() {
             record.set_text(Field::ErrorType, self.error_type(outcome, ending));
         }
-        match events.limit {
-            Some(limit) => self.tally.write_start_to(&mut record, limit),
+        match events.exceeded_limit {
+            Some(limit) => self.stats.write_partial_to(&mut record, limit),
             None if self.is_model() => {
                 let cut_off_at_ms = (outcome != Outcome::Completed).then_some(total_ms);
-                self.tally.write_to(
-                    &mut record,
-                    cut_off_at_ms,
-                    events.output.summarised,
-                    &self.options,
-                );
+                self.stats
+                    .write_to(&mut record, cut_off_at_ms, &events.output, &self.options);
                 record.set_text(Field::Buffered, self.lumps.verdict());
             }
             None if outcome == Outcome::Completed => {
@@ -305,13 +275,22 @@ impl Timeline {
     /// The outcome that the answer has if its stream stops like this.
     pub fn outcome(&self, ending: Ending) -> Outcome {
         let events = &self.decoder.events;
-        let marks_its_end = matches!(events.dialect(), Some((_, true)));
+        let marks_its_end = events
+            .dialect()
+            .is_some_and(|dialect| dialect.marks_its_end);
         let awaits_its_end =
-            events.limit.is_none() && (marks_its_end || events.output.is_in_mid_message);
+            events.exceeded_limit.is_none() && (marks_its_end || events.output.is_in_mid_message);
+        // What the server has said outranks the way in which the transport stopped.
+        if self.has_error_status() || events.output.failed {
+            return Outcome::Error;
+        }
+        if events.output.cancelled {
+            return Outcome::Aborted;
+        }
+        if events.output.ended {
+            return Outcome::Completed;
+        }
         match ending {
-            _ if self.is_refused() || events.output.failed => Outcome::Error,
-            _ if events.output.cancelled => Outcome::Aborted,
-            _ if events.output.ended => Outcome::Completed,
             Ending::TimedOut => Outcome::Error,
             Ending::Aborted => Outcome::Aborted,
             Ending::Abandoned => Outcome::Abandoned,
@@ -327,7 +306,7 @@ impl Timeline {
 
     fn error_type(&self, outcome: Outcome, ending: Ending) -> &'static str {
         match outcome {
-            Outcome::Error if self.is_refused() => "http",
+            Outcome::Error if self.has_error_status() => "http",
             Outcome::Error if self.decoder.events.output.failed => "stream",
             Outcome::Error if ending == Ending::TimedOut => "timeout",
             Outcome::Error | Outcome::Truncated if ending == Ending::Failed => "network",
@@ -335,13 +314,13 @@ impl Timeline {
         }
     }
 
-    fn is_refused(&self) -> bool {
+    fn has_error_status(&self) -> bool {
         self.status.is_some_and(|status| status >= 400)
     }
 
     fn begin_read(&mut self) {
         let events = &mut self.decoder.events;
-        events.with_output = 0;
+        events.events_with_output = 0;
         events.has_restarted = false;
         events.output.text.clear();
     }
@@ -351,15 +330,15 @@ impl Timeline {
         self.first_chunk_ms.get_or_insert(self.now_ms);
     }
 
-    fn count(&mut self) {
+    fn update_stats(&mut self) {
         let events = &self.decoder.events;
         if events.has_restarted {
-            self.tally = Tally::default();
+            self.stats = OutputStats::default();
         }
-        self.tally.add(
+        self.stats.add(
             self.now_ms,
             &events.output,
-            events.with_output,
+            events.events_with_output,
             &self.options,
         );
     }

@@ -1,10 +1,6 @@
 //! The shape of an answer without its text, in bounded memory.
 
-use crate::Beat;
-use crate::record::tenths;
-
-/// The most entries in `rhythm`.
-pub const MAX_BEATS: usize = 200;
+use crate::record::{Beat, MAX_BEATS, tenths};
 
 /// This many of the longest gaps are never merged away.
 const KEPT_GAPS: usize = 20;
@@ -19,7 +15,7 @@ pub(super) struct Rhythm {
 }
 
 impl Rhythm {
-    /// One more read. The counts are running totals.
+    /// Adds one read. The character counts are totals since the start of the answer.
     pub fn add(&mut self, at_ms: f64, reasoning_chars: u32, content_chars: u32) {
         // Rounding the stamps, not the gaps, keeps the error from adding up.
         let at_ms = tenths(at_ms);
@@ -30,8 +26,9 @@ impl Rhythm {
             reads: 1,
             span_ms: 0.0,
         });
-        (self.at_ms, self.reasoning_chars, self.content_chars) =
-            (at_ms, reasoning_chars, content_chars);
+        self.at_ms = at_ms;
+        self.reasoning_chars = reasoning_chars;
+        self.content_chars = content_chars;
         if self.beats.len() >= 4 * MAX_BEATS {
             shorten(&mut self.beats);
         }
@@ -48,29 +45,35 @@ impl Rhythm {
         let mut beats = self.beats.clone();
         shorten(&mut beats);
         for beat in &mut beats {
-            (beat.gap_ms, beat.span_ms) = (tenths(beat.gap_ms), tenths(beat.span_ms));
+            beat.gap_ms = tenths(beat.gap_ms);
+            beat.span_ms = tenths(beat.span_ms);
         }
         beats
     }
 }
 
-/// Merges neighbours into runs of about equal numbers of reads, until [`MAX_BEATS`] are left.
+/// Merges neighbours into runs of about equal numbers of reads, until at most [`MAX_BEATS`] are left.
+/// The first answer text and each of the longest gaps always start a run.
 fn shorten(beats: &mut Vec<Beat>) {
     let reads = beats
         .iter()
         .fold(0, |reads, beat| beat.reads.saturating_add(reads));
-    let mut most_reads = reads / MAX_BEATS as u32;
+    let mut max_reads = reads / MAX_BEATS as u32;
     while beats.len() > MAX_BEATS {
-        most_reads = most_reads.saturating_add(1 + most_reads / 4);
-        let (shortest_kept_ms, mut ties) = shortest_kept_gap(beats);
+        max_reads = max_reads.saturating_add(1 + max_reads / 4);
+        let mut shortest_kept = shortest_kept_gap(beats);
         let mut has_content = beats.first().is_some_and(|first| first.content_chars > 0);
+        // `dedup_by` removes `beat` if the closure returns true. `run` is the entry before it.
         beats.dedup_by(|beat, run| {
-            let is_tie = beat.gap_ms == shortest_kept_ms && ties > 0;
-            ties -= usize::from(is_tie);
+            let is_kept_tie = beat.gap_ms == shortest_kept.ms && shortest_kept.ties > 0;
+            if is_kept_tie {
+                shortest_kept.ties -= 1;
+            }
+            let is_gap_kept = is_kept_tie || beat.gap_ms > shortest_kept.ms;
             let is_first_content = !has_content && beat.content_chars > 0;
             has_content |= is_first_content;
             let reads = run.reads.saturating_add(beat.reads);
-            if is_first_content || is_tie || beat.gap_ms > shortest_kept_ms || reads > most_reads {
+            if is_first_content || is_gap_kept || reads > max_reads {
                 return false;
             }
             run.reads = reads;
@@ -82,8 +85,15 @@ fn shorten(beats: &mut Vec<Beat>) {
     }
 }
 
-/// The shortest of the gaps that are kept, and how many of those are exactly as long.
-fn shortest_kept_gap(beats: &[Beat]) -> (f64, usize) {
+/// The shortest of the [`KEPT_GAPS`] longest gaps.
+struct ShortestKeptGap {
+    ms: f64,
+    /// How many of the kept gaps are exactly this long.
+    ties: usize,
+}
+
+fn shortest_kept_gap(beats: &[Beat]) -> ShortestKeptGap {
+    // The longest gaps are kept in falling order, by insertion.
     let mut longest = [0.0; KEPT_GAPS];
     for beat in beats.iter().skip(1) {
         let mut gap_ms = beat.gap_ms;
@@ -95,9 +105,7 @@ fn shortest_kept_gap(beats: &[Beat]) -> (f64, usize) {
             }
         }
     }
-    let shortest = longest[KEPT_GAPS - 1];
-    (
-        shortest,
-        longest.iter().filter(|&&gap_ms| gap_ms == shortest).count(),
-    )
+    let ms = longest[KEPT_GAPS - 1];
+    let ties = longest.iter().filter(|&&gap_ms| gap_ms == ms).count();
+    ShortestKeptGap { ms, ties }
 }

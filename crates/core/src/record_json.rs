@@ -1,4 +1,4 @@
-//! A record as JSON, checked on the way in.
+//! Writes a record as JSON, and checks it when it is read back.
 
 use std::fmt;
 
@@ -6,10 +6,10 @@ use serde::de::{Deserialize, Deserializer, Error};
 use serde::ser::{Serialize, Serializer};
 use serde_json::Value as Json;
 
-use super::{
-    Beat, FORMAT_VERSION, Field, Kind, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span, Value,
+use crate::record::{
+    Beat, FORMAT_VERSION, Field, Kind, MAX_BEATS, MAX_TAGS, MAX_TEXT_BYTES, Outcome, Record, Span,
+    Value,
 };
-use crate::MAX_BEATS;
 
 /// The most entries in `spans`.
 pub const MAX_SPANS: usize = 200;
@@ -46,78 +46,117 @@ impl Record {
 impl Value {
     /// Reads the value of one field.
     pub fn from_json(field: Field, json: &Json) -> Result<Self, InvalidRecord> {
-        read(field, json)
+        read_value(field, json)
             .ok_or_else(|| InvalidRecord(format!("`{}` must be {}", field.name(), expected(field))))
     }
 }
 
-fn read(field: Field, json: &Json) -> Option<Value> {
-    let short = |text: &str| (text.len() <= MAX_TEXT_BYTES).then(|| text.to_owned());
-    let list = |most| json.as_array().filter(|list| list.len() <= most);
-    Some(match field.kind() {
-        kind @ (Kind::Count | Kind::Number | Kind::Signed) => Value::Number(
-            json.as_f64()
-                .filter(|&number| kind.holds(number) && in_range(field, number))?,
-        ),
-        Kind::Text => {
-            let words = words(field);
-            Value::Text(short(
-                json.as_str()
-                    .filter(|text| words.is_empty() || words.contains(text))?,
-            )?)
-        }
-        Kind::Map => {
-            let map = json
-                .as_object()
-                .filter(|map| map.len() <= most_entries(field))?;
-            let entries = map
-                .iter()
-                .map(|(key, value)| Some((short(key)?, short(value.as_str()?)?)));
-            Value::Map(entries.collect::<Option<_>>()?)
-        }
-        Kind::Rhythm => Value::Rhythm(list(MAX_BEATS)?.iter().map(beat).collect::<Option<_>>()?),
-        Kind::Spans => {
-            let span = |json: &Json| {
-                let span: Span = serde_json::from_value(json.clone()).ok()?;
-                short(&span.name)?;
-                for text in [&span.branch, &span.id, &span.parent].into_iter().flatten() {
-                    short(text)?;
-                }
-                (span.start_ms <= span.end_ms).then_some(span)
-            };
-            Value::Spans(list(MAX_SPANS)?.iter().map(span).collect::<Option<_>>()?)
-        }
-    })
+/// Returns `None` if the field cannot hold this value.
+fn read_value(field: Field, json: &Json) -> Option<Value> {
+    match field.kind() {
+        Kind::Count | Kind::Number | Kind::Signed => read_number(field, json).map(Value::Number),
+        Kind::Text => read_text(field, json).map(Value::Text),
+        Kind::Map => read_map(field, json).map(Value::Map),
+        Kind::Rhythm => read_list(json, MAX_BEATS, read_beat).map(Value::Rhythm),
+        Kind::Spans => read_list(json, MAX_SPANS, read_span).map(Value::Spans),
+    }
 }
 
-fn beat(json: &Json) -> Option<Beat> {
+fn read_number(field: Field, json: &Json) -> Option<f64> {
+    json.as_f64()
+        .filter(|&number| field.kind().holds(number) && in_range(field, number))
+}
+
+fn read_text(field: Field, json: &Json) -> Option<String> {
+    let text = json.as_str()?;
+    let allowed = allowed_words(field);
+    let is_allowed = allowed.is_empty() || allowed.contains(&text);
+    if !is_allowed || is_too_long(text) {
+        return None;
+    }
+    Some(text.to_owned())
+}
+
+fn read_map(field: Field, json: &Json) -> Option<Vec<(String, String)>> {
+    let object = json.as_object()?;
+    if object.len() > max_entries(field) {
+        return None;
+    }
+    let mut entries = Vec::new();
+    for (key, value) in object {
+        let value = value.as_str()?;
+        if is_too_long(key) || is_too_long(value) {
+            return None;
+        }
+        entries.push((key.clone(), value.to_owned()));
+    }
+    Some(entries)
+}
+
+fn read_list<T>(
+    json: &Json,
+    max_items: usize,
+    read_item: fn(&Json) -> Option<T>,
+) -> Option<Vec<T>> {
+    let items = json.as_array()?;
+    if items.len() > max_items {
+        return None;
+    }
+    items.iter().map(read_item).collect()
+}
+
+fn read_span(json: &Json) -> Option<Span> {
+    let span: Span = serde_json::from_value(json.clone()).ok()?;
+    if is_too_long(&span.name) {
+        return None;
+    }
+    for text in [&span.branch, &span.id, &span.parent] {
+        if text.as_deref().is_some_and(is_too_long) {
+            return None;
+        }
+    }
+    (span.start_ms <= span.end_ms).then_some(span)
+}
+
+fn read_beat(json: &Json) -> Option<Beat> {
     let [gap, reasoning, content, reads, span] = json.as_array()?.as_slice() else {
         return None;
     };
-    let ms = |json: &Json| json.as_f64().filter(|&ms| Kind::Number.holds(ms));
-    let count =
-        |json: &Json| u32::try_from(json.as_f64().filter(|&n| Kind::Count.holds(n))? as u64).ok();
     Some(Beat {
-        gap_ms: ms(gap)?,
-        reasoning_chars: count(reasoning)?,
-        content_chars: count(content)?,
-        reads: count(reads)?,
-        span_ms: ms(span)?,
+        gap_ms: read_ms(gap)?,
+        reasoning_chars: read_count(reasoning)?,
+        content_chars: read_count(content)?,
+        reads: read_count(reads)?,
+        span_ms: read_ms(span)?,
     })
+}
+
+fn read_ms(json: &Json) -> Option<f64> {
+    json.as_f64().filter(|&ms| Kind::Number.holds(ms))
+}
+
+fn read_count(json: &Json) -> Option<u32> {
+    let count = json.as_f64().filter(|&count| Kind::Count.holds(count))?;
+    u32::try_from(count as u64).ok()
+}
+
+fn is_too_long(text: &str) -> bool {
+    text.len() > MAX_TEXT_BYTES
 }
 
 fn in_range(field: Field, number: f64) -> bool {
     match field {
         Field::V => (1.0..=FORMAT_VERSION.into()).contains(&number),
         Field::SampleRate => (1e-9..=1.0).contains(&number),
-        // Those are seconds. As milliseconds they lie in 1970, and retention would delete the record at once.
+        // A time in this range was given in seconds. Read as milliseconds it lies in 1970, and
+        // retention would delete the record at once.
         Field::Time => !(1e9..1e10).contains(&number),
         _ => true,
     }
 }
 
-/// The words that a field is limited to; none if it takes any text.
-fn words(field: Field) -> Vec<&'static str> {
+/// The words that a field is limited to. The list is empty if the field takes any text.
+fn allowed_words(field: Field) -> Vec<&'static str> {
     match field {
         Field::Vantage => vec!["browser", "edge", "server", "probe"],
         Field::Outcome => Outcome::ALL.iter().map(|outcome| outcome.name()).collect(),
@@ -125,7 +164,7 @@ fn words(field: Field) -> Vec<&'static str> {
     }
 }
 
-fn most_entries(field: Field) -> usize {
+fn max_entries(field: Field) -> usize {
     if field == Field::Tags {
         MAX_TAGS
     } else {
@@ -133,6 +172,7 @@ fn most_entries(field: Field) -> usize {
     }
 }
 
+/// Describes the values that a field accepts, to follow "must be".
 fn expected(field: Field) -> String {
     match (field, field.kind()) {
         (Field::V, _) => {
@@ -140,7 +180,7 @@ fn expected(field: Field) -> String {
         }
         (Field::SampleRate, _) => "a number from 1e-9 to 1".into(),
         (Field::Time, _) => "a Unix time in milliseconds, not in seconds (so not from 1e9 to 1e10), and at most 9e15".into(),
-        (Field::Vantage | Field::Outcome, _) => format!("one of {}", words(field).join(", ")),
+        (Field::Vantage | Field::Outcome, _) => format!("one of {}", allowed_words(field).join(", ")),
         (_, Kind::Count) => "a whole number from 0 to 9e15".into(),
         (_, Kind::Number) => "a number from 0 to 9e15".into(),
         (_, Kind::Signed) => "a number from -9e15 to 9e15".into(),
@@ -148,7 +188,7 @@ fn expected(field: Field) -> String {
         (_, Kind::Map) => {
             format!(
                 "an object of at most {} strings, each at most {MAX_TEXT_BYTES} bytes",
-                most_entries(field)
+                max_entries(field)
             )
         }
         (_, Kind::Rhythm) => {
@@ -167,9 +207,9 @@ fn expected(field: Field) -> String {
 }
 
 /// Writes a whole number without `.0`, as JavaScript does.
-struct Plain(f64);
+struct JsNumber(f64);
 
-impl Serialize for Plain {
+impl Serialize for JsNumber {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if Kind::Count.holds(self.0.abs()) {
             serializer.serialize_i64(self.0 as i64)
@@ -182,11 +222,11 @@ impl Serialize for Plain {
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Self::Number(number) => Plain(*number).serialize(serializer),
+            Self::Number(number) => JsNumber(*number).serialize(serializer),
             Self::Text(text) => serializer.serialize_str(text),
             Self::Map(map) => serializer.collect_map(map.iter().map(|(key, value)| (key, value))),
             Self::Rhythm(beats) => {
-                serializer.collect_seq(beats.iter().map(|beat| beat.to_array().map(Plain)))
+                serializer.collect_seq(beats.iter().map(|beat| beat.to_array().map(JsNumber)))
             }
             Self::Spans(spans) => spans.serialize(serializer),
         }

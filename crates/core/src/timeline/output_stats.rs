@@ -1,13 +1,17 @@
 //! Marks and counts of the output, read by read.
 
-use super::Options;
 use super::gaps::Gaps;
+use super::options::Options;
 use super::rhythm::Rhythm;
 use crate::dialect::Output;
-use crate::{Field, Reader, Record, Value};
+use crate::reader::Reader;
+use crate::record::{Field, Record, Value};
+
+/// An answer that came in fewer reads than this has no `tokens_per_s`.
+const MIN_CHUNKS_FOR_RATE: u32 = 3;
 
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct OutputStats {
     first_token_ms: Option<f64>,
     first_reasoning_ms: Option<f64>,
     first_content_ms: Option<f64>,
@@ -24,7 +28,8 @@ pub(super) struct Tally {
     reader: Reader,
 }
 
-impl Tally {
+impl OutputStats {
+    /// Adds one read, in which `events` events carried `output`.
     pub fn add(&mut self, at_ms: f64, output: &Output, events: u32, options: &Options) {
         let held_since_ms = self.held_since_ms.take().unwrap_or(at_ms);
         if output.markup.holds_the_start() {
@@ -44,7 +49,7 @@ impl Tally {
         for _ in output.text.reasoning.chars() {
             self.reasoning_chars = self.reasoning_chars.saturating_add(1);
         }
-        self.mark(at_ms, held_since_ms, output);
+        self.set_marks(at_ms, held_since_ms, output);
         // White space before the first token is no output. After it, it is a token like any other.
         if self.first_token_ms.is_none() {
             return;
@@ -59,15 +64,17 @@ impl Tally {
             self.reader.supply(at_ms, reading_ms);
         }
         // In a replay, leading white space must not look like the first content.
-        self.rhythm.add(
-            at_ms,
-            self.reasoning_chars,
-            if has_content { self.content_chars } else { 0 },
-        );
+        self.rhythm
+            .add(at_ms, self.reasoning_chars, self.content_chars());
     }
 
+    /// How many characters of answer text have come. White space alone counts as none.
     pub fn content_chars(&self) -> u32 {
-        self.first_content_ms.map_or(0, |_| self.content_chars)
+        if self.first_content_ms.is_some() {
+            self.content_chars
+        } else {
+            0
+        }
     }
 
     pub fn has_output(&self) -> bool {
@@ -87,25 +94,30 @@ impl Tally {
         self.rhythm.turn_content_into_reasoning();
     }
 
-    fn mark(&mut self, at_ms: f64, held_since_ms: f64, output: &Output) {
-        let token = &mut self.first_token_ms;
-        let mut mark = |first: &mut Option<f64>, at_ms| {
-            *first = Some(at_ms);
-            *token = Some(token.unwrap_or(at_ms).min(at_ms));
-        };
-        if self.first_reasoning_ms.is_none() && is_visible(&output.text.reasoning) {
-            mark(&mut self.first_reasoning_ms, at_ms);
+    /// Notes when each kind of output first came.
+    fn set_marks(&mut self, at_ms: f64, held_since_ms: f64, output: &Output) {
+        let text = &output.text;
+        if self.first_reasoning_ms.is_none() && is_visible(&text.reasoning) {
+            self.first_reasoning_ms = Some(at_ms);
+            self.note_token(at_ms);
         }
-        if self.first_content_ms.is_none() && is_visible(&output.text.content) {
-            let was_held = output.text.content.starts_with('<') && output.text.reasoning.is_empty();
-            mark(
-                &mut self.first_content_ms,
-                if was_held { held_since_ms } else { at_ms },
-            );
+        if self.first_content_ms.is_none() && is_visible(&text.content) {
+            // Text that was held back as a possible tag counts from when it came.
+            let was_held = text.content.starts_with('<') && text.reasoning.is_empty();
+            let content_ms = if was_held { held_since_ms } else { at_ms };
+            self.first_content_ms = Some(content_ms);
+            self.note_token(content_ms);
         }
-        if self.first_tool_ms.is_none() && output.text.tool_parts > 0 {
-            mark(&mut self.first_tool_ms, at_ms);
+        if self.first_tool_ms.is_none() && text.tool_parts > 0 {
+            self.first_tool_ms = Some(at_ms);
+            self.note_token(at_ms);
         }
+    }
+
+    /// Keeps the earliest time of any output.
+    fn note_token(&mut self, at_ms: f64) {
+        let earliest_ms = self.first_token_ms.unwrap_or(at_ms).min(at_ms);
+        self.first_token_ms = Some(earliest_ms);
     }
 
     fn write_marks_to(&self, record: &mut Record) {
@@ -115,8 +127,8 @@ impl Tally {
         record.measure(Field::FirstToolMs, self.first_tool_ms);
     }
 
-    /// Writes what holds although the rest of the stream went unread.
-    pub fn write_start_to(&self, record: &mut Record, reason: &str) {
+    /// Writes the figures of a stream that was not read to its end. Only the marks are known then.
+    pub fn write_partial_to(&self, record: &mut Record, reason: &str) {
         self.write_marks_to(record);
         for field in [
             Field::FirstTokenMs,
@@ -130,12 +142,12 @@ impl Tally {
         }
     }
 
-    /// `cut_off_at_ms` is when an answer stopped that did not complete.
+    /// Writes all figures. For an answer that did not complete, `cut_off_at_ms` is when it stopped.
     pub fn write_to(
         &self,
         record: &mut Record,
         cut_off_at_ms: Option<f64>,
-        summarised: bool,
+        output: &Output,
         options: &Options,
     ) {
         self.write_marks_to(record);
@@ -156,25 +168,33 @@ impl Tally {
             Field::ReaderStarvedMs,
             self.reader.starved_ms(cut_off_at_ms),
         );
-        record.measure(Field::TokensPerS, self.tokens_per_s(record, summarised));
+        record.measure(Field::TokensPerS, self.tokens_per_s(record, output));
         record.set(Field::Rhythm, Value::Rhythm(self.rhythm.beats()));
     }
 
-    fn tokens_per_s(&self, record: &Record, summarised: bool) -> Option<f64> {
-        let mut tokens = record
-            .number(Field::OutputTokens)
-            .filter(|_| self.chunks >= 3)?;
-        let mut from_ms = self.first_token_ms?;
-        // With under one character a token, the reasoning that was billed is not what was streamed.
-        let reasoning = record.number(Field::ReasoningTokens).unwrap_or(0.0);
-        if reasoning > 0.0 && (summarised || f64::from(self.reasoning_chars) < reasoning) {
-            tokens -= reasoning;
-            from_ms = self
-                .first_content_ms
-                .or(self.first_tool_ms)?
-                .min(self.first_tool_ms.unwrap_or(f64::MAX));
+    fn tokens_per_s(&self, record: &Record, output: &Output) -> Option<f64> {
+        if self.chunks < MIN_CHUNKS_FOR_RATE {
+            return None;
         }
-        (tokens >= 2.0).then_some((tokens - 1.0) * 1000.0 / (self.last_token_ms? - from_ms))
+        let mut tokens = record.number(Field::OutputTokens)?;
+        let mut from_ms = self.first_token_ms?;
+        // A summary, or text with under one character a token, is not the reasoning that was billed.
+        // The rate then leaves the reasoning out, and starts at the first output after it.
+        let reasoning_tokens = record.number(Field::ReasoningTokens).unwrap_or(0.0);
+        let is_reasoning_hidden =
+            output.summarised || f64::from(self.reasoning_chars) < reasoning_tokens;
+        if reasoning_tokens > 0.0 && is_reasoning_hidden {
+            tokens -= reasoning_tokens;
+            from_ms = match (self.first_content_ms, self.first_tool_ms) {
+                (Some(content_ms), Some(tool_ms)) => content_ms.min(tool_ms),
+                (content_ms, tool_ms) => content_ms.or(tool_ms)?,
+            };
+        }
+        if tokens < 2.0 {
+            return None;
+        }
+        let duration_ms = self.last_token_ms? - from_ms;
+        Some((tokens - 1.0) * 1000.0 / duration_ms)
     }
 }
 

@@ -1,20 +1,21 @@
 //! JSON objects one after another: JSON lines, the elements of one streamed array, or a whole
-//! document. Each is an event named `json`. An object is complete at its closing brace; the comma may come much later.
+//! document. Each object is an event named `json`. It is emitted at its closing brace, because the
+//! comma after it may come much later.
 
-use super::Emit;
+use super::emit::Emit;
 
 #[derive(Default)]
-pub(crate) struct Values {
+pub(crate) struct JsonObjects {
     object: Vec<u8>,
     depth: u32,
     in_string: bool,
     after_backslash: bool,
     /// How many objects have begun.
-    begun: u32,
+    object_count: u32,
     is_in_array: bool,
 }
 
-impl Values {
+impl JsonObjects {
     pub fn push(&mut self, bytes: &[u8], emit: Emit) {
         for &byte in bytes {
             if self.depth == 0 {
@@ -22,7 +23,7 @@ impl Values {
                     self.is_in_array |= byte == b'[';
                     continue;
                 }
-                self.begun = self.begun.saturating_add(1);
+                self.object_count = self.object_count.saturating_add(1);
             }
             self.object.push(byte);
             match byte {
@@ -47,10 +48,10 @@ impl Values {
 
     /// Whether the stream is a sequence of objects, and so cannot be one JSON document.
     pub fn is_sequence(&self) -> bool {
-        self.begun > 1 && !self.is_in_array
+        self.object_count > 1 && !self.is_in_array
     }
 
-    pub fn gathered(&self) -> usize {
+    pub fn buffered_bytes(&self) -> usize {
         self.object.len()
     }
 }
