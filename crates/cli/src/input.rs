@@ -4,11 +4,11 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8};
 use firstink_analysis::distinct;
 use firstink_core::Record;
-use firstink_formats::{Entry, FileReader, Mapping};
+use firstink_formats::{FileReader, Mapping};
 use firstink_store::Store;
 
 use crate::parts::Parts;
@@ -40,89 +40,97 @@ pub struct Input<'a> {
     reader: FileReader<'a>,
     encoding: &'static Encoding,
     bytes_read: u64,
-    bytes: u64,
+    /// The length of the file in the first pass. What has been added since is not read.
+    total_bytes: u64,
     progress: Progress,
-    /// How many rows are no record.
+    /// How many rows have been left out.
     pub faults: usize,
     first_faults: Vec<String>,
 }
 
 impl<'a> Input<'a> {
-    /// `-` is standard input.
+    /// Opens a file, or standard input for `-`.
     pub fn open(path: &'a Path, reading: &'a Reading) -> Result<Self> {
         refuse_address(path)?;
-        let open = || {
-            let name = path
-                .file_stem()
-                .and_then(|name| name.to_str())
-                .unwrap_or_default();
-            let mut encoding = reading.encoding.unwrap_or(UTF_8);
-            let mut parts = Parts::open(path, encoding)?;
-            let mut reader = FileReader::new(name, &reading.mappings);
-            while let Some(part) = parts.next(u64::MAX)? {
-                let (text, used) = decode(&part, encoding);
-                // Only the first part has the byte-order mark.
-                encoding = used;
-                reader.survey(&part, &text).map_err(Error::msg)?;
-            }
-            let bytes = parts.rewind()?;
-            anyhow::Ok(Self {
-                path,
-                parts,
-                reader,
-                encoding,
-                bytes_read: 0,
-                bytes,
-                progress: Progress::new("MB", 20),
-                faults: 0,
-                first_faults: Vec::new(),
-            })
-        };
-        open().with_context(|| format!("cannot read {}", path.display()))
+        Self::open_and_scan(path, reading)
+            .with_context(|| format!("cannot read {}", path.display()))
     }
 
-    /// Each record with where it stands.
+    /// Makes the first pass over the file, in which the reader learns its hash and its format.
+    fn open_and_scan(path: &'a Path, reading: &'a Reading) -> Result<Self> {
+        let name = path
+            .file_stem()
+            .and_then(|name| name.to_str())
+            .unwrap_or_default();
+        let mut encoding = reading.encoding.unwrap_or(UTF_8);
+        let mut parts = Parts::open(path, encoding)?;
+        let mut reader = FileReader::new(name, &reading.mappings);
+        while let Some(part) = parts.next(u64::MAX)? {
+            let (text, detected_encoding) = decode(&part, encoding);
+            // Only the first part has the byte-order mark, so its encoding is kept for the others.
+            encoding = detected_encoding;
+            reader.scan(&part, &text)?;
+        }
+        let total_bytes = parts.rewind()?;
+        Ok(Self {
+            path,
+            parts,
+            reader,
+            encoding,
+            bytes_read: 0,
+            total_bytes,
+            progress: Progress::new("MB", 20),
+            faults: 0,
+            first_faults: Vec::new(),
+        })
+    }
+
+    /// The records of the next part, each with its place in the file, such as "line 7".
     pub fn next_part(&mut self) -> Result<Option<Vec<(String, Record)>>> {
-        let cannot = || format!("cannot read {}", self.path.display());
-        let Some(part) = self.parts.next(self.bytes).with_context(cannot)? else {
+        let cannot_read = || format!("cannot read {}", self.path.display());
+        let Some(part) = self
+            .parts
+            .next(self.total_bytes)
+            .with_context(cannot_read)?
+        else {
             return Ok(None);
         };
         let (text, _) = decode(&part, self.encoding);
-        let entries = self
-            .reader
-            .read(&text)
-            .map_err(Error::msg)
-            .with_context(cannot)?;
+        let entries = self.reader.read(&text).with_context(cannot_read)?;
         self.bytes_read += part.len() as u64;
-        self.progress.set(
-            (self.bytes_read >> 20) as usize,
-            (self.bytes >> 20) as usize,
-        );
-        let keep = |entry: Entry| match entry.record {
-            Ok(record) => Some((entry.place, record)),
-            Err(cause) => {
-                self.leave_out(&entry.place, &cause);
-                None
+        self.progress
+            .set(megabytes(self.bytes_read), megabytes(self.total_bytes));
+        let mut records = Vec::new();
+        for entry in entries {
+            match entry.record {
+                Ok(record) => records.push((entry.place, record)),
+                Err(error) => self.leave_out(&entry.place, &error.to_string()),
             }
-        };
-        Ok(Some(entries.into_iter().filter_map(keep).collect()))
+        }
+        Ok(Some(records))
     }
 
     pub fn leave_out(&mut self, place: &str, cause: &str) {
         self.faults += 1;
-        self.first_faults.extend(
-            (self.faults <= MAX_FAULTS_SHOWN).then(|| printable(&format!("{place}: {cause}"))),
-        );
+        if self.faults <= MAX_FAULTS_SHOWN {
+            self.first_faults
+                .push(printable(&format!("{place}: {cause}")));
+        }
     }
 
     pub fn print_faults(&self) {
-        self.first_faults
-            .iter()
-            .for_each(|fault| eprintln!("{}, {fault}", self.path.display()));
+        for fault in &self.first_faults {
+            eprintln!("{}, {fault}", self.path.display());
+        }
     }
 }
 
-/// Without quoting it, since it may hold a password.
+fn megabytes(bytes: u64) -> usize {
+    (bytes >> 20) as usize
+}
+
+/// Refuses a database's address in the place of a file. The error does not quote the address,
+/// because it may hold a password.
 pub fn refuse_address(path: &Path) -> Result<()> {
     ensure!(
         !Store::is_address(path),
@@ -131,7 +139,7 @@ pub fn refuse_address(path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// `-` is standard input.
+/// Reads a whole file, or standard input for `-`.
 pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     if path != Path::new("-") {
         return Ok(fs::read(path)?);
@@ -141,7 +149,8 @@ pub fn bytes(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Each record once. Figures of a part of the rows would mislead, so one bad row stops it.
+/// Reads all files, and returns each record once. One bad row is an error, because figures from only
+/// some of the rows would mislead.
 pub fn read_whole(paths: &[PathBuf], reading: &Reading) -> Result<Vec<Record>> {
     let mut records = Vec::new();
     for path in paths {

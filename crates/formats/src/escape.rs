@@ -11,9 +11,11 @@ pub fn is_control(character: char) -> bool {
     character.is_control() || is_bidirectional
 }
 
-/// Writes each control but a tab or a line break as JSON does, such as `\u001b`. So JSON stays the same JSON.
+/// Escapes each control character as JSON does, such as `\u001b`, so a JSON text keeps its meaning.
+/// Tabs and line breaks are left alone.
 pub fn escape_controls(text: &str) -> Cow<'_, str> {
-    let is_escaped = |it: char| is_control(it) && !matches!(it, '\t' | '\n' | '\r');
+    let is_escaped =
+        |character: char| is_control(character) && !matches!(character, '\t' | '\n' | '\r');
     if !text.contains(is_escaped) {
         return text.into();
     }

@@ -1,4 +1,5 @@
-//! The text of a file. Each program decodes by the WHATWG's rule: the byte-order mark, or else UTF-8.
+//! The decoded text of a file. The CLI and the page both decode by the WHATWG's rule: a byte-order
+//! mark names the encoding, and the default is UTF-8.
 
 use std::borrow::Cow;
 
@@ -35,7 +36,7 @@ impl<'a> From<&'a str> for FileText<'a> {
     }
 }
 
-/// A line may also end in a lone CR.
+/// Splits a text into lines. Unlike `str::lines`, it also ends a line at a lone CR.
 pub(crate) fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().flat_map(|line| line.split('\r'))
 }

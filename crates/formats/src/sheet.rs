@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use csv::{ReaderBuilder, StringRecord};
 
+use crate::column_name::{is_same_name, normalised_name};
 use crate::escape::escape_controls;
 
 /// The header is looked for among this many rows, since titles and notes may stand above it.
@@ -33,52 +34,65 @@ pub fn read_sheet(
     required: &[&str],
     optional: &[&str],
 ) -> Result<Vec<SheetRow>, InvalidSheet> {
-    let mut fewest_lacking = required.to_vec();
+    // The error names what the row that came closest lacks.
+    let mut fewest_missing = required.to_vec();
     for delimiter in DELIMITERS {
         let mut rows = rows(text, delimiter);
-        let header = rows
-            .by_ref()
-            .take(MAX_ROWS_ABOVE_HEADER)
-            .find_map(|(_, row)| {
-                let lacking: Vec<_> = required
-                    .iter()
-                    .copied()
-                    .filter(|name| column(&row, name).is_none())
-                    .collect();
-                if lacking.len() < fewest_lacking.len() {
-                    fewest_lacking = lacking;
-                }
-                fewest_lacking.is_empty().then_some(row)
-            });
-        let Some(header) = header else { continue };
-        let columns: Vec<_> = required
-            .iter()
-            .chain(optional)
-            .map(|name| column(&header, name))
-            .collect();
-        let is_header = |row: &StringRecord| {
-            required.iter().zip(&columns).all(|(name, at)| {
-                at.and_then(|at| row.get(at))
-                    .is_some_and(|cell| letters(cell) == letters(name))
-            })
-        };
-        let pick = |(line, row): (usize, StringRecord)| {
-            let cells = columns.iter().map(|at| {
-                at.and_then(|at| row.get(at))
-                    .map(plain_cell)
-                    .unwrap_or_default()
-            });
-            SheetRow {
-                line,
-                cells: cells.collect(),
+        for _ in 0..MAX_ROWS_ABOVE_HEADER {
+            let Some((_, row)) = rows.next() else { break };
+            let missing = missing_columns(&row, required);
+            if missing.is_empty() {
+                return Ok(read_rows_under(&row, rows, required, optional));
             }
-        };
-        return Ok(rows.filter(|(_, row)| !is_header(row)).map(pick).collect());
+            if missing.len() < fewest_missing.len() {
+                fewest_missing = missing;
+            }
+        }
     }
     Err(InvalidSheet(format!(
         "no header row has the columns {}",
-        fewest_lacking.join(", ")
+        fewest_missing.join(", ")
     )))
+}
+
+fn missing_columns<'a>(header: &StringRecord, names: &[&'a str]) -> Vec<&'a str> {
+    let mut missing = names.to_vec();
+    missing.retain(|name| column_position(header, name).is_none());
+    missing
+}
+
+/// Picks the wanted cells from each row, and skips rows that repeat the header.
+fn read_rows_under(
+    header: &StringRecord,
+    rows: impl Iterator<Item = (usize, StringRecord)>,
+    required: &[&str],
+    optional: &[&str],
+) -> Vec<SheetRow> {
+    let positions: Vec<_> = required
+        .iter()
+        .chain(optional)
+        .map(|name| column_position(header, name))
+        .collect();
+    let mut sheet_rows = Vec::new();
+    for (line, row) in rows {
+        let cells = positions.iter().map(|&position| cell_at(&row, position));
+        let repeats_header = required
+            .iter()
+            .zip(cells.clone())
+            .all(|(name, cell)| is_same_name(name, cell));
+        if !repeats_header {
+            let cells = cells.map(plain_cell).collect();
+            sheet_rows.push(SheetRow { line, cells });
+        }
+    }
+    sheet_rows
+}
+
+/// The cell is empty if the sheet lacks the column, or if the row is too short.
+fn cell_at(row: &StringRecord, position: Option<usize>) -> &str {
+    position
+        .and_then(|position| row.get(position))
+        .unwrap_or_default()
 }
 
 /// The rows that are not empty, each with its line.
@@ -89,46 +103,37 @@ fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = (usize, StringRecord)
         .has_headers(false)
         .flexible(true)
         .from_reader(bytes);
-    let (mut line, mut counted) = (1, 0);
+    let mut line = 1;
+    let mut counted_bytes = 0;
     // Text in memory, in rows of any length, cannot fail to be read.
     reader
         .into_records()
         .flatten()
         .filter(|row| row.iter().any(|cell| !cell.trim().is_empty()))
         .map(move |row| {
-            // The reader's own count goes wrong after CR and after empty lines.
+            // The reader's own line count goes wrong after a CR and after empty lines, so the line
+            // breaks are counted here, up to the row's first byte that is not one.
             let start = row
                 .position()
-                .map_or(counted, |position| position.byte() as usize);
-            while counted < start || matches!(bytes.get(counted), Some(b'\r' | b'\n')) {
-                line += usize::from(
-                    matches!(bytes[counted..], [b'\n', ..] | [b'\r', ..])
-                        && !bytes[counted..].starts_with(b"\r\n"),
-                );
-                counted += 1;
+                .map_or(counted_bytes, |position| position.byte() as usize);
+            while counted_bytes < start || matches!(bytes.get(counted_bytes), Some(b'\r' | b'\n')) {
+                if starts_with_line_break(&bytes[counted_bytes..]) {
+                    line += 1;
+                }
+                counted_bytes += 1;
             }
             (line, row)
         })
 }
 
-fn column(header: &StringRecord, name: &str) -> Option<usize> {
-    let name = letters(name);
-    header.iter().position(|cell| letters(cell) == name)
+/// CR LF is one line break, which counts at its LF.
+fn starts_with_line_break(bytes: &[u8]) -> bool {
+    matches!(bytes, [b'\n' | b'\r', ..]) && !bytes.starts_with(b"\r\n")
 }
 
-/// What is left of a column's name without its case, spaces and marks.
-pub(crate) fn letters(name: &str) -> String {
-    each_letter(name).collect()
-}
-
-/// Whether two names differ at most in case, spaces and marks.
-pub(crate) fn has_same_letters(one: &str, other: &str) -> bool {
-    each_letter(one).eq(each_letter(other))
-}
-
-fn each_letter(name: &str) -> impl Iterator<Item = char> {
-    let letters = name.chars().filter(|letter| letter.is_alphanumeric());
-    letters.flat_map(char::to_lowercase)
+fn column_position(header: &StringRecord, name: &str) -> Option<usize> {
+    let name = normalised_name(name);
+    header.iter().position(|cell| normalised_name(cell) == name)
 }
 
 /// The names in the first row that has the most known ones, whatever the delimiter.
@@ -138,12 +143,14 @@ pub(crate) fn best_header(text: &str, is_known: impl Fn(&str) -> bool) -> Vec<St
         .flat_map(|&delimiter| rows(text, delimiter).take(MAX_ROWS_ABOVE_HEADER))
         .map(|(_, row)| row);
     let count_known = |row: &StringRecord| row.iter().filter(|cell| is_known(cell)).count();
-    let best = candidates.min_by_key(|row| Reverse(count_known(row)));
-    let names = best
-        .iter()
-        .flatten()
-        .filter(|name| !letters(name).is_empty());
-    names.map(|name| name.trim().to_owned()).collect()
+    // Of equally good rows, `min_by_key` takes the first, whereas `max_by_key` would take the last.
+    let Some(best) = candidates.min_by_key(|row| Reverse(count_known(row))) else {
+        return Vec::new();
+    };
+    best.iter()
+        .filter(|name| !normalised_name(name).is_empty())
+        .map(|name| name.trim().to_owned())
+        .collect()
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula. Text that starts with
@@ -156,19 +163,24 @@ pub fn text_cell(text: &str) -> String {
     }
     let is_risky =
         text.starts_with(['\t', '\r', '\'']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    format!("{}{text}", if is_risky { "'" } else { "" })
+    if is_risky {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
 }
 
 fn has_controls(text: &str) -> bool {
     escape_controls(text) != text
 }
 
+/// Undoes [`text_cell`].
 fn plain_cell(cell: &str) -> String {
     let Some(text) = cell.strip_prefix('\'') else {
         return cell.trim().into();
     };
-    let unescaped = serde_json::from_str::<String>(text).ok();
-    unescaped
-        .filter(|it| has_controls(it))
-        .unwrap_or_else(|| text.into())
+    match serde_json::from_str::<String>(text) {
+        Ok(unescaped) if has_controls(&unescaped) => unescaped,
+        _ => text.into(),
+    }
 }

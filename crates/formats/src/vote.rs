@@ -13,18 +13,19 @@ pub struct Vote {
     pub time: String,
     /// A random name for the browser.
     pub voter: String,
-    /// Stands for the stream, the texts, the look and both panes. Only votes on the same are counted together.
+    /// Identifies the stream, the texts, the look and both panes. Only votes with the same `test`
+    /// are counted together.
     pub test: String,
     /// The `variant` labels of the two panes.
     pub variants: [String; 2],
-    /// An index into `variants`.
+    /// The variant that was shown first, as an index into `variants`.
     pub shown_first: usize,
-    /// An index into `variants`.
+    /// The variant that felt faster, as an index into `variants`.
     pub felt_faster: usize,
 }
 
 impl Vote {
-    /// Names the first thing that the lab would not have sent.
+    /// Checks that the lab could have sent this vote. The error names the first rule that it breaks.
     pub fn check(&self) -> Result<(), String> {
         let names = [&self.id, &self.time, &self.voter, &self.test];
         let mut texts = names.into_iter().chain(&self.variants);

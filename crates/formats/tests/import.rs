@@ -54,7 +54,8 @@ fn equal_rows_are_distinct_requests_with_the_same_ids_each_time() {
 #[test]
 fn equal_lines_of_a_log_are_distinct_and_keep_their_ids_as_it_grows() {
     let line = "{\"msec\":\"1000.5\",\"request_time\":\"0.0\",\"status\":\"502\"}\n";
-    let (two, three) = (read(&line.repeat(2)), read(&line.repeat(3)));
+    let two = read(&line.repeat(2));
+    let three = read(&line.repeat(3));
     assert!(two[0]["id"] != two[1]["id"] && two == three[..2]);
 }
 
@@ -77,16 +78,17 @@ fn a_bad_row_is_named_and_the_others_are_read() {
 /// Without the id, which comes from the file's bytes.
 fn rows(text: &str, mappings: &[&str]) -> Result<Vec<Value>, String> {
     let mappings: Vec<_> = mappings.iter().map(|text| text.parse().unwrap()).collect();
-    let without_id = |mut json: Value| (json.as_object_mut().unwrap().remove("id"), json).1;
-    let entries = read_file(&text.into(), "f", &mappings)?.into_iter();
-    entries
-        .map(|entry| {
-            entry
-                .record
-                .map(|record| without_id(json!(record)))
-                .map_err(|cause| format!("{}: {cause}", entry.place))
-        })
-        .collect()
+    let entries = read_file(&text.into(), "f", &mappings).map_err(|error| error.to_string())?;
+    let mut rows = Vec::new();
+    for entry in entries {
+        let record = entry
+            .record
+            .map_err(|cause| format!("{}: {cause}", entry.place))?;
+        let mut json = json!(record);
+        json.as_object_mut().unwrap().remove("id");
+        rows.push(json);
+    }
+    Ok(rows)
 }
 
 #[test]

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 fn read_text(file: &FileText, mappings: &[&str]) -> Result<Vec<Value>, String> {
     let mappings: Vec<_> = mappings.iter().map(|text| text.parse().unwrap()).collect();
-    let entries = read_file(file, "f", &mappings)?;
+    let entries = read_file(file, "f", &mappings).map_err(|error| error.to_string())?;
     let as_json = |entry: firstink_formats::Entry| match entry.record {
         Ok(record) => Ok(json!(record)),
         Err(cause) => Err(format!("{}: {cause}", entry.place)),

@@ -23,14 +23,16 @@ pub async fn read(name: &str, map: &str, file: FileText<'static>) -> Result<Reco
         map: map.into(),
         file,
     };
-    serde_json::from_str(&ask(&task).await?).map_err(|error| error.to_string())
+    let json = ask(&task).await?;
+    serde_json::from_str(&json).map_err(|error| error.to_string())
 }
 
 pub async fn remove(name: &str) -> Result<(), String> {
-    ask(&Task::Remove { name: name.into() }).await.map(drop)
+    ask(&Task::Remove { name: name.into() }).await?;
+    Ok(())
 }
 
-/// Answers to replay from a file. The worker keeps nothing of it.
+/// Chooses answers to replay from a file. The worker keeps nothing of that file.
 pub async fn choose(file: FileText<'static>) -> Result<Chosen, String> {
     let json = ask(&Task::Choose { file }).await?;
     serde_json::from_str(&json).map_err(|error| error.to_string())

@@ -23,8 +23,9 @@ pub enum Task {
 /// The answer to [`Task::Read`].
 #[derive(Deserialize, Serialize)]
 pub struct RecordCount {
+    /// How many records the file has.
     pub all: usize,
-    /// Those that no other file has.
+    /// How many of them are in no other file.
     pub new: usize,
 }
 
@@ -34,6 +35,6 @@ pub struct Chosen {
     pub timings: Timings,
     /// How many rows cannot be replayed.
     pub left_out: usize,
-    /// The place of the first of them, and why.
+    /// Where the first of those rows stands, and why it cannot be replayed.
     pub first_cause: Option<String>,
 }

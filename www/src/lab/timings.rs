@@ -28,6 +28,7 @@ impl Origin {
         }
     }
 
+    /// The label of the button that loads these answers.
     pub fn invitation(self) -> &'static str {
         match self {
             Self::Collector => "From this collector",
@@ -54,7 +55,7 @@ pub struct Offer {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Choice {
     pub reason: String,
-    /// When it was asked, its variant, and where it was measured.
+    /// When the answer was asked for, its variant, and where it was measured.
     pub details: String,
     pub replay: Replay,
 }
@@ -71,7 +72,7 @@ pub fn use_timings() -> Timings {
 }
 
 impl Timings {
-    /// The error is a sentence.
+    /// Offers the answers of a collector. The error is a whole sentence, for the page to show.
     pub async fn load(self, origin: Origin) -> Result<(), String> {
         let url = format!("{}?since=7d", origin.route());
         let json = http::get(&url, &read_token::get()).await;
@@ -87,13 +88,13 @@ impl Timings {
         Ok(())
     }
 
-    /// Says what came of a file.
+    /// Offers the answers in a file, and returns a report of how many can be replayed.
     pub async fn read_file(self, name: String, file: FileText<'static>) -> Result<String, String> {
         let Chosen {
             timings,
             left_out,
             first_cause,
-        } = analyst::choose(file).await.map_err(without_advice)?;
+        } = analyst::choose(file).await?;
         let offer = Offer::of(&name, timings).map_err(|refusal| {
             let cause = refusal.or(first_cause.clone());
             cause.unwrap_or_else(|| "it holds no record".into())
@@ -111,7 +112,8 @@ impl Timings {
         Some(offer.choices.first()?.replay.clone())
     }
 
-    /// Such as "12%". `None` without a patience curve.
+    /// The share of people who have given up after `ms`, such as "12%". It is `None` without a
+    /// patience curve.
     pub fn share_gone_by(self, ms: f64) -> Option<String> {
         share_gone_by(&self.offer.read().as_ref()?.patience, ms)
     }
@@ -122,13 +124,9 @@ fn timings_in(json: &str) -> Option<dashboard::Timings> {
     serde_json::from_str(reply.figures?.get()).ok()
 }
 
-/// The lab has no column map to advise.
-fn without_advice(cause: String) -> String {
-    cause.split(". Name the").next().unwrap_or_default().into()
-}
-
 impl Offer {
-    /// If nothing can be offered, the error has the reason for which the lab refused an answer, if it did.
+    /// Fails if nothing can be offered. The error is the reason for which the last answer was
+    /// refused, or `None` if there was no answer.
     fn of(source: &str, timings: dashboard::Timings) -> Result<Self, Option<String>> {
         let mut choices = Vec::new();
         let mut refusal = None;
@@ -154,7 +152,7 @@ impl Choice {
     fn of(timing: Timing) -> Result<Self, String> {
         let reasons: Vec<_> = timing.reasons.into_iter().map(reason_words).collect();
         let mut details = Vec::new();
-        details.extend(timing.start_ms.and_then(moment));
+        details.extend(timing.start_ms.and_then(format_utc));
         details.extend(timing.variant.map(|variant| format!("variant {variant}")));
         details.push(match Vantage::of(&timing.record) {
             Vantage::Browser => "in a browser".into(),
@@ -181,10 +179,11 @@ fn reason_words(reason: Reason) -> &'static str {
     }
 }
 
-/// Such as `2026-01-31 09:00 UTC`.
-fn moment(ms: f64) -> Option<String> {
+/// Writes a Unix time like `2026-01-31 09:00 UTC`.
+fn format_utc(ms: f64) -> Option<String> {
     let iso = Date::new(&ms.into()).to_json().as_string()?;
-    Some(format!("{} UTC", iso.get(..16)?.replace('T', " ")))
+    let up_to_minutes = iso.get(.."2026-01-31T09:00".len())?;
+    Some(format!("{} UTC", up_to_minutes.replace('T', " ")))
 }
 
 /// Between two points of the curve, people are taken to leave evenly. Past its end, only a lower bound is known.

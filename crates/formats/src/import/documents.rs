@@ -2,15 +2,16 @@
 
 use serde_json::{Deserializer, Value};
 
+use super::part::PartPosition;
 use crate::file_text::lines;
 
 /// Python writes these for numbers that JSON does not have.
 const PYTHON_CONSTANTS: [&str; 3] = ["-Infinity", "Infinity", "NaN"];
 
 pub struct Document {
-    /// "line" or "record".
+    /// What `number` counts: "line", or "record" in a file that has no document on each line.
     pub unit: &'static str,
-    /// Counts from 1.
+    /// The document's place, from 1.
     pub number: usize,
     pub json: Result<Value, String>,
 }
@@ -18,7 +19,7 @@ pub struct Document {
 pub type Documents<'a> = Box<dyn Iterator<Item = Document> + 'a>;
 
 /// Whether a file that starts like this is a list or indented, and so has no document on each line.
-pub fn span_lines(start: &str) -> bool {
+pub fn spans_lines(start: &str) -> bool {
     let mut lines = lines(start).map(str::trim).filter(|line| !line.is_empty());
     let first = lines.next().unwrap_or_default();
     let second = lines.next().unwrap_or_default();
@@ -26,9 +27,9 @@ pub fn span_lines(start: &str) -> bool {
     first.starts_with('[') || (is_left_open && !second.starts_with("{\""))
 }
 
-/// `is_start` says that the text is the file's first part. A bad line is an error of that line alone.
-pub fn read(text: &str, is_start: bool) -> Result<Documents<'_>, String> {
-    if is_start && span_lines(text) {
+/// The documents in one part of a file. A bad line is an error of that line alone.
+pub fn read(text: &str, position: PartPosition) -> Result<Documents<'_>, String> {
+    if position == PartPosition::First && spans_lines(text) {
         let documents = (1..).zip(parse_all(text)?).map(|(number, json)| Document {
             unit: "record",
             number,
@@ -71,14 +72,16 @@ pub fn parse_line(line: &str) -> Result<Value, String> {
     })
 }
 
-/// Puts `null` in their place, except inside strings.
+/// Replaces each of Python's constants with `null`, except inside strings.
 fn without_python_constants(text: &str) -> String {
     let mut json = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(start) = rest.find(['"', '-', 'I', 'N']) {
         json.push_str(&rest[..start]);
         rest = &rest[start..];
-        let after_constant = PYTHON_CONSTANTS.iter().find_map(|it| rest.strip_prefix(it));
+        let after_constant = PYTHON_CONSTANTS
+            .iter()
+            .find_map(|constant| rest.strip_prefix(constant));
         if let Some(after) = after_constant {
             json.push_str("null");
             rest = after;
@@ -92,7 +95,7 @@ fn without_python_constants(text: &str) -> String {
     json + rest
 }
 
-/// The bytes of the string that `text` starts with, with its quotes.
+/// The length in bytes of the string that `text` starts with, including its quotes.
 fn string_length(text: &str) -> usize {
     let mut is_escaped = false;
     for (index, byte) in text.bytes().enumerate().skip(1) {

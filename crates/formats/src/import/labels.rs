@@ -2,7 +2,7 @@
 
 use firstink_core::{Record, Value};
 
-use crate::FileText;
+use crate::file_text::FileText;
 
 /// The no-break spaces, which a label picks up when it is pasted from a page or a document.
 const OTHER_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
@@ -14,14 +14,17 @@ const INVISIBLE: [char; 3] = ['\u{200b}', '\u{2060}', '\u{feff}'];
 pub fn clean(record: &mut Record, source: &FileText) -> Result<(), String> {
     let mut cleaned = Record::default();
     for (field, value) in record.iter() {
-        let clean = |text: &str| match source.has_garbled(text) {
-            true => Err(format!("`{}` is garbled", field.name())),
-            false => Ok(plain(text)),
+        let clean = |text: &str| {
+            if source.has_garbled(text) {
+                return Err(format!("`{}` is garbled", field.name()));
+            }
+            Ok(plain(text))
         };
         match value {
             Value::Text(text) if !text.is_ascii() => cleaned.set_text(field, &clean(text)?),
             Value::Map(entries) => {
                 for (key, text) in entries {
+                    // A key is only checked for garbling, and keeps its spelling.
                     clean(key)?;
                     if !text.is_ascii() {
                         cleaned.set_entry(field, key, &clean(text)?);
@@ -46,7 +49,7 @@ fn composed(text: &str) -> String {
     unicode_normalization::UnicodeNormalization::nfc(text).collect()
 }
 
-/// A browser has the tables already.
+/// A page uses the browser's NFC, so that it need not load Unicode's tables.
 #[cfg(target_arch = "wasm32")]
 fn composed(text: &str) -> String {
     js_sys::JsString::from(text).normalize("NFC").into()

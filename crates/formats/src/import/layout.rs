@@ -5,10 +5,14 @@ use std::collections::HashSet;
 use firstink_core::Field;
 use serde_json::Value;
 
-use super::columns::{Meaning, is_foreign_duration, meaning};
+use super::columns::Meaning;
+use super::error::Cause;
+use super::finish::is_measurement;
+use super::mapping::{Mapping, is_foreign_duration, meaning};
+use super::part::PartPosition;
 use super::row::find;
 use super::tools::{self, Tool};
-use super::{Mapping, NO_FORMAT, documents, nginx};
+use super::{documents, nginx};
 
 /// The layout is told from this many of the first rows.
 const SAMPLE_ROWS: usize = 1_000;
@@ -31,20 +35,20 @@ pub enum Rows {
 }
 
 impl Layout {
-    /// From the file's first part.
-    pub fn of(text: &str, mappings: &[Mapping]) -> Result<Self, String> {
+    /// Tells the layout from the file's first part.
+    pub fn of(text: &str, mappings: &[Mapping]) -> Result<Self, Cause> {
         let mut sample = Vec::new();
         let mut has_records = false;
-        let mut first_fault = None;
-        for document in documents::read(text, true)? {
+        let mut first_error = None;
+        for document in documents::read(text, PartPosition::First)? {
             match document.json {
                 Ok(json) => {
-                    let rows = unwrap(json).into_list();
+                    let rows = unwrap_page(json).into_list();
                     has_records |= rows.iter().any(is_record);
                     sample.extend(rows.into_iter().take(SAMPLE_ROWS - sample.len()));
                 }
                 Err(cause) => {
-                    first_fault.get_or_insert(format!("line {}: {cause}", document.number));
+                    first_error.get_or_insert(format!("line {}: {cause}", document.number));
                 }
             }
             if has_records && sample.len() == SAMPLE_ROWS {
@@ -52,7 +56,10 @@ impl Layout {
             }
         }
         if sample.is_empty() {
-            return first_fault.map_or(Ok(Self::Records), Err);
+            return match first_error {
+                Some(words) => Err(Cause::Other(words)),
+                None => Ok(Self::Records),
+            };
         }
         let layout = Self::of_rows(&sample, mappings);
         if let Self::Records = layout {
@@ -60,10 +67,12 @@ impl Layout {
                 return Ok(layout);
             }
             check_mappings(&sample, mappings)?;
-            return Err(tools::explain_summary(&sample[0])
-                .unwrap_or(NO_FORMAT)
-                .into());
+            return match tools::explain_summary(&sample[0]) {
+                Some(words) => Err(Cause::Other(words.into())),
+                None => Err(Cause::UnknownFormat),
+            };
         }
+        // A mapping names a key of a request, so a tool's run is split into its requests first.
         let split = sample.into_iter().filter_map(|json| layout.rows(json).ok());
         let rows: Vec<_> = split.flat_map(Rows::into_list).take(SAMPLE_ROWS).collect();
         check_mappings(&rows, mappings)?;
@@ -77,20 +86,22 @@ impl Layout {
         }
         let objects = rows.iter().filter_map(Value::as_object);
         let keys: HashSet<_> = objects.flat_map(|row| row.keys()).collect();
-        let is_used = |it: &&Mapping| rows.iter().any(|row| find(row, &it.column).is_some());
-        let used: Vec<_> = mappings.iter().filter(is_used).collect();
+        let used_mappings: Vec<_> = mappings
+            .iter()
+            .filter(|mapping| has_key(rows, &mapping.column))
+            .collect();
         let is_foreign = keys.iter().any(|key| is_foreign_duration(key, mappings))
-            || used
+            || used_mappings
                 .iter()
-                .any(|it| is_foreign_duration(&it.column, mappings));
-        let tells_failure = |key: &&String| {
+                .any(|mapping| is_foreign_duration(&mapping.column, mappings));
+        let reports_failure = |key: &&String| {
             let meaning = meaning(key, mappings);
             matches!(meaning, Some(Meaning::Success | Meaning::Failure))
         };
-        let has_more_than_fields = !used.is_empty() || keys.iter().any(tells_failure);
+        let has_more_than_fields = !used_mappings.is_empty() || keys.iter().any(reports_failure);
         let is_plain_table = has_more_than_fields
             && rows.iter().any(is_record)
-            && !rows.iter().any(nginx::has_written);
+            && !rows.iter().any(nginx::is_log_line);
         if is_foreign || is_plain_table {
             Self::Table { is_foreign }
         } else {
@@ -98,14 +109,14 @@ impl Layout {
         }
     }
 
+    /// The rows in one document.
     pub fn rows(self, json: Value) -> Result<Rows, String> {
-        match self {
-            Self::Tool(Tool {
-                split_run: Some(split_run),
-                ..
-            }) => split_run(json).map(Rows::Many),
-            _ => Ok(unwrap(json)),
+        if let Self::Tool(tool) = self
+            && let Some(split_run) = tool.split_run
+        {
+            return split_run(json).map(Rows::Many);
         }
+        Ok(unwrap_page(json))
     }
 }
 
@@ -119,7 +130,7 @@ impl Rows {
 }
 
 /// An API wraps a page of its rows, as in `{"data":[…],"total":5}`.
-fn unwrap(mut json: Value) -> Rows {
+fn unwrap_page(mut json: Value) -> Rows {
     if let Value::Array(list) = json {
         return Rows::Many(list);
     }
@@ -135,24 +146,29 @@ fn unwrap(mut json: Value) -> Rows {
     Rows::One(json)
 }
 
-/// Whether it is meant as one of our records or as a line of nginx's, be it valid or not.
+/// Whether a value is meant as one of our records or as a line of nginx's, be it valid or not.
 fn is_record(json: &Value) -> bool {
-    let has_figure = |(key, _): (&String, _)| Field::named(key).is_some_and(super::is_content);
-    let members = json.as_object();
-    members.is_some_and(|members| members.iter().any(has_figure)) || nginx::has_written(json)
+    let Some(members) = json.as_object() else {
+        return false;
+    };
+    let mut fields = members.keys().filter_map(|key| Field::named(key));
+    fields.any(is_measurement) || nginx::is_log_line(json)
 }
 
-/// A mistyped name must not go unnoticed. A key that tells of failures may well be in no row.
-fn check_mappings(rows: &[Value], mappings: &[Mapping]) -> Result<(), String> {
-    let is_absent = |mapping: &&Mapping| {
-        mapping.meaning != Meaning::Failure
-            && rows.iter().all(|row| find(row, &mapping.column).is_none())
-    };
-    match mappings.iter().find(is_absent) {
-        Some(absent) if !rows.is_empty() => Err(format!(
-            "it has no key {:?}, which --map names",
-            absent.column
-        )),
-        _ => Ok(()),
+/// Refuses a mapping whose key is in no row, so that a mistyped name does not go unnoticed. The key
+/// for errors is exempt, because a file without failures may well lack it.
+fn check_mappings(rows: &[Value], mappings: &[Mapping]) -> Result<(), Cause> {
+    if rows.is_empty() {
+        return Ok(());
     }
+    for mapping in mappings {
+        if mapping.meaning != Meaning::Failure && !has_key(rows, &mapping.column) {
+            return Err(Cause::MappedKeyAbsent(mapping.column.clone()));
+        }
+    }
+    Ok(())
+}
+
+fn has_key(rows: &[Value], path: &str) -> bool {
+    rows.iter().any(|row| find(row, path).is_some())
 }

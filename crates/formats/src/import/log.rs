@@ -1,14 +1,16 @@
-//! A file that is still being written.
+//! Reads a log line by line, and gives each line an id that stays the same while the log grows.
 
 use std::collections::HashMap;
 
 use firstink_core::{Field, Record};
 use sha2::{Digest, Sha256};
 
-use super::{documents, finish, hex, json};
-use crate::FileText;
+use super::error::ImportError;
+use super::finish::{finish, short_hex};
+use super::{documents, json_file};
+use crate::file_text::FileText;
 
-const RECENT_LINES: usize = 100_000;
+const MAX_RECENT_LINES: usize = 100_000;
 
 /// Reads a file that is still being written, from its first line on.
 #[derive(Default)]
@@ -18,27 +20,30 @@ pub struct LogReader {
 }
 
 impl LogReader {
-    /// Reads the next line.
+    /// Reads the next line. Only the CLI follows a log, so the error is a message with its advice.
     pub fn read(&mut self, line: &FileText) -> Result<Record, String> {
-        let record = json::own_or_nginx(&documents::parse_line(&line.text)?)?;
+        let record = json_file::read_own_or_nginx(&documents::parse_line(&line.text)?)?;
         finish(record, line, |record| self.id(record))
+            .map_err(|cause| ImportError::from(cause).to_string())
     }
 
-    /// A log grows, so an id from the file's hash would store its lines again at each import. Equal
-    /// lines have the same time, and so stand close together.
+    /// Makes an id from the record's own hash, and from how often that has come before. An id from
+    /// the file's hash would change as the log grows, and each import would store the lines again.
+    /// Equal lines have the same time and so stand close together, so only recent ones are kept.
     pub(super) fn id(&mut self, record: &Record) -> String {
-        if self.seen.len() >= RECENT_LINES {
+        if self.seen.len() >= MAX_RECENT_LINES {
             self.seen.clear();
         }
         let json = serde_json::to_vec(record).unwrap_or_default();
-        let hash = hex(Sha256::new_with_prefix(json));
-        let repeats = self.seen.entry(hash.clone());
-        let repeats = repeats.and_modify(|count| *count += 1).or_default();
-        format!("log-{hash}-{repeats}")
+        let hash = short_hex(Sha256::new_with_prefix(json));
+        let times_seen = self.seen.entry(hash.clone()).or_default();
+        let id = format!("log-{hash}-{times_seen}");
+        *times_seen += 1;
+        id
     }
 }
 
 /// Whether the record is from a server's log, such as a line of nginx's.
-pub(super) fn is_logged(record: &Record) -> bool {
+pub(super) fn is_from_server_log(record: &Record) -> bool {
     firstink_analysis::is_on_the_way(record) && record.get(Field::Time).is_some()
 }

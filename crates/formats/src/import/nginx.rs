@@ -4,13 +4,13 @@ use firstink_analysis::parse_timestamp;
 use firstink_core::{Field, Outcome, Record, Traceparent, route_label};
 use serde_json::Value;
 
-use super::spelling::date_parts;
+use super::dates::date_parts;
 
 /// nginx logs this when the client left before any response.
 const CLIENT_LEFT: f64 = 499.0;
 
 /// Other programs' JSON has a `total` or a `request_time` too, so a line needs a second key of nginx's.
-const SIGNS: &[&str] = &[
+const TYPICAL_KEYS: &[&str] = &[
     "msec",
     "time_iso8601",
     "time_local",
@@ -24,12 +24,13 @@ const SIGNS: &[&str] = &[
     "rid",
 ];
 
-pub fn has_written(json: &Value) -> bool {
+/// Whether nginx has written this line. Only our own records have a `vantage`.
+pub fn is_log_line(json: &Value) -> bool {
     let line = Line(json);
     let has = |names| line.key(names).is_some();
     let has_status = || matches!(line.numbers(&["status"]).as_deref(), Ok([100.0..600.0]));
-    let has_long_keys = has(&["request_time"]) && (has(SIGNS) || has_status());
-    let has_short_keys = has(&["total"]) && has_status() && (has(SIGNS) || has(&["end"]));
+    let has_long_keys = has(&["request_time"]) && (has(TYPICAL_KEYS) || has_status());
+    let has_short_keys = has(&["total"]) && has_status() && (has(TYPICAL_KEYS) || has(&["end"]));
     (has_long_keys || has_short_keys) && !has(&["vantage"])
 }
 
@@ -42,83 +43,92 @@ struct Line<'a>(&'a Value);
 impl Line<'_> {
     fn record(&self) -> Result<Record, String> {
         let mut record = Record::default();
-        let total_ms = self
-            .numbers(&["request_time", "total"])?
-            .first()
-            .map(|seconds| seconds * 1000.0);
-        // Each upstream that was tried has an entry. The headers came from the last, after the others had failed.
-        let tries = self.numbers(&["upstream_response_time", "response"])?;
-        let failed_s: f64 = tries.iter().rev().skip(1).sum();
+        let total_s = self.numbers(&["request_time", "total"])?.first().copied();
+        let total_ms = total_s.map(|seconds| seconds * 1000.0);
+        // Each upstream that was tried has an entry. The headers came from the last one, after the
+        // others had failed.
+        let tries_s = self.numbers(&["upstream_response_time", "response"])?;
+        let failed_s: f64 = tries_s.iter().rev().skip(1).sum();
         let header_s = self.numbers(&["upstream_header_time", "header"])?.pop();
         let status = self.numbers(&["status"])?.pop();
-        record.set_text(Field::Vantage, "server");
-        record.set_text(
-            Field::Hop,
-            &self.text(&["hop"]).unwrap_or_else(|| "nginx".into()),
-        );
+
         record.measure(Field::TotalMs, total_ms);
         record.measure(
             Field::HeadersMs,
             header_s.map(|seconds| (failed_s + seconds) * 1000.0),
         );
-        record.measure(
-            Field::Time,
-            self.end_ms()?
-                .map(|end_ms| end_ms - total_ms.unwrap_or(0.0)),
-        );
+        if let Some(end_ms) = self.end_ms()? {
+            record.measure(Field::Time, Some(end_ms - total_ms.unwrap_or(0.0)));
+        }
         if let Some(time) = record.number(Field::Time) {
             firstink_core::Value::from_json(Field::Time, &time.into())
                 .map_err(|_| "its time lies in 1970; `msec` must be a Unix time in seconds")?;
         }
         record.measure(Field::Status, status);
-        record.measure(
-            Field::Retries,
-            (tries.len() > 1).then_some(tries.len() as f64 - 1.0),
-        );
-        let is_cut = self.key(&["request_completion", "done"]).is_some()
-            && self.text(&["request_completion", "done"]).is_none();
-        let outcome = match status {
+        if tries_s.len() > 1 {
+            record.set_number(Field::Retries, (tries_s.len() - 1) as f64);
+        }
+        record.set_text(Field::Outcome, self.outcome(status).name());
+        self.write_ids_to(&mut record);
+        self.write_labels_to(&mut record);
+        Ok(record)
+    }
+
+    fn outcome(&self, status: Option<f64>) -> Outcome {
+        // nginx leaves this value empty if the response was cut off.
+        const COMPLETION: &[&str] = &["request_completion", "done"];
+        let is_cut = self.key(COMPLETION).is_some() && self.text(COMPLETION).is_none();
+        match status {
             Some(CLIENT_LEFT) => Outcome::Aborted,
             Some(400.0..) => Outcome::Error,
             _ if is_cut => Outcome::Aborted,
             _ => Outcome::Completed,
-        };
-        record.set_text(Field::Outcome, outcome.name());
+        }
+    }
 
-        let id = self.text(&[
+    fn write_ids_to(&self, record: &mut Record) {
+        let request_id = self.text(&[
             "rid",
             "http_x_request_id",
             "x_request_id",
             "request_id",
             "req_id",
         ]);
-        record.set_text(Field::RequestId, id.as_deref().unwrap_or_default());
-        let replied = self
-            .text(&["upstream_http_x_request_id", "sent_http_x_request_id"])
-            .filter(|theirs| Some(theirs) != id.as_ref());
-        record.set_text(Field::UpstreamId, &replied.unwrap_or_default());
+        if let Some(id) = &request_id {
+            record.set_text(Field::RequestId, id);
+        }
+        let upstream_id = self.text(&["upstream_http_x_request_id", "sent_http_x_request_id"]);
+        if upstream_id != request_id
+            && let Some(id) = &upstream_id
+        {
+            record.set_text(Field::UpstreamId, id);
+        }
         let header = self
             .text(&["http_traceparent", "traceparent"])
             .unwrap_or_default();
-        let trace = Traceparent::parse(&header).map(|parent| parent.trace_id.to_owned());
-        let trace = trace.or(self.text(&["otel_trace_id", "trace_id"]));
-        record.set_text(Field::TraceId, &trace.unwrap_or_default());
+        if let Some(parent) = Traceparent::parse(&header) {
+            record.set_text(Field::TraceId, parent.trace_id);
+        } else if let Some(id) = self.text(&["otel_trace_id", "trace_id"]) {
+            record.set_text(Field::TraceId, &id);
+        }
+    }
+
+    fn write_labels_to(&self, record: &mut Record) {
+        record.set_text(Field::Vantage, "server");
+        record.set_text(
+            Field::Hop,
+            self.text(&["hop"]).as_deref().unwrap_or("nginx"),
+        );
+        record.set_text(Field::Node, &self.text(&["hostname"]).unwrap_or_default());
+        // `request` is a whole request line, such as `POST /chat HTTP/1.1`.
         let target = self
             .text(&["uri", "request_uri", "request"])
             .unwrap_or_default();
-        record.set_text(
-            Field::Route,
-            &route_label(
-                target
-                    .split(' ')
-                    .find(|part| part.starts_with('/'))
-                    .unwrap_or_default(),
-            ),
-        );
-        record.set_text(Field::Node, &self.text(&["hostname"]).unwrap_or_default());
-        Ok(record)
+        let path = target.split(' ').find(|part| part.starts_with('/'));
+        record.set_text(Field::Route, &route_label(path.unwrap_or_default()));
     }
 
+    /// The first of these keys that the line has, even without a value.
     fn key(&self, names: &[&'static str]) -> Option<&'static str> {
         names
             .iter()
@@ -126,56 +136,62 @@ impl Line<'_> {
             .find(|name| self.0.get(name).is_some())
     }
 
-    /// The first of these that has a value. nginx writes "-" or nothing for none.
+    /// The value of the first of these keys that has one.
     fn text(&self, names: &[&str]) -> Option<String> {
-        let text = |json: &Value| {
-            json.as_str()
-                .map(|text| text.trim().to_owned())
-                .or(json.as_number().map(ToString::to_string))
-        };
-        names
-            .iter()
-            .filter_map(|name| text(self.0.get(name)?))
-            .find(|text| !matches!(&text[..], "" | "-"))
+        for name in names {
+            let text = match self.0.get(name) {
+                Some(Value::String(text)) => text.trim().to_owned(),
+                Some(Value::Number(number)) => number.to_string(),
+                _ => continue,
+            };
+            if !is_absent(&text) {
+                return Some(text);
+            }
+        }
+        None
     }
 
+    /// The numbers in a value. If nginx tried several upstreams, it joins theirs with `, ` or ` : `.
     fn numbers(&self, names: &[&'static str]) -> Result<Vec<f64>, String> {
         let text = self.text(names).unwrap_or_default();
         let parts = text
             .split(", ")
             .flat_map(|part| part.split(" : "))
-            .filter(|part| !matches!(*part, "" | "-"));
-        let number = |part: &str| {
-            part.parse()
-                .ok()
-                .filter(|number: &f64| (0.0..1e11).contains(number))
-        };
-        let fault = || {
-            format!(
-                "`{}` must be a number as nginx writes it",
-                self.key(names).unwrap_or_default()
-            )
-        };
-        parts.map(|part| number(part).ok_or_else(fault)).collect()
+            .filter(|part| !is_absent(part));
+        let mut numbers = Vec::new();
+        for part in parts {
+            match part.parse() {
+                Ok(number @ 0.0..1e11) => numbers.push(number),
+                _ => {
+                    let key = self.key(names).unwrap_or_default();
+                    return Err(format!("`{key}` must be a number as nginx writes it"));
+                }
+            }
+        }
+        Ok(numbers)
     }
 
-    /// nginx writes a line when the request ends.
+    /// The line's time in Unix ms. That is the end of the request, since nginx writes the line then.
     fn end_ms(&self) -> Result<Option<f64>, String> {
-        let exact = self
-            .numbers(&["msec", "end"])?
-            .pop()
-            .map(|seconds| seconds * 1000.0);
-        let moment = |text: String| parse_timestamp(&text).or_else(|| local_time(&text));
-        Ok(exact.or_else(|| {
-            moment(self.text(&[
-                "time_iso8601",
-                "time_local",
-                "time",
-                "timestamp",
-                "@timestamp",
-            ])?)
-        }))
+        if let Some(seconds) = self.numbers(&["msec", "end"])?.pop() {
+            return Ok(Some(seconds * 1000.0));
+        }
+        let Some(text) = self.text(&[
+            "time_iso8601",
+            "time_local",
+            "time",
+            "timestamp",
+            "@timestamp",
+        ]) else {
+            return Ok(None);
+        };
+        Ok(parse_timestamp(&text).or_else(|| local_time(&text)))
     }
+}
+
+/// nginx writes "-" or nothing for a value that it does not have.
+fn is_absent(text: &str) -> bool {
+    matches!(text, "" | "-")
 }
 
 /// Reads `$time_local`, such as `31/Jan/2026:09:00:00 +0100`.

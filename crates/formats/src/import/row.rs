@@ -4,13 +4,14 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::spelling::{Spelling, is_blank, truth};
-use crate::sheet::has_same_letters;
+use super::locale::{Locale, NumberKind};
+use super::words::{is_blank, parse_bool};
+use crate::column_name::is_same_name;
 
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
     pub json: &'a Value,
-    pub spelling: &'a Spelling,
+    pub locale: &'a Locale,
 }
 
 impl Row<'_> {
@@ -31,16 +32,20 @@ impl Row<'_> {
     }
 
     pub fn is_true(&self, path: &str) -> bool {
-        self.text(path).is_some_and(|it| truth(&it) == Some(true))
+        self.text(path)
+            .is_some_and(|text| parse_bool(&text) == Some(true))
     }
 
     pub fn number(&self, path: &str) -> Result<Option<f64>, String> {
-        self.parse(path, |text| Ok(self.spelling.number(text, false)?.0))
+        self.parse(path, |text| {
+            let quantity = self.locale.number(text, NumberKind::Decimal)?;
+            Ok(quantity.number)
+        })
     }
 
-    /// In Unix ms.
-    pub fn moment(&self, path: &str) -> Result<Option<f64>, String> {
-        self.parse(path, |text| self.spelling.moment(text))
+    /// The date and time at `path`, in Unix ms.
+    pub fn timestamp(&self, path: &str) -> Result<Option<f64>, String> {
+        self.parse(path, |text| self.locale.timestamp(text))
     }
 
     fn parse(
@@ -48,9 +53,12 @@ impl Row<'_> {
         path: &str,
         parse: impl Fn(&str) -> Result<f64, &'static str>,
     ) -> Result<Option<f64>, String> {
-        let text = self.text(path).filter(|text| !is_blank(text));
-        let number = text.map(|text| parse(&text)).transpose();
-        number.map_err(|cause| format!("`{path}` {cause}"))
+        let Some(text) = self.text(path).filter(|text| !is_blank(text)) else {
+            return Ok(None);
+        };
+        parse(&text)
+            .map(Some)
+            .map_err(|cause| format!("`{path}` {cause}"))
     }
 }
 
@@ -76,9 +84,7 @@ fn child<'a>(json: &'a Value, name: &str) -> Option<&'a Value> {
     match json {
         Value::Array(list) => list.get(name.parse::<usize>().ok()?),
         Value::Object(members) => members.get(name).or_else(|| {
-            let (_, value) = members
-                .iter()
-                .find(|(key, _)| has_same_letters(key, name))?;
+            let (_, value) = members.iter().find(|(key, _)| is_same_name(key, name))?;
             Some(value)
         }),
         _ => None,

@@ -2,8 +2,9 @@
 
 use firstink_core::{Field, Outcome, Record};
 
-use super::{Tool, as_it_is, fill};
-use crate::import::columns::{Meaning, unit_ms};
+use super::tool::{Tool, set_if_absent};
+use crate::import::columns::{Meaning, unscaled};
+use crate::import::numbers::unit_ms;
 use crate::import::row::Row;
 
 /// Each of these metrics states its unit.
@@ -21,12 +22,12 @@ const COUNTS: [(&str, Field); 4] = [
 ];
 
 pub const TOOL: Tool = Tool {
-    signs: &[&["metadata.request_start_ns"]],
+    signature: &[&["metadata.request_start_ns"]],
     split_run: None,
     is_answer: |_| true,
     columns: &[
-        ("metadata.request_start_ns", as_it_is(Field::Time)),
-        ("metadata.x_request_id", as_it_is(Field::RequestId)),
+        ("metadata.request_start_ns", unscaled(Field::Time)),
+        ("metadata.x_request_id", unscaled(Field::RequestId)),
         ("error", Meaning::Failure),
         ("error.code", Meaning::Failure),
     ],
@@ -41,14 +42,11 @@ fn derive(row: Row, record: &mut Record) -> Result<(), String> {
         let unit = row.text(&format!("metrics.{metric}.unit"));
         let unit_ms = unit.as_deref().and_then(unit_ms);
         let unit_ms = unit_ms.ok_or(format!("`metrics.{metric}.unit` must be ns, us, ms or s"))?;
-        fill(record, field, Some(value * unit_ms));
+        set_if_absent(record, field, Some(value * unit_ms));
     }
     for (metric, field) in COUNTS {
-        fill(
-            record,
-            field,
-            row.number(&format!("metrics.{metric}.value"))?,
-        );
+        let count = row.number(&format!("metrics.{metric}.value"))?;
+        set_if_absent(record, field, count);
     }
     if row.says("metadata.benchmark_phase", "warmup") {
         record.set_text(Field::Phase, "warmup");

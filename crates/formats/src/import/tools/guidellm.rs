@@ -3,8 +3,8 @@
 use firstink_core::{Field, Outcome};
 use serde_json::Value;
 
-use super::{Tool, as_it_is, in_seconds};
-use crate::import::columns::Meaning;
+use super::tool::Tool;
+use crate::import::columns::{Meaning, in_seconds, unscaled};
 use crate::import::row::find;
 
 /// An incomplete request was still under way when its benchmark ended.
@@ -18,24 +18,24 @@ const LISTS: [(&str, Outcome); 3] = [
 const MODEL_PATHS: [&str; 2] = ["config.backend.model", "worker.backend_model"];
 
 pub const TOOL: Tool = Tool {
-    signs: &[&["benchmarks.0.requests"]],
+    signature: &[&["benchmarks.0.requests"]],
     split_run: Some(split_run),
     is_answer: |_| true,
     columns: &[
-        ("outcome", as_it_is(Field::Outcome)),
+        ("outcome", unscaled(Field::Outcome)),
         ("benchmark", Meaning::Tag("benchmark")),
-        ("response_id", as_it_is(Field::ResponseId)),
-        ("start_time", as_it_is(Field::Time)),
-        ("request_start_time", as_it_is(Field::Time)),
-        ("time_to_first_token_ms", as_it_is(Field::FirstTokenMs)),
+        ("response_id", unscaled(Field::ResponseId)),
+        ("start_time", unscaled(Field::Time)),
+        ("request_start_time", unscaled(Field::Time)),
+        ("time_to_first_token_ms", unscaled(Field::FirstTokenMs)),
         (
             "time_to_first_output_token_ms",
-            as_it_is(Field::FirstContentMs),
+            unscaled(Field::FirstContentMs),
         ),
         ("request_latency", in_seconds(Field::TotalMs)),
-        ("prompt_tokens", as_it_is(Field::InputTokens)),
-        ("cached_tokens", as_it_is(Field::CachedTokens)),
-        ("output_tokens", as_it_is(Field::OutputTokens)),
+        ("prompt_tokens", unscaled(Field::InputTokens)),
+        ("cached_tokens", unscaled(Field::CachedTokens)),
+        ("output_tokens", unscaled(Field::OutputTokens)),
     ],
     derive: |_, _| Ok(()),
 };

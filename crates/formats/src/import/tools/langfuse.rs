@@ -2,8 +2,9 @@
 
 use firstink_core::{Field, Outcome, Record};
 
-use super::{Tool, as_it_is, fill, timestamps};
-use crate::import::columns::Meaning;
+use super::timestamps;
+use super::tool::{Tool, set_if_absent};
+use crate::import::columns::{Meaning, unscaled};
 use crate::import::row::{Row, find};
 
 /// The types of observation that are no generation.
@@ -20,7 +21,7 @@ const OTHER_TYPES: [&str; 9] = [
 ];
 
 pub const TOOL: Tool = Tool {
-    signs: &[
+    signature: &[
         &["start_time"],
         &["completion_start_time", "time_to_first_token"],
         &["trace_id", "level", "usage_details"],
@@ -29,15 +30,15 @@ pub const TOOL: Tool = Tool {
     split_run: None,
     is_answer: |row| !OTHER_TYPES.iter().any(|other| row.says("type", other)),
     columns: &[
-        ("id", as_it_is(Field::Id)),
-        ("start_time", as_it_is(Field::Time)),
-        ("provided_model_name", as_it_is(Field::Model)),
+        ("id", unscaled(Field::Id)),
+        ("start_time", unscaled(Field::Time)),
+        ("provided_model_name", unscaled(Field::Model)),
         ("name", Meaning::Tag("name")),
         ("environment", Meaning::Tag("environment")),
-        ("usage.input", as_it_is(Field::InputTokens)),
-        ("usage.output", as_it_is(Field::OutputTokens)),
-        ("input_usage", as_it_is(Field::InputTokens)),
-        ("output_usage", as_it_is(Field::OutputTokens)),
+        ("usage.input", unscaled(Field::InputTokens)),
+        ("usage.output", unscaled(Field::OutputTokens)),
+        ("input_usage", unscaled(Field::InputTokens)),
+        ("output_usage", unscaled(Field::OutputTokens)),
     ],
     derive,
 };
@@ -47,13 +48,18 @@ fn derive(row: Row, record: &mut Record) -> Result<(), String> {
         record.set_text(Field::Outcome, Outcome::Error.name());
     }
     derive_tokens(row, record)?;
-    // The timestamps go first, since they leave no doubt about a unit.
+    // `time_to_first_token` is only a fallback, because timestamps leave no doubt about the unit.
     if find(row.json, "completion_start_time").is_none() {
         let seconds = row.number("time_to_first_token")?;
-        fill(record, Field::FirstTokenMs, seconds.map(|it| it * 1e3));
+        set_if_absent(
+            record,
+            Field::FirstTokenMs,
+            seconds.map(|seconds| seconds * 1e3),
+        );
     }
     timestamps::derive_durations(row, record)?;
-    let has_no_end = find(row.json, "end_time").is_some() && row.moment("end_time")?.is_none();
+    // An observation whose `end_time` is empty was never closed.
+    let has_no_end = find(row.json, "end_time").is_some() && row.timestamp("end_time")?.is_none();
     if has_no_end && record.get(Field::Time).is_some() && record.outcome().is_none() {
         record.set_text(Field::Outcome, Outcome::Truncated.name());
     }
@@ -80,13 +86,10 @@ fn derive_tokens(row: Row, record: &mut Record) -> Result<(), String> {
         "cache_creation_input_tokens",
     ])?;
     let reasoning = sum(&["output_reasoning_tokens", "output_reasoning"])?;
-    fill(record, Field::InputTokens, Some(uncached + cached));
-    fill(record, Field::CachedTokens, Some(cached));
-    fill(
-        record,
-        Field::OutputTokens,
-        Some(sum(&["output"])? + reasoning),
-    );
-    fill(record, Field::ReasoningTokens, Some(reasoning));
+    let answer = sum(&["output"])?;
+    set_if_absent(record, Field::InputTokens, Some(uncached + cached));
+    set_if_absent(record, Field::CachedTokens, Some(cached));
+    set_if_absent(record, Field::OutputTokens, Some(answer + reasoning));
+    set_if_absent(record, Field::ReasoningTokens, Some(reasoning));
     Ok(())
 }

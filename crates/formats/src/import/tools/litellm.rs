@@ -2,8 +2,9 @@
 
 use firstink_core::{Field, Record};
 
-use super::{Tool, as_it_is, identify, timestamps};
-use crate::import::columns::Meaning;
+use super::timestamps;
+use super::tool::{Tool, set_id_from_tool};
+use crate::import::columns::{Meaning, unscaled};
 use crate::import::row::Row;
 
 /// A `call_type` that holds one of these generates no text, as `aembedding` does not.
@@ -25,15 +26,15 @@ const OTHER_CALLS: [&str; 14] = [
 ];
 
 pub const TOOL: Tool = Tool {
-    signs: &[&["startTime"], &["completionStartTime"], &["endTime"]],
+    signature: &[&["startTime"], &["completionStartTime"], &["endTime"]],
     split_run: None,
     is_answer,
     columns: &[
-        ("startTime", as_it_is(Field::Time)),
-        ("id", as_it_is(Field::ResponseId)),
-        ("request_id", as_it_is(Field::ResponseId)),
-        ("prompt_tokens", as_it_is(Field::InputTokens)),
-        ("completion_tokens", as_it_is(Field::OutputTokens)),
+        ("startTime", unscaled(Field::Time)),
+        ("id", unscaled(Field::ResponseId)),
+        ("request_id", unscaled(Field::ResponseId)),
+        ("prompt_tokens", unscaled(Field::InputTokens)),
+        ("completion_tokens", unscaled(Field::OutputTokens)),
         ("model_group", Meaning::Tag("model_group")),
         ("custom_llm_provider", Meaning::Tag("provider")),
         ("metadata.status", Meaning::Success),
@@ -51,6 +52,6 @@ fn is_answer(row: Row) -> bool {
 }
 
 fn derive(row: Row, record: &mut Record) -> Result<(), String> {
-    identify(record, "litellm", row.text("request_id"));
+    set_id_from_tool(record, "litellm", row.text("request_id"));
     timestamps::derive_durations(row, record)
 }

@@ -2,7 +2,7 @@
 
 use firstink_core::{Field, Outcome, Record};
 
-use super::fill;
+use super::tool::set_if_absent;
 use crate::import::row::Row;
 
 const START: &str = "start_time";
@@ -10,16 +10,16 @@ const FIRST_TOKEN: &str = "completion_start_time";
 const END: &str = "end_time";
 
 pub fn derive_durations(row: Row, record: &mut Record) -> Result<(), String> {
-    let Some(start_ms) = row.moment(START)? else {
+    let Some(start_ms) = row.timestamp(START)? else {
         return Ok(());
     };
-    let end_ms = row.moment(END)?;
+    let end_ms = row.timestamp(END)?;
     // For an answer that was not streamed, LiteLLM puts the end in the place of the first token.
-    let first_ms = row.moment(FIRST_TOKEN)?.filter(|&ms| Some(ms) != end_ms);
-    if ![START, FIRST_TOKEN, END]
+    let first_ms = row.timestamp(FIRST_TOKEN)?.filter(|&ms| Some(ms) != end_ms);
+    let is_precise = [START, FIRST_TOKEN, END]
         .iter()
-        .any(|it| has_milliseconds(row, it))
-    {
+        .any(|column| has_milliseconds(row, column));
+    if !is_precise {
         let has_failed = record.outcome() == Some(Outcome::Error);
         if has_failed || record.get(Field::FirstTokenMs).is_some() {
             return Ok(());
@@ -30,16 +30,16 @@ pub fn derive_durations(row: Row, record: &mut Record) -> Result<(), String> {
                 .into(),
         );
     }
-    fill(
+    set_if_absent(
         record,
         Field::FirstTokenMs,
         first_ms.map(|ms| ms - start_ms),
     );
-    fill(record, Field::TotalMs, end_ms.map(|ms| ms - start_ms));
+    set_if_absent(record, Field::TotalMs, end_ms.map(|ms| ms - start_ms));
     Ok(())
 }
 
 fn has_milliseconds(row: Row, column: &str) -> bool {
-    let is_between_seconds = matches!(row.moment(column), Ok(Some(ms)) if ms % 1000.0 != 0.0);
+    let is_between_seconds = matches!(row.timestamp(column), Ok(Some(ms)) if ms % 1000.0 != 0.0);
     is_between_seconds || row.text(column).is_some_and(|text| text.contains(".000"))
 }
