@@ -15,12 +15,11 @@ pub fn import(input: &[u8]) {
     let mut log = LogReader::default();
     let lines = file.text.lines().take(4);
     let lines = lines.filter_map(|line| log.read(&line.into()).ok());
-    let mappings = Vec::from_iter(
-        input
-            .len()
-            .is_multiple_of(5)
-            .then(|| "total_ms=a:s".parse().unwrap()),
-    );
+    // The input's length picks the options, so that an input is nothing but a file.
+    let mut mappings = Vec::new();
+    if input.len().is_multiple_of(5) {
+        mappings.push("total_ms=a:s".parse().unwrap());
+    }
     let entries = read_file(&file, "name", &mappings).unwrap_or_default();
     let records: Vec<_> = entries
         .into_iter()
@@ -32,7 +31,7 @@ pub fn import(input: &[u8]) {
         crate::assert_storable(record);
     }
 
-    let (requests, query) = (join(distinct(records)), Query::default());
+    let requests = join(distinct(records));
     for request in &requests {
         assert!(
             Waterfall::of(request)
@@ -42,8 +41,8 @@ pub fn import(input: &[u8]) {
         );
     }
     let rows = Rows::of(&requests);
-    report(&query, &rows).unwrap();
-    // It takes far longer than all the rest.
+    report(&Query::default(), &rows).unwrap();
+    // The dashboard takes far longer than all the rest, so only some inputs reach it.
     if input.len().is_multiple_of(64) {
         let question = Question::parse(
             "by=model&area=0_9e15_0_inf",

@@ -22,7 +22,7 @@ use firstink_core::Record;
 pub use scanner::json;
 pub use streams::framing;
 
-/// The collector takes it, and reads it as it was meant.
+/// Checks that the collector would accept the record, and would read it as it was written.
 fn assert_storable(record: &Record) {
     let json = serde_json::to_value(record).unwrap();
     let again = Record::from_json(&json).unwrap_or_else(|error| panic!("{error}: {json}"));

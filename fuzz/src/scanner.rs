@@ -8,9 +8,11 @@ use crate::json::{Index, Json};
 pub fn json(input: &[u8]) {
     let mut index = Index::default();
     for event in input.split(|&byte| byte == b'\n') {
-        let (mut fresh, result) = (Index::default(), index.scan(event));
+        let result = index.scan(event);
+        let mut fresh = Index::default();
         assert_eq!(result, fresh.scan(event));
-        let (document, expected) = (index.document(event), fresh.document(event));
+        let document = index.document(event);
+        let expected = fresh.document(event);
         assert_eq!(outline(document.root()), outline(expected.root()));
         if let Ok(value) = serde_json::from_slice::<Value>(event) {
             assert_eq!(result, Ok(()));
@@ -30,7 +32,8 @@ fn assert_same(json: Json, value: &Value) {
         Value::Null => assert!(json.is_null()),
         Value::Bool(is_true) => assert_eq!(json.is_filled(), *is_true),
         Value::Number(number) => {
-            let (found, expected) = (json.number().unwrap(), number.as_f64().unwrap());
+            let found = json.number().unwrap();
+            let expected = number.as_f64().unwrap();
             // No count or duration is written with hundreds of digits, or lies near the ends of the range.
             if json.literal().len() < 100 && (1e-100..1e100).contains(&expected.abs()) {
                 assert!(
@@ -46,21 +49,19 @@ fn assert_same(json: Json, value: &Value) {
         }
         Value::Array(items) => {
             assert!(json.is_array() && json.children().count() == items.len());
-            json.children()
-                .zip(items)
-                .for_each(|(child, item)| assert_same(child, item));
+            for (child, item) in json.children().zip(items) {
+                assert_same(child, item);
+            }
         }
-        // Names are compared as they are written, and of two equal ones `serde_json` keeps the other.
+        // The scanner does not decode keys, so an object with an escape in a key is not compared.
         Value::Object(members) if json.children().all(|child| !child.key().contains(&b'\\')) => {
             assert!(json.children().count() >= members.len());
             for (name, member) in members {
-                assert_same(
-                    json.children()
-                        .filter(|child| child.key() == name.as_bytes())
-                        .last()
-                        .unwrap(),
-                    member,
-                );
+                // Of two members with one name, `serde_json` keeps the last.
+                let namesakes = json
+                    .children()
+                    .filter(|child| child.key() == name.as_bytes());
+                assert_same(namesakes.last().unwrap(), member);
             }
         }
         Value::Object(_) => assert!(json.is_container()),

@@ -11,12 +11,10 @@ fn every_kept_input_passes() {
         ("import", import),
         ("json", json),
     ] {
-        let files = fs::read_dir(
-            Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join("kept")
-                .join(name),
-        )
-        .unwrap();
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("kept")
+            .join(name);
+        let files = fs::read_dir(folder).unwrap();
         let paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
         assert!(!paths.is_empty(), "{name}");
         for path in paths {
