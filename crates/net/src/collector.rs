@@ -1,5 +1,6 @@
-//! A collector, as those who write to it or ask it see it.
+//! A client that sends records to a collector, and queries it.
 
+use std::error::Error;
 use std::io;
 use std::time::Duration;
 
@@ -10,29 +11,54 @@ use hyper::body::Incoming;
 use serde::{Deserialize, Serialize};
 use tokio::time::{sleep, timeout};
 
-use crate::{BaseUrl, Client, causes, client};
+use crate::base_url::BaseUrl;
+use crate::client::{Client, client};
+use crate::error::causes;
 
-const REPLY_WITHIN: Duration = Duration::from_secs(30);
-const OVER_RATE_PAUSE: Duration = Duration::from_secs(1);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
+const RATE_LIMIT_PAUSE: Duration = Duration::from_secs(1);
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
-/// What became of a batch.
+/// What the collector did with a batch.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Receipt {
-    /// Records that are new.
+    /// The number of records that were new.
     pub stored: usize,
-    /// Records that were there already.
+    /// The number of records that the collector had already.
     pub duplicates: usize,
-    /// The others.
+    /// The records that the collector did not accept.
     pub rejected: Vec<Rejected>,
 }
 
-/// A record that was not taken.
+impl Receipt {
+    fn all_rejected(count: usize, error: &str) -> Self {
+        let rejected = (0..count).map(|index| Rejected {
+            index,
+            error: error.into(),
+        });
+        Self {
+            rejected: rejected.collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Adds the receipt for the part of the batch that begins at the index `start`.
+    fn add_part(&mut self, part: Self, start: usize) {
+        self.stored += part.stored;
+        self.duplicates += part.duplicates;
+        for mut rejected in part.rejected {
+            rejected.index += start;
+            self.rejected.push(rejected);
+        }
+    }
+}
+
+/// A record that the collector did not accept.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Rejected {
-    /// Its place in the batch, from 0.
+    /// The record's place in the batch, counted from 0.
     pub index: usize,
-    /// Why.
+    /// Why the record was rejected.
     pub error: String,
 }
 
@@ -43,12 +69,12 @@ pub enum SendError {
     /// No reply came.
     #[error("the collector did not answer ({0})")]
     Unreachable(String),
-    /// The status, and the cause that came with it.
+    /// The collector answered with this status and this message.
     #[error("the collector answered {0}: {1}")]
     Refused(StatusCode, String),
 }
 
-/// Where records go.
+/// A client for one collector.
 #[derive(Clone)]
 pub struct Collector {
     url: BaseUrl,
@@ -59,11 +85,7 @@ pub struct Collector {
 impl Collector {
     /// `token` is one of the collector's write tokens, or for [`Self::get`] one of its read tokens.
     pub fn new(url: BaseUrl, token: Option<&str>) -> io::Result<Self> {
-        let authorization = token
-            .map(|token| HeaderValue::try_from(format!("Bearer {}", token.trim())))
-            .transpose();
-        let authorization = authorization
-            .map_err(|_| io::Error::other("the token has characters that a header cannot hold"))?;
+        let authorization = token.map(bearer).transpose()?;
         Ok(Self {
             client: client(&url)?,
             url,
@@ -73,66 +95,51 @@ impl Collector {
 
     /// Sends records, each as JSON, in as many parts as the collector's limits call for.
     pub async fn send(&self, records: &[String]) -> Result<Receipt, SendError> {
-        let (mut all, mut from, mut most) = (Receipt::default(), 0, records.len());
-        while let part @ [_, ..] = &records[from..records.len().min(from + most)] {
-            let receipt = match self.send_at_once(part).await {
+        let mut total = Receipt::default();
+        let mut start = 0;
+        let mut part_size = records.len();
+        while start < records.len() {
+            let end = records.len().min(start + part_size);
+            let part = &records[start..end];
+            let receipt = match self.send_part(part).await {
+                Ok(receipt) => receipt,
                 Err(SendError::Refused(StatusCode::PAYLOAD_TOO_LARGE, _)) if part.len() > 1 => {
-                    most = part.len() / 2;
+                    part_size = part.len() / 2;
                     continue;
                 }
-                // The fault is in the records, so sending them again is no use.
+                // The fault is in the records, so a retry is no use.
                 Err(SendError::Refused(
                     StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE,
                     error,
-                )) => {
-                    let rejected = (0..part.len())
-                        .map(|index| Rejected {
-                            index,
-                            error: error.clone(),
-                        })
-                        .collect();
-                    Receipt {
-                        rejected,
-                        ..Receipt::default()
-                    }
-                }
+                )) => Receipt::all_rejected(part.len(), &error),
                 Err(SendError::Refused(StatusCode::TOO_MANY_REQUESTS, _)) => {
-                    sleep(OVER_RATE_PAUSE).await;
+                    sleep(RATE_LIMIT_PAUSE).await;
                     continue;
                 }
-                other => other?,
+                Err(error) => return Err(error),
             };
-            (all.stored, all.duplicates) = (
-                all.stored + receipt.stored,
-                all.duplicates + receipt.duplicates,
-            );
-            all.rejected
-                .extend(receipt.rejected.into_iter().map(|it| Rejected {
-                    index: from + it.index,
-                    ..it
-                }));
-            from += part.len();
+            total.add_part(receipt, start);
+            start = end;
         }
-        Ok(all)
+        Ok(total)
     }
 
-    async fn send_at_once(&self, records: &[String]) -> Result<Receipt, SendError> {
+    async fn send_part(&self, records: &[String]) -> Result<Receipt, SendError> {
+        let body = format!("[{}]", records.join(","));
         let reply = self
-            .post(
-                "/v1/records",
-                HeaderMap::new(),
-                format!("[{}]", records.join(",")).into(),
-            )
+            .post("/v1/records", HeaderMap::new(), body.into())
             .await?;
-        serde_json::from_slice(reply.body())
-            .ok()
-            .filter(|_| reply.status().is_success())
-            .ok_or_else(|| refusal(reply.status(), reply.body()))
+        if reply.status().is_success()
+            && let Ok(receipt) = serde_json::from_slice(reply.body())
+        {
+            return Ok(receipt);
+        }
+        Err(refusal(reply.status(), reply.body()))
     }
 
-    /// Returns the body of a reply with the status 200. A query may take long, so there is no time limit.
+    /// Returns the body of a reply with the status 200. A query may take long, so there is no timeout.
     pub async fn get(&self, path: &str) -> Result<Incoming, SendError> {
-        let unreachable = |error: &dyn std::error::Error| SendError::Unreachable(causes(error));
+        let unreachable = |error: &dyn Error| SendError::Unreachable(causes(error));
         let mut request = Request::new(Full::default());
         *request.uri_mut() = self.url.join(path).map_err(|error| unreachable(&error))?;
         if let Some(value) = self.authorization.clone() {
@@ -142,7 +149,8 @@ impl Collector {
         let (head, body) = reply.map_err(|error| unreachable(&error))?.into_parts();
         let content_type = head.headers.get(header::CONTENT_TYPE);
         // A proxy's page for signing in may have the status 200 too.
-        let is_json = content_type.is_some_and(|it| it.as_bytes().starts_with(b"application/json"));
+        let is_json =
+            content_type.is_some_and(|value| value.as_bytes().starts_with(b"application/json"));
         if head.status == StatusCode::OK && is_json {
             return Ok(body);
         }
@@ -160,26 +168,33 @@ impl Collector {
         headers
             .entry(header::CONTENT_TYPE)
             .or_insert(HeaderValue::from_static("application/json"));
-        headers.extend(
-            self.authorization
-                .clone()
-                .map(|value| (header::AUTHORIZATION, value)),
-        );
-        let exchange = async {
-            let mut request = Request::post(self.url.join(path)?).body(Full::new(body))?;
-            *request.headers_mut() = headers;
-            let (head, body) = self.client.request(request).await?.into_parts();
-            let body = Limited::new(body, MAX_REPLY_BYTES)
-                .collect()
-                .await?
-                .to_bytes();
-            Ok::<_, Box<dyn std::error::Error + Send + Sync>>(Response::from_parts(head, body))
-        };
-        let reply = timeout(REPLY_WITHIN, exchange)
-            .await
-            .map_err(|_| SendError::Unreachable("timed out".into()))?;
-        reply.map_err(|error| SendError::Unreachable(causes(&*error)))
+        if let Some(value) = self.authorization.clone() {
+            headers.insert(header::AUTHORIZATION, value);
+        }
+        match timeout(REPLY_TIMEOUT, self.exchange(path, headers, body)).await {
+            Ok(Ok(reply)) => Ok(reply),
+            Ok(Err(error)) => Err(SendError::Unreachable(causes(&*error))),
+            Err(_) => Err(SendError::Unreachable("timed out".into())),
+        }
     }
+
+    async fn exchange(
+        &self,
+        path: &str,
+        headers: HeaderMap,
+        body: Bytes,
+    ) -> Result<Response<Bytes>, Box<dyn Error + Send + Sync>> {
+        let mut request = Request::post(self.url.join(path)?).body(Full::new(body))?;
+        *request.headers_mut() = headers;
+        let (head, body) = self.client.request(request).await?.into_parts();
+        let body = Limited::new(body, MAX_REPLY_BYTES).collect().await?;
+        Ok(Response::from_parts(head, body.to_bytes()))
+    }
+}
+
+fn bearer(token: &str) -> io::Result<HeaderValue> {
+    HeaderValue::try_from(format!("Bearer {}", token.trim()))
+        .map_err(|_| io::Error::other("the token has characters that a header cannot hold"))
 }
 
 fn refusal(status: StatusCode, body: &[u8]) -> SendError {

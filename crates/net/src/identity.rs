@@ -24,7 +24,7 @@ pub fn request_ids(headers: &HeaderMap) -> impl Iterator<Item = &str> {
         .filter_map(|name| headers.get(*name)?.to_str().ok())
 }
 
-/// The time of day, as a record's `time` has it.
+/// The current time in Unix milliseconds, as a record's `time` has it.
 pub fn unix_ms() -> Option<f64> {
     SystemTime::now()
         .duration_since(UNIX_EPOCH)

@@ -1,17 +1,21 @@
 //! HTTP that several commands share: serving, draining, and sending records to a collector.
 
+mod base_url;
 mod client;
 mod collector;
+mod error;
 mod identity;
+mod lifetime;
 mod outbox;
 mod series;
 mod server;
 
-pub use client::{
-    BaseUrl, Client, InvalidUrl, KEEP_IDLE, causes, client, client_without_pool, tls_config,
-};
+pub use base_url::{BaseUrl, InvalidUrl};
+pub use client::{Client, KEEP_IDLE, client, client_without_pool, tls_config};
 pub use collector::{Collector, Receipt, Rejected, SendError};
+pub use error::causes;
 pub use identity::{random_id, request_ids, unix_ms};
+pub use lifetime::Lifetime;
 pub use outbox::{Outbox, OutboxCounts};
 pub use series::{PROMETHEUS_TEXT, Series};
-pub use server::{Lifetime, Peer, Protocols, serve};
+pub use server::{Peer, Protocols, serve};

@@ -8,18 +8,21 @@ use firstink_core::Record;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep, timeout};
 
-use crate::Collector;
+use crate::collector::Collector;
 
-/// Past this, the oldest record is dropped. It holds about 10,000.
+/// Past this size, which is about 10,000 records, the queue drops its oldest record.
 const MAX_WAITING_BYTES: usize = 32 << 20;
 
 const MAX_BATCH: usize = 200;
 
-/// Records that end together leave together.
-const GATHER: Duration = Duration::from_millis(50);
+/// The sender waits this long after a record arrives, so that records which end together share a batch.
+const BATCH_DELAY: Duration = Duration::from_millis(50);
 
-/// The pause after a failure doubles from the first to the second.
-const BACK_OFF: [Duration; 2] = [Duration::from_millis(250), Duration::from_secs(8)];
+const FLUSH_POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+/// The pause before a retry starts at this length, and doubles up to [`MAX_BACKOFF`].
+const MIN_BACKOFF: Duration = Duration::from_millis(250);
+const MAX_BACKOFF: Duration = Duration::from_secs(8);
 
 /// A bounded queue, and the task that empties it.
 #[derive(Clone, Default)]
@@ -29,17 +32,17 @@ pub struct Outbox(Arc<Shared>);
 struct Shared {
     queue: Mutex<Queue>,
     added: Notify,
-    hurry: Notify,
+    retry_now: Notify,
 }
 
 #[derive(Default)]
 struct Queue {
     records: VecDeque<String>,
     bytes: usize,
-    /// Taken out, and not yet acknowledged.
+    /// The number of records that have left the queue, and are not yet acknowledged.
     sending: usize,
-    /// Since the last line in the log.
-    dropped: usize,
+    /// The number of dropped records that the log has not reported yet.
+    unlogged_drops: usize,
     counts: OutboxCounts,
 }
 
@@ -47,13 +50,13 @@ struct Queue {
 #[derive(Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct OutboxCounts {
-    /// The collector has them.
+    /// Records that the collector has accepted.
     pub sent: u64,
-    /// The collector has found a fault in them.
+    /// Records in which the collector has found a fault.
     pub rejected: u64,
-    /// There was no room for them.
+    /// Records for which the queue had no room.
     pub dropped: u64,
-    /// They are still here.
+    /// Records that are queued or being sent.
     pub waiting: usize,
 }
 
@@ -63,13 +66,16 @@ impl Queue {
         self.records.push_back(json);
         while self.bytes > MAX_WAITING_BYTES {
             self.take(1);
-            self.dropped += 1;
+            self.unlogged_drops += 1;
             self.counts.dropped += 1;
         }
     }
 
-    fn take(&mut self, most: usize) -> Vec<String> {
-        let batch: Vec<_> = self.records.drain(..most.min(self.records.len())).collect();
+    fn take(&mut self, max_count: usize) -> Vec<String> {
+        let batch: Vec<_> = self
+            .records
+            .drain(..max_count.min(self.records.len()))
+            .collect();
         self.bytes -= batch.iter().map(String::len).sum::<usize>();
         batch
     }
@@ -99,16 +105,16 @@ impl Outbox {
         }
     }
 
-    /// Waits until all is sent, but no longer than `patience`. Returns how many records are left.
-    pub async fn flush(&self, patience: Duration) -> usize {
-        self.0.hurry.notify_one();
-        let deadline = Instant::now() + patience;
+    /// Waits until all is sent, but no longer than `max_wait`. Returns how many records are left.
+    pub async fn flush(&self, max_wait: Duration) -> usize {
+        self.0.retry_now.notify_one();
+        let deadline = Instant::now() + max_wait;
         loop {
             let left = self.counts().waiting;
             if left == 0 || Instant::now() > deadline {
                 return left;
             }
-            sleep(GATHER / 5).await;
+            sleep(FLUSH_POLL_INTERVAL).await;
         }
     }
 
@@ -117,14 +123,14 @@ impl Outbox {
             let batch = self.next_batch();
             if batch.is_empty() {
                 self.0.added.notified().await;
-                sleep(GATHER).await;
+                sleep(BATCH_DELAY).await;
                 continue;
             }
-            let mut pause = BACK_OFF[0];
+            let mut pause = MIN_BACKOFF;
             while !self.send(&collector, &batch).await {
-                // Either way it is time to try again.
-                let _ = timeout(pause, self.0.hurry.notified()).await;
-                pause = BACK_OFF[1].min(pause * 2);
+                // A flush cuts the pause short. Either way, the retry comes next.
+                let _ = timeout(pause, self.0.retry_now.notified()).await;
+                pause = MAX_BACKOFF.min(pause * 2);
             }
         }
     }
@@ -136,7 +142,7 @@ impl Outbox {
         batch
     }
 
-    /// Returns whether the batch is done with.
+    /// Returns false if the batch must be sent again.
     async fn send(&self, collector: &Collector, batch: &[String]) -> bool {
         let result = collector.send(batch).await;
         if let Ok(receipt) = &result {
@@ -144,9 +150,8 @@ impl Outbox {
             counts.sent += (receipt.stored + receipt.duplicates) as u64;
             counts.rejected += receipt.rejected.len() as u64;
         }
-        let (waiting, dropped) = Some(self.queue()).map_or((0, 0), |mut queue| {
-            (queue.records.len(), std::mem::take(&mut queue.dropped))
-        });
+        let waiting = self.queue().records.len();
+        let dropped = std::mem::take(&mut self.queue().unlogged_drops);
         if dropped > 0 {
             tracing::error!(
                 dropped,
@@ -154,13 +159,15 @@ impl Outbox {
             );
         }
         match &result {
-            Ok(receipt) => receipt.rejected.iter().take(1).for_each(|first| {
-                tracing::error!(
-                    rejected = receipt.rejected.len(),
-                    error = first.error,
-                    "the collector rejected records"
-                );
-            }),
+            Ok(receipt) => {
+                if let Some(first) = receipt.rejected.first() {
+                    tracing::error!(
+                        rejected = receipt.rejected.len(),
+                        error = first.error,
+                        "the collector rejected records"
+                    );
+                }
+            }
             Err(error) => {
                 tracing::warn!(waiting = waiting + batch.len(), %error, "records wait for the collector")
             }
@@ -180,17 +187,16 @@ mod tests {
     #[test]
     fn a_full_queue_drops_its_oldest_and_counts_them() {
         let mut queue = Queue::default();
-        ["a", "b", "c"]
-            .iter()
-            .for_each(|letter| queue.push(letter.repeat(MAX_WAITING_BYTES / 2)));
+        for letter in ["a", "b", "c"] {
+            queue.push(letter.repeat(MAX_WAITING_BYTES / 2));
+        }
         let firsts: Vec<_> = queue
             .take(9)
             .iter()
             .map(|json| json[..1].to_owned())
             .collect();
-        assert_eq!(
-            (firsts, queue.dropped, queue.bytes),
-            (vec!["b".into(), "c".into()], 1, 0)
-        );
+        assert_eq!(firsts, ["b", "c"]);
+        assert_eq!(queue.unlogged_drops, 1);
+        assert_eq!(queue.bytes, 0);
     }
 }

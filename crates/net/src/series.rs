@@ -8,11 +8,11 @@ use prometheus::{
 /// The content type of [`Series::text`].
 pub const PROMETHEUS_TEXT: &str = "text/plain; version=0.0.4; charset=utf-8";
 
-/// Each method adds a series. Its name is a constant of the program, so a faulty one panics.
+/// A registry of series. Their names are constants of the program, so adding one with a faulty name panics.
 pub struct Series(Registry);
 
 impl Series {
-    /// Each name gets this and a `_` before it.
+    /// The name of every series will start with `prefix` and `_`.
     pub fn with_prefix(prefix: &str) -> Self {
         Self(Registry::new_custom(Some(prefix.into()), None).expect("the prefix is valid"))
     }
@@ -52,7 +52,7 @@ impl Series {
         self.add(Histogram::with_opts(options))
     }
 
-    /// All of them, as Prometheus reads them.
+    /// All series, in Prometheus's text format.
     pub fn text(&self) -> String {
         let text = TextEncoder::new().encode_to_string(&self.0.gather());
         text.expect("gathering leaves out the empty series")
