@@ -14,11 +14,11 @@ use hyper::ext::on_informational;
 use tokio::sync::Notify;
 use tokio::time::timeout;
 
+use crate::body::{Body, BoxError, full_body};
 use crate::headers::text;
-use crate::{Body, Error, whole};
 
-/// Some servers ignore the header. curl waits as long for them.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// Some servers ignore the header, so the body is sent after this time anyway. curl waits just as long.
+const CONTINUE_TIMEOUT: Duration = Duration::from_secs(1);
 
 struct HeldBody {
     body: Body,
@@ -26,23 +26,23 @@ struct HeldBody {
     go_ahead: Option<Pin<Box<dyn Future<Output = ()> + Send>>>,
 }
 
-/// Does nothing to a request without that header.
+/// Holds the body back until the upstream asks for it. A request without `Expect` is left as it is.
 pub fn hold_body(request: &mut Request<Body>) {
     if !text(request.headers(), header::EXPECT).eq_ignore_ascii_case("100-continue") {
         return;
     }
-    let asked = Arc::new(Notify::new());
-    let asker = asked.clone();
+    let continued = Arc::new(Notify::new());
+    let notifier = continued.clone();
     on_informational(request, move |response| {
         if response.status() == StatusCode::CONTINUE {
-            asker.notify_one();
+            notifier.notify_one();
         }
     });
     let go_ahead = async move {
-        let _ = timeout(PATIENCE, asked.notified()).await;
+        let _ = timeout(CONTINUE_TIMEOUT, continued.notified()).await;
     };
     let held = HeldBody {
-        body: std::mem::replace(request.body_mut(), whole("")),
+        body: std::mem::replace(request.body_mut(), full_body("")),
         go_ahead: Some(Box::pin(go_ahead)),
     };
     *request.body_mut() = held.boxed_unsync();
@@ -50,12 +50,12 @@ pub fn hold_body(request: &mut Request<Body>) {
 
 impl hyper::body::Body for HeldBody {
     type Data = Bytes;
-    type Error = Error;
+    type Error = BoxError;
 
     fn poll_frame(
         mut self: Pin<&mut Self>,
         context: &mut Context,
-    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
+    ) -> Poll<Option<Result<Frame<Bytes>, BoxError>>> {
         if let Some(go_ahead) = &mut self.go_ahead {
             ready!(go_ahead.as_mut().poll(context));
             self.go_ahead = None;

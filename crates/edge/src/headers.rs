@@ -5,14 +5,14 @@ use std::net::IpAddr;
 use firstink_net::random_id;
 use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 
-use crate::Settings;
+use crate::settings::Settings;
 
 pub const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 pub const FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
 pub const FORWARDED_HOST: HeaderName = HeaderName::from_static("x-forwarded-host");
 pub const FORWARDED_PROTO: HeaderName = HeaderName::from_static("x-forwarded-proto");
 
-/// These concern one connection.
+/// These headers concern one connection, and are not passed on.
 const HOP_BY_HOP: [&str; 6] = [
     "connection",
     "keep-alive",
@@ -22,6 +22,7 @@ const HOP_BY_HOP: [&str; 6] = [
     "upgrade",
 ];
 
+/// A header's first value. The text is empty if the header is missing or is not ASCII.
 pub fn text(headers: &HeaderMap, name: impl header::AsHeaderName) -> &str {
     headers
         .get(name)
@@ -45,14 +46,15 @@ pub fn drop_hop_by_hop(headers: &mut HeaderMap) {
         .get(header::UPGRADE)
         .filter(|value| value.as_bytes().eq_ignore_ascii_case(b"websocket"))
         .cloned();
-    let named: Vec<_> = list(headers, header::CONNECTION)
+    let named_by_connection: Vec<_> = list(headers, header::CONNECTION)
         .filter_map(|name| HeaderName::try_from(name).ok())
         .collect();
-    named
-        .iter()
-        .map(HeaderName::as_str)
-        .chain(HOP_BY_HOP)
-        .for_each(|name| drop(headers.remove(name)));
+    for name in named_by_connection {
+        headers.remove(name);
+    }
+    for name in HOP_BY_HOP {
+        headers.remove(name);
+    }
     if let Some(upgrade) = upgrade {
         headers.insert(header::UPGRADE, upgrade);
         headers.insert(header::CONNECTION, HeaderValue::from_static("upgrade"));
@@ -62,15 +64,15 @@ pub fn drop_hop_by_hop(headers: &mut HeaderMap) {
 pub fn add_forwarded_for(headers: &mut HeaderMap, peer: IpAddr) {
     let peer = peer.to_string();
     let all = list(headers, FORWARDED_FOR)
-        .chain([&peer[..]])
+        .chain([peer.as_str()])
         .collect::<Vec<_>>()
         .join(", ");
     set(headers, FORWARDED_FOR, &all);
 }
 
-/// Readies a request for the upstream, and returns its id.
+/// Prepares a request's headers for the upstream, and returns the request's id.
 pub fn forward(headers: &mut HeaderMap, peer: IpAddr, settings: &Settings) -> String {
-    // Without a length, a body needs this again on the next connection.
+    // A body without a length must be chunked on the next connection too.
     let is_chunked = headers.contains_key(header::TRANSFER_ENCODING);
     drop_hop_by_hop(headers);
     if is_chunked {
@@ -83,11 +85,12 @@ pub fn forward(headers: &mut HeaderMap, peer: IpAddr, settings: &Settings) -> St
     headers
         .entry(FORWARDED_PROTO)
         .or_insert(HeaderValue::from_static("http"));
-    if let Some(host) = if settings.keeps_host {
+    let public_host = if settings.keeps_host {
         headers.get(header::HOST).cloned()
     } else {
         headers.remove(header::HOST)
-    } {
+    };
+    if let Some(host) = public_host {
         headers.entry(FORWARDED_HOST).or_insert(host);
     }
     if text(headers, REQUEST_ID).is_empty() {
@@ -96,32 +99,31 @@ pub fn forward(headers: &mut HeaderMap, peer: IpAddr, settings: &Settings) -> St
     text(headers, REQUEST_ID).into()
 }
 
-/// Leaves in `Accept-Encoding` only these, which the edge can read.
-pub fn accept_only(headers: &mut HeaderMap, codings: &[&str]) {
-    let is_readable = |item: &&str| {
-        codings.iter().any(|name| {
-            item.split(';')
-                .next()
-                .unwrap_or_default()
-                .trim()
-                .eq_ignore_ascii_case(name)
-        })
-    };
-    if headers.contains_key(header::ACCEPT_ENCODING) {
-        let kept = list(headers, header::ACCEPT_ENCODING)
-            .filter(is_readable)
-            .collect::<Vec<_>>()
-            .join(", ");
-        set(
-            headers,
-            header::ACCEPT_ENCODING,
-            if kept.is_empty() { "identity" } else { &kept },
-        );
+/// Removes all but `encodings` from `Accept-Encoding`, so that the edge can read the response.
+pub fn accept_only(headers: &mut HeaderMap, encodings: &[&str]) {
+    if !headers.contains_key(header::ACCEPT_ENCODING) {
+        return;
     }
+    let mut kept = Vec::new();
+    for item in list(headers, header::ACCEPT_ENCODING) {
+        // An item may have a weight, as in `gzip;q=0.5`.
+        let name = item.split(';').next().unwrap_or_default().trim();
+        if encodings
+            .iter()
+            .any(|known| name.eq_ignore_ascii_case(known))
+        {
+            kept.push(item);
+        }
+    }
+    if kept.is_empty() {
+        kept.push("identity");
+    }
+    let value = kept.join(", ");
+    set(headers, header::ACCEPT_ENCODING, &value);
 }
 
 /// Makes sure that a response has a request id, and that a page which may read the response may read that too.
-pub fn reveal_id(headers: &mut HeaderMap, id: &str) {
+pub fn expose_request_id(headers: &mut HeaderMap, id: &str) {
     if text(headers, REQUEST_ID).is_empty() {
         set(headers, REQUEST_ID, id);
     }

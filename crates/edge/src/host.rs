@@ -5,14 +5,14 @@ use http::header::{self, HeaderMap, HeaderValue};
 
 use crate::headers::{FORWARDED_HOST, FORWARDED_PROTO, set, text};
 
-/// A page's request to its own site becomes one from the upstream's site, or a check against forgery would refuse it.
-/// One from another site keeps its origin, so that such a check still works. Call it once `X-Forwarded-Host` is set.
+/// Gives a same-origin request the upstream's origin, because the upstream's CSRF check would otherwise refuse it.
+/// A request from another site keeps its origin, so that the check still works. Call this after `X-Forwarded-Host` is set.
 pub fn translate_origin(headers: &mut HeaderMap, upstream: &BaseUrl) {
     let origin = text(headers, header::ORIGIN).to_owned();
-    let Some((_, origins_host)) = origin.split_once("://") else {
+    let Some((_, origin_host)) = origin.split_once("://") else {
         return;
     };
-    if !origins_host.eq_ignore_ascii_case(text(headers, FORWARDED_HOST)) {
+    if !origin_host.eq_ignore_ascii_case(text(headers, FORWARDED_HOST)) {
         return;
     }
     set(headers, header::ORIGIN, &upstream.origin());
@@ -20,13 +20,13 @@ pub fn translate_origin(headers: &mut HeaderMap, upstream: &BaseUrl) {
     if let Some(path) = page.filter(|path| path.starts_with('/')) {
         set(headers, header::REFERER, &format!("{upstream}{path}"));
     }
-    // Next.js and Rails hold the origin against these, where they are given.
+    // Next.js and Rails compare the origin with these headers, if a request has them.
     headers.remove(FORWARDED_HOST);
     let scheme = if upstream.is_https() { "https" } else { "http" };
     set(headers, FORWARDED_PROTO, scheme);
 }
 
-/// A redirect to the upstream's own name would lead around the edge.
+/// Makes a redirect to the upstream's own name relative, because it would otherwise bypass the edge.
 pub fn keep_redirect_here(headers: &mut HeaderMap, upstream: &BaseUrl) {
     let path = text(headers, header::LOCATION)
         .strip_prefix(&upstream.to_string())
@@ -36,29 +36,35 @@ pub fn keep_redirect_here(headers: &mut HeaderMap, upstream: &BaseUrl) {
     }
 }
 
-/// A browser drops a cookie for the upstream's domain, unless the edge lies in that too. Without its `Domain`, it is the edge's.
+/// A browser drops a cookie for the upstream's domain, unless the edge is in that domain too. This removes
+/// `Domain` from such a cookie, which then belongs to the edge's host.
 pub fn keep_cookies_here(headers: &mut HeaderMap, upstream: &BaseUrl, public_host: &str) {
     let public_name = public_host.split(':').next().unwrap_or_default();
-    let is_only_the_upstreams = |attribute: &str| {
+    let is_upstream_only_domain = |attribute: &str| {
         let attribute = attribute.trim().to_ascii_lowercase();
-        let domain = attribute.strip_prefix("domain=");
-        domain
-            .is_some_and(|it| lies_in(upstream.authority().host(), it) && !lies_in(public_name, it))
+        let Some(domain) = attribute.strip_prefix("domain=") else {
+            return false;
+        };
+        is_in_domain(upstream.authority().host(), domain) && !is_in_domain(public_name, domain)
     };
     for (name, value) in headers.iter_mut() {
-        let Some(cookie) = value.to_str().ok().filter(|_| name == header::SET_COOKIE) else {
+        if name != header::SET_COOKIE {
+            continue;
+        }
+        let Ok(cookie) = value.to_str() else {
             continue;
         };
+        // The first part is the cookie's name and value, and the others are its attributes.
         let mut parts = cookie.split(';');
         let mut kept = Vec::from_iter(parts.next());
-        kept.extend(parts.filter(|attribute| !is_only_the_upstreams(attribute)));
+        kept.extend(parts.filter(|attribute| !is_upstream_only_domain(attribute)));
         if let Ok(changed) = HeaderValue::try_from(kept.join(";")) {
             *value = changed;
         }
     }
 }
 
-fn lies_in(host: &str, domain: &str) -> bool {
+fn is_in_domain(host: &str, domain: &str) -> bool {
     let suffix = format!(".{}", domain.trim_start_matches('.'));
     format!(".{host}").to_ascii_lowercase().ends_with(&suffix)
 }

@@ -10,27 +10,28 @@ use firstink_core::Ending;
 use hyper::body::{Body, Frame, Incoming, SizeHint};
 use tokio::time::{Instant, Sleep, sleep};
 
-use crate::Error;
+use crate::body::BoxError;
 use crate::watch::Watch;
 
 pub struct Relay {
     body: Incoming,
     watch: Option<Watch>,
-    patience: Duration,
+    read_timeout: Duration,
     last_read: Instant,
-    /// Set anew only when it fires, which is cheaper than at each read.
-    alarm: Pin<Box<Sleep>>,
-    failure: Option<Error>,
+    /// The timer is reset only when it fires, which is cheaper than a reset at each read.
+    timer: Pin<Box<Sleep>>,
+    /// An error that the next poll returns.
+    failure: Option<BoxError>,
 }
 
 impl Relay {
-    pub fn new(body: Incoming, watch: Option<Watch>, patience: Duration) -> Self {
+    pub fn new(body: Incoming, watch: Option<Watch>, read_timeout: Duration) -> Self {
         let mut relay = Self {
             body,
             watch,
-            patience,
+            read_timeout,
             last_read: Instant::now(),
-            alarm: Box::pin(sleep(patience)),
+            timer: Box::pin(sleep(read_timeout)),
             failure: None,
         };
         if relay.body.is_end_stream() {
@@ -45,27 +46,27 @@ impl Relay {
         }
     }
 
-    fn poll_silence(&mut self, context: &mut Context) -> Poll<Error> {
+    fn poll_timeout(&mut self, context: &mut Context) -> Poll<BoxError> {
         loop {
-            ready!(self.alarm.as_mut().poll(context));
-            let deadline = self.last_read + self.patience;
+            ready!(self.timer.as_mut().poll(context));
+            let deadline = self.last_read + self.read_timeout;
             if deadline <= Instant::now() {
-                tracing::warn!(timeout = ?self.patience, "the upstream fell silent, so its response was cut");
+                tracing::warn!(timeout = ?self.read_timeout, "the upstream fell silent, so its response was cut");
                 return Poll::Ready("the upstream fell silent".into());
             }
-            self.alarm.as_mut().reset(deadline);
+            self.timer.as_mut().reset(deadline);
         }
     }
 }
 
 impl Body for Relay {
     type Data = Bytes;
-    type Error = Error;
+    type Error = BoxError;
 
     fn poll_frame(
         mut self: Pin<&mut Self>,
         context: &mut Context,
-    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
+    ) -> Poll<Option<Result<Frame<Bytes>, BoxError>>> {
         if let Some(failure) = self.failure.take() {
             return Poll::Ready(Some(Err(failure)));
         }
@@ -73,11 +74,10 @@ impl Body for Relay {
             Poll::Ready(Some(Ok(frame))) => {
                 let now = Instant::now();
                 self.last_read = now;
-                if let Some(bytes) = frame.data_ref() {
-                    self.watch = self
-                        .watch
-                        .take()
-                        .and_then(|watch| watch.read(now.into(), bytes));
+                if let Some(bytes) = frame.data_ref()
+                    && let Some(watch) = self.watch.take()
+                {
+                    self.watch = watch.read(now.into(), bytes);
                 }
                 if self.body.is_end_stream() {
                     self.end(Ending::Closed);
@@ -89,9 +89,9 @@ impl Body for Relay {
                 return Poll::Ready(None);
             }
             Poll::Ready(Some(Err(error))) => error.into(),
-            Poll::Pending => ready!(self.poll_silence(context)),
+            Poll::Pending => ready!(self.poll_timeout(context)),
         };
-        // hyper drops what it has not written when a body fails, so it gets one turn to write first.
+        // hyper drops what it has not written when a body fails, so the error waits for one poll, in which hyper can write.
         self.end(Ending::Failed);
         self.failure = Some(failure);
         context.waker().wake_by_ref();

@@ -1,7 +1,6 @@
-//! Times one request, and makes a record if it turns out to be a model's. The rules for that are the kit's.
+//! Times one request, and makes a record if it turns out to be a model's. The kit decides that by the same rules.
 
-use std::collections::HashSet;
-use std::sync::{Arc, RwLock};
+use std::sync::Arc;
 use std::time::Instant;
 
 use firstink_core::{
@@ -9,26 +8,12 @@ use firstink_core::{
     read_server_timing, route_label, traceparent_in_server_timing,
 };
 use firstink_net::{random_id, request_ids, unix_ms};
-use http::{Method, Request, Response, StatusCode, header};
+use http::{HeaderMap, Method, Request, Response, StatusCode, header};
 
-use crate::Edge;
+use crate::decompress::Decompressor;
 use crate::headers::{list, text};
-use crate::unpack::Unpacker;
-
-/// How the well-known model paths end.
-const MODEL_PATHS: &[&str] = &[
-    "/completions",
-    "/v1/responses",
-    "/v1/messages",
-    "/v1/chat",
-    "/v2/chat",
-    "/api/chat",
-    "/api/generate",
-    "streamGenerateContent",
-    "converse-stream",
-    "response-stream",
-    "/runs/stream",
-];
+use crate::model_routes::is_well_known_path;
+use crate::state::Edge;
 
 const STREAM_TYPES: &[&str] = &[
     "event-stream",
@@ -40,147 +25,137 @@ const STREAM_TYPES: &[&str] = &[
 ];
 const AI_SDK_HEADERS: &[&str] = &["x-vercel-ai-ui-message-stream", "x-vercel-ai-data-stream"];
 
-const MAX_ROUTES: usize = 1_000;
-
-/// The routes that have streamed an answer, so that their failures make records too.
-#[derive(Default)]
-pub struct ModelRoutes(RwLock<HashSet<String>>);
-
-impl ModelRoutes {
-    fn has(&self, route: &str) -> bool {
-        self.0.read().is_ok_and(|routes| routes.contains(route))
-    }
-
-    fn add(&self, route: &str) {
-        if !self.has(route)
-            && let Ok(mut routes) = self.0.write()
-            && routes.len() < MAX_ROUTES
-        {
-            routes.insert(route.into());
-        }
-    }
-}
-
-/// Dropping it before its end means that the client left.
+/// A watch makes its record when it is dropped. A drop before [`Watch::end`] means that the client left.
 pub struct Watch {
     edge: Arc<Edge>,
     start: Instant,
-    facts: Record,
-    /// It makes a record whatever it answers.
+    /// The record's fields that the timeline does not measure.
+    fields: Record,
+    /// True if the request is known to be a model's, and so gets a record whatever the response is.
     is_known: bool,
-    /// It was asked for with `--match`, so even an acknowledgement makes one.
+    /// True if `--match` names the path. Then even a mere acknowledgement gets a record.
     is_matched: bool,
-    /// What the edge remembers the path by, if it streams an answer.
+    /// The path without its ids, which the edge remembers if the response is a model's stream.
     route: String,
     is_post: bool,
     timeline: Option<Box<Timeline>>,
-    unpacker: Option<Unpacker>,
+    decompressor: Option<Decompressor>,
     ending: Option<Ending>,
 }
 
 impl Watch {
     pub fn start<B>(edge: &Arc<Edge>, request: &Request<B>, id: &str) -> Self {
-        let (start, path, is_post) = (
-            Instant::now(),
-            request.uri().path(),
-            request.method() == Method::POST,
-        );
+        let start = Instant::now();
+        let path = request.uri().path();
+        let is_post = request.method() == Method::POST;
         let route = collapse_ids(path);
-        let mut facts = Record::default();
-        let is_model_path =
-            MODEL_PATHS.iter().any(|end| path.ends_with(end)) || edge.model_routes.has(&route);
+        let mut fields = Record::default();
+        let is_model_path = is_well_known_path(path) || edge.model_routes.contains(&route);
         let is_matched = edge.settings.matches.iter().any(|text| path.contains(text))
             && request.method() != Method::OPTIONS;
-        facts.measure(Field::Time, unix_ms());
-        facts.set_text(Field::RequestId, id);
+        fields.measure(Field::Time, unix_ms());
+        fields.set_text(Field::RequestId, id);
         if let Some(parent) = Traceparent::parse(text(request.headers(), "traceparent")) {
-            facts.set_text(Field::TraceId, parent.trace_id);
-            facts.set_text(Field::ParentSpanId, parent.span_id);
+            fields.set_text(Field::TraceId, parent.trace_id);
+            fields.set_text(Field::ParentSpanId, parent.span_id);
         }
-        facts.set_text(Field::Route, &route_label(path));
+        fields.set_text(Field::Route, &route_label(path));
         let is_known = (is_post && is_model_path) || is_matched;
         Self {
             edge: edge.clone(),
             start,
-            facts,
+            fields,
             route,
             is_known,
             is_matched,
             is_post,
             timeline: None,
-            unpacker: None,
+            decompressor: None,
             ending: None,
         }
     }
 
-    /// The upstream gave no response.
+    /// Notes that the upstream gave no response.
     pub fn fail(&mut self, status: StatusCode, kind: &str) {
         self.timeline().status(status.as_u16());
-        self.facts.set_text(Field::ErrorType, kind);
+        self.fields.set_text(Field::ErrorType, kind);
         self.ending = Some(Ending::Failed);
     }
 
-    /// `None` if the body is of no interest.
+    /// Takes the response's head. Returns `None` if its body need not be read.
     pub fn respond<B>(mut self, response: &Response<B>) -> Option<Self> {
-        let (headers, status) = (response.headers(), response.status());
+        let headers = response.headers();
+        let status = response.status();
         let content_type = text(headers, header::CONTENT_TYPE).to_ascii_lowercase();
-        self.is_known |= AI_SDK_HEADERS
+        if AI_SDK_HEADERS
             .iter()
-            .any(|name| headers.contains_key(*name));
+            .any(|name| headers.contains_key(*name))
+        {
+            self.is_known = true;
+        }
         // The request after a redirect is the one to time.
-        self.is_known &= !status.is_redirection() && !status.is_informational();
-        if !self.is_known && !STREAM_TYPES.iter().any(|kind| content_type.contains(kind)) {
+        if status.is_redirection() || status.is_informational() {
+            self.is_known = false;
+        }
+        let is_stream = STREAM_TYPES.iter().any(|kind| content_type.contains(kind));
+        if !self.is_known && !is_stream {
             return None;
         }
-        self.facts
+        self.fields
             .measure(Field::HeadersMs, Some(self.at(Instant::now()).0));
-        let mut timings = Record::default();
-        let timing = list(headers, "server-timing").collect::<Vec<_>>().join(",");
-        read_server_timing(&timing, &mut timings);
-        let in_timing = traceparent_in_server_timing(&timing);
-        let named = [text(headers, "traceresponse"), &in_timing];
-        if let Some(trace) = named.into_iter().find_map(Traceparent::parse) {
-            timings.set_text(Field::TraceId, trace.trace_id);
-        }
-        let theirs = request_ids(headers).chain(timings.text(Field::RequestId));
-        let theirs = theirs
-            .filter(|id| !id.is_empty())
-            .find(|id| Some(*id) != self.facts.text(Field::RequestId));
-        self.facts
-            .set_text(Field::UpstreamId, theirs.unwrap_or_default());
-        timings.merge(&self.facts);
-        (self.facts, self.unpacker) = (timings, Unpacker::of(headers));
+        self.read_timings_and_ids(headers);
+        self.decompressor = Decompressor::of(headers);
 
-        let (is_known, is_readable) = (self.is_known, self.unpacker.is_some());
-        let timeline = self.timeline();
-        timeline.status(status.as_u16());
-        if is_known
-            && status.is_success()
-            && ["text/plain", "text/event-stream"]
-                .iter()
-                .any(|kind| content_type.starts_with(kind))
-        {
-            timeline.accept_plain_text(&content_type);
+        self.timeline().status(status.as_u16());
+        let is_text =
+            content_type.starts_with("text/plain") || content_type.starts_with("text/event-stream");
+        if self.is_known && status.is_success() && is_text {
+            self.timeline().accept_plain_text(&content_type);
         }
-        if !is_readable {
-            timeline.give_up("encoding");
+        if self.decompressor.is_none() {
+            self.timeline().give_up("encoding");
         }
         Some(self)
     }
 
-    /// `None` once the stream has shown that it is no model's.
+    fn read_timings_and_ids(&mut self, headers: &HeaderMap) {
+        let mut reported = Record::default();
+        let server_timing = list(headers, "server-timing").collect::<Vec<_>>().join(",");
+        read_server_timing(&server_timing, &mut reported);
+        let in_server_timing = traceparent_in_server_timing(&server_timing);
+        let traceparents = [text(headers, "traceresponse"), &in_server_timing];
+        if let Some(trace) = traceparents.into_iter().find_map(Traceparent::parse) {
+            reported.set_text(Field::TraceId, trace.trace_id);
+        }
+
+        let own_id = self.fields.text(Field::RequestId);
+        let upstream_id = request_ids(headers)
+            .chain(reported.text(Field::RequestId))
+            .find(|&id| !id.is_empty() && Some(id) != own_id);
+        self.fields
+            .set_text(Field::UpstreamId, upstream_id.unwrap_or_default());
+
+        // What the edge has seen itself overrides what the upstream reports.
+        reported.merge(&self.fields);
+        self.fields = reported;
+    }
+
+    /// Returns `None` once the stream has turned out not to be a model's.
     pub fn read(mut self, now: Instant, bytes: &[u8]) -> Option<Self> {
         let at = self.at(now);
-        let (Some(timeline), Some(unpacker)) = (&mut self.timeline, &mut self.unpacker) else {
+        let (Some(timeline), Some(decompressor)) = (&mut self.timeline, &mut self.decompressor)
+        else {
             return Some(self);
         };
-        match unpacker.unpack(bytes) {
+        match decompressor.decompress(bytes) {
             Ok(bytes) => timeline.chunk(at, &bytes),
             Err(_) => timeline.give_up("encoding"),
         }
         if timeline.has_given_up() {
-            self.unpacker = None;
-            return (self.is_known || timeline.is_model()).then_some(self);
+            self.decompressor = None;
+            if !self.is_known && !timeline.is_model() {
+                return None;
+            }
         }
         Some(self)
     }
@@ -204,51 +179,32 @@ impl Watch {
 
 impl Drop for Watch {
     fn drop(&mut self) {
-        let (at, edge) = (self.at(Instant::now()), self.edge.clone());
+        let at = self.at(Instant::now());
+        let edge = self.edge.clone();
         if self.timeline.is_none() && !self.is_known {
             return;
         }
-        let ending = self.ending.unwrap_or(if edge.lifetime.is_cut_off() {
-            Ending::Failed
-        } else {
-            Ending::Aborted
-        });
+        let ending = match self.ending {
+            Some(ending) => ending,
+            None if edge.lifetime.is_cut_off() => Ending::Failed,
+            None => Ending::Aborted,
+        };
         if !self.is_matched && self.timeline().is_acknowledgement() {
             return;
         }
         let timeline = self.timeline();
         timeline.close();
-        let (mut record, is_model) = (timeline.record(at, ending), timeline.is_model());
+        let mut record = timeline.record(at, ending);
+        let is_model = timeline.is_model();
         if is_model && self.is_post {
             edge.model_routes.add(&self.route);
         }
         if is_model || self.is_known {
-            record.merge(&self.facts);
+            record.merge(&self.fields);
             record.merge(&edge.settings.labels);
             record.set_text(Field::Id, &random_id());
             record.set_text(Field::Vantage, "edge");
             edge.outbox.add(&record);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_model_paths_are_the_kits() {
-        let pattern = include_str!("../../web/js/tap/hub.js")
-            .split_once("MODEL_PATH =")
-            .unwrap()
-            .1
-            .lines()
-            .nth(1)
-            .unwrap();
-        assert_eq!(pattern.matches('|').count() + 1, super::MODEL_PATHS.len());
-        for word in super::MODEL_PATHS
-            .iter()
-            .flat_map(|path| path.split(['/', '-']))
-        {
-            assert!(pattern.contains(word), "{word}");
         }
     }
 }

@@ -16,34 +16,40 @@ use lol_html::send::{HtmlRewriter, Settings};
 use lol_html::{doctype, element};
 
 use super::policy;
-use crate::unpack::Unpacker;
-use crate::{Body, Error};
+use crate::body::{Body, BoxError};
+use crate::decompress::Decompressor;
 
 pub struct Edit {
     pub tag: String,
     pub nonce: String,
-    /// Otherwise the HTML must show that it is a whole page.
+    /// If this is false, the HTML must show that it is a whole page, with a doctype or an `<html>` tag.
     pub is_page: bool,
 }
 
 type Rewriter = HtmlRewriter<'static, Box<dyn FnMut(&[u8]) + Send>>;
 
-fn rewriter(
-    Edit {
-        tag,
-        nonce,
-        is_page,
-    }: Edit,
-    output: mpsc::Sender<Vec<u8>>,
-) -> Rewriter {
-    let is_page = Arc::new(AtomicBool::new(is_page));
-    let (has_doctype, mut tag) = (is_page.clone(), Some(tag));
+fn rewriter(edit: Edit, output: mpsc::Sender<Vec<u8>>) -> Rewriter {
+    let nonce = edit.nonce;
+    let is_page = Arc::new(AtomicBool::new(edit.is_page));
+    let note_doctype = doctype!({
+        let is_page = is_page.clone();
+        move |_| {
+            is_page.store(true, Relaxed);
+            Ok(())
+        }
+    });
+    // The first element other than `<html>` decides where the tag goes, and whether it goes in at all.
+    let mut pending_tag = Some(edit.tag);
     let place_tag = element!("*", move |element| {
-        match (element.tag_name().as_str(), tag.take()) {
-            ("html", waiting) => (tag, _) = (waiting, is_page.store(true, Relaxed)),
-            ("head", Some(tag)) => element.prepend(&tag, ContentType::Html),
-            (_, Some(tag)) if is_page.load(Relaxed) => element.before(&tag, ContentType::Html),
-            _ => {}
+        let name = element.tag_name();
+        if name == "html" {
+            is_page.store(true, Relaxed);
+        } else if let Some(tag) = pending_tag.take() {
+            if name == "head" {
+                element.prepend(&tag, ContentType::Html);
+            } else if is_page.load(Relaxed) {
+                element.before(&tag, ContentType::Html);
+            }
         }
         Ok(())
     });
@@ -51,9 +57,8 @@ fn rewriter(
         "meta[http-equiv='content-security-policy' i][content]",
         move |meta| {
             let written = meta.get_attribute("content").unwrap_or_default();
-            if let Some(policy) =
-                policy::admit_kit(&html_escape::decode_html_entities(&written), &nonce)
-            {
+            let decoded = html_escape::decode_html_entities(&written);
+            if let Some(policy) = policy::admit_kit(&decoded, &nonce) {
                 meta.set_attribute("content", &policy)?;
             }
             Ok(())
@@ -61,70 +66,73 @@ fn rewriter(
     );
     let settings = Settings {
         element_content_handlers: vec![place_tag, amend_policy],
-        document_content_handlers: vec![doctype!(move |_| {
-            has_doctype.store(true, Relaxed);
-            Ok(())
-        })],
+        document_content_handlers: vec![note_doctype],
         // Markup that a streaming parser cannot be sure of must not break the page.
         strict: false,
         ..Settings::new_send()
     };
-    HtmlRewriter::new(
-        settings,
-        Box::new(move |bytes: &[u8]| drop(output.send(bytes.into()))),
-    )
+    let send_output = move |bytes: &[u8]| {
+        // Sending fails only if the body has been dropped, and then nobody needs the bytes.
+        let _ = output.send(bytes.into());
+    };
+    HtmlRewriter::new(settings, Box::new(send_output))
 }
 
-pub struct Injected {
+pub struct InjectedBody {
     body: Body,
-    unpacker: Unpacker,
-    /// `None` after the end.
+    decompressor: Decompressor,
+    /// `None` once the upstream's body has ended.
     rewriter: Option<Rewriter>,
     output: mpsc::Receiver<Vec<u8>>,
-    packer: Option<GzEncoder<Vec<u8>>>,
+    compressor: Option<GzEncoder<Vec<u8>>>,
 }
 
-impl Injected {
-    pub fn new(body: Body, unpacker: Unpacker, is_gzip: bool, edit: Edit) -> Self {
+impl InjectedBody {
+    pub fn new(body: Body, decompressor: Decompressor, edit: Edit) -> Self {
         let (sender, output) = mpsc::channel();
-        let packer = is_gzip.then(|| GzEncoder::new(Vec::new(), Compression::fast()));
+        let compressor = decompressor
+            .is_gzip()
+            .then(|| GzEncoder::new(Vec::new(), Compression::fast()));
         Self {
             body,
-            unpacker,
+            decompressor,
             rewriter: Some(rewriter(edit, sender)),
             output,
-            packer,
+            compressor,
         }
     }
 
-    /// What there is to send after these bytes, or after the end.
-    fn rewrite(&mut self, bytes: Option<Bytes>) -> Result<Vec<u8>, Error> {
-        match (bytes, &mut self.rewriter) {
-            (Some(bytes), Some(rewriter)) => rewriter.write(&self.unpacker.unpack(&bytes)?)?,
-            (_, rewriter) => rewriter.take().map_or(Ok(()), Rewriter::end)?,
+    /// Takes the upstream's next bytes, or `None` at its end. Returns the bytes to send to the client.
+    fn rewrite(&mut self, bytes: Option<Bytes>) -> Result<Vec<u8>, BoxError> {
+        if let Some(bytes) = bytes
+            && let Some(rewriter) = &mut self.rewriter
+        {
+            rewriter.write(&self.decompressor.decompress(&bytes)?)?;
+        } else if let Some(rewriter) = self.rewriter.take() {
+            rewriter.end()?;
         }
         let html: Vec<_> = self.output.try_iter().flatten().collect();
-        let Some(packer) = &mut self.packer else {
+        let Some(compressor) = &mut self.compressor else {
             return Ok(html);
         };
-        packer.write_all(&html)?;
+        compressor.write_all(&html)?;
         if self.rewriter.is_some() {
-            packer.flush()
+            compressor.flush()?;
         } else {
-            packer.try_finish()
-        }?;
-        Ok(take(packer.get_mut()))
+            compressor.try_finish()?;
+        }
+        Ok(take(compressor.get_mut()))
     }
 }
 
-impl hyper::body::Body for Injected {
+impl hyper::body::Body for InjectedBody {
     type Data = Bytes;
-    type Error = Error;
+    type Error = BoxError;
 
     fn poll_frame(
         mut self: Pin<&mut Self>,
         context: &mut Context,
-    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
+    ) -> Poll<Option<Result<Frame<Bytes>, BoxError>>> {
         while self.rewriter.is_some() {
             let frame = ready!(Pin::new(&mut self.body).poll_frame(context)).transpose()?;
             let html = self.rewrite(frame.and_then(|frame| frame.into_data().ok()))?;

@@ -2,98 +2,131 @@
 
 const SELF: &str = "'self'";
 
-/// `None` if the page allows no script at all. Commas separate several policies.
+// In each of these lists, a browser uses the first directive that the policy has.
+const SCRIPT_ELEMENT_DIRECTIVES: &[&str] = &["script-src-elem", "script-src", "default-src"];
+const SCRIPT_DIRECTIVES: &[&str] = &["script-src", "default-src"];
+const CONNECT_DIRECTIVES: &[&str] = &["connect-src", "default-src"];
+
+/// Returns `None` if the page allows no script at all. Commas separate several policies.
 pub fn admit_kit(policies: &str, nonce: &str) -> Option<String> {
     let nonce = format!("'nonce-{nonce}'");
-    let amended = policies
-        .split(',')
-        .map(|policy| Policy::parse(policy).admit_kit(&nonce));
-    Some(amended.collect::<Option<Vec<_>>>()?.join(", "))
+    let mut amended = Vec::new();
+    for text in policies.split(',') {
+        let mut policy = Policy::parse(text);
+        if policy.forbids_scripts() {
+            return None;
+        }
+        policy.allow_script_tag(&nonce);
+        policy.allow(SCRIPT_DIRECTIVES, "'wasm-unsafe-eval'", &["'unsafe-eval'"]);
+        policy.allow(CONNECT_DIRECTIVES, SELF, &["*"]);
+        amended.push(policy.to_text());
+    }
+    Some(amended.join(", "))
 }
 
-/// Each directive as its name and then its sources.
-struct Policy<'a>(Vec<Vec<&'a str>>);
+struct Policy<'a> {
+    directives: Vec<Directive<'a>>,
+}
+
+struct Directive<'a> {
+    name: &'a str,
+    sources: Vec<&'a str>,
+}
 
 impl<'a> Policy<'a> {
     fn parse(text: &'a str) -> Self {
-        let directives = text
-            .split(';')
-            .map(|directive| directive.split_ascii_whitespace().collect::<Vec<_>>());
-        Self(directives.filter(|words| !words.is_empty()).collect())
-    }
-
-    fn admit_kit(mut self, nonce: &'a str) -> Option<String> {
-        if self
-            .sources(&["sandbox"])
-            .is_some_and(|allowed| !allowed.contains(&"allow-scripts"))
-        {
-            return None;
+        Self {
+            directives: text.split(';').filter_map(Directive::parse).collect(),
         }
-        let names = ["script-src-elem", "script-src", "default-src"];
-        if let Some(sources) = self.sources(&names) {
-            let has = |start: &str| {
-                sources
-                    .iter()
-                    .any(|source| source.to_ascii_lowercase().starts_with(start))
-            };
-            let is_strict = has("'nonce-") || has("'sha") || has("'strict-dynamic'");
-            // A nonce would turn `'unsafe-inline'` off, and the app's inline scripts with it.
-            let source = if has("'unsafe-inline'") && !is_strict {
-                SELF
-            } else {
-                nonce
-            };
-            let is_allowed = has(SELF) && !has("'strict-dynamic'");
-            if sources.is_empty() {
-                return None;
-            } else if !is_allowed {
-                self.allow(
-                    &names[usize::from(self.sources(&names[..1]).is_none())..],
-                    source,
-                    &[],
-                );
-            }
-        }
-        self.allow(&names[1..], "'wasm-unsafe-eval'", &["'unsafe-eval'"]);
-        self.allow(&["connect-src", "default-src"], SELF, &["*"]);
-        Some(
-            self.0
-                .iter()
-                .map(|words| words.join(" "))
-                .collect::<Vec<_>>()
-                .join("; "),
-        )
     }
 
-    /// Those of the first of these directives that the policy has.
-    fn sources(&self, names: &[&str]) -> Option<Vec<&'a str>> {
-        let directive = names.iter().find_map(|name| {
-            self.0
-                .iter()
-                .find(|words| words[0].eq_ignore_ascii_case(name))
-        })?;
-        Some(
-            directive[1..]
-                .iter()
-                .copied()
-                .filter(|source| !source.eq_ignore_ascii_case("'none'"))
-                .collect(),
-        )
+    fn to_text(&self) -> String {
+        let directives: Vec<_> = self.directives.iter().map(Directive::to_text).collect();
+        directives.join("; ")
     }
 
-    /// Adds a source to the first of `names`, which falls back on the others, unless one that is `as_good` is there.
-    fn allow(&mut self, names: &[&'a str], source: &'a str, as_good: &[&str]) {
-        let Some(sources) = self.sources(names) else {
+    fn forbids_scripts(&self) -> bool {
+        let sandbox = self.sources(&["sandbox"]);
+        let script_sources = self.sources(SCRIPT_ELEMENT_DIRECTIVES);
+        sandbox.is_some_and(|allowed| !allowed.contains(&"allow-scripts"))
+            || script_sources.is_some_and(|sources| sources.is_empty())
+    }
+
+    fn allow_script_tag(&mut self, nonce: &'a str) {
+        let Some(sources) = self.sources(SCRIPT_ELEMENT_DIRECTIVES) else {
             return;
         };
-        if sources
-            .iter()
-            .all(|other| !other.eq_ignore_ascii_case(source) && !as_good.contains(other))
-        {
-            self.0
-                .retain(|words| !words[0].eq_ignore_ascii_case(names[0]));
-            self.0.push([&names[..1], &sources, &[source]].concat());
+        let has = |start: &str| {
+            sources
+                .iter()
+                .any(|source| source.to_ascii_lowercase().starts_with(start))
+        };
+        if has(SELF) && !has("'strict-dynamic'") {
+            return;
         }
+        let is_strict = has("'nonce-") || has("'sha") || has("'strict-dynamic'");
+        // A nonce would turn `'unsafe-inline'` off, and the app's inline scripts with it.
+        let source = if has("'unsafe-inline'") && !is_strict {
+            SELF
+        } else {
+            nonce
+        };
+        let directives = if self.directive("script-src-elem").is_some() {
+            SCRIPT_ELEMENT_DIRECTIVES
+        } else {
+            SCRIPT_DIRECTIVES
+        };
+        self.allow(directives, source, &[]);
+    }
+
+    /// Adds a source to the first directive of `names`, which starts from the sources that apply now.
+    /// Nothing changes if the policy has none of these directives, or has the source or one of its `supersets`.
+    fn allow(&mut self, names: &[&'a str], source: &'a str, supersets: &[&str]) {
+        let Some(mut sources) = self.sources(names) else {
+            return;
+        };
+        let is_allowed = sources
+            .iter()
+            .any(|other| other.eq_ignore_ascii_case(source) || supersets.contains(other));
+        if is_allowed {
+            return;
+        }
+        let name = names[0];
+        sources.push(source);
+        self.directives
+            .retain(|directive| !directive.name.eq_ignore_ascii_case(name));
+        self.directives.push(Directive { name, sources });
+    }
+
+    /// The sources of the first of these directives that the policy has, without `'none'`.
+    fn sources(&self, names: &[&str]) -> Option<Vec<&'a str>> {
+        let directive = names.iter().find_map(|name| self.directive(name))?;
+        let mut sources = directive.sources.clone();
+        sources.retain(|source| !source.eq_ignore_ascii_case("'none'"));
+        Some(sources)
+    }
+
+    fn directive(&self, name: &str) -> Option<&Directive<'a>> {
+        self.directives
+            .iter()
+            .find(|directive| directive.name.eq_ignore_ascii_case(name))
+    }
+}
+
+impl<'a> Directive<'a> {
+    fn parse(text: &'a str) -> Option<Self> {
+        let mut words = text.split_ascii_whitespace();
+        let name = words.next()?;
+        Some(Self {
+            name,
+            sources: words.collect(),
+        })
+    }
+
+    fn to_text(&self) -> String {
+        let mut words = vec![self.name];
+        words.extend(&self.sources);
+        words.join(" ")
     }
 }
 
@@ -136,12 +169,7 @@ mod tests {
 
     #[test]
     fn a_page_that_allows_no_script_is_left_alone() {
-        assert_eq!(
-            [
-                admit_kit("default-src 'none'", "n"),
-                admit_kit("img-src *, script-src", "n")
-            ],
-            [None, None]
-        );
+        assert_eq!(admit_kit("default-src 'none'", "n"), None);
+        assert_eq!(admit_kit("img-src *, script-src", "n"), None);
     }
 }

@@ -4,26 +4,32 @@
 use std::net::IpAddr;
 use std::time::Duration;
 
+use bytes::Bytes;
 use firstink_assets::KIT;
 use http::{HeaderMap, Method, Request, Response, StatusCode, header};
 use http_body_util::{BodyExt, Limited};
 use hyper::body::Incoming;
 use tokio::time::timeout;
 
-use super::PREFIX;
+use crate::body::{Body, error_response, full_body};
 use crate::headers::{FORWARDED_FOR, FORWARDED_HOST, add_forwarded_for, text};
-use crate::{Body, Edge, refusal, whole};
+use crate::state::Edge;
+
+/// The edge itself answers the paths that start with this.
+pub const PREFIX: &str = "/__firstink/";
 
 /// Ten times the kit's largest batch.
 const MAX_BEACON_BYTES: usize = 256 << 10;
-const BEACON_WITHIN: Duration = Duration::from_secs(20);
+const BEACON_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub async fn serve_kit(edge: &Edge, request: Request<Incoming>, peer: IpAddr) -> Response<Body> {
     let path = &request.uri().path()[PREFIX.len()..];
     match (request.method(), KIT.iter().find(|file| file.path == path)) {
-        (&Method::GET | &Method::HEAD, Some(file)) => file.respond(request.headers()).map(whole),
+        (&Method::GET | &Method::HEAD, Some(file)) => {
+            file.respond(request.headers()).map(full_body)
+        }
         (&Method::POST, _) if path == "v1/beacon" => relay_beacon(edge, request, peer).await,
-        _ => refusal(
+        _ => error_response(
             StatusCode::NOT_FOUND,
             "not_found",
             "the edge serves only the kit and its beacons here",
@@ -34,47 +40,30 @@ pub async fn serve_kit(edge: &Edge, request: Request<Incoming>, peer: IpAddr) ->
 async fn relay_beacon(edge: &Edge, request: Request<Incoming>, peer: IpAddr) -> Response<Body> {
     let (head, body) = request.into_parts();
     if !is_from_own_page(&head.headers) {
-        return refusal(
+        return error_response(
             StatusCode::FORBIDDEN,
             "other_origin",
             "the edge relays beacons only from the pages that it serves",
         );
     }
-    let Ok(Ok(body)) = timeout(
-        BEACON_WITHIN,
-        Limited::new(body, MAX_BEACON_BYTES).collect(),
-    )
-    .await
-    else {
+    let reading = Limited::new(body, MAX_BEACON_BYTES).collect();
+    let Ok(Ok(body)) = timeout(BEACON_TIMEOUT, reading).await else {
         let message = format!(
-            "a beacon must have at most {MAX_BEACON_BYTES} bytes, and come within {BEACON_WITHIN:?}"
+            "a beacon must have at most {MAX_BEACON_BYTES} bytes, and come within {BEACON_TIMEOUT:?}"
         );
-        return refusal(StatusCode::PAYLOAD_TOO_LARGE, "too_large", &message);
+        return error_response(StatusCode::PAYLOAD_TOO_LARGE, "too_large", &message);
     };
-    // No cookie of the app's goes on.
-    let mut headers: HeaderMap = head
-        .headers
-        .get_all(FORWARDED_FOR)
-        .iter()
-        .map(|value| (FORWARDED_FOR, value.clone()))
-        .collect();
+    // Only the client's address is passed on, so that none of the app's cookies reaches the collector.
+    let mut headers = HeaderMap::new();
+    for value in head.headers.get_all(FORWARDED_FOR) {
+        headers.append(FORWARDED_FOR, value.clone());
+    }
     add_forwarded_for(&mut headers, peer);
-    match edge
-        .collector
-        .post("/v1/beacon", headers, body.to_bytes())
-        .await
-    {
-        Ok(reply) => {
-            let mut response = Response::new(whole(reply.body().clone()));
-            *response.status_mut() = reply.status();
-            let passed = [header::CONTENT_TYPE, header::RETRY_AFTER].into_iter();
-            response.headers_mut().extend(
-                passed.filter_map(|name| Some((name.clone(), reply.headers().get(name)?.clone()))),
-            );
-            response
-        }
+    let posting = edge.collector.post("/v1/beacon", headers, body.to_bytes());
+    match posting.await {
+        Ok(reply) => response_for_page(&reply),
         // The kit keeps the beacon and tries again.
-        Err(_) => refusal(
+        Err(_) => error_response(
             StatusCode::SERVICE_UNAVAILABLE,
             "collector_unreachable",
             "the collector did not answer",
@@ -82,13 +71,23 @@ async fn relay_beacon(edge: &Edge, request: Request<Incoming>, peer: IpAddr) -> 
     }
 }
 
+fn response_for_page(reply: &Response<Bytes>) -> Response<Body> {
+    let mut response = Response::new(full_body(reply.body().clone()));
+    *response.status_mut() = reply.status();
+    for name in [header::CONTENT_TYPE, header::RETRY_AFTER] {
+        if let Some(value) = reply.headers().get(&name) {
+            response.headers_mut().insert(name, value.clone());
+        }
+    }
+    response
+}
+
 fn is_from_own_page(headers: &HeaderMap) -> bool {
-    let origin = text(headers, header::ORIGIN)
-        .split_once("://")
-        .map(|(_, host)| host);
-    let is_own =
-        |origin| [text(headers, header::HOST), text(headers, FORWARDED_HOST)].contains(&origin);
-    text(headers, "sec-fetch-site") == "same-origin"
-        || !headers.contains_key(header::ORIGIN)
-        || origin.is_some_and(is_own)
+    if text(headers, "sec-fetch-site") == "same-origin" || !headers.contains_key(header::ORIGIN) {
+        return true;
+    }
+    let Some((_, origin_host)) = text(headers, header::ORIGIN).split_once("://") else {
+        return false;
+    };
+    origin_host == text(headers, header::HOST) || origin_host == text(headers, FORWARDED_HOST)
 }

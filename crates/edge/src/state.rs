@@ -1,0 +1,16 @@
+//! What all connections of an edge share.
+
+use firstink_net::{Collector, Lifetime, Outbox};
+
+use crate::metrics::Metrics;
+use crate::model_routes::ModelRoutes;
+use crate::settings::Settings;
+
+pub struct Edge {
+    pub settings: Settings,
+    pub collector: Collector,
+    pub outbox: Outbox,
+    pub lifetime: Lifetime,
+    pub model_routes: ModelRoutes,
+    pub metrics: Metrics,
+}
