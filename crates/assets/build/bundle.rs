@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::ImportDeclarationSpecifier::{ImportDefaultSpecifier, ImportNamespaceSpecifier};
-use oxc_ast::ast::{Program, Statement};
+use oxc_ast::ast::{ImportDeclaration, Program, Statement};
 use oxc_codegen::{Codegen, CodegenOptions};
 use oxc_minifier::{CompressOptions, MangleOptions, Minifier, MinifierOptions};
 use oxc_parser::Parser;
@@ -15,11 +15,18 @@ use oxc_semantic::SemanticBuilder;
 use oxc_span::{GetSpan, SourceType};
 
 pub struct Bundler {
-    /// What `./glue.js` stands for.
+    /// The file that an import of `./glue.js` refers to.
     glue: PathBuf,
     /// The text of each module so far. wasm-bindgen copies snippets, so one may have two paths.
     included: Vec<String>,
     code: String,
+}
+
+/// Only the entry module keeps its exports.
+#[derive(Clone, Copy, PartialEq)]
+enum Exports {
+    Keep,
+    Strip,
 }
 
 impl Bundler {
@@ -33,12 +40,12 @@ impl Bundler {
 
     /// The entry keeps its exports. Dynamic imports are left as they are.
     pub fn bundle(mut self, entry: &Path) -> Result<String> {
-        self.include(entry, true)
+        self.include(entry, Exports::Keep)
             .and_then(|()| minify(&self.code))
             .with_context(|| format!("in {}", entry.display()))
     }
 
-    fn include(&mut self, path: &Path, is_entry: bool) -> Result<()> {
+    fn include(&mut self, path: &Path, exports: Exports) -> Result<()> {
         let path = path
             .canonicalize()
             .with_context(|| format!("cannot find {}", path.display()))?;
@@ -50,39 +57,43 @@ impl Bundler {
         let allocator = Allocator::default();
         for statement in &parse(&allocator, &source)?.body {
             let text = statement.span().source_text(&source);
-            let kept = match statement {
-                Statement::ImportDeclaration(import) => {
-                    let name = import.source.value.as_str();
-                    let imported = if name == "./glue.js" {
-                        self.glue.clone()
-                    } else {
-                        path.with_file_name("").join(name)
-                    };
-                    self.include(&imported, false)?;
-                    match import.specifiers.as_ref().and_then(|list| list.first()) {
-                        Some(ImportNamespaceSpecifier(all)) => {
-                            let functions = exported_functions(&imported)?;
-                            self.code += &format!("const {} = {{{functions}}};", all.local.name);
-                        }
-                        Some(ImportDefaultSpecifier(default)) => {
-                            let exported = default_export(&imported)?;
-                            self.code += &format!("const {} = {exported};", default.local.name);
-                        }
-                        _ => {}
-                    }
-                    ""
-                }
-                _ if is_entry || !statement.is_module_declaration() => text,
-                _ if text.starts_with("export {") => "",
-                _ => text.trim_start_matches("export "),
-            };
-            self.code.extend([kept, "\n"]);
+            if let Statement::ImportDeclaration(import) = statement {
+                self.include_import(import, &path)?;
+            } else if exports == Exports::Keep || !statement.is_module_declaration() {
+                self.code += text;
+            } else if !text.starts_with("export {") {
+                self.code += text.trim_start_matches("export ");
+            }
+            self.code.push('\n');
+        }
+        Ok(())
+    }
+
+    /// A named import needs no code, since all modules share one scope. The other kinds get a constant.
+    fn include_import(&mut self, import: &ImportDeclaration, importer: &Path) -> Result<()> {
+        let name = import.source.value.as_str();
+        let imported = if name == "./glue.js" {
+            self.glue.clone()
+        } else {
+            importer.with_file_name("").join(name)
+        };
+        self.include(&imported, Exports::Strip)?;
+        match import.specifiers.as_ref().and_then(|list| list.first()) {
+            Some(ImportNamespaceSpecifier(namespace)) => {
+                let functions = exported_functions(&imported)?;
+                self.code += &format!("const {} = {{{functions}}};", namespace.local.name);
+            }
+            Some(ImportDefaultSpecifier(default)) => {
+                let exported = default_export(&imported)?;
+                self.code += &format!("const {} = {exported};", default.local.name);
+            }
+            _ => {}
         }
         Ok(())
     }
 }
 
-/// wasm-bindgen imports a snippet as a namespace, of which it only calls functions.
+/// Lists a module's exported functions. wasm-bindgen imports a snippet as a namespace, but uses only its functions.
 fn exported_functions(path: &Path) -> Result<String> {
     let source = fs::read_to_string(path)?;
     let names = source
@@ -98,7 +109,9 @@ fn default_export(path: &Path) -> Result<String> {
     for statement in &parse(&allocator, &source)?.body {
         if let Statement::ExportNamedDeclaration(export) = statement {
             let mut specifiers = export.specifiers.iter();
-            if let Some(default) = specifiers.find(|it| it.exported.name() == "default") {
+            if let Some(default) =
+                specifiers.find(|specifier| specifier.exported.name() == "default")
+            {
                 return Ok(default.local.name().to_string());
             }
         }

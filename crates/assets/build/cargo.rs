@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
-/// What the outer build sets for its own target and profile.
+/// The outer build sets the variables that start like this for its own target and profile.
 const NOT_INHERITED: &[&str] = &[
     "CARGO_BUILD_",
     "CARGO_CFG_",
@@ -23,7 +23,7 @@ const NOT_INHERITED: &[&str] = &[
 pub fn build_for_wasm(root: &Path, out: &Path) -> Result<PathBuf> {
     add_target()?;
     // The outer build holds the lock on its own directory. `out` is TARGET/PROFILE/build/CRATE/out,
-    // so this one is shared by all profiles.
+    // so all profiles share TARGET/assets.
     let target_dir = out.ancestors().nth(4).unwrap_or(out).join("assets");
     let mut cargo = Command::new(tool("CARGO", "cargo"));
     for (name, _) in env::vars_os() {
@@ -60,7 +60,7 @@ fn compiler_flags(root: &Path) -> Result<Vec<String>> {
         // This makes Leptos share code among views, which takes 50 KB off the app.
         "--cfg=erase_components".to_owned(),
     ];
-    // A panic's message names its source file. The path of that must not name the builder's folders.
+    // A panic's message names its source file. That path must not reveal the builder's folders.
     let home = env::home_dir().unwrap_or_default();
     let cargo_home = env::var_os("CARGO_HOME").map_or_else(|| home.join(".cargo"), PathBuf::from);
     let mut folders = vec![home, root.canonicalize()?, cargo_home.clone()];
@@ -75,6 +75,7 @@ fn compiler_flags(root: &Path) -> Result<Vec<String>> {
     Ok(flags)
 }
 
+/// Installs Rust's wasm target if it is missing.
 /// A `rust-toolchain.toml` that only lists the target does not make rustup fetch it.
 fn add_target() -> Result<()> {
     let libraries = Command::new(tool("RUSTC", "rustc"))

@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use brotli::enc::BrotliEncoderParams;
 use sha2::{Digest, Sha384};
 
-/// Brotli's quality.
+// These are levels of Brotli's quality.
 pub const SMALLEST: i32 = 11;
 pub const QUICKEST: i32 = 1;
 
@@ -58,10 +58,8 @@ impl File {
 pub fn write(out: &Path, name: &str, files: &[File], quality: i32) -> Result<()> {
     let mut list = String::new();
     for (index, file) in files.iter().enumerate() {
-        let (plain, packed) = (
-            out.join(format!("{name}-{index}")),
-            out.join(format!("{name}-{index}.br")),
-        );
+        let plain = out.join(format!("{name}-{index}"));
+        let compressed = out.join(format!("{name}-{index}.br"));
         fs::write(&plain, &file.bytes)?;
         let settings = BrotliEncoderParams {
             quality,
@@ -69,20 +67,18 @@ pub fn write(out: &Path, name: &str, files: &[File], quality: i32) -> Result<()>
         };
         brotli::BrotliCompress(
             &mut &file.bytes[..],
-            &mut fs::File::create(&packed)?,
+            &mut fs::File::create(&compressed)?,
             &settings,
         )?;
         list += &format!(
             "File {{ path: {:?}, content_type: {:?}, bytes: include_bytes!({plain:?}), \
-             brotli: include_bytes!({packed:?}), hash: {:?}, integrity: \"sha384-{}\" }},\n",
+             brotli: include_bytes!({compressed:?}), hash: {:?}, integrity: \"sha384-{}\" }},\n",
             file.path,
             file.content_type(),
             file.hash(),
             BASE64_STANDARD.encode(Sha384::digest(&file.bytes)),
         );
     }
-    Ok(fs::write(
-        out.join(format!("{name}.rs")),
-        format!("&[\n{list}]"),
-    )?)
+    fs::write(out.join(format!("{name}.rs")), format!("&[\n{list}]"))?;
+    Ok(())
 }

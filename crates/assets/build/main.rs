@@ -44,12 +44,13 @@ fn main() -> Result<()> {
     }
     // Clippy runs this script again, and reads none of the files.
     if cfg!(clippy) {
-        return ["kit", "package", "analyst", "dashboard", "app"]
-            .iter()
-            .try_for_each(|name| embed::write(&out, name, &[], 0));
+        for name in ["kit", "package", "analyst", "dashboard", "app"] {
+            embed::write(&out, name, &[], embed::QUICKEST)?;
+        }
+        return Ok(());
     }
     let built = cargo::build_for_wasm(&root, &out)?;
-    let (kit, package) = kit(
+    let (kit, package) = build_kit(
         &root.join("pkg/src"),
         &built.join("firstink-module.wasm"),
         &out,
@@ -57,19 +58,20 @@ fn main() -> Result<()> {
     embed::write(&out, "kit", &kit, embed::SMALLEST)?;
     embed::write(&out, "package", &package, embed::QUICKEST)?;
     let www = root.join("www");
-    let analyst = program(&www, "analyst", &built, &out, &[])?;
+    let analyst = build_program(&www, "analyst", &built, &out, &[])?;
     embed::write(&out, "analyst", &analyst.files(), embed::SMALLEST)?;
-    let dashboard = program(&www, "dashboard", &built, &out, &[&analyst])?;
+    let dashboard = build_program(&www, "dashboard", &built, &out, &[&analyst])?;
     embed::write(&out, "dashboard", &dashboard.files(), embed::SMALLEST)?;
-    let app = program(&www, "app", &built, &out, &[&analyst, &dashboard])?;
+    let app = build_program(&www, "app", &built, &out, &[&analyst, &dashboard])?;
     embed::write(&out, "app", &with_page(&www, &app)?, embed::SMALLEST)
 }
 
-/// The files of the script tag, and those of the npm package.
-fn kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)> {
+/// Returns the files of the script tag, and those of the npm package.
+fn build_kit(source: &Path, wasm: &Path, out: &Path) -> Result<(Vec<File>, Vec<File>)> {
     let (glue, wasm) = bindings::generate(wasm, &out.join("module"))?;
     let bundle = |name: &str| Bundler::with_glue(&glue).bundle(&source.join(name));
-    let (module, script) = (bundle("module.js")?, bundle("script.js")?);
+    let module = bundle("module.js")?;
+    let script = bundle("script.js")?;
     let script = format!("(()=>{{\"use strict\";{}}})()", script.trim_end());
 
     // A pasted loader must find the module of a later collector, so `kit/v1/module.js` keeps its
@@ -113,8 +115,8 @@ impl Program {
     }
 }
 
-/// The program `firstink-NAME`, which `NAME.js` starts. It may start those in `loads`.
-fn program(
+/// Builds the program `firstink-NAME`, which `NAME.js` starts. The program may start those in `loads`.
+fn build_program(
     source: &Path,
     name: &'static str,
     built: &Path,
@@ -143,18 +145,17 @@ fn with_page(source: &Path, app: &Program) -> Result<Vec<File>> {
         .map(|entry| Ok(entry?.path()))
         .collect::<Result<Vec<_>>>()?;
     sheets.sort();
-    let styles = File::hashed(
-        "app/app",
-        "css",
-        sheets
-            .iter()
-            .map(fs::read_to_string)
-            .collect::<Result<String, _>>()?,
-    );
+    let mut css = String::new();
+    for sheet in sheets {
+        css += &fs::read_to_string(sheet)?;
+    }
+    let styles = File::hashed("app/app", "css", css);
 
     let page = fs::read_to_string(source.join("index.html"))?;
     let page = page
         .replace("app/app.js", &app.script.path)
         .replace("app/app.css", &styles.path);
-    Ok([vec![File::new("index.html", page), styles], app.files()].concat())
+    let mut files = vec![File::new("index.html", page), styles];
+    files.extend(app.files());
+    Ok(files)
 }

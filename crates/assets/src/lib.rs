@@ -1,23 +1,8 @@
 //! The kit and the app, built for wasm by this crate's build script and embedded in the binary.
 
-mod respond;
+mod file;
 
-/// One built file.
-#[non_exhaustive]
-pub struct File {
-    /// Where it belongs, relative to the collector's root or to the package's `dist`.
-    pub path: &'static str,
-    /// For the `Content-Type` header.
-    pub content_type: &'static str,
-    /// The content.
-    pub bytes: &'static [u8],
-    /// The content, compressed.
-    pub brotli: &'static [u8],
-    /// A short hash of the content. A file whose path holds it never changes.
-    pub hash: &'static str,
-    /// For an `integrity` attribute.
-    pub integrity: &'static str,
-}
+pub use file::File;
 
 /// The script tag, `firstink.js`, and all that it loads.
 pub static KIT: &[File] = include!(concat!(env!("OUT_DIR"), "/kit.rs"));

@@ -10,13 +10,13 @@ pub struct Scenario {
     pub ttft_ms: u32,
     /// The part of `ttft_ms` that is spent in a queue. The rest is prefill.
     pub queue_ms: u32,
-    /// What the usage says of the prompt.
+    /// The size of the prompt, as the answer's usage reports it.
     pub input_tokens: u32,
     pub cached_tokens: u32,
     pub reasoning_tokens: u32,
     pub answer_tokens: u32,
     pub tokens_per_s: u32,
-    /// One pause, early in the answer, while a reader has little in hand.
+    /// The length of one pause early in the answer, while a reader has little text left to read.
     pub stall_ms: u32,
     /// How many tokens are held and then sent together.
     pub burst_tokens: u32,
@@ -82,6 +82,10 @@ impl Scenario {
         };
         f64::from(self.ttft_ms + stall_ms)
             + f64::from(last_of_burst) * 1000.0 / f64::from(self.tokens_per_s)
+    }
+
+    pub fn last_due_ms(&self) -> f64 {
+        self.due_ms(self.tokens() - 1)
     }
 }
 

@@ -16,7 +16,7 @@ pub fn tokens(text: &'static str, count: u32) -> impl Iterator<Item = &'static s
     text.split_inclusive(BREAKS).cycle().take(count as usize)
 }
 
-/// How many tokens say the text once.
+/// The number of tokens in the text.
 pub fn length(text: &str) -> u32 {
     text.trim_end().split_inclusive(BREAKS).count() as u32
 }

@@ -1,4 +1,7 @@
 //! Relays the demo's chat to an OpenAI-compatible server. The key stays in this process.
+//!
+//! The relay uses reqwest, because the client of `firstink-net` cannot reach every provider: it ignores
+//! `HTTPS_PROXY`, follows no redirect, and takes no URL with a query or a password.
 
 use std::time::Duration;
 
@@ -8,11 +11,15 @@ use axum::extract::State;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use firstink_formats::provider_message;
+use firstink_net::causes;
 use reqwest::{Client, Url};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::error;
+use crate::error::error_response;
+
+/// These headers of the upstream's response are passed on to the page.
+const RELAYED_HEADERS: [&str; 3] = ["content-type", "x-request-id", "server-timing"];
 
 /// Why an upstream cannot be used. No message holds the key.
 #[derive(Debug, thiserror::Error)]
@@ -107,24 +114,14 @@ fn client(key: Option<&str>) -> Result<Client, UpstreamError> {
         .connect_timeout(Duration::from_secs(10));
     builder
         .build()
-        .map_err(|error| UpstreamError::Client(causes(error)))
+        .map_err(|error| UpstreamError::Client(describe(error)))
 }
 
 async fn only_model(client: &Client, url: Url) -> Result<String, String> {
-    let request = async {
-        client
-            .get(url)
-            .timeout(Duration::from_secs(20))
-            .send()
-            .await?
-            .error_for_status()?
-            .json()
-            .await
-    };
-    let list: Value = request.await.map_err(|error| {
+    let list = get_json(client, url).await.map_err(|error| {
         format!(
             "asking the upstream for its models failed ({})",
-            causes(error)
+            describe(error)
         )
     })?;
     let names: Vec<_> = list["data"]
@@ -144,9 +141,15 @@ async fn only_model(client: &Client, url: Url) -> Result<String, String> {
     }
 }
 
-/// The error and its causes, without the URL, whose query may hold a key.
-fn causes(error: reqwest::Error) -> String {
-    firstink_net::causes(&error.without_url())
+async fn get_json(client: &Client, url: Url) -> reqwest::Result<Value> {
+    let request = client.get(url).timeout(Duration::from_secs(20));
+    let response = request.send().await?.error_for_status()?;
+    response.json().await
+}
+
+/// The message leaves out the URL, whose query may hold a key.
+fn describe(error: reqwest::Error) -> String {
+    causes(&error.without_url())
 }
 
 #[derive(Deserialize)]
@@ -154,37 +157,30 @@ pub struct Chat {
     messages: Value,
 }
 
-/// Only the messages come from the page. Taking them as JSON also makes a browser ask before it
-/// sends them from another origin, which is never allowed.
+/// Only the messages come from the page. Because they must be JSON, a page of another origin needs a
+/// CORS preflight, which this route never grants.
 pub async fn relay(State(upstream): State<Upstream>, Json(chat): Json<Chat>) -> Response {
-    let request = json!({
+    let body = json!({
         "model": upstream.model,
         "messages": chat.messages,
         "stream": true,
         "stream_options": {"include_usage": true},
     });
-    let reply = match upstream
-        .client
-        .post(upstream.chat_url.clone())
-        .json(&request)
-        .send()
-        .await
-    {
+    let request = upstream.client.post(upstream.chat_url.clone()).json(&body);
+    let reply = match request.send().await {
         Ok(reply) => reply,
         Err(cause) => {
-            let message = format!("the upstream did not answer ({})", causes(cause));
-            return error(StatusCode::BAD_GATEWAY, "upstream_unreachable", &message);
+            let message = format!("the upstream did not answer ({})", describe(cause));
+            return error_response(StatusCode::BAD_GATEWAY, "upstream_unreachable", &message);
         }
     };
     let status = reply.status();
-    let passed = ["content-type", "x-request-id", "server-timing"];
-    let headers = reply
-        .headers()
-        .iter()
-        .filter(|(name, _)| passed.contains(&name.as_str()));
-    let headers: HeaderMap = headers
-        .map(|(name, value)| (name.clone(), value.clone()))
-        .collect();
+    let mut headers = HeaderMap::new();
+    for (name, value) in reply.headers() {
+        if RELAYED_HEADERS.contains(&name.as_str()) {
+            headers.append(name, value.clone());
+        }
+    }
     if status.is_success() {
         return (status, headers, Body::from_stream(reply.bytes_stream())).into_response();
     }
@@ -194,7 +190,7 @@ pub async fn relay(State(upstream): State<Upstream>, Json(chat): Json<Chat>) -> 
         if let Some(own) = provider_message(body.as_bytes()) {
             message += &format!(" It said: {own}");
         }
-        return error(status, "upstream_refused_key", &message);
+        return error_response(status, "upstream_refused_key", &message);
     }
     (status, headers, body).into_response()
 }

@@ -16,11 +16,11 @@ use jiff::Timestamp;
 use serde_json::json;
 use tokio::task::spawn_blocking;
 
-/// It is made when it is first asked for.
+/// The week is made when it is first asked for.
 static WEEK: LazyLock<Week> = LazyLock::new(Week::ending_now);
 
 struct Week {
-    /// Its clock stands still at this time, so that the last hour is never empty.
+    /// The week's clock stands still at this time, so that the last hour is never empty.
     end: Timestamp,
     slos: Slos,
     records: InMemory,
@@ -55,9 +55,9 @@ impl Week {
 
     fn answer(&self, route: &str, parameters: &str) -> Result<Reply, String> {
         let question =
-            Question::parse(parameters, self.end, &self.slos).map_err(|it| it.to_string())?;
+            Question::parse(parameters, self.end, &self.slos).map_err(|error| error.to_string())?;
         self.records
             .answer(route, &question)
-            .map_err(|it| it.to_string())
+            .map_err(|error| error.to_string())
     }
 }

@@ -16,36 +16,36 @@ const RELEASED_HOURS_AGO: f64 = 30.0;
 
 const VISITS: usize = 6_000;
 
-/// The same records each time, but for their times.
+/// Gives the same records on each call, except that their times follow `end_ms`.
 pub fn week_until(end_ms: f64) -> Vec<Record> {
-    let mut dice = Rng::with_seed(18);
+    let mut rng = Rng::with_seed(18);
     let mut records = Vec::new();
     for number in 0..VISITS {
-        let hours_ago = hours_ago(&mut dice);
-        let visit = visit(&mut dice, number, hours_ago);
+        let hours_ago = hours_ago(&mut rng);
+        let visit = visit(&mut rng, number, hours_ago);
         let mut start_ms = (end_ms - hours_ago * HOUR_MS).floor();
-        for turn in 0..dice.usize(1..=3) {
+        for turn in 0..rng.usize(1..=3) {
             if start_ms < end_ms {
-                records.extend(answer(&mut dice, &visit, turn, start_ms));
+                records.extend(answer(&mut rng, &visit, turn, start_ms));
             }
-            start_ms += f64::from(dice.u32(30_000..120_000));
+            start_ms += f64::from(rng.u32(30_000..120_000));
         }
     }
     records
 }
 
-/// There are more visits by day than by night.
-fn hours_ago(dice: &mut Rng) -> f64 {
+/// Draws the time of a visit. There are more visits by day than by night.
+fn hours_ago(rng: &mut Rng) -> f64 {
     loop {
-        let hours = dice.f64() * HOURS;
-        if dice.f64() < 0.7 + 0.3 * (hours / 24.0 * TAU).cos() {
+        let hours = rng.f64() * HOURS;
+        if rng.f64() < 0.7 + 0.3 * (hours / 24.0 * TAU).cos() {
             return hours;
         }
     }
 }
 
-fn visit(dice: &mut Rng, number: usize, hours_ago: f64) -> Visit {
-    let mut one_of = |values: &[&'static str]| values[dice.usize(..values.len())];
+fn visit(rng: &mut Rng, number: usize, hours_ago: f64) -> Visit {
+    let mut one_of = |values: &[&'static str]| values[rng.usize(..values.len())];
     let region = one_of(&["us-east", "us-east", "eu-west", "eu-west", "ap-south"]);
     let variant = one_of(&["spinner", "skeleton"]);
     let is_released =
@@ -57,7 +57,7 @@ fn visit(dice: &mut Rng, number: usize, hours_ago: f64) -> Visit {
         release: if is_released { "2.19" } else { "2.18" },
         surface: one_of(&["chat", "chat", "chat", "search"]),
         browser: one_of(&["chrome", "chrome", "safari", "firefox"]),
-        tenant: format!("team-{}", dice.u32(1..=40)),
+        tenant: format!("team-{}", rng.u32(1..=40)),
         has_slow_retrieval: is_released && region == "eu-west",
     }
 }

@@ -7,9 +7,9 @@ use firstink_net::{Outbox, random_id, unix_ms};
 
 use crate::scenario::Scenario;
 
-/// Sent when it is dropped, however the answer ended.
-pub struct Account {
-    /// The response's.
+/// The record is sent when this is dropped, however the answer ended.
+pub struct ServerRecord {
+    /// The id of the response, and of its record.
     pub id: String,
     outbox: Outbox,
     scenario: Scenario,
@@ -17,21 +17,15 @@ pub struct Account {
     record: Record,
 }
 
-impl Account {
-    pub fn open(outbox: Outbox, scenario: Scenario) -> Self {
-        let (id, mut record) = (
-            format!("simulated-{}", &random_id()[..16]),
-            Record::default(),
-        );
-        let texts = [
-            (Field::Id, &id[..]),
-            (Field::ResponseId, &id),
-            (Field::Vantage, "server"),
-            (Field::Model, "simulated"),
-        ];
-        texts
-            .iter()
-            .for_each(|(field, text)| record.set_text(*field, text));
+impl ServerRecord {
+    pub fn start(outbox: Outbox, scenario: Scenario) -> Self {
+        let id = format!("simulated-{}", &random_id()[..16]);
+        let mut record = Record::default();
+        record.set_text(Field::Id, &id);
+        record.set_text(Field::ResponseId, &id);
+        record.set_text(Field::Vantage, "server");
+        record.set_text(Field::Model, "simulated");
+        // The answer counts as aborted until its last token has gone out.
         record.set_text(Field::Outcome, Outcome::Aborted.name());
         record.measure(Field::Time, unix_ms());
         Self {
@@ -43,8 +37,8 @@ impl Account {
         }
     }
 
-    /// The write that was due at this time has gone out.
-    pub fn sent(&mut self, due_ms: f64) {
+    /// Notes that the write which was due at this time has gone out.
+    pub fn note_write(&mut self, due_ms: f64) {
         let Scenario {
             ttft_ms, queue_ms, ..
         } = self.scenario;
@@ -56,7 +50,7 @@ impl Account {
             self.record
                 .measure(Field::PrefillMs, Some(first_ms - f64::from(queue_ms)));
         }
-        if due_ms >= self.scenario.due_ms(self.scenario.tokens() - 1) {
+        if due_ms >= self.scenario.last_due_ms() {
             self.record
                 .set_text(Field::Outcome, Outcome::Completed.name());
         }
@@ -67,7 +61,7 @@ impl Account {
     }
 }
 
-impl Drop for Account {
+impl Drop for ServerRecord {
     fn drop(&mut self) {
         self.record.measure(Field::TotalMs, Some(self.elapsed_ms()));
         self.outbox.add(&self.record);

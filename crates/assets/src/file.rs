@@ -1,8 +1,23 @@
-//! A file over HTTP, for the collector and for an edge.
+//! A built file, and how the collector and the edge serve it over HTTP.
 
 use http::{HeaderMap, HeaderValue, Response, StatusCode, header};
 
-use crate::File;
+/// One built file.
+#[non_exhaustive]
+pub struct File {
+    /// Where the file belongs, relative to the collector's root or to the package's `dist`.
+    pub path: &'static str,
+    /// The value for the `Content-Type` header.
+    pub content_type: &'static str,
+    /// The content.
+    pub bytes: &'static [u8],
+    /// The content, compressed.
+    pub brotli: &'static [u8],
+    /// A short hash of the content. A file whose path holds it never changes.
+    pub hash: &'static str,
+    /// The value for an `integrity` attribute.
+    pub integrity: &'static str,
+}
 
 impl File {
     /// The reply to a GET with these headers.
@@ -13,11 +28,10 @@ impl File {
                 .into_iter()
                 .filter_map(|value| value.to_str().ok())
         };
-        // Weak, because the plain and the compressed body share it.
-        let etag = format!("W/\"{}\"", self.hash);
         let mut response = Response::new(self.bytes);
         if values(header::IF_NONE_MATCH).any(|tags| tags.contains(self.hash)) {
-            (*response.body_mut(), *response.status_mut()) = (&[], StatusCode::NOT_MODIFIED);
+            *response.status_mut() = StatusCode::NOT_MODIFIED;
+            *response.body_mut() = &[];
         } else if values(header::ACCEPT_ENCODING).any(accepts_brotli) {
             *response.body_mut() = self.brotli;
             response
@@ -30,11 +44,10 @@ impl File {
             "no-cache"
         };
         let headers = response.headers_mut();
-        headers.extend(
-            HeaderValue::try_from(etag)
-                .ok()
-                .map(|etag| (header::ETAG, etag)),
-        );
+        // The tag is weak, because the plain and the compressed body share it.
+        if let Ok(etag) = HeaderValue::try_from(format!("W/\"{}\"", self.hash)) {
+            headers.insert(header::ETAG, etag);
+        }
         for (name, value) in [
             (header::CONTENT_TYPE, self.content_type),
             (header::CACHE_CONTROL, caching),
@@ -53,13 +66,11 @@ impl File {
     }
 }
 
-fn accepts_brotli(codings: &str) -> bool {
-    codings.split(',').any(|coding| {
-        let (name, weight) = coding.split_once(';').unwrap_or((coding, ""));
-        name.trim() == "br"
-            && weight
-                .trim()
-                .strip_prefix("q=")
-                .is_none_or(|weight| weight.parse() != Ok(0.0))
+fn accepts_brotli(encodings: &str) -> bool {
+    encodings.split(',').any(|encoding| {
+        let (name, parameter) = encoding.split_once(';').unwrap_or((encoding, ""));
+        let weight = parameter.trim().strip_prefix("q=");
+        let is_refused = weight.is_some_and(|weight| weight.parse() == Ok(0.0));
+        name.trim() == "br" && !is_refused
     })
 }
