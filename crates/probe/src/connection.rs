@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use http::uri::Scheme;
-use http::{Request, Response, Uri, header};
+use http::{HeaderValue, Request, Response, Uri, header};
 use hyper::body::Incoming;
 use hyper::client::conn::{http1, http2};
 use hyper_util::rt::{TokioExecutor, TokioIo};
@@ -22,7 +22,7 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Stream for T {}
 
 pub struct Connection {
     sender: Sender,
-    /// Moves the bytes, and ends when the connection closes. Dropping it closes the connection.
+    /// This task moves the bytes, and ends when the connection closes. Dropping it closes the connection.
     task: AbortOnDropHandle<hyper::Result<()>>,
 }
 
@@ -60,7 +60,7 @@ impl Connection {
         }
     }
 
-    /// The request has a path for its URI, and a `Host` header.
+    /// The request must have a path for its URI, and a `Host` header.
     pub async fn send(&mut self, request: Request<String>) -> Result<Response<Incoming>, Failure> {
         Ok(match &mut self.sender {
             Sender::Http1(sender) => sender.send_request(request).await?,
@@ -71,12 +71,12 @@ impl Connection {
         })
     }
 
-    /// Whether it can take a request, after the server has had `patience` in which to close it.
-    pub async fn is_ready_after(&mut self, patience: Duration) -> bool {
-        if patience.is_zero() {
-            // This lets the runtime hear of a close that has just come.
+    /// Gives the server `wait` in which to close the connection. Returns true if it can then take a request.
+    pub async fn is_ready_after(&mut self, wait: Duration) -> bool {
+        if wait.is_zero() {
+            // Yielding lets the runtime notice a close that has just arrived.
             tokio::task::yield_now().await;
-        } else if timeout(patience, &mut self.task).await.is_ok() {
+        } else if timeout(wait, &mut self.task).await.is_ok() {
             return false;
         }
         match &mut self.sender {
@@ -86,10 +86,10 @@ impl Connection {
     }
 }
 
-/// HTTP/2 has no `Host` header.
+/// Moves the `Host` header into the URI, because HTTP/2 has no such header.
 fn with_host_in_uri(mut request: Request<String>) -> Result<Request<String>, http::Error> {
     let host = request.headers_mut().remove(header::HOST);
-    let host = host.as_ref().map_or(&[][..], |host| host.as_bytes());
+    let host = host.as_ref().map(HeaderValue::as_bytes).unwrap_or_default();
     let uri = Uri::builder().scheme(Scheme::HTTPS).authority(host);
     *request.uri_mut() = uri.path_and_query(request.uri().to_string()).build()?;
     Ok(request)

@@ -12,8 +12,8 @@ use tokio_rustls::client::TlsStream;
 use tokio_rustls::rustls::client::Resumption;
 use tokio_rustls::rustls::pki_types::ServerName;
 
-use crate::Invalid;
 use crate::connection::{Connection, Stream};
+use crate::error::ProbeError;
 use crate::failure::Failure;
 use crate::proxy::Proxy;
 
@@ -26,28 +26,32 @@ pub struct Connector {
 }
 
 struct Host {
-    /// An IPv6 address has its brackets.
+    /// An IPv6 address keeps its brackets here.
     name: String,
     port: u16,
     tls: Option<TlsConnector>,
 }
 
-/// The stages of connecting that have been passed.
+/// The stages of connecting that have finished.
 pub struct Stages {
     start: Instant,
     pub spans: Vec<Span>,
 }
 
 impl Connector {
-    pub fn new(url: &BaseUrl) -> Result<Self, Invalid> {
-        let with_host = |proxy: Proxy| Host::new(&proxy.url, &[HTTP1]).map(|host| (proxy, host));
-        Ok(Self {
-            server: Host::new(url, &[HTTP2, HTTP1])?,
-            proxy: Proxy::for_server(url)?.map(with_host).transpose()?,
-        })
+    pub fn new(url: &BaseUrl) -> Result<Self, ProbeError> {
+        let server = Host::new(url, &[HTTP2, HTTP1])?;
+        let proxy = match Proxy::for_server(url)? {
+            Some(proxy) => {
+                let host = Host::new(&proxy.url, &[HTTP1])?;
+                Some((proxy, host))
+            }
+            None => None,
+        };
+        Ok(Self { server, proxy })
     }
 
-    /// As a browser does, it speaks HTTP/2 where the server offers that in the handshake of TLS.
+    /// Like a browser's, the connection speaks HTTP/2 if the server offers that in the TLS handshake.
     pub async fn open(&self, stages: &mut Stages) -> Result<Connection, Failure> {
         let stream = match &self.proxy {
             None => self.server.connect(stages).await?,
@@ -63,7 +67,7 @@ impl Connector {
             return Connection::http1(stream).await;
         };
         let stream = self.server.handshake(tls, stream).await?;
-        stages.pass("tls");
+        stages.finish("tls");
         let (_, session) = stream.get_ref();
         match session.alpn_protocol() {
             Some(HTTP2) => Connection::http2(Box::new(stream)).await,
@@ -83,21 +87,21 @@ impl Connector {
         }
         let server = format!("{}:{}", self.server.name, self.server.port);
         let tunnel = proxy.tunnel(stream, &server).await?;
-        stages.pass("proxy");
+        stages.finish("proxy");
         Ok(tunnel)
     }
 }
 
 impl Host {
-    fn new(url: &BaseUrl, protocols: &[&[u8]]) -> Result<Self, Invalid> {
+    fn new(url: &BaseUrl, protocols: &[&[u8]]) -> Result<Self, ProbeError> {
         let mut tls = tls_config(url).map_err(|error| format!("cannot set up HTTPS: {error}"))?;
-        // Or only the first handshake would be a whole one.
+        // With resumption, only the first handshake would be a full one.
         tls.resumption = Resumption::disabled();
         tls.alpn_protocols = protocols.iter().map(|name| name.to_vec()).collect();
-        let usual_port = if url.is_https() { 443 } else { 80 };
+        let default_port = if url.is_https() { 443 } else { 80 };
         Ok(Self {
             name: url.authority().host().into(),
-            port: url.authority().port_u16().unwrap_or(usual_port),
+            port: url.authority().port_u16().unwrap_or(default_port),
             tls: url.is_https().then(|| Arc::new(tls).into()),
         })
     }
@@ -109,11 +113,11 @@ impl Host {
     async fn connect(&self, stages: &mut Stages) -> Result<Box<dyn Stream>, Failure> {
         let addresses = lookup_host((self.bare_name(), self.port)).await;
         let addresses: Vec<SocketAddr> = addresses.map_err(Failure::of("dns"))?.collect();
-        stages.pass("dns");
+        stages.finish("dns");
         let socket = TcpStream::connect(&addresses[..]).await;
         let socket = socket.map_err(Failure::of("connect"))?;
         socket.set_nodelay(true).map_err(Failure::of("connect"))?;
-        stages.pass("connect");
+        stages.finish("connect");
         Ok(Box::new(socket))
     }
 
@@ -135,7 +139,7 @@ impl Stages {
         }
     }
 
-    fn pass(&mut self, name: &str) {
+    fn finish(&mut self, name: &str) {
         self.spans.push(Span {
             name: name.into(),
             start_ms: self.spans.last().map_or(0.0, |span| span.end_ms),

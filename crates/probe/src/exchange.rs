@@ -14,16 +14,16 @@ use tokio_util::sync::CancellationToken;
 use crate::connection::Connection;
 use crate::connector::Stages;
 use crate::failure::Failure;
-use crate::pool::Pool;
+use crate::pool::{LastUse, Pool};
 
 /// How long a server gets to close a response after its last event.
-const CLOSE_WITHIN: Duration = Duration::from_secs(2);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 
 const MAX_KEPT_BYTES: usize = 8 << 20;
 
 /// How to read an answer.
-pub struct Reading {
-    /// Keep the answer's text.
+pub struct ReadOptions {
+    /// True if the answer's text is kept.
     pub keeps_content: bool,
     /// The longest that the request may take.
     pub timeout: Duration,
@@ -33,7 +33,7 @@ pub struct Reading {
 
 pub struct Answer {
     pub record: Record,
-    /// The answer's text, where that was asked for. Of a refusal or of what is no stream, the whole body.
+    /// The answer's text, if that was asked for. If the response is not a model's stream, this is its whole body.
     pub text: Vec<u8>,
     /// What went wrong on the way.
     pub cause: Option<String>,
@@ -42,37 +42,39 @@ pub struct Answer {
 struct Exchange {
     start: Instant,
     timeline: Timeline,
-    facts: Record,
+    /// The record's fields that the timeline does not measure.
+    fields: Record,
     text: Vec<u8>,
-    reading: Reading,
-    chunks_of_text: u64,
-    /// The server has passed over the wish for a stream.
-    is_one_document: bool,
-    /// When the dialect's end, or the last bytes after it, came.
-    ended: Option<Millis>,
+    options: ReadOptions,
+    expects_stream: bool,
+    text_chunks: u64,
+    /// True if the content type is JSON, which suggests that the server has ignored the request for a stream.
+    is_json_response: bool,
+    /// When the stream's last event arrived, or any bytes that followed it.
+    ended_at: Option<Millis>,
 }
 
 /// A POST goes over a connection that is already open when the clock starts. A GET opens one of its
-/// own, on the clock, and has the stages of that in `spans`.
+/// own while the clock runs, and has the stages of connecting in `spans`.
 pub async fn exchange(
     pool: &Pool,
     request: Request<String>,
-    reading: Reading,
+    options: ReadOptions,
     stop: &CancellationToken,
 ) -> Answer {
-    let limit = reading.timeout;
-    let wants_stream = request.method() == Method::POST;
+    let limit = options.timeout;
     let mut exchange = Exchange {
         start: Instant::now(),
         timeline: Timeline::new(Options::default()),
-        facts: Record::default(),
+        fields: Record::default(),
         text: Vec::new(),
-        reading,
-        chunks_of_text: 0,
-        is_one_document: false,
-        ended: None,
+        options,
+        expects_stream: request.method() == Method::POST,
+        text_chunks: 0,
+        is_json_response: false,
+        ended_at: None,
     };
-    exchange.facts.measure(Field::Time, unix_ms());
+    exchange.fields.measure(Field::Time, unix_ms());
     let result = tokio::select! {
         biased;
         result = exchange.run(pool, request) => result,
@@ -83,37 +85,40 @@ pub async fn exchange(
         }),
     };
     match result {
-        Ok(ending) => exchange.finish(ending, None, wants_stream),
-        Err(failure) => exchange.finish(Ending::Failed, Some(failure), wants_stream),
+        Ok(ending) => exchange.finish(ending, None),
+        Err(failure) => exchange.finish(Ending::Failed, Some(failure)),
     }
 }
 
 impl Exchange {
     async fn run(&mut self, pool: &Pool, request: Request<String>) -> Result<Ending, Failure> {
         let mut connection = self.connect(pool, request.method()).await?;
-        self.facts
+        self.fields
             .set_entry(Field::Tags, "protocol", connection.protocol());
         let (head, mut body) = connection.send(request).await?.into_parts();
-        self.take_head(self.now(), head.status.as_u16(), &head.headers);
+        self.read_head(self.now(), head.status.as_u16(), &head.headers);
         loop {
-            let frame = match self.ended {
+            let frame = match self.ended_at {
                 None => body.frame().await,
-                Some(_) => match timeout(CLOSE_WITHIN, body.frame()).await {
+                Some(_) => match timeout(CLOSE_TIMEOUT, body.frame()).await {
                     Ok(frame) => frame,
                     Err(_) => return Ok(Ending::Closed),
                 },
             };
             let Some(frame) = frame else {
-                pool.give_back(connection, self.timeline.is_model());
+                let last_use = if self.timeline.is_model() {
+                    LastUse::ModelStream
+                } else {
+                    LastUse::Other
+                };
+                pool.give_back(connection, last_use);
                 return Ok(Ending::Closed);
             };
             if let Some(bytes) = frame?.data_ref() {
-                self.take_body(self.now(), bytes);
+                self.read_body(self.now(), bytes);
             }
-            if self
-                .reading
-                .max_chunks
-                .is_some_and(|most| self.chunks_of_text > most)
+            if let Some(max_chunks) = self.options.max_chunks
+                && self.text_chunks > max_chunks
             {
                 return Ok(Ending::Aborted);
             }
@@ -123,86 +128,81 @@ impl Exchange {
     async fn connect(&mut self, pool: &Pool, method: &Method) -> Result<Connection, Failure> {
         if method == Method::POST {
             let connection = pool.take().await?;
-            self.facts.measure(Field::Time, unix_ms());
+            self.fields.measure(Field::Time, unix_ms());
             self.start = Instant::now();
             return Ok(connection);
         }
         let mut stages = Stages::since(self.start);
         let opened = pool.connector.open(&mut stages).await;
-        self.facts.set(Field::Spans, Value::Spans(stages.spans));
+        self.fields.set(Field::Spans, Value::Spans(stages.spans));
         opened
     }
 
-    fn take_head(&mut self, at: Millis, status: u16, headers: &HeaderMap) {
+    fn read_head(&mut self, at: Millis, status: u16, headers: &HeaderMap) {
         let texts = |name| {
             headers
                 .get_all(name)
                 .into_iter()
                 .filter_map(|value| value.to_str().ok())
         };
-        self.facts.measure(Field::HeadersMs, Some(at.0));
+        self.fields.measure(Field::HeadersMs, Some(at.0));
         self.timeline.status(status);
-        self.is_one_document =
+        self.is_json_response =
             texts("content-type").any(|kind| kind.starts_with("application/json"));
-        texts("server-timing").for_each(|line| read_server_timing(line, &mut self.facts));
-        self.facts.set_text(
-            Field::RequestId,
-            request_ids(headers).next().unwrap_or_default(),
-        );
+        for line in texts("server-timing") {
+            read_server_timing(line, &mut self.fields);
+        }
+        let request_id = request_ids(headers).next().unwrap_or_default();
+        self.fields.set_text(Field::RequestId, request_id);
     }
 
-    fn take_body(&mut self, at: Millis, bytes: &[u8]) {
+    fn read_body(&mut self, at: Millis, bytes: &[u8]) {
         let was_model = self.timeline.is_model();
         self.timeline.chunk(at, bytes);
-        self.ended = self.timeline.has_ended().then_some(at);
-        let has_text = |channel| !self.timeline.latest(channel).is_empty();
-        self.chunks_of_text +=
-            u64::from(has_text(Channel::Content) || has_text(Channel::Reasoning));
-        let kept = match (self.timeline.is_model(), self.reading.keeps_content) {
-            (false, _) => bytes,
-            (true, true) => self.timeline.latest(Channel::Content).as_bytes(),
-            (true, false) => &[],
-        };
-        if self.timeline.is_model() && !was_model {
+        let is_model = self.timeline.is_model();
+        self.ended_at = self.timeline.has_ended().then_some(at);
+
+        let content = self.timeline.latest(Channel::Content);
+        let reasoning = self.timeline.latest(Channel::Reasoning);
+        if !content.is_empty() || !reasoning.is_empty() {
+            self.text_chunks += 1;
+        }
+
+        // Raw bytes are kept only until the response turns out to be a model's stream.
+        if is_model && !was_model {
             self.text.clear();
         }
-        if self.text.len() < MAX_KEPT_BYTES {
-            self.text.extend(kept);
+        if self.text.len() >= MAX_KEPT_BYTES {
+            return;
+        }
+        if !is_model {
+            self.text.extend(bytes);
+        } else if self.options.keeps_content {
+            self.text.extend(content.as_bytes());
         }
     }
 
-    fn finish(mut self, ending: Ending, failure: Option<Failure>, wants_stream: bool) -> Answer {
+    fn finish(mut self, ending: Ending, failure: Option<Failure>) -> Answer {
         self.timeline.close();
-        let mut record = self
-            .timeline
-            .record(self.ended.unwrap_or(self.now()), ending);
-        record.merge(&self.facts);
-        let failure = failure.filter(|_| self.ended.is_none());
-        let is_whole = record.outcome() == Some(Outcome::Completed);
-        let kind = match (&failure, record.number(Field::Status)) {
-            (_, Some(300.0..)) => Some("http"),
-            // A stream that broke off midway stays `truncated`, as at every vantage point.
-            (Some(failure), status) if failure.kind == "timeout" || status.is_none() => {
-                Some(failure.kind)
-            }
-            (None, _)
-                if wants_stream
-                    && ending == Ending::Closed
-                    && record.outcome() != Some(Outcome::Error) =>
-            {
-                let is_stream = self.timeline.is_model()
-                    && !(self.is_one_document && record.number(Field::Events) <= Some(1.0));
-                (!is_stream).then_some("not_a_stream")
-            }
-            _ => None,
+        let end = self.ended_at.unwrap_or(self.now());
+        let mut record = self.timeline.record(end, ending);
+        record.merge(&self.fields);
+        // A failure after the stream's last event does not spoil the answer.
+        let failure = match self.ended_at {
+            Some(_) => None,
+            None => failure,
         };
-        if let Some(kind) = kind {
+        let error_type = self.error_type(&record, ending, failure.as_ref());
+        if let Some(error_type) = error_type {
+            // For an HTTP error, the timeline has usually read a more exact type from the body.
+            let keeps_own_type =
+                error_type == "http" && record.outcome() != Some(Outcome::Completed);
             record.set_text(Field::Outcome, Outcome::Error.name());
-            if kind != "http" || is_whole {
-                record.set_text(Field::ErrorType, kind);
+            if !keeps_own_type {
+                record.set_text(Field::ErrorType, error_type);
             }
         }
-        if !wants_stream || kind.is_some() {
+        if !self.expects_stream || error_type.is_some() {
             record.remove(Field::Missing);
         }
         Answer {
@@ -210,6 +210,32 @@ impl Exchange {
             text: self.text,
             cause: failure.map(|failure| failure.cause),
         }
+    }
+
+    /// Returns `None` if the outcome that the timeline has found stands.
+    fn error_type(
+        &self,
+        record: &Record,
+        ending: Ending,
+        failure: Option<&Failure>,
+    ) -> Option<&'static str> {
+        let status = record.number(Field::Status);
+        if matches!(status, Some(300.0..)) {
+            return Some("http");
+        }
+        if let Some(failure) = failure {
+            // A stream that broke off midway stays `truncated`, as at every vantage point.
+            let broke_off = status.is_some() && failure.kind != "timeout";
+            return if broke_off { None } else { Some(failure.kind) };
+        }
+        let ended_normally = ending == Ending::Closed && record.outcome() != Some(Outcome::Error);
+        let events = record.number(Field::Events).unwrap_or(0.0);
+        let is_single_document = self.is_json_response && events <= 1.0;
+        let is_stream = self.timeline.is_model() && !is_single_document;
+        if self.expects_stream && ended_normally && !is_stream {
+            return Some("not_a_stream");
+        }
+        None
     }
 
     fn now(&self) -> Millis {

@@ -9,7 +9,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// For `map_err`.
+    /// Returns a function for `map_err`, which turns an error into a failure of this kind.
     pub fn of<E: std::error::Error>(kind: &'static str) -> impl Fn(E) -> Self {
         move |error| Self {
             kind,

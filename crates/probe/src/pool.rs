@@ -1,8 +1,8 @@
 //! Connections that are opened apart from any request. A pooling client would hide the time that
 //! connecting takes, and may send a request twice.
 //!
-//! Each open stream has a connection of its own, as each person's browser has. On a shared one of
-//! HTTP/2, streams past the server's limit would queue on our side, and that would count as its time.
+//! Each open stream has a connection of its own, as each person's browser has. On a shared HTTP/2
+//! connection, streams past the server's limit would queue in the probe, and that would count as the server's time.
 
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
@@ -15,9 +15,11 @@ use crate::connector::{Connector, Stages};
 use crate::failure::Failure;
 
 /// llama.cpp closes a connection just after each stream, without notice, and a request that crossed that
-/// close would be lost. So a server must first leave one open for this long, this many times.
-const CLOSES_WITHIN: Duration = Duration::from_millis(250);
-const TRIALS: u8 = 2;
+/// close would be lost. So the pool waits this long after a stream before it reuses the connection.
+const CLOSE_WAIT: Duration = Duration::from_millis(250);
+
+/// Once a server has left a connection open this many times, the pool no longer waits.
+const CHECKS_BEFORE_TRUST: u8 = 2;
 
 pub struct Pool {
     pub connector: Connector,
@@ -29,7 +31,14 @@ pub struct Pool {
 struct Idle {
     connection: Connection,
     since: Instant,
-    has_streamed: bool,
+    last_use: LastUse,
+}
+
+/// What a connection did before it became idle.
+#[derive(Clone, Copy, PartialEq)]
+pub enum LastUse {
+    ModelStream,
+    Other,
 }
 
 impl Pool {
@@ -41,18 +50,20 @@ impl Pool {
         }
     }
 
-    /// An idle connection that is still open, or else a new one.
+    /// Returns an idle connection that is still open, or else a new one.
     pub async fn take(&self) -> Result<Connection, Failure> {
         while let Some(mut idle) = self.pop() {
-            let is_on_trial = idle.has_streamed && self.stayed_open.get() < TRIALS;
-            let patience = if is_on_trial {
-                CLOSES_WITHIN.saturating_sub(idle.since.elapsed())
+            let needs_check = idle.last_use == LastUse::ModelStream
+                && self.stayed_open.get() < CHECKS_BEFORE_TRUST;
+            let wait = if needs_check {
+                CLOSE_WAIT.saturating_sub(idle.since.elapsed())
             } else {
                 Duration::ZERO
             };
-            if idle.since.elapsed() < KEEP_IDLE && idle.connection.is_ready_after(patience).await {
-                self.stayed_open
-                    .update(|count| count.saturating_add(is_on_trial.into()));
+            if idle.since.elapsed() < KEEP_IDLE && idle.connection.is_ready_after(wait).await {
+                if needs_check {
+                    self.stayed_open.update(|count| count.saturating_add(1));
+                }
                 return Ok(idle.connection);
             }
         }
@@ -61,19 +72,19 @@ impl Pool {
             .await
     }
 
-    /// Makes this many connections ready. One that fails is tried again by its request, and makes a row then.
+    /// Makes this many connections ready. If one fails, its request connects again, and reports any error in its row.
     pub async fn fill(&self, count: usize) {
         let connections = join_all((0..count).map(|_| self.take())).await;
         for connection in connections.into_iter().flatten() {
-            self.give_back(connection, false);
+            self.give_back(connection, LastUse::Other);
         }
     }
 
-    pub fn give_back(&self, connection: Connection, has_streamed: bool) {
+    pub fn give_back(&self, connection: Connection, last_use: LastUse) {
         self.idle.borrow_mut().push(Idle {
             connection,
             since: Instant::now(),
-            has_streamed,
+            last_use,
         });
     }
 

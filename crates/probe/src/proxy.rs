@@ -7,12 +7,13 @@ use http::{HeaderValue, Request, header};
 use hyper_util::client::proxy::matcher::Matcher;
 use hyper_util::rt::TokioIo;
 
-use crate::Invalid;
 use crate::connection::{Connection, Stream};
+use crate::error::ProbeError;
 use crate::failure::Failure;
 
 /// The value is not quoted, since it may hold a password.
-const INVALID: &str = "HTTPS_PROXY must be an http or https URL, such as http://127.0.0.1:3128";
+const INVALID_PROXY: &str =
+    "HTTPS_PROXY must be an http or https URL, such as http://127.0.0.1:3128";
 
 pub struct Proxy {
     pub url: BaseUrl,
@@ -20,22 +21,27 @@ pub struct Proxy {
 }
 
 impl Proxy {
-    /// `None` for plain HTTP, and for a host in `NO_PROXY`.
-    pub fn for_server(server: &BaseUrl) -> Result<Option<Self>, Invalid> {
-        let Some(address) = variable("HTTPS_PROXY").filter(|_| server.is_https()) else {
+    /// Returns `None` for plain HTTP, and for a host in `NO_PROXY`.
+    pub fn for_server(server: &BaseUrl) -> Result<Option<Self>, ProbeError> {
+        if !server.is_https() {
+            return Ok(None);
+        }
+        let Some(address) = variable("HTTPS_PROXY") else {
             return Ok(None);
         };
         let server = server.join("/").map_err(|error| error.to_string())?;
         let matcher =
             |exceptions: String| Matcher::builder().https(&address).no(exceptions).build();
-        // The matcher would pass over an address that it cannot read, and we would go around the proxy.
-        matcher(String::new()).intercept(&server).ok_or(INVALID)?;
+        // The matcher ignores an address that it cannot read, and requests would then bypass the proxy.
+        matcher(String::new())
+            .intercept(&server)
+            .ok_or(INVALID_PROXY)?;
         let exceptions = variable("NO_PROXY").unwrap_or_default();
         let Some(proxy) = matcher(exceptions).intercept(&server) else {
             return Ok(None);
         };
         Ok(Some(Self {
-            url: proxy.uri().to_string().parse().map_err(|_| INVALID)?,
+            url: proxy.uri().to_string().parse().map_err(|_| INVALID_PROXY)?,
             authorization: proxy.basic_auth().cloned(),
         }))
     }
@@ -63,7 +69,7 @@ impl Proxy {
     }
 }
 
-/// As for curl and Python, the name in lower case goes first.
+/// Reads an environment variable. As in curl and Python, its name in lower case takes precedence.
 fn variable(name: &str) -> Option<String> {
     let is_set = |value: &String| !value.trim().is_empty();
     let read = |name: &str| env::var(name).ok().filter(is_set);

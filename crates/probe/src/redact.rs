@@ -2,7 +2,7 @@
 
 use firstink_core::{Field, Kind, Record};
 
-/// A shorter one is a stand-in such as `none`, and taking it out would only garble the text.
+/// A shorter key is a placeholder such as `none`, and redacting it would only garble the text.
 const MIN_LENGTH: usize = 6;
 
 pub struct Secrets(Vec<String>);
@@ -20,23 +20,24 @@ impl<'a> FromIterator<&'a str> for Secrets {
 }
 
 impl Secrets {
-    pub fn cleared(&self, text: &str) -> String {
-        self.0.iter().fold(text.to_owned(), |text, secret| {
-            text.replace(secret, "[key]")
-        })
+    pub fn redact(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        for secret in &self.0 {
+            text = text.replace(secret, "[key]");
+        }
+        text
     }
 
-    pub fn clear_from(&self, record: &mut Record) {
+    pub fn redact_record(&self, record: &mut Record) {
         for &field in Field::ALL.iter().filter(|field| field.kind() == Kind::Text) {
-            if let Some(text) = record.text(field).map(|text| self.cleared(text)) {
-                record.set_text(field, &text);
+            if let Some(text) = record.text(field) {
+                let redacted = self.redact(text);
+                record.set_text(field, &redacted);
             }
         }
-        if let Some(name) = record
-            .entry(Field::Tags, "served_model")
-            .map(|name| self.cleared(name))
-        {
-            record.set_entry(Field::Tags, "served_model", &name);
+        if let Some(name) = record.entry(Field::Tags, "served_model") {
+            let redacted = self.redact(name);
+            record.set_entry(Field::Tags, "served_model", &redacted);
         }
     }
 }

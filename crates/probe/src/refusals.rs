@@ -1,4 +1,4 @@
-//! A request that is refused for what it is would be refused again, so its like are not sent.
+//! Remembers which requests a provider has refused, so that similar ones are not sent.
 
 use std::collections::HashMap;
 
@@ -35,35 +35,30 @@ enum Scope {
     Size(u64),
 }
 
-/// What a refusal has put an end to.
+/// The calls that are skipped from now on because of a refusal.
 pub struct Skipped {
     pub is_whole_model: bool,
-    /// A sentence.
+    /// A sentence that tells the user which calls those are.
     pub notice: String,
 }
 
 impl Refusals {
-    pub fn rule_out(&self, call: &Call) -> bool {
+    pub fn should_skip(&self, call: &Call) -> bool {
         let is_refused = |scope| self.verdict(call, scope) == Some(Verdict::Refused);
         is_refused(Scope::Model) || narrow_scope(call).is_some_and(is_refused)
     }
 
-    /// Takes note of how a call ended. A group is refused only if none of its calls was accepted before.
-    pub fn note(&mut self, call: &Call, record: &Record) -> Option<Skipped> {
-        let narrow = narrow_scope(call);
+    /// Notes how a call ended. A group counts as refused only if none of its calls was accepted before.
+    pub fn observe(&mut self, call: &Call, record: &Record) -> Option<Skipped> {
         if record.outcome() == Some(Outcome::Completed) {
-            let model = (narrow != Some(Scope::ModelList)).then_some(Scope::Model);
-            for scope in [narrow, model].into_iter().flatten() {
-                self.0
-                    .entry(group(call, scope))
-                    .or_insert(Verdict::Accepted);
-            }
+            self.accept(call);
             return None;
         }
-        let is_untried = self.verdict(call, Scope::Model).is_none();
-        let scope = match narrow {
-            Some(Scope::Size(_)) if is_untried => Scope::Model,
-            narrow => narrow.unwrap_or(Scope::Model),
+        let is_model_untried = self.verdict(call, Scope::Model).is_none();
+        let scope = match narrow_scope(call) {
+            Some(Scope::Size(_)) if is_model_untried => Scope::Model,
+            Some(scope) => scope,
+            None => Scope::Model,
         };
         let group = group(call, scope);
         if !is_refusal(record) || self.0.contains_key(&group) {
@@ -75,6 +70,20 @@ impl Refusals {
         };
         self.0.insert(group, Verdict::Refused);
         Some(skipped)
+    }
+
+    fn accept(&mut self, call: &Call) {
+        let scopes = match narrow_scope(call) {
+            // A list of models does not show that the model itself accepts requests.
+            Some(Scope::ModelList) => vec![Scope::ModelList],
+            Some(scope) => vec![scope, Scope::Model],
+            None => vec![Scope::Model],
+        };
+        for scope in scopes {
+            self.0
+                .entry(group(call, scope))
+                .or_insert(Verdict::Accepted);
+        }
     }
 
     fn verdict(&self, call: &Call, scope: Scope) -> Option<Verdict> {
@@ -90,18 +99,19 @@ fn group(call: &Call, scope: Scope) -> Group {
     }
 }
 
-/// What sets the call apart from the model's plainest ones.
+/// The call's group among the calls to its model. A plain call, with no variant or size, has none.
 fn narrow_scope(call: &Call) -> Option<Scope> {
     if matches!(call.work, Work::ListModels) {
         return Some(Scope::ModelList);
     }
-    let variant = call.labels.text(Field::Variant);
-    let size = call.labels.number(Field::TargetTokens);
-    let variant = variant.map(|name| Scope::Variant(name.into()));
-    variant.or(size.map(|tokens| Scope::Size(tokens as u64)))
+    if let Some(name) = call.labels.text(Field::Variant) {
+        return Some(Scope::Variant(name.into()));
+    }
+    let tokens = call.labels.number(Field::TargetTokens)?;
+    Some(Scope::Size(tokens as u64))
 }
 
-/// A time-out, a conflict or a rate limit may pass. An empty account does not.
+/// A timeout, a conflict or a rate limit is temporary, and so is not a refusal. A used-up quota is one.
 fn is_refusal(record: &Record) -> bool {
     match record.number(Field::Status) {
         Some(408.0 | 409.0 | 425.0) => false,

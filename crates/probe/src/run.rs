@@ -3,38 +3,45 @@
 use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
+use std::vec;
 
 use tokio::task::JoinSet;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::call::{Call, Common, Row};
-use crate::plan::{Batch, Plan};
+use crate::call::{Batch, Call};
+use crate::context::RunContext;
+use crate::plan::Plan;
 use crate::refusals::Refusals;
+use crate::send::{Row, send};
 
-/// What the senders of a run share.
-struct Run<Take> {
-    common: Rc<Common>,
+/// The calls of a batch that no worker has taken yet.
+type Queue = RefCell<vec::IntoIter<Call>>;
+
+/// What the workers of a run share.
+struct Run<OnRow> {
+    context: RunContext,
     stop: CancellationToken,
     refusals: RefCell<Refusals>,
-    take: RefCell<Take>,
+    on_row: RefCell<OnRow>,
 }
 
 impl Plan {
-    /// Hands each row to `take` as its request ends, before that sender's next one starts. Once `stop`
-    /// is cancelled or `take` fails, nothing more is sent, and what is under way becomes `aborted` rows.
-    /// Requests like one that was refused are not sent, and have no rows.
+    /// Hands each row to `on_row` as its request ends, before the request that follows it starts. Once `stop`
+    /// is cancelled or `on_row` fails, nothing more is sent, and the open requests become `aborted` rows.
+    /// Requests that are like a refused one are not sent, and have no rows.
     ///
-    /// It needs Tokio's local runtime. A `LocalSet` works too, at the cost of system calls for each read.
+    /// This needs Tokio's local runtime. A `LocalSet` works too, at the cost of system calls for each read.
     pub async fn run(
         self,
         stop: &CancellationToken,
-        take: impl FnMut(Row) -> io::Result<()> + 'static,
+        on_row: impl FnMut(Row) -> io::Result<()> + 'static,
     ) -> io::Result<()> {
         let run = Rc::new(Run {
-            common: self.common,
+            context: self.context,
             stop: stop.child_token(),
             refusals: RefCell::default(),
-            take: RefCell::new(take),
+            on_row: RefCell::new(on_row),
         });
         for batch in self.batches {
             run.send_batch(batch).await?;
@@ -43,45 +50,53 @@ impl Plan {
     }
 }
 
-impl<Take: FnMut(Row) -> io::Result<()> + 'static> Run<Take> {
+impl<OnRow: FnMut(Row) -> io::Result<()> + 'static> Run<OnRow> {
     async fn send_batch(self: &Rc<Self>, batch: Batch) -> io::Result<()> {
-        let width = batch.width.min(batch.calls.len());
-        // Otherwise the first answers would be read late, behind the others' handshakes.
-        if let Some(call) = batch
-            .calls
-            .first()
-            .filter(|call| width > 1 && self.may_send(call))
+        let concurrency = batch.concurrency.min(batch.calls.len());
+        // All connections are opened first. Otherwise the first answers would be read late, behind
+        // the handshakes of the other requests.
+        if concurrency > 1
+            && let Some(first) = batch.calls.first()
+            && self.may_send(first)
         {
-            let filling = call.target.endpoint.pool.fill(width);
-            let filling = tokio::time::timeout(self.common.timeout, filling);
+            let filling = first.target.endpoint.pool.fill(concurrency);
+            let filling = timeout(self.context.timeout, filling);
             self.stop.run_until_cancelled(filling).await;
         }
-        let calls = Rc::new(RefCell::new(batch.calls.into_iter()));
-        let mut senders = JoinSet::new();
-        for _ in 0..width {
-            let run = self.clone();
-            let calls = calls.clone();
-            senders.spawn_local(async move {
-                let next = || calls.borrow_mut().find(|call| run.may_send(call));
-                while let Some(call) = next() {
-                    run.send(&call).await.inspect_err(|_| run.stop.cancel())?;
-                }
-                Ok(())
-            });
+        let queue = Rc::new(RefCell::new(batch.calls.into_iter()));
+        let mut workers = JoinSet::new();
+        for _ in 0..concurrency {
+            workers.spawn_local(self.clone().work(queue.clone()));
         }
-        senders.join_all().await.into_iter().collect()
+        workers.join_all().await.into_iter().collect()
+    }
+
+    /// Sends one call after another, until the queue is empty.
+    async fn work(self: Rc<Self>, queue: Rc<Queue>) -> io::Result<()> {
+        while let Some(call) = self.next_call(&queue) {
+            if let Err(error) = self.send_call(&call).await {
+                self.stop.cancel();
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    fn next_call(&self, queue: &Queue) -> Option<Call> {
+        queue.borrow_mut().find(|call| self.may_send(call))
     }
 
     fn may_send(&self, call: &Call) -> bool {
-        !self.stop.is_cancelled() && !self.refusals.borrow().rule_out(call)
+        !self.stop.is_cancelled() && !self.refusals.borrow().should_skip(call)
     }
 
-    async fn send(&self, call: &Call) -> io::Result<()> {
-        let mut row = call.send(&self.common, &self.stop).await;
-        if let Some(skipped) = self.refusals.borrow_mut().note(call, &row.record) {
+    async fn send_call(&self, call: &Call) -> io::Result<()> {
+        let mut row = send(call, &self.context, &self.stop).await;
+        if let Some(skipped) = self.refusals.borrow_mut().observe(call, &row.record) {
             row.notice = Some(skipped.notice);
-            row.ends_its_model = skipped.is_whole_model;
+            row.is_model_refused = skipped.is_whole_model;
         }
-        self.take.borrow_mut()(row)
+        let mut on_row = self.on_row.borrow_mut();
+        on_row(row)
     }
 }

@@ -1,12 +1,12 @@
 //! Logs as people keep them, and the causes of a broken prefix.
 
-use firstink_probe::{Cause, Log, Step};
+use firstink_probe::{Cause, Excerpts, Log, Step};
 use serde_json::{Value, json};
 
 fn lint(bodies: &[Value]) -> Vec<Step> {
     Log::read(&json!(bodies).to_string().as_str().into(), "log")
         .unwrap()
-        .lint(false)
+        .lint(Excerpts::Hidden)
 }
 
 fn cause(before: Value, now: Value) -> Option<(String, Cause)> {
@@ -153,7 +153,7 @@ fn the_share_is_of_the_earlier_prompt_and_text_shows_only_when_asked_for() {
     );
     let shown = Log::read(&json!(bodies).to_string().as_str().into(), "log")
         .unwrap()
-        .lint(true)
+        .lint(Excerpts::Shown)
         .remove(0);
     assert_eq!(
         shown.broken.unwrap().excerpts.unwrap()[1],
@@ -163,14 +163,17 @@ fn the_share_is_of_the_earlier_prompt_and_text_shows_only_when_asked_for() {
 
 #[test]
 fn a_log_may_be_wrapped_or_indented() {
-    let (a, b) = (chat(&["a"]), chat(&["a", "b"]));
+    let a = chat(&["a"]);
+    let b = chat(&["a", "b"]);
     let lines = format!(
         "{}\r\n\r\n{}\r\n",
         json!({"body": a}),
         json!({"request": {"body": b.to_string()}})
     );
     for (text, place) in [(lines, "line 3"), (format!("{a:#}\n{b:#}"), "line 10")] {
-        let steps = Log::read(&text.as_str().into(), "log").unwrap().lint(false);
+        let steps = Log::read(&text.as_str().into(), "log")
+            .unwrap()
+            .lint(Excerpts::Hidden);
         assert_eq!(
             steps
                 .iter()
@@ -229,10 +232,8 @@ fn a_bad_log_names_the_place_and_quotes_nothing() {
 
 #[test]
 fn the_same_prompt_in_other_words_of_the_api_only_appends() {
-    let (block, more) = (
-        json!({"type": "input_text", "text": "a"}),
-        json!({"role": "user", "content": "b"}),
-    );
+    let block = json!({"type": "input_text", "text": "a"});
+    let more = json!({"role": "user", "content": "b"});
     for now in [
         json!({"input": [{"type": "message", "role": "user", "content": [block]}, more]}),
         json!({"input": [{"role": "user", "content": [block, block]}]}),

@@ -6,11 +6,13 @@ use serde_json::{Value, json};
 
 /// Seven calls of each kind, with up to 3% of noise in the first token.
 fn summary(experiment: &str, kinds: impl IntoIterator<Item = Value>) -> Summary {
-    let (mut dice, mut records) = (fastrand::Rng::with_seed(5), Vec::new());
+    let mut rng = fastrand::Rng::with_seed(5);
+    let mut records = Vec::new();
     for mut json in kinds.into_iter().flat_map(|kind| vec![kind; 7]) {
         json["first_token_ms"] =
-            (json["first_token_ms"].as_f64().unwrap() * (0.97 + 0.06 * dice.f64())).into();
-        (json["experiment"], json["vantage"]) = (experiment.into(), "probe".into());
+            (json["first_token_ms"].as_f64().unwrap() * (0.97 + 0.06 * rng.f64())).into();
+        json["experiment"] = experiment.into();
+        json["vantage"] = "probe".into();
         records.push(Record::from_json(&json).unwrap());
     }
     Summary::of(&records)
@@ -29,16 +31,14 @@ fn a_jump_is_found_and_does_not_tilt_the_rate() {
     let fit = sweep(|tokens| 200.0 + tokens / 10.0 + if tokens > 5e3 { 900.0 } else { 0.0 })
         .fits
         .remove(0);
-    assert!(
-        (fit.prefill_tokens_per_s.unwrap() / 1e4 - 1.0).abs() < 0.06
-            && (fit.fixed_ms - 200.0).abs() < 20.0
-    );
+    assert!((fit.prefill_tokens_per_s.unwrap() / 1e4 - 1.0).abs() < 0.06);
+    assert!((fit.fixed_ms - 200.0).abs() < 20.0);
     let [jump] = &fit.jumps[..] else {
         panic!("{} jumps", fit.jumps.len())
     };
-    assert!(
-        (jump.from_tokens, jump.to_tokens) == (4e3, 8e3) && (jump.extra_ms - 900.0).abs() < 60.0
-    );
+    assert_eq!(jump.from_tokens, 4e3);
+    assert_eq!(jump.to_tokens, 8e3);
+    assert!((jump.extra_ms - 900.0).abs() < 60.0);
 }
 
 #[test]
@@ -49,9 +49,8 @@ fn a_curve_has_no_jump_and_a_flat_wait_no_rate() {
             .is_empty()
     );
     let flat = sweep(|_| 800.0);
-    assert!(
-        flat.fits[0].prefill_tokens_per_s.is_none() && flat.findings[0].contains("not prefill")
-    );
+    assert!(flat.fits[0].prefill_tokens_per_s.is_none());
+    assert!(flat.findings[0].contains("not prefill"));
 }
 
 #[test]
@@ -91,14 +90,9 @@ fn channels_are_held_against_each_other_and_priming_is_left_out() {
         left_out,
         ..
     } = summary("cold_warm", all);
-    assert_eq!(
-        (
-            cells.len(),
-            left_out,
-            cells[1].cold_warm_ratio.map(f64::round)
-        ),
-        (4, 7, Some(3.0))
-    );
+    assert_eq!(cells.len(), 4);
+    assert_eq!(left_out, 7);
+    assert_eq!(cells[1].cold_warm_ratio.map(f64::round), Some(3.0));
     let first_tokens = differences
         .iter()
         .map(|it| (&*it.labels.phase, &*it.against, it.clear));

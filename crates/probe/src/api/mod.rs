@@ -19,23 +19,43 @@ impl Api {
     pub const ALL: [Self; 3] = [Self::Chat, Self::Responses, Self::Anthropic];
 
     pub fn route(self) -> &'static str {
-        ["/chat/completions", "/responses", "/messages"][self as usize]
+        match self {
+            Self::Chat => "/chat/completions",
+            Self::Responses => "/responses",
+            Self::Anthropic => "/messages",
+        }
+    }
+
+    pub fn models_route(self) -> &'static str {
+        match self {
+            Self::Chat | Self::Responses => "/models",
+            // Anthropic lists only twenty models otherwise.
+            Self::Anthropic => "/models?limit=1000",
+        }
     }
 
     pub fn body(self, conversation: &Conversation) -> Value {
-        let mut body = [chat::body, responses::body, anthropic::body][self as usize](conversation);
-        if conversation.tools.is_empty() {
-            body.as_object_mut().map(|body| body.shift_remove("tools"));
+        let mut body = match self {
+            Self::Chat => chat::body(conversation),
+            Self::Responses => responses::body(conversation),
+            Self::Anthropic => anthropic::body(conversation),
+        };
+        if conversation.tools.is_empty()
+            && let Some(members) = body.as_object_mut()
+        {
+            members.shift_remove("tools");
         }
-        self.salt(&mut body, &conversation.salt);
-        if let (Some(key), Self::Chat | Self::Responses) = (&conversation.cache_key, self) {
+        self.add_salt(&mut body, &conversation.salt);
+        if matches!(self, Self::Chat | Self::Responses)
+            && let Some(key) = &conversation.cache_key
+        {
             body["prompt_cache_key"] = key.as_str().into();
         }
         body
     }
 
     /// Asks for a stream that ends with its token counts.
-    pub fn stream(self, body: &mut Value) {
+    pub fn enable_streaming(self, body: &mut Value) {
         body["stream"] = true.into();
         if self != Self::Chat {
             return;
@@ -46,79 +66,90 @@ impl Api {
         body["stream_options"]["include_usage"] = true.into();
     }
 
-    /// The one that a body is for, unless it would suit several.
-    pub fn of_body(body: &Value) -> Option<Self> {
-        let each = |name: &str| body[name].as_array().into_iter().flatten();
-        let has_role = |role: &str| each("messages").any(|message| message["role"] == role);
-        let has_tool_with = |key: &str| each("tools").any(|tool| tool.get(key).is_some());
+    /// Finds the API that a body is written for. Returns `None` if the body would suit several.
+    pub fn detect(body: &Value) -> Option<Self> {
         if body.get("messages").is_none() {
-            Some(Self::Responses)
-        } else if body.get("system").is_some() || has_tool_with("input_schema") {
-            Some(Self::Anthropic)
-        } else {
-            (["system", "developer", "tool"].into_iter().any(has_role) || has_tool_with("function"))
-                .then_some(Self::Chat)
+            return Some(Self::Responses);
         }
+        if body.get("system").is_some() || has_tool_with(body, "input_schema") {
+            return Some(Self::Anthropic);
+        }
+        let has_chat_role = items(&body["messages"])
+            .any(|message| is_instruction(message) || message["role"] == "tool");
+        if has_chat_role || has_tool_with(body, "function") {
+            return Some(Self::Chat);
+        }
+        None
     }
 
-    /// Puts a salt before all else that the body says.
-    pub fn salt(self, body: &mut Value, salt: &str) {
-        salt_tool(
-            body.get_mut("tools").and_then(|tools| tools.get_mut(0)),
-            salt,
-        );
-        let is_instruction =
-            |message: &Value| message["role"] == "system" || message["role"] == "developer";
-        let opening = match (self, body.get_mut("messages").and_then(Value::as_array_mut)) {
-            (Self::Chat, Some(messages)) => {
-                if !messages.first().is_some_and(is_instruction) {
-                    messages.insert(0, json!({"role": "system"}));
-                }
-                &mut messages[0]["content"]
+    /// Puts a salt at the very start of the prompt, so that no cache holds a prefix of it.
+    pub fn add_salt(self, body: &mut Value, salt: &str) {
+        salt_first_tool(body, salt);
+        let system_prompt = match self {
+            Self::Chat if body["messages"].is_array() => {
+                system_message_content(&mut body["messages"])
             }
-            _ => {
-                &mut body[if self == Self::Anthropic {
-                    "system"
-                } else {
-                    "instructions"
-                }]
-            }
+            Self::Chat | Self::Responses => &mut body["instructions"],
+            Self::Anthropic => &mut body["system"],
         };
-        match opening {
-            Value::Array(parts) => parts.insert(0, json!({"type": "text", "text": salt})),
-            text => *text = format!("{salt}\n{}", text.as_str().unwrap_or_default()).into(),
+        if let Value::Array(parts) = system_prompt {
+            parts.insert(0, json!({"type": "text", "text": salt}));
+        } else {
+            let text = system_prompt.as_str().unwrap_or_default();
+            *system_prompt = format!("{salt}\n{text}").into();
         }
     }
 }
 
-/// Some providers put the tools before the system prompt. One of their own tools has no description.
-fn salt_tool(tool: Option<&mut Value>, salt: &str) {
-    let path = if tool.as_ref().is_some_and(|it| it.get("function").is_some()) {
+/// True if a message is a system prompt.
+pub fn is_instruction(message: &Value) -> bool {
+    message["role"] == "system" || message["role"] == "developer"
+}
+
+/// True if a body, or a part of one, asks for an answer in JSON.
+pub fn asks_for_json(body: &Value) -> bool {
+    let format_types = [
+        "/response_format/type",
+        "/text/format/type",
+        "/output_format/type",
+        "/output_config/format/type",
+    ];
+    let has_json_format = format_types
+        .iter()
+        .filter_map(|path| body.pointer(path)?.as_str())
+        .any(|kind| kind.starts_with("json"));
+    has_json_format || body["json_schema"].is_object()
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn has_tool_with(body: &Value, member: &str) -> bool {
+    items(&body["tools"]).any(|tool| tool.get(member).is_some())
+}
+
+/// The content of the opening system message, which is added if the list has none.
+fn system_message_content(messages: &mut Value) -> &mut Value {
+    if let Value::Array(list) = messages
+        && !list.first().is_some_and(is_instruction)
+    {
+        list.insert(0, json!({"role": "system"}));
+    }
+    &mut messages[0]["content"]
+}
+
+/// Some providers put the tools before the system prompt. A provider's built-in tool has no description to salt.
+fn salt_first_tool(body: &mut Value, salt: &str) {
+    let Some(tool) = body.get_mut("tools").and_then(|tools| tools.get_mut(0)) else {
+        return;
+    };
+    let path = if tool.get("function").is_some() {
         "/function/description"
     } else {
         "/description"
     };
-    if let Some(Value::String(description)) = tool.and_then(|tool| tool.pointer_mut(path)) {
+    if let Some(Value::String(description)) = tool.pointer_mut(path) {
         description.insert_str(0, &format!("{salt} "));
     }
-}
-
-/// Whether a body, or a part of one, asks for an answer in JSON.
-pub fn asks_for_json(body: &Value) -> bool {
-    let formats = [
-        "/response_format",
-        "/text/format",
-        "/output_format",
-        "/output_config/format",
-    ];
-    let is_json = |format: &Value| {
-        format["type"]
-            .as_str()
-            .is_some_and(|kind| kind.starts_with("json"))
-    };
-    formats
-        .iter()
-        .filter_map(|path| body.pointer(path))
-        .any(is_json)
-        || body["json_schema"].is_object()
 }

@@ -5,24 +5,39 @@ use serde_json::{Value, json};
 use crate::conversation::{Conversation, Tool, Turn};
 
 pub fn body(conversation: &Conversation) -> Value {
-    let items = |turn: &Turn| match turn {
-        Turn::User(text) => vec![json!({"role": "user", "content": text})],
-        Turn::Step(step) => vec![
-            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step.remark}]}),
-            json!({"type": "function_call", "call_id": step.id, "name": step.tool.name, "arguments": step.arguments.to_string()}),
-            json!({"type": "function_call_output", "call_id": step.id, "output": step.result}),
-        ],
-    };
-    let tool = |tool: &&Tool| {
-        let mut json = tool.json("parameters");
-        json["type"] = "function".into();
-        json
-    };
+    let input: Value = conversation.turns.iter().flat_map(items_of).collect();
+    let tools: Value = conversation.tools.iter().copied().map(function).collect();
     json!({
         "instructions": conversation.system,
-        "input": conversation.turns.iter().flat_map(items).collect::<Value>(),
-        "tools": conversation.tools.iter().map(tool).collect::<Value>(),
+        "input": input,
+        "tools": tools,
         // The provider would keep every prompt otherwise.
         "store": false,
     })
+}
+
+fn items_of(turn: &Turn) -> Vec<Value> {
+    match turn {
+        Turn::User(text) => vec![json!({"role": "user", "content": text})],
+        Turn::Step(step) => vec![
+            json!({
+                "type": "message",
+                "role": "assistant",
+                "content": [{"type": "output_text", "text": step.remark}],
+            }),
+            json!({
+                "type": "function_call",
+                "call_id": step.id,
+                "name": step.tool.name,
+                "arguments": step.arguments.to_string(),
+            }),
+            json!({"type": "function_call_output", "call_id": step.id, "output": step.result}),
+        ],
+    }
+}
+
+fn function(tool: &Tool) -> Value {
+    let mut json = tool.json("parameters");
+    json["type"] = "function".into();
+    json
 }

@@ -31,8 +31,8 @@ pub static TOOLS: [Tool; 4] = [
     },
 ];
 
-/// In how many orders they can stand.
-pub const ORDERS: u32 = 24;
+/// The number of orders in which the four tools can stand.
+pub const TOOL_ORDERS: u32 = 24;
 
 impl Tool {
     /// `schema_key` is the API's name for the schema of the arguments.
@@ -48,13 +48,14 @@ impl Tool {
     }
 }
 
-/// Each number under [`ORDERS`] gives another order. Neighbours differ in the very first tool.
+/// Each number under [`TOOL_ORDERS`] gives a different order. The orders of consecutive numbers differ in the very first tool.
 pub fn in_order(mut number: u32) -> Vec<&'static Tool> {
-    let mut left: Vec<_> = TOOLS.iter().collect();
-    let take = |count: u32| {
-        let tool = left.remove((number % count) as usize);
-        number /= count;
-        tool
-    };
-    (1..=4).rev().map(take).collect()
+    let mut remaining: Vec<_> = TOOLS.iter().collect();
+    let mut ordered = Vec::new();
+    while !remaining.is_empty() {
+        let choices = remaining.len() as u32;
+        ordered.push(remaining.remove((number % choices) as usize));
+        number /= choices;
+    }
+    ordered
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 use serde::Serialize;
 
-/// The likely reason for a prefix's end.
+/// The likely reason why a prompt stops sharing its prefix with the one before.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -28,7 +28,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// What it is, and what to do about it.
+    /// Returns a description of the cause, and advice on what to do about it.
     pub fn words(self) -> (&'static str, &'static str) {
         const MOVE: &str = "Move what changes to the end of the prompt, after the history.";
         match self {
@@ -71,51 +71,90 @@ impl Cause {
     }
 }
 
-/// What a text may hold that changes by itself. The first that fits counts.
-static PATTERNS: LazyLock<[(Cause, Regex); 4]> = LazyLock::new(|| {
-    let names = "mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun";
+/// A cause is looked for within this many characters on each side of a difference.
+const CONTEXT_CHARS: usize = 64;
+
+static UUID: LazyLock<Regex> =
+    LazyLock::new(|| any_of(&[r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"]));
+
+static TIMESTAMP: LazyLock<Regex> = LazyLock::new(|| {
+    let weekdays = "mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun";
     let months = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec";
-    let time = [
+    any_of(&[
+        // 9:59 AM
         r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?",
-        r"\d{4}[-/.年]\d\d?[-/.月]\d\d?(T\d\d:\d\d(:\d\d([.,]\d+)?)?)?|\b\d\d?[/.]\d\d?[/.]\d{4}|\b\d{8}T\d{6}",
+        // 2026-03-01T09:00:59
+        r"\d{4}[-/.年]\d\d?[-/.月]\d\d?(T\d\d:\d\d(:\d\d([.,]\d+)?)?)?",
+        // 1.3.2026
+        r"\b\d\d?[/.]\d\d?[/.]\d{4}",
+        // 20260301T090059
+        r"\b\d{8}T\d{6}",
+        // 1772355659, which is Unix time, also in smaller units
         r"\b1[5-9]\d{8}(\d{3}|\d{6}|\d{9})?(\.\d+)?\b",
-        &format!(r"\b(({names})(day)?,? )?(({months})[a-z]*\.? \d\d?\b|\d\d? ({months})[a-z]*\b)"),
-    ];
-    [
-        (Cause::Id, r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}".into()),
-        (Cause::Timestamp, time.join("|")),
-        (Cause::Id, r"\b(id|session|request|trace|user)[\x22']?\s*[:=#]\s*[\x22']?[\w-]+|\b[0-9a-f]{8,}\b|[\w-]*([a-z]\d+[a-z]|\d[a-z]+\d|[a-z][-_]\d{3})[\w-]*".into()),
-        (Cause::Number, r"\d+([.,]\d+)*".into()),
-    ]
-    .map(|(cause, pattern): (_, String)| (cause, Regex::new(&format!("(?i){pattern}")).expect("the pattern is valid")))
+        // Sunday, March 1
+        &format!(
+            r"\b(({weekdays})(day)?,? )?(({months})[a-z]*\.? \d\d?\b|\d\d? ({months})[a-z]*\b)"
+        ),
+    ])
 });
 
-/// Of a block that only one of two prompts has.
-pub fn of_added(text: &str) -> Cause {
-    PATTERNS[..2]
-        .iter()
-        .find(|(_, pattern)| pattern.is_match(text))
-        .map_or(Cause::Edited, |(cause, _)| *cause)
+static OTHER_ID: LazyLock<Regex> = LazyLock::new(|| {
+    any_of(&[
+        // session: brave-otter
+        r#"\b(id|session|request|trace|user)["']?\s*[:=#]\s*["']?[\w-]+"#,
+        // 9f1c2d3e
+        r"\b[0-9a-f]{8,}\b",
+        // req_8fK2mQx
+        r"[\w-]*([a-z]\d+[a-z]|\d[a-z]+\d|[a-z][-_]\d{3})[\w-]*",
+    ])
+});
+
+static NUMBER: LazyLock<Regex> = LazyLock::new(|| any_of(&[r"\d+([.,]\d+)*"]));
+
+/// Makes a pattern that matches any of the alternatives, in upper or lower case.
+fn any_of(alternatives: &[&str]) -> Regex {
+    Regex::new(&format!("(?i){}", alternatives.join("|"))).expect("the pattern is valid")
 }
 
-/// Of two texts whose first `same` characters are equal.
-pub fn of_texts(before: &str, now: &str, same: usize) -> Cause {
+/// Finds the cause for a block of text that only the later prompt has.
+pub fn of_added_text(text: &str) -> Cause {
+    if UUID.is_match(text) {
+        Cause::Id
+    } else if TIMESTAMP.is_match(text) {
+        Cause::Timestamp
+    } else {
+        Cause::Edited
+    }
+}
+
+/// Finds the cause for two texts whose first `prefix_chars` characters are equal.
+pub fn of_changed_text(before: &str, now: &str, prefix_chars: usize) -> Cause {
     if before.split_whitespace().eq(now.split_whitespace()) {
         return Cause::WhiteSpace;
     }
-    let from = same.saturating_sub(64);
-    let fits = |pattern: &Regex, text: &str| {
-        let near: String = text.chars().skip(from).take(128).collect();
-        let at = near
-            .char_indices()
-            .nth(same - from)
-            .map_or(near.len(), |(at, _)| at);
-        pattern
-            .find_iter(&near)
-            .any(|found| (found.start()..=found.end()).contains(&at))
+    let patterns = [
+        (&UUID, Cause::Id),
+        (&TIMESTAMP, Cause::Timestamp),
+        (&OTHER_ID, Cause::Id),
+        (&NUMBER, Cause::Number),
+    ];
+    for (pattern, cause) in patterns {
+        if matches_at(pattern, before, prefix_chars) && matches_at(pattern, now, prefix_chars) {
+            return cause;
+        }
+    }
+    Cause::Edited
+}
+
+/// True if a match covers the character at `position`, or ends just before it.
+fn matches_at(pattern: &Regex, text: &str, position: usize) -> bool {
+    let start = position.saturating_sub(CONTEXT_CHARS);
+    let context: String = text.chars().skip(start).take(2 * CONTEXT_CHARS).collect();
+    let byte_offset = match context.char_indices().nth(position - start) {
+        Some((offset, _)) => offset,
+        None => context.len(),
     };
-    let found = PATTERNS
-        .iter()
-        .find(|(_, pattern)| fits(pattern, before) && fits(pattern, now));
-    found.map_or(Cause::Edited, |(cause, _)| *cause)
+    pattern
+        .find_iter(&context)
+        .any(|found| (found.start()..=found.end()).contains(&byte_offset))
 }

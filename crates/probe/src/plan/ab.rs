@@ -1,40 +1,42 @@
-//! Arms that differ in one thing.
+//! The experiment `ab`, whose arms differ in one thing.
 
 use firstink_core::Field;
 
 use super::script::Script;
 use crate::call::Call;
+use crate::patch::Arm;
 
-/// Every round has each arm once, in a random order. Each arm has a prefix of its own, so none warms another's.
+/// Every round has each arm once, in a random order. Each arm has a prefix of its own, so that no arm
+/// warms the cache for another.
 pub fn ab(script: &mut Script) {
-    let (settings, size) = (script.settings, script.settings.break_size());
-    let mut arms: Vec<_> = script
-        .tweaks
-        .arms
-        .iter()
-        .map(|arm| (arm, script.session(size)))
-        .collect();
-    let in_arm = |call: Call, (name, tweak): &(String, _)| Call {
-        arm: Some(std::rc::Rc::clone(tweak)),
-        ..call.label(Field::Variant, name)
-    };
-    for (arm, session) in &arms {
-        let first = if settings.ab_cold {
-            script.warm_ups()
+    let settings = script.settings;
+    let size = settings.break_size();
+    let mut sessions = Vec::new();
+    for arm in &script.patches.arms {
+        let session = script.new_session(size);
+        if settings.ab_cold {
+            for call in script.warm_up_calls() {
+                script.add(in_arm(call, arm));
+            }
         } else {
-            vec![script.ask("prime", session.clone())]
-        };
-        script.in_turn(first.into_iter().map(|call| in_arm(call, arm)));
+            script.add(in_arm(script.ask("prime", session.clone()), arm));
+        }
+        sessions.push((arm, session));
     }
     for round in 0..settings.ab_n {
-        script.dice.shuffle(&mut arms);
-        for (arm, session) in &arms {
-            let (phase, prompt) = if settings.ab_cold {
-                ("cold", script.session(size))
+        script.rng.shuffle(&mut sessions);
+        for (arm, session) in &sessions {
+            let call = if settings.ab_cold {
+                script.ask("cold", script.new_session(size))
             } else {
-                ("warm", session.with(round..round + 1))
+                script.ask("warm", session.with_steps(round..round + 1))
             };
-            script.in_turn([in_arm(script.ask(phase, prompt), arm)]);
+            script.add(in_arm(call, arm));
         }
     }
+}
+
+fn in_arm(mut call: Call, arm: &Arm) -> Call {
+    call.arm = Some(arm.patch.clone());
+    call.with_label(Field::Variant, &arm.name)
 }

@@ -3,15 +3,16 @@
 use firstink_core::Field;
 use serde::Serialize;
 
-use super::Plan;
+use crate::call::{Batch, Call};
+use crate::patch::Arm;
 
 /// The size of a plan. Tokens are a guess made before calibration, and count cached ones in full.
 #[derive(Serialize)]
 #[non_exhaustive]
 pub struct Outline {
-    /// How many will be sent.
+    /// How many requests will be sent.
     pub requests: usize,
-    /// Of all of them.
+    /// The prompt tokens of all those requests.
     pub prompt_tokens: u64,
     /// The requests that `--max-requests` takes out.
     pub over_the_cap: usize,
@@ -25,62 +26,61 @@ pub struct Outline {
 #[derive(Serialize)]
 #[non_exhaustive]
 pub struct Part {
-    /// The endpoint.
+    /// The endpoint's name.
     pub channel: String,
-    /// `None` where a log names it.
+    /// The model, or `None` if a log names it.
     pub model: Option<String>,
-    /// Its name.
+    /// The experiment's name.
     pub experiment: String,
-    /// With those that prime and warm up.
+    /// The number of requests, including those that prime and warm up.
     pub requests: usize,
-    /// Of all of them.
+    /// The prompt tokens of all those requests.
     pub prompt_tokens: u64,
 }
 
-impl Plan {
-    /// Sends nothing.
-    pub fn outline(&self) -> Outline {
+impl Outline {
+    pub(super) fn new(batches: &[Batch], arms: &[Arm], over_the_cap: usize) -> Self {
         let mut parts: Vec<Part> = Vec::new();
-        for call in self.batches.iter().flat_map(|batch| &batch.calls) {
-            let (channel, model) = (
-                call.target.endpoint.channel.clone(),
-                call.target.model.clone(),
-            );
-            let (experiment, tokens) = (
-                call.labels
-                    .text(Field::Experiment)
-                    .unwrap_or_default()
-                    .to_owned(),
-                call.tokens(),
-            );
-            match parts.iter_mut().rfind(|it| {
-                (&it.channel, &it.model, &it.experiment) == (&channel, &model, &experiment)
-            }) {
-                Some(part) => {
-                    (part.requests, part.prompt_tokens) =
-                        (part.requests + 1, part.prompt_tokens + tokens)
-                }
-                None => parts.push(Part {
-                    channel,
-                    model,
-                    experiment,
-                    requests: 1,
-                    prompt_tokens: tokens,
-                }),
-            }
+        for call in batches.iter().flat_map(|batch| &batch.calls) {
+            let part = match parts.iter().rposition(|part| part.covers(call)) {
+                Some(index) => &mut parts[index],
+                None => parts.push_mut(Part::empty_for(call)),
+            };
+            part.requests += 1;
+            part.prompt_tokens += call.estimated_tokens();
         }
-        let arms = self
-            .common
-            .tweaks
-            .arms
+        let arms = arms
             .iter()
-            .map(|(name, tweak)| format!("{name} sets {}.", tweak.describe()));
-        Outline {
+            .map(|arm| format!("{} sets {}.", arm.name, arm.patch.describe()))
+            .collect();
+        Self {
             requests: parts.iter().map(|part| part.requests).sum(),
             prompt_tokens: parts.iter().map(|part| part.prompt_tokens).sum(),
-            over_the_cap: self.cut,
+            over_the_cap,
             parts,
-            arms: arms.collect(),
+            arms,
         }
     }
+}
+
+impl Part {
+    fn empty_for(call: &Call) -> Self {
+        Self {
+            channel: call.target.endpoint.channel.clone(),
+            model: call.target.model.clone(),
+            experiment: experiment_of(call).into(),
+            requests: 0,
+            prompt_tokens: 0,
+        }
+    }
+
+    fn covers(&self, call: &Call) -> bool {
+        self.channel == call.target.endpoint.channel
+            && self.model == call.target.model
+            && self.experiment == experiment_of(call)
+    }
+}
+
+fn experiment_of(call: &Call) -> &str {
+    call.labels.text(Field::Experiment).unwrap_or_default()
 }

@@ -5,77 +5,82 @@ use std::rc::Rc;
 use fastrand::Rng;
 use firstink_core::Field;
 
-use super::{Batch, Settings};
-use crate::call::{Call, Target, Work};
+use super::settings::Settings;
+use crate::call::{Batch, Call, Work};
 use crate::conversation::{JSON_QUESTION, Prompt, SHORT_QUESTION, TINY_QUESTION};
-use crate::tweak::Tweaks;
+use crate::patch::{Patch, Patches};
+use crate::target::Target;
 
 pub struct Script<'a> {
     pub settings: &'a Settings,
-    pub tweaks: &'a Tweaks,
+    pub patches: &'a Patches,
     pub target: Rc<Target>,
-    pub experiment: String,
-    pub dice: Rng,
+    pub experiment: &'a str,
+    pub rng: Rng,
     pub batches: Vec<Batch>,
 }
 
 impl Script<'_> {
-    /// A coding session that no cache has seen.
-    pub fn session(&self, size: u32) -> Prompt {
-        Prompt::fresh(
-            self.settings.seed,
-            Some(size),
-            self.question(SHORT_QUESTION),
-        )
+    /// Makes a coding session that no cache has seen.
+    pub fn new_session(&self, size: u32) -> Prompt {
+        let question = self.choose_question(SHORT_QUESTION);
+        Prompt::fresh(self.settings.seed, Some(size), question)
     }
 
-    /// A question alone, which no cache has seen either.
-    pub fn lone(&self, question: &str) -> Prompt {
-        Prompt::fresh(self.settings.seed, None, self.question(question))
+    /// Makes a prompt that is only a question, and that no cache has seen.
+    pub fn new_question(&self, question: &str) -> Prompt {
+        Prompt::fresh(self.settings.seed, None, self.choose_question(question))
+    }
+
+    pub fn call(&self, phase: &str, work: Work) -> Call {
+        Call::new(&self.target, self.experiment, work).with_label(Field::Phase, phase)
     }
 
     pub fn ask(&self, phase: &str, prompt: Prompt) -> Call {
         let size = prompt.size;
-        let call = self
-            .target
-            .call(&self.experiment, Work::Ask(prompt))
-            .label(Field::Phase, phase);
-        if let Some(size) = size {
-            call.count(Field::TargetTokens, size)
-        } else {
-            call
+        let call = self.call(phase, Work::Ask(prompt));
+        match size {
+            Some(size) => call.with_count(Field::TargetTokens, size),
+            None => call,
         }
     }
 
-    pub fn in_turn(&mut self, calls: impl IntoIterator<Item = Call>) {
-        self.batches.extend(calls.into_iter().map(Batch::of_one));
+    pub fn warm_up_calls(&self) -> Vec<Call> {
+        (0..self.settings.warm_up)
+            .map(|_| self.ask("warmup", self.new_question(TINY_QUESTION)))
+            .collect()
     }
 
-    pub fn at_once(&mut self, width: u32, calls: impl IntoIterator<Item = Call>) {
+    /// Adds a call that starts when all earlier ones have ended.
+    pub fn add(&mut self, call: Call) {
+        self.batches.push(Batch::single(call));
+    }
+
+    pub fn add_sequential(&mut self, calls: Vec<Call>) {
+        self.batches.extend(calls.into_iter().map(Batch::single));
+    }
+
+    pub fn add_concurrent(&mut self, concurrency: u32, calls: Vec<Call>) {
         let calls = calls
             .into_iter()
-            .map(|call| call.count(Field::Concurrency, width))
+            .map(|call| call.with_count(Field::Concurrency, concurrency))
             .collect();
         self.batches.push(Batch {
-            width: width as usize,
+            concurrency: concurrency as usize,
             calls,
         });
     }
 
-    pub fn warm_ups(&self) -> Vec<Call> {
-        (0..self.settings.warm_up)
-            .map(|_| self.ask("warmup", self.lone(TINY_QUESTION)))
-            .collect()
-    }
-
-    /// OpenAI refuses to answer in JSON unless the prompt has that word.
-    fn question<'a>(&'a self, usual: &'a str) -> &'a str {
-        let is_ab = self.experiment == "ab";
-        let wants_json = self.tweaks.common.asks_for_json()
-            || (is_ab && self.tweaks.all().any(|it| it.asks_for_json()));
-        self.settings
-            .prompt
-            .as_deref()
-            .unwrap_or(if wants_json { JSON_QUESTION } else { usual })
+    fn choose_question<'a>(&'a self, default: &'a str) -> &'a str {
+        if let Some(prompt) = &self.settings.prompt {
+            return prompt;
+        }
+        let wants_json = if self.experiment == "ab" {
+            self.patches.all().any(Patch::asks_for_json)
+        } else {
+            self.patches.common.asks_for_json()
+        };
+        // OpenAI refuses to answer in JSON unless the prompt has that word.
+        if wants_json { JSON_QUESTION } else { default }
     }
 }

@@ -1,6 +1,4 @@
-//! The experiments that keep the cache out of it: the floor, load, prefill and decoding.
-
-use firstink_core::Field;
+//! The experiments that avoid the cache. They measure the shortest wait, load, prefill and decoding.
 
 use super::script::Script;
 use crate::call::Work;
@@ -8,42 +6,40 @@ use crate::conversation::{LONG_QUESTION, TINY_QUESTION};
 
 pub fn baseline(script: &mut Script) {
     for _ in 0..script.settings.baseline_n {
-        let list = script
-            .target
-            .call(&script.experiment, Work::ListModels)
-            .label(Field::Phase, "models");
-        script.in_turn([list, script.ask("tiny", script.lone(TINY_QUESTION))]);
+        script.add(script.call("models", Work::ListModels));
+        script.add(script.ask("tiny", script.new_question(TINY_QUESTION)));
     }
 }
 
 /// On each rung, a stream that ends is followed at once by the next.
 pub fn concurrency(script: &mut Script) {
     let settings = script.settings;
-    script.in_turn(script.warm_ups());
-    for &width in &settings.concurrency {
-        let calls = (0..width * settings.concurrency_rounds)
-            .map(|_| script.ask("cold", script.lone(LONG_QUESTION)));
-        script.at_once(width, calls.collect::<Vec<_>>());
+    script.add_sequential(script.warm_up_calls());
+    for &concurrency in &settings.concurrency {
+        let calls = (0..concurrency * settings.concurrency_rounds)
+            .map(|_| script.ask("cold", script.new_question(LONG_QUESTION)))
+            .collect();
+        script.add_concurrent(concurrency, calls);
     }
 }
 
 pub fn length(script: &mut Script) {
-    script.in_turn(script.warm_ups());
-    for _ in 0..script.settings.length_n {
-        let mut calls: Vec<_> = script
-            .settings
+    let settings = script.settings;
+    script.add_sequential(script.warm_up_calls());
+    for _ in 0..settings.length_n {
+        let mut calls: Vec<_> = settings
             .sizes
             .iter()
-            .map(|&size| script.ask("cold", script.session(size)))
+            .map(|&size| script.ask("cold", script.new_session(size)))
             .collect();
-        script.dice.shuffle(&mut calls);
-        script.in_turn(calls);
+        script.rng.shuffle(&mut calls);
+        script.add_sequential(calls);
     }
 }
 
 pub fn decode(script: &mut Script) {
-    script.in_turn(script.warm_ups());
+    script.add_sequential(script.warm_up_calls());
     for _ in 0..script.settings.decode_n {
-        script.in_turn([script.ask("cold", script.lone(LONG_QUESTION))]);
+        script.add(script.ask("cold", script.new_question(LONG_QUESTION)));
     }
 }

@@ -1,52 +1,40 @@
-//! The calls that were made alike, and their figures.
+//! The calls that have the same labels, and their figures.
 
 use firstink_analysis::{Figures, Query, Request, Rows, join, report};
 use firstink_core::{Field, Outcome, Record};
 use serde::Serialize;
 
-/// What the calls of a cell have in common. A text that they lack is empty.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "they are the record's fields")]
-pub struct Labels {
-    pub experiment: String,
-    pub model: String,
-    pub channel: String,
-    pub variant: String,
-    pub target_tokens: Option<u64>,
-    pub concurrency: Option<u64>,
-    pub phase: String,
-}
+use super::labels::Labels;
 
 /// One line of the summary. Single figures are medians.
 #[derive(Serialize)]
 #[non_exhaustive]
 pub struct Cell {
-    /// Which calls.
+    /// What the cell's calls have in common.
     #[serde(flatten)]
     pub labels: Labels,
-    /// Of `first_token_ms`.
+    /// The distribution of `first_token_ms`.
     #[serde(flatten)]
     pub first_token: Figures,
-    /// Streams that ended before their end.
+    /// The number of streams that closed before their last event.
     pub broken_off: usize,
-    /// To the first answer text.
+    /// The time to the first answer text.
     pub first_content_ms: Option<f64>,
-    /// To the end of the answer.
+    /// The time to the end of the answer.
     pub total_ms: Option<f64>,
     /// The decode rate of one stream.
     pub tokens_per_s: Option<f64>,
-    /// By the server's count.
+    /// The prompt's tokens, as the server counts them.
     pub input_tokens: Option<f64>,
-    /// By the server's count.
+    /// The answer's tokens, as the server counts them.
     pub output_tokens: Option<f64>,
     /// The share of the prompt that was cached.
     pub hit_rate: Option<f64>,
-    /// By the server's account.
+    /// The time in the queue, as the server reports it.
     pub queue_ms: Option<f64>,
-    /// By the server's account.
+    /// The time for prefill, as the server reports it.
     pub prefill_ms: Option<f64>,
-    /// In a warm cell, the cold calls' first token over its own.
+    /// In a warm cell, the cold calls' time to first token divided by this cell's.
     pub cold_warm_ratio: Option<f64>,
     /// The share of the answers that parse, where JSON was asked for.
     pub valid_json: Option<f64>,
@@ -54,41 +42,9 @@ pub struct Cell {
     requests: Vec<Request>,
 }
 
-impl Labels {
-    pub(super) fn of(record: &Record) -> Self {
-        let [experiment, model, channel, variant, phase] = [
-            Field::Experiment,
-            Field::Model,
-            Field::Channel,
-            Field::Variant,
-            Field::Phase,
-        ]
-        .map(|field| record.text(field).unwrap_or_default().to_owned());
-        let [target_tokens, concurrency] = [Field::TargetTokens, Field::Concurrency]
-            .map(|field| record.number(field).map(|it| it as u64));
-        Self {
-            experiment,
-            model,
-            channel,
-            variant,
-            target_tokens,
-            concurrency,
-            phase,
-        }
-    }
-}
-
 impl Cell {
     pub(super) fn new(labels: Labels, records: Vec<Record>) -> Self {
-        let verdicts: Vec<_> = records
-            .iter()
-            .filter_map(|record| record.entry(Field::Tags, "json"))
-            .collect();
-        let valid = verdicts
-            .iter()
-            .filter(|&&verdict| verdict == "valid")
-            .count();
-        let valid_json = (!verdicts.is_empty()).then(|| valid as f64 / verdicts.len() as f64);
+        let valid_json = valid_json_share(&records);
         let broken_off = records
             .iter()
             .filter(|record| record.outcome() == Some(Outcome::Truncated))
@@ -117,7 +73,7 @@ impl Cell {
         }
     }
 
-    /// The records that are no error.
+    /// The cell's records, without the errors.
     pub fn answers(&self) -> impl Iterator<Item = &Record> {
         self.requests
             .iter()
@@ -125,12 +81,32 @@ impl Cell {
             .filter(|record| record.outcome() != Some(Outcome::Error))
     }
 
+    /// The median of a value that is worked out from each answer.
+    pub(super) fn median_of(&self, value: fn(&Record) -> Option<f64>) -> Option<f64> {
+        self.answers().filter_map(value).collect::<Figures>().p50
+    }
+
     pub(super) fn figures(&self, metric: &str) -> Figures {
         figures(&Rows::of(&self.requests), metric)
     }
 }
 
-/// Just as `firstink report` has them.
+fn valid_json_share(records: &[Record]) -> Option<f64> {
+    let verdicts: Vec<_> = records
+        .iter()
+        .filter_map(|record| record.entry(Field::Tags, "json"))
+        .collect();
+    if verdicts.is_empty() {
+        return None;
+    }
+    let valid = verdicts
+        .iter()
+        .filter(|&&verdict| verdict == "valid")
+        .count();
+    Some(valid as f64 / verdicts.len() as f64)
+}
+
+/// Works out the figures exactly as `firstink report` does.
 fn figures(rows: &Rows, metric: &str) -> Figures {
     let query = Query::parse([("metric", metric)], jiff::Timestamp::UNIX_EPOCH)
         .expect("the metric is known");

@@ -4,24 +4,25 @@ use firstink_analysis::Change;
 use firstink_core::tenths;
 use serde::Serialize;
 
-use super::{Cell, Labels};
+use super::cell::Cell;
+use super::labels::Labels;
 
 /// A cell's median less that of the first arm, or of the first channel.
 #[derive(Serialize)]
 #[non_exhaustive]
 pub struct Difference {
-    /// The cell.
+    /// The labels of the cell that is compared.
     #[serde(flatten)]
     pub labels: Labels,
     /// The other arm or channel.
     pub against: String,
     /// What is compared.
     pub metric: &'static str,
-    /// The difference.
+    /// The difference of the medians.
     pub p50: f64,
     /// The lower end of its 95% interval, if each side has six values.
     pub p50_low: Option<f64>,
-    /// The upper end.
+    /// The upper end of that interval.
     pub p50_high: Option<f64>,
     /// Whether the interval leaves out zero.
     pub clear: bool,
@@ -30,75 +31,66 @@ pub struct Difference {
 pub fn of(cells: &[Cell]) -> Vec<Difference> {
     let mut all = Vec::new();
     for (index, cell) in cells.iter().enumerate() {
-        let (own, is_ab) = (&cell.labels, cell.labels.experiment == "ab");
-        let is_base = |other: &&Cell| {
-            let (variant, channel) = if is_ab {
-                (&own.variant, &other.labels.channel)
-            } else {
-                (&other.labels.variant, &own.channel)
-            };
-            Labels {
-                variant: variant.clone(),
-                channel: channel.clone(),
-                ..other.labels.clone()
-            } == *own
-        };
-        let Some(base) = cells[..index].iter().find(is_base) else {
+        let earlier = &cells[..index];
+        let Some(base) = earlier
+            .iter()
+            .find(|other| is_comparable(&cell.labels, &other.labels))
+        else {
             continue;
         };
-        let thinks = [cell, base]
-            .iter()
-            .any(|it| it.first_content_ms != it.first_token.p50);
-        let metrics = [
-            ("first_token_ms", true),
-            ("first_content_ms", thinks),
-            ("total_ms", is_ab || own.experiment == "decode"),
-        ];
-        for (metric, _) in metrics.into_iter().filter(|(_, matters)| *matters) {
-            let (ours, theirs) = (cell.figures(metric), base.figures(metric));
-            let Some((a, b)) = ours.p50.zip(theirs.p50) else {
-                continue;
-            };
-            let change = Change::of_independent(&ours, &theirs);
-            let p50_low = change.as_ref().and_then(|it| it.p50_low).map(tenths);
-            let p50_high = change.as_ref().and_then(|it| it.p50_high).map(tenths);
-            let clear = change.is_some_and(|it| it.is_clear());
-            let against = if is_ab {
-                &base.labels.variant
-            } else {
-                &base.labels.channel
-            }
-            .clone();
-            all.push(Difference {
-                labels: own.clone(),
-                against,
-                metric,
-                p50: tenths(a - b),
-                p50_low,
-                p50_high,
-                clear,
-            });
+        for metric in metrics(cell, base) {
+            all.extend(Difference::between(cell, base, metric));
         }
     }
     all
 }
 
-/// What each variant of `cache_break` did to the cache that `stable` kept.
-pub fn of_variants(cells: &[Cell]) -> Vec<String> {
-    let figures = |cell: &Cell| cell.hit_rate.zip(cell.first_token.p50);
-    let finding = |cell: &Cell| {
-        let stable = cells.iter().find(|it| {
-            it.labels.variant == "stable" && it.labels.target_tokens == cell.labels.target_tokens
-        })?;
-        let ((kept, fast), (left, slow)) = (figures(stable)?, figures(cell)?);
-        (kept >= 0.5 && left < kept * 0.75).then(|| {
-            format!(
-                "{} drops the hit rate from {:.0}% to {:.0}%, and the first token takes {slow:.0} ms in place of {fast:.0}.",
-                cell.labels.variant,
-                kept * 100.0,
-                left * 100.0
-            )
+impl Difference {
+    fn between(cell: &Cell, base: &Cell, metric: &'static str) -> Option<Self> {
+        let own_figures = cell.figures(metric);
+        let base_figures = base.figures(metric);
+        let p50 = tenths(own_figures.p50? - base_figures.p50?);
+        let change = Change::of_independent(&own_figures, &base_figures)?;
+        let against = if is_ab(&cell.labels) {
+            &base.labels.variant
+        } else {
+            &base.labels.channel
+        };
+        Some(Self {
+            labels: cell.labels.clone(),
+            against: against.clone(),
+            metric,
+            p50,
+            p50_low: change.p50_low.map(tenths),
+            p50_high: change.p50_high.map(tenths),
+            clear: change.is_clear(),
         })
-    };
-    cells.iter().filter_map(finding).collect()
+    }
+}
+
+/// In `ab`, two cells are comparable if they differ only in their arm. Elsewhere they may differ only in their channel.
+fn is_comparable(own: &Labels, other: &Labels) -> bool {
+    let mut other = other.clone();
+    if is_ab(own) {
+        other.variant = own.variant.clone();
+    } else {
+        other.channel = own.channel.clone();
+    }
+    other == *own
+}
+
+fn metrics(cell: &Cell, base: &Cell) -> Vec<&'static str> {
+    let mut metrics = vec!["first_token_ms"];
+    let reasons_first = |cell: &Cell| cell.first_content_ms != cell.first_token.p50;
+    if reasons_first(cell) || reasons_first(base) {
+        metrics.push("first_content_ms");
+    }
+    if is_ab(&cell.labels) || cell.labels.experiment == "decode" {
+        metrics.push("total_ms");
+    }
+    metrics
+}
+
+fn is_ab(labels: &Labels) -> bool {
+    labels.experiment == "ab"
 }

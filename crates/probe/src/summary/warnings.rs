@@ -1,158 +1,188 @@
-//! What makes a run's figures mislead.
+//! Finds what makes a run's figures mislead.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use firstink_analysis::{Metric, Request, View};
 use firstink_core::{Field, Outcome, Record};
 
-use super::{Cell, Labels, Names, is_left_out};
+use super::cell::Cell;
+use super::labels::{Labels, is_left_out};
+use super::prefix::Prefix;
 
-pub fn of(records: &[Record], cells: &[Cell], names: &Names) -> Vec<String> {
-    let mut all = Vec::from_iter(failures(records));
-    for whose in cells
-        .iter()
-        .map(|cell| (&cell.labels.model, &cell.labels.channel))
-        .collect::<BTreeSet<_>>()
-    {
-        let is_theirs = |labels: &Labels| (&labels.model, &labels.channel) == whose;
-        let answers = records
-            .iter()
-            .filter(|it| it.outcome() == Some(Outcome::Completed) && !is_left_out(it));
-        let answers: Vec<_> = answers
-            .filter(|it| is_theirs(&Labels::of(it)) && it.text(Field::Phase) != Some("models"))
-            .collect();
-        let found = CHECKS
-            .iter()
-            .filter_map(|check| check.warning(&answers))
-            .chain(mixed_models(&answers));
-        let first = cells
-            .iter()
-            .position(|cell| is_theirs(&cell.labels))
-            .unwrap_or(0);
-        all.extend(names.before(&cells[first..], found.collect()));
-    }
-    all.extend(cells.iter().filter(|it| has_uneven_answers(it)).take(1).map(|_| {
-        "Answers that should all be as long as --max-tokens are not, so their total times do not compare. \
-        On llama.cpp and vLLM, add --extra-body '{\"ignore_eos\":true}'."
-            .into()
-    }));
-    let thin = cells
-        .iter()
-        .filter(|cell| !cell.first_token.tail_ok)
-        .count();
-    all.extend((thin > 0).then(|| {
-        format!(
-            "{thin} of {} lines (*) have under 100 samples: too few for a tail. Read their p50, not their p95.",
-            cells.len()
-        )
-    }));
-    all
-}
-
-/// Some of the answers that it applies to have a fault.
+/// A fault that some answers may have.
 struct Check {
-    /// `None` where it does not apply.
+    /// Returns `None` for an answer that the check does not apply to.
     has_fault: fn(&Record) -> Option<bool>,
-    words: &'static str,
+    /// The warning, which follows a count such as "3 of 15".
+    message: &'static str,
 }
 
 const CHECKS: &[Check] = &[
     Check {
-        has_fault: |it| {
-            // A turn of a log may add more than all that came before it.
-            let least = if it.text(Field::Experiment) == Some("replay") {
-                0.1
-            } else {
-                0.5
-            };
-            hit_rate(it)
-                .filter(|_| should_hit(it))
-                .map(|rate| rate < least)
-        },
-        words: "warm calls missed the cache. The prefix changed, was too short to be cached, was evicted, or went to another replica.",
+        has_fault: missed_the_cache,
+        message: "warm calls missed the cache. The prefix changed, was too short to be cached, was evicted, or went to another replica.",
     },
     Check {
-        has_fault: |it| should_hit(it).then(|| hit_rate(it).is_none()),
-        words: "warm calls reported no cached tokens, so their hit rate is unknown.",
+        has_fault: lacks_cached_tokens,
+        message: "warm calls reported no cached tokens, so their hit rate is unknown.",
     },
     Check {
-        has_fault: |it| {
-            hit_rate(it)
-                .filter(|_| is_cold_session(it))
-                .map(|rate| rate >= 0.5)
-        },
-        words: "cold calls were served from the cache, so they are no cold ones. For a log, --replay-salt prevents that.",
+        has_fault: hit_the_cache_when_cold,
+        message: "cold calls were served from the cache, so they are no cold ones. For a log, --replay-salt prevents that.",
     },
     Check {
-        has_fault: |it| {
-            Some(
-                it.number(Field::ContentChars) == Some(0.0) && it.get(Field::FirstToolMs).is_none(),
-            )
-        },
-        words: "answers were cut off before any content, or had none. A model that reasons needs a higher --max-tokens.",
+        has_fault: lacks_content,
+        message: "answers were cut off before any content, or had none. A model that reasons needs a higher --max-tokens.",
     },
     Check {
-        has_fault: |it| {
-            let (real, wanted) = (
-                it.number(Field::InputTokens)?,
-                it.number(Field::TargetTokens)?,
-            );
-            is_cold_session(it).then(|| (real / wanted - 1.0).abs() > 0.2)
-        },
-        words: "cold prompts are over a fifth off their size. It is below the smallest conversation, or calibration failed.",
+        has_fault: missed_its_size,
+        message: "cold prompts are over a fifth off their size. It is below the smallest conversation, or calibration failed.",
     },
     Check {
-        has_fault: |it| {
-            it.get(Field::TargetTokens)
-                .map(|_| it.get(Field::InputTokens).is_none())
-        },
-        words: "answers gave no token counts, so their sizes are guesses.",
+        has_fault: lacks_token_counts,
+        message: "answers gave no token counts, so their sizes are guesses.",
     },
     Check {
-        has_fault: |it| Some(it.text(Field::Buffered) == Some("whole")),
-        words: "answers came in one piece. Something on the way buffers, so their first token is really their last.",
+        has_fault: was_buffered,
+        message: "answers came in one piece. Something on the way buffers, so their first token is really their last.",
     },
 ];
 
+pub fn of(records: &[Record], cells: &[Cell], prefix: &Prefix) -> Vec<String> {
+    let mut warnings = Vec::new();
+    warnings.extend(failures(records));
+
+    let mut targets = BTreeMap::new();
+    for Cell { labels, .. } in cells {
+        targets.insert((&labels.model, &labels.channel), labels);
+    }
+    for target in targets.into_values() {
+        warnings.extend(prefix.add_to(of_target(records, target), target));
+    }
+
+    if cells.iter().any(has_uneven_answers) {
+        let warning = "Answers that should all be as long as --max-tokens are not, so their total times do not compare. \
+            On llama.cpp and vLLM, add --extra-body '{\"ignore_eos\":true}'.";
+        warnings.push(warning.into());
+    }
+    let small_cells = cells
+        .iter()
+        .filter(|cell| !cell.first_token.tail_ok)
+        .count();
+    if small_cells > 0 {
+        warnings.push(format!(
+            "{small_cells} of {} lines (*) have under 100 samples: too few for a tail. Read their p50, not their p95.",
+            cells.len()
+        ));
+    }
+    warnings
+}
+
+/// Checks the completed answers of the model and the channel that `target` names.
+fn of_target(records: &[Record], target: &Labels) -> Vec<String> {
+    let answers: Vec<_> = records
+        .iter()
+        .filter(|record| record.outcome() == Some(Outcome::Completed))
+        .filter(|record| !is_left_out(record) && record.text(Field::Phase) != Some("models"))
+        .filter(|record| Labels::of(record).has_same_target(target))
+        .collect();
+    CHECKS
+        .iter()
+        .filter_map(|check| check.warning(&answers))
+        .chain(mixed_models(&answers))
+        .collect()
+}
+
 impl Check {
     fn warning(&self, answers: &[&Record]) -> Option<String> {
-        let verdicts: Vec<_> = answers
-            .iter()
-            .filter_map(|record| (self.has_fault)(record))
-            .collect();
+        let verdicts: Vec<_> = answers.iter().copied().filter_map(self.has_fault).collect();
         let faults = verdicts.iter().filter(|&&has_fault| has_fault).count();
-        (faults > 0).then(|| format!("{faults} of {} {}", verdicts.len(), self.words))
+        if faults == 0 {
+            return None;
+        }
+        Some(format!("{faults} of {} {}", verdicts.len(), self.message))
     }
 }
 
-fn hit_rate(record: &Record) -> Option<f64> {
-    Some(
-        record.number(Field::CachedTokens)?
-            / record
-                .number(Field::InputTokens)
-                .filter(|&tokens| tokens > 0.0)?,
-    )
+fn missed_the_cache(record: &Record) -> Option<bool> {
+    if !should_hit(record) {
+        return None;
+    }
+    // A turn of a log may add more than all that came before it.
+    let min_rate = if is_replay(record) { 0.1 } else { 0.5 };
+    Some(hit_rate(record)? < min_rate)
 }
 
-/// An arm, or a variant that is not stable, may well be meant to miss.
+fn lacks_cached_tokens(record: &Record) -> Option<bool> {
+    if !should_hit(record) {
+        return None;
+    }
+    Some(hit_rate(record).is_none())
+}
+
+fn hit_the_cache_when_cold(record: &Record) -> Option<bool> {
+    if !is_cold_session(record) {
+        return None;
+    }
+    Some(hit_rate(record)? >= 0.5)
+}
+
+fn lacks_content(record: &Record) -> Option<bool> {
+    let has_tool_call = record.get(Field::FirstToolMs).is_some();
+    Some(record.number(Field::ContentChars) == Some(0.0) && !has_tool_call)
+}
+
+fn missed_its_size(record: &Record) -> Option<bool> {
+    if !is_cold_session(record) {
+        return None;
+    }
+    let actual = record.number(Field::InputTokens)?;
+    let target = record.number(Field::TargetTokens)?;
+    Some((actual / target - 1.0).abs() > 0.2)
+}
+
+fn lacks_token_counts(record: &Record) -> Option<bool> {
+    let has_target_size = record.get(Field::TargetTokens).is_some();
+    if !has_target_size {
+        return None;
+    }
+    Some(record.get(Field::InputTokens).is_none())
+}
+
+fn was_buffered(record: &Record) -> Option<bool> {
+    Some(record.text(Field::Buffered) == Some("whole"))
+}
+
+/// The share of the prompt that was cached, exactly as `firstink report` has it.
+fn hit_rate(record: &Record) -> Option<f64> {
+    let metric: Metric = "hit_rate".parse().expect("the metric is known");
+    let request = Request::alone(record.clone());
+    metric.of(&View::outermost(&request))
+}
+
+/// An arm, or a variant that is not stable, may well be meant to miss the cache.
 fn should_hit(record: &Record) -> bool {
+    let variant = record.text(Field::Variant).unwrap_or_default();
     let may_miss = match record.text(Field::Experiment) {
-        Some("cache_break") => !record
-            .text(Field::Variant)
-            .is_some_and(|name| name.starts_with("stable")),
-        experiment => experiment == Some("ab"),
+        Some("cache_break") => !variant.starts_with("stable"),
+        Some("ab") => true,
+        _ => false,
     };
     record.text(Field::Phase) == Some("warm") && !may_miss
 }
 
-/// In a lone question, the chat template's own opening is much of the prompt.
+/// A prompt that is only a question does not count, because the chat template's own opening is much of it.
 fn is_cold_session(record: &Record) -> bool {
-    let is_session = record.get(Field::TargetTokens).is_some()
-        || record.text(Field::Experiment) == Some("replay");
+    let is_session = record.get(Field::TargetTokens).is_some() || is_replay(record);
     is_session && record.text(Field::Phase) == Some("cold")
 }
 
+fn is_replay(record: &Record) -> bool {
+    record.text(Field::Experiment) == Some("replay")
+}
+
 fn failures(records: &[Record]) -> Option<String> {
-    let mut kinds = BTreeMap::<_, usize>::new();
+    let mut counts = BTreeMap::<_, usize>::new();
     for record in records {
         let kind = match (record.outcome(), record.number(Field::Status)) {
             (Some(Outcome::Error), Some(status @ 300.0..)) => format!("HTTP {status}"),
@@ -160,34 +190,43 @@ fn failures(records: &[Record]) -> Option<String> {
             (Some(Outcome::Truncated), _) => "broken off".into(),
             _ => continue,
         };
-        *kinds.entry(kind).or_default() += 1;
+        *counts.entry(kind).or_default() += 1;
     }
-    let (count, list) = (
-        kinds.values().sum::<usize>(),
-        kinds.iter().map(|(kind, count)| format!("{kind}: {count}")),
-    );
-    let list = list.collect::<Vec<_>>().join(", ");
-    (count > 0).then(|| format!("{count} of {} requests failed ({list}). Errors are in no figure; a stream that broke off counts with its first token.", records.len()))
+    if counts.is_empty() {
+        return None;
+    }
+    let total: usize = counts.values().sum();
+    let kinds: Vec<_> = counts
+        .iter()
+        .map(|(kind, count)| format!("{kind}: {count}"))
+        .collect();
+    Some(format!(
+        "{total} of {} requests failed ({}). \
+         Errors are in no figure; a stream that broke off counts with its first token.",
+        records.len(),
+        kinds.join(", ")
+    ))
 }
 
 fn mixed_models(answers: &[&Record]) -> Option<String> {
     let served: BTreeSet<_> = answers
         .iter()
-        .filter_map(|it| it.entry(Field::Tags, "served_model"))
+        .filter_map(|record| record.entry(Field::Tags, "served_model"))
         .collect();
-    (served.len() > 1).then(|| {
-        format!(
-            "Several models answered: {}.",
-            Vec::from_iter(served).join(", ")
-        )
-    })
+    if served.len() <= 1 {
+        return None;
+    }
+    let names = Vec::from_iter(served).join(", ");
+    Some(format!("Several models answered: {names}."))
 }
 
 fn has_uneven_answers(cell: &Cell) -> bool {
+    if !matches!(cell.labels.experiment.as_str(), "decode" | "concurrency") {
+        return false;
+    }
     let lengths = cell.figures("output_tokens");
-    ["decode", "concurrency"].contains(&cell.labels.experiment.as_str())
-        && lengths
-            .p5
-            .zip(lengths.max)
-            .is_some_and(|(shortest, longest)| shortest < 0.9 * longest)
+    match (lengths.p5, lengths.max) {
+        (Some(short), Some(longest)) => short < 0.9 * longest,
+        _ => false,
+    }
 }

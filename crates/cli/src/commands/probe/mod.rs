@@ -1,18 +1,20 @@
 //! The probe's commands.
 
+mod files;
 mod run;
+mod sink;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use files::{read_log, show_summary};
 use firstink_analysis::start_ms;
-use firstink_probe::{Access, Log, Summary, check_cache, list_models, tokens};
+use firstink_probe::{EndpointArgs, Excerpts, Summary, check_cache, list_models, parse_tokens};
 
-use crate::input::{self, Reading, read_whole};
-use crate::terminal::{Format, Shown};
-use crate::text::decode_utf8;
-use crate::{folder, html};
+use crate::folder;
+use crate::input::{Reading, read_whole};
+use crate::terminal::Format;
 
 /// Run controlled latency experiments against a model's endpoint
 ///
@@ -34,17 +36,17 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Command {
     /// List an endpoint's models
-    Models(Access),
+    Models(EndpointArgs),
     /// Send one request twice, and say whether cached tokens are reported
     Cache {
         /// The model to ask
         #[arg(long)]
         model: String,
         /// About how many prompt tokens. Some models cache nothing under 4,096
-        #[arg(long, value_name = "TOKENS", default_value = "2000", value_parser = tokens)]
+        #[arg(long, value_name = "TOKENS", default_value = "2000", value_parser = parse_tokens)]
         size: u32,
         #[command(flatten)]
-        access: Access,
+        endpoints: EndpointArgs,
     },
     Run(Box<run::Args>),
     /// Sum up saved runs: ours, or the CSV of the coding-agent harness
@@ -69,11 +71,11 @@ enum Command {
     },
 }
 
-/// On one thread, so that no read waits for another to wake.
+/// The probe runs on one thread, so that no read waits for another thread to wake.
 pub fn run(args: Args) -> Result<ExitCode> {
     let runtime = tokio::runtime::LocalRuntime::new()?;
     let status = runtime.block_on(dispatch(args));
-    // A name that is still being looked up must not keep the process.
+    // A name that is still being looked up must not keep the process alive.
     runtime.shutdown_background();
     status
 }
@@ -81,42 +83,27 @@ pub fn run(args: Args) -> Result<ExitCode> {
 async fn dispatch(Args { command, format }: Args) -> Result<ExitCode> {
     match command {
         Command::Run(args) => return run::run(*args, format).await,
-        Command::Models(access) => format.print(&list_models(&access).await?)?,
+        Command::Models(endpoints) => format.print(&list_models(&endpoints).await?)?,
         Command::Cache {
             model,
             size,
-            access,
-        } => format.print(&check_cache(&access, &model, size).await?)?,
-        Command::Lint { log, show_text } => format.print(&read_log(&log)?.lint(show_text))?,
+            endpoints,
+        } => format.print(&check_cache(&endpoints, &model, size).await?)?,
+        Command::Lint { log, show_text } => {
+            let excerpts = if show_text {
+                Excerpts::Shown
+            } else {
+                Excerpts::Hidden
+            };
+            format.print(&read_log(&log)?.lint(excerpts))?;
+        }
         Command::Summarize { files, csv, html } => {
             let files = [files, csv].concat();
             folder::ensure_apart(html.as_deref(), &files)?;
             let mut records = read_whole(&files, &Reading::default())?;
             records.sort_by_key(|record| start_ms(record).map(|ms| (ms * 10.0) as u64));
-            show(&Summary::of(&records), format, html.as_deref())?;
+            show_summary(&Summary::of(&records), format, html.as_deref())?;
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn read_log(path: &Path) -> Result<Log> {
-    let read = || {
-        anyhow::Ok(Log::read(
-            &decode_utf8(&input::bytes(path)?),
-            &path.file_stem().unwrap_or_default().to_string_lossy(),
-        )?)
-    };
-    read().with_context(|| format!("cannot read {}", path.display()))
-}
-
-/// Either is made even if the other fails.
-fn show(summary: &Summary, format: Format, page: Option<&Path>) -> Result<()> {
-    let write = |path| {
-        folder::write_one(
-            path,
-            html::page("Probe results", &summary.document()).as_bytes(),
-        )
-    };
-    let (printed, written) = (format.print(summary), page.map_or(Ok(()), write));
-    written.and(printed)
 }

@@ -1,6 +1,6 @@
+//! `firstink probe run`.
+
 use std::cell::RefCell;
-use std::collections::HashSet;
-use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::rc::Rc;
@@ -8,26 +8,24 @@ use std::time::Duration;
 
 use anyhow::Result;
 use firstink_analysis::parse_duration;
-use firstink_core::{Field, Outcome, Record};
+use firstink_core::Outcome;
 use firstink_net::Outbox;
-use firstink_probe::{Access, Plan, Row, Settings, Summary};
-use indicatif::ProgressBar;
+use firstink_probe::{EndpointArgs, Log, Plan, Settings, Summary};
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-use super::{read_log, show};
+use super::files::{read_log, show_summary};
+use super::sink::{RunResults, Sink};
 use crate::commands::collector;
 use crate::record_file::RecordFile;
-use crate::terminal::{Format, printable, progress};
+use crate::terminal::{Format, progress};
 use crate::{folder, server};
 
 /// How long the last records get to reach the collector.
-const FLUSH_WITHIN: Duration = Duration::from_secs(10);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// As a shell reports Ctrl-C.
+/// The exit status with which a shell reports Ctrl-C.
 const INTERRUPTED: u8 = 130;
-
-const MAX_COMPLAINTS: usize = 10;
 
 /// Run experiments, and end with their summary
 ///
@@ -37,7 +35,7 @@ const MAX_COMPLAINTS: usize = 10;
 #[group(skip)]
 pub struct Args {
     #[command(flatten)]
-    access: Access,
+    endpoints: EndpointArgs,
     #[command(flatten)]
     settings: Settings,
     /// Print the planned requests and prompt tokens, and send nothing
@@ -60,150 +58,124 @@ pub struct Args {
     collector: Option<String>,
 }
 
-/// Where rows go.
-struct Keeper {
-    file: Option<RecordFile>,
-    outbox: Option<Outbox>,
-    records: Vec<Record>,
-    complaints: HashSet<String>,
-    has_lost_a_model: bool,
-}
-
 pub async fn run(args: Args, format: Format) -> Result<ExitCode> {
-    let logs = args
-        .settings
-        .log
-        .iter()
-        .map(|path| read_log(path))
-        .collect::<Result<Vec<_>>>()?;
-    let mut allowed = args.max_requests.unwrap_or(usize::MAX);
-    let make_plan =
-        |most| Plan::new(&args.access, &args.settings, &logs).map(|plan| plan.capped(most));
-    let (mut plan, collector) = (
-        make_plan(allowed)?,
-        args.collector.as_deref().map(collector).transpose()?,
-    );
-    if args.dry_run {
-        return format.print(&plan.outline()).map(|()| ExitCode::SUCCESS);
+    let mut logs = Vec::new();
+    for path in &args.settings.log {
+        logs.push(read_log(path)?);
     }
+    let mut requests_left = args.max_requests.unwrap_or(usize::MAX);
+    let mut plan = make_plan(&args, &logs, requests_left)?;
+    let collector = args.collector.as_deref().map(collector).transpose()?;
+    if args.dry_run {
+        format.print(&plan.outline())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+
     folder::ensure_apart(args.out.as_deref(), &args.settings.log)?;
     let file = args.out.as_deref().map(RecordFile::append_to).transpose()?;
     folder::ensure_apart(
         args.html.as_deref(),
         args.settings.log.iter().chain(&args.out),
     )?;
-    let keeper = Keeper {
-        file,
-        outbox: collector.map(Outbox::start),
-        records: Vec::new(),
-        complaints: HashSet::new(),
-        has_lost_a_model: false,
-    };
-    let (keeper, stop, signal) = (
-        Rc::new(RefCell::new(keeper)),
-        CancellationToken::new(),
-        server::stop_signal()?,
-    );
-    let guard = stop.clone().drop_guard();
-    tokio::spawn(async move { (signal.await, drop(guard)) });
+    let outbox = collector.map(Outbox::start);
+    let sink = Rc::new(RefCell::new(Sink::new(file, outbox.clone())));
+    let stop = cancel_on_stop_signal()?;
     server::allow_many_files();
+
     let mut is_first_run = true;
     loop {
         let start = Instant::now();
-        let kept = run_once(plan, &stop, &keeper).await;
-        let (records, outbox) = Some(keeper.borrow_mut())
-            .map(|mut it| (it.records.split_off(0), it.outbox.clone()))
-            .unwrap_or_default();
-        let shown = show(&Summary::of(&records), format, args.html.as_deref());
-        let unsent = if let Some(outbox) = outbox {
-            outbox.flush(FLUSH_WITHIN).await
-        } else {
-            0
+        let sent = run_once(plan, &stop, &sink).await;
+        let results = sink.borrow_mut().take_results();
+        // Even a run that has failed gets its summary, and sends its records on.
+        let shown = show_summary(&Summary::of(&results.records), format, args.html.as_deref());
+        let unsent = match &outbox {
+            Some(outbox) => outbox.flush(FLUSH_TIMEOUT).await,
+            None => 0,
         };
-        kept.and(shown)?;
-        allowed -= records.len();
-        let was_cut_short = stop.is_cancelled();
-        let has_lost_a_model = std::mem::take(&mut keeper.borrow_mut().has_lost_a_model);
+        sent?;
+        shown?;
+
+        requests_left -= results.records.len();
+        let was_interrupted = stop.is_cancelled();
         // A refusal in a later run may be an outage, which is what the repeats are there to see.
-        let is_set_up_wrong = has_lost_a_model && is_first_run;
-        is_first_run = false;
-        let interval = args.every.filter(|_| allowed > 0 && !is_set_up_wrong);
-        let next = interval.map(|every| start + every);
-        if let Some(next) = next
-            && stop.run_until_cancelled(sleep_until(next)).await.is_some()
+        let is_misconfigured = is_first_run && results.has_refused_model;
+        if let Some(interval) = args.every
+            && requests_left > 0
+            && !is_misconfigured
         {
-            plan = make_plan(allowed)?;
-            continue;
+            let waited = stop
+                .run_until_cancelled(sleep_until(start + interval))
+                .await;
+            if waited.is_some() {
+                plan = make_plan(&args, &logs, requests_left)?;
+                is_first_run = false;
+                continue;
+            }
         }
+
         if unsent > 0 {
             eprintln!(
                 "{unsent} records did not reach the collector. `firstink import` can send the file of --out."
             );
         }
-        let has_failed = unsent > 0
-            || has_lost_a_model
-            || records
-                .iter()
-                .all(|record| record.outcome() != Some(Outcome::Completed));
-        return Ok(ExitCode::from(if was_cut_short {
-            INTERRUPTED
+        let status = if was_interrupted {
+            ExitCode::from(INTERRUPTED)
+        } else if unsent > 0 || has_failed(&results) {
+            ExitCode::FAILURE
         } else {
-            has_failed.into()
-        }));
+            ExitCode::SUCCESS
+        };
+        return Ok(status);
     }
 }
 
-async fn run_once(
-    plan: Plan,
-    stop: &CancellationToken,
-    keeper: &Rc<RefCell<Keeper>>,
-) -> Result<()> {
+fn make_plan(args: &Args, logs: &[Log], max_requests: usize) -> Result<Plan> {
+    let plan = Plan::new(&args.endpoints, &args.settings, logs)?;
+    Ok(plan.capped(max_requests))
+}
+
+fn cancel_on_stop_signal() -> Result<CancellationToken> {
+    let signal = server::stop_signal()?;
+    let stop = CancellationToken::new();
+    let trigger = stop.clone();
+    tokio::spawn(async move {
+        signal.await;
+        trigger.cancel();
+    });
+    Ok(stop)
+}
+
+async fn run_once(plan: Plan, stop: &CancellationToken, sink: &Rc<RefCell<Sink>>) -> Result<()> {
     let outline = plan.outline();
     eprintln!(
         "Sending {} requests with about {} prompt tokens.",
         outline.requests, outline.prompt_tokens
     );
-    outline.arms.iter().for_each(|arm| eprintln!("{arm}"));
+    for arm in &outline.arms {
+        eprintln!("{arm}");
+    }
     if outline.over_the_cap > 0 {
         eprintln!(
             "--max-requests leaves out the last {} of the plan.",
             outline.over_the_cap
         );
     }
-    let (bar, keeper) = (progress(outline.requests as u64), keeper.clone());
-    let ran = plan.run(stop, {
+    let bar = progress(outline.requests as u64);
+    let on_row = {
         let bar = bar.clone();
-        move |row| keeper.borrow_mut().keep(row, &bar)
-    });
-    let ran = ran.await;
+        let sink = sink.clone();
+        move |row| sink.borrow_mut().add(row, &bar)
+    };
+    let result = plan.run(stop, on_row).await;
     bar.finish_and_clear();
-    Ok(ran?)
+    Ok(result?)
 }
 
-impl Keeper {
-    fn keep(&mut self, row: Row, bar: &ProgressBar) -> io::Result<()> {
-        let written = self
-            .file
-            .as_mut()
-            .map_or(Ok(()), |file| file.add(&row.record));
-        self.outbox
-            .iter()
-            .for_each(|outbox| outbox.add(&row.record));
-        let [experiment, channel] =
-            [Field::Experiment, Field::Channel].map(|it| row.record.text(it).unwrap_or_default());
-        if let Some(complaint) = row.complaint.map(|it| format!("{channel}: {it}"))
-            && (self.complaints.len() < MAX_COMPLAINTS || row.notice.is_some())
-            && self.complaints.insert(complaint.clone())
-        {
-            bar.suspend(|| eprintln!("{complaint}"));
-        }
-        if let Some(notice) = row.notice {
-            bar.suspend(|| eprintln!("{channel}: {}", printable(&notice)));
-        }
-        self.has_lost_a_model |= row.ends_its_model;
-        bar.set_message(experiment.to_owned());
-        bar.inc(1);
-        self.records.push(row.record);
-        written
-    }
+fn has_failed(results: &RunResults) -> bool {
+    let has_answer = results
+        .records
+        .iter()
+        .any(|record| record.outcome() == Some(Outcome::Completed));
+    results.has_refused_model || !has_answer
 }
