@@ -1,9 +1,8 @@
 //! Output for people: headings, sentences and tables, as plain text or as Markdown. `html` makes a page of it.
 
 use comfy_table::{CellAlignment, presets};
-use firstink_analysis::{Metric, fixed};
 
-use crate::html::Plot;
+use crate::plot::Plot;
 use crate::terminal::printable;
 
 #[derive(Default)]
@@ -15,7 +14,7 @@ pub enum Block {
     /// A title, and the lines under it.
     Section(String, Vec<String>),
     Table(Table),
-    /// Only a page shows them.
+    /// Plots appear only in HTML.
     Plots(Vec<Plot>),
 }
 
@@ -25,12 +24,27 @@ pub struct Table {
 }
 
 impl Document {
-    pub fn heading(self, text: &str) -> Self {
-        self.unless_empty(Block::Heading, text)
+    pub fn heading(mut self, text: &str) -> Self {
+        if !text.is_empty() {
+            self.0.push(Block::Heading(printable(text)));
+        }
+        self
     }
 
-    pub fn paragraph(self, text: impl AsRef<str>) -> Self {
-        self.unless_empty(Block::Paragraph, text.as_ref())
+    pub fn paragraph(mut self, text: impl AsRef<str>) -> Self {
+        let text = text.as_ref();
+        if !text.is_empty() {
+            self.0.push(Block::Paragraph(printable(text)));
+        }
+        self
+    }
+
+    pub fn paragraph_if(self, condition: bool, text: impl AsRef<str>) -> Self {
+        if condition {
+            self.paragraph(text)
+        } else {
+            self
+        }
     }
 
     pub fn plots(mut self, plots: Vec<Plot>) -> Self {
@@ -38,31 +52,30 @@ impl Document {
         self
     }
 
-    /// One without lines is left out.
+    /// Adds a section, unless it has no lines.
     pub fn section(
         mut self,
         title: &str,
         lines: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Self {
-        let lines = cleaned(lines);
-        self.0
-            .extend((!lines.is_empty()).then(|| Block::Section(printable(title), lines)));
+        let lines = all_printable(lines);
+        if !lines.is_empty() {
+            self.0.push(Block::Section(printable(title), lines));
+        }
         self
     }
 
-    /// One without rows is left out.
+    /// Adds a table, unless it has no rows.
     pub fn table(
         mut self,
         header: impl IntoIterator<Item = impl AsRef<str>>,
         rows: impl IntoIterator<Item = Vec<String>>,
     ) -> Self {
-        let rows: Vec<_> = rows.into_iter().map(cleaned).collect();
-        self.0.extend((!rows.is_empty()).then(|| {
-            Block::Table(Table {
-                header: cleaned(header),
-                rows,
-            })
-        }));
+        let rows: Vec<_> = rows.into_iter().map(all_printable).collect();
+        if !rows.is_empty() {
+            let header = all_printable(header);
+            self.0.push(Block::Table(Table { header, rows }));
+        }
         self
     }
 
@@ -81,24 +94,18 @@ impl Document {
 
     pub fn markdown(&self) -> String {
         self.join(|block| match block {
-            Block::Heading(title) => format!("### {}", escaped(title)),
-            Block::Paragraph(text) => escaped(text),
+            Block::Heading(title) => format!("### {}", escape_markdown(title)),
+            Block::Paragraph(text) => escape_markdown(text),
             Block::Section(title, lines) => {
                 let items: String = lines
                     .iter()
-                    .map(|line| format!("\n- {}", escaped(line)))
+                    .map(|line| format!("\n- {}", escape_markdown(line)))
                     .collect();
-                format!("### {}\n{items}", escaped(title))
+                format!("### {}\n{items}", escape_markdown(title))
             }
             Block::Table(table) => table.markdown(),
             Block::Plots(_) => String::new(),
         })
-    }
-
-    fn unless_empty(mut self, block: fn(String) -> Block, text: &str) -> Self {
-        self.0
-            .extend((!text.is_empty()).then(|| block(printable(text))));
-        self
     }
 
     fn join(&self, write: impl Fn(&Block) -> String) -> String {
@@ -112,8 +119,8 @@ impl Document {
 }
 
 impl Table {
-    /// The columns that hold only figures are set flush right.
-    pub fn are_figures(&self) -> impl Iterator<Item = bool> {
+    /// Says of each column whether it holds only figures. Such a column is aligned to the right.
+    pub fn numeric_columns(&self) -> impl Iterator<Item = bool> {
         let is_figure = |cell: &str| {
             cell.replace(" to ", "")
                 .chars()
@@ -129,55 +136,43 @@ impl Table {
             .load_style(presets::NOTHING)
             .set_header(&self.header)
             .add_rows(&self.rows);
-        for (column, _) in table
-            .column_iter_mut()
-            .zip(self.are_figures())
-            .filter(|(_, are_figures)| *are_figures)
-        {
-            column.set_cell_alignment(CellAlignment::Right);
+        for (column, is_numeric) in table.column_iter_mut().zip(self.numeric_columns()) {
+            if is_numeric {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
         }
         table.trim_fmt()
     }
 
     fn markdown(&self) -> String {
-        let line = |cells: &Vec<String>| {
-            format!(
-                "| {} |",
-                cells
-                    .iter()
-                    .map(|it| escaped(it))
-                    .collect::<Vec<_>>()
-                    .join(" | ")
-            )
-        };
-        let rule: String = self
-            .are_figures()
-            .map(|are_figures| if are_figures { "--:|" } else { "---|" })
-            .collect();
-        [line(&self.header), format!("|{rule}")]
-            .into_iter()
-            .chain(self.rows.iter().map(line))
-            .collect::<Vec<_>>()
-            .join("\n")
+        let mut rule = String::from("|");
+        for is_numeric in self.numeric_columns() {
+            rule += if is_numeric { "--:|" } else { "---|" };
+        }
+        let mut lines = vec![markdown_row(&self.header), rule];
+        lines.extend(self.rows.iter().map(|row| markdown_row(row)));
+        lines.join("\n")
     }
 }
 
-fn cleaned(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+fn markdown_row(cells: &[String]) -> String {
+    let cells: Vec<_> = cells.iter().map(|cell| escape_markdown(cell)).collect();
+    format!("| {} |", cells.join(" | "))
+}
+
+fn all_printable(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
     texts
         .into_iter()
         .map(|text| printable(text.as_ref()))
         .collect()
 }
 
-/// A label must become no markup, link or mention in a pull request's comment.
-fn escaped(text: &str) -> String {
+/// Keeps a label from turning into markup, a link or a mention in a pull request's comment.
+/// `&#8203;` is a space of no width.
+fn escape_markdown(text: &str) -> String {
     let letters: Vec<_> = text.chars().collect();
-    let is_in_word = |at: usize| {
-        at > 0
-            && [at - 1, at + 1]
-                .iter()
-                .all(|&at| letters.get(at).is_some_and(|it| it.is_alphanumeric()))
-    };
+    let is_alphanumeric = |at: usize| letters.get(at).is_some_and(|it| it.is_alphanumeric());
+    let is_in_word = |at: usize| at > 0 && is_alphanumeric(at - 1) && is_alphanumeric(at + 1);
     let write = |(at, &letter): (usize, &char)| match letter {
         '@' | '#' => format!("{letter}&#8203;"),
         ':' if letters[at..].starts_with(&[':', '/', '/']) => ":&#8203;".into(),
@@ -193,55 +188,4 @@ fn escaped(text: &str) -> String {
     } else {
         text
     }
-}
-
-/// With one decimal, or a dash.
-pub fn figure(value: Option<f64>) -> String {
-    value.map_or("-".into(), |value| fixed(value, 1))
-}
-
-pub fn percent(share: Option<f64>) -> String {
-    share.map_or("-".into(), |share| fixed(share * 100.0, 1) + "%")
-}
-
-/// A value of the metric with this name.
-pub fn measure(metric: &str, value: Option<f64>) -> String {
-    if metric.parse().is_ok_and(Metric::is_share) {
-        percent(value)
-    } else {
-        figure(value)
-    }
-}
-
-/// Marks a figure that is only a lower bound.
-pub fn bounded(text: String, is_lower_bound: bool) -> String {
-    if is_lower_bound {
-        format!("≥{text}")
-    } else {
-        text
-    }
-}
-
-/// Gives a figure that is above zero its sign too.
-pub fn signed(text: String) -> String {
-    let is_above_zero = !text.starts_with('-') && text.contains(|it| matches!(it, '1'..='9'));
-    if is_above_zero {
-        format!("+{text}")
-    } else {
-        text
-    }
-}
-
-/// An end is `None` if it is not known.
-pub fn interval(low: Option<String>, high: Option<String>) -> Option<String> {
-    match (low, high) {
-        (Some(low), Some(high)) => Some(format!("{low} to {high}")),
-        (Some(low), None) => Some(format!("≥{low}")),
-        (None, Some(high)) => Some(format!("≤{high}")),
-        (None, None) => None,
-    }
-}
-
-pub fn label(value: &Option<String>) -> String {
-    value.clone().unwrap_or_else(|| "(none)".into())
 }

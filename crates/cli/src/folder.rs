@@ -12,7 +12,7 @@ pub fn write(files: &[File], dir: &Path) -> Result<()> {
         .try_for_each(|file| write_one(&dir.join(file.path), file.bytes))
 }
 
-/// Keeps an output from landing on one of the command's other files.
+/// Fails if `output` is one of the command's other files, which it would overwrite.
 pub fn ensure_apart<'a>(
     output: Option<&Path>,
     others: impl IntoIterator<Item = &'a PathBuf>,
@@ -30,9 +30,9 @@ pub fn ensure_apart<'a>(
 }
 
 pub fn write_one(path: &Path, bytes: &[u8]) -> Result<()> {
-    let written = path
-        .parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(path, bytes));
-    written.with_context(|| format!("cannot write {}", path.display()))
+    let context = || format!("cannot write {}", path.display());
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).with_context(context)?;
+    }
+    fs::write(path, bytes).with_context(context)
 }

@@ -6,12 +6,14 @@ mod folder;
 mod follow;
 mod html;
 mod input;
+mod output;
 mod parquet_file;
 mod parts;
+mod plot;
 mod record_file;
+mod render;
 mod server;
 mod settings;
-mod shown;
 mod spreadsheet;
 mod terminal;
 mod text;
@@ -59,31 +61,36 @@ enum Command {
 const CANNOT_RUN: u8 = 2;
 
 fn main() -> ExitCode {
+    start_logging();
+    match run(Command::parse()) {
+        Ok(status) => status,
+        // The program that reads the output, such as `head`, has closed it on purpose.
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", escape_controls(&format!("{error:#}")));
+            ExitCode::from(CANNOT_RUN)
+        }
+    }
+}
+
+/// Logs to standard error: as text on a terminal, and otherwise as JSON.
+fn start_logging() {
     // A log that cannot be written, as on a full disk, must not take the process down.
     let log = tracing_subscriber::fmt()
         .with_writer(io::stderr)
         .with_ansi(false)
         .log_internal_errors(false);
     if io::stderr().is_terminal() {
-        log.init()
+        log.init();
     } else {
-        log.json().flatten_event(true).init()
+        log.json().flatten_event(true).init();
     }
-    match run(Command::parse()) {
-        Ok(status) => status,
-        // Whoever reads the output, such as `head`, has had enough.
-        Err(error)
-            if error
-                .downcast_ref::<io::Error>()
-                .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            eprintln!("error: {}", escape_controls(&format!("{error:#}")));
-            ExitCode::from(CANNOT_RUN)
-        }
-    }
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {

@@ -11,12 +11,12 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::parser::parse_message_type;
 
-/// So many records are held in memory at one time.
+/// The size of a row group. This many records are held in memory at one time.
 const ROWS_IN_A_GROUP: usize = 10_000;
 
 pub struct ParquetFile<W: Write + Send> {
     writer: SerializedFileWriter<W>,
-    waiting: Vec<Record>,
+    buffered: Vec<Record>,
 }
 
 impl<W: Write + Send> ParquetFile<W> {
@@ -26,19 +26,19 @@ impl<W: Write + Send> ParquetFile<W> {
         let properties = WriterProperties::builder().set_compression(Compression::SNAPPY);
         Ok(Self {
             writer: SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))?,
-            waiting: Vec::new(),
+            buffered: Vec::new(),
         })
     }
 
     pub fn add(&mut self, record: Record) -> Result<()> {
-        if self.waiting.len() == ROWS_IN_A_GROUP {
+        if self.buffered.len() == ROWS_IN_A_GROUP {
             self.write_group()?;
         }
-        self.waiting.push(record);
+        self.buffered.push(record);
         Ok(())
     }
 
-    /// Without this the file has no footer, and no program takes it for whole.
+    /// Writes the last records and the footer, without which no program reads the file.
     pub fn finish(mut self) -> Result<()> {
         self.write_group()?;
         self.writer.close()?;
@@ -46,7 +46,7 @@ impl<W: Write + Send> ParquetFile<W> {
     }
 
     fn write_group(&mut self) -> Result<()> {
-        let records = std::mem::take(&mut self.waiting);
+        let records = std::mem::take(&mut self.buffered);
         let mut group = self.writer.next_row_group()?;
         for &field in Field::ALL {
             let column = group.next_column()?.context("the schema lacks a field")?;

@@ -9,14 +9,14 @@ use firstink_core::{Field, Record, Value};
 use firstink_formats::{escape_controls, text_cell};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Lines {
+pub enum LineFormat {
     /// One JSON object on each line
     Jsonl,
     /// One column for each field; maps and lists as JSON
     Csv,
 }
 
-impl Lines {
+impl LineFormat {
     pub fn header(self) -> io::Result<Vec<u8>> {
         if self == Self::Csv {
             csv_line(Field::ALL.iter().map(|field| field.name().into()))
@@ -52,68 +52,77 @@ fn csv_line(cells: impl Iterator<Item = String>) -> io::Result<Vec<u8>> {
 pub struct RecordFile {
     file: File,
     path: PathBuf,
-    lines: Lines,
+    format: LineFormat,
 }
 
 impl RecordFile {
-    /// What the file holds already is kept.
+    /// Opens or creates a file, and keeps what it holds already.
     pub fn append_to(path: &Path) -> Result<Self> {
         Self::open(path).with_context(|| format!("cannot write {}", path.display()))
     }
 
     fn open(path: &Path) -> Result<Self> {
-        let lines = if path
+        let format = if path
             .extension()
             .is_some_and(|it| it.eq_ignore_ascii_case("csv"))
         {
-            Lines::Csv
+            LineFormat::Csv
         } else {
-            Lines::Jsonl
+            LineFormat::Jsonl
         };
-        path.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let (mut file, header) = (
-            File::options()
-                .read(true)
-                .append(true)
-                .create(true)
-                .open(path)?,
-            lines.header()?,
-        );
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        let mut file = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path)?;
         if file.metadata()?.len() == 0 {
-            file.write_all(&header)?;
+            file.write_all(&format.header()?)?;
         } else {
-            let (mut first, mut last) = (Vec::new(), [0]);
-            BufReader::new(&file).read_until(b'\n', &mut first)?;
-            let is_ours = match lines {
-                Lines::Csv => {
-                    first
-                        .strip_prefix("\u{feff}".as_bytes())
-                        .unwrap_or(&first)
-                        .trim_ascii()
-                        == header.trim_ascii()
-                }
-                Lines::Jsonl => serde_json::from_slice::<serde_json::Value>(&first)
-                    .is_ok_and(|it| it["v"].is_number()),
-            };
             ensure!(
-                is_ours,
+                starts_as(&file, format)?,
                 "it holds something else, or other columns, so rows cannot be added; name a new file"
             );
-            file.seek(SeekFrom::End(-1))
-                .and_then(|_| file.read_exact(&mut last))?;
-            file.write_all(if last == *b"\n" { b"" } else { b"\n" })?;
+            end_last_line(&mut file)?;
         }
         Ok(Self {
             file,
             path: path.into(),
-            lines,
+            format,
         })
     }
 
     pub fn add(&mut self, record: &Record) -> io::Result<()> {
-        let written = self.file.write_all(&self.lines.line(record)?);
+        let written = self.file.write_all(&self.format.line(record)?);
         written.map_err(|error| {
             io::Error::other(format!("cannot write {}: {error}", self.path.display()))
         })
     }
+}
+
+/// Whether a file's first line is one that we would have written in this format.
+fn starts_as(file: &File, format: LineFormat) -> io::Result<bool> {
+    let mut line = Vec::new();
+    BufReader::new(file).read_until(b'\n', &mut line)?;
+    Ok(match format {
+        LineFormat::Csv => {
+            let without_bom = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
+            without_bom.trim_ascii() == format.header()?.trim_ascii()
+        }
+        LineFormat::Jsonl => serde_json::from_slice::<serde_json::Value>(&line)
+            .is_ok_and(|record| record["v"].is_number()),
+    })
+}
+
+/// Adds a line break to a file that does not end in one.
+fn end_last_line(file: &mut File) -> io::Result<()> {
+    let mut last = [0];
+    file.seek(SeekFrom::End(-1))?;
+    file.read_exact(&mut last)?;
+    if last != *b"\n" {
+        file.write_all(b"\n")?;
+    }
+    Ok(())
 }

@@ -15,7 +15,8 @@ pub const DEFAULT_ADDRESS: &str = "127.0.0.1:4747";
 /// Connections that may wait to be accepted. The usual 128 drops some of a burst.
 const BACKLOG: u32 = 4096;
 
-/// A stream takes a descriptor or two, and the soft limit is often 1,024. If it stays there, an error says so in time.
+/// Raises the limit on open files. A stream takes a descriptor or two, and the soft limit is often 1,024.
+/// A failure is ignored here, because an error is reported later if the limit is reached.
 pub fn allow_many_files() {
     let _ = rlimit::increase_nofile_limit(u64::MAX);
 }
@@ -26,23 +27,33 @@ pub fn bind(address: &str) -> Result<TcpListener> {
     let addresses = addresses.with_context(|| {
         format!("--listen {address:?} is not a host and a port, such as {DEFAULT_ADDRESS}")
     })?;
-    let listen = |address: SocketAddr| {
-        let socket = if address.is_ipv4() {
-            TcpSocket::new_v4()
-        } else {
-            TcpSocket::new_v6()
-        }?;
-        socket.set_reuseaddr(cfg!(unix))?;
-        socket.bind(address)?;
-        socket.listen(BACKLOG)?.into_std()
+    listen_on_first(addresses)
+        .with_context(|| format!("cannot listen on {address}; choose another --listen"))
+}
+
+/// A name can have several addresses. This takes the first that works, or else returns the first error.
+fn listen_on_first(addresses: impl Iterator<Item = SocketAddr>) -> io::Result<TcpListener> {
+    let mut first_error = None;
+    for address in addresses {
+        match listen(address) {
+            Ok(listener) => return Ok(listener),
+            Err(error) => {
+                first_error.get_or_insert(error);
+            }
+        }
+    }
+    Err(first_error.unwrap_or_else(|| io::ErrorKind::AddrNotAvailable.into()))
+}
+
+fn listen(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = if address.is_ipv4() {
+        TcpSocket::new_v4()?
+    } else {
+        TcpSocket::new_v6()?
     };
-    // A name can have several addresses, of which the first that works is taken.
-    let mut tries = addresses.map(listen);
-    let first = tries
-        .next()
-        .unwrap_or(Err(io::ErrorKind::AddrNotAvailable.into()));
-    let listener = first.or_else(|error| tries.find_map(Result::ok).ok_or(error));
-    listener.with_context(|| format!("cannot listen on {address}; choose another --listen"))
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    socket.listen(BACKLOG)?.into_std()
 }
 
 pub fn is_on_loopback(listener: &TcpListener) -> io::Result<bool> {
@@ -67,14 +78,12 @@ pub fn start(listener: TcpListener, router: Router, lifetime: &Lifetime) {
     });
 }
 
-/// SIGTERM or Ctrl-C, from this call on.
+/// Returns a future that ends at the first SIGTERM or Ctrl-C after this call.
 #[cfg(unix)]
 pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (
-        signal(SignalKind::interrupt())?,
-        signal(SignalKind::terminate())?,
-    );
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut terminate = signal(SignalKind::terminate())?;
     Ok(async move {
         tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
     })

@@ -18,16 +18,14 @@ pub struct Settings {
 
 impl Settings {
     pub fn read(&self) -> Result<Config> {
-        Ok(self
-            .config
-            .as_deref()
-            .map(read)
-            .transpose()?
-            .unwrap_or_default())
+        match &self.config {
+            Some(path) => read(path),
+            None => Ok(Config::default()),
+        }
     }
 }
 
-/// A path in the file counts from the file's folder.
+/// A relative path in the file is taken as relative to the file's folder.
 fn read(path: &Path) -> Result<Config> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
     let file = decode_utf8(&bytes);
@@ -42,26 +40,26 @@ fn read(path: &Path) -> Result<Config> {
             path.display()
         );
     }
-    let mut config: Config = toml::from_str(text).map_err(|error| {
-        // The parser's own message quotes the line, which may hold a token.
-        let line = text[..error.span().map_or(0, |span| span.start)]
-            .matches('\n')
-            .count()
-            + 1;
-        let is_secret = text
-            .lines()
-            .nth(line - 1)
-            .is_some_and(|line| line.contains("_tokens"));
-        let cause = if is_secret {
-            "tokens are written as a list: read_tokens = [\"…\"]"
-        } else {
-            error.message()
-        };
-        anyhow!("{}, line {line}: {cause}", path.display())
-    })?;
-    let is_a_path = |db: &&mut PathBuf| !db.as_os_str().is_empty() && !Store::is_address(db);
-    if let Some(db) = config.db.as_mut().filter(is_a_path) {
+    let mut config: Config =
+        toml::from_str(text).map_err(|error| parse_error(path, text, &error))?;
+    if let Some(db) = &mut config.db
+        && !db.as_os_str().is_empty()
+        && !Store::is_address(&db)
+    {
         *db = path.parent().unwrap_or(path).join(&db);
     }
     Ok(config)
+}
+
+/// The parser's full message is not used, because it quotes the line, which may hold a token.
+fn parse_error(path: &Path, text: &str, error: &toml::de::Error) -> anyhow::Error {
+    let offset = error.span().map_or(0, |span| span.start);
+    let line_index = text[..offset].matches('\n').count();
+    let line = text.lines().nth(line_index).unwrap_or_default();
+    let cause = if line.contains("_tokens") {
+        "tokens are written as a list: read_tokens = [\"…\"]"
+    } else {
+        error.message()
+    };
+    anyhow!("{}, line {}: {cause}", path.display(), line_index + 1)
 }

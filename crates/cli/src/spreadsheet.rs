@@ -10,37 +10,42 @@ use serde_json::Value;
 /// A row: each column's name with its cell.
 pub type Cells = IndexMap<String, String>;
 
-/// A cell for each member. One of an inner object goes by both names, and a label of `group` by its own.
+/// Flattens an object into one cell for each member.
+///
+/// The member `b` of an inner object `a` gets the column `a_b`. The labels in `group` keep their own names.
 pub fn cells(object: &impl Serialize) -> Cells {
-    fn add(cells: &mut Cells, name: String, json: Value) {
-        match json {
-            Value::Object(members) => members.into_iter().for_each(|(key, json)| {
-                add(
-                    cells,
-                    if ["", "group"].contains(&name.as_str()) {
-                        key
-                    } else {
-                        format!("{name}_{key}")
-                    },
-                    json,
-                )
-            }),
-            Value::Null => drop(cells.entry(name).or_default()),
-            Value::String(text) => drop(cells.insert(name, text_cell(&text))),
-            other => drop(cells.insert(name, escape_controls(&other.to_string()).into_owned())),
+    let mut cells = Cells::new();
+    flatten_into(&mut cells, String::new(), serde_json::json!(object));
+    cells
+}
+
+fn flatten_into(cells: &mut Cells, name: String, json: Value) {
+    match json {
+        Value::Object(members) => {
+            for (key, member) in members {
+                let column = match name.as_str() {
+                    "" | "group" => key,
+                    _ => format!("{name}_{key}"),
+                };
+                flatten_into(cells, column, member);
+            }
+        }
+        Value::Null => {
+            cells.entry(name).or_default();
+        }
+        Value::String(text) => {
+            cells.insert(name, text_cell(&text));
+        }
+        other => {
+            cells.insert(name, escape_controls(&other.to_string()).into_owned());
         }
     }
-    let mut cells = Cells::new();
-    add(&mut cells, String::new(), serde_json::json!(object));
-    cells
 }
 
 /// The header names every column that a row has.
 pub fn write_rows(out: impl Write, rows: &[Cells]) -> io::Result<()> {
-    let (mut out, names) = (
-        csv::Writer::from_writer(out),
-        rows.iter().flat_map(Cells::keys).collect::<IndexSet<_>>(),
-    );
+    let mut out = csv::Writer::from_writer(out);
+    let names: IndexSet<_> = rows.iter().flat_map(Cells::keys).collect();
     if !rows.is_empty() {
         write_row(&mut out, names.iter().map(|name| text_cell(name)))?;
     }

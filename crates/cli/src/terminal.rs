@@ -1,48 +1,13 @@
-//! Output for a person at a terminal, or for a program.
+//! Progress bars, and text that is safe to print on a terminal.
 
-use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use anyhow::Result;
-use firstink_formats::{escape_controls, is_control};
+use firstink_formats::is_control;
 use firstink_store::Options;
 use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
 
-use crate::document::Document;
-use crate::spreadsheet::{Cells, write_rows};
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub enum Format {
-    #[default]
-    Table,
-    Json,
-    Csv,
-    Markdown,
-}
-
-/// A command's result. Its JSON is the whole of it.
-pub trait Shown: Serialize {
-    fn document(&self) -> Document;
-
-    /// The rows of its CSV.
-    fn rows(&self) -> Vec<Cells>;
-}
-
-impl Format {
-    pub fn print(self, result: &impl Shown) -> Result<()> {
-        let text = match self {
-            Self::Table => result.document().text(),
-            Self::Markdown => result.document().markdown(),
-            Self::Json => escape_controls(&serde_json::to_string_pretty(result)?).into_owned(),
-            Self::Csv => return Ok(write_rows(io::stdout(), &result.rows())?),
-        };
-        Ok(writeln!(io::stdout(), "{text}")?)
-    }
-}
-
-/// On standard error, if that is a terminal.
+/// Starts a progress bar on standard error. It is hidden unless that is a terminal.
 pub fn progress(length: u64) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len}, about {eta} left  {wide_msg}");
     let bar =
@@ -51,58 +16,60 @@ pub fn progress(length: u64) -> ProgressBar {
     bar
 }
 
-/// A bar that shows only for long work, and goes when that is done.
+/// A progress bar that appears only for work of at least `min_total` units, and is cleared when the work is done.
 pub struct Progress {
     unit: &'static str,
-    least: usize,
+    min_total: usize,
     bar: Mutex<Option<ProgressBar>>,
 }
 
 impl Progress {
-    pub fn new(unit: &'static str, least: usize) -> Self {
+    pub fn new(unit: &'static str, min_total: usize) -> Self {
         Self {
             unit,
-            least,
+            min_total,
             bar: Mutex::default(),
         }
     }
 
-    /// The options of a store whose long work is shown on a terminal.
+    /// Returns options with which a store shows its long work on the terminal.
     pub fn for_store() -> Options {
         let progress = Self::new("", 50_000);
         Options {
-            progress: Arc::new(move |task, done, all| progress.set_task(task, done, all)),
+            progress: Arc::new(move |task, done, total| progress.set_task(task, done, total)),
             ..Options::default()
         }
     }
 
-    pub fn set(&self, done: usize, all: usize) {
-        self.set_task(self.unit, done, all);
+    pub fn set(&self, done: usize, total: usize) {
+        self.set_task(self.unit, done, total);
     }
 
-    fn set_task(&self, task: &'static str, done: usize, all: usize) {
+    fn set_task(&self, task: &'static str, done: usize, total: usize) {
         let mut bar = self.bar.lock().unwrap_or_else(PoisonError::into_inner);
-        if all < self.least || done >= all {
-            return bar.take().iter().for_each(ProgressBar::finish_and_clear);
+        if total < self.min_total || done >= total {
+            if let Some(bar) = bar.take() {
+                bar.finish_and_clear();
+            }
+            return;
         }
         let bar = bar.get_or_insert_with(|| progress(0).with_message(task));
-        if bar.length() != Some(all as u64) {
-            bar.set_length(all as u64);
+        if bar.length() != Some(total as u64) {
+            bar.set_length(total as u64);
         }
         bar.set_position(done as u64);
     }
 }
 
-/// Any page can send labels, and a control character in one would steer the terminal.
+/// Escapes control characters. Any page can send labels, and such a character in one could control the terminal.
 pub fn printable(label: &str) -> String {
-    label
-        .chars()
-        .map(|c| {
-            if is_control(c) {
-                c.escape_default().to_string()
-            } else {
-                c.into()
-            }
-        })
-        .collect()
+    let mut text = String::new();
+    for character in label.chars() {
+        if is_control(character) {
+            text.extend(character.escape_default());
+        } else {
+            text.push(character);
+        }
+    }
+    text
 }

@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, REPLACEMENT, UTF_8};
 use firstink_formats::FileText;
 
-/// A byte-order mark decides, and otherwise `encoding`. Also returns the encoding that was used.
+/// Decodes by the byte-order mark, or by `encoding` if there is none. Also returns the encoding that was used.
 pub fn decode<'a>(
     bytes: &'a [u8],
     encoding: &'static Encoding,
@@ -18,9 +18,10 @@ pub fn decode<'a>(
     )
 }
 
-/// For a file that has no `--encoding`.
+/// Decodes a file for which there is no `--encoding`.
 pub fn decode_utf8(bytes: &[u8]) -> FileText<'_> {
-    decode(bytes, UTF_8).0
+    let (text, _) = decode(bytes, UTF_8);
+    text
 }
 
 /// Reads the value of `--encoding`.

@@ -5,7 +5,7 @@ use firstink_analysis::{Budget, Minimum, Standing};
 
 use super::Selection;
 use super::source::{Data, Source};
-use crate::terminal::Format;
+use crate::output::Format;
 
 /// Hold percentiles to budgets, as a gate for a build
 ///
@@ -54,11 +54,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let results = args.source.analyse("check", &parameters, analysis)?;
     // The status must not depend on whether anybody reads the output.
     let _ = args.format.print(&results);
-    Ok(ExitCode::from(
-        match results.iter().map(|result| result.standing).max() {
-            Some(Standing::Broken) => 1,
-            Some(Standing::TooFew) => 3,
-            _ => 0,
-        },
-    ))
+    let worst = results.iter().map(|result| result.standing).max();
+    Ok(match worst {
+        Some(Standing::Broken) => ExitCode::from(1),
+        Some(Standing::TooFew) => ExitCode::from(3),
+        _ => ExitCode::SUCCESS,
+    })
 }

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use firstink_store::Store;
 
-use super::{Database, moment};
+use super::{Database, parse_when};
 use crate::terminal::Progress;
 
 /// Delete records for good, also while a collector runs
@@ -17,16 +17,20 @@ pub struct Args {
     #[arg(long, group = "which")]
     id: Option<String>,
     /// Records from before then: 30d, 2026-01-31 (UTC) or 2026-01-31T09:00Z
-    #[arg(long, value_name = "WHEN", group = "which", value_parser = moment)]
+    #[arg(long, value_name = "WHEN", group = "which", value_parser = parse_when)]
     before: Option<f64>,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let store = Store::open_with(&args.db.path, Progress::for_store())?;
-    let deleted = match (&args.tenant, &args.id, args.before) {
-        (Some(tenant), ..) => store.delete_tenant(tenant)?,
-        (_, Some(id), _) => store.delete_id(id)?,
-        (.., before) => before.map_or(Ok(0), |ms| store.delete_before(ms))?,
+    let deleted = if let Some(tenant) = &args.tenant {
+        store.delete_tenant(tenant)?
+    } else if let Some(id) = &args.id {
+        store.delete_id(id)?
+    } else if let Some(before_ms) = args.before {
+        store.delete_before(before_ms)?
+    } else {
+        unreachable!("clap requires one of the three flags")
     };
     println!("Records deleted: {deleted}");
     Ok(())

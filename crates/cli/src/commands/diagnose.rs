@@ -3,7 +3,7 @@ use firstink_analysis::{Waterfall, diagnose, one_request};
 
 use super::Selection;
 use super::source::{Data, Source};
-use crate::terminal::Format;
+use crate::output::Format;
 
 /// Say where the time of one request went, or what is wrong with many: where, and since when
 #[derive(clap::Args)]
@@ -30,9 +30,8 @@ pub fn run(args: Args) -> Result<()> {
     if let Some(id) = &args.request {
         parameters.add("request", [id]);
         let analysis = |data: Data| Ok(Waterfall::of(&one_request(data.requests_around(id)?, id)?));
-        return args
-            .format
-            .print(&args.source.analyse("diagnosis", &parameters, analysis)?);
+        let waterfall = args.source.analyse("diagnosis", &parameters, analysis)?;
+        return args.format.print(&waterfall);
     }
     let analysis = |data: Data| Ok(diagnose(&query.with_slos(&data.slos), &*data.table()?)?);
     args.format

@@ -12,7 +12,7 @@ use super::{base_url, collector};
 use crate::server;
 
 /// How long the last records get to reach the collector.
-const FLUSH_WITHIN: Duration = Duration::from_secs(5);
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Run a reverse proxy that times the model streams passing through it
 ///
@@ -51,7 +51,7 @@ pub struct Args {
     #[arg(long, value_name = "NAME", env = "FIRSTINK_HOP", default_value = "edge", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     hop: String,
     /// A label for every record, such as region=eu or tags.pool=a. May be repeated
-    #[arg(long, value_name = "LABEL=VALUE", value_parser = pair)]
+    #[arg(long, value_name = "LABEL=VALUE", value_parser = parse_pair)]
     label: Vec<(String, String)>,
     /// Also measure paths that contain this, whatever they answer. May be repeated
     #[arg(long = "match", value_name = "TEXT")]
@@ -63,7 +63,7 @@ pub struct Args {
     #[arg(long)]
     inject: bool,
     /// A data- attribute for the kit's tag, such as surface=chat or transports=xhr. May be repeated
-    #[arg(long, value_name = "NAME=VALUE", value_parser = pair, requires = "inject")]
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_pair, requires = "inject")]
     kit_option: Vec<(String, String)>,
     /// The Host header that the upstream gets [default: client for an http upstream, upstream for https]
     #[arg(long, value_name = "WHOSE", value_parser = ["client", "upstream"])]
@@ -82,11 +82,12 @@ pub async fn run(args: Args) -> Result<()> {
     for (name, value) in &args.label {
         set_label(&mut settings.labels, name, value)?;
     }
-    settings.keeps_host = args
-        .host_header
-        .map_or(settings.keeps_host, |whose| whose == "client");
-    let health_listener = args.health_listen.as_deref().map(server::bind);
-    settings.health_listener = health_listener.transpose().context("--health-listen")?;
+    if let Some(whose) = &args.host_header {
+        settings.keeps_host = whose == "client";
+    }
+    if let Some(address) = &args.health_listen {
+        settings.health_listener = Some(server::bind(address).context("--health-listen")?);
+    }
     settings.matches = args.matches;
     settings.timeout = args.timeout;
     let mut kit_options = args.kit_option;
@@ -96,17 +97,15 @@ pub async fn run(args: Args) -> Result<()> {
             kit_options.push(("dialect".into(), description));
         }
     }
-    settings.inject = args.inject.then_some(kit_options);
-    let (collector, listener, stop_signal) = (
-        collector(&args.collector)?,
-        server::bind(&args.listen)?,
-        server::stop_signal()?,
-    );
-    let (outbox, lifetime, address) = (
-        Outbox::start(collector.clone()),
-        Lifetime::default(),
-        listener.local_addr()?,
-    );
+    if args.inject {
+        settings.inject = Some(kit_options);
+    }
+    let collector = collector(&args.collector)?;
+    let listener = server::bind(&args.listen)?;
+    let stop_signal = server::stop_signal()?;
+    let outbox = Outbox::start(collector.clone());
+    let lifetime = Lifetime::default();
+    let address = listener.local_addr()?;
     let upstream = settings.upstream.to_string();
     firstink_edge::start(
         listener,
@@ -127,7 +126,7 @@ pub async fn run(args: Args) -> Result<()> {
         cut = lifetime.drain(args.drain) => cut,
         () = server::stop_signal()? => lifetime.drain(Duration::ZERO).await,
     };
-    let unsent = outbox.flush(FLUSH_WITHIN).await;
+    let unsent = outbox.flush(FLUSH_TIMEOUT).await;
     tracing::info!(cut, unsent, "the edge has stopped");
     Ok(())
 }
@@ -137,10 +136,11 @@ fn custom_dialect(description: &str) -> Result<CustomDialect> {
         .context(r#"write a JSON object such as {"content":"data.text"}"#)?;
     let mut dialect = CustomDialect::default();
     for (key, value) in &members {
-        for place in value
-            .as_array()
-            .map_or(slice::from_ref(value), Vec::as_slice)
-        {
+        let places = match value {
+            Value::Array(places) => places.as_slice(),
+            place => slice::from_ref(place),
+        };
+        for place in places {
             let place = place
                 .as_str()
                 .with_context(|| format!("`{key}` must be a text, or a list of texts"))?;
@@ -153,7 +153,7 @@ fn custom_dialect(description: &str) -> Result<CustomDialect> {
     Ok(dialect)
 }
 
-fn pair(text: &str) -> Result<(String, String)> {
+fn parse_pair(text: &str) -> Result<(String, String)> {
     let (name, value) = text.split_once('=').context("write NAME=VALUE")?;
     let is_plain = !name.is_empty()
         && name

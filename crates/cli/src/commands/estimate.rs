@@ -3,7 +3,7 @@ use firstink_analysis::estimate;
 
 use super::Selection;
 use super::source::{Data, Source};
-use crate::terminal::Format;
+use crate::output::Format;
 
 /// Say what wait to expect of each model, and where to send a request
 #[derive(clap::Args)]

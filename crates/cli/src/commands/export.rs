@@ -8,7 +8,7 @@ use firstink_store::Options;
 use super::Selection;
 use super::source::Stored;
 use crate::parquet_file::ParquetFile;
-use crate::record_file::Lines;
+use crate::record_file::LineFormat;
 use crate::terminal::Progress;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -42,19 +42,19 @@ pub fn run(args: Args) -> Result<()> {
         "an export has every field, so it takes no --metric"
     );
     match args.format {
-        Format::Jsonl => write_lines(&args, Lines::Jsonl),
-        Format::Csv => write_lines(&args, Lines::Csv),
+        Format::Jsonl => write_lines(&args, LineFormat::Jsonl),
+        Format::Csv => write_lines(&args, LineFormat::Csv),
         Format::Parquet => write_parquet(&args),
     }
 }
 
-fn write_lines(args: &Args, lines: Lines) -> Result<()> {
+fn write_lines(args: &Args, format: LineFormat) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    // The header waits, so that an export which cannot begin prints nothing.
-    let mut header = lines.header()?;
+    // The header is written with the first record, so that an export which fails at once prints nothing.
+    let mut header = format.header()?;
     each_record(args, |record| {
         out.write_all(&std::mem::take(&mut header))?;
-        Ok(out.write_all(&lines.line(&record)?)?)
+        Ok(out.write_all(&format.line(&record)?)?)
     })?;
     out.write_all(&header)?;
     Ok(out.flush()?)
@@ -76,7 +76,7 @@ fn each_record(args: &Args, mut visit: impl FnMut(Record) -> Result<()>) -> Resu
     if let Some(remote) = args.stored.remote()? {
         return remote.export(&parameters, visit);
     }
-    // A bar between the lines would garble them.
+    // A progress bar would garble the records if both went to the terminal.
     let options = if io::stdout().is_terminal() {
         Options::default()
     } else {

@@ -24,7 +24,7 @@ pub fn run(args: Args) -> Result<()> {
         .iter()
         .find(|file| file.path == "firstink.js")
         .context("the kit has no loader")?;
-    // Named after all of its files, so that a site may cache the folder for good.
+    // The folder's name depends on all of its files, so that a site may cache it for good.
     let digest = KIT.iter().fold(0, |digest, file| {
         digest ^ u64::from_str_radix(file.hash, 16).unwrap_or(0)
     });

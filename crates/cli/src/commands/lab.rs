@@ -19,13 +19,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let index = args.out.join("index.html");
-    ensure!(
-        fs::read(&index)
-            .ok()
-            .is_none_or(|page| String::from_utf8_lossy(&page).contains(STATIC_PAGE)),
-        "{} is there and is not the lab's; name another folder",
-        index.display()
-    );
+    if let Ok(page) = fs::read(&index) {
+        ensure!(
+            String::from_utf8_lossy(&page).contains(STATIC_PAGE),
+            "{} is there and is not the lab's; name another folder",
+            index.display()
+        );
+    }
     // The page goes last, so that a site that is being served never names a file that it lacks.
     let (pages, parts): (Vec<_>, Vec<_>) = APP
         .iter()
@@ -35,12 +35,8 @@ pub fn run(args: Args) -> Result<()> {
         folder::write_one(&args.out.join(file.path), file.bytes)?;
     }
     for page in pages {
-        folder::write_one(
-            &index,
-            String::from_utf8_lossy(page.bytes)
-                .replacen("<html", STATIC_PAGE, 1)
-                .as_bytes(),
-        )?;
+        let html = String::from_utf8_lossy(page.bytes).replacen("<html", STATIC_PAGE, 1);
+        folder::write_one(&index, html.as_bytes())?;
     }
     println!(
         "Wrote the lab to {}. Put that folder on any web server.",

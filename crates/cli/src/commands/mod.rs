@@ -84,7 +84,7 @@ impl Selection {
     }
 }
 
-/// A command's flags as a query reads them, here or in a collector.
+/// A command's flags as the parameters of a query, which runs either here or in a collector.
 #[derive(Default)]
 struct Parameters(Vec<(&'static str, String)>);
 
@@ -100,10 +100,11 @@ impl Parameters {
     }
 }
 
-fn moment(text: &str) -> Result<f64, InvalidQuery> {
+fn parse_when(text: &str) -> Result<f64, InvalidQuery> {
     parse_moment(text, Timestamp::now())
 }
 
+/// Reads an environment variable. An empty one counts as not set.
 fn secret(variable: &str) -> Option<String> {
     std::env::var(variable)
         .ok()

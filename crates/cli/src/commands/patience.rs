@@ -3,7 +3,7 @@ use firstink_analysis::patience;
 
 use super::Selection;
 use super::source::{Data, Source};
-use crate::terminal::Format;
+use crate::output::Format;
 
 /// Print how long people are willing to wait, and how many more would stay if the wait were shorter
 #[derive(clap::Args)]

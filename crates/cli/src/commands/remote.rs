@@ -1,4 +1,4 @@
-//! `--collector URL`: a collector answers in the place of a database.
+//! Sends a query to the collector that `--collector URL` names, instead of opening a database.
 
 use anyhow::{Context, Result, anyhow, ensure};
 use firstink_core::Record;
@@ -9,7 +9,7 @@ use tokio::runtime::Builder;
 
 use super::{Parameters, READ_TOKEN, collector_with_token};
 
-const BROKE_OFF: &str =
+const TRUNCATED_REPLY: &str =
     "the collector's answer broke off, so the output is incomplete; its log may say why";
 
 pub struct Remote(Collector);
@@ -22,8 +22,8 @@ impl Remote {
     /// `route` is what follows `/v1/`.
     pub fn ask<T: DeserializeOwned>(&self, route: &str, parameters: &Parameters) -> Result<T> {
         let mut json = Vec::new();
-        self.read(route, parameters, |piece| {
-            json.extend_from_slice(piece);
+        self.read(route, parameters, |chunk| {
+            json.extend_from_slice(chunk);
             Ok(())
         })?;
         serde_json::from_slice(&json)
@@ -37,8 +37,8 @@ impl Remote {
         mut visit: impl FnMut(Record) -> Result<()>,
     ) -> Result<()> {
         let mut line = Vec::new();
-        self.read("export", parameters, |piece| {
-            for part in piece.split_inclusive(|&byte| byte == b'\n') {
+        self.read("export", parameters, |chunk| {
+            for part in chunk.split_inclusive(|&byte| byte == b'\n') {
                 line.extend_from_slice(part);
                 if line.ends_with(b"\n") {
                     visit(serde_json::from_slice(&line)?)?;
@@ -47,7 +47,7 @@ impl Remote {
             }
             Ok(())
         })?;
-        ensure!(line.is_empty(), BROKE_OFF);
+        ensure!(line.is_empty(), TRUNCATED_REPLY);
         Ok(())
     }
 
@@ -55,7 +55,7 @@ impl Remote {
         &self,
         route: &str,
         parameters: &Parameters,
-        mut take: impl FnMut(&[u8]) -> Result<()>,
+        mut on_chunk: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let query = form_urlencoded::Serializer::new(String::new())
             .extend_pairs(&parameters.0)
@@ -65,8 +65,8 @@ impl Remote {
             let reply = self.0.get(&format!("/v1/{route}?{query}")).await;
             let mut body = reply.map_err(with_advice)?;
             while let Some(frame) = body.frame().await {
-                let frame = frame.map_err(|_| anyhow!(BROKE_OFF))?;
-                take(&frame.into_data().unwrap_or_default())?;
+                let frame = frame.map_err(|_| anyhow!(TRUNCATED_REPLY))?;
+                on_chunk(&frame.into_data().unwrap_or_default())?;
             }
             Ok(())
         })

@@ -3,7 +3,7 @@ use firstink_analysis::report;
 
 use super::Selection;
 use super::source::{Data, Source};
-use crate::terminal::Format;
+use crate::output::Format;
 
 /// Print percentiles of a metric, by any labels
 #[derive(clap::Args)]

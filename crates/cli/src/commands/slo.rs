@@ -3,7 +3,7 @@ use firstink_analysis::slo_standings;
 
 use super::Selection;
 use super::source::{Data, Source};
-use crate::terminal::Format;
+use crate::output::Format;
 
 /// Print how each surface stands against its SLO: the error budget left, and how fast it burns
 #[derive(clap::Args)]

@@ -49,7 +49,7 @@ enum Records {
 }
 
 impl Stored {
-    /// `None` without `--collector`.
+    /// Returns `None` if `--collector` was not given.
     pub(super) fn remote(&self) -> Result<Option<Remote>> {
         self.collector.as_deref().map(Remote::new).transpose()
     }
@@ -66,7 +66,7 @@ impl Stored {
 }
 
 impl Source {
-    /// Has the collector answer on its `route`, or else runs `analysis` here. Both give the same.
+    /// Asks the collector's `route` if `--collector` was given, and otherwise runs `analysis` here. The result is the same.
     pub(super) fn analyse<T: DeserializeOwned>(
         &self,
         route: &str,
@@ -82,9 +82,10 @@ impl Source {
 
     fn open(&self) -> Result<Data> {
         let config = self.stored.settings.read()?;
-        let records = match self.files[..] {
-            [] => Records::Stored(self.stored.open_with(&config, Progress::for_store())?),
-            _ => Records::Read(join(read_whole(&self.files, &self.reading)?)),
+        let records = if self.files.is_empty() {
+            Records::Stored(self.stored.open_with(&config, Progress::for_store())?)
+        } else {
+            Records::Read(join(read_whole(&self.files, &self.reading)?))
         };
         Ok(Data {
             slos: config.slo,

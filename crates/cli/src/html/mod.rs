@@ -1,18 +1,17 @@
 //! A document as one page that loads nothing and runs nothing.
 
-mod plot;
-
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-pub use plot::{Axis, Plot, Series};
 
 use crate::document::{Block, Document, Table};
 
 pub fn page(title: &str, document: &Document) -> String {
-    let cards = document
+    // Each heading or section starts a card.
+    let mut cards: Vec<_> = document
         .blocks()
-        .chunk_by(|_, next| !matches!(next, Block::Heading(_) | Block::Section(..)));
-    let mut cards: Vec<_> = cards.collect();
-    // What a terminal prints last is seen first. On a page that is the top.
+        .chunk_by(|_, next| !matches!(next, Block::Heading(_) | Block::Section(..)))
+        .collect();
+    // Cards that start with a heading go last. The others hold the findings, which a terminal
+    // prints last so that they are seen first. On a page, the top is seen first.
     cards.sort_by_key(|card| matches!(card[0], Block::Heading(_)));
     let page = html! {
         (DOCTYPE)
@@ -24,7 +23,16 @@ pub fn page(title: &str, document: &Document) -> String {
                 title { (title) " · firstink" }
                 style { (PreEscaped(include_str!("page.css"))) }
             }
-            body { main { h1 { (title) } @for card in cards { section { @for it in card { (block(it)) } } } } }
+            body {
+                main {
+                    h1 { (title) }
+                    @for card in cards {
+                        section {
+                            @for it in card { (block(it)) }
+                        }
+                    }
+                }
+            }
         }
     };
     page.into_string()
@@ -43,13 +51,31 @@ fn block(block: &Block) -> Markup {
 }
 
 fn table(table: &Table) -> Markup {
-    let are_figures: Vec<_> = table.are_figures().collect();
+    let numeric_columns: Vec<_> = table.numeric_columns().collect();
     html! {
-        .scroll tabindex="0" { table {
-            thead { tr { @for (name, &is) in table.header.iter().zip(&are_figures) {
-                @if name.is_empty() { td {} } @else { th.figure[is] { (name) } }
-            } } }
-            tbody { @for row in &table.rows { tr { @for (cell, &is) in row.iter().zip(&are_figures) { td.figure[is] { (cell) } } } } }
-        } }
+        .scroll tabindex="0" {
+            table {
+                thead {
+                    tr {
+                        @for (name, &is_numeric) in table.header.iter().zip(&numeric_columns) {
+                            @if name.is_empty() {
+                                td {}
+                            } @else {
+                                th.figure[is_numeric] { (name) }
+                            }
+                        }
+                    }
+                }
+                tbody {
+                    @for row in &table.rows {
+                        tr {
+                            @for (cell, &is_numeric) in row.iter().zip(&numeric_columns) {
+                                td.figure[is_numeric] { (cell) }
+                            }
+                        }
+                    }
+                }
+            }
+        }
     }
 }

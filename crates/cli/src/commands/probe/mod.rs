@@ -10,7 +10,7 @@ use firstink_analysis::start_ms;
 use firstink_probe::{Access, Log, Summary, check_cache, list_models, tokens};
 
 use crate::input::{self, Reading, read_whole};
-use crate::terminal::{Format, Shown};
+use crate::output::{Format, Render};
 use crate::text::decode_utf8;
 use crate::{folder, html};
 

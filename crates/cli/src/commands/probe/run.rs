@@ -17,8 +17,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::{read_log, show};
 use crate::commands::collector;
+use crate::output::Format;
 use crate::record_file::RecordFile;
-use crate::terminal::{Format, printable, progress};
+use crate::terminal::{printable, progress};
 use crate::{folder, server};
 
 /// How long the last records get to reach the collector.

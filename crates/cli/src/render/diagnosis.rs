@@ -2,42 +2,28 @@ use firstink_analysis::{Diagnosis, Joined, Slow};
 use serde_json::json;
 
 use super::NO_MATCH;
-use crate::document::{Document, bounded, label, measure};
+use super::format::{bounded, label, measure};
+use crate::document::Document;
+use crate::output::Render;
 use crate::spreadsheet::{Cells, cells};
-use crate::terminal::Shown;
 
-impl Shown for Diagnosis {
+impl Render for Diagnosis {
     fn document(&self) -> Document {
         if self.metric.is_none() {
             return Document::default().paragraph(NO_MATCH);
         }
-        let joined = |Joined {
-                          point,
-                          records,
-                          joined,
-                          ..
-                      }: &Joined| {
-            vec![
-                point.to_string(),
-                records.to_string(),
-                format!("{:.0}%", (100 * joined / records.max(&1))),
-            ]
-        };
         // Records from one vantage point have nothing to join.
         let points = if self.joined.len() > 1 {
             &self.joined[..]
         } else {
             &[]
         };
-        let causes = points.iter().flat_map(
-            |Joined {
-                 point, unjoined, ..
-             }| {
-                unjoined
-                    .iter()
-                    .map(move |(cause, count)| format!("At {point}: {count} {}", cause.explain()))
-            },
-        );
+        let mut causes = Vec::new();
+        for joined in points {
+            for (cause, count) in &joined.unjoined {
+                causes.push(format!("At {}: {count} {}", joined.point, cause.explain()));
+            }
+        }
         let document = Document::default()
             .section("Scope", [&self.scope])
             .section("Evidence", &self.evidence)
@@ -45,16 +31,16 @@ impl Shown for Diagnosis {
             .section("Next steps", &self.next_steps)
             .table(
                 ["vantage point", "records", "joined"],
-                points.iter().map(joined),
+                points.iter().map(joined_row),
             )
             .section("Not joined", causes)
             .paragraph("The slowest; --request ID shows one:");
         self.slowest
             .chunk_by(|a, b| a.metric == b.metric)
-            .fold(document, slowest)
+            .fold(document, add_slowest)
     }
 
-    /// One for each of the slowest, with its segments, and with the verdict on all.
+    /// Each of the slowest requests gets a row, with its segments and the verdict on all requests.
     fn rows(&self) -> Vec<Cells> {
         let verdict = cells(
             &json!({"diagnosis": {"verdict": self.verdict, "dominant": self.dominant, "conclusion": self.conclusion}}),
@@ -77,11 +63,22 @@ impl Shown for Diagnosis {
     }
 }
 
+fn joined_row(point: &Joined) -> Vec<String> {
+    let percent = 100 * point.joined / point.records.max(1);
+    vec![
+        point.point.to_string(),
+        point.records.to_string(),
+        format!("{percent}%"),
+    ]
+}
+
 /// Adds a table of requests that are ranked by one metric.
-fn slowest(document: Document, all: &[Slow]) -> Document {
+fn add_slowest(document: Document, all: &[Slow]) -> Document {
     let has_surfaces = all.iter().any(|slow| slow.surface.is_some());
     let mut header = vec![all[0].metric.as_str(), "largest segment", "model", "id"];
-    header.extend(has_surfaces.then_some("surface"));
+    if has_surfaces {
+        header.push("surface");
+    }
     let row = |slow: &Slow| {
         let mut row = vec![
             bounded(measure(&slow.metric, Some(slow.value)), slow.gave_up),
@@ -89,15 +86,13 @@ fn slowest(document: Document, all: &[Slow]) -> Document {
             slow.model.clone().unwrap_or_default(),
             slow.id.clone(),
         ];
-        row.extend(has_surfaces.then(|| label(&slow.surface)));
+        if has_surfaces {
+            row.push(label(&slow.surface));
+        }
         row
     };
     let has_give_ups = all.iter().any(|slow| slow.gave_up);
     document
         .table(header, all.iter().map(row))
-        .paragraph(if has_give_ups {
-            "≥ The person gave up after this long."
-        } else {
-            ""
-        })
+        .paragraph_if(has_give_ups, "≥ The person gave up after this long.")
 }

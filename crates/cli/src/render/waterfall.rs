@@ -1,18 +1,21 @@
 use firstink_analysis::{Point, Segment, Waterfall, fixed};
 
 use crate::document::Document;
+use crate::output::Render;
 use crate::spreadsheet::{Cells, cells};
-use crate::terminal::Shown;
 
 /// The width of a whole wait, in characters.
-const BAR: f64 = 40.0;
+const FULL_BAR: f64 = 40.0;
 
-impl Shown for Waterfall {
+impl Render for Waterfall {
     fn document(&self) -> Document {
-        let (total_ms, mut at_ms) = (self.total_ms.max(0.1), 0.0);
+        let total_ms = self.total_ms.max(0.1);
+        let column_at = |ms: f64| (ms / total_ms * FULL_BAR).round() as usize;
+        let mut at_ms = 0.0;
         let row = |Segment { name, ms, .. }: &Segment| {
-            let [from, to] = [at_ms, at_ms + ms].map(|ms| (ms / total_ms * BAR).round() as usize);
+            let from = column_at(at_ms);
             at_ms += ms;
+            let to = column_at(at_ms);
             let bar = if to > from {
                 "█".repeat(to - from)
             } else {

@@ -1,9 +1,10 @@
 use firstink_analysis::{CurvePoint, MIN_N_FOR_PATIENCE, Patience, Worth};
 
 use super::NO_MATCH;
-use crate::document::{Document, figure, label, percent};
+use super::format::{figure, label, percent};
+use crate::document::Document;
+use crate::output::Render;
 use crate::spreadsheet::{Cells, cells};
-use crate::terminal::Shown;
 
 /// The table shows the curves at these seconds. JSON and CSV have every second.
 const SECONDS: [usize; 17] = [
@@ -12,7 +13,7 @@ const SECONDS: [usize; 17] = [
 
 const CANNOT_TELL: &str = "cannot tell";
 
-impl Shown for Vec<Patience> {
+impl Render for Vec<Patience> {
     fn document(&self) -> Document {
         let Some(first) = self.first() else {
             return Document::default().paragraph(NO_MATCH);
@@ -24,7 +25,7 @@ impl Shown for Vec<Patience> {
         let points: Vec<_> = self.iter().flat_map(curve_rows).collect();
         let gains: Vec<_> = self
             .iter()
-            .filter_map(|it| Some(gain(it, it.worth?)))
+            .filter_map(|it| Some(gain_sentence(it, it.worth?)))
             .collect();
         let mut document = Document::default()
             .paragraph(format!(
@@ -51,18 +52,18 @@ impl Shown for Vec<Patience> {
         document
     }
 
-    /// One for each point of each curve, or one for a group that has none.
+    /// Each point of each curve gets a row. A group without a curve gets one row.
     fn rows(&self) -> Vec<Cells> {
         let mut rows = Vec::new();
         for patience in self {
-            let mut own = cells(patience);
-            own.shift_remove("curve");
-            own.shift_remove("worth");
+            let mut summary = cells(patience);
+            summary.shift_remove("curve");
+            summary.shift_remove("worth");
             if patience.curve.is_empty() {
-                rows.push(own.clone());
+                rows.push(summary.clone());
             }
             for point in &patience.curve {
-                rows.push(own.clone().into_iter().chain(cells(point)).collect());
+                rows.push(summary.clone().into_iter().chain(cells(point)).collect());
             }
         }
         rows
@@ -113,7 +114,7 @@ fn curve_rows(patience: &Patience) -> impl Iterator<Item = Vec<String>> {
         .map(row)
 }
 
-fn gain(patience: &Patience, worth: Worth) -> String {
+fn gain_sentence(patience: &Patience, worth: Worth) -> String {
     let [more, low, high] =
         [worth.more_stay, worth.low, worth.high].map(|share| (share * 1000.0).round());
     let sentence = format!(

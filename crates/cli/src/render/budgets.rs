@@ -1,9 +1,12 @@
+use std::cmp::Reverse;
+
 use firstink_analysis::{Checked, Missing, Standing};
 
 use super::LOWER_BOUND;
-use crate::document::{Document, bounded, measure, percent};
+use super::format::{bounded, measure, percent};
+use crate::document::Document;
+use crate::output::Render;
 use crate::spreadsheet::{Cells, cells};
-use crate::terminal::Shown;
 
 const HEADER: [&str; 9] = [
     "",
@@ -17,7 +20,7 @@ const HEADER: [&str; 9] = [
     "measured at",
 ];
 
-pub fn word(standing: Standing) -> String {
+pub fn standing_name(standing: Standing) -> String {
     match standing {
         Standing::Holds => "holds",
         Standing::TooFew => "too few",
@@ -26,18 +29,21 @@ pub fn word(standing: Standing) -> String {
     .into()
 }
 
-/// Why the requests of a budget or a surface could not be judged. `None` if all could.
-pub fn reasons(name: &str, missing: &Missing) -> Option<String> {
+/// Says why some requests of a budget or a surface could not be judged. Returns `None` if all could.
+pub fn missing_reasons(name: &str, missing: &Missing) -> Option<String> {
     let mut reasons: Vec<_> = missing.missing_reasons.iter().collect();
-    reasons.sort_by(|a, b| b.1.cmp(a.1));
+    if reasons.is_empty() {
+        return None;
+    }
+    reasons.sort_by_key(|&(_, count)| Reverse(count));
     let texts: Vec<_> = reasons
         .iter()
         .map(|(reason, count)| format!("{count} {reason}"))
         .collect();
-    (!texts.is_empty()).then(|| format!("{name}: {}", texts.join(", ")))
+    Some(format!("{name}: {}", texts.join(", ")))
 }
 
-impl Shown for Vec<Checked> {
+impl Render for Vec<Checked> {
     fn document(&self) -> Document {
         let has_bound = self.iter().any(|it| it.at_least);
         Document::default()
@@ -45,9 +51,9 @@ impl Shown for Vec<Checked> {
             .section(
                 "Missing",
                 self.iter()
-                    .filter_map(|it| reasons(&it.budget, &it.missing)),
+                    .filter_map(|it| missing_reasons(&it.budget, &it.missing)),
             )
-            .paragraph(if has_bound { LOWER_BOUND } else { "" })
+            .paragraph_if(has_bound, LOWER_BOUND)
     }
 
     fn rows(&self) -> Vec<Cells> {
@@ -63,7 +69,7 @@ fn row(checked: &Checked) -> Vec<String> {
         value => about.to_owned() + &bounded(measure(checked.metric(), value), checked.at_least),
     };
     vec![
-        word(checked.standing),
+        standing_name(checked.standing),
         checked.budget.clone(),
         value,
         checked.n.to_string(),

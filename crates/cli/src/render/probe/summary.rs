@@ -2,20 +2,22 @@
 
 use firstink_probe::{Cell, Difference, Labels, RoundTrip, Summary};
 
-use super::{plots, whole};
-use crate::document::{Document, figure, interval, percent, signed};
+use super::plots;
+use crate::document::Document;
+use crate::output::Render;
+use crate::render::format::{figure, interval, percent, signed, small_sample_mark, whole};
 use crate::spreadsheet::{Cells, cells};
-use crate::terminal::Shown;
 
+/// A column's header, and the function that gives its cell in a row.
 type Column<T> = (&'static str, fn(&T) -> Option<String>);
 
-const WHOSE: [Column<Labels>; 2] = [
-    ("model", |it| text(&it.model)),
-    ("channel", |it| text(&it.channel)),
+const TARGET_LABELS: [Column<Labels>; 2] = [
+    ("model", |it| non_empty(&it.model)),
+    ("channel", |it| non_empty(&it.channel)),
 ];
 
 const LABELS: [Column<Labels>; 4] = [
-    ("variant", |it| text(&it.variant)),
+    ("variant", |it| non_empty(&it.variant)),
     ("size", |it| {
         it.target_tokens.map(|tokens| tokens.to_string())
     }),
@@ -23,7 +25,7 @@ const LABELS: [Column<Labels>; 4] = [
         it.concurrency.map(|width| width.to_string())
     }),
     ("phase", |it| {
-        text(&it.phase)
+        non_empty(&it.phase)
             .filter(|_| !["concurrency", "length", "decode"].contains(&it.experiment.as_str()))
     }),
 ];
@@ -33,7 +35,7 @@ const FIGURES: &[Column<Cell>] = &[
         Some(format!(
             "{}{}",
             it.first_token.n,
-            if it.first_token.tail_ok { "" } else { "*" }
+            small_sample_mark(it.first_token.tail_ok)
         ))
     }),
     ("errors", |it| Some(it.first_token.errors.to_string())),
@@ -71,9 +73,11 @@ const FIGURES: &[Column<Cell>] = &[
             .map(|_| ms(it.prefill_ms))
     }),
     ("total", |it| Some(ms(it.total_ms))),
-    ("output", |it| is_long(it).then(|| whole(it.output_tokens))),
+    ("output", |it| {
+        has_long_output(it).then(|| whole(it.output_tokens))
+    }),
     ("tokens/s", |it| {
-        is_long(it).then(|| figure(it.tokens_per_s))
+        has_long_output(it).then(|| figure(it.tokens_per_s))
     }),
     ("valid JSON", |it| {
         it.valid_json.map(|_| percent(it.valid_json))
@@ -81,91 +85,87 @@ const FIGURES: &[Column<Cell>] = &[
 ];
 
 const CHANGE: &[Column<Difference>] = &[
-    ("against", |it| text(&it.against)),
-    ("in", |it| text(it.metric)),
+    ("against", |it| non_empty(&it.against)),
+    ("in", |it| non_empty(it.metric)),
     ("change in p50", |it| Some(signed(figure(Some(it.p50))))),
     ("its 95% interval", |it| {
         let end = |end: Option<f64>| end.map(|_| signed(figure(end)));
         interval(end(it.p50_low), end(it.p50_high))
     }),
     ("", |it| {
-        text(if it.clear {
+        let verdict = if it.clear {
             "clear"
+        } else if it.p50_low.is_some() {
+            "may be chance"
         } else {
-            it.p50_low.map_or("too few to tell", |_| "may be chance")
-        })
+            "too few to tell"
+        };
+        Some(verdict.into())
     }),
 ];
 
-impl Shown for Summary {
+const ROUND_TRIP_HEADER: [&str; 7] = [
+    "channel",
+    "n",
+    "errors",
+    "DNS",
+    "connect",
+    "TLS",
+    "round trip",
+];
+
+impl Render for Summary {
     fn document(&self) -> Document {
         let is_varied = |(_, label): &Column<Labels>| {
             self.cells
                 .iter()
                 .any(|it| label(&it.labels) != label(&self.cells[0].labels))
         };
-        let (varied, same): (Vec<_>, Vec<_>) = WHOSE.into_iter().partition(is_varied);
-        let whose = self.cells.first().into_iter().flat_map(|cell| {
-            same.iter()
-                .filter_map(|(name, label)| Some(format!(", {name} {}", label(&cell.labels)?)))
-        });
+        let (varied, same): (Vec<_>, Vec<_>) = TARGET_LABELS.into_iter().partition(is_varied);
+        let mut shared_labels = String::new();
+        if let Some(cell) = self.cells.first() {
+            for (name, label) in same {
+                if let Some(value) = label(&cell.labels) {
+                    shared_labels += &format!(", {name} {value}");
+                }
+            }
+        }
+        let totals = format!(
+            "{} requests{shared_labels}. Left out, as they calibrate, prime or warm up: {}.",
+            self.requests, self.left_out
+        );
+        let legend =
+            "Times are in ms. p50 and p95 are of the first token; the other figures are medians.";
+        let mut document = Document::default()
+            .paragraph(totals)
+            .paragraph_if(!self.cells.is_empty(), legend);
+
         let labels = [&varied[..], &LABELS].concat();
-        let mut document = Document::default().paragraph(format!(
-            "{} requests{}. Left out, as they calibrate, prime or warm up: {}.",
-            self.requests,
-            whose.collect::<String>(),
-            self.left_out
-        ));
-        document = document.paragraph(if self.cells.is_empty() {
-            ""
-        } else {
-            "Times are in ms. p50 and p95 are of the first token; the other figures are medians."
-        });
         for cells in self
             .cells
             .chunk_by(|a, b| a.labels.experiment == b.labels.experiment)
         {
             let name = &cells[0].labels.experiment;
+            let rows: Vec<_> = cells.iter().collect();
             let changes: Vec<_> = self
                 .differences
                 .iter()
                 .filter(|it| it.labels.experiment == *name)
                 .collect();
-            document = table(
-                document.heading(name),
-                &labels,
-                FIGURES,
-                &cells.iter().collect::<Vec<_>>(),
-                |it| &it.labels,
-            );
-            document = table(document, &labels, CHANGE, &changes, |it| &it.labels)
-                .plots(plots::of(cells, &varied));
+            document = document.heading(name);
+            document = table(document, &labels, FIGURES, &rows, |it| &it.labels);
+            document = table(document, &labels, CHANGE, &changes, |it| &it.labels);
+            document = document.plots(plots::of(cells, &varied));
         }
-        let trip = |it: &RoundTrip| {
-            let times = [it.dns_ms, it.connect_ms, it.tls_ms, it.round_trip_ms].map(figure);
-            [it.channel.clone(), it.n.to_string(), it.errors.to_string()]
-                .into_iter()
-                .chain(times)
-                .collect()
-        };
+        if !self.round_trips.is_empty() {
+            document = document
+                .heading("The list of models, on a new connection")
+                .table(
+                    ROUND_TRIP_HEADER,
+                    self.round_trips.iter().map(round_trip_row),
+                );
+        }
         document
-            .heading(if self.round_trips.is_empty() {
-                ""
-            } else {
-                "The list of models, on a new connection"
-            })
-            .table(
-                [
-                    "channel",
-                    "n",
-                    "errors",
-                    "DNS",
-                    "connect",
-                    "TLS",
-                    "round trip",
-                ],
-                self.round_trips.iter().map(trip),
-            )
             .section("Findings", &self.findings)
             .section("Warnings", &self.warnings)
     }
@@ -175,27 +175,34 @@ impl Shown for Summary {
     }
 }
 
-/// A column is left out if no row has a cell for it.
+fn round_trip_row(trip: &RoundTrip) -> Vec<String> {
+    vec![
+        trip.channel.clone(),
+        trip.n.to_string(),
+        trip.errors.to_string(),
+        figure(trip.dns_ms),
+        figure(trip.connect_ms),
+        figure(trip.tls_ms),
+        figure(trip.round_trip_ms),
+    ]
+}
+
+/// Adds a table. A column is left out if no row has a cell for it.
 fn table<T>(
     document: Document,
     labels: &[Column<Labels>],
     figures: &[Column<T>],
     rows: &[&T],
-    of: fn(&T) -> &Labels,
+    labels_of: fn(&T) -> &Labels,
 ) -> Document {
-    let labels = labels.iter().map(|(name, cell)| {
-        (
-            *name,
-            rows.iter().map(|row| cell(of(row))).collect::<Vec<_>>(),
-        )
-    });
-    let figures = figures
-        .iter()
-        .map(|(name, cell)| (*name, rows.iter().map(|row| cell(row)).collect()));
-    let columns: Vec<_> = labels
-        .chain(figures)
-        .filter(|(_, cells)| cells.iter().any(Option::is_some))
-        .collect();
+    let mut columns: Vec<(&str, Vec<Option<String>>)> = Vec::new();
+    for (name, cell) in labels {
+        columns.push((name, rows.iter().map(|row| cell(labels_of(row))).collect()));
+    }
+    for (name, cell) in figures {
+        columns.push((name, rows.iter().map(|row| cell(row)).collect()));
+    }
+    columns.retain(|(_, cells)| cells.iter().any(Option::is_some));
     let line = |index: usize| {
         columns
             .iter()
@@ -208,8 +215,8 @@ fn table<T>(
     )
 }
 
-fn text(text: &str) -> Option<String> {
-    (!text.is_empty()).then(|| text.into())
+fn non_empty(non_empty: &str) -> Option<String> {
+    (!non_empty.is_empty()).then(|| non_empty.into())
 }
 
 fn ms(value: Option<f64>) -> String {
@@ -224,6 +231,6 @@ fn is_under_load(cell: &Cell) -> bool {
     cell.labels.concurrency.is_some()
 }
 
-fn is_long(cell: &Cell) -> bool {
+fn has_long_output(cell: &Cell) -> bool {
     ["decode", "concurrency"].contains(&cell.labels.experiment.as_str())
 }

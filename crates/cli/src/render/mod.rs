@@ -1,8 +1,9 @@
-//! Each result of an analysis as a document and as rows.
+//! Turns each result of an analysis into a document and into rows of CSV.
 
 mod budgets;
 mod diagnosis;
 mod estimates;
+mod format;
 mod patience;
 mod probe;
 mod report;

@@ -1,18 +1,21 @@
 use firstink_analysis::{MIN_RECORDS_FOR_WEIGHT, Metric, Row};
 
+use super::format::{
+    bounded, figure, interval, label, measure, percent, signed, small_sample_mark,
+};
 use super::{LOWER_BOUND, NO_MATCH};
-use crate::document::{Document, bounded, figure, interval, label, measure, percent, signed};
+use crate::document::Document;
+use crate::output::Render;
 use crate::spreadsheet::{Cells, cells};
-use crate::terminal::Shown;
 
-/// A column is left out if no row has a cell for it.
+/// A column's header, and the function that gives its cell. The column is left out if no row has a cell for it.
 type Column = (&'static str, fn(&Row) -> Option<String>);
 
 const FIGURES: &[Column] = &[
     ("n", |row| {
         Some(format!(
             "{}{}",
-            if row.figures.tail_ok { "" } else { "*" },
+            small_sample_mark(row.figures.tail_ok),
             row.figures.n
         ))
     }),
@@ -38,11 +41,11 @@ const FIGURES: &[Column] = &[
     ("max", |row| Some(percentile(row, "max"))),
 ];
 
-/// These are much the same for each metric of a view, so only the first has them.
-const BESIDE: &[Column] = &[
+/// These columns are much the same for each metric of a view, so only the first metric's table has them.
+const SECONDARY: &[Column] = &[
     ("succeeded", |row| {
-        let is_news = row.metric == "total_ms" || row.beside.success_rate != Some(1.0);
-        is_news.then(|| percent(row.beside.success_rate))
+        let is_shown = row.metric == "total_ms" || row.beside.success_rate != Some(1.0);
+        is_shown.then(|| percent(row.beside.success_rate))
     }),
     ("cached", |row| {
         row.beside.hit_rate.map(|share| percent(Some(share)))
@@ -54,7 +57,7 @@ const BESIDE: &[Column] = &[
     }),
 ];
 
-/// This table is there if anybody gave up or had nothing to read.
+/// These columns form a table that is shown if anybody gave up or had nothing to read.
 const LEAVING: &[Column] = &[
     ("gave up waiting", |row| {
         Some(percent(row.figures.gave_up_rate))
@@ -94,13 +97,13 @@ const CHANGE: &[Column] = &[
 const CHANGE_IN_LEAVING: &[Column] = &[
     AGAINST,
     ("change in giving up, points", |row| {
-        points(row.change.as_ref()?.gave_up_rate)
+        percentage_points(row.change.as_ref()?.gave_up_rate)
     }),
     ("its 95% interval", |row| {
         let change = row.change.as_ref()?;
         interval(
-            points(change.gave_up_rate_low),
-            points(change.gave_up_rate_high),
+            percentage_points(change.gave_up_rate_low),
+            percentage_points(change.gave_up_rate_high),
         )
     }),
     ("", |row| {
@@ -118,7 +121,7 @@ fn difference(row: &Row, difference: Option<f64>) -> Option<String> {
 }
 
 /// A difference of two shares, in percentage points.
-fn points(difference: Option<f64>) -> Option<String> {
+fn percentage_points(difference: Option<f64>) -> Option<String> {
     Some(signed(figure(Some(difference? * 100.0))))
 }
 
@@ -126,22 +129,25 @@ fn verdict(is_clear: bool) -> String {
     if is_clear { "clear" } else { "may be chance" }.into()
 }
 
-impl Shown for Vec<Row> {
+impl Render for Vec<Row> {
     fn document(&self) -> Document {
-        let mut document =
-            Document::default().paragraph(if self.is_empty() { NO_MATCH } else { "" });
+        let mut document = Document::default().paragraph_if(self.is_empty(), NO_MATCH);
         for (index, rows) in self.chunk_by(|a, b| a.metric == b.metric).enumerate() {
-            let is_lead = index == 0;
+            let is_first = index == 0;
             let title = format!("{}, measured at {}", rows[0].metric, rows[0].point);
-            let beside = if is_lead { BESIDE } else { &[] };
+            let secondary = if is_first { SECONDARY } else { &[] };
             let all: Vec<_> = rows.iter().collect();
             let compared: Vec<_> = rows.iter().filter(|row| row.change.is_some()).collect();
             let any = |share: fn(&Row) -> Option<f64>| {
-                is_lead && rows.iter().any(|row| share(row) > Some(0.0))
+                is_first && rows.iter().any(|row| share(row) > Some(0.0))
             };
             let has_give_ups = any(|row| row.figures.gave_up_rate);
 
-            document = table(document.paragraph(title), &all, &[FIGURES, beside].concat());
+            document = table(
+                document.paragraph(title),
+                &all,
+                &[FIGURES, secondary].concat(),
+            );
             document = table(document, &compared, CHANGE);
             if has_give_ups
                 || any(|row| row.figures.stopped_rate)
@@ -163,7 +169,7 @@ impl Shown for Vec<Row> {
 
 fn remarks(rows: &[Row]) -> Vec<String> {
     // Each metric of a view has the same requests.
-    let most = |count: fn(&Row) -> usize| {
+    let largest_total = |count: fn(&Row) -> usize| {
         let by_metric = rows.chunk_by(|a, b| a.metric == b.metric);
         by_metric
             .map(|rows| rows.iter().map(count).sum())
@@ -182,12 +188,14 @@ fn remarks(rows: &[Row]) -> Vec<String> {
     if rows.iter().any(|row| !row.figures.lower_bounds.is_empty()) {
         remarks.push(LOWER_BOUND.into());
     }
-    if let capped @ 1.. = most(|row| row.figures.capped) {
+    let capped = largest_total(|row| row.figures.capped);
+    if capped > 0 {
         remarks.push(format!(
             "Records that weigh less than their sample_rate says, as under {MIN_RECORDS_FOR_WEIGHT} in their group have such a rate: {capped}."
         ));
     }
-    if let warm_ups @ 1.. = most(|row| row.beside.warm_up) {
+    let warm_ups = largest_total(|row| row.beside.warm_up);
+    if warm_ups > 0 {
         remarks.push(format!(
             "Warm-up and background requests left out: {warm_ups}."
         ));
@@ -203,28 +211,25 @@ fn table(document: Document, rows: &[&Row], columns: &[Column]) -> Document {
         .iter()
         .filter(|(_, cell)| rows.iter().any(|row| cell(row).is_some()))
         .collect();
-    let header = first
+    let mut header: Vec<_> = first
         .group
         .0
         .iter()
         .map(|(name, _)| name.as_str())
-        .chain(columns.iter().map(|(name, _)| *name));
+        .collect();
+    header.extend(columns.iter().map(|(name, _)| *name));
     let line = |row: &&Row| {
-        let cells = columns
-            .iter()
-            .map(|(name, cell)| cell(row).unwrap_or_else(|| in_its_place(name).into()));
-        row.group
-            .0
-            .iter()
-            .map(|(_, value)| label(value))
-            .chain(cells)
-            .collect()
+        let mut line: Vec<_> = row.group.0.iter().map(|(_, value)| label(value)).collect();
+        for (name, cell) in &columns {
+            line.push(cell(row).unwrap_or_else(|| placeholder(name).into()));
+        }
+        line
     };
     document.table(header, rows.iter().map(line))
 }
 
-/// What stands in a column that is there for another row's sake.
-fn in_its_place(column: &str) -> &'static str {
+/// Returns the cell for a row that has nothing in a column which another row needs.
+fn placeholder(column: &str) -> &'static str {
     match column {
         "no content" => "0",
         "succeeded" => "100.0%",
