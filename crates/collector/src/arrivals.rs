@@ -2,38 +2,35 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use axum::extract::{Request, State};
-use axum::http::{Method, header};
-use axum::middleware::Next;
-use axum::response::Response;
 use firstink_analysis::dashboard::{Arrival, Reception};
+use firstink_net::Receipt;
 
-use crate::Shared;
-use crate::access::UNLISTED_ORIGIN;
-use crate::error::Cause;
-use crate::metrics::now_ms;
+use crate::clock::now_ms;
 
-/// Anybody can make up origins, so only the latest kinds are kept, and only so much of each text.
+/// Anybody can make up origins, so only this many kinds of arrival are kept.
 const MAX_KINDS: usize = 60;
-const MAX_TEXT_BYTES: usize = 300;
 
-/// The routes that take records.
-const ROUTES: [&str; 4] = [
-    "/v1/beacon",
-    "/v1/records",
-    "/v1/traces",
-    crate::otlp::grpc::EXPORT_PATH,
-];
-
-/// From the latest on.
+/// One entry for each route, origin and result, with the most recent first.
 #[derive(Default)]
 pub struct Arrivals(Mutex<Vec<Arrival>>);
 
-/// In the extensions of a response: how many records of its batch could not be read, and why the first could not.
+/// How many records of a batch could not be read, and why the first could not. A handler puts this into the
+/// extensions of its response.
 #[derive(Clone)]
 pub struct Unreadable {
     pub count: u64,
     pub cause: String,
+}
+
+impl Unreadable {
+    /// Returns `None` if all records of the batch could be read.
+    pub fn of(receipt: &Receipt) -> Option<Self> {
+        let first = receipt.rejected.first()?;
+        Some(Self {
+            count: receipt.rejected.len() as u64,
+            cause: first.error.clone(),
+        })
+    }
 }
 
 impl Arrivals {
@@ -50,7 +47,7 @@ impl Arrivals {
         all
     }
 
-    fn add(&self, route: &str, origin: Option<&str>, reception: Reception, count: u64) {
+    pub fn add(&self, route: &str, origin: Option<&str>, reception: Reception, count: u64) {
         let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let is_same = |it: &Arrival| {
             it.route == route && it.origin.as_deref() == origin && it.reception == reception
@@ -66,39 +63,4 @@ impl Arrivals {
         all.insert(0, arrival);
         all.truncate(MAX_KINDS);
     }
-}
-
-/// It stands outside of all guards, so that it sees their refusals too.
-pub async fn count(State(collector): Shared, request: Request, next: Next) -> Response {
-    let route = ROUTES.into_iter().find(|it| *it == request.uri().path());
-    let Some(route) = route else {
-        return next.run(request).await;
-    };
-    let is_preflight = request.method() == Method::OPTIONS;
-    let origin = request.headers().get(header::ORIGIN);
-    let origin = origin.and_then(|it| it.to_str().ok()).map(shortened);
-    let response = next.run(request).await;
-    let add = |reception, count| {
-        collector
-            .arrivals
-            .add(route, origin.as_deref(), reception, count)
-    };
-    let cause = response.extensions().get().map(|Cause(cause)| &cause[..]);
-    if cause.is_some() || (response.status().is_success() && !is_preflight) {
-        collector.health.count_batch(response.status(), cause);
-    }
-    match response.extensions().get() {
-        Some(Cause(cause)) if cause == UNLISTED_ORIGIN => add(Reception::UnlistedOrigin, 1),
-        Some(Cause(cause)) => add(Reception::Refused(shortened(cause)), 1),
-        None if response.status().is_success() && !is_preflight => add(Reception::Accepted, 1),
-        None => {}
-    }
-    if let Some(Unreadable { count, cause }) = response.extensions().get() {
-        add(Reception::Unreadable(shortened(cause)), *count);
-    }
-    response
-}
-
-fn shortened(text: &str) -> String {
-    text[..text.floor_char_boundary(MAX_TEXT_BYTES)].to_owned()
 }

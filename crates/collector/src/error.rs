@@ -1,30 +1,44 @@
 //! Errors as responses: `{"error": "what was wrong, and what would be accepted"}`.
 
 use std::fmt::Display;
-use std::sync::atomic::{AtomicI64, Ordering};
 
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use firstink_analysis::QueryError;
-use jiff::Timestamp;
 use serde_json::json;
+
+use crate::log_throttle::LogThrottle;
 
 pub const STORE_IS_DOWN: &str = "the store is not available; the collector's log says why";
 
-pub struct Refusal(pub StatusCode, pub String);
+pub struct ApiError {
+    pub status: StatusCode,
+    pub message: String,
+}
 
-/// The cause of a refusal, in the extensions of its response.
+/// An error's message, kept in the extensions of its response so that middleware can read it.
 #[derive(Clone)]
-pub struct Cause(pub String);
+pub struct ErrorMessage(pub String);
 
-impl Refusal {
+impl ApiError {
+    pub fn new(status: StatusCode, message: String) -> Self {
+        Self { status, message }
+    }
+
     pub fn bad_request(cause: impl Display) -> Self {
-        Self(StatusCode::BAD_REQUEST, cause.to_string())
+        Self::new(StatusCode::BAD_REQUEST, cause.to_string())
+    }
+
+    pub fn too_large(cause: impl Display) -> Self {
+        Self::new(
+            StatusCode::PAYLOAD_TOO_LARGE,
+            format!("{cause}; send smaller batches"),
+        )
     }
 
     pub fn overloaded(cause: impl Display) -> Self {
-        Self(
+        Self::new(
             StatusCode::SERVICE_UNAVAILABLE,
             format!("the collector is overloaded: {cause}; try again shortly"),
         )
@@ -32,15 +46,15 @@ impl Refusal {
 
     /// The cause names a local path, so it goes to the log and not to the page.
     pub fn unavailable(error: impl Display) -> Self {
-        static LOGGED_AT: AtomicI64 = AtomicI64::new(0);
-        if is_due(&LOGGED_AT) {
+        static LOG: LogThrottle = LogThrottle::new();
+        if LOG.allows() {
             tracing::error!(%error, "the store failed");
         }
-        Self(StatusCode::SERVICE_UNAVAILABLE, STORE_IS_DOWN.into())
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, STORE_IS_DOWN.into())
     }
 }
 
-impl From<QueryError> for Refusal {
+impl From<QueryError> for ApiError {
     fn from(error: QueryError) -> Self {
         match error {
             QueryError::Invalid(cause) => Self::bad_request(cause),
@@ -49,30 +63,29 @@ impl From<QueryError> for Refusal {
     }
 }
 
-/// True at most once a second, so that nobody can fill the log.
-pub fn is_due(last: &AtomicI64) -> bool {
-    let now = Timestamp::now().as_second();
-    last.swap(now, Ordering::Relaxed) != now
-}
-
-impl IntoResponse for Refusal {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        static LOGGED_AT: AtomicI64 = AtomicI64::new(0);
-        let Self(status, error) = self;
-        if status != StatusCode::NOT_FOUND && is_due(&LOGGED_AT) {
-            tracing::warn!(status = status.as_u16(), error, "a request was refused");
+        static LOG: LogThrottle = LogThrottle::new();
+        let Self { status, message } = self;
+        if status != StatusCode::NOT_FOUND && LOG.allows() {
+            tracing::warn!(
+                status = status.as_u16(),
+                error = message,
+                "a request was refused"
+            );
         }
-        let mut response = (status, Json(json!({"error": error}))).into_response();
-        response.extensions_mut().insert(Cause(error));
-        response.headers_mut().extend(match status {
+        let mut response = (status, Json(json!({"error": message}))).into_response();
+        response.extensions_mut().insert(ErrorMessage(message));
+        let headers = response.headers_mut();
+        match status {
             StatusCode::SERVICE_UNAVAILABLE | StatusCode::TOO_MANY_REQUESTS => {
-                Some((header::RETRY_AFTER, HeaderValue::from(5)))
+                headers.insert(header::RETRY_AFTER, HeaderValue::from(5));
             }
             StatusCode::UNAUTHORIZED => {
-                Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
+                headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
             }
-            _ => None,
-        });
+            _ => {}
+        }
         response
     }
 }

@@ -6,7 +6,7 @@ use std::io::Write;
 
 use axum::http::Request;
 use common::Collector;
-use firstink_collector::Config;
+use firstink_collector::{Config, Listening};
 use flate2::write::GzEncoder;
 use serde_json::{Value, json};
 
@@ -64,7 +64,8 @@ async fn each_right_opens_its_own_routes_and_no_others() {
 
 #[tokio::test]
 async fn origins_and_hosts_match_whole_names() {
-    let (public, private) = (Collector::with(PUBLIC), Collector::with(""));
+    let public = Collector::with(PUBLIC);
+    let private = Collector::with("");
     for (origin, expected) in [
         ("https://pr-7.preview.example", [200, 403]),
         ("https://notpreview.example", [403, 403]),
@@ -308,29 +309,37 @@ async fn the_rate_is_for_each_address_as_the_nearest_proxy_saw_it() {
 
 #[test]
 fn settings_that_would_leave_it_open_are_refused() {
-    for (toml, is_on_loopback, cause) in [
+    for (toml, listening, cause) in [
         (
             "read_tokens = ['0123456789abcdef']",
-            false,
+            Listening::OnNetwork,
             "needs a read token and a write token",
         ),
         (
             "hosts = ['ink.example']",
-            true,
+            Listening::OnLoopback,
             "needs a read token and a write token",
         ),
-        ("read_tokens = ['short']", true, "at least 16"),
+        (
+            "read_tokens = ['short']",
+            Listening::OnLoopback,
+            "at least 16",
+        ),
         (
             "read_tokens = ['0123456789abcdef']\nwrite_tokens = ['0123456789abcdef']",
-            true,
+            Listening::OnLoopback,
             "the same",
         ),
-        ("origins = ['app.example']", true, "is not an origin"),
+        (
+            "origins = ['app.example']",
+            Listening::OnLoopback,
+            "is not an origin",
+        ),
     ] {
         assert!(
             toml::from_str::<Config>(toml)
                 .unwrap()
-                .check(is_on_loopback)
+                .check(listening)
                 .unwrap_err()
                 .contains(cause),
             "{toml}"

@@ -9,9 +9,9 @@ use firstink_analysis::table::Limits;
 use firstink_core::Record;
 use tokio_util::sync::CancellationToken;
 
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
-/// Long work tells this what it is doing, how many records it has dealt with, and of how many.
+/// A callback for long work. It gets the task's name, the number of records that are done, and their total.
 pub type Progress = Arc<dyn Fn(&'static str, usize, usize) + Send + Sync>;
 
 /// An engine keeps records, and one joined row for each. The rows follow from the records alone, by
@@ -19,48 +19,49 @@ pub type Progress = Arc<dyn Fn(&'static str, usize, usize) + Send + Sync>;
 ///
 /// Other processes may use the same database at the same time, and any of them may be killed.
 pub trait Engine: Send + Sync {
-    /// What it is quick at.
-    fn habits(&self) -> Habits;
+    /// Returns the sizes and intervals with which this engine works best.
+    fn tuning(&self) -> Tuning;
 
     /// Stores records, and says of each whether it was new. They are on disk by then.
     /// Of the records with one id, [`firstink_analysis::replaces`] says which is kept.
-    fn insert(&self, records: &[&Record]) -> Result<Vec<bool>, Problem>;
+    fn insert(&self, records: &[&Record]) -> Result<Vec<bool>, ErrorKind>;
 
     /// The records that have one of these texts, each once.
-    fn find(&self, by: Search, texts: &[&str]) -> Result<Vec<Record>, Problem>;
+    fn find(&self, by: FindBy, texts: &[&str]) -> Result<Vec<Record>, ErrorKind>;
 
     /// Hands over each record from `since_ms` on, oldest first, while `visit` returns true.
     fn scan(
         &self,
         since_ms: Option<f64>,
         visit: &mut dyn FnMut(Record) -> bool,
-    ) -> Result<(), Problem>;
+    ) -> Result<(), ErrorKind>;
 
     /// Writes the joined rows of the records that have come or gone.
-    fn join(&self, urgency: Urgency) -> Result<(), Problem>;
+    fn join(&self, urgency: Urgency) -> Result<(), ErrorKind>;
 
     /// The joined rows of every record that has been acknowledged, whether or not they have been
     /// written yet. Once `cancel` is cancelled, this and each of the table's methods fail soon.
-    fn table(&self, limits: Limits, cancel: CancellationToken) -> Result<Box<dyn Table>, Problem>;
+    fn table(&self, limits: Limits, cancel: CancellationToken)
+    -> Result<Box<dyn Table>, ErrorKind>;
 
     /// The ids of the records that name this tenant themselves.
-    fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, Problem>;
+    fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, ErrorKind>;
 
     /// Deletes records with their rows, and returns how many there were. No row of another record
     /// keeps anything of theirs.
-    fn delete(&self, which: Deletion) -> Result<usize, Problem>;
+    fn delete(&self, which: Deletion) -> Result<usize, ErrorKind>;
 
     /// Clears away what is left on disk of deleted records, or fails if it cannot.
-    fn scrub(&self) -> Result<(), Problem>;
+    fn scrub(&self) -> Result<(), ErrorKind>;
 
     /// Writes a copy of the database as it is at one moment.
-    fn back_up(&self, to: &Path) -> Result<(), Problem>;
+    fn back_up(&self, to: &Path) -> Result<(), ErrorKind>;
 
     /// Fails unless records could be stored now. It changes nothing.
-    fn check_writable(&self) -> Result<(), Problem>;
+    fn check_writable(&self) -> Result<(), ErrorKind>;
 
-    /// How large it is, and how far behind its join is.
-    fn status(&self) -> Result<Status, Problem>;
+    /// Returns how large the database is, and how far behind its join is.
+    fn status(&self) -> Result<Status, ErrorKind>;
 
     /// The votes of the lab. They have nothing to do with the records.
     fn votes(&self) -> &dyn Votes;
@@ -68,11 +69,11 @@ pub trait Engine: Send + Sync {
 
 /// Each vote is a text with an id.
 pub trait Votes {
-    /// Stores a vote unless one with its id is there. Returns false if [`MAX_VOTES`] others are.
-    fn add(&self, id: &str, text: &str) -> Result<bool, Problem>;
+    /// Stores a vote unless one with its id is there. Returns false if there are [`MAX_VOTES`] others already.
+    fn add(&self, id: &str, text: &str) -> Result<bool, ErrorKind>;
 
-    /// Each once, in no order.
-    fn all(&self) -> Result<Vec<String>, Problem>;
+    /// Returns each vote once, in no order.
+    fn all(&self) -> Result<Vec<String>, ErrorKind>;
 }
 
 /// Any page may vote, so a store keeps no more votes than this.
@@ -82,7 +83,7 @@ pub const MAX_VOTES: usize = 20_000;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Status {
-    /// On disk.
+    /// The size on disk.
     pub bytes: u64,
     /// At most this many records wait to be joined.
     pub unjoined: usize,
@@ -90,17 +91,32 @@ pub struct Status {
     pub unfit_replicas: usize,
 }
 
-pub struct Habits {
+/// What opening a store does if its database is not there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum IfMissing {
+    /// Creates the database. A ClickHouse that is down is then tried again at each use.
+    Create,
+    /// Fails with an error.
+    Fail,
+}
+
+/// How records that trickle in are best gathered into inserts.
+#[derive(Clone, Copy, Debug)]
+pub struct Batching {
     /// This many records are enough for one insert.
-    pub insert_size: usize,
+    pub size: usize,
     /// How long after one insert it pays to wait for more records.
-    pub insert_pause: Duration,
+    pub pause: Duration,
+}
+
+pub struct Tuning {
+    pub batching: Batching,
     /// It is cheap to delete the records before a multiple of this many ms.
     pub expiry_step_ms: f64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Search {
+pub enum FindBy {
     /// By the record's own id.
     Id,
     /// By its own id or a key that it is joined on. At most [`MAX_RECORDS_PER_KEY`](firstink_analysis::MAX_RECORDS_PER_KEY)

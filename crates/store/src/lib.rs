@@ -9,6 +9,6 @@ mod record_cells;
 mod sqlite;
 mod store;
 
-pub use engine::{Progress, Status};
+pub use engine::{Batching, IfMissing, Progress, Status};
 pub use error::Error;
 pub use store::{Options, Store};

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use firstink_collector::{Config, Service, open_store};
+use firstink_collector::{Config, Listening, Service, open_store};
 use firstink_demo::Upstream;
 use firstink_net::{BaseUrl, Collector, Lifetime, Outbox};
 
@@ -12,7 +12,7 @@ use crate::server;
 const KEY_VARIABLE: &str = "MODEL_ACCESS_KEY";
 
 /// How long each part gets to finish after Ctrl-C.
-const GRACE: Duration = Duration::from_millis(500);
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Run the lab, a chat and its dashboard, with nothing to set up
 #[derive(clap::Args)]
@@ -44,7 +44,9 @@ pub async fn run(args: Args) -> Result<()> {
         "the demo has no access control, so --listen must be on loopback"
     );
     let upstream = match &args.upstream {
-        Some(url) => Some(Upstream::connect(url, key(args.key_env)?.as_deref(), args.model).await?),
+        Some(url) => {
+            Some(Upstream::connect(url, upstream_key(args.key_env)?.as_deref(), args.model).await?)
+        }
         None => None,
     };
     let store = open_store(&args.db.path)?;
@@ -60,30 +62,29 @@ pub async fn run(args: Args) -> Result<()> {
     let inner = server::bind("127.0.0.1:0")?;
     let inner_url: BaseUrl = format!("http://{}", inner.local_addr()?).parse()?;
     let collector = Collector::new(inner_url.clone(), None)?;
-    let (outbox, lifetimes) = (
-        Outbox::start(collector.clone()),
-        [Lifetime::default(), Lifetime::default()],
-    );
-    let service = Service::start(store, Config::default(), true);
+    let outbox = Outbox::start(collector.clone());
+    let collector_lifetime = Lifetime::default();
+    let edge_lifetime = Lifetime::default();
+    let service = Service::start(store, Config::default(), Listening::OnLoopback);
     let router = service.router(firstink_demo::router(upstream, outbox.clone()));
-    server::start(inner, router, &lifetimes[0]);
+    server::start(inner, router, &collector_lifetime);
     let settings = firstink_edge::Settings::new(inner_url, "demo");
     firstink_edge::start(
         listener,
         settings,
         collector,
         outbox.clone(),
-        lifetimes[1].clone(),
+        edge_lifetime.clone(),
     )?;
     stop_signal.await;
-    lifetimes[1].drain(GRACE).await;
-    outbox.flush(GRACE).await;
-    lifetimes[0].drain(GRACE).await;
+    edge_lifetime.drain(DRAIN_TIMEOUT).await;
+    outbox.flush(DRAIN_TIMEOUT).await;
+    collector_lifetime.drain(DRAIN_TIMEOUT).await;
     service.stop().await;
     Ok(())
 }
 
-fn key(variable: Option<String>) -> Result<Option<String>> {
+fn upstream_key(variable: Option<String>) -> Result<Option<String>> {
     match variable {
         // The name is not repeated, in case somebody gave the key itself.
         Some(name) => secret(&name)

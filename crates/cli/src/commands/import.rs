@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use firstink_core::Record;
 use firstink_formats::LogReader;
 use firstink_net::{Collector, Receipt};
-use firstink_store::{Options, Store};
+use firstink_store::{IfMissing, Options, Store};
 use tokio::time::sleep;
 
 use super::{Database, collector};
@@ -15,8 +15,8 @@ use crate::input::{Input, Reading, refuse_address};
 use crate::terminal::Progress;
 use crate::text::decode_utf8;
 
-const LOOK_EVERY: Duration = Duration::from_millis(250);
-const RETRY_AFTER: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+const RETRY_DELAY: Duration = Duration::from_secs(2);
 
 /// Store the records in files: JSON, JSON Lines or CSV, nginx's JSON log, or other tools' results
 ///
@@ -45,20 +45,19 @@ enum Sink {
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(args: Args) -> Result<()> {
-    // Before the database is created, so that a mistyped name leaves nothing behind.
-    for path in args
-        .files
-        .iter()
-        .filter(|path| args.follow || *path != Path::new("-"))
-    {
-        refuse_address(path)?;
-        fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
+    // The files are checked before the database is created, so that a mistyped name leaves nothing behind.
+    for path in &args.files {
+        let is_stdin = !args.follow && path == Path::new("-");
+        if !is_stdin {
+            refuse_address(path)?;
+            fs::metadata(path).with_context(|| format!("cannot read {}", path.display()))?;
+        }
     }
     let sink = match &args.collector {
         Some(url) => Sink::Collector(Box::new(collector(url)?)),
         None => {
             let options = Options {
-                may_create: true,
+                if_missing: IfMissing::Create,
                 ..Progress::for_store()
             };
             Sink::Store(Store::open_with(&args.db.path, options)?)
@@ -83,23 +82,26 @@ pub async fn run(args: Args) -> Result<()> {
 
 /// Returns how many rows were left out.
 async fn import(path: &Path, reading: &Reading, sink: &Sink) -> Result<usize> {
-    let (mut input, mut stored, mut duplicates) = (Input::open(path, reading)?, 0, 0);
+    let mut input = Input::open(path, reading)?;
+    let mut stored = 0;
+    let mut duplicates = 0;
     while let Some(part) = input.next_part()? {
         let (places, records): (Vec<_>, Vec<_>) = part.into_iter().unzip();
         for (batch, places) in records
-            .chunks(sink.batch())
-            .zip(places.chunks(sink.batch()))
+            .chunks(sink.batch_size())
+            .zip(places.chunks(sink.batch_size()))
         {
             let receipt = sink
-                .take(batch)
+                .store(batch)
                 .await
                 .with_context(|| format!("cannot import {}", path.display()))?;
-            (stored, duplicates) = (stored + receipt.stored, duplicates + receipt.duplicates);
-            let rejected = receipt
-                .rejected
-                .iter()
-                .filter_map(|it| Some((places.get(it.index)?, &it.error)));
-            rejected.for_each(|(place, cause)| input.leave_out(place, cause));
+            stored += receipt.stored;
+            duplicates += receipt.duplicates;
+            for rejected in &receipt.rejected {
+                if let Some(place) = places.get(rejected.index) {
+                    input.leave_out(place, &rejected.error);
+                }
+            }
         }
     }
     println!(
@@ -124,13 +126,15 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
             let lines = log
                 .new_lines()
                 .with_context(|| format!("cannot read {}", path.display()))?;
-            let read = lines
-                .iter()
-                .filter(|line| !line.trim_ascii().is_empty())
-                .map(|line| reader.read(&decode_utf8(line)));
-            let (records, faults): (Vec<_>, Vec<_>) = read.partition(Result::is_ok);
-            let mut faults: Vec<_> = faults.into_iter().filter_map(Result::err).collect();
-            faults.extend(insist(sink, &records.into_iter().flatten().collect::<Vec<_>>()).await);
+            let mut records = Vec::new();
+            let mut faults = Vec::new();
+            for line in lines.iter().filter(|line| !line.trim_ascii().is_empty()) {
+                match reader.read(&decode_utf8(line)) {
+                    Ok(record) => records.push(record),
+                    Err(fault) => faults.push(fault),
+                }
+            }
+            faults.extend(store_with_retries(sink, &records).await);
             if let Some(error) = faults.first() {
                 tracing::warn!(file = %path.display(), left_out = faults.len(), error, "lines cannot be stored");
             }
@@ -142,42 +146,39 @@ async fn follow(paths: &[PathBuf], sink: &Sink) -> Result<()> {
             {
                 tracing::warn!(%error, "cannot join new records");
             }
-            sleep(LOOK_EVERY).await;
+            sleep(POLL_INTERVAL).await;
         } else if let Sink::Store(store) = sink {
-            sleep(store.ideal_insert().1).await;
+            sleep(store.batching().pause).await;
         }
     }
 }
 
-/// Tries until the records are stored or rejected, and returns the causes of the rejections. The log is the queue meanwhile.
-async fn insist(sink: &Sink, records: &[Record]) -> Vec<String> {
-    while !records.is_empty() {
-        match sink.take(records).await {
-            Ok(receipt) => {
-                return receipt
-                    .rejected
-                    .into_iter()
-                    .map(|rejected| rejected.error)
-                    .collect();
-            }
+/// Retries until the records are stored or rejected, and returns the causes of the rejections.
+/// Meanwhile, new lines wait in the log file.
+async fn store_with_retries(sink: &Sink, records: &[Record]) -> Vec<String> {
+    if records.is_empty() {
+        return Vec::new();
+    }
+    loop {
+        match sink.store(records).await {
+            Ok(receipt) => return receipt.rejected.into_iter().map(|it| it.error).collect(),
             Err(error) => tracing::warn!(%error, "lines wait to be stored"),
         }
-        sleep(RETRY_AFTER).await;
+        sleep(RETRY_DELAY).await;
     }
-    Vec::new()
 }
 
 impl Sink {
-    /// A commit writes each page of an index that it touches, so larger ones are quicker. But they hold up a collector.
-    fn batch(&self) -> usize {
-        if let Self::Store(_) = self {
-            20_000
-        } else {
-            1_000
+    /// A commit writes each page of an index that it touches, so a store is quicker with large batches.
+    /// A collector gets smaller ones, because a large batch would hold it up.
+    fn batch_size(&self) -> usize {
+        match self {
+            Self::Store(_) => 20_000,
+            Self::Collector(_) => 1_000,
         }
     }
 
-    async fn take(&self, records: &[Record]) -> Result<Receipt> {
+    async fn store(&self, records: &[Record]) -> Result<Receipt> {
         match self {
             Self::Store(store) => {
                 let stored = store
@@ -191,14 +192,10 @@ impl Sink {
                     rejected: Vec::new(),
                 })
             }
-            Self::Collector(collector) => Ok(collector
-                .send(
-                    &records
-                        .iter()
-                        .map(serde_json::to_string)
-                        .collect::<Result<Vec<_>, _>>()?,
-                )
-                .await?),
+            Self::Collector(collector) => {
+                let texts: Result<Vec<_>, _> = records.iter().map(serde_json::to_string).collect();
+                Ok(collector.send(&texts?).await?)
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use axum::Router;
 use firstink_analysis::parse_duration;
-use firstink_collector::{Config, Service, open_store};
+use firstink_collector::{Config, Listening, Service, open_store};
 use firstink_net::Lifetime;
 
 use super::{DEFAULT_DB, READ_TOKEN, WRITE_TOKEN, secret};
@@ -12,7 +12,7 @@ use crate::server;
 use crate::settings::Settings;
 
 /// How long open requests get to finish after a signal.
-const GRACE: Duration = Duration::from_secs(10);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Run the collector: take records, answer queries, and serve the dashboard and the kit
 ///
@@ -51,18 +51,18 @@ pub struct Args {
 
 #[tokio::main]
 pub async fn run(args: Args) -> Result<()> {
-    let config = args.settle()?;
+    let config = args.into_config()?;
     let listener = server::bind(config.listen.as_deref().unwrap_or(server::DEFAULT_ADDRESS))?;
-    let (address, is_on_loopback) = (listener.local_addr()?, server::is_on_loopback(&listener)?);
-    config
-        .check(is_on_loopback)
-        .map_err(|cause| anyhow!(cause))?;
+    let address = listener.local_addr()?;
+    let listening = Listening::at(address);
+    config.check(listening).map_err(|cause| anyhow!(cause))?;
     let db = config.db.clone().unwrap_or_else(|| DEFAULT_DB.into());
-    let (store, stop_signal, lifetime) =
-        (open_store(db)?, server::stop_signal()?, Lifetime::default());
+    let store = open_store(db)?;
+    let stop_signal = server::stop_signal()?;
+    let lifetime = Lifetime::default();
 
     println!("firstink is collecting at http://{address}, into {store}");
-    if is_on_loopback && config.hosts.is_empty() {
+    if listening == Listening::OnLoopback && config.hosts.is_empty() {
         println!(
             "Put this first in your page's <head>:\n  <script src=\"http://{address}/firstink.js\"></script>"
         );
@@ -72,33 +72,43 @@ pub async fn run(args: Args) -> Result<()> {
         );
     }
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "the collector has started");
-    let service = Service::start(store, config, is_on_loopback);
+    let service = Service::start(store, config, listening);
     server::start(listener, service.router(Router::new()), &lifetime);
     stop_signal.await;
-    let cut = lifetime.drain(GRACE).await;
+    let cut = lifetime.drain(DRAIN_TIMEOUT).await;
     service.stop().await;
     tracing::info!(cut, "the collector has stopped");
     Ok(())
 }
 
 impl Args {
-    fn settle(self) -> Result<Config> {
+    /// Reads the settings file, and overrides it with the flags and the environment.
+    fn into_config(self) -> Result<Config> {
         let mut config = self.settings.read()?;
-        let tidy = |list: Vec<String>| {
-            list.iter()
-                .map(|item| item.trim().to_owned())
-                .filter(|item| !item.is_empty())
-                .collect()
-        };
-        let tokens =
-            |variable| secret(variable).map(|list| list.split(',').map(str::to_owned).collect());
         config.listen = self.listen.or(config.listen);
         config.db = self.db.or(config.db);
         config.retention = self.retention.or(config.retention);
-        config.origins = self.origins.map_or(config.origins, tidy);
-        config.hosts = self.hosts.map_or(config.hosts, tidy);
-        config.read_tokens = tokens(READ_TOKEN).map_or(config.read_tokens, tidy);
-        config.write_tokens = tokens(WRITE_TOKEN).map_or(config.write_tokens, tidy);
+        if let Some(origins) = &self.origins {
+            config.origins = trimmed(origins.iter().map(String::as_str));
+        }
+        if let Some(hosts) = &self.hosts {
+            config.hosts = trimmed(hosts.iter().map(String::as_str));
+        }
+        if let Some(tokens) = secret(READ_TOKEN) {
+            config.read_tokens = trimmed(tokens.split(','));
+        }
+        if let Some(tokens) = secret(WRITE_TOKEN) {
+            config.write_tokens = trimmed(tokens.split(','));
+        }
         Ok(config)
     }
+}
+
+/// Trims each item of a list, and leaves out the empty ones.
+fn trimmed<'a>(items: impl Iterator<Item = &'a str>) -> Vec<String> {
+    items
+        .map(str::trim)
+        .filter(|item| !item.is_empty())
+        .map(str::to_owned)
+        .collect()
 }

@@ -12,12 +12,12 @@ use prometheus::{Gauge, GaugeVec, Histogram, IntCounterVec};
 use crate::error::STORE_IS_DOWN;
 use crate::meters::OTHER;
 
-/// A sender chooses its own hop, so no more sources are kept apart.
+/// At most this many sources get their own series, because a sender can make up any number of hops.
 pub const MAX_SOURCES: usize = 50;
 
 const QUERY_SECONDS: &[f64] = &[0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0];
 
-const REFUSALS: [&str; 8] = [
+const REFUSAL_REASONS: [&str; 8] = [
     "store",
     "overloaded",
     "rate",
@@ -55,12 +55,12 @@ pub struct Health {
     rejected: IntCounterVec,
     refused: IntCounterVec,
     batches: IntCounterVec,
-    /// When the latest round of joining that came to its end began, in Unix ms.
+    /// The start of the latest round of joining that succeeded, in Unix ms.
     joined_up_to_ms: Mutex<f64>,
     join_lag: Gauge,
     pub query_seconds: Histogram,
-    pub(super) ready: Gauge,
-    pub(super) backlog_bytes: GaugeVec,
+    pub ready: Gauge,
+    pub backlog_bytes: GaugeVec,
     pub(super) store_bytes: Gauge,
     pub(super) unfit_replicas: Gauge,
     pub(super) unjoined: Gauge,
@@ -71,7 +71,7 @@ impl Health {
     pub fn new(now_ms: f64) -> Self {
         let series = Series::with_prefix("firstink");
         let source = &["vantage", "hop"];
-        let results = [&["accepted"][..], &REFUSALS].concat();
+        let results = [&["accepted"][..], &REFUSAL_REASONS].concat();
         Self {
             sources: Mutex::default(),
             stored: series.counters(
@@ -148,10 +148,14 @@ impl Health {
         refused.inc_by(records as u64);
     }
 
-    /// `cause` is that of a refusal.
-    pub fn count_batch(&self, status: StatusCode, cause: Option<&str>) {
-        let result = cause.map_or("accepted", |cause| reason(status, cause));
-        self.batches.with_label_values(&[result]).inc();
+    pub fn count_accepted_batch(&self) {
+        self.batches.with_label_values(&["accepted"]).inc();
+    }
+
+    pub fn count_refused_batch(&self, status: StatusCode, cause: &str) {
+        self.batches
+            .with_label_values(&[reason(status, cause)])
+            .inc();
     }
 
     pub fn note_join(&self, began_at_ms: f64) {
@@ -159,7 +163,7 @@ impl Health {
         *joined_up_to_ms.unwrap_or_else(PoisonError::into_inner) = began_at_ms;
     }
 
-    pub(super) fn text(&self, now_ms: f64) -> String {
+    pub fn text(&self, now_ms: f64) -> String {
         let joined_up_to_ms = self.joined_up_to_ms.lock();
         let lag_ms = now_ms - *joined_up_to_ms.unwrap_or_else(PoisonError::into_inner);
         self.join_lag.set(lag_ms.max(0.0) / 1000.0);
@@ -167,7 +171,7 @@ impl Health {
     }
 }
 
-/// To Prometheus, an empty label is none.
+/// A source without a hop gets an empty label, which Prometheus treats as no label.
 pub fn source_labels(point: &Point) -> [&str; 2] {
     [
         point.vantage.name(),
@@ -175,7 +179,7 @@ pub fn source_labels(point: &Point) -> [&str; 2] {
     ]
 }
 
-/// One of [`REFUSALS`].
+/// Returns one of [`REFUSAL_REASONS`].
 fn reason(status: StatusCode, cause: &str) -> &'static str {
     match status {
         _ if cause == STORE_IS_DOWN => "store",

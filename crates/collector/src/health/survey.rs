@@ -13,12 +13,12 @@ use tokio::time::{Instant, timeout};
 
 use super::series::{Health, MAX_SOURCES, source_labels};
 
-const EVERY: Duration = Duration::from_secs(30);
+const INTERVAL: Duration = Duration::from_secs(30);
 
-/// A scrape waits no longer for it, and then has the figures of the survey before.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// A scrape waits this long for a survey. After that it gets the figures of the previous one.
+const SCRAPE_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// When the latest survey began. It is locked while one runs.
+/// Holds the time at which the latest survey began. The mutex is locked while a survey runs.
 #[derive(Default)]
 pub struct Survey(Arc<Mutex<Option<Instant>>>);
 
@@ -27,7 +27,7 @@ impl Survey {
         let Ok(mut began_at) = self.0.clone().try_lock_owned() else {
             return;
         };
-        if began_at.is_some_and(|at| at.elapsed() < EVERY) {
+        if began_at.is_some_and(|at| at.elapsed() < INTERVAL) {
             return;
         }
         let store = store.clone();
@@ -38,7 +38,7 @@ impl Survey {
                 tracing::error!(%error, "cannot measure the store for /metrics");
             }
         });
-        let _ = timeout(PATIENCE, surveying).await;
+        let _ = timeout(SCRAPE_TIMEOUT, surveying).await;
     }
 }
 

@@ -1,5 +1,5 @@
 //! The bytes that have been received and are not yet stored. They pile up when the disk cannot keep
-//! up, or when senders stop halfway. Uploads that drag on get only a part of the room, and those of
+//! up, or when senders stop halfway. Slow uploads get only a part of the room, and those of
 //! one address a smaller part, so that some is always left for a beacon that arrives at once.
 
 use std::collections::HashMap;
@@ -7,45 +7,45 @@ use std::net::IpAddr;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use crate::Refusal;
+use crate::error::ApiError;
 
 /// What a request costs beside its body.
 pub const OVERHEAD_BYTES: usize = 4096;
 
 pub struct Backlog {
     bytes: AtomicUsize,
-    most: usize,
+    max_bytes: usize,
     unfinished: Mutex<Unfinished>,
-    most_unfinished: usize,
-    most_unfinished_of_one: usize,
+    max_unfinished_bytes: usize,
+    max_unfinished_bytes_per_sender: usize,
 }
 
-/// The bytes of the uploads that drag on.
+/// The bytes of the slow uploads that are still arriving.
 #[derive(Default)]
 struct Unfinished {
-    all: usize,
+    total: usize,
     by_sender: HashMap<Option<IpAddr>, usize>,
 }
 
 /// One request's part of a [`Backlog`], given back on drop.
-pub struct Room {
+pub struct Reservation {
     backlog: Arc<Backlog>,
     sender: Option<IpAddr>,
     bytes: usize,
-    /// How many of them are counted as unfinished.
+    /// How many of `bytes` are counted as unfinished.
     unfinished_bytes: usize,
 }
 
 impl Backlog {
     /// `body_bytes` is the limit of one body.
-    pub fn new(most: usize, body_bytes: usize) -> Arc<Self> {
+    pub fn new(max_bytes: usize, body_bytes: usize) -> Arc<Self> {
         let two_bodies = body_bytes.saturating_add(OVERHEAD_BYTES).saturating_mul(2);
         Arc::new(Self {
             bytes: AtomicUsize::new(0),
-            most: most.saturating_add(OVERHEAD_BYTES),
+            max_bytes: max_bytes.saturating_add(OVERHEAD_BYTES),
             unfinished: Mutex::default(),
-            most_unfinished: (most / 2).max(two_bodies),
-            most_unfinished_of_one: (most / 8).max(two_bodies),
+            max_unfinished_bytes: (max_bytes / 2).max(two_bodies),
+            max_unfinished_bytes_per_sender: (max_bytes / 8).max(two_bodies),
         })
     }
 
@@ -53,14 +53,15 @@ impl Backlog {
         self.bytes.load(Relaxed)
     }
 
-    pub fn enter(self: &Arc<Self>, sender: Option<IpAddr>) -> Result<Room, Refusal> {
-        let mut room = Room {
+    pub fn reserve(self: &Arc<Self>, sender: Option<IpAddr>) -> Result<Reservation, ApiError> {
+        let mut reservation = Reservation {
             backlog: self.clone(),
             sender,
             bytes: 0,
             unfinished_bytes: 0,
         };
-        room.grow(OVERHEAD_BYTES).map(|()| room)
+        reservation.grow(OVERHEAD_BYTES)?;
+        Ok(reservation)
     }
 
     fn unfinished(&self) -> MutexGuard<'_, Unfinished> {
@@ -70,13 +71,13 @@ impl Backlog {
     }
 }
 
-impl Room {
-    pub fn grow(&mut self, bytes: usize) -> Result<(), Refusal> {
+impl Reservation {
+    pub fn grow(&mut self, bytes: usize) -> Result<(), ApiError> {
         self.bytes += bytes;
-        if self.backlog.bytes.fetch_add(bytes, Relaxed) + bytes > self.backlog.most {
-            let most = self.backlog.most - OVERHEAD_BYTES;
-            return Err(Refusal::overloaded(format!(
-                "what waits to be stored is over limits.backlog_bytes, {most} bytes"
+        if self.backlog.bytes.fetch_add(bytes, Relaxed) + bytes > self.backlog.max_bytes {
+            let max_bytes = self.backlog.max_bytes - OVERHEAD_BYTES;
+            return Err(ApiError::overloaded(format!(
+                "what waits to be stored is over limits.backlog_bytes, {max_bytes} bytes"
             )));
         }
         Ok(())
@@ -88,44 +89,49 @@ impl Room {
         self.bytes -= freed;
     }
 
-    /// Counts all that it holds as an upload that drags on.
-    pub fn count_as_unfinished(&mut self) -> Result<(), Refusal> {
+    /// Counts all of its bytes as those of a slow upload, and fails if such uploads are over their limit.
+    pub fn count_as_unfinished(&mut self) -> Result<(), ApiError> {
         let more = self.bytes - self.unfinished_bytes;
         self.unfinished_bytes = self.bytes;
         let backlog = &self.backlog;
         let mut unfinished = backlog.unfinished();
-        unfinished.all += more;
-        let own = unfinished.by_sender.entry(self.sender).or_default();
-        *own += more;
-        let (whose, most) = if *own > backlog.most_unfinished_of_one {
-            ("this address", backlog.most_unfinished_of_one)
-        } else if unfinished.all > backlog.most_unfinished {
-            ("all senders", backlog.most_unfinished)
-        } else {
-            return Ok(());
+        unfinished.total += more;
+        let of_sender = unfinished.by_sender.entry(self.sender).or_default();
+        *of_sender += more;
+        let over_limit = |whose: &str, max_bytes: usize| {
+            ApiError::overloaded(format!(
+                "the unfinished uploads of {whose} are over their part of limits.backlog_bytes, {max_bytes} bytes"
+            ))
         };
-        Err(Refusal::overloaded(format!(
-            "the unfinished uploads of {whose} are over their part of limits.backlog_bytes, {most} bytes"
-        )))
+        if *of_sender > backlog.max_unfinished_bytes_per_sender {
+            return Err(over_limit(
+                "this address",
+                backlog.max_unfinished_bytes_per_sender,
+            ));
+        }
+        if unfinished.total > backlog.max_unfinished_bytes {
+            return Err(over_limit("all senders", backlog.max_unfinished_bytes));
+        }
+        Ok(())
     }
 
-    /// The body has arrived, or never will.
+    /// Stops counting the upload as unfinished, because its body has arrived or never will.
     pub fn finish_upload(&mut self) {
         let bytes = std::mem::take(&mut self.unfinished_bytes);
         if bytes == 0 {
             return;
         }
         let mut unfinished = self.backlog.unfinished();
-        unfinished.all -= bytes;
-        let own = unfinished.by_sender.entry(self.sender).or_default();
-        *own -= bytes;
-        if *own == 0 {
+        unfinished.total -= bytes;
+        let of_sender = unfinished.by_sender.entry(self.sender).or_default();
+        *of_sender -= bytes;
+        if *of_sender == 0 {
             unfinished.by_sender.remove(&self.sender);
         }
     }
 }
 
-impl Drop for Room {
+impl Drop for Reservation {
     fn drop(&mut self) {
         self.finish_upload();
         self.shrink_to(0);

@@ -9,9 +9,9 @@ use serde::de::{IgnoredAny, SeqAccess, Visitor};
 use serde_json::error::Category;
 use serde_json::value::RawValue;
 
-use crate::Refusal;
+use crate::error::ApiError;
 
-/// A record with every field, and its longest rhythm and spans, has under half as many.
+/// A record with every field, and with the longest rhythm and list of spans, has fewer than half this many values.
 const MAX_VALUES_IN_RECORD: usize = 10_000;
 
 pub struct Batch<'a> {
@@ -22,26 +22,26 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    /// Entries past the first `most` are only counted.
-    pub fn split(body: &'a [u8], most: usize) -> Result<Self, Refusal> {
+    /// Entries past the first `limit` are only counted.
+    pub fn split(body: &'a [u8], limit: usize) -> Result<Self, ApiError> {
         if body.starts_with(b"\xff\xfe") || body.starts_with(b"\xfe\xff") {
-            return Err(Refusal::bad_request("the body is UTF-16; send UTF-8"));
+            return Err(ApiError::bad_request("the body is UTF-16; send UTF-8"));
         }
         let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
         let mut parser = serde_json::Deserializer::from_slice(body);
-        let batch = parser.deserialize_seq(Splitter { most });
+        let batch = parser.deserialize_seq(Splitter { limit });
         let whole = batch.and_then(|batch| parser.end().map(|()| batch));
         whole.map_err(|error| match error.classify() {
-            Category::Data => Refusal::bad_request(
+            Category::Data => ApiError::bad_request(
                 "the body must be a JSON array of records, even for one record",
             ),
-            _ => Refusal::bad_request(format!("the body is not JSON: {error}")),
+            _ => ApiError::bad_request(format!("the body is not JSON: {error}")),
         })
     }
 }
 
 struct Splitter {
-    most: usize,
+    limit: usize,
 }
 
 impl<'a> Visitor<'a> for Splitter {
@@ -55,15 +55,15 @@ impl<'a> Visitor<'a> for Splitter {
         let mut entries = Vec::new();
         while let Some(entry) = array.next_element()? {
             entries.push(entry);
-            if entries.len() > self.most {
+            if entries.len() > self.limit {
                 break;
             }
         }
         let mut count = entries.len();
-        while count > self.most && array.next_element::<IgnoredAny>()?.is_some() {
+        while count > self.limit && array.next_element::<IgnoredAny>()?.is_some() {
             count += 1;
         }
-        entries.truncate(self.most);
+        entries.truncate(self.limit);
         Ok(Batch { entries, count })
     }
 }
@@ -81,9 +81,9 @@ pub fn read_record(entry: &RawValue) -> Result<Record, String> {
     Record::from_json(&json).map_err(|error| error.to_string())
 }
 
-/// Each value follows a bracket or a comma, so counting those gives a bound without parsing.
-pub fn has_more_values(json: &[u8], most: usize) -> bool {
-    if json.len() <= most {
+/// Whether JSON has over `limit` values. Each value follows a bracket or a comma, so those are counted without parsing.
+pub fn has_more_values(json: &[u8], limit: usize) -> bool {
+    if json.len() <= limit {
         return false;
     }
     let mut count = 0;
@@ -99,5 +99,5 @@ pub fn has_more_values(json: &[u8], most: usize) -> bool {
             _ => {}
         }
     }
-    count > most
+    count > limit
 }

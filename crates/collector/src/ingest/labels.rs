@@ -28,13 +28,13 @@ enum Label<'a> {
 
 pub struct Labels {
     seen: Mutex<Seen>,
-    /// Those with an SLO, for which there is always room.
+    /// The surfaces that have an SLO. There is always room for them.
     surfaces: HashSet<String>,
 }
 
 /// What each label has had in one hour. Labels and values are known by their hashes.
 struct Seen {
-    most: usize,
+    limit: usize,
     hasher: RandomState,
     hour: f64,
     values: HashMap<u64, HashSet<u64>>,
@@ -43,9 +43,9 @@ struct Seen {
 }
 
 impl Labels {
-    pub fn new(most: usize, surfaces: HashSet<String>) -> Self {
+    pub fn new(limit: usize, surfaces: HashSet<String>) -> Self {
         let seen = Mutex::new(Seen {
-            most,
+            limit,
             hasher: RandomState::new(),
             hour: 0.0,
             values: HashMap::new(),
@@ -57,31 +57,31 @@ impl Labels {
     /// Replaces each of the record's labels that there is no room for.
     pub fn limit(&self, record: &mut Record, now_ms: f64) {
         let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner);
-        seen.go_to((now_ms / HOUR_MS).floor());
-        let overflows = |(field, value): (Field, &Value)| match value {
-            Value::Text(text) if field == Field::Surface && self.surfaces.contains(text) => None,
-            Value::Text(text) if !is_unlimited(field) => {
-                (!seen.admit(Label::Field(field), text)).then_some(field)
+        seen.advance_to((now_ms / HOUR_MS).floor());
+        let mut overflowing = Vec::new();
+        for (field, value) in record.iter() {
+            let Value::Text(text) = value else { continue };
+            let has_slo = field == Field::Surface && self.surfaces.contains(text);
+            if !has_slo && !is_unlimited(field) && !seen.admit(Label::Field(field), text) {
+                overflowing.push(field);
             }
-            _ => None,
-        };
-        for field in Vec::from_iter(record.iter().filter_map(overflows)) {
+        }
+        for field in overflowing {
             record.set_text(field, OTHER);
         }
         let Some(Value::Map(tags)) = record.remove(Field::Tags) else {
             return;
         };
         let mut kept = Vec::with_capacity(tags.len());
-        for (name, value) in tags {
-            let tag = if !seen.admit(Label::TagNames, &name) {
-                (OTHER.into(), OTHER.into())
+        for (mut name, mut value) in tags {
+            if !seen.admit(Label::TagNames, &name) {
+                name = OTHER.into();
+                value = OTHER.into();
             } else if !seen.admit(Label::Tag(&name), &value) {
-                (name, OTHER.into())
-            } else {
-                (name, value)
-            };
-            if kept.iter().all(|(name, _)| *name != tag.0) {
-                kept.push(tag);
+                value = OTHER.into();
+            }
+            if kept.iter().all(|(kept_name, _)| *kept_name != name) {
+                kept.push((name, value));
             }
         }
         record.set(Field::Tags, Value::Map(kept));
@@ -89,7 +89,7 @@ impl Labels {
 }
 
 impl Seen {
-    fn go_to(&mut self, hour: f64) {
+    fn advance_to(&mut self, hour: f64) {
         if hour > self.hour {
             self.hour = hour;
             self.values.clear();
@@ -99,27 +99,27 @@ impl Seen {
 
     /// Whether the value is known, or there is room for it.
     fn admit(&mut self, label: Label, value: &str) -> bool {
-        let most = match label {
+        let limit = match label {
             Label::TagNames => MAX_TAG_NAMES,
-            _ => self.most,
+            _ => self.limit,
         };
         let label_hash = self.hasher.hash_one(label);
         let value_hash = self.hasher.hash_one(value);
         let values = self.values.entry(label_hash).or_default();
-        if values.len() < most {
+        if values.len() < limit {
             values.insert(value_hash);
         }
         let has_room = values.contains(&value_hash);
         if !has_room && self.full.insert(label_hash) {
             let what = match label {
                 Label::Field(field) => format!(
-                    "`{}` has exceeded {most} different values (limits.label_values)",
+                    "`{}` has exceeded {limit} different values (limits.label_values)",
                     field.name()
                 ),
                 Label::Tag(name) => format!(
-                    "the tag {name:?} has exceeded {most} different values (limits.label_values)"
+                    "the tag {name:?} has exceeded {limit} different values (limits.label_values)"
                 ),
-                Label::TagNames => format!("`tags` has exceeded {most} different names"),
+                Label::TagNames => format!("`tags` has exceeded {limit} different names"),
             };
             tracing::warn!("{what}; for the rest of this hour, new ones are stored as {OTHER}");
         }

@@ -1,4 +1,4 @@
-//! One thread writes. Batches that arrive during a commit share the next one, and so its sync.
+//! One thread does all writing. The batches that arrive during a commit share the next commit, and its sync to disk.
 
 use std::sync::{Arc, mpsc};
 use std::thread;
@@ -8,16 +8,17 @@ use firstink_core::Record;
 use firstink_store::Store;
 use tokio::sync::oneshot;
 
-use crate::Refusal;
+use crate::clock::now_ms;
+use crate::error::ApiError;
 use crate::health::{Health, Readiness};
-use crate::metrics::{Counts, now_ms};
+use crate::metrics::Counts;
 
-struct Batch {
+struct PendingBatch {
     records: Vec<Record>,
     reply: oneshot::Sender<Result<usize, String>>,
 }
 
-/// Those that learn of each commit.
+/// The parts of the collector that are told of each commit.
 pub struct Observers {
     pub counts: Arc<Counts>,
     pub health: Arc<Health>,
@@ -25,63 +26,68 @@ pub struct Observers {
 }
 
 /// The queue needs no bound of its own: each batch in it holds room in a backlog.
-pub struct Writer(mpsc::Sender<Batch>);
+pub struct Writer(mpsc::Sender<PendingBatch>);
 
 impl Writer {
     pub fn start(store: Arc<Store>, observers: Observers) -> Self {
-        let (sender, waiting) = mpsc::channel::<Batch>();
-        thread::spawn(move || {
-            let ((enough, pause), mut due) = (store.ideal_insert(), Instant::now());
-            while let Ok(first) = waiting.recv() {
-                let (mut count, mut batches) = (first.records.len(), vec![first]);
-                while count < enough
-                    && let Ok(next) =
-                        waiting.recv_timeout(due.saturating_duration_since(Instant::now()))
-                {
-                    count += next.records.len();
-                    batches.push(next);
-                }
-                due = Instant::now() + pause;
-                commit(&store, &observers, batches);
-            }
-        });
+        let (sender, queue) = mpsc::channel();
+        thread::spawn(move || keep_writing(&store, &observers, &queue));
         Self(sender)
     }
 
-    /// Returns how many were new, once all are on disk.
-    pub async fn insert(&self, records: Vec<Record>) -> Result<usize, Refusal> {
+    /// Returns how many of the records were new, once all of them are on disk.
+    pub async fn insert(&self, records: Vec<Record>) -> Result<usize, ApiError> {
         if records.is_empty() {
             return Ok(0);
         }
         let (reply, result) = oneshot::channel();
         self.0
-            .send(Batch { records, reply })
-            .map_err(Refusal::unavailable)?;
+            .send(PendingBatch { records, reply })
+            .map_err(ApiError::unavailable)?;
         result
             .await
-            .map_err(Refusal::unavailable)?
-            .map_err(Refusal::unavailable)
+            .map_err(ApiError::unavailable)?
+            .map_err(ApiError::unavailable)
     }
 }
 
-fn commit(store: &Store, observers: &Observers, batches: Vec<Batch>) {
+fn keep_writing(store: &Store, observers: &Observers, queue: &mpsc::Receiver<PendingBatch>) {
+    let batching = store.batching();
+    let mut commit_at = Instant::now();
+    while let Ok(first) = queue.recv() {
+        let mut record_count = first.records.len();
+        let mut batches = vec![first];
+        while record_count < batching.size {
+            let wait = commit_at.saturating_duration_since(Instant::now());
+            let Ok(next) = queue.recv_timeout(wait) else {
+                break;
+            };
+            record_count += next.records.len();
+            batches.push(next);
+        }
+        commit_at = Instant::now() + batching.pause;
+        commit(store, observers, batches);
+    }
+}
+
+/// Replies may fail to be sent. That is ignored, because a sender that has left will send its batch again.
+fn commit(store: &Store, observers: &Observers, batches: Vec<PendingBatch>) {
     let result = store.insert(batches.iter().flat_map(|batch| &batch.records));
     observers.readiness.note(&result);
-    let mut are_new = result
-        .map(Vec::into_iter)
-        .map_err(|error| error.to_string());
-    for Batch { records, reply } in batches {
-        let stored = are_new.as_mut().map(|are_new| {
-            let new: Vec<_> = records
-                .into_iter()
-                .filter(|_| are_new.next() == Some(true))
-                .collect();
-            let count = new.len();
-            observers.health.count_stored(&new);
-            observers.counts.add(new.into_iter(), now_ms());
-            count
-        });
-        // A sender that has left will send the batch again.
-        let _ = reply.send(stored.map_err(|error| error.clone()));
+    let mut are_new = match result {
+        Ok(are_new) => are_new.into_iter(),
+        Err(error) => {
+            for batch in batches {
+                let _ = batch.reply.send(Err(error.to_string()));
+            }
+            return;
+        }
+    };
+    for PendingBatch { mut records, reply } in batches {
+        records.retain(|_| are_new.next() == Some(true));
+        let new_count = records.len();
+        observers.health.count_stored(&records);
+        observers.counts.add(records.into_iter(), now_ms());
+        let _ = reply.send(Ok(new_count));
     }
 }

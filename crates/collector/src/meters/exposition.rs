@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use firstink_core::Outcome;
 
-use super::{Histogram, INSTRUMENTS, Key, Meters, TOKENS, Tally, prometheus_name};
+use super::{Histogram, INSTRUMENTS, Key, Meters, SloCounts, TOKENS, prometheus_name};
 
 impl Display for Meters {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -13,7 +13,7 @@ impl Display for Meters {
             .series()
             .map(|(key, series)| (labels(key, &names), series))
             .collect();
-        head(
+        write_header(
             f,
             "requests_total",
             "counter",
@@ -28,7 +28,7 @@ impl Display for Meters {
                 )?;
             }
         }
-        head(
+        write_header(
             f,
             "tokens_total",
             "counter",
@@ -44,10 +44,10 @@ impl Display for Meters {
         }
         for (index, instrument) in INSTRUMENTS.iter().enumerate() {
             let name = format!("{}_seconds", instrument.name);
-            head(f, &name, "histogram", instrument.help)?;
-            series.iter().try_for_each(|(labels, series)| {
-                histogram(f, &name, labels, &series.histograms[index])
-            })?;
+            write_header(f, &name, "histogram", instrument.help)?;
+            for (labels, series) in &series {
+                write_histogram(f, &name, labels, &series.histograms[index])?;
+            }
         }
         self.write_predictions(f)?;
         self.write_slos(f)
@@ -61,39 +61,36 @@ impl Meters {
             .iter()
             .map(|(key, counts)| (labels(key, &["model"]), counts))
             .collect();
-        head(
+        write_header(
             f,
             "prediction_ratio",
             "histogram",
             "The first token's time over predicted_ms.",
         )?;
-        all.iter().try_for_each(|(labels, (ratios, _))| {
-            histogram(f, "prediction_ratio", labels, ratios)
-        })?;
-        head(
+        for (labels, (ratios, _)) in &all {
+            write_histogram(f, "prediction_ratio", labels, ratios)?;
+        }
+        write_header(
             f,
             "prediction_records_total",
             "counter",
             "The records behind that, unweighted.",
         )?;
-        all.iter().try_for_each(|(labels, (_, weigher))| {
-            let n = weigher.records();
-            writeln!(f, "firstink_prediction_records_total{{{labels}}} {n}")
-        })
+        for (labels, (_, weigher)) in &all {
+            let count = weigher.records();
+            writeln!(f, "firstink_prediction_records_total{{{labels}}} {count}")?;
+        }
+        Ok(())
     }
 
     fn write_slos(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let mut counter = |name: &str, help: &str, count: fn(&Tally) -> f64| {
-            head(f, name, "counter", help)?;
-            let mut all = self.tallies.iter();
-            all.try_for_each(|(key, tally)| {
-                writeln!(
-                    f,
-                    "firstink_{name}{{{}}} {}",
-                    labels(key, &["surface"]),
-                    count(tally)
-                )
-            })
+        let mut counter = |name: &str, help: &str, count: fn(&SloCounts) -> f64| {
+            write_header(f, name, "counter", help)?;
+            for (key, counts) in &self.slo_counts {
+                let labels = labels(key, &["surface"]);
+                writeln!(f, "firstink_{name}{{{labels}}} {}", count(counts))?;
+            }
+            Ok(())
         };
         counter(
             "slo_requests_total",
@@ -113,15 +110,15 @@ impl Meters {
     }
 }
 
-fn head(f: &mut Formatter<'_>, name: &str, kind: &str, help: &str) -> fmt::Result {
+fn write_header(f: &mut Formatter<'_>, name: &str, kind: &str, help: &str) -> fmt::Result {
     writeln!(
         f,
         "# HELP firstink_{name} {help}\n# TYPE firstink_{name} {kind}"
     )
 }
 
-/// One that is empty is left out, as no edge has a paint.
-fn histogram(
+/// An empty histogram is left out. An edge, for example, never has a paint to count.
+fn write_histogram(
     f: &mut Formatter<'_>,
     name: &str,
     labels: &str,
@@ -135,7 +132,7 @@ fn histogram(
         .iter()
         .map(f64::to_string)
         .chain(["+Inf".into()]);
-    for (bound, count) in bounds.zip(histogram.running_counts()) {
+    for (bound, count) in bounds.zip(histogram.cumulative_counts()) {
         writeln!(
             f,
             "firstink_{name}_bucket{{{labels},le=\"{bound}\"}} {count}"
@@ -145,24 +142,24 @@ fn histogram(
     writeln!(f, "firstink_{name}_count{{{labels}}} {}", histogram.count())
 }
 
-fn labels((point, values): &Key, names: &[impl AsRef<str>]) -> String {
-    let own = names
-        .iter()
-        .map(AsRef::as_ref)
-        .zip(values.iter().map(Option::as_deref));
-    let all = [
-        ("vantage", Some(point.vantage.name())),
-        ("hop", point.hop.as_deref()),
-    ]
-    .into_iter()
-    .chain(own);
-    let escaped = |value: &str| {
-        value
-            .replace('\\', "\\\\")
-            .replace('"', "\\\"")
-            .replace('\n', "\\n")
-    };
-    all.filter_map(|(name, value)| Some(format!("{name}=\"{}\"", escaped(value?))))
-        .collect::<Vec<_>>()
-        .join(",")
+/// Writes a key as `name="value",…`. `names` has one name for each of the key's values.
+fn labels(key: &Key, names: &[impl AsRef<str>]) -> String {
+    let mut pairs = vec![label_pair("vantage", key.point.vantage.name())];
+    if let Some(hop) = key.point.hop.as_deref() {
+        pairs.push(label_pair("hop", hop));
+    }
+    for (name, value) in names.iter().zip(&key.values) {
+        if let Some(value) = value {
+            pairs.push(label_pair(name.as_ref(), value));
+        }
+    }
+    pairs.join(",")
+}
+
+fn label_pair(name: &str, value: &str) -> String {
+    let escaped = value
+        .replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('\n', "\\n");
+    format!("{name}=\"{escaped}\"")
 }

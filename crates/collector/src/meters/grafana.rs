@@ -10,7 +10,7 @@ const PANEL_HEIGHT: usize = 8;
 
 struct Panel {
     title: String,
-    /// One of Grafana's.
+    /// The name of one of Grafana's units.
     unit: &'static str,
     /// Each query with its legend.
     queries: Vec<(String, &'static str)>,
@@ -55,14 +55,14 @@ fn arranged(sections: Vec<(String, Vec<Panel>)>) -> Vec<Value> {
     let mut all = Vec::new();
     let mut top = 0;
     for (title, panels) in sections {
-        let place = json!({"x": 0, "y": top, "w": PANELS_IN_A_ROW * PANEL_WIDTH, "h": 1});
+        let position = json!({"x": 0, "y": top, "w": PANELS_IN_A_ROW * PANEL_WIDTH, "h": 1});
         let id = all.len() + 1;
-        all.push(json!({"id": id, "type": "row", "title": title, "collapsed": false, "panels": [], "gridPos": place}));
+        all.push(json!({"id": id, "type": "row", "title": title, "collapsed": false, "panels": [], "gridPos": position}));
         top += 1;
         for row in panels.chunks(PANELS_IN_A_ROW) {
             for (column, panel) in row.iter().enumerate() {
-                let place = json!({"x": column * PANEL_WIDTH, "y": top, "w": PANEL_WIDTH, "h": PANEL_HEIGHT});
-                all.push(panel.json(all.len() + 1, place));
+                let position = json!({"x": column * PANEL_WIDTH, "y": top, "w": PANEL_WIDTH, "h": PANEL_HEIGHT});
+                all.push(panel.json(all.len() + 1, position));
             }
             top += PANEL_HEIGHT;
         }
@@ -71,7 +71,7 @@ fn arranged(sections: Vec<(String, Vec<Panel>)>) -> Vec<Value> {
 }
 
 impl Panel {
-    fn json(&self, id: usize, place: Value) -> Value {
+    fn json(&self, id: usize, position: Value) -> Value {
         let mut targets = Vec::new();
         for (name, (query, legend)) in ('A'..).zip(&self.queries) {
             targets.push(json!({"refId": name, "expr": query, "legendFormat": legend}));
@@ -80,7 +80,7 @@ impl Panel {
             "id": id,
             "type": "timeseries",
             "title": self.title,
-            "gridPos": place,
+            "gridPos": position,
             "datasource": {"type": "prometheus", "uid": "${source}"},
             "targets": targets,
             "fieldConfig": {"defaults": {"unit": self.unit}, "overrides": []},
@@ -99,13 +99,17 @@ fn percentile(share: f64, histogram: &str, by: &str) -> String {
 
 fn for_slo(surface: &str, slo: &Slo) -> Vec<Panel> {
     const SOURCE: &str = "{{vantage}} {{hop}}";
-    // A string of JSON is one of PromQL too.
-    let only = format!("{{surface={}}}", json!(surface));
+    // A JSON string is also a valid PromQL string.
+    let selector = format!("{{surface={}}}", json!(surface));
+    let increase = |name: &str, window: &str| {
+        format!("sum by (vantage, hop) (increase(firstink_slo_{name}_total{selector}[{window}]))")
+    };
     let share = |window: &str| {
-        let [breaches, requests] = ["breaches", "requests"].map(|name| {
-            format!("sum by (vantage, hop) (increase(firstink_slo_{name}_total{only}[{window}]))")
-        });
-        format!("{breaches} / {requests}")
+        format!(
+            "{} / {}",
+            increase("breaches", window),
+            increase("requests", window)
+        )
     };
     let budget = rounded(1.0 - slo.target);
     let window = format!("{}s", (slo.window_ms / 1000.0).round());

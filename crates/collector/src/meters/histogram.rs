@@ -1,13 +1,13 @@
-//! The usual libraries count each value as one, and a sampled record stands for more.
+//! A histogram with weights. The usual libraries count each value as one, but a sampled record stands for more.
 
 /// Weighted counts in fixed buckets.
 #[derive(Clone, Debug)]
 pub struct Histogram {
     /// The highest value of each bucket but the last.
     pub bounds: &'static [f64],
-    /// Of all values.
+    /// The weighted sum of all values.
     pub sum: f64,
-    /// Of each bucket by itself.
+    /// The count of each bucket by itself, not cumulative.
     pub counts: Vec<f64>,
 }
 
@@ -26,7 +26,7 @@ impl Histogram {
     }
 
     /// For each bucket, the count of it and of all below.
-    pub(super) fn running_counts(&self) -> impl Iterator<Item = f64> {
+    pub(super) fn cumulative_counts(&self) -> impl Iterator<Item = f64> {
         self.counts.iter().scan(0.0, |total, count| {
             *total += count;
             Some(*total)

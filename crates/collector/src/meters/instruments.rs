@@ -3,8 +3,9 @@
 use firstink_analysis::{Metric, Vantage, View};
 use firstink_core::{Field, Outcome};
 
-/// A completion is due in a tenth of a second, and a reasoning model may think for minutes.
-pub const SECONDS: &[f64] = &[
+/// The buckets reach this far each way because a completion is due in a tenth of a second, and a reasoning model
+/// may think for minutes.
+pub const SECONDS_BUCKETS: &[f64] = &[
     0.01, 0.025, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 5.0, 7.5, 10.0, 15.0, 20.0,
     30.0, 45.0, 60.0, 90.0, 120.0, 150.0, 300.0, 600.0,
 ];
@@ -15,78 +16,79 @@ pub struct Instrument {
     pub name: &'static str,
     /// What it measures.
     pub help: &'static str,
-    /// The name in OpenTelemetry's GenAI conventions 1.41, of a client's figure and of a server's.
-    pub gen_ai: [Option<&'static str>; 2],
+    /// The name of a client's figure in OpenTelemetry's GenAI conventions 1.41.
+    pub gen_ai_client: Option<&'static str>,
+    /// The name of a server's figure in those conventions.
+    pub gen_ai_server: Option<&'static str>,
     /// Whether it holds the requests that failed.
     pub is_of_errors: bool,
     pub(super) ms: fn(View) -> Option<f64>,
 }
 
-const DURATION: [Option<&str>; 2] = [
-    Some("gen_ai.client.operation.duration"),
-    Some("gen_ai.server.request.duration"),
-];
+const CLIENT_DURATION: &str = "gen_ai.client.operation.duration";
+const SERVER_DURATION: &str = "gen_ai.server.request.duration";
 
-/// All of them.
 pub const INSTRUMENTS: &[Instrument] = &[
-    own("wait", "From the click to the first paint.", |view| {
-        of(Field::WaitMs, view)
+    instrument("wait", "From the click to the first paint.", |view| {
+        value_of(Field::WaitMs, view)
     }),
-    own(
+    instrument(
         "first_paint",
         "From the request to the first answer text on screen.",
-        |view| of(Field::FirstPaintMs, view),
+        |view| value_of(Field::FirstPaintMs, view),
     ),
-    own(
+    instrument(
         "first_content",
         "From the request to the first answer text.",
-        |view| of(Field::FirstContentMs, view),
+        |view| value_of(Field::FirstContentMs, view),
     ),
     Instrument {
-        gen_ai: [None, Some("gen_ai.server.time_to_first_token")],
-        ..own(
+        gen_ai_server: Some("gen_ai.server.time_to_first_token"),
+        ..instrument(
             "first_token",
             "From the request to the first token of any kind.",
             |view| {
-                let by_its_account = of(Field::ServerFirstTokenMs, view)
+                let self_reported = value_of(Field::ServerFirstTokenMs, view)
                     .filter(|_| Vantage::of(view.record()) == Vantage::Server);
-                by_its_account.or(of(Field::FirstTokenMs, view))
+                self_reported.or(value_of(Field::FirstTokenMs, view))
             },
         )
     },
     Instrument {
-        gen_ai: [Some("gen_ai.client.operation.time_to_first_chunk"), None],
-        ..own(
+        gen_ai_client: Some("gen_ai.client.operation.time_to_first_chunk"),
+        ..instrument(
             "first_chunk",
             "From the request to the first bytes of the body.",
-            |view| of(Field::FirstChunkMs, view),
+            |view| value_of(Field::FirstChunkMs, view),
         )
     },
-    own("longest_gap", "The longest pause in an answer.", |view| {
-        of(Field::GapMaxMs, view)
+    instrument("longest_gap", "The longest pause in an answer.", |view| {
+        value_of(Field::GapMaxMs, view)
     }),
     Instrument {
-        gen_ai: [None, Some("gen_ai.server.time_per_output_token")],
-        ..own(
+        gen_ai_server: Some("gen_ai.server.time_per_output_token"),
+        ..instrument(
             "output_token",
             "An answer's mean time for each token after the first.",
             |view| {
-                of(Field::TokensPerS, view)
+                value_of(Field::TokensPerS, view)
                     .filter(|&rate| rate > 0.0)
                     .map(|rate| 1000.0 / rate)
             },
         )
     },
     Instrument {
-        gen_ai: DURATION,
-        ..own("duration", "The whole of a completed answer.", |view| {
-            of(Field::TotalMs, view)
+        gen_ai_client: Some(CLIENT_DURATION),
+        gen_ai_server: Some(SERVER_DURATION),
+        ..instrument("duration", "The whole of a completed answer.", |view| {
+            value_of(Field::TotalMs, view)
         })
     },
     Instrument {
-        gen_ai: DURATION,
+        gen_ai_client: Some(CLIENT_DURATION),
+        gen_ai_server: Some(SERVER_DURATION),
         is_of_errors: true,
-        ..own(
+        ..instrument(
             "error_duration",
             "The whole of a request that failed or broke off.",
             |view| {
@@ -98,16 +100,21 @@ pub const INSTRUMENTS: &[Instrument] = &[
     },
 ];
 
-const fn own(name: &'static str, help: &'static str, ms: fn(View) -> Option<f64>) -> Instrument {
+const fn instrument(
+    name: &'static str,
+    help: &'static str,
+    ms: fn(View) -> Option<f64>,
+) -> Instrument {
     Instrument {
         name,
         help,
-        gen_ai: [None; 2],
+        gen_ai_client: None,
+        gen_ai_server: None,
         is_of_errors: false,
         ms,
     }
 }
 
-fn of(field: Field, view: View) -> Option<f64> {
+fn value_of(field: Field, view: View) -> Option<f64> {
     Metric::from_field(field).of(&view)
 }

@@ -20,8 +20,8 @@ use firstink_analysis::{
 use firstink_core::{Field, Outcome, Record};
 pub use grafana::grafana_dashboard;
 pub use histogram::Histogram;
-pub use instruments::INSTRUMENTS;
-use instruments::SECONDS;
+use instruments::SECONDS_BUCKETS;
+pub use instruments::{INSTRUMENTS, Instrument};
 pub use rules::prometheus_rules;
 use weigher::Weigher;
 
@@ -31,7 +31,7 @@ const RECENT_MS: f64 = 3_600_000.0;
 /// What stands for every label of the records for which there is no room.
 pub const OTHER: &str = "(other)";
 
-const RATIOS: &[f64] = &[0.25, 0.5, 0.8, 1.0, 1.2, 2.0, 4.0];
+const RATIO_BUCKETS: &[f64] = &[0.25, 0.5, 0.8, 1.0, 1.2, 2.0, 4.0];
 
 /// No value adds more to a sum, since one record could otherwise decide every mean from then on.
 const MAX_SECONDS: f64 = 3_600.0;
@@ -46,31 +46,44 @@ const TOKENS: [(Field, &str); 3] = [
 ];
 
 /// A vantage point, and a value or none for each label.
-pub type Key = (Point, Vec<Option<String>>);
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key {
+    pub point: Point,
+    pub values: Vec<Option<String>>,
+}
+
+impl Key {
+    fn with_one_label(point: &Point, value: Option<&str>) -> Self {
+        Self {
+            point: point.clone(),
+            values: vec![value.map(str::to_owned)],
+        }
+    }
+}
 
 /// All counts since the start.
 #[derive(Clone)]
 pub struct Meters {
     labels: Vec<Dimension>,
-    most: usize,
+    max_label_sets: usize,
     slos: Slos,
     series: BTreeMap<Key, (Series, Weigher<Request>)>,
-    /// By model alone, whatever the labels are, because the rule for drift needs that.
+    /// These are kept by model alone, whatever the labels are, because the rule for drift needs that.
     predictions: BTreeMap<Key, (Histogram, Weigher<f64>)>,
-    /// By surface. These need no bound: the settings name the surfaces, and only servers name hops.
-    tallies: BTreeMap<Key, Tally>,
+    /// These are kept by surface. They need no bound: the settings name the surfaces, and only servers name hops.
+    slo_counts: BTreeMap<Key, SloCounts>,
 }
 
 /// The requests that an SLO has judged.
 #[derive(Clone, Default)]
-struct Tally {
+struct SloCounts {
     requests: f64,
     breaches: f64,
-    /// Takes whether a request is a breach.
+    /// Each item says whether its request was a breach.
     weigher: Weigher<bool>,
 }
 
-impl Tally {
+impl SloCounts {
     fn add(&mut self, is_breach: bool, weight: f64) {
         self.weigher
             .weigh(&is_breach, weight, |&is_breach, weight| {
@@ -89,32 +102,36 @@ pub struct Series {
     pub since_ms: f64,
     /// One for each of [`INSTRUMENTS`].
     pub histograms: Vec<Histogram>,
-    seen_ms: f64,
+    last_seen_ms: f64,
     outcomes: [f64; Outcome::ALL.len()],
     tokens: [f64; TOKENS.len()],
 }
 
 impl Meters {
-    /// At most `most` sets of values of `labels` are kept apart.
-    pub fn new(labels: &[Dimension], most: usize, slos: &Slos) -> Self {
+    /// At most `max_label_sets` sets of values of `labels` are kept apart.
+    pub fn new(labels: &[Dimension], max_label_sets: usize, slos: &Slos) -> Self {
         // Prometheus misses the first rise of a counter that it has not seen at zero.
-        let at_zero = slos.iter().filter_map(|(surface, slo)| {
+        let mut slo_counts = BTreeMap::new();
+        for (surface, slo) in slos {
             let point = Point::new(slo.vantage.unwrap_or(Vantage::Browser), slo.hop.clone());
-            slo.is_metered_at(&point)
-                .then(|| ((point, vec![Some(surface.clone())]), Tally::default()))
-        });
-        let (series, predictions, tallies) = (BTreeMap::new(), BTreeMap::new(), at_zero.collect());
+            if slo.is_metered_at(&point) {
+                slo_counts.insert(
+                    Key::with_one_label(&point, Some(surface)),
+                    SloCounts::default(),
+                );
+            }
+        }
         Self {
             labels: labels.into(),
-            most,
+            max_label_sets,
             slos: slos.clone(),
-            series,
-            predictions,
-            tallies,
+            series: BTreeMap::new(),
+            predictions: BTreeMap::new(),
+            slo_counts,
         }
     }
 
-    /// Counts a record at the inverse of its sample rate, as far as that is believed.
+    /// Counts a record at the inverse of its sample rate, as far as a [`Weigher`] believes that rate.
     pub fn count(&mut self, record: Record, now_ms: f64) {
         if holds_only_spans(&record) {
             return;
@@ -122,65 +139,90 @@ impl Meters {
         let end_ms = start_ms(&record).map(|ms| ms + record.number(Field::TotalMs).unwrap_or(0.0));
         let request = Request::alone(record);
         let view = View::outermost(&request);
-        let point = Point::of(view.record());
         if end_ms.is_some_and(|ms| now_ms - ms > RECENT_MS) || view.is_warm_up() {
             return;
         }
-        let slo = request
-            .label(Field::Surface)
-            .and_then(|surface| self.slos.get_key_value(surface));
-        if let Some((surface, slo)) = slo.filter(|(_, slo)| slo.is_metered_at(&point)) {
-            let key = (point.clone(), vec![Some(surface.clone())]);
-            let tally = self.tallies.entry(key).or_default();
-            if let Some(is_breach) = slo.is_breached_by(&view) {
-                tally.add(is_breach, view.weight());
-            }
-        }
+        self.count_for_slo(&request);
         if is_on_the_way(view.record()) {
             return;
         }
-        if let Some(ratio) = view.prediction_ratio() {
-            let key = (
-                point.clone(),
-                vec![request.label(Field::Model).map(str::to_owned)],
-            );
-            let key = bounded(&self.predictions, key, self.most);
-            let (ratios, weigher) = self
-                .predictions
-                .entry(key)
-                .or_insert_with(|| (Histogram::new(RATIOS), Weigher::default()));
-            weigher.weigh(&ratio.min(MAX_RATIO), view.weight(), |&ratio, weight| {
-                ratios.add(ratio, weight)
-            });
+        self.count_prediction(&request);
+        self.count_in_series(&request, now_ms);
+    }
+
+    fn count_for_slo(&mut self, request: &Request) {
+        let Some(surface) = request.label(Field::Surface) else {
+            return;
+        };
+        let Some(slo) = self.slos.get(surface) else {
+            return;
+        };
+        let view = View::outermost(request);
+        let point = Point::of(view.record());
+        if !slo.is_metered_at(&point) {
+            return;
         }
-        let key = (
-            point,
-            self.labels
-                .iter()
-                .map(|label| label.of(&view).map(String::from))
-                .collect(),
-        );
-        if self.series.len() >= self.most && !self.series.contains_key(&key) {
-            self.series
-                .retain(|_, (series, _)| now_ms - series.seen_ms < RECENT_MS);
+        let key = Key::with_one_label(&point, Some(surface));
+        let counts = self.slo_counts.entry(key).or_default();
+        if let Some(is_breach) = slo.is_breached_by(&view) {
+            counts.add(is_breach, view.weight());
         }
-        let mut key = bounded(&self.series, key, self.most);
-        // The settings name the SLOs' surfaces, so keeping them takes little room.
-        let surface_index = self
+    }
+
+    fn count_prediction(&mut self, request: &Request) {
+        let view = View::outermost(request);
+        let Some(ratio) = view.prediction_ratio() else {
+            return;
+        };
+        let key = Key::with_one_label(&Point::of(view.record()), request.label(Field::Model));
+        let key = key_or_other(&self.predictions, key, self.max_label_sets);
+        let (ratios, weigher) = self
+            .predictions
+            .entry(key)
+            .or_insert_with(|| (Histogram::new(RATIO_BUCKETS), Weigher::default()));
+        weigher.weigh(&ratio.min(MAX_RATIO), view.weight(), |&ratio, weight| {
+            ratios.add(ratio, weight)
+        });
+    }
+
+    fn count_in_series(&mut self, request: &Request, now_ms: f64) {
+        let view = View::outermost(request);
+        let values = self
             .labels
             .iter()
-            .position(|it| it.to_string() == Field::Surface.name());
-        if let Some((index, (surface, _))) = surface_index.zip(slo) {
-            key.1[index] = Some(surface.clone());
+            .map(|label| label.of(&view).map(String::from));
+        let key = Key {
+            point: Point::of(view.record()),
+            values: values.collect(),
+        };
+        if self.series.len() >= self.max_label_sets && !self.series.contains_key(&key) {
+            // Idle series make room for the new one.
+            self.series
+                .retain(|_, (series, _)| now_ms - series.last_seen_ms < RECENT_MS);
+        }
+        let mut key = key_or_other(&self.series, key, self.max_label_sets);
+        // A surface with an SLO keeps its name even then. The settings name those surfaces, so they take little room.
+        if let Some(surface) = request.label(Field::Surface)
+            && self.slos.contains_key(surface)
+            && let Some(index) = self.surface_index()
+        {
+            key.values[index] = Some(surface.to_owned());
         }
         let (series, weigher) = self
             .series
             .entry(key)
             .or_insert_with(|| (Series::new(now_ms), Weigher::default()));
-        series.seen_ms = now_ms;
-        weigher.weigh(&request, view.weight(), |request, weight| {
+        series.last_seen_ms = now_ms;
+        weigher.weigh(request, view.weight(), |request, weight| {
             series.add(View::outermost(request), weight);
         });
+    }
+
+    /// Where `surface` stands among the labels.
+    fn surface_index(&self) -> Option<usize> {
+        self.labels
+            .iter()
+            .position(|label| label.to_string() == Field::Surface.name())
     }
 
     /// The names of the values in a key of [`Self::series`].
@@ -194,22 +236,24 @@ impl Meters {
     }
 }
 
-fn bounded<T>(known: &BTreeMap<Key, T>, key: Key, most: usize) -> Key {
-    if known.len() < most || known.contains_key(&key) {
+/// Returns `key` if it is known or there is room for it, and otherwise a key whose labels are all [`OTHER`].
+fn key_or_other<T>(known: &BTreeMap<Key, T>, key: Key, max_keys: usize) -> Key {
+    if known.len() < max_keys || known.contains_key(&key) {
         return key;
     }
-    let (point, values) = key;
-    let point = Point::new(point.vantage, point.hop.map(|_| OTHER.into()));
-    (point, vec![Some(OTHER.into()); values.len()])
+    Key {
+        point: Point::new(key.point.vantage, key.point.hop.map(|_| OTHER.into())),
+        values: vec![Some(OTHER.into()); key.values.len()],
+    }
 }
 
 impl Series {
     fn new(now_ms: f64) -> Self {
-        let histograms = vec![Histogram::new(SECONDS); INSTRUMENTS.len()];
+        let histograms = vec![Histogram::new(SECONDS_BUCKETS); INSTRUMENTS.len()];
         Self {
             since_ms: now_ms,
             histograms,
-            seen_ms: now_ms,
+            last_seen_ms: now_ms,
             outcomes: Default::default(),
             tokens: Default::default(),
         }

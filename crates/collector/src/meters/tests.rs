@@ -14,30 +14,32 @@ fn slos() -> Slos {
 }
 
 /// `count` requests on the surface, this many minutes ago.
-fn some(count: usize, minutes_ago: f64, mut record: Value) -> Vec<Value> {
+fn requests(count: usize, minutes_ago: f64, mut record: Value) -> Vec<Value> {
     let ms = NOW_MS - minutes_ago * 60_000.0;
-    (record["surface"], record["time"], record["received"]) = ("chat".into(), ms.into(), ms.into());
+    record["surface"] = "chat".into();
+    record["time"] = ms.into();
+    record["received"] = ms.into();
     vec![record; count]
 }
 
 fn count(meters: &mut Meters, records: impl IntoIterator<Item = Value>, now_ms: f64) -> String {
-    records
-        .into_iter()
-        .for_each(|json| meters.count(Record::from_json(&json).unwrap(), now_ms));
+    for json in records {
+        meters.count(Record::from_json(&json).unwrap(), now_ms);
+    }
     meters.to_string()
 }
 
 #[test]
 fn meters_weigh_samples_and_leave_out_history_and_points_that_lack_the_metric() {
     let records = [
-        some(
+        requests(
             5,
             1.0,
             json!({"first_paint_ms": 160_000, "sample_rate": 0.25}),
         ),
-        some(1, 1.0, json!({"first_paint_ms": 100})),
-        some(1, 90.0, json!({"first_paint_ms": 100})),
-        some(
+        requests(1, 1.0, json!({"first_paint_ms": 100})),
+        requests(1, 90.0, json!({"first_paint_ms": 100})),
+        requests(
             1,
             1.0,
             json!({"vantage": "edge", "hop": "a", "outcome": "error"}),
@@ -77,7 +79,7 @@ fn labels_are_bounded_and_idle_ones_make_room() {
 fn no_one_record_decides_a_counter_whatever_its_rate_or_its_values() {
     let wild = json!({"first_paint_ms": 9e15, "first_token_ms": 9e15, "predicted_ms": 1, "input_tokens": 9e15, "sample_rate": 1e-9});
     let usual = json!({"first_paint_ms": 100, "sample_rate": 0.1});
-    let records = [some(1, 1.0, wild), some(9, 1.0, usual)];
+    let records = [requests(1, 1.0, wild), requests(9, 1.0, usual)];
     let text = count(&mut Meters::new(&[], 9, &slos()), records.concat(), NOW_MS);
     for line in [
         r#"slo_requests_total{vantage="browser",surface="chat"} 100"#,

@@ -12,17 +12,17 @@ const GENERATION: usize = 10_000;
 /// `T` is what is needed to count a record.
 #[derive(Clone)]
 pub struct Weigher<T> {
-    /// How many records it has weighed.
+    /// How many records have been weighed.
     records: usize,
     current: WeightClasses,
-    /// Those of the current generation and of the one before.
+    /// The weights of the current generation and of the one before.
     recent: WeightClasses,
-    /// There are never as many of these as it takes to believe a weight.
-    doubted: Vec<Doubted<T>>,
+    /// The records that have counted for less than they claim. They are always fewer than it takes to believe a weight.
+    capped: Vec<Capped<T>>,
 }
 
 #[derive(Clone)]
-struct Doubted<T> {
+struct Capped<T> {
     item: T,
     generation: usize,
     claimed: f64,
@@ -35,12 +35,12 @@ impl<T> Default for Weigher<T> {
             records: 0,
             current: WeightClasses::default(),
             recent: always_believed(),
-            doubted: Vec::new(),
+            capped: Vec::new(),
         }
     }
 }
 
-/// Not even the very first record counts for more than one.
+/// Starts with enough records of weight 1 that not even the very first record counts for more than one.
 fn always_believed() -> WeightClasses {
     let mut classes = WeightClasses::default();
     classes.add(Count::of(MIN_RECORDS_FOR_WEIGHT, 1.0));
@@ -59,24 +59,24 @@ impl<T: Clone> Weigher<T> {
         if self.records.is_multiple_of(GENERATION) {
             self.recent = always_believed();
             self.recent.merge(&std::mem::take(&mut self.current));
-            self.doubted.retain(|it| it.generation + 1 == generation);
+            self.capped.retain(|it| it.generation + 1 == generation);
         }
         self.current.add(Count::of(1, claimed));
         self.recent.add(Count::of(1, claimed));
 
         let cap = self.recent.cap();
-        for earlier in &mut self.doubted {
+        for earlier in &mut self.capped {
             let believed = cap.limit(earlier.claimed);
             if believed > earlier.counted {
                 count(&earlier.item, believed - earlier.counted);
                 earlier.counted = believed;
             }
         }
-        self.doubted.retain(|it| cap.doubts(it.claimed));
+        self.capped.retain(|it| cap.doubts(it.claimed));
         let counted = cap.limit(claimed);
         count(item, counted);
         if cap.doubts(claimed) {
-            self.doubted.push(Doubted {
+            self.capped.push(Capped {
                 item: item.clone(),
                 generation,
                 claimed,

@@ -4,27 +4,32 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::meters::{Histogram, INSTRUMENTS, Meters};
 use firstink_analysis::Vantage;
 use firstink_net::BaseUrl;
 use opentelemetry_proto::tonic::collector::metrics::v1::ExportMetricsServiceRequest;
+use opentelemetry_proto::tonic::common::v1::KeyValue;
 use opentelemetry_proto::tonic::metrics::v1 as otlp;
 use opentelemetry_proto::tonic::resource::v1::Resource;
 use prost::Message;
 use tokio::time::sleep;
 
-use super::{Counts, now_ms};
+use super::counts::Counts;
+use crate::clock::now_ms;
+use crate::meters::{Histogram, INSTRUMENTS, Instrument, Key, Meters};
 use crate::otlp::sending::{Receiver, attribute, scope};
 
-pub async fn keep_sending(counts: Arc<Counts>, url: BaseUrl, every: Duration) {
+pub async fn keep_sending(counts: Arc<Counts>, url: BaseUrl, interval: Duration) {
     let receiver = match Receiver::new(url) {
         Ok(receiver) => receiver,
-        Err(error) => return tracing::error!(error, "no metrics are exported"),
+        Err(error) => {
+            tracing::error!(error, "no metrics are exported");
+            return;
+        }
     };
     // Several collectors must not write to the same series.
     let instance = format!("{:x}-{}", now_ms() as u64, std::process::id());
     loop {
-        sleep(every).await;
+        sleep(interval).await;
         let body = request(&counts.meters(), &instance, now_ms()).encode_to_vec();
         if let Err(failure) = receiver.send("/v1/metrics", body).await {
             tracing::warn!(error = failure.cause, "cannot export the metrics");
@@ -33,71 +38,9 @@ pub async fn keep_sending(counts: Arc<Counts>, url: BaseUrl, every: Duration) {
 }
 
 fn request(meters: &Meters, instance: &str, now_ms: f64) -> ExportMetricsServiceRequest {
-    let mut all = BTreeMap::<String, (&str, Vec<_>)>::new();
-    for ((point, values), series) in meters.series() {
-        let labels = meters
-            .labels()
-            .iter()
-            .zip(values)
-            .filter_map(|(label, value)| {
-                let name =
-                    Some(format!("firstink.{label}")).filter(|name| name != "firstink.model");
-                Some(attribute(
-                    name.as_deref().unwrap_or("gen_ai.response.model"),
-                    value.as_ref()?,
-                ))
-            });
-        // The conventions require the first two, and a stream does not say who provides it.
-        let fixed = [
-            ("gen_ai.operation.name", "chat"),
-            ("gen_ai.provider.name", "_OTHER"),
-            ("firstink.vantage", point.vantage.name()),
-        ];
-        let fixed = fixed
-            .into_iter()
-            .chain(point.hop.as_deref().map(|hop| ("firstink.hop", hop)));
-        let attributes: Vec<_> = fixed
-            .map(|(name, value)| attribute(name, value))
-            .chain(labels)
-            .collect();
-        for (instrument, histogram) in INSTRUMENTS
-            .iter()
-            .zip(&series.histograms)
-            .filter(|it| it.1.count() > 0.0)
-        {
-            let name = instrument.gen_ai[usize::from(point.vantage == Vantage::Server)];
-            let name = name.map_or_else(|| format!("firstink.{}", instrument.name), str::to_owned);
-            let error = instrument
-                .is_of_errors
-                .then(|| attribute("error.type", "_OTHER"));
-            all.entry(name)
-                .or_insert((instrument.help, Vec::new()))
-                .1
-                .push(otlp::HistogramDataPoint {
-                    attributes: attributes.iter().cloned().chain(error).collect(),
-                    start_time_unix_nano: series.since_ms as u64 * 1_000_000,
-                    time_unix_nano: now_ms as u64 * 1_000_000,
-                    ..data_point(histogram)
-                });
-        }
-    }
-    let metric = |(name, (help, data_points)): (String, (&str, _))| {
-        let histogram = otlp::Histogram {
-            data_points,
-            aggregation_temporality: otlp::AggregationTemporality::Cumulative.into(),
-        };
-        let data = Some(otlp::metric::Data::Histogram(histogram));
-        otlp::Metric {
-            name,
-            description: help.into(),
-            unit: "s".into(),
-            data,
-            ..Default::default()
-        }
-    };
     let scoped = otlp::ScopeMetrics {
         scope: Some(scope()),
-        metrics: all.into_iter().map(metric).collect(),
+        metrics: metrics(meters, now_ms),
         ..Default::default()
     };
     let attributes = vec![
@@ -114,6 +57,81 @@ fn request(meters: &Meters, instance: &str, now_ms: f64) -> ExportMetricsService
         ..Default::default()
     }];
     ExportMetricsServiceRequest { resource_metrics }
+}
+
+/// Returns one metric for each name, sorted by that name. Two instruments may share a name.
+fn metrics(meters: &Meters, now_ms: f64) -> Vec<otlp::Metric> {
+    let mut by_name = BTreeMap::<String, (&str, Vec<_>)>::new();
+    for (key, series) in meters.series() {
+        let attributes = attributes(meters, key);
+        for (instrument, histogram) in INSTRUMENTS.iter().zip(&series.histograms) {
+            if histogram.count() == 0.0 {
+                continue;
+            }
+            let mut attributes = attributes.clone();
+            if instrument.is_of_errors {
+                attributes.push(attribute("error.type", "_OTHER"));
+            }
+            let name = metric_name(instrument, key.point.vantage);
+            let (_, data_points) = by_name.entry(name).or_insert((instrument.help, Vec::new()));
+            data_points.push(otlp::HistogramDataPoint {
+                attributes,
+                start_time_unix_nano: series.since_ms as u64 * 1_000_000,
+                time_unix_nano: now_ms as u64 * 1_000_000,
+                ..data_point(histogram)
+            });
+        }
+    }
+    by_name
+        .into_iter()
+        .map(|(name, (help, data_points))| metric(name, help, data_points))
+        .collect()
+}
+
+fn metric(name: String, help: &str, data_points: Vec<otlp::HistogramDataPoint>) -> otlp::Metric {
+    let histogram = otlp::Histogram {
+        data_points,
+        aggregation_temporality: otlp::AggregationTemporality::Cumulative.into(),
+    };
+    otlp::Metric {
+        name,
+        description: help.into(),
+        unit: "s".into(),
+        data: Some(otlp::metric::Data::Histogram(histogram)),
+        ..Default::default()
+    }
+}
+
+fn metric_name(instrument: &Instrument, vantage: Vantage) -> String {
+    let conventional = match vantage {
+        Vantage::Server => instrument.gen_ai_server,
+        _ => instrument.gen_ai_client,
+    };
+    match conventional {
+        Some(name) => name.to_owned(),
+        None => format!("firstink.{}", instrument.name),
+    }
+}
+
+fn attributes(meters: &Meters, key: &Key) -> Vec<KeyValue> {
+    // The conventions require the first two, and a stream does not say who provides it.
+    let mut attributes = vec![
+        attribute("gen_ai.operation.name", "chat"),
+        attribute("gen_ai.provider.name", "_OTHER"),
+        attribute("firstink.vantage", key.point.vantage.name()),
+    ];
+    if let Some(hop) = key.point.hop.as_deref() {
+        attributes.push(attribute("firstink.hop", hop));
+    }
+    for (label, value) in meters.labels().iter().zip(&key.values) {
+        let Some(value) = value else { continue };
+        let name = match label.to_string().as_str() {
+            "model" => "gen_ai.response.model".to_owned(),
+            label => format!("firstink.{label}"),
+        };
+        attributes.push(attribute(&name, value));
+    }
+    attributes
 }
 
 /// OTLP counts in whole numbers. Rounding each bucket by itself keeps every one from falling.

@@ -4,15 +4,18 @@ use std::collections::{HashSet, VecDeque};
 
 use firstink_analysis::ABANDONED_GRACE_MS;
 
-/// Of ids that wait, and of those that were counted. Past it, one falls due early or is forgotten.
-const MOST: usize = 100_000;
+/// At most this many ids wait, and as many are remembered as counted. Beyond that, the oldest fall due early
+/// or are forgotten.
+const MAX_IDS: usize = 100_000;
 
 #[derive(Default)]
 pub struct Grace {
     /// Each id with the time at which it came, the oldest first.
     waiting: VecDeque<(f64, String)>,
-    /// The latest that were counted and may yet be replaced, and those before them.
-    counted: [HashSet<String>; 2],
+    /// The latest ids that were counted, and whose records may yet be replaced.
+    counted: HashSet<String>,
+    /// What `counted` held when it was last full.
+    older_counted: HashSet<String>,
 }
 
 impl Grace {
@@ -21,23 +24,22 @@ impl Grace {
     }
 
     pub fn take_due(&mut self, now_ms: f64) -> Vec<String> {
-        let due = self
+        let expired = self
             .waiting
-            .partition_point(|(came_ms, _)| now_ms - came_ms >= ABANDONED_GRACE_MS);
-        self.waiting
-            .drain(..due.max(self.waiting.len().saturating_sub(MOST)))
-            .map(|(_, id)| id)
-            .collect()
+            .partition_point(|(arrived_ms, _)| now_ms - arrived_ms >= ABANDONED_GRACE_MS);
+        let excess = self.waiting.len().saturating_sub(MAX_IDS);
+        let due = self.waiting.drain(..expired.max(excess));
+        due.map(|(_, id)| id).collect()
     }
 
     pub fn remember(&mut self, id: &str) {
-        if self.counted[0].len() >= MOST / 2 {
-            self.counted = [HashSet::new(), std::mem::take(&mut self.counted[0])];
+        if self.counted.len() >= MAX_IDS / 2 {
+            self.older_counted = std::mem::take(&mut self.counted);
         }
-        self.counted[0].insert(id.into());
+        self.counted.insert(id.into());
     }
 
     pub fn has_counted(&self, id: &str) -> bool {
-        self.counted.iter().any(|ids| ids.contains(id))
+        self.counted.contains(id) || self.older_counted.contains(id)
     }
 }

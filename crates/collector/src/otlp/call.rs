@@ -3,7 +3,7 @@
 use firstink_analysis::SPANS_HOP;
 use firstink_core::{Field, Outcome, Record, Role as FieldRole, route_label};
 
-use super::first_chunk::{first_chunk_ms, in_ms};
+use super::first_chunk::{first_chunk_ms, seconds_as_ms};
 use super::role::Role;
 use super::span::{Span, is_code};
 
@@ -86,7 +86,7 @@ const SECONDS: &[(Field, &[&str])] = &[
     (Field::PrefillMs, &["gen_ai.latency.time_in_model_prefill"]),
 ];
 
-/// The span must have passed its check.
+/// The span must have passed [`Span::check`].
 pub fn record(span: &Span, role: Role) -> Record {
     let mut record = Record::default();
     record.set_text(Field::Id, &format!("{}-{}", span.trace_id, span.id));
@@ -117,14 +117,12 @@ fn add_texts(span: &Span, record: &mut Record) {
         record.set_text(field, span.text(&[&name]).unwrap_or_default());
     }
     // A model that is named by its path keeps only the file's name.
-    let path = record
-        .text(Field::Model)
-        .filter(|model| model.starts_with('/'));
-    let file = path
-        .and_then(|path| path.rsplit('/').next())
-        .unwrap_or_default()
-        .to_owned();
-    record.set_text(Field::Model, &file);
+    if let Some(model) = record.text(Field::Model)
+        && model.starts_with('/')
+    {
+        let file = model.rsplit('/').next().unwrap_or_default().to_owned();
+        record.set_text(Field::Model, &file);
+    }
     record.set_text(
         Field::Route,
         &route_label(span.text(&["http.route"]).unwrap_or_default()),
@@ -167,7 +165,7 @@ fn add_counts(span: &Span, record: &mut Record) {
 fn add_times(span: &Span, record: &mut Record) {
     let timings = SECONDS
         .iter()
-        .map(|(field, names)| (*field, in_ms(span, names)));
+        .map(|(field, names)| (*field, seconds_as_ms(span, names)));
     for (field, ms) in timings.chain([(Field::FirstChunkMs, first_chunk_ms(span))]) {
         match ms {
             Ok(ms) => record.measure(field, ms),
@@ -175,8 +173,8 @@ fn add_times(span: &Span, record: &mut Record) {
         }
     }
     separate_queue(span, record);
-    let total_ms = in_ms(span, &["gen_ai.latency.e2e"]).unwrap_or_default();
-    record.measure(Field::TotalMs, total_ms.or(Some(span.ms())));
+    let total_ms = seconds_as_ms(span, &["gen_ai.latency.e2e"]).unwrap_or_default();
+    record.measure(Field::TotalMs, total_ms.or(Some(span.duration_ms())));
 }
 
 fn add_outcome(span: &Span, record: &mut Record) {
@@ -192,7 +190,8 @@ fn add_outcome(span: &Span, record: &mut Record) {
     record.set_text(Field::Outcome, outcome.name());
 }
 
-/// SGLang's prefill runs from dispatch, so its queue is in it. vLLM's runs from scheduling.
+/// Takes the queue's time out of a prefill time that includes it. SGLang measures prefill from dispatch, and so
+/// includes the queue. vLLM measures it from scheduling.
 fn separate_queue(span: &Span, record: &mut Record) {
     let names = [
         span.text(&["service.name"]),
@@ -203,18 +202,20 @@ fn separate_queue(span: &Span, record: &mut Record) {
         .iter()
         .flatten()
         .any(|name| name.to_ascii_lowercase().contains("sglang"));
-    let [first_ms, queue_ms, prefill_ms] =
-        [Field::ServerFirstTokenMs, Field::QueueMs, Field::PrefillMs]
-            .map(|field| record.number(field));
-    match (queue_ms, prefill_ms) {
-        (Some(queue), Some(prefill))
-            if prefill >= queue
-                && (is_sglang
-                    || first_ms.is_some_and(|first| queue + prefill > first * 1.05 + 1.0)) =>
-        {
-            record.measure(Field::PrefillMs, Some(prefill - queue));
+    let Some(prefill_ms) = record.number(Field::PrefillMs) else {
+        return;
+    };
+    let Some(queue_ms) = record.number(Field::QueueMs) else {
+        if is_sglang {
+            record.set_missing(Field::PrefillMs, "includes_queue");
         }
-        (None, Some(_)) if is_sglang => record.set_missing(Field::PrefillMs, "includes_queue"),
-        _ => {}
+        return;
+    };
+    // If the two add up to more than the time to the first token, they must overlap.
+    let do_overlap = record
+        .number(Field::ServerFirstTokenMs)
+        .is_some_and(|first_ms| queue_ms + prefill_ms > first_ms * 1.05 + 1.0);
+    if prefill_ms >= queue_ms && (is_sglang || do_overlap) {
+        record.measure(Field::PrefillMs, Some(prefill_ms - queue_ms));
     }
 }

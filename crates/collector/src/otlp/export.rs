@@ -1,29 +1,25 @@
-//! Takes the spans of one export, however it came.
+//! Sorts the spans of one export into model calls and other spans.
 
 use std::collections::HashMap;
-use std::net::IpAddr;
 
 use firstink_core::{Record, SpanKind, tenths};
 
+use super::call;
 use super::first_chunk::first_chunk_ms;
 use super::name::name_of;
 use super::role::Role;
 use super::span::{Span, is_code};
-use super::waiting::Held;
-use super::{call, traces};
-use crate::arrivals::Unreadable;
-use crate::health::Rejection;
-use crate::ingest::{store, unreadable};
-use crate::metrics::now_ms;
-use crate::{Collector, Refusal};
+use super::waiting::TraceSpans;
+
+const MAX_BRANCH_BYTES: usize = 64;
 
 /// All that is kept of an export.
 #[derive(Default)]
 pub struct Export {
     /// A record for each model call, or why it makes none.
-    calls: Vec<Result<Record, String>>,
+    pub calls: Vec<Result<Record, String>>,
     /// The spans by their trace.
-    traces: HashMap<String, Held>,
+    pub traces: HashMap<String, TraceSpans>,
 }
 
 impl Export {
@@ -44,42 +40,14 @@ impl Export {
             Role::UnknownCall => self.calls.push(Err(unknown_operation(span))),
             _ => {}
         }
-        // A model server's span is whole in its record.
+        // A model server's span need not wait, since its record holds all that we keep of it.
         if !matches!(role, Role::Noise | Role::ModelServer) && span.check().is_ok() {
-            let held = self.traces.entry(span.trace_id.clone()).or_default();
-            held.spans.push(node(span, role));
-            let tenant = span.text(&["firstink.tenant"]).map(str::to_owned);
-            held.tenant = held.tenant.take().or(tenant);
-        }
-    }
-
-    /// Returns once the calls, and the spans of traces that have a record, are on disk.
-    pub async fn store(
-        self,
-        collector: &Collector,
-        sender: Option<IpAddr>,
-    ) -> Result<Option<Unreadable>, Refusal> {
-        let mut wanted = Vec::new();
-        for (trace, held) in self.traces {
-            let mut waiting = collector.traces.waiting();
-            waiting.hold(&trace, held, now_ms());
-            if waiting.is_wanted(&trace) {
-                wanted.push(trace);
+            let trace = self.traces.entry(span.trace_id.clone()).or_default();
+            trace.spans.push(waterfall_span(span, role));
+            if trace.tenant.is_none() {
+                trace.tenant = span.text(&["firstink.tenant"]).map(str::to_owned);
             }
         }
-        let calls = self.calls.into_iter();
-        let calls = calls.map(|call| call.map_err(|error| (Rejection::Invalid, error)));
-        let stored = store(collector, &collector.servers, sender, calls.collect()).await;
-        let released = traces::release(collector, wanted).await;
-        collector.traces.waiting().make_room();
-        let receipt = stored?;
-        released?;
-        let unreadable = unreadable(&receipt);
-        if let Some(Unreadable { count, cause }) = &unreadable {
-            collector.traces.count_unreadable(*count);
-            tracing::warn!(count, error = cause, "spans of model calls cannot be read");
-        }
-        Ok(unreadable)
     }
 }
 
@@ -91,7 +59,7 @@ fn unknown_operation(span: &Span) -> String {
 }
 
 /// A span as the waterfall needs it, with its times in Unix ms.
-fn node(span: &Span, role: Role) -> firstink_core::Span {
+fn waterfall_span(span: &Span, role: Role) -> firstink_core::Span {
     let branch = span.attributes.get("firstink.branch");
     let branch = branch.map(|value| {
         value
@@ -100,14 +68,15 @@ fn node(span: &Span, role: Role) -> firstink_core::Span {
     });
     let status = span.number(&["http.response.status_code", "http.status_code"]);
     let is_refused = role == Role::HttpClient && status >= Some(400.0);
-    let chunk_ms = (role == Role::Call)
-        .then(|| first_chunk_ms(span).ok()?)
-        .flatten();
+    let chunk_ms = match role {
+        Role::Call => first_chunk_ms(span).unwrap_or(None),
+        _ => None,
+    };
     firstink_core::Span {
         name: name_of(span, role),
         start_ms: span.start_ms(),
-        end_ms: span.start_ms() + span.ms(),
-        branch: branch.map(|text| text[..text.floor_char_boundary(64)].to_owned()),
+        end_ms: span.start_ms() + span.duration_ms(),
+        branch: branch.map(|text| text[..text.floor_char_boundary(MAX_BRANCH_BYTES)].to_owned()),
         id: Some(span.id.clone()),
         parent: span.parent().map(str::to_owned),
         kind: match role {

@@ -19,21 +19,16 @@ const FIRST_CHUNK_EVENTS: &[&str] = &[
 /// OpenLLMetry adds an event whose name ends like this for every chunk.
 const CHUNK_EVENT: &str = "content.completion.chunk";
 
-/// From the span's start. An error is the reason why a time that the span has cannot be used.
+/// Returns the time from the span's start. An error gives the reason why the span's own figure cannot be used.
 pub fn first_chunk_ms(span: &Span) -> Result<Option<f64>, &'static str> {
-    if let Some(ms) = in_ms(span, IN_SECONDS)?.or(span.number(&["ai.response.msToFirstChunk"])) {
+    if let Some(ms) =
+        seconds_as_ms(span, IN_SECONDS)?.or(span.number(&["ai.response.msToFirstChunk"]))
+    {
         return Ok(Some(ms));
     }
-    let first_event_ns = |is_wanted: &dyn Fn(&str) -> bool| {
-        let events = span
-            .events
-            .iter()
-            .filter(|(name, _)| is_wanted(&name.to_ascii_lowercase()));
-        events.map(|(_, ns)| *ns).min()
-    };
     let marked_ns =
-        first_event_ns(&|name| FIRST_CHUNK_EVENTS.contains(&name)).or(langfuse_ns(span));
-    let chunk_ns = first_event_ns(&|name| name.ends_with(CHUNK_EVENT));
+        first_event_ns(span, |name| FIRST_CHUNK_EVENTS.contains(&name)).or(langfuse_ns(span));
+    let chunk_ns = first_event_ns(span, |name| name.ends_with(CHUNK_EVENT));
     // An SDK keeps a span's last 128 events, so a long answer has lost its first chunks.
     if marked_ns.is_none() && chunk_ns.is_some() && span.has_dropped_events {
         return Err("events_dropped");
@@ -44,10 +39,19 @@ pub fn first_chunk_ms(span: &Span) -> Result<Option<f64>, &'static str> {
     Ok(within.map(|ns| (ns - span.start_ns) as f64 / 1e6))
 }
 
+/// `is_wanted` gets each event's name in lower case.
+fn first_event_ns(span: &Span, is_wanted: impl Fn(&str) -> bool) -> Option<u64> {
+    span.events
+        .iter()
+        .filter(|event| is_wanted(&event.name.to_ascii_lowercase()))
+        .map(|event| event.time_ns)
+        .min()
+}
+
 /// Reads an attribute that is meant to be in seconds. Some servers put milliseconds or nanoseconds there.
-pub fn in_ms(span: &Span, names: &[&str]) -> Result<Option<f64>, &'static str> {
+pub fn seconds_as_ms(span: &Span, names: &[&str]) -> Result<Option<f64>, &'static str> {
     match span.number(names).map(|seconds| seconds * 1000.0) {
-        Some(ms) if ms > 100.0 * span.ms() && ms > 60_000.0 => Err("not_seconds"),
+        Some(ms) if ms > 100.0 * span.duration_ms() && ms > 60_000.0 => Err("not_seconds"),
         ms => Ok(ms.filter(|&ms| ms >= 0.0)),
     }
 }

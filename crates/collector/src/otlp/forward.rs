@@ -12,18 +12,18 @@ use opentelemetry_proto::tonic::trace::v1::span::SpanKind;
 use opentelemetry_proto::tonic::trace::v1::status::StatusCode;
 use opentelemetry_proto::tonic::trace::v1::{ResourceSpans, ScopeSpans, Span, Status};
 use prost::Message;
-use serde::{Deserialize, Deserializer};
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
 use super::sending::{Receiver, attribute, key_value, scope};
-use crate::config::receiver_url;
-use crate::trace_viewer::TraceViewer;
 
 /// So many turns wait while the receiver is down. Later ones are dropped.
 const MAX_WAITING: usize = 10_000;
-const AT_ONCE: usize = 500;
-const PAUSE: Duration = Duration::from_secs(1);
+const BATCH_SIZE: usize = 500;
+
+/// The pause after a batch that was not full.
+const BATCH_DELAY: Duration = Duration::from_secs(1);
+const RETRY_DELAY: Duration = Duration::from_secs(5);
 
 /// Each phase after the request's start, with the mark that ends it.
 const PHASES: [(&str, Field); 3] = [
@@ -32,29 +32,15 @@ const PHASES: [(&str, Field); 3] = [
     ("render", Field::FirstPaintMs),
 ];
 
-/// The table `[traces]` of the settings.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Forwarding {
-    /// An OTLP receiver over HTTP.
-    #[serde(deserialize_with = "url")]
-    pub otlp: Option<BaseUrl>,
-    /// Where the dashboard links each request to.
-    pub(crate) viewer: Option<TraceViewer>,
-}
-
-fn url<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<BaseUrl>, D::Error> {
-    receiver_url(deserializer, "/v1/traces")
-}
-
 pub struct Forwarder(mpsc::Sender<Record>);
 
 impl Forwarder {
     pub fn start(url: BaseUrl) -> Self {
         let (sender, turns) = mpsc::channel(MAX_WAITING);
         match Receiver::new(url) {
-            Ok(receiver) => drop(tokio::spawn(keep_sending(receiver, turns))),
+            Ok(receiver) => {
+                tokio::spawn(keep_sending(receiver, turns));
+            }
             Err(error) => tracing::error!(error, "no turns are forwarded"),
         }
         Self(sender)
@@ -76,7 +62,7 @@ impl Forwarder {
 
 async fn keep_sending(receiver: Receiver, mut waiting: mpsc::Receiver<Record>) {
     let mut turns = Vec::new();
-    while waiting.recv_many(&mut turns, AT_ONCE).await > 0 {
+    while waiting.recv_many(&mut turns, BATCH_SIZE).await > 0 {
         let body = request(&turns).encode_to_vec();
         while let Err(failure) = receiver.send("/v1/traces", body.clone()).await {
             tracing::warn!(
@@ -84,13 +70,13 @@ async fn keep_sending(receiver: Receiver, mut waiting: mpsc::Receiver<Record>) {
                 turns = turns.len(),
                 "cannot forward turns"
             );
-            if !failure.may_pass {
+            if !failure.is_retryable {
                 break;
             }
-            sleep(5 * PAUSE).await;
+            sleep(RETRY_DELAY).await;
         }
-        if turns.len() < AT_ONCE {
-            sleep(PAUSE).await;
+        if turns.len() < BATCH_SIZE {
+            sleep(BATCH_DELAY).await;
         }
         turns.clear();
     }
@@ -114,10 +100,10 @@ fn request(turns: &[Record]) -> ExportTraceServiceRequest {
     ExportTraceServiceRequest { resource_spans }
 }
 
-/// Where the kit began the trace, the turn has the id that the back end took for its parent's.
+/// If the kit began the trace, the turn's span gets the id that the back end knows as its parent's.
 fn spans_of(record: &Record) -> Option<Vec<Span>> {
-    let id = |field, length| bytes_of(record.text(field)?).filter(|id| id.len() == length);
-    let new_id = || bytes_of(&random_id()[..16]).unwrap_or_default();
+    let id = |field, length| decode_hex(record.text(field)?).filter(|id| id.len() == length);
+    let new_id = || decode_hex(&random_id()[..16]).unwrap_or_default();
     let trace_id = id(Field::TraceId, 16)?;
     let turn_id = id(Field::SpanId, 8).unwrap_or_else(new_id);
     let request_ms = start_ms(record)?;
@@ -132,15 +118,18 @@ fn spans_of(record: &Record) -> Option<Vec<Span>> {
         ..Default::default()
     };
     let lead_ms = record.number(Field::LeadMs).unwrap_or(0.0);
-    let mut spans = Vec::from_iter((lead_ms > 0.0).then(|| phase("lead", -lead_ms, 0.0)));
+    let mut spans = Vec::new();
+    if lead_ms > 0.0 {
+        spans.push(phase("lead", -lead_ms, 0.0));
+    }
     let mut at_ms = 0.0;
     for (name, mark) in PHASES {
-        if let Some(mark_ms) = record.number(mark).filter(|&ms| ms > at_ms) {
-            spans.push(phase(
-                if at_ms == 0.0 { "waiting" } else { name },
-                at_ms,
-                mark_ms,
-            ));
+        if let Some(mark_ms) = record.number(mark)
+            && mark_ms > at_ms
+        {
+            // The first phase is the wait, whichever mark ends it.
+            let name = if at_ms == 0.0 { "waiting" } else { name };
+            spans.push(phase(name, at_ms, mark_ms));
             at_ms = mark_ms;
         }
     }
@@ -173,7 +162,7 @@ fn field_attribute((field, value): (Field, &Value)) -> Option<KeyValue> {
     }
 }
 
-fn bytes_of(hex: &str) -> Option<Vec<u8>> {
+fn decode_hex(hex: &str) -> Option<Vec<u8>> {
     let byte = |start| u8::from_str_radix(hex.get(start..start + 2)?, 16).ok();
     (0..hex.len()).step_by(2).map(byte).collect()
 }

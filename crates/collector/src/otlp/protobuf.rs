@@ -13,18 +13,16 @@ use prost::Message;
 use serde_json::Value;
 
 use super::size::check_protobuf;
-use super::span::{Attributes, Span, not_otlp};
-use crate::Refusal;
+use super::span::{Attributes, Event, Span, not_otlp};
 use crate::arrivals::Unreadable;
+use crate::error::ApiError;
 
-pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, Refusal> {
+pub fn spans(body: &[u8]) -> Result<Vec<Span>, ApiError> {
     check_protobuf(body)?;
     let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect();
     let mut spans = Vec::new();
-    for source in ExportTraceServiceRequest::decode(body)
-        .map_err(not_otlp)?
-        .resource_spans
-    {
+    let export = ExportTraceServiceRequest::decode(body).map_err(not_otlp)?;
+    for source in export.resource_spans {
         let resource = Arc::new(attributes(source.resource.unwrap_or_default().attributes));
         for scoped in source.scope_spans {
             let scope: Arc<str> = scoped.scope.unwrap_or_default().name.into();
@@ -46,7 +44,10 @@ pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, Refusal> {
                     events: span
                         .events
                         .into_iter()
-                        .map(|it| (it.name, it.time_unix_nano))
+                        .map(|it| Event {
+                            name: it.name,
+                            time_ns: it.time_unix_nano,
+                        })
                         .collect(),
                     has_dropped_events: span.dropped_events_count > 0,
                 }
@@ -59,16 +60,16 @@ pub(super) fn spans(body: &[u8]) -> Result<Vec<Span>, Refusal> {
 fn attributes(pairs: Vec<KeyValue>) -> Attributes {
     pairs
         .into_iter()
-        .filter_map(|pair| Some((pair.key, plain(pair.value?)?)))
+        .filter_map(|pair| Some((pair.key, scalar(pair.value?)?)))
         .collect()
 }
 
-fn plain(any: AnyValue) -> Option<Value> {
+fn scalar(any: AnyValue) -> Option<Value> {
     match any.value? {
         Any::StringValue(text) => Some(text.into()),
         Any::IntValue(number) => Some(number.into()),
         Any::DoubleValue(number) => Some(number.into()),
-        Any::ArrayValue(list) => plain(list.values.into_iter().next()?),
+        Any::ArrayValue(list) => scalar(list.values.into_iter().next()?),
         _ => None,
     }
 }

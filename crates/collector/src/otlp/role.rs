@@ -2,7 +2,7 @@
 
 use super::span::Span;
 
-/// The operation of a model call holds one of these. LiteLLM's are such as `acompletion`.
+/// The operation of a model call contains one of these. LiteLLM's are such as `acompletion`.
 const CALL_OPERATIONS: &[&str] = &[
     "chat",
     "completion",
@@ -11,7 +11,7 @@ const CALL_OPERATIONS: &[&str] = &[
     "messages",
 ];
 
-/// An operation that holds one of these is known to be none, even if its span names a model.
+/// An operation that contains one of these is no model call, even if its span names a model.
 const OTHER_OPERATIONS: &[&str] = &[
     "agent",
     "workflow",
@@ -50,13 +50,13 @@ pub enum Role {
     ModelServer,
     /// A model call as an app or a gateway saw it.
     Call,
-    /// It names a model, with an operation that we do not know.
+    /// A span that names a model, with an operation that we do not know.
     UnknownCall,
     Tool,
     Server,
     HttpClient,
     Work,
-    /// It says nothing of the back end's time.
+    /// A span that says nothing about the back end's time.
     Noise,
 }
 
@@ -85,7 +85,7 @@ impl Role {
     }
 }
 
-fn holds_any(text: &str, words: &[&str]) -> bool {
+fn contains_any(text: &str, words: &[&str]) -> bool {
     let text = text.to_ascii_lowercase();
     words.iter().any(|word| text.contains(word))
 }
@@ -95,18 +95,18 @@ fn is_tool(span: &Span) -> bool {
         || span.has_any(&["ai.toolCall.name"])
         || [OPENINFERENCE, LANGFUSE, OPENLLMETRY]
             .iter()
-            .any(|name| span.says(name, "tool"))
+            .any(|name| span.attribute_is(name, "tool"))
 }
 
 fn is_call(span: &Span) -> bool {
-    if span.says(OPENINFERENCE, "llm") || span.says(LANGFUSE, "generation") {
+    if span.attribute_is(OPENINFERENCE, "llm") || span.attribute_is(LANGFUSE, "generation") {
         return true;
     }
     match span.operation().or(span.text(&["llm.request.type"])) {
-        Some(operation) => holds_any(operation, CALL_OPERATIONS),
+        Some(operation) => contains_any(operation, CALL_OPERATIONS),
         None if span.has_any(&[OPENINFERENCE]) => false,
         None => {
-            let is_other_work = holds_any(
+            let is_other_work = contains_any(
                 &span.name,
                 &["embed", "rerank", "retriev", "moderation", "guardrail"],
             );
@@ -116,7 +116,7 @@ fn is_call(span: &Span) -> bool {
 }
 
 fn is_unknown_call(span: &Span) -> bool {
-    let is_unknown = |operation| !holds_any(operation, OTHER_OPERATIONS);
+    let is_unknown = |operation| !contains_any(operation, OTHER_OPERATIONS);
     span.operation().is_some_and(is_unknown) && span.has_any(MODEL_ATTRIBUTES)
 }
 

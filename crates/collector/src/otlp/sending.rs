@@ -8,7 +8,7 @@ use opentelemetry_proto::tonic::common::v1::{AnyValue, InstrumentationScope, Key
 use super::PROTOBUF;
 use super::role::OWN_SCOPE;
 
-const HEADERS: &str = "OTEL_EXPORTER_OTLP_HEADERS";
+const HEADERS_VARIABLE: &str = "OTEL_EXPORTER_OTLP_HEADERS";
 
 /// Somebody's OTLP receiver, over HTTP.
 pub struct Receiver {
@@ -18,16 +18,16 @@ pub struct Receiver {
 
 pub struct SendFailure {
     pub cause: String,
-    /// The same request may pass later.
-    pub may_pass: bool,
+    /// Whether the same request may succeed later.
+    pub is_retryable: bool,
 }
 
 impl Receiver {
     pub fn new(url: BaseUrl) -> Result<Self, String> {
-        let headers = headers(&std::env::var(HEADERS).unwrap_or_default());
+        let headers = headers(&std::env::var(HEADERS_VARIABLE).unwrap_or_default());
         Ok(Self {
             client: Collector::new(url, None).map_err(|error| error.to_string())?,
-            headers: headers.ok_or(format!("{HEADERS} must be NAME=VALUE,NAME=VALUE"))?,
+            headers: headers.ok_or(format!("{HEADERS_VARIABLE} must be NAME=VALUE,NAME=VALUE"))?,
         })
     }
 
@@ -40,28 +40,29 @@ impl Receiver {
             Ok(reply) if reply.status().is_success() => Ok(()),
             Ok(reply) => Err(SendFailure {
                 cause: format!("the OTLP receiver answered {}", reply.status()),
-                may_pass: matches!(reply.status().as_u16(), 429 | 502..=504),
+                is_retryable: matches!(reply.status().as_u16(), 429 | 502..=504),
             }),
             Err(error) => Err(SendFailure {
                 cause: error.to_string(),
-                may_pass: true,
+                is_retryable: true,
             }),
         }
     }
 }
 
+/// Reads `NAME=VALUE,NAME=VALUE`, and adds the content type.
 fn headers(list: &str) -> Option<HeaderMap> {
-    let header = |item: &str| {
+    let mut headers = HeaderMap::new();
+    for item in list.split(',').filter(|item| !item.trim().is_empty()) {
         let (name, value) = item.split_once('=')?;
         let value: Vec<_> = percent_encoding::percent_decode_str(value.trim()).collect();
-        Some((
+        headers.append(
             HeaderName::try_from(name.trim()).ok()?,
             HeaderValue::try_from(value).ok()?,
-        ))
-    };
-    let protobuf = Some((CONTENT_TYPE, HeaderValue::from_static(PROTOBUF)));
-    let items = list.split(',').filter(|item| !item.trim().is_empty());
-    items.map(header).chain([protobuf]).collect()
+        );
+    }
+    headers.append(CONTENT_TYPE, HeaderValue::from_static(PROTOBUF));
+    Some(headers)
 }
 
 pub fn scope() -> InstrumentationScope {

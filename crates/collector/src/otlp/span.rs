@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use crate::Refusal;
+use crate::error::ApiError;
 
-/// Texts, numbers, and of a list its first item.
+/// Each value is a text or a number. Of a list, only the first item is kept.
 pub type Attributes = HashMap<String, Value>;
 
 /// The longest word of a sender's that is stored or logged, such as a type of error.
@@ -28,13 +28,17 @@ pub struct Span {
     pub resource: Arc<Attributes>,
     /// The name of the instrumentation.
     pub scope: Arc<str>,
-    /// Each event's name and time.
-    pub events: Vec<(String, u64)>,
+    pub events: Vec<Event>,
     pub has_dropped_events: bool,
 }
 
+pub struct Event {
+    pub name: String,
+    pub time_ns: u64,
+}
+
 impl Span {
-    /// Says what makes it unusable.
+    /// Fails with the reason if the span cannot be used.
     pub fn check(&self) -> Result<(), String> {
         if !is_id(&self.trace_id, 32) || !is_id(&self.id, 16) {
             return Err("a span needs a trace id of 32 hex digits and a span id of 16".into());
@@ -57,7 +61,7 @@ impl Span {
         self.start_ns as f64 / 1e6
     }
 
-    pub fn ms(&self) -> f64 {
+    pub fn duration_ms(&self) -> f64 {
         self.end_ns.saturating_sub(self.start_ns) as f64 / 1e6
     }
 
@@ -74,12 +78,12 @@ impl Span {
     }
 
     /// Whether an attribute is this word, in any case.
-    pub fn says(&self, name: &str, word: &str) -> bool {
+    pub fn attribute_is(&self, name: &str, word: &str) -> bool {
         self.text(&[name])
             .is_some_and(|text| text.eq_ignore_ascii_case(word))
     }
 
-    /// The first of these attributes that it or its resource has.
+    /// Returns the first of these attributes that the span or its resource has.
     pub fn text(&self, names: &[&str]) -> Option<&str> {
         self.value(names)?.as_str()
     }
@@ -105,12 +109,12 @@ fn is_id(id: &str, digits: usize) -> bool {
     id.len() == digits && id.bytes().all(|digit| digit.is_ascii_hexdigit())
 }
 
-/// Whether a text is a name from a program, such as `openai.RateLimitError`, and so no message.
+/// Whether a text is an identifier, such as `openai.RateLimitError`, and not a message that could quote a prompt.
 pub fn is_code(text: &str) -> bool {
     let is_of_a_code = |character: char| character.is_alphanumeric() || "_-.:".contains(character);
     text.len() <= MAX_CODE_BYTES && text.chars().all(is_of_a_code)
 }
 
-pub fn not_otlp(cause: impl Display) -> Refusal {
-    Refusal::bad_request(format!("the body is not an OTLP trace export: {cause}"))
+pub fn not_otlp(cause: impl Display) -> ApiError {
+    ApiError::bad_request(format!("the body is not an OTLP trace export: {cause}"))
 }

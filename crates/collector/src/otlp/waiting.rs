@@ -12,50 +12,50 @@ use firstink_core::{FORMAT_VERSION, Field, MAX_SPANS, Record, Span, Value, tenth
 const LOOKUP_AGES_MS: [f64; 3] = [2_000.0, 30_000.0, 600_000.0];
 
 /// Past this many spans in all, the oldest traces are dropped. That is about 60 MB.
-const MAX_WAITING: usize = 200_000;
+const MAX_WAITING_SPANS: usize = 200_000;
 
 /// A trace that has had this many spans takes only those of servers, HTTP requests, calls and tools.
 /// At twice as many it takes none.
 const MAX_SPANS_OF_TRACE: usize = 1_000;
 
 /// At least this many of the latest traces with a record are remembered.
-const REMEMBERED: usize = 50_000;
+const REMEMBERED_TRACES: usize = 50_000;
 
 #[derive(Default)]
 pub struct Waiting {
-    traces: HashMap<String, Held>,
+    traces: HashMap<String, TraceSpans>,
     /// For each of the ages, the traces that have not reached it, each with the time at which it came.
     queues: [VecDeque<(f64, String)>; LOOKUP_AGES_MS.len()],
     count: usize,
-    /// The traces that have a record, each with how many spans it has had: the latest, and those before.
-    wanted: [HashMap<String, usize>; 2],
+    /// The latest traces that have a record, each with how many spans it has had.
+    with_record: HashMap<String, usize>,
+    /// What `with_record` held when it was last full.
+    older_with_record: HashMap<String, usize>,
     /// How many spans a limit has dropped.
     pub dropped: u64,
 }
 
 /// Spans of one trace. Their times are in Unix ms.
 #[derive(Default)]
-pub struct Held {
+pub struct TraceSpans {
     pub spans: Vec<Span>,
     pub tenant: Option<String>,
 }
 
 impl Waiting {
-    pub fn hold(&mut self, trace: &str, more: Held, now_ms: f64) {
-        let had = self
-            .wanted
-            .iter()
-            .find_map(|it| it.get(trace))
-            .copied()
-            .unwrap_or(0);
+    pub fn hold(&mut self, trace: &str, more: TraceSpans, now_ms: f64) {
+        let released_count = self.released_count(trace).unwrap_or(0);
         if !self.traces.contains_key(trace) {
             self.queues[0].push_back((now_ms, trace.into()));
         }
         let held = self.traces.entry(trace.into()).or_default();
         held.tenant = held.tenant.take().or(more.tenant);
         for span in more.spans {
-            let most = MAX_SPANS_OF_TRACE * if span.kind.is_some() { 2 } else { 1 };
-            if had + held.spans.len() < most {
+            let limit = match span.kind {
+                Some(_) => 2 * MAX_SPANS_OF_TRACE,
+                None => MAX_SPANS_OF_TRACE,
+            };
+            if released_count + held.spans.len() < limit {
                 held.spans.push(span);
                 self.count += 1;
             } else {
@@ -65,68 +65,75 @@ impl Waiting {
     }
 
     /// Notes that a trace has a record, and hands over its spans.
-    pub fn want(&mut self, trace: &str) -> Option<Held> {
+    pub fn release(&mut self, trace: &str) -> Option<TraceSpans> {
         let held = self.take(trace);
-        let had = self
-            .wanted
-            .iter_mut()
-            .find_map(|it| it.remove(trace))
+        let earlier_count = self
+            .with_record
+            .remove(trace)
+            .or_else(|| self.older_with_record.remove(trace))
             .unwrap_or(0);
-        if self.wanted[0].len() >= REMEMBERED {
-            self.wanted[1] = mem::take(&mut self.wanted[0]);
+        let new_count = held.as_ref().map_or(0, |it| it.spans.len());
+        if self.with_record.len() >= REMEMBERED_TRACES {
+            self.older_with_record = mem::take(&mut self.with_record);
         }
-        self.wanted[0].insert(
-            trace.into(),
-            had + held.as_ref().map_or(0, |it| it.spans.len()),
-        );
+        self.with_record
+            .insert(trace.into(), earlier_count + new_count);
         held
     }
 
-    pub fn is_wanted(&self, trace: &str) -> bool {
-        self.wanted.iter().any(|traces| traces.contains_key(trace))
+    pub fn has_record(&self, trace: &str) -> bool {
+        self.released_count(trace).is_some()
+    }
+
+    /// How many spans of a trace have been handed over. Returns `None` unless the trace is known to have a record.
+    fn released_count(&self, trace: &str) -> Option<usize> {
+        self.with_record
+            .get(trace)
+            .or_else(|| self.older_with_record.get(trace))
+            .copied()
     }
 
     /// Drops the oldest traces while there are too many spans.
     pub fn make_room(&mut self) {
-        while self.count > MAX_WAITING
+        while self.count > MAX_WAITING_SPANS
             && let Some((_, trace)) = self.queues.iter_mut().rev().find_map(VecDeque::pop_front)
         {
             self.dropped += self.take(&trace).map_or(0, |held| held.spans.len() as u64);
         }
     }
 
-    /// The traces that the store should be asked for, and those of them that then have waited long enough.
+    /// Returns the traces to look up in the store now, and those among them for which this is the last lookup.
     pub fn due(&mut self, now_ms: f64) -> (Vec<String>, Vec<String>) {
         let mut due = Vec::new();
         let mut expired = Vec::new();
         for (stage, age_ms) in LOOKUP_AGES_MS.into_iter().enumerate() {
             let count =
-                self.queues[stage].partition_point(|(came_ms, _)| now_ms - came_ms >= age_ms);
-            let mut ripe: Vec<_> = self.queues[stage].drain(..count).collect();
-            ripe.retain(|(_, trace)| self.traces.contains_key(trace));
-            due.extend(ripe.iter().map(|(_, trace)| trace.clone()));
+                self.queues[stage].partition_point(|(arrived_ms, _)| now_ms - arrived_ms >= age_ms);
+            let mut reached: Vec<_> = self.queues[stage].drain(..count).collect();
+            reached.retain(|(_, trace)| self.traces.contains_key(trace));
+            due.extend(reached.iter().map(|(_, trace)| trace.clone()));
             match self.queues.get_mut(stage + 1) {
-                Some(next) => next.extend(ripe),
-                None => expired.extend(ripe.into_iter().map(|(_, trace)| trace)),
+                Some(next) => next.extend(reached),
+                None => expired.extend(reached.into_iter().map(|(_, trace)| trace)),
             }
         }
         (due, expired)
     }
 
-    pub fn take(&mut self, trace: &str) -> Option<Held> {
+    pub fn take(&mut self, trace: &str) -> Option<TraceSpans> {
         let held = self.traces.remove(trace)?;
         self.count -= held.spans.len();
         Some(held)
     }
 
-    pub fn take_all(&mut self) -> HashMap<String, Held> {
+    pub fn take_all(&mut self) -> HashMap<String, TraceSpans> {
         self.count = 0;
         mem::take(&mut self.traces)
     }
 }
 
-impl Held {
-    /// The spans of one of [`Self::records`].
+impl TraceSpans {
+    /// Reads back one of the records that [`Self::records`] makes.
     pub fn from_record(record: &Record) -> Self {
         let zero_ms = record.number(Field::Time).unwrap_or(0.0);
         let mut spans = match record.get(Field::Spans) {
@@ -143,7 +150,7 @@ impl Held {
         }
     }
 
-    /// The same spans give the same ids, so an export that is sent again adds nothing.
+    /// Packs the spans into records. The same spans give the same ids, so an export that is sent again adds nothing.
     pub fn records(&self, trace: &str, now_ms: f64) -> Vec<Record> {
         let record = |spans: &[Span]| {
             let zero_ms = spans
@@ -187,7 +194,7 @@ mod tests {
 
     use super::*;
 
-    fn spans(count: usize, kind: Option<SpanKind>) -> Held {
+    fn spans(count: usize, kind: Option<SpanKind>) -> TraceSpans {
         let spans = vec![
             Span {
                 kind,
@@ -195,7 +202,7 @@ mod tests {
             };
             count
         ];
-        Held {
+        TraceSpans {
             spans,
             tenant: None,
         }
@@ -216,11 +223,14 @@ mod tests {
     fn a_huge_trace_still_takes_its_server_span_which_comes_last() {
         let mut waiting = Waiting::default();
         waiting.hold("t", spans(MAX_SPANS_OF_TRACE + 5, None), 0.0);
-        assert_eq!(waiting.want("t").unwrap().spans.len(), MAX_SPANS_OF_TRACE);
+        assert_eq!(
+            waiting.release("t").unwrap().spans.len(),
+            MAX_SPANS_OF_TRACE
+        );
         waiting.hold("t", spans(1, None), 0.0);
         waiting.hold("t", spans(1, Some(SpanKind::Server)), 0.0);
         assert_eq!(
-            (waiting.want("t").unwrap().spans.len(), waiting.dropped),
+            (waiting.release("t").unwrap().spans.len(), waiting.dropped),
             (1, 6)
         );
     }
@@ -228,7 +238,7 @@ mod tests {
     #[test]
     fn the_oldest_traces_make_room() {
         let mut waiting = Waiting::default();
-        for number in 0..=MAX_WAITING / 1_000 {
+        for number in 0..=MAX_WAITING_SPANS / 1_000 {
             waiting.hold(&number.to_string(), spans(1_000, None), 0.0);
         }
         waiting.make_room();

@@ -3,7 +3,7 @@
 use axum::Router;
 use axum::body::{Body, to_bytes};
 use axum::http::{HeaderMap, Request, request};
-use firstink_collector::{Config, Service};
+use firstink_collector::{Config, Listening, Service};
 use firstink_store::Store;
 use serde_json::Value;
 use tempfile::TempDir;
@@ -18,13 +18,11 @@ pub struct Collector(
 impl Collector {
     /// On loopback, with these settings.
     pub fn with(toml: &str) -> Self {
-        let (dir, config) = (
-            TempDir::new().unwrap(),
-            toml::from_str::<Config>(toml).unwrap(),
-        );
-        config.check(true).unwrap();
+        let dir = TempDir::new().unwrap();
+        let config = toml::from_str::<Config>(toml).unwrap();
+        config.check(Listening::OnLoopback).unwrap();
         let store = Store::create(dir.path().join("a.db")).unwrap();
-        let service = Service::start(store, config, true);
+        let service = Service::start(store, config, Listening::OnLoopback);
         Self(service.router(Router::new()), dir)
     }
 

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use firstink_net::BaseUrl;
 use percent_encoding::percent_decode_str;
 
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// Stands in for a password in the address, which any user of a machine could read among the arguments.
 const PASSWORD_VARIABLE: &str = "FIRSTINK_DB_PASSWORD";
@@ -16,7 +16,7 @@ const PASSWORD_VARIABLE: &str = "FIRSTINK_DB_PASSWORD";
 pub struct Address {
     /// For each shard, the HTTP interfaces of its replicas. No list is empty.
     pub shards: Vec<Vec<BaseUrl>>,
-    /// Safe to write between backticks.
+    /// The name is safe to write between backticks.
     pub database: String,
     pub user: Option<Vec<u8>>,
     pub password: Option<Vec<u8>>,
@@ -24,61 +24,71 @@ pub struct Address {
 
 /// No error quotes the text, since it may hold a password.
 impl FromStr for Address {
-    type Err = Problem;
+    type Err = ErrorKind;
 
-    fn from_str(text: &str) -> Result<Self, Problem> {
+    fn from_str(text: &str) -> Result<Self, ErrorKind> {
         let rest = text
             .strip_prefix("clickhouse://")
-            .ok_or(Problem::Address("this kind is not known"))?;
+            .ok_or(ErrorKind::InvalidAddress("this kind is not known"))?;
         let (login, rest) = rest.rsplit_once('@').unwrap_or(("", rest));
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
         let (rest, options) = rest.split_once('?').unwrap_or((rest, ""));
-        let (scheme, usual_port) = match options {
+        let (scheme, default_port) = match options {
             "" | "secure=false" => ("http", 8123),
             "secure" | "secure=true" => ("https", 8443),
-            _ => return Err(Problem::Address("its only option is ?secure=true, for TLS")),
+            _ => {
+                return Err(ErrorKind::InvalidAddress(
+                    "its only option is ?secure=true, for TLS",
+                ));
+            }
         };
         let (hosts, database) = rest.split_once('/').unwrap_or((rest, ""));
-        if database.is_empty()
-            || !database
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
-        {
-            return Err(Problem::Address(
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+        if database.is_empty() || !database.bytes().all(is_allowed) {
+            return Err(ErrorKind::InvalidAddress(
                 "it needs a name of letters, digits, _ and - after the host",
             ));
         }
-        let server = |host: &str| {
-            let port = host
-                .rsplit_once(':')
-                .map(|(_, port)| port)
-                .filter(|_| !host.ends_with(']'));
-            let url = if port.is_some() {
-                format!("{scheme}://{host}")
-            } else {
-                format!("{scheme}://{host}:{usual_port}")
-            };
-            let is_whole = |url: &BaseUrl| {
-                !url.authority().host().is_empty() && url.authority().port().is_some()
-            };
-            url.parse()
+        let mut shards = Vec::new();
+        for replicas in hosts.split(',') {
+            let urls = replicas
+                .split('|')
+                .map(|host| server_url(scheme, host, default_port));
+            shards.push(urls.collect::<Result<_, _>>()?);
+        }
+        let password = percent_decoded(password).or_else(|| {
+            std::env::var(PASSWORD_VARIABLE)
                 .ok()
-                .filter(is_whole)
-                .ok_or(Problem::Address("a host or a port cannot be read"))
-        };
-        let replicas = |hosts: &str| hosts.split('|').map(server).collect();
-        let decoded = |text: &str| (!text.is_empty()).then(|| percent_decode_str(text).collect());
+                .map(String::into_bytes)
+        });
         Ok(Self {
-            shards: hosts.split(',').map(replicas).collect::<Result<_, _>>()?,
+            shards,
             database: database.into(),
-            user: decoded(user),
-            password: decoded(password).or_else(|| {
-                std::env::var(PASSWORD_VARIABLE)
-                    .ok()
-                    .map(String::into_bytes)
-            }),
+            user: percent_decoded(user),
+            password,
         })
     }
+}
+
+fn server_url(scheme: &str, host: &str, default_port: u16) -> Result<BaseUrl, ErrorKind> {
+    // An IPv6 address has colons of its own, within brackets.
+    let has_port = host.contains(':') && !host.ends_with(']');
+    let text = if has_port {
+        format!("{scheme}://{host}")
+    } else {
+        format!("{scheme}://{host}:{default_port}")
+    };
+    match text.parse::<BaseUrl>() {
+        Ok(url) if !url.authority().host().is_empty() && url.authority().port().is_some() => {
+            Ok(url)
+        }
+        _ => Err(ErrorKind::InvalidAddress("a host or a port cannot be read")),
+    }
+}
+
+/// Returns `None` for an empty text.
+fn percent_decoded(text: &str) -> Option<Vec<u8>> {
+    (!text.is_empty()).then(|| percent_decode_str(text).collect())
 }
 
 impl fmt::Display for Address {

@@ -1,40 +1,56 @@
 //! The table `batches`. ClickHouse has no transactions, so records are announced here before they are
-//! written or deleted, and struck off once they are joined. Whoever finds a batch can finish it.
+//! written or deleted, and marked as done once they are joined. Whoever finds a batch can finish it.
 
 use firstink_net::random_id;
 
 use super::binary::{Reader, Writer};
 use super::connection::Statement;
 use super::mutation::is_mutating;
-use super::row::{self, Spot, hash};
+use super::row::{self, Location, hash};
 use super::shards::Shards;
 use super::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// After this long, whoever announced a batch is taken to have died.
 const ORPHANED_AFTER_S: u32 = 120;
+
+// The table collapses a row with the first sign and one with the second.
+const SIGN_ANNOUNCED: i8 = 1;
+const SIGN_DONE: i8 = -1;
+
+/// Which of the open batches are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Scope {
+    All,
+    /// Only those whose process is taken to have died.
+    Orphans,
+}
 
 #[derive(Clone)]
 pub struct Batch {
     shard: usize,
     id: u64,
-    /// How many records it has.
+    /// How many records the batch has.
     pub size: usize,
-    /// Nothing of it is still being written, so it can be struck off.
-    pub is_whole: bool,
+    /// Whether all writing for the batch has ended, so that it can be marked as done.
+    pub is_written: bool,
 }
 
 impl Batch {
-    pub fn announce(shards: &Shards, id_hashes: &[u64]) -> Result<Self, Problem> {
+    pub fn announce(shards: &Shards, id_hashes: &[u64]) -> Result<Self, ErrorKind> {
         let batch = Self::new(shards, id_hashes.len());
-        row::insert(shards, Table::Batches, [batch.row(1, id_hashes)])?;
+        row::insert(
+            shards,
+            Table::Batches,
+            [batch.row(SIGN_ANNOUNCED, id_hashes)],
+        )?;
         Ok(batch)
     }
 
-    /// Announces records that are whole already, so that any process may finish them at once.
-    pub fn announce_as_orphan(shards: &Shards, id_hashes: &[u64]) -> Result<(), Problem> {
+    /// Announces records that are written already, so that any process may finish them at once.
+    pub fn announce_as_orphan(shards: &Shards, id_hashes: &[u64]) -> Result<(), ErrorKind> {
         let batch = Self::new(shards, id_hashes.len());
-        let (_, mut row) = batch.row(1, id_hashes);
+        let (_, mut row) = batch.row(SIGN_ANNOUNCED, id_hashes);
         let long_ago_s = 0_u32;
         row.put(long_ago_s.to_le_bytes());
         let batches = shards.table(Table::Batches);
@@ -48,15 +64,15 @@ impl Batch {
     fn new(shards: &Shards, size: usize) -> Self {
         let id = hash(&random_id());
         Self {
-            shard: shards.home(id),
+            shard: shards.home_shard(id),
             id,
             size,
-            is_whole: true,
+            is_written: true,
         }
     }
 
-    /// The hashes of its records' ids, or none if somebody has struck it off meanwhile.
-    pub fn open_id_hashes(&self, shards: &Shards) -> Result<Vec<u64>, Problem> {
+    /// Returns the hashes of the batch's ids, or none if somebody has marked it as done meanwhile.
+    pub fn open_id_hashes(&self, shards: &Shards) -> Result<Vec<u64>, ErrorKind> {
         let batches = shards.table(Table::Batches);
         let sql = format!(
             "SELECT id_hashes FROM {batches} WHERE batch = {} ORDER BY sign LIMIT 1",
@@ -66,14 +82,15 @@ impl Batch {
         Ok(found.concat())
     }
 
-    /// Those of any process that are not struck off, or only the orphans among them.
-    pub fn open(shards: &Shards, only_orphans: bool) -> Result<Vec<Self>, Problem> {
-        let (batches, is_orphan) = (
-            shards.table(Table::Batches),
-            format!("made < now() - {ORPHANED_AFTER_S}"),
-        );
+    /// Returns the batches of any process that are not marked as done.
+    pub fn open(shards: &Shards, scope: Scope) -> Result<Vec<Self>, ErrorKind> {
+        let batches = shards.table(Table::Batches);
+        let is_orphan = format!("made < now() - {ORPHANED_AFTER_S}");
         let open = format!("SELECT batch FROM {batches} GROUP BY batch HAVING min(sign) > 0");
-        let wanted = if only_orphans { &is_orphan } else { "1" };
+        let wanted = match scope {
+            Scope::All => "1",
+            Scope::Orphans => &is_orphan,
+        };
         let sql = format!(
             "SELECT batch, length(id_hashes), {is_orphan} FROM {batches} WHERE batch IN ({open}) AND {wanted}"
         );
@@ -82,42 +99,47 @@ impl Batch {
                 shard,
                 id: row.u64()?,
                 size: row.u64()? as usize,
-                is_whole: row.u8()? > 0,
+                is_written: row.u8()? > 0,
             })
         })?;
         // A deletion goes on without the process that began it, however long it takes.
-        if open.iter().any(|batch| batch.is_whole) && is_mutating(shards, Table::Records)? {
-            open.iter_mut().for_each(|batch| batch.is_whole = false);
-            open.retain(|_| !only_orphans);
+        if open.iter().any(|batch| batch.is_written) && is_mutating(shards, Table::Records)? {
+            if scope == Scope::Orphans {
+                return Ok(Vec::new());
+            }
+            for batch in &mut open {
+                batch.is_written = false;
+            }
         }
         Ok(open)
     }
 
-    pub fn is(&self, other: &Self) -> bool {
+    pub fn is_same_as(&self, other: &Self) -> bool {
         self.id == other.id
     }
 
-    /// ClickHouse drops both rows of a batch when it merges them.
-    pub fn strike_off(shards: &Shards, batches: &[Self]) -> Result<(), Problem> {
+    /// Adds a second row for each batch that is written. ClickHouse drops both rows of a batch when it merges them.
+    pub fn mark_done(shards: &Shards, batches: &[Self]) -> Result<(), ErrorKind> {
         row::insert(
             shards,
             Table::Batches,
             batches
                 .iter()
-                .filter(|it| it.is_whole)
-                .map(|batch| batch.row(-1, &[])),
+                .filter(|it| it.is_written)
+                .map(|batch| batch.row(SIGN_DONE, &[])),
         )
     }
 
-    fn row(&self, sign: i8, id_hashes: &[u64]) -> (Spot, Writer) {
+    fn row(&self, sign: i8, id_hashes: &[u64]) -> (Location, Writer) {
         let mut row = Writer::default();
         row.put(self.id.to_le_bytes())
             .put(sign.to_le_bytes())
             .length(id_hashes.len());
-        row.0
-            .extend(id_hashes.iter().flat_map(|hash| hash.to_le_bytes()));
+        for hash in id_hashes {
+            row.put(hash.to_le_bytes());
+        }
         (
-            Spot {
+            Location {
                 shard: self.shard,
                 start_s: 0,
                 id_hash: 0,

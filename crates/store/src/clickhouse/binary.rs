@@ -1,12 +1,12 @@
 //! ClickHouse's RowBinary format. Text needs no escapes in it, and no number is parsed, which ClickHouse does inexactly.
 
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 #[derive(Default)]
 pub struct Writer(pub Vec<u8>);
 
 impl Writer {
-    /// A number of fixed width, in little-endian order.
+    /// Writes a number of fixed width, in little-endian order.
     pub fn put<const N: usize>(&mut self, bytes: [u8; N]) -> &mut Self {
         self.0.extend(bytes);
         self
@@ -24,17 +24,21 @@ impl Writer {
         }
     }
 
-    pub fn maybe_text(&mut self, text: Option<&str>) {
+    pub fn nullable_text(&mut self, text: Option<&str>) {
         self.put([text.is_none().into()]);
-        text.inspect(|text| self.text(text));
+        if let Some(text) = text {
+            self.text(text);
+        }
     }
 
-    pub fn maybe_f64(&mut self, number: Option<f64>) {
+    pub fn nullable_f64(&mut self, number: Option<f64>) {
         self.put([number.is_none().into()]);
-        number.inspect(|number| self.0.extend(number.to_le_bytes()));
+        if let Some(number) = number {
+            self.put(number.to_le_bytes());
+        }
     }
 
-    /// Of a text or an array, seven bits at a time.
+    /// Writes the length of a text or an array, seven bits at a time.
     pub fn length(&mut self, mut length: usize) {
         while length > 0x7f {
             self.0.push(length as u8 | 0x80);
@@ -47,50 +51,57 @@ impl Writer {
 pub struct Reader<'a>(pub &'a [u8]);
 
 impl Reader<'_> {
-    fn take<const N: usize>(&mut self) -> Result<[u8; N], Problem> {
-        let (bytes, rest) = self.0.split_first_chunk().ok_or(Problem::Garbled)?;
+    fn take<const N: usize>(&mut self) -> Result<[u8; N], ErrorKind> {
+        let (bytes, rest) = self.0.split_first_chunk().ok_or(ErrorKind::InvalidReply)?;
         self.0 = rest;
         Ok(*bytes)
     }
 
-    pub fn u8(&mut self) -> Result<u8, Problem> {
+    pub fn u8(&mut self) -> Result<u8, ErrorKind> {
         self.take().map(u8::from_le_bytes)
     }
 
-    pub fn u32(&mut self) -> Result<u32, Problem> {
+    pub fn u32(&mut self) -> Result<u32, ErrorKind> {
         self.take().map(u32::from_le_bytes)
     }
 
-    pub fn u64(&mut self) -> Result<u64, Problem> {
+    pub fn u64(&mut self) -> Result<u64, ErrorKind> {
         self.take().map(u64::from_le_bytes)
     }
 
-    pub fn f64(&mut self) -> Result<f64, Problem> {
+    pub fn f64(&mut self) -> Result<f64, ErrorKind> {
         self.take().map(f64::from_le_bytes)
     }
 
-    pub fn text(&mut self) -> Result<String, Problem> {
+    pub fn text(&mut self) -> Result<String, ErrorKind> {
         let length = self.length()?;
-        let (bytes, rest) = self.0.split_at_checked(length).ok_or(Problem::Garbled)?;
+        let (bytes, rest) = self
+            .0
+            .split_at_checked(length)
+            .ok_or(ErrorKind::InvalidReply)?;
         self.0 = rest;
         Ok(String::from_utf8_lossy(bytes).into_owned())
     }
 
-    pub fn maybe<T>(
+    pub fn nullable<T>(
         &mut self,
-        read: impl FnOnce(&mut Self) -> Result<T, Problem>,
-    ) -> Result<Option<T>, Problem> {
-        (self.u8()? == 0).then(|| read(self)).transpose()
+        read: impl FnOnce(&mut Self) -> Result<T, ErrorKind>,
+    ) -> Result<Option<T>, ErrorKind> {
+        let is_null = self.u8()? != 0;
+        if is_null {
+            return Ok(None);
+        }
+        read(self).map(Some)
     }
 
     pub fn array<T>(
         &mut self,
-        mut read: impl FnMut(&mut Self) -> Result<T, Problem>,
-    ) -> Result<Vec<T>, Problem> {
+        mut read: impl FnMut(&mut Self) -> Result<T, ErrorKind>,
+    ) -> Result<Vec<T>, ErrorKind> {
         (0..self.length()?).map(|_| read(self)).collect()
     }
 
-    fn length(&mut self) -> Result<usize, Problem> {
+    fn length(&mut self) -> Result<usize, ErrorKind> {
         let mut length = 0;
         for shift in (0..usize::BITS).step_by(7) {
             let byte = self.u8()?;
@@ -99,6 +110,6 @@ impl Reader<'_> {
                 return Ok(length);
             }
         }
-        Err(Problem::Garbled)
+        Err(ErrorKind::InvalidReply)
     }
 }

@@ -16,9 +16,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::address::Address;
 use super::binary::Reader;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
-/// Callers block, and may be within a runtime of their own.
+/// Statements get their own runtime, because callers block and may be within another one.
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     Builder::new_multi_thread()
         .worker_threads(1)
@@ -39,13 +39,13 @@ const SETTINGS: [&str; 4] = [
 ];
 
 /// The statuses with which a proxy says that the server behind it is down.
-const FROM_A_PROXY: [u16; 3] = [502, 503, 504];
+const PROXY_ERROR_STATUSES: [u16; 3] = [502, 503, 504];
 
-/// How the error of a server begins that has lost its ZooKeeper.
+/// The start of the error from a server that has lost its ZooKeeper.
 const ZOOKEEPER_IS_DOWN: &str = "Code: 999";
 
 /// An error is cut to this many characters.
-const MAX_CAUSE: usize = 400;
+const MAX_CAUSE_CHARS: usize = 400;
 
 /// Every statement must be safe to repeat.
 pub struct Statement {
@@ -76,11 +76,11 @@ impl Statement {
 }
 
 /// The reply to a statement that is on its way.
-pub struct PendingReply(mpsc::Receiver<Result<Bytes, Problem>>);
+pub struct PendingReply(mpsc::Receiver<Result<Bytes, ErrorKind>>);
 
 impl PendingReply {
-    pub fn wait(self) -> Result<Bytes, Problem> {
-        self.0.recv().unwrap_or(Err(Problem::Garbled))
+    pub fn wait(self) -> Result<Bytes, ErrorKind> {
+        self.0.recv().unwrap_or(Err(ErrorKind::InvalidReply))
     }
 }
 
@@ -100,7 +100,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(address: &Address, timeout: Duration) -> Result<Self, Problem> {
+    pub fn new(address: &Address, timeout: Duration) -> Result<Self, ErrorKind> {
         Ok(Self {
             client: client(&address.shards[0][0])?,
             login: login_headers(address)?.into(),
@@ -123,12 +123,12 @@ impl Connection {
         &self.database
     }
 
-    pub fn run(&self, server: &BaseUrl, sql: &str) -> Result<(), Problem> {
+    pub fn run(&self, server: &BaseUrl, sql: &str) -> Result<(), ErrorKind> {
         self.start(server, Statement::new(sql)).wait().map(drop)
     }
 
     /// A user who is given a database need not be allowed to create one, so this looks first.
-    pub fn create_database(&self, server: &BaseUrl) -> Result<(), Problem> {
+    pub fn create_database(&self, server: &BaseUrl) -> Result<(), ErrorKind> {
         let database = &self.database;
         let query = format!("SELECT name FROM system.databases WHERE name = '{database}'");
         if self.select(server, &query, |row| row.text())?.is_empty() {
@@ -144,8 +144,8 @@ impl Connection {
         &self,
         server: &BaseUrl,
         sql: &str,
-        read: impl FnMut(&mut Reader) -> Result<T, Problem>,
-    ) -> Result<Vec<T>, Problem> {
+        read: impl FnMut(&mut Reader) -> Result<T, ErrorKind>,
+    ) -> Result<Vec<T>, ErrorKind> {
         let reply = self.start(server, Statement::select(sql)).wait()?;
         read_rows(&reply, read)
     }
@@ -156,7 +156,7 @@ impl Connection {
         let connection = self.clone();
         let server = server.clone();
         RUNTIME.spawn(async move {
-            let reply = connection.ask_until_cancelled(&server, statement).await;
+            let reply = connection.execute_until_cancelled(&server, statement).await;
             // The caller may have stopped waiting.
             let _ = sender.send(reply);
         });
@@ -164,28 +164,28 @@ impl Connection {
     }
 
     /// ClickHouse goes on with a query whose connection has closed, so it is told to stop.
-    async fn ask_until_cancelled(
+    async fn execute_until_cancelled(
         &self,
         server: &BaseUrl,
         statement: Statement,
-    ) -> Result<Bytes, Problem> {
+    ) -> Result<Bytes, ErrorKind> {
         let id = random_id();
-        let asking = self.ask(server, statement, &id);
-        if let Some(reply) = self.cancel.run_until_cancelled(asking).await {
+        let executing = self.execute(server, statement, &id);
+        if let Some(reply) = self.cancel.run_until_cancelled(executing).await {
             return reply;
         }
         let kill = Statement::new(format!("KILL QUERY WHERE query_id = '{id}' ASYNC"));
         // The query may have ended by now, and newer servers call that an error.
-        let _ = self.ask(server, kill, &random_id()).await;
+        let _ = self.execute(server, kill, &random_id()).await;
         Err(QueryError::Cancelled.into())
     }
 
-    async fn ask(
+    async fn execute(
         &self,
         server: &BaseUrl,
         Statement { sql, rows }: Statement,
         id: &str,
-    ) -> Result<Bytes, Problem> {
+    ) -> Result<Bytes, ErrorKind> {
         let path = if rows.is_some() {
             let sql: String = form_urlencoded::byte_serialize(sql.as_bytes()).collect();
             format!("/?query={sql}")
@@ -202,7 +202,7 @@ impl Connection {
                 result => result,
             }
         };
-        let unreachable = |cause| Problem::Unreachable {
+        let unreachable = |cause| ErrorKind::Unreachable {
             server: server.authority().to_string(),
             cause,
         };
@@ -220,14 +220,14 @@ impl Connection {
         if reply.status().is_success() {
             return Ok(reply.into_body());
         }
-        if FROM_A_PROXY.contains(&reply.status().as_u16()) {
+        if PROXY_ERROR_STATUSES.contains(&reply.status().as_u16()) {
             return Err(unreachable(reply.status().to_string()));
         }
         let cause = short_cause(&String::from_utf8_lossy(reply.body()));
         if cause.starts_with(ZOOKEEPER_IS_DOWN) {
             return Err(unreachable(cause));
         }
-        Err(Problem::Refused {
+        Err(ErrorKind::Refused {
             server: server.authority().to_string(),
             cause,
         })
@@ -250,8 +250,8 @@ impl Connection {
 /// Reads a whole reply. `read` takes one row.
 pub fn read_rows<T>(
     reply: &[u8],
-    mut read: impl FnMut(&mut Reader) -> Result<T, Problem>,
-) -> Result<Vec<T>, Problem> {
+    mut read: impl FnMut(&mut Reader) -> Result<T, ErrorKind>,
+) -> Result<Vec<T>, ErrorKind> {
     let mut reader = Reader(reply);
     let mut rows = Vec::new();
     while !reader.0.is_empty() {
@@ -263,10 +263,10 @@ pub fn read_rows<T>(
 /// The start of a server's error message, on one line.
 pub fn short_cause(message: &str) -> String {
     let words: Vec<_> = message.split_whitespace().collect();
-    words.join(" ").chars().take(MAX_CAUSE).collect()
+    words.join(" ").chars().take(MAX_CAUSE_CHARS).collect()
 }
 
-fn login_headers(address: &Address) -> Result<HeaderMap, Problem> {
+fn login_headers(address: &Address) -> Result<HeaderMap, ErrorKind> {
     let default_user = address.password.as_ref().map(|_| &b"default"[..]);
     let parts = [
         (
@@ -278,8 +278,9 @@ fn login_headers(address: &Address) -> Result<HeaderMap, Problem> {
     let mut headers = HeaderMap::new();
     for (name, value) in parts {
         let Some(value) = value else { continue };
-        let value = HeaderValue::from_bytes(value)
-            .map_err(|_| Problem::Address("the user or the password has a control character"))?;
+        let value = HeaderValue::from_bytes(value).map_err(|_| {
+            ErrorKind::InvalidAddress("the user or the password has a control character")
+        })?;
         headers.insert(HeaderName::from_static(name), value);
     }
     Ok(headers)

@@ -7,15 +7,15 @@ use firstink_analysis::table::{Column, Derived, Filter, GroupKey, KEPT_BITS, Key
 
 use super::binary::Reader;
 use super::shards::Shards;
-use super::sql;
+use super::sql::{self, Interval};
 use super::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// By the clocks of their machines, the records of one request may start this far apart.
 pub const CLOCK_MARGIN_MS: f64 = 15.0 * 60_000.0;
 
 /// Stands for no number, since arrays and some functions take no null. No column has such a value.
-const NONE: f64 = -1e300;
+const NO_NUMBER: f64 = -1e300;
 
 /// The hash of a record's id, cut to the bits that a floating-point number holds.
 const SERIAL: &str = "bitShiftRight(id_hash, 11)";
@@ -27,7 +27,7 @@ pub fn items(list: List) -> String {
     format!("{}_values", list.name())
 }
 
-/// Null where a row has no value.
+/// Returns the expression of a column, which is null where a row has no value.
 pub fn nullable(column: &Column) -> String {
     match column {
         Column::Derived(Derived::Serial) => format!("toNullable(toFloat64({SERIAL}))"),
@@ -48,26 +48,26 @@ pub fn nullable(column: &Column) -> String {
     }
 }
 
-/// What `formula` makes of a column's number. [`read_number`] takes it.
+/// Returns the expression that applies `formula` to a column's number. [`read_number`] reads its result.
 fn number_by(column: &Column, formula: impl FnOnce(&str) -> String) -> String {
     let own = nullable(column);
     let number = formula(&format!("assumeNotNull({own})"));
     format!(
         "if(isNull({own}), {}, toFloat64({number}))",
-        sql::number(NONE)
+        sql::number(NO_NUMBER)
     )
 }
 
-/// [`read_number`] takes it.
+/// Returns the expression of a column's number. [`read_number`] reads its result.
 pub fn number(column: &Column) -> String {
     number_by(column, str::to_owned)
 }
 
-pub fn read_number(row: &mut Reader) -> Result<Option<f64>, Problem> {
-    Ok(Some(row.f64()?).filter(|&number| number != NONE))
+pub fn read_number(row: &mut Reader) -> Result<Option<f64>, ErrorKind> {
+    Ok(Some(row.f64()?).filter(|&number| number != NO_NUMBER))
 }
 
-/// The empty text where a row has no value.
+/// Returns the expression of a column's label, which is the empty text where a row has no value.
 pub fn label(column: &Column) -> String {
     format!("ifNull(toString({}), '')", nullable(column))
 }
@@ -78,12 +78,13 @@ pub fn rounded(number: &str) -> String {
     format!("(floor({number} / {step} + 0.5) * {step})")
 }
 
-/// The expressions of some keys. [`read_key`] takes their values.
+/// The expressions of some keys. [`read_key`] reads their values.
 pub fn keys(keys: &[GroupKey]) -> Vec<String> {
     let expressions = |key: &GroupKey| match key {
         GroupKey::Label(column) => vec![format!("isNull({})", nullable(column)), label(column)],
         GroupKey::Step { from_ms, step_ms } => {
-            let [from, step] = [from_ms, step_ms].map(|&ms| sql::number(ms));
+            let from = sql::number(*from_ms);
+            let step = sql::number(*step_ms);
             vec![number_by(&Column::TIME, |ms| {
                 format!("floor(({ms} - {from}) / {step})")
             })]
@@ -98,7 +99,7 @@ pub fn keys(keys: &[GroupKey]) -> Vec<String> {
     keys.iter().flat_map(expressions).collect()
 }
 
-pub fn read_key(row: &mut Reader, keys: &[GroupKey]) -> Result<Vec<KeyValue>, Problem> {
+pub fn read_key(row: &mut Reader, keys: &[GroupKey]) -> Result<Vec<KeyValue>, ErrorKind> {
     let read = |key: &GroupKey| {
         if let GroupKey::Label(_) = key {
             let is_null = row.u8()? > 0;
@@ -116,24 +117,23 @@ pub fn read_key(row: &mut Reader, keys: &[GroupKey]) -> Result<Vec<KeyValue>, Pr
 
 /// The `FROM` and `WHERE` of the rows that pass all filters.
 pub fn rows(shards: &Shards, filters: &[Filter]) -> String {
-    let tests = filters
+    let conditions = filters
         .iter()
-        .map(test)
-        .chain(filters.iter().filter_map(nearness));
+        .map(condition)
+        .chain(filters.iter().filter_map(sort_key_condition));
     format!(
         "FROM {} FINAL WHERE NOT is_void AND {}",
         shards.table(Table::Joined),
-        sql::all_of(tests)
+        sql::all_of(conditions)
     )
 }
 
-fn test(filter: &Filter) -> String {
+fn condition(filter: &Filter) -> String {
     match filter {
         Filter::OneOf(column, labels) => is_one_of(column, labels),
         Filter::NoneOf(column, labels) => format!("NOT {}", is_one_of(column, labels)),
         Filter::Within(column, range) => {
-            let ends = [range.start, range.end].map(|end| end.is_finite().then_some(end));
-            let within = sql::within(&number(column), ends);
+            let within = sql::within(&number(column), Interval::between(range.start, range.end));
             format!("isNotNull({}) AND {within}", nullable(column))
         }
         Filter::NotBelow(column, least) => {
@@ -159,14 +159,17 @@ fn is_one_of(column: &Column, labels: &[String]) -> String {
     format!("(0{})", equals.collect::<String>())
 }
 
-/// Where in the table the rows of a period lie. A record without a time may belong to a request that has one.
-fn nearness(filter: &Filter) -> Option<String> {
+/// Narrows a filter on time to a part of the table. The records without a time, at `start_s = 0`, are always
+/// included, because one of them may belong to a request that has a time.
+fn sort_key_condition(filter: &Filter) -> Option<String> {
     let (since_ms, until_ms) = match filter {
         Filter::Within(Column::TIME, period) => (period.start, period.end),
         Filter::NotBelow(Column::TIME, since_ms) => (*since_ms, f64::INFINITY),
         _ => return None,
     };
-    let period = [since_ms - CLOCK_MARGIN_MS, until_ms + CLOCK_MARGIN_MS];
-    let near = sql::near(period.map(|ms| ms.is_finite().then_some(ms)));
+    let near = sql::near(Interval::between(
+        since_ms - CLOCK_MARGIN_MS,
+        until_ms + CLOCK_MARGIN_MS,
+    ));
     Some(format!("(({near}) OR start_s = 0)"))
 }

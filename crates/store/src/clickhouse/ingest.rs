@@ -4,18 +4,19 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use firstink_analysis::{Finality, REPLACEMENT_FIELDS, replaces};
 use firstink_core::{Field, Record};
-use firstink_net::unix_ms;
+
 use rustc_hash::FxHashMap;
 
 use super::batch::Batch;
-use super::joining::{AT_ONCE, finish};
+use super::clock::own_us;
+use super::joining::{MAX_RECORDS_PER_JOIN, finish};
 use super::keys;
 use super::lookup::by_ids;
-use super::row::{self, Spot, hash};
+use super::row::{self, Location, hash};
 use super::shards::Shards;
 use super::tables::Table;
 use crate::engine::Progress;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 use crate::record_cells::id_of;
 
 /// With more records than this waiting to be joined, an insert does that first.
@@ -24,14 +25,14 @@ const MAX_UNJOINED: usize = 100_000;
 #[derive(Default)]
 pub struct Ingest {
     inserting: Mutex<()>,
-    /// Those that this process has written. If it dies, others find them in the table.
+    /// The batches that this process has written and not joined. If it dies, others find them in the table.
     unjoined: Mutex<Vec<Batch>>,
     joining: Mutex<()>,
 }
 
 impl Ingest {
-    pub fn insert(&self, shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
-        let _turn = lock(&self.inserting);
+    pub fn insert(&self, shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, ErrorKind> {
+        let _guard = lock(&self.inserting);
         let unjoined: usize = lock(&self.unjoined).iter().map(|batch| batch.size).sum();
         if unjoined > MAX_UNJOINED {
             self.join_own(shards)?;
@@ -39,10 +40,10 @@ impl Ingest {
         let are_new = are_new(shards, records)?;
         let new = records.iter().zip(&are_new).filter(|(_, is_new)| **is_new);
         let new: Vec<_> = new
-            .map(|(&record, _)| (Spot::of(record, shards), record))
+            .map(|(&record, _)| (Location::of(record, shards), record))
             .collect();
         if !new.is_empty() {
-            let id_hashes: Vec<_> = new.iter().map(|(spot, _)| spot.id_hash).collect();
+            let id_hashes: Vec<_> = new.iter().map(|(location, _)| location.id_hash).collect();
             let batch = Batch::announce(shards, &id_hashes)?;
             write(shards, &new)?;
             lock(&self.unjoined).push(batch);
@@ -60,16 +61,16 @@ impl Ingest {
         shards: &Shards,
         mut open: Vec<Batch>,
         progress: &Progress,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), ErrorKind> {
         let own = self.join_own(shards)?;
-        open.retain(|batch| !own.iter().any(|it| it.is(batch)));
+        open.retain(|batch| !own.iter().any(|it| it.is_same_as(batch)));
         let all = open.iter().map(|batch| batch.size).sum();
         let mut done = 0;
         let mut rest = &open[..];
         while !rest.is_empty() {
             let (part, others) = rest.split_at(fitting_count(rest));
-            // Inserts may need a turn between two parts.
-            let _turn = lock(&self.joining);
+            // Inserts may need the lock between two parts.
+            let _guard = lock(&self.joining);
             finish(shards, part)?;
             done += part.iter().map(|batch| batch.size).sum::<usize>();
             progress("joining records", done, all);
@@ -79,8 +80,8 @@ impl Ingest {
     }
 
     /// Returns the batches that it has joined.
-    fn join_own(&self, shards: &Shards) -> Result<Vec<Batch>, Problem> {
-        let _turn = lock(&self.joining);
+    fn join_own(&self, shards: &Shards) -> Result<Vec<Batch>, ErrorKind> {
+        let _guard = lock(&self.joining);
         let own = lock(&self.unjoined).clone();
         finish(shards, &own)?;
         lock(&self.unjoined).drain(..own.len());
@@ -88,52 +89,55 @@ impl Ingest {
     }
 }
 
-/// How many of the first batches are joined together. It is one at least.
+/// How many of the first batches are joined together. The count is at least one.
 fn fitting_count(batches: &[Batch]) -> usize {
     let mut size = 0;
     let fitting = batches.iter().take_while(|batch| {
         size += batch.size;
-        size <= AT_ONCE
+        size <= MAX_RECORDS_PER_JOIN
     });
     fitting.count().max(1)
 }
 
-fn are_new(shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, Problem> {
+fn are_new(shards: &Shards, records: &[&Record]) -> Result<Vec<bool>, ErrorKind> {
     let id_hashes: Vec<_> = records.iter().map(|record| hash(id_of(record))).collect();
     let stored = by_ids(shards, &id_hashes, REPLACEMENT_FIELDS)?.records;
     let mut known: FxHashMap<_, _> = stored
         .iter()
         .map(|(_, record)| (id_of(record), record))
         .collect();
-    let is_new = |&record| {
-        let is_new = known
-            .get(id_of(record))
-            .is_none_or(|first| replaces(record, first));
-        known.extend(is_new.then_some((id_of(record), record)));
-        is_new
-    };
-    Ok(records.iter().map(is_new).collect())
+    let mut are_new = Vec::with_capacity(records.len());
+    for &record in records {
+        let id = id_of(record);
+        let is_new = known.get(id).is_none_or(|first| replaces(record, first));
+        if is_new {
+            known.insert(id, record);
+        }
+        are_new.push(is_new);
+    }
+    Ok(are_new)
 }
 
 /// The keys go first: one without its record does no harm, but a record without its keys could not be found.
-fn write(shards: &Shards, records: &[(Spot, &Record)]) -> Result<(), Problem> {
-    let keys_of = |&(spot, record): &(Spot, &Record)| {
+fn write(shards: &Shards, records: &[(Location, &Record)]) -> Result<(), ErrorKind> {
+    let keys_of = |&(location, record): &(Location, &Record)| {
         let hashes = keys::of_record(record).into_iter();
-        hashes.map(move |key| (spot, key))
+        hashes.map(move |key| (location, key))
     };
     keys::insert(shards, records.iter().flat_map(keys_of))?;
-    let rows = ((unix_ms().unwrap_or(0.0) * 1000.0) as u64..).zip(records);
-    let rows = rows.map(|(us, &(spot, record))| {
-        (
-            spot,
-            row::of_record(spot, version(us, record), Some(record)),
-        )
-    });
+    // Each record gets its own microsecond, so that versions keep the order within a batch.
+    let rows = (own_us()..)
+        .zip(records)
+        .map(|(stored_at_us, &(location, record))| {
+            let version = version(stored_at_us, record);
+            (location, row::of_record(location, version, Some(record)))
+        });
     row::insert(shards, Table::Records, rows)
 }
 
 /// Two collectors may both take one id for new. The row with the highest version is kept, so
-/// versions put records in the order of [`replaces`].
+/// versions put records in the order of [`replaces`]. The top three bits rank the record's finality. Below
+/// them, a record that was followed for longer wins, or among final records the one that was stored first.
 fn version(stored_at_us: u64, record: &Record) -> u64 {
     let followed_us = (record.number(Field::TotalMs).unwrap_or(0.0) * 1000.0) as u64;
     let followed_us = followed_us.min(1 << 59);

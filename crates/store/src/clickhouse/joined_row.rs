@@ -5,10 +5,10 @@ use firstink_analysis::table::{Column, List, RowRef};
 use firstink_core::Field;
 
 use super::binary::Writer;
-use super::row::Spot;
+use super::row::Location;
 use super::tables::joined_columns;
 
-/// What a row of `joined` holds beside its spot and its version.
+/// What a row of `joined` holds beside its location and its version.
 #[derive(Clone, Copy)]
 pub struct JoinedRow<'a> {
     pub cells: RowRef<'a>,
@@ -30,21 +30,21 @@ impl JoinedWriter {
         }
     }
 
-    /// Without a row it is void, and only hides the others in its spot.
-    pub fn write(&self, spot: Spot, own: Option<JoinedRow>) -> Writer {
-        let mut row = spot.versioned_row(self.version, own.is_none());
-        row.maybe_f64(own.and_then(|own| own.start_ms));
+    /// With `None`, this writes a void row: a tombstone that only hides the other rows in its location.
+    pub fn write(&self, location: Location, own: Option<JoinedRow>) -> Writer {
+        let mut row = location.versioned_row(self.version, own.is_none());
+        row.nullable_f64(own.and_then(|own| own.start_ms));
         let cells = own.map(|own| own.cells);
         let tag_names = cells.map_or_else(Vec::new, |it| it.names(List::Tags));
         let tag_value = |index| cells?.str(&Column::Item(List::Tags, index));
         let tag_values: Vec<_> = (0..tag_names.len()).filter_map(tag_value).collect();
         for column in &self.columns {
             if *column == Column::Field(Field::Tags) {
-                row.maybe_text(tags_as_json(&tag_names, &tag_values).as_deref());
+                row.nullable_text(tags_as_json(&tag_names, &tag_values).as_deref());
             } else if column.is_numeric() {
-                row.maybe_f64(cells.and_then(|it| it.number(column)));
+                row.nullable_f64(cells.and_then(|it| it.number(column)));
             } else {
-                row.maybe_text(cells.and_then(|it| it.str(column)));
+                row.nullable_text(cells.and_then(|it| it.str(column)));
             }
         }
         row.texts(&tag_names);

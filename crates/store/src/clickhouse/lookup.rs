@@ -1,5 +1,6 @@
 //! Finds records by their ids and keys, through the table `keys`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use firstink_analysis::MAX_RECORDS_PER_KEY;
@@ -7,43 +8,47 @@ use firstink_core::{Field, Record};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::keys::hash_of;
-use super::row::{self, Spot, hash};
+use super::row::{self, Location, hash};
 use super::shards::Shards;
 use super::sql;
 use super::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 use crate::joiner::{Holders, JOINED_FIELDS, Key, Lookup};
 
 /// A statement names no more hashes than this.
-pub const AT_ONCE: usize = 200_000;
+pub const MAX_HASHES_PER_QUERY: usize = 200_000;
 
-/// What some spots hold.
+/// What some locations hold.
 #[derive(Default)]
 pub struct Found {
-    /// One for each id.
-    pub records: Vec<(Spot, Record)>,
+    /// One record for each id.
+    pub records: Vec<(Location, Record)>,
     /// Where a record lies that has lost to another with its id, and is not void yet. Copies lie
     /// apart if they differ in their start, or came before and after a shard was added.
-    pub beaten: Vec<Spot>,
-    /// Where there is none.
-    pub empty: Vec<Spot>,
+    pub superseded: Vec<Location>,
+    /// The locations that hold no record.
+    pub empty: Vec<Location>,
 }
 
 /// The records whose ids have these hashes.
-pub fn by_ids(shards: &Shards, id_hashes: &[u64], fields: &[Field]) -> Result<Found, Problem> {
-    let spots = spots(shards, id_hashes, "AND key_hash = id_hash")?;
-    fetch(shards, spots.into_values().flatten().collect(), fields)
+pub fn by_ids(shards: &Shards, id_hashes: &[u64], fields: &[Field]) -> Result<Found, ErrorKind> {
+    let locations = locate(shards, id_hashes, "AND key_hash = id_hash")?;
+    fetch(shards, locations.into_values().flatten().collect(), fields)
 }
 
 /// The records that have one of these texts as their id, or as a key that they are joined on.
-pub fn by_any_ids(shards: &Shards, texts: &[&str]) -> Result<Vec<Record>, Problem> {
+pub fn by_any_ids(shards: &Shards, texts: &[&str]) -> Result<Vec<Record>, ErrorKind> {
     let hashes: Vec<_> = texts.iter().map(|text| hash(text)).collect();
-    let spots = spots(
+    let locations = locate(
         shards,
         &hashes,
         &format!("LIMIT {MAX_RECORDS_PER_KEY} BY key_hash"),
     )?;
-    let found = fetch(shards, spots.into_values().flatten().collect(), Field::ALL)?;
+    let found = fetch(
+        shards,
+        locations.into_values().flatten().collect(),
+        Field::ALL,
+    )?;
     Ok(found
         .records
         .into_iter()
@@ -52,38 +57,40 @@ pub fn by_any_ids(shards: &Shards, texts: &[&str]) -> Result<Vec<Record>, Proble
 }
 
 impl Lookup for Shards {
-    type Place = Spot;
+    type Location = Location;
 
-    /// Nothing says when a key became crowded. Up to twice the limit, it may just have.
-    fn holders(&self, keys: &[Key]) -> Result<Vec<Holders<Spot>>, Problem> {
-        let most = 2 * MAX_RECORDS_PER_KEY;
+    /// The table does not say when a key became crowded. A key with up to twice the limit may only just have,
+    /// so its records are still listed.
+    fn holders(&self, keys: &[Key]) -> Result<Vec<Holders<Location>>, ErrorKind> {
+        let limit = 2 * MAX_RECORDS_PER_KEY;
         let hashes: Vec<_> = keys.iter().map(|(kind, id)| hash_of(*kind, id)).collect();
-        let spots = spots(self, &hashes, &format!("LIMIT {} BY key_hash", most + 1))?;
+        let locations = locate(self, &hashes, &format!("LIMIT {} BY key_hash", limit + 1))?;
         let holders = |hash| {
-            let places = Vec::from_iter(spots.get(hash).into_iter().flatten().copied());
+            let mut locations = Vec::from_iter(locations.get(hash).into_iter().flatten().copied());
+            let is_crowded = locations.len() > MAX_RECORDS_PER_KEY;
+            if locations.len() > limit {
+                locations.clear();
+            }
             Holders {
-                is_crowded: places.len() > MAX_RECORDS_PER_KEY,
-                places: if places.len() > most {
-                    Vec::new()
-                } else {
-                    places
-                },
+                is_crowded,
+                locations,
             }
         };
         Ok(hashes.iter().map(holders).collect())
     }
 
-    fn records(&self, places: Vec<Spot>) -> Result<Vec<(Spot, Record)>, Problem> {
-        Ok(fetch(self, places, &JOINED_FIELDS)?.records)
+    fn records(&self, locations: Vec<Location>) -> Result<Vec<(Location, Record)>, ErrorKind> {
+        Ok(fetch(self, locations, &JOINED_FIELDS)?.records)
     }
 }
 
-/// By the hash of a key.
-type Spots = FxHashMap<u64, FxHashSet<Spot>>;
+/// For the hash of each key, the locations of the records that have it.
+type Locations = FxHashMap<u64, FxHashSet<Location>>;
 
-fn spots(shards: &Shards, hashes: &[u64], rest: &str) -> Result<Spots, Problem> {
-    let mut spots = Spots::default();
-    for hashes in hashes.chunks(AT_ONCE) {
+/// `sql_suffix` follows the query's `WHERE` condition.
+fn locate(shards: &Shards, hashes: &[u64], sql_suffix: &str) -> Result<Locations, ErrorKind> {
+    let mut locations = Locations::default();
+    for hashes in hashes.chunks(MAX_HASHES_PER_QUERY) {
         let query = |shard| {
             let own: Vec<_> = hashes
                 .iter()
@@ -92,76 +99,89 @@ fn spots(shards: &Shards, hashes: &[u64], rest: &str) -> Result<Spots, Problem> 
             let keys = shards.table(Table::Keys);
             // A key that was written twice must count once against a limit.
             let sql = format!(
-                "SELECT DISTINCT key_hash, toUInt32(shard), start_s, id_hash FROM {keys} WHERE key_hash IN {} {rest}",
+                "SELECT DISTINCT key_hash, toUInt32(shard), start_s, id_hash FROM {keys} WHERE key_hash IN {} {sql_suffix}",
                 sql::set("UInt64", &own)
             );
             (!own.is_empty()).then_some((shard, sql))
         };
         shards.select_each((0..shards.count()).filter_map(query), |row, _| {
-            let (key, shard) = (row.u64()?, row.u32()? as usize);
-            let spot = Spot::read(row, shard)?;
-            // It may lie on a shard that was added a moment ago.
-            spots
-                .entry(key)
-                .or_default()
-                .extend((shard < shards.count()).then_some(spot));
+            let key = row.u64()?;
+            let shard = row.u32()? as usize;
+            let location = Location::read(row, shard)?;
+            let of_key = locations.entry(key).or_default();
+            // The record may lie on a shard that was added a moment ago, and that this process does not know.
+            if shard < shards.count() {
+                of_key.insert(location);
+            }
             Ok(())
         })?;
     }
-    Ok(spots)
+    Ok(locations)
+}
+
+/// One version of a row in `records`.
+struct StoredRow {
+    location: Location,
+    version: u64,
+    is_void: bool,
+    record: Record,
 }
 
 /// Picks among versions by itself, since `FINAL` would read every column of the rows around.
-fn fetch(shards: &Shards, mut spots: Vec<Spot>, fields: &[Field]) -> Result<Found, Problem> {
-    spots.sort_unstable();
-    spots.dedup();
-    let query = |spots: &[Spot]| {
-        let seconds = sql::set(
-            "UInt32",
-            spots
-                .chunk_by(|a, b| a.start_s == b.start_s)
-                .map(|same| same[0].start_s),
-        );
-        let hashes = sql::set("UInt64", spots.iter().map(|spot| spot.id_hash));
-        let (columns, records) = (sql::columns(fields), shards.table(Table::Records));
-        let rest =
-            format!("FROM {records} PREWHERE id_hash IN {hashes} WHERE start_s IN {seconds}");
-        (
-            spots[0].shard,
-            format!("SELECT start_s, id_hash, version, is_void, {columns} {rest}"),
-        )
-    };
-    let queries = spots
+fn fetch(
+    shards: &Shards,
+    mut locations: Vec<Location>,
+    fields: &[Field],
+) -> Result<Found, ErrorKind> {
+    locations.sort_unstable();
+    locations.dedup();
+    let queries = locations
         .chunk_by(|a, b| a.shard == b.shard)
-        .flat_map(|spots| spots.chunks(AT_ONCE))
-        .map(query);
+        .flat_map(|on_shard| on_shard.chunks(MAX_HASHES_PER_QUERY))
+        .map(|chunk| (chunk[0].shard, rows_query(shards, chunk, fields)));
     let mut rows = shards.select_each(queries, |row, shard| {
-        Ok((
-            Spot::read(row, shard)?,
-            row.u64()?,
-            row.u8()? > 0,
-            row::read(row, fields)?,
-        ))
+        Ok(StoredRow {
+            location: Location::read(row, shard)?,
+            version: row.u64()?,
+            is_void: row.u8()? > 0,
+            record: row::read(row, fields)?,
+        })
     })?;
-    rows.sort_unstable_by_key(|(spot, version, ..)| (*spot, !version));
-    rows.dedup_by_key(|(spot, ..)| *spot);
-    rows.retain(|(_, _, is_void, _)| !is_void);
-    spots.retain(|spot| rows.binary_search_by_key(spot, |(spot, ..)| *spot).is_err());
-    rows.sort_by_key(|(_, version, ..)| *version);
-    let (mut winners, mut found) = (
-        BTreeMap::new(),
-        Found {
-            empty: spots,
-            ..Found::default()
-        },
-    );
-    for (spot, _, _, record) in rows {
-        found.beaten.extend(
-            winners
-                .insert(spot.id_hash, (spot, record))
-                .map(|(spot, _)| spot),
-        );
+
+    // In each location only the highest version counts, and it may be void.
+    rows.sort_unstable_by_key(|row| (row.location, Reverse(row.version)));
+    rows.dedup_by_key(|row| row.location);
+    rows.retain(|row| !row.is_void);
+    locations.retain(|location| {
+        rows.binary_search_by_key(location, |row| row.location)
+            .is_err()
+    });
+
+    // Of the locations that hold one id, the one with the highest version wins.
+    rows.sort_by_key(|row| row.version);
+    let mut winners = BTreeMap::new();
+    let mut superseded = Vec::new();
+    for row in rows {
+        if let Some((loser, _)) = winners.insert(row.location.id_hash, (row.location, row.record)) {
+            superseded.push(loser);
+        }
     }
-    found.records.extend(winners.into_values());
-    Ok(found)
+    Ok(Found {
+        records: winners.into_values().collect(),
+        superseded,
+        empty: locations,
+    })
+}
+
+/// `locations` must be sorted, and on one shard.
+fn rows_query(shards: &Shards, locations: &[Location], fields: &[Field]) -> String {
+    let by_second = locations.chunk_by(|a, b| a.start_s == b.start_s);
+    let seconds = sql::set("UInt32", by_second.map(|same| same[0].start_s));
+    let hashes = sql::set("UInt64", locations.iter().map(|it| it.id_hash));
+    let columns = sql::columns(fields);
+    let records = shards.table(Table::Records);
+    format!(
+        "SELECT start_s, id_hash, version, is_void, {columns} \
+         FROM {records} PREWHERE id_hash IN {hashes} WHERE start_s IN {seconds}"
+    )
 }

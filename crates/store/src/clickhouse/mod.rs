@@ -5,6 +5,7 @@
 mod address;
 mod batch;
 mod binary;
+mod clock;
 mod connection;
 mod create;
 mod delete;
@@ -31,7 +32,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 pub use address::Address;
-use batch::Batch;
+use batch::{Batch, Scope};
 use connection::Connection;
 use firstink_analysis::Table;
 use firstink_analysis::table::Limits;
@@ -41,8 +42,10 @@ use replicas::{Creation, ReplicaSet, Shard};
 use shards::Shards;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::{Deletion, Engine, Habits, Progress, Search, Status, Urgency, Votes};
-use crate::error::Problem;
+use crate::engine::{
+    Batching, Deletion, Engine, FindBy, IfMissing, Progress, Status, Tuning, Urgency, Votes,
+};
+use crate::error::ErrorKind;
 
 /// How long a statement may take if a sender waits for it.
 const INGEST_TIMEOUT: Duration = Duration::from_secs(20);
@@ -60,9 +63,9 @@ pub struct ClickHouse {
 impl ClickHouse {
     pub fn connect(
         address: &Address,
-        may_create: bool,
+        if_missing: IfMissing,
         progress: Progress,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, ErrorKind> {
         let engine = Self {
             connection: Connection::new(address, INGEST_TIMEOUT)?,
             replica_sets: address
@@ -70,10 +73,9 @@ impl ClickHouse {
                 .iter()
                 .map(|it| ReplicaSet::new(it))
                 .collect(),
-            creation: if may_create {
-                Creation::Allowed
-            } else {
-                Creation::Forbidden
+            creation: match if_missing {
+                IfMissing::Create => Creation::Allowed,
+                IfMissing::Fail => Creation::Forbidden,
             },
             is_prepared: AtomicBool::new(false),
             ingest: Ingest::default(),
@@ -82,19 +84,23 @@ impl ClickHouse {
         match engine.shards() {
             Ok(_) => Ok(engine),
             // A collector starts all the same, and tries again at each use.
-            Err(Problem::Unreachable { .. } | Problem::NoReplica(_)) if may_create => Ok(engine),
-            Err(problem) => Err(problem),
+            Err(ErrorKind::Unreachable { .. } | ErrorKind::NoReplica(_))
+                if if_missing == IfMissing::Create =>
+            {
+                Ok(engine)
+            }
+            Err(kind) => Err(kind),
         }
     }
 
     /// Begins an operation that may take long.
-    fn shards(&self) -> Result<Shards, Problem> {
+    fn shards(&self) -> Result<Shards, ErrorKind> {
         Ok(self.shards_for_ingest()?.with_timeout(QUERY_TIMEOUT))
     }
 
     /// Begins an operation. Each asks whether the store is still the one that we know, which also
     /// finds a silent shard soon.
-    fn shards_for_ingest(&self) -> Result<Shards, Problem> {
+    fn shards_for_ingest(&self) -> Result<Shards, ErrorKind> {
         if self.is_prepared.load(Ordering::Acquire) {
             let shards = self.choose_replicas()?;
             if let Some(counts) = schema::past_counts(&shards)? {
@@ -106,38 +112,40 @@ impl ClickHouse {
         // The tables may be new, and their replicas are then checked for the first time.
         let shards = self.choose_replicas()?;
         let counts = schema::past_counts(&shards)?
-            .ok_or_else(|| Problem::Shards("its shards are being changed".into()))?;
+            .ok_or_else(|| ErrorKind::Shards("its shards are being changed".into()))?;
         Ok(shards.with_past_counts(&counts))
     }
 
-    fn choose_replicas(&self) -> Result<Shards, Problem> {
+    fn choose_replicas(&self) -> Result<Shards, ErrorKind> {
         Shards::choose(self.connection.clone(), &self.replica_sets, self.creation)
     }
 
     /// Joins every record that anybody has stored so far.
-    fn join_all(&self, shards: &Shards) -> Result<(), Problem> {
+    fn join_all(&self, shards: &Shards) -> Result<(), ErrorKind> {
         self.ingest
-            .join(shards, Batch::open(shards, false)?, &self.progress)
+            .join(shards, Batch::open(shards, Scope::All)?, &self.progress)
     }
 }
 
 impl Engine for ClickHouse {
-    fn habits(&self) -> Habits {
-        Habits {
+    fn tuning(&self) -> Tuning {
+        Tuning {
             // Each insert makes files that ClickHouse has to merge.
-            insert_size: 20_000,
-            insert_pause: Duration::from_secs(1),
+            batching: Batching {
+                size: 20_000,
+                pause: Duration::from_secs(1),
+            },
             expiry_step_ms: f64::from(tables::DAY_S) * 1000.0,
         }
     }
 
-    fn insert(&self, records: &[&Record]) -> Result<Vec<bool>, Problem> {
+    fn insert(&self, records: &[&Record]) -> Result<Vec<bool>, ErrorKind> {
         self.ingest.insert(&self.shards_for_ingest()?, records)
     }
 
-    fn find(&self, by: Search, texts: &[&str]) -> Result<Vec<Record>, Problem> {
+    fn find(&self, by: FindBy, texts: &[&str]) -> Result<Vec<Record>, ErrorKind> {
         let shards = &self.shards()?;
-        if by == Search::AnyId {
+        if by == FindBy::AnyId {
             return lookup::by_any_ids(shards, texts);
         }
         let id_hashes: Vec<_> = texts.iter().map(|id| row::hash(id)).collect();
@@ -150,27 +158,32 @@ impl Engine for ClickHouse {
         &self,
         since_ms: Option<f64>,
         visit: &mut dyn FnMut(Record) -> bool,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), ErrorKind> {
         let shards = &self.shards()?;
         self.join_all(shards)?;
         read::scan(shards, since_ms, &self.progress, visit)
     }
 
-    /// Its own records are always worth a write. Those of other processes are left to them while they live.
-    fn join(&self, _: Urgency) -> Result<(), Problem> {
+    /// The urgency is ignored, since this process's own records are always worth a write. Those of other
+    /// processes are left to them while they live.
+    fn join(&self, _: Urgency) -> Result<(), ErrorKind> {
         let shards = &self.shards()?;
         self.ingest
-            .join(shards, Batch::open(shards, true)?, &self.progress)
+            .join(shards, Batch::open(shards, Scope::Orphans)?, &self.progress)
     }
 
-    fn table(&self, limits: Limits, cancel: CancellationToken) -> Result<Box<dyn Table>, Problem> {
+    fn table(
+        &self,
+        limits: Limits,
+        cancel: CancellationToken,
+    ) -> Result<Box<dyn Table>, ErrorKind> {
         let shards = self.shards()?.until(cancel);
         self.join_all(&shards)?;
         let shards = shards.with_replies_up_to(limits.bytes);
-        Ok(Box::new(table::Joined { shards, limits }))
+        Ok(Box::new(table::JoinedTable { shards, limits }))
     }
 
-    fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, Problem> {
+    fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, ErrorKind> {
         let shards = &self.shards()?;
         let records = shards.table(tables::Table::Records);
         let sql = format!(
@@ -180,7 +193,7 @@ impl Engine for ClickHouse {
         shards.select(&sql, |row, _| row.text())
     }
 
-    fn delete(&self, which: Deletion) -> Result<usize, Problem> {
+    fn delete(&self, which: Deletion) -> Result<usize, ErrorKind> {
         let shards = &self.shards()?;
         match which {
             Deletion::Ids(ids) => delete::ids(shards, ids),
@@ -192,16 +205,16 @@ impl Engine for ClickHouse {
     }
 
     /// ClickHouse removes the old files by itself, within minutes.
-    fn scrub(&self) -> Result<(), Problem> {
+    fn scrub(&self) -> Result<(), ErrorKind> {
         Ok(())
     }
 
-    fn back_up(&self, _: &Path) -> Result<(), Problem> {
-        Err(Problem::NoBackup)
+    fn back_up(&self, _: &Path) -> Result<(), ErrorKind> {
+        Err(ErrorKind::BackupUnsupported)
     }
 
     /// Every shard must answer and have its tables. An insert of nothing shows that the user may insert.
-    fn check_writable(&self) -> Result<(), Problem> {
+    fn check_writable(&self) -> Result<(), ErrorKind> {
         let shards = self.shards_for_ingest()?;
         let batches = shards.table(tables::Table::Batches);
         shards.run(&format!(
@@ -209,13 +222,13 @@ impl Engine for ClickHouse {
         ))
     }
 
-    fn status(&self) -> Result<Status, Problem> {
+    fn status(&self) -> Result<Status, ErrorKind> {
         let shards = &self.shards_for_ingest()?;
         let bytes = format!(
             "SELECT toUInt64(sum(bytes_on_disk)) FROM system.parts WHERE database = '{}'",
             shards.database()
         );
-        let open = Batch::open(shards, false)?;
+        let open = Batch::open(shards, Scope::All)?;
         Ok(Status {
             bytes: shards.total(&bytes)? as u64,
             unjoined: open.iter().map(|batch| batch.size).sum(),
@@ -229,11 +242,11 @@ impl Engine for ClickHouse {
 }
 
 impl Votes for ClickHouse {
-    fn add(&self, id: &str, text: &str) -> Result<bool, Problem> {
+    fn add(&self, id: &str, text: &str) -> Result<bool, ErrorKind> {
         votes::add(&self.shards_for_ingest()?, id, text)
     }
 
-    fn all(&self) -> Result<Vec<String>, Problem> {
+    fn all(&self) -> Result<Vec<String>, ErrorKind> {
         votes::all(&self.shards_for_ingest()?)
     }
 }

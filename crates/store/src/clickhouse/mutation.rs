@@ -9,18 +9,18 @@ use super::connection::Statement;
 use super::replicas::Shard;
 use super::shards::Shards;
 use super::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
-const POLL_EVERY: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A mutation that has not ended by then goes on without us.
 const TIMEOUT: Duration = Duration::from_secs(3600);
 
 /// Drops the partitions that end by `end_s`. The first one stays, since it has the records without a time.
-pub fn drop_partitions(shards: &Shards, table: Table, end_s: u32) -> Result<(), Problem> {
+pub fn drop_partitions(shards: &Shards, table: Table, end_s: u32) -> Result<(), ErrorKind> {
     let query = format!(
         "SELECT DISTINCT partition FROM system.parts WHERE active AND {}",
-        is_of(shards, table)
+        about_table(shards, table)
     );
     let expired = 1..end_s / table.span_s();
     for (shard, partition) in shards.select(&query, |row, shard| Ok((shard, row.text()?)))? {
@@ -37,51 +37,51 @@ pub fn drop_partitions(shards: &Shards, table: Table, end_s: u32) -> Result<(), 
 }
 
 /// Returns once the rows are gone from every replica that is in use.
-pub fn mutate(shards: &Shards, table: Table, test: &str) -> Result<(), Problem> {
+pub fn mutate(shards: &Shards, table: Table, condition: &str) -> Result<(), ErrorKind> {
     if shards.iter().any(Shard::has_stranded_parts) {
-        return Err(Problem::Shards(
+        return Err(ErrorKind::Shards(
             "ClickHouse cannot delete rows while a missing replica has parts that no other has; \
              start that replica, or drop it from ZooKeeper if its disk is lost"
                 .into(),
         ));
     }
-    // A replica lists a mutation only once it has heard of it. The id tells that moment from its end.
+    // A replica lists a mutation only once it has heard of it, so an empty list does not mean that it is done.
+    // The statement carries an id, and we wait until that id is listed as done.
     let id = random_id();
     shards.run(&format!(
-        "ALTER TABLE {} DELETE WHERE ({test}) AND notEmpty('{id}')",
+        "ALTER TABLE {} DELETE WHERE ({condition}) AND notEmpty('{id}')",
         shards.table(table)
     ))?;
     let done = format!(
         "SELECT mutation_id FROM system.mutations WHERE is_done AND command LIKE '%{id}%' AND {}",
-        is_of(shards, table)
+        about_table(shards, table)
     );
     let deadline = Instant::now() + TIMEOUT;
+    let connection = shards.connection();
     for server in shards.iter().flat_map(Shard::fit_servers) {
-        while shards
-            .connection()
+        while connection
             .select(server, &done, |row| row.text())?
             .is_empty()
         {
             if Instant::now() > deadline {
-                return Err(Problem::Shards(
-                    "a deletion has not ended in an hour; see system.mutations, and then run it again".into(),
-                ));
+                return Err(ErrorKind::Shards("a deletion has not ended in an hour; see system.mutations, and then run it again".into()));
             }
-            sleep(POLL_EVERY);
+            sleep(POLL_INTERVAL);
         }
     }
     Ok(())
 }
 
-pub fn is_mutating(shards: &Shards, table: Table) -> Result<bool, Problem> {
+pub fn is_mutating(shards: &Shards, table: Table) -> Result<bool, ErrorKind> {
     let query = format!(
         "SELECT count() FROM system.mutations WHERE NOT is_done AND {}",
-        is_of(shards, table)
+        about_table(shards, table)
     );
     Ok(shards.total(&query)? > 0)
 }
 
-fn is_of(shards: &Shards, table: Table) -> String {
+/// Returns the condition that picks a table's rows in a system table.
+fn about_table(shards: &Shards, table: Table) -> String {
     format!(
         "database = '{}' AND `table` = '{}'",
         shards.database(),

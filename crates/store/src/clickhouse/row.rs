@@ -11,33 +11,33 @@ use super::connection::Statement;
 use super::shards::Shards;
 use super::sql::{self, second_of};
 use super::tables::{DAY_S, Table};
-use crate::error::Problem;
+use crate::error::ErrorKind;
 use crate::record_cells::{id_of, value_of};
 
 /// ClickHouse refuses a statement that inserts into over 100 partitions.
-const DAYS_AT_ONCE: u32 = 64;
+const MAX_DAYS_PER_INSERT: u32 = 64;
 
-/// Of rows in one spot, ClickHouse keeps that with the highest version.
+/// Where a row lies. Of the rows in one location, ClickHouse keeps the one with the highest version.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Spot {
+pub struct Location {
     pub shard: usize,
     pub start_s: u32,
     pub id_hash: u64,
 }
 
-impl Spot {
-    /// For a new record. Where a stored one lies has to be looked up, since shards may have been added.
+impl Location {
+    /// Returns the location for a new record. Where a stored one lies has to be looked up, since shards may have been added.
     pub fn of(record: &Record, shards: &Shards) -> Self {
         let id_hash = hash(id_of(record));
         Self {
-            shard: shards.home(id_hash),
+            shard: shards.home_shard(id_hash),
             start_s: second_of(start_ms(record)),
             id_hash,
         }
     }
 
-    /// Takes `start_s, id_hash`.
-    pub fn read(row: &mut Reader, shard: usize) -> Result<Self, Problem> {
+    /// Reads the columns `start_s, id_hash`.
+    pub fn read(row: &mut Reader, shard: usize) -> Result<Self, ErrorKind> {
         Ok(Self {
             shard,
             start_s: row.u32()?,
@@ -53,7 +53,7 @@ impl Spot {
         row
     }
 
-    /// The same for a table that keeps the latest version of each row.
+    /// The start of such a row in a table that keeps the latest version of each row.
     pub fn versioned_row(self, version: u64, is_void: bool) -> Writer {
         let mut row = self.row();
         row.put(version.to_le_bytes()).put([is_void.into()]);
@@ -61,59 +61,58 @@ impl Spot {
     }
 }
 
-/// Of an id or a key. Hashes are stored, so this must not change.
+/// Hashes an id or a key. Hashes are stored, so this must not change.
 pub fn hash(text: &str) -> u64 {
-    u64::from_le_bytes(std::array::from_fn({
-        let digest = Sha256::digest(text);
-        move |index| digest[index]
-    }))
+    let digest = Sha256::digest(text);
+    let mut first_bytes = [0; 8];
+    first_bytes.copy_from_slice(&digest[..8]);
+    u64::from_le_bytes(first_bytes)
 }
 
-/// A row of `records`. Without a record it is void, and only hides the others in its spot.
-pub fn of_record(spot: Spot, version: u64, record: Option<&Record>) -> Writer {
-    let mut row = spot.versioned_row(version, record.is_none());
-    row.maybe_f64(record.and_then(start_ms));
+/// A row of `records`. Without a record it is void: a tombstone that only hides the other rows in its location.
+pub fn of_record(location: Location, version: u64, record: Option<&Record>) -> Writer {
+    let mut row = location.versioned_row(version, record.is_none());
+    row.nullable_f64(record.and_then(start_ms));
     for &field in Field::ALL {
         match record.and_then(|record| record.get(field)) {
-            Some(Value::Number(number)) => row.maybe_f64(Some(*number)),
-            Some(Value::Text(text)) => row.maybe_text(Some(text)),
-            other => row.maybe_text(
-                other
-                    .and_then(|value| serde_json::to_string(value).ok())
-                    .as_deref(),
-            ),
+            Some(Value::Number(number)) => row.nullable_f64(Some(*number)),
+            Some(Value::Text(text)) => row.nullable_text(Some(text)),
+            Some(value) => row.nullable_text(serde_json::to_string(value).ok().as_deref()),
+            None => row.nullable_text(None),
         }
     }
     row
 }
 
-/// Takes one column for each of these fields.
-pub fn read(row: &mut Reader, fields: &[Field]) -> Result<Record, Problem> {
+/// Reads one column for each of these fields.
+pub fn read(row: &mut Reader, fields: &[Field]) -> Result<Record, ErrorKind> {
     let mut record = Record::default();
     for &field in fields {
-        let value = if field.is_numeric() {
-            row.maybe(Reader::f64)?.map(Value::Number)
-        } else {
-            row.maybe(Reader::text)?
-                .map(|text| value_of(field, text))
-                .transpose()
-                .map_err(Problem::Damaged)?
-        };
-        value.into_iter().for_each(|value| record.set(field, value));
+        if field.is_numeric() {
+            if let Some(number) = row.nullable(Reader::f64)? {
+                record.set(field, Value::Number(number));
+            }
+        } else if let Some(text) = row.nullable(Reader::text)? {
+            let value = value_of(field, text).map_err(ErrorKind::DamagedRecord)?;
+            record.set(field, value);
+        }
     }
     Ok(record)
 }
 
-/// Each row goes to the shard of its spot.
+/// Each row goes to the shard of its location.
 pub fn insert(
     shards: &Shards,
     table: Table,
-    rows: impl IntoIterator<Item = (Spot, Writer)>,
-) -> Result<(), Problem> {
+    rows: impl IntoIterator<Item = (Location, Writer)>,
+) -> Result<(), ErrorKind> {
     let mut bodies = BTreeMap::<_, Vec<u8>>::new();
-    for (spot, row) in rows {
+    for (location, row) in rows {
         bodies
-            .entry((spot.start_s / DAY_S / DAYS_AT_ONCE, spot.shard))
+            .entry((
+                location.start_s / DAY_S / MAX_DAYS_PER_INSERT,
+                location.shard,
+            ))
             .or_default()
             .extend(row.0);
     }

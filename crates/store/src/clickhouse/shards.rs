@@ -12,7 +12,7 @@ use super::binary::Reader;
 use super::connection::{Connection, Statement, read_rows};
 use super::replicas::{Creation, ReplicaSet, Shard};
 use super::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// The shards during one operation.
 #[derive(Clone)]
@@ -20,7 +20,7 @@ pub struct Shards {
     connection: Connection,
     shards: Arc<[Shard]>,
     /// How many shards the store has had, at one time or another.
-    counts: Arc<[usize]>,
+    past_counts: Arc<[usize]>,
 }
 
 impl Shards {
@@ -29,7 +29,7 @@ impl Shards {
         connection: Connection,
         replica_sets: &[ReplicaSet],
         creation: Creation,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, ErrorKind> {
         let shards = scope(|scope| {
             let threads: Vec<_> = replica_sets
                 .iter()
@@ -37,35 +37,35 @@ impl Shards {
                 .collect();
             threads
                 .into_iter()
-                .map(|thread| thread.join().unwrap_or(Err(Problem::Garbled)))
+                .map(|thread| thread.join().unwrap_or(Err(ErrorKind::InvalidReply)))
                 .collect::<Result<_, _>>()
         })?;
         Ok(Self {
             connection,
             shards,
-            counts: [].into(),
+            past_counts: [].into(),
         })
     }
 
-    /// The same shards, with this long for each statement.
+    /// Sets how long each statement may take.
     pub fn with_timeout(mut self, timeout: Duration) -> Self {
         self.connection.timeout = timeout;
         self
     }
 
-    /// The same shards, of a store that has had so many.
-    pub fn with_past_counts(mut self, counts: &[usize]) -> Self {
-        self.counts = counts.into();
+    /// Sets the numbers of shards that the store has had, by which older rows were placed.
+    pub fn with_past_counts(mut self, past_counts: &[usize]) -> Self {
+        self.past_counts = past_counts.into();
         self
     }
 
-    /// The same shards, for statements that are stopped once `cancel` is cancelled.
+    /// Has each statement stopped once `cancel` is cancelled.
     pub fn until(mut self, cancel: CancellationToken) -> Self {
         self.connection.cancel = cancel;
         self
     }
 
-    /// The same shards, whose replies to one statement may have so many bytes together.
+    /// Limits the size that the replies of all shards to one statement may have together.
     pub fn with_replies_up_to(mut self, max_reply_bytes: usize) -> Self {
         self.connection.max_reply_bytes = max_reply_bytes;
         self
@@ -80,13 +80,15 @@ impl Shards {
     }
 
     /// Where a new row with this hash goes.
-    pub fn home(&self, hash: u64) -> usize {
-        home(hash, self.count())
+    pub fn home_shard(&self, hash: u64) -> usize {
+        home_shard(hash, self.count())
     }
 
     /// Whether such a row may ever have gone to this shard.
     pub fn may_have(&self, shard: usize, hash: u64) -> bool {
-        self.counts.iter().any(|&count| home(hash, count) == shard)
+        self.past_counts
+            .iter()
+            .any(|&count| home_shard(hash, count) == shard)
     }
 
     pub fn count(&self) -> usize {
@@ -117,7 +119,7 @@ impl Shards {
     }
 
     /// Runs a statement on every shard, and waits for no other replica.
-    pub fn run(&self, sql: &str) -> Result<(), Problem> {
+    pub fn run(&self, sql: &str) -> Result<(), ErrorKind> {
         let statements = (0..self.count()).map(|shard| (shard, Statement::new(sql)));
         self.send(statements).map(drop)
     }
@@ -127,7 +129,7 @@ impl Shards {
         &self,
         table: Table,
         statements: impl IntoIterator<Item = (usize, Statement)>,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), ErrorKind> {
         let replies = self.send(statements)?;
         let changed: BTreeSet<_> = replies.into_iter().map(|(shard, _)| shard).collect();
         for shard in changed {
@@ -137,7 +139,7 @@ impl Shards {
     }
 
     /// Waits until the replicas of every shard have what anybody has written to a table.
-    pub fn await_copies(&self, table: Table) -> Result<(), Problem> {
+    pub fn await_copies(&self, table: Table) -> Result<(), ErrorKind> {
         self.iter()
             .try_for_each(|shard| shard.await_copies(&self.connection, table))
     }
@@ -146,17 +148,17 @@ impl Shards {
     pub fn select<T>(
         &self,
         sql: &str,
-        read: impl FnMut(&mut Reader, usize) -> Result<T, Problem>,
-    ) -> Result<Vec<T>, Problem> {
+        read: impl FnMut(&mut Reader, usize) -> Result<T, ErrorKind>,
+    ) -> Result<Vec<T>, ErrorKind> {
         self.select_each((0..self.count()).map(|shard| (shard, sql.into())), read)
     }
 
-    /// The same, with a query of its own for each of some shards.
+    /// Like [`Self::select`], with a query of its own for each of some shards.
     pub fn select_each<T>(
         &self,
         queries: impl IntoIterator<Item = (usize, String)>,
-        mut read: impl FnMut(&mut Reader, usize) -> Result<T, Problem>,
-    ) -> Result<Vec<T>, Problem> {
+        mut read: impl FnMut(&mut Reader, usize) -> Result<T, ErrorKind>,
+    ) -> Result<Vec<T>, ErrorKind> {
         let statements = queries
             .into_iter()
             .map(|(shard, sql)| (shard, Statement::select(&sql)));
@@ -168,7 +170,7 @@ impl Shards {
     }
 
     /// The sum of what a query for one count gives on each shard.
-    pub fn total(&self, sql: &str) -> Result<usize, Problem> {
+    pub fn total(&self, sql: &str) -> Result<usize, ErrorKind> {
         let counts = self.select(sql, |row, _| row.u64())?;
         Ok(counts.into_iter().sum::<u64>() as usize)
     }
@@ -177,7 +179,7 @@ impl Shards {
     fn send(
         &self,
         statements: impl IntoIterator<Item = (usize, Statement)>,
-    ) -> Result<Vec<(usize, Bytes)>, Problem> {
+    ) -> Result<Vec<(usize, Bytes)>, ErrorKind> {
         let mut pending = Vec::new();
         for (shard, statement) in statements {
             let server = self.shards[shard].server();
@@ -191,20 +193,20 @@ impl Shards {
     }
 }
 
-/// Draws lots among the shards, so that a further one takes its share and changes nothing else. Rows lie where
+/// Picks a shard by rendezvous hashing, so that a new shard takes its share and moves nothing else. Rows lie where
 /// this says, so it must not change.
-fn home(hash: u64, count: usize) -> usize {
-    let lot = |shard: &usize| {
+fn home_shard(hash: u64, count: usize) -> usize {
+    let score = |shard: &usize| {
         let mixed = (hash ^ (*shard as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15))
             .wrapping_mul(0xbf58_476d_1ce4_e5b9);
         (mixed ^ (mixed >> 32)).wrapping_mul(0x94d0_49bb_1331_11eb)
     };
-    (0..count).max_by_key(lot).unwrap_or(0)
+    (0..count).max_by_key(score).unwrap_or(0)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::home;
+    use super::home_shard;
     use crate::clickhouse::row::hash;
 
     #[test]
@@ -215,12 +217,12 @@ mod tests {
         assert!(
             hashes
                 .iter()
-                .all(|&hash| [home(hash, 4), 4].contains(&home(hash, 5)))
+                .all(|&hash| [home_shard(hash, 4), 4].contains(&home_shard(hash, 5)))
         );
         let shares = [0, 1, 2, 3, 4].map(|shard| {
             hashes
                 .iter()
-                .filter(|&&hash| home(hash, 5) == shard)
+                .filter(|&&hash| home_shard(hash, 5) == shard)
                 .count()
         });
         assert_eq!(

@@ -11,7 +11,7 @@ use super::binary::Reader;
 use super::expression::{self, WEIGHT, read_key, read_number, rows};
 use super::shards::Shards;
 use super::sql;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// Which part of a [`Measured`] a row belongs to.
 const VALUE: u8 = 0;
@@ -21,17 +21,17 @@ const OTHER: u8 = 2;
 /// A shard stops past this many groups, which is more than an aggregate takes.
 const MAX_PARTS: usize = 3 * MAX_CELLS + 1;
 
-pub struct Joined {
+pub struct JoinedTable {
     pub shards: Shards,
     pub limits: Limits,
 }
 
-impl Joined {
+impl JoinedTable {
     fn aggregate_one(
         &self,
         filters: &[Filter],
         aggregation: &Aggregation,
-    ) -> Result<Aggregate, Problem> {
+    ) -> Result<Aggregate, ErrorKind> {
         let keys = aliased(expression::keys(&aggregation.keys));
         let mut columns = keys.definitions;
         columns.push(format!(
@@ -77,7 +77,7 @@ fn aliased(expressions: Vec<String>) -> Aliased {
     }
 }
 
-/// The part that a group is, its largest number, and its numbers with their weights.
+/// Returns the expressions for a group's part, its largest number, and its numbers with their weights.
 fn measured(measure: &Measure) -> String {
     let value = expression::nullable(&measure.value);
     let stand_in = measure
@@ -104,7 +104,7 @@ fn measured(measure: &Measure) -> String {
     format!("{part} AS part, max({number}), {kept}")
 }
 
-fn read_measured(row: &mut Reader, measure: Option<&Measure>) -> Result<Measured, Problem> {
+fn read_measured(row: &mut Reader, measure: Option<&Measure>) -> Result<Measured, ErrorKind> {
     let count = Count {
         n: row.u64()? as usize,
         weight: row.f64()?,
@@ -135,13 +135,13 @@ fn read_measured(row: &mut Reader, measure: Option<&Measure>) -> Result<Measured
 }
 
 /// Reads a list of numbers and a list of their weights.
-fn read_entries(row: &mut Reader) -> Result<Vec<(f64, f64)>, Problem> {
+fn read_entries(row: &mut Reader) -> Result<Vec<(f64, f64)>, ErrorKind> {
     let numbers = row.array(Reader::f64)?;
     let weights = row.array(Reader::f64)?;
     Ok(numbers.into_iter().zip(weights).collect())
 }
 
-impl Table for Joined {
+impl Table for JoinedTable {
     fn limits(&self) -> Limits {
         self.limits
     }
@@ -175,10 +175,10 @@ impl Table for Joined {
         );
         let mut all: Vec<_> = columns.iter().map(|_| LabelCounts::default()).collect();
         self.shards.select(&sql, |row, _| {
+            // ClickHouse counts positions from 1.
             let index = (row.u32()? as usize).wrapping_sub(1);
-            all.get_mut(index)
-                .ok_or(Problem::Garbled)?
-                .add(&row.text()?, row.u64()?);
+            let counts = all.get_mut(index).ok_or(ErrorKind::InvalidReply)?;
+            counts.add(&row.text()?, row.u64()?);
             Ok(())
         })?;
         Ok(all)
@@ -217,8 +217,8 @@ impl Table for Joined {
         let limit = if keys.names.is_empty() {
             count.to_string()
         } else {
-            let most = count.saturating_mul(MAX_GROUPS + 1);
-            format!("{count} BY {} LIMIT {most}", sql::list(keys.names))
+            let max_rows = count.saturating_mul(MAX_GROUPS + 1);
+            format!("{count} BY {} LIMIT {max_rows}", sql::list(keys.names))
         };
         let sql = format!(
             "SELECT {} {} ORDER BY ranked {direction}, serial {direction} LIMIT {limit}",
@@ -261,12 +261,16 @@ impl Table for Joined {
 }
 
 /// The names of a list are followed by the array of its items.
-fn read_cell(row: &mut Reader, column: &Column, builder: &mut BlockBuilder) -> Result<(), Problem> {
+fn read_cell(
+    row: &mut Reader,
+    column: &Column,
+    builder: &mut BlockBuilder,
+) -> Result<(), ErrorKind> {
     if column.is_numeric() {
-        if let Some(number) = row.maybe(Reader::f64)? {
+        if let Some(number) = row.nullable(Reader::f64)? {
             builder.set_number(column, number);
         }
-    } else if let Some(label) = row.maybe(Reader::text)? {
+    } else if let Some(label) = row.nullable(Reader::text)? {
         builder.set_label(column, &label);
     }
     match column {

@@ -18,11 +18,11 @@ const TEXT: &str = "Nullable(String)";
 pub enum Table {
     /// Says whose database this is, in which version, and which of how many shards.
     Marker,
-    /// As they came.
+    /// The records as they came.
     Records,
     /// Each record's joined row. Analyses read this.
     Joined,
-    /// The hash of each id and key, and the spot of the record that has it. They are spread by their
+    /// The hash of each id and key, and the location of the record that has it. They are spread by their
     /// own hash, so that each is sought on one shard.
     Keys,
     /// Which records may not have been joined yet.
@@ -32,7 +32,7 @@ pub enum Table {
 }
 
 /// What a table's definition depends on, apart from the table.
-pub struct Site<'a> {
+pub struct TableContext<'a> {
     pub database: &'a str,
     pub is_replicated: bool,
     /// Whether the server has the settings that ClickHouse 18 lacks.
@@ -40,7 +40,7 @@ pub struct Site<'a> {
 }
 
 impl Table {
-    /// In the order of their creation. A database that has any other without the marker is not ours.
+    /// All tables, in the order of their creation. A database that has any other without the marker is not ours.
     pub const ALL: [Self; 6] = [
         Self::Marker,
         Self::Records,
@@ -50,7 +50,7 @@ impl Table {
         Self::Votes,
     ];
 
-    /// For `IN`.
+    /// Lists the tables' names for `IN`.
     pub fn names_in_sql(tables: &[Self]) -> String {
         sql::list(tables.iter().map(|table| sql::literal(table.name())))
     }
@@ -75,7 +75,7 @@ impl Table {
         }
     }
 
-    /// Those that an insert gives, in their order, each with its type.
+    /// Returns the columns that an insert gives, in their order, each with its type.
     pub fn columns(self) -> Vec<(String, &'static str)> {
         let named = |columns: &[(&str, &'static str)]| {
             Vec::from_iter(columns.iter().map(|&(name, kind)| (name.to_owned(), kind)))
@@ -86,7 +86,7 @@ impl Table {
                 if column.is_numeric() { NUMBER } else { TEXT },
             )
         };
-        let spot = named(&[("start_s", "UInt32"), ("id_hash", "UInt64")]);
+        let location = named(&[("start_s", "UInt32"), ("id_hash", "UInt64")]);
         let version = named(&[
             ("version", "UInt64"),
             ("is_void", "UInt8"),
@@ -104,10 +104,14 @@ impl Table {
                 ("sign", "Int8"),
                 ("id_hashes", "Array(UInt64)"),
             ]),
-            Self::Keys => [spot, named(&[("key_hash", "UInt64"), ("shard", "UInt16")])].concat(),
+            Self::Keys => [
+                location,
+                named(&[("key_hash", "UInt64"), ("shard", "UInt16")]),
+            ]
+            .concat(),
             Self::Records => {
                 let fields = Field::ALL.iter().copied().map(Column::Field);
-                [spot, version, fields.map(typed).collect()].concat()
+                [location, version, fields.map(typed).collect()].concat()
             }
             Self::Joined => {
                 let lists = named(&[
@@ -116,13 +120,19 @@ impl Table {
                     ("segment_values", "Array(Float64)"),
                     ("layer_values", "Array(Float64)"),
                 ]);
-                [spot, version, joined_columns().map(typed).collect(), lists].concat()
+                [
+                    location,
+                    version,
+                    joined_columns().map(typed).collect(),
+                    lists,
+                ]
+                .concat()
             }
         }
     }
 
-    /// The statement that creates it, unless it is there.
-    pub fn create_statement(self, site: &Site) -> String {
+    /// Returns the statement that creates the table, unless it is there.
+    pub fn create_statement(self, context: &TableContext) -> String {
         let columns = self.columns().into_iter();
         let mut columns: Vec<_> = columns
             .map(|(name, kind)| format!("{} {kind}", sql::column(name)))
@@ -132,28 +142,28 @@ impl Table {
         }
         format!(
             "CREATE TABLE IF NOT EXISTS `{}`.`{}` ({}) ENGINE = {} {} SETTINGS {}",
-            site.database,
+            context.database,
             self.name(),
             sql::list(columns),
-            self.engine(site),
+            self.engine(context),
             self.layout(),
-            self.settings(site)
+            self.settings(context)
         )
     }
 
-    fn engine(self, site: &Site) -> String {
+    fn engine(self, context: &TableContext) -> String {
         let (family, column) = match self {
             Self::Marker | Self::Votes => ("MergeTree", None),
             Self::Records | Self::Joined => ("ReplacingMergeTree", Some("version")),
             Self::Keys => ("ReplacingMergeTree", None),
             Self::Batches => ("CollapsingMergeTree", Some("sign")),
         };
-        if !site.is_replicated {
+        if !context.is_replicated {
             return format!("{family}({})", sql::list(column));
         }
         let path = format!(
             "'/clickhouse/tables/{{shard}}/{}/{}'",
-            site.database,
+            context.database,
             self.name()
         );
         let arguments = [path.as_str(), "'{replica}'"].into_iter().chain(column);
@@ -171,7 +181,7 @@ impl Table {
         }
     }
 
-    fn settings(self, site: &Site) -> String {
+    fn settings(self, context: &TableContext) -> String {
         // Tables in which single rows are sought have small granules.
         let granule = match self {
             Self::Batches => 16,
@@ -181,7 +191,7 @@ impl Table {
         };
         let granularity = format!("index_granularity = {granule}");
         let mut settings = vec![granularity.as_str(), NO_DEDUPLICATION];
-        if site.has_newer_settings {
+        if context.has_newer_settings {
             // A 2xx promises that a record is on disk.
             settings.extend(["fsync_after_insert = 1", "fsync_part_directory = 1"]);
             // With small blocks, less has to be unpacked to find one row.

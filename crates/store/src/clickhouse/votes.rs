@@ -5,10 +5,10 @@ use super::shards::Shards;
 use super::sql;
 use super::tables::Table;
 use crate::engine::MAX_VOTES;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// Returns false if there is no room for another vote.
-pub fn add(shards: &Shards, id: &str, text: &str) -> Result<bool, Problem> {
+pub fn add(shards: &Shards, id: &str, text: &str) -> Result<bool, ErrorKind> {
     let table = shards.table(Table::Votes);
     let id = sql::text(id);
     if shards.total(&format!("SELECT count() FROM {table} WHERE id = {id}"))? > 0 {
@@ -25,7 +25,7 @@ pub fn add(shards: &Shards, id: &str, text: &str) -> Result<bool, Problem> {
     Ok(true)
 }
 
-pub fn all(shards: &Shards) -> Result<Vec<String>, Problem> {
+pub fn all(shards: &Shards) -> Result<Vec<String>, ErrorKind> {
     let table = shards.table(Table::Votes);
     // An insert may have been repeated.
     let query = format!("SELECT argMin(vote, made) FROM {table} GROUP BY id");

@@ -1,7 +1,8 @@
 //! Copies a database so that nothing is left behind, however the process ends.
 //!
 //! On Linux, a file can be made without a name and be given one when it is whole. SQLite writes only
-//! to a file that has a name. So it gets one whose name is removed at once, and that is moved over.
+//! to a file that has a name. So SQLite gets a file whose name is removed once it is open, and the contents
+//! are then moved from that file into the final one.
 
 use std::fs::{self, File};
 use std::io::{self, Seek, SeekFrom};
@@ -12,14 +13,14 @@ use rusqlite::Connection;
 use tempfile::NamedTempFile;
 
 use super::database::Database;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// The copy is moved this many bytes at a time, so it never takes much more room than its own size.
-const PIECE_BYTES: u64 = 64 << 20;
+const CHUNK_BYTES: u64 = 64 << 20;
 
-pub fn write(db: &Database, to: &Path) -> Result<(), Problem> {
+pub fn write(db: &Database, to: &Path) -> Result<(), ErrorKind> {
     if to.exists() {
-        return Err(Problem::Taken);
+        return Err(ErrorKind::BackupExists);
     }
     let to = Path::new(".").join(to);
     let copy = nameless_copy(db, to.parent().unwrap_or(&to))?;
@@ -30,7 +31,7 @@ pub fn write(db: &Database, to: &Path) -> Result<(), Problem> {
     Ok(file.commit()?)
 }
 
-fn nameless_copy(db: &Database, folder: &Path) -> Result<File, Problem> {
+fn nameless_copy(db: &Database, folder: &Path) -> Result<File, ErrorKind> {
     let (file, name) = NamedTempFile::new_in(folder)?.into_parts();
     let mut copy = Connection::open(&name)?;
     copy.execute_batch(
@@ -47,8 +48,8 @@ fn nameless_copy(db: &Database, folder: &Path) -> Result<File, Problem> {
 }
 
 /// This is what `VACUUM INTO` does, which would leave a journal with a name. The copy has no free pages.
-fn copy_tables(copy: &Connection) -> Result<(), Problem> {
-    let texts = |sql: &str| -> Result<Vec<String>, Problem> {
+fn copy_tables(copy: &Connection) -> Result<(), ErrorKind> {
+    let texts = |sql: &str| -> Result<Vec<String>, ErrorKind> {
         let mut statement = copy.prepare(sql)?;
         let texts = statement.query_map([], |row| row.get(0))?;
         Ok(texts.collect::<Result<_, _>>()?)
@@ -71,11 +72,11 @@ fn copy_tables(copy: &Connection) -> Result<(), Problem> {
     Ok(())
 }
 
-/// From the end backwards, since only the end of a file can be given back.
+/// Moves the last chunk first, since only the end of a file can be given back to the file system.
 fn move_contents(mut from: File, to: &mut File) -> io::Result<()> {
     let mut left = from.metadata()?.len();
     while left > 0 {
-        left = left.saturating_sub(PIECE_BYTES);
+        left = left.saturating_sub(CHUNK_BYTES);
         from.seek(SeekFrom::Start(left))?;
         to.seek(SeekFrom::Start(left))?;
         io::copy(&mut from, to)?;

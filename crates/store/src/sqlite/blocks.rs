@@ -11,7 +11,7 @@ use firstink_analysis::table::{Block, Bounds, Column, MAX_BLOCK_ROWS, Values};
 use rusqlite::{Connection, OptionalExtension};
 
 use super::encoding::{decode, encode};
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 const SERIALS_PER_BLOCK: u64 = MAX_BLOCK_ROWS as u64;
 const VANTAGES: u64 = Vantage::ALL.len() as u64;
@@ -28,7 +28,7 @@ impl BlockId {
         Vantage::ALL[(self.0 as u64 % VANTAGES) as usize]
     }
 
-    /// Those that its rows may have.
+    /// The serials that the block's rows may have.
     pub fn serials(self) -> Range<u64> {
         let first = self.0 as u64 / VANTAGES * SERIALS_PER_BLOCK;
         first..first + SERIALS_PER_BLOCK
@@ -54,8 +54,8 @@ impl EncodedBlock {
         }
     }
 
-    /// Replaces the stored block. One without rows is only taken out.
-    pub fn write(&self, connection: &Connection) -> Result<(), Problem> {
+    /// Replaces the stored block. A block without rows is only deleted.
+    pub fn write(&self, connection: &Connection) -> Result<(), ErrorKind> {
         let BlockId(id) = self.id;
         connection.execute("DELETE FROM blocks WHERE id = ?", [id])?;
         connection.execute("DELETE FROM columns WHERE block = ?", [id])?;
@@ -75,7 +75,7 @@ impl EncodedBlock {
 }
 
 /// Every block, with how many rows it has.
-pub fn list(connection: &Connection) -> Result<Vec<(BlockId, usize)>, Problem> {
+pub fn list(connection: &Connection) -> Result<Vec<(BlockId, usize)>, ErrorKind> {
     let mut statement = connection.prepare("SELECT id, row_count FROM blocks")?;
     let all = statement.query_map([], |row| {
         Ok((BlockId(row.get(0)?), row.get::<_, u32>(1)? as usize))
@@ -84,15 +84,16 @@ pub fn list(connection: &Connection) -> Result<Vec<(BlockId, usize)>, Problem> {
 }
 
 /// A whole block, which has no rows if it is not there.
-pub fn load(connection: &Connection, BlockId(id): BlockId) -> Result<Block, Problem> {
+pub fn load(connection: &Connection, BlockId(id): BlockId) -> Result<Block, ErrorKind> {
     let sql = "SELECT row_count, name, data FROM blocks JOIN columns ON block = id WHERE id = ?";
     let mut statement = connection.prepare_cached(sql)?;
     let mut rows = statement.query([id])?;
     let mut block = None;
     while let Some(row) = rows.next()? {
         let row_count = row.get::<_, u32>(0)? as usize;
-        let column = Column::named(&row.get::<_, String>(1)?).ok_or(Problem::DamagedBlock)?;
-        let values = decode(&row.get::<_, Vec<u8>>(2)?, row_count).ok_or(Problem::DamagedBlock)?;
+        let column = Column::named(&row.get::<_, String>(1)?).ok_or(ErrorKind::DamagedBlock)?;
+        let values =
+            decode(&row.get::<_, Vec<u8>>(2)?, row_count).ok_or(ErrorKind::DamagedBlock)?;
         block
             .get_or_insert_with(|| Block::with_rows(row_count))
             .set(column, Arc::new(values));
@@ -105,7 +106,7 @@ pub fn column_bytes(
     connection: &Connection,
     BlockId(id): BlockId,
     name: &str,
-) -> Result<Option<Vec<u8>>, Problem> {
+) -> Result<Option<Vec<u8>>, ErrorKind> {
     let sql = "SELECT data FROM columns WHERE block = ? AND name = ?";
     let mut statement = connection.prepare_cached(sql)?;
     Ok(statement
@@ -117,7 +118,7 @@ pub fn bounds(
     connection: &Connection,
     BlockId(id): BlockId,
     name: &str,
-) -> Result<Bounds, Problem> {
+) -> Result<Bounds, ErrorKind> {
     let sql = "SELECT least, greatest FROM columns WHERE block = ? AND name = ?";
     let read = |row: &rusqlite::Row| {
         Ok(Bounds {

@@ -10,8 +10,8 @@ use rusqlite::Connection;
 
 use super::records::select;
 use super::{row, schema};
-use crate::error::Problem;
-use crate::joiner::{Holders, JOINED_FIELDS, Key, Lookup, Neighbourhood, Room};
+use crate::error::ErrorKind;
+use crate::joiner::{Holders, JOINED_FIELDS, Key, Lookup, MemoryBudget, Neighbourhood, key_fields};
 
 /// How far the joiner is.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ pub struct Position {
 }
 
 impl Position {
-    pub fn read(connection: &Connection) -> Result<Self, Problem> {
+    pub fn read(connection: &Connection) -> Result<Self, ErrorKind> {
         let sql = "SELECT joined, ifnull((SELECT max(seq) FROM records), 0), version FROM progress";
         let (joined, last, version) = connection.query_row(sql, [], |row| row.try_into())?;
         Ok(Self {
@@ -47,7 +47,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn from(position: Position) -> Self {
+    pub fn starting_at(position: Position) -> Self {
         Self {
             earlier: position.joined,
             horizon: position.last.max(position.joined),
@@ -84,24 +84,23 @@ impl Changes {
 }
 
 impl Step {
-    /// Reads up to `most` retired or new records, with their relatives. `None` if those are too many.
+    /// Reads up to `limit` retired or new records, with their relatives. `None` if those are too many.
     pub fn read(
         connection: &Connection,
         position: Position,
         mut run: Run,
-        most: usize,
-    ) -> Result<Option<Self>, Problem> {
-        let from = format!("retired LIMIT {most}");
-        let (retired, gone): (Vec<_>, Vec<_>) =
-            select(connection, &schema::key_fields(), &from, [])?
-                .into_iter()
-                .unzip();
+        limit: usize,
+    ) -> Result<Option<Self>, ErrorKind> {
+        let from = format!("retired LIMIT {limit}");
+        let (retired, gone): (Vec<_>, Vec<_>) = select(connection, &key_fields(), &from, [])?
+            .into_iter()
+            .unzip();
         if !gone.is_empty() {
             // Rows of this very run may have had something from them.
             run.earlier = position.joined;
         }
         let (new, up_to) =
-            next_records(connection, position.joined, run.horizon, most - gone.len())?;
+            next_records(connection, position.joined, run.horizon, limit - gone.len())?;
         let neighbourhood = Neighbourhood::find(&Indexes { connection, run }, new, &gone)?;
         Ok(neighbourhood.map(|neighbourhood| Self {
             neighbourhood,
@@ -112,7 +111,7 @@ impl Step {
         }))
     }
 
-    /// Whether it has every new record up to this `seq`.
+    /// Whether the step has every new record up to this `seq`.
     pub fn reaches(&self, seq: i64) -> bool {
         self.up_to >= seq
     }
@@ -121,7 +120,10 @@ impl Step {
         let mut outdated: Vec<_> = self.retired.iter().map(|&seq| seq as u64).collect();
         let rows = self.neighbourhood.rows(|seq, _| {
             let is_due = seq <= self.earlier || (seq > self.after && seq <= self.up_to);
-            let serial = is_due.then_some(seq as u64)?;
+            if !is_due {
+                return None;
+            }
+            let serial = seq as u64;
             outdated.push(serial);
             Some(serial)
         });
@@ -135,25 +137,25 @@ impl Step {
     }
 }
 
-/// Up to `most` records after one `seq` and up to another. Also returns the `seq` up to which those are all.
+/// Reads at most `limit` records between `after` and `horizon`. Also returns the `seq` up to which none was left out.
 fn next_records(
     connection: &Connection,
     after: i64,
     horizon: i64,
-    most: usize,
-) -> Result<(Vec<(i64, Record)>, i64), Problem> {
+    limit: usize,
+) -> Result<(Vec<(i64, Record)>, i64), ErrorKind> {
     let sql = schema::select(
         &JOINED_FIELDS,
         "records WHERE seq > ? AND seq <= ? ORDER BY seq",
     );
     let mut statement = connection.prepare_cached(&sql)?;
-    let mut room = Room::default();
+    let mut budget = MemoryBudget::default();
     let mut records = Vec::new();
     for numbered in
         statement.query_and_then([after, horizon], |row| row::numbered(row, &JOINED_FIELDS))?
     {
         let (seq, record) = numbered?;
-        if records.len() == most || !room.take(&record) {
+        if records.len() == limit || !budget.try_add(&record) {
             return Ok((records, seq - 1));
         }
         records.push((seq, record));
@@ -168,42 +170,50 @@ struct Indexes<'a> {
 }
 
 impl Lookup for Indexes<'_> {
-    type Place = i64;
+    type Location = i64;
 
-    fn holders(&self, keys: &[Key]) -> Result<Vec<Holders<i64>>, Problem> {
+    fn holders(&self, keys: &[Key]) -> Result<Vec<Holders<i64>>, ErrorKind> {
         let mut all = Vec::with_capacity(keys.len());
         for same_kind in keys.chunk_by(|a, b| a.0 == b.0) {
-            let mut statement = self.connection.prepare_cached(&search(same_kind[0].0))?;
+            let mut statement = self
+                .connection
+                .prepare_cached(&holders_query(same_kind[0].0))?;
             for (_, id) in same_kind {
                 let seqs = statement.query_map((id, self.run.horizon), |row| row.get(0))?;
-                let mut places: Vec<i64> = seqs.collect::<Result<_, _>>()?;
-                let one_too_many = places.get(MAX_RECORDS_PER_KEY).copied();
-                if let Some(seq) = one_too_many {
-                    let was_crowded_before = seq <= self.run.earlier;
-                    places.retain(|&seq| !was_crowded_before && seq <= self.run.earlier);
+                let mut locations: Vec<i64> = seqs.collect::<Result<_, _>>()?;
+                let is_crowded = locations.len() > MAX_RECORDS_PER_KEY;
+                if is_crowded {
+                    let crowded_since = locations[MAX_RECORDS_PER_KEY];
+                    if crowded_since <= self.run.earlier {
+                        // The key was crowded before this run, so no stored row is joined on it.
+                        locations.clear();
+                    } else {
+                        // The rows from before this run were joined on the key, and must be written anew.
+                        locations.retain(|&seq| seq <= self.run.earlier);
+                    }
                 }
                 all.push(Holders {
-                    is_crowded: one_too_many.is_some(),
-                    places,
+                    is_crowded,
+                    locations,
                 });
             }
         }
         Ok(all)
     }
 
-    fn records(&self, places: Vec<i64>) -> Result<Vec<(i64, Record)>, Problem> {
+    fn records(&self, locations: Vec<i64>) -> Result<Vec<(i64, Record)>, ErrorKind> {
         let from = "records WHERE seq IN (SELECT value FROM json_each(?))";
         select(
             self.connection,
             &JOINED_FIELDS,
             from,
-            [serde_json::json!(places).to_string()],
+            [serde_json::json!(locations).to_string()],
         )
     }
 }
 
-/// The first records that have an id of this kind: one more than may have it.
-fn search(kind: KeyKind) -> String {
+/// Returns the query for the first records that have a key of this kind. It asks for one over the limit, to show crowding.
+fn holders_query(kind: KeyKind) -> String {
     let in_field = |field: &Field| {
         format!(
             "SELECT seq FROM records WHERE {} = ?1 AND seq <= ?2",

@@ -10,8 +10,8 @@ use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, TransactionBehavior};
 use tempfile::TempDir;
 
 use super::schema;
-use crate::engine::Progress;
-use crate::error::Problem;
+use crate::engine::{IfMissing, Progress};
+use crate::error::ErrorKind;
 
 /// A query joins this many records in memory. With more, their rows must be written first.
 pub const MAX_UNWRITTEN: usize = 16_384;
@@ -23,7 +23,7 @@ pub struct Database {
     path: PathBuf,
     access: Access,
     writer: Mutex<Connection>,
-    /// Those of the file and of its log, as the writer has opened them.
+    /// The identities of the file and of its log, as the writer has opened them.
     identities: [Option<Identity>; 2],
 }
 
@@ -38,9 +38,14 @@ enum Access {
 }
 
 impl Database {
-    pub fn open(path: &Path, may_create: bool, progress: &Progress) -> Result<Self, Problem> {
+    pub fn open(
+        path: &Path,
+        if_missing: IfMissing,
+        progress: &Progress,
+    ) -> Result<Self, ErrorKind> {
+        let may_create = if_missing == IfMissing::Create;
         if !may_create && !path.exists() {
-            return Err(Problem::Absent);
+            return Err(ErrorKind::NotFound);
         }
         let create = if may_create {
             OpenFlags::SQLITE_OPEN_CREATE
@@ -53,7 +58,7 @@ impl Database {
             return Self::open_read_only(path, progress);
         }
         if schema::version(&writer)?.is_none() && !may_create {
-            return Err(Problem::Foreign);
+            return Err(ErrorKind::ForeignDatabase);
         }
         if may_create {
             writer.pragma_update(None, "journal_mode", "WAL")?;
@@ -63,14 +68,14 @@ impl Database {
         Ok(Self::new(path, Access::ReadWrite, writer))
     }
 
-    fn open_read_only(path: &Path, progress: &Progress) -> Result<Self, Problem> {
+    fn open_read_only(path: &Path, progress: &Progress) -> Result<Self, ErrorKind> {
         let access = if log_of(path).exists() {
             Access::ReadOnly
         } else {
             Access::Immutable
         };
         let connection = connect(path, &access, OpenFlags::empty())?;
-        schema::version(&connection)?.ok_or(Problem::Foreign)?;
+        schema::version(&connection)?.ok_or(ErrorKind::ForeignDatabase)?;
         if schema::is_current(&connection)? && schema::backlog(&connection)? <= MAX_UNWRITTEN {
             return Ok(Self::new(path, access, connection));
         }
@@ -80,7 +85,7 @@ impl Database {
         Ok(Self {
             original: path.into(),
             access: Access::Copy(folder),
-            ..Self::open(&copy, true, progress)?
+            ..Self::open(&copy, IfMissing::Create, progress)?
         })
     }
 
@@ -98,7 +103,7 @@ impl Database {
         &self.original
     }
 
-    /// Of the file and its log.
+    /// The size of the file and its log together.
     pub fn bytes(&self) -> u64 {
         let files = [self.path.clone(), log_of(&self.path)];
         let found = files.into_iter().flat_map(fs::metadata);
@@ -111,16 +116,16 @@ impl Database {
     }
 
     /// A new connection, in no transaction.
-    pub fn connect(&self) -> Result<Connection, Problem> {
+    pub fn connect(&self) -> Result<Connection, ErrorKind> {
         self.check_identity()?;
         let connection = connect(&self.path, &self.access, OpenFlags::empty())?;
-        schema::version(&connection)?.ok_or(Problem::Foreign)?;
+        schema::version(&connection)?.ok_or(ErrorKind::ForeignDatabase)?;
         schema::configure(&connection)?;
         Ok(connection)
     }
 
     /// A connection that sees the database as it is at its first read, until it is dropped.
-    pub fn snapshot(&self) -> Result<Connection, Problem> {
+    pub fn snapshot(&self) -> Result<Connection, ErrorKind> {
         let connection = self.connect()?;
         // It reads most pages only once, so a cache of 4 MB is enough.
         connection.execute_batch("PRAGMA cache_size = -4096; BEGIN")?;
@@ -130,8 +135,8 @@ impl Database {
     /// Does `work` in one transaction, which is on disk when this returns.
     pub fn write<T>(
         &self,
-        work: impl FnOnce(&Connection) -> Result<T, Problem>,
-    ) -> Result<T, Problem> {
+        work: impl FnOnce(&Connection) -> Result<T, ErrorKind>,
+    ) -> Result<T, ErrorKind> {
         let mut writer = self.writer.lock().unwrap_or_else(PoisonError::into_inner);
         let transaction = writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
         let result = work(&transaction)?;
@@ -140,19 +145,19 @@ impl Database {
         Ok(result)
     }
 
-    /// The same for work that would be lost in a copy.
+    /// Like [`Self::write`], but fails on a read-only file, since a change to our copy of it would be lost.
     pub fn change_records<T>(
         &self,
-        work: impl FnOnce(&Connection) -> Result<T, Problem>,
-    ) -> Result<T, Problem> {
+        work: impl FnOnce(&Connection) -> Result<T, ErrorKind>,
+    ) -> Result<T, ErrorKind> {
         match self.access {
             Access::ReadWrite => self.write(work),
-            _ => Err(Problem::ReadOnly),
+            _ => Err(ErrorKind::ReadOnly),
         }
     }
 
     /// Copies the log into the file, so that the next commit can start it anew.
-    pub fn checkpoint(&self) -> Result<(), Problem> {
+    pub fn checkpoint(&self) -> Result<(), ErrorKind> {
         let copy = |connection: &Connection| {
             connection.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))
         };
@@ -163,17 +168,17 @@ impl Database {
     }
 
     /// SQLite goes on writing to a file that has been removed, and all of that is lost with the process.
-    fn check_identity(&self) -> Result<(), Problem> {
+    fn check_identity(&self) -> Result<(), ErrorKind> {
         let mut pairs = self.identities.iter().zip(identities(&self.path));
         let has_moved = pairs.any(|(opened, now)| opened.is_some() && *opened != now);
         if has_moved && matches!(self.access, Access::ReadWrite) {
-            return Err(Problem::Removed);
+            return Err(ErrorKind::FileReplaced);
         }
         Ok(())
     }
 }
 
-/// What tells a file from another that has taken its name.
+/// A file's device and inode, which tell it from another file that has taken its name.
 type Identity = (u64, u64);
 
 fn identities(path: &Path) -> [Option<Identity>; 2] {
@@ -199,7 +204,7 @@ fn log_of(path: &Path) -> PathBuf {
 }
 
 /// Whether the file cannot be written, or the folder that its log would go into.
-fn is_read_only(connection: &Connection) -> Result<bool, Problem> {
+fn is_read_only(connection: &Connection) -> Result<bool, ErrorKind> {
     if connection.is_readonly(MAIN_DB)? {
         return Ok(true);
     }
@@ -223,7 +228,7 @@ fn uri(path: &Path, access: &Access) -> String {
     format!("file:{path}{parameters}")
 }
 
-fn connect(path: &Path, access: &Access, flags: OpenFlags) -> Result<Connection, Problem> {
+fn connect(path: &Path, access: &Access, flags: OpenFlags) -> Result<Connection, ErrorKind> {
     let connection = Connection::open_with_flags(
         uri(path, access),
         flags

@@ -10,19 +10,19 @@ use super::database::Database;
 use super::joining::Joiner;
 use super::records::delete_id;
 use crate::engine::Deletion;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// Records are deleted this many at a time, with a pause in which others can write.
-const AT_ONCE: usize = 1_000;
+const PART_SIZE: usize = 1_000;
 const PAUSE: Duration = Duration::from_millis(20);
 
-/// Their rows are taken out after this many such parts.
+/// Their joined rows are taken out after this many such parts.
 const PARTS_PER_JOIN: usize = 16;
 
 /// How long a reader may keep deleted records in the log before that is an error.
-const READER_PATIENCE: Duration = Duration::from_secs(120);
+const READER_TIMEOUT: Duration = Duration::from_secs(120);
 
-pub fn delete(db: &Database, joiner: &Joiner, which: Deletion) -> Result<usize, Problem> {
+pub fn delete(db: &Database, joiner: &Joiner, which: Deletion) -> Result<usize, ErrorKind> {
     let join = || joiner.catch_up(db, &CancellationToken::new());
     let mut deleted = 0;
     for part in 0.. {
@@ -45,14 +45,14 @@ fn delete_part(
     connection: &Connection,
     which: &Deletion,
     part: usize,
-) -> Result<Option<usize>, Problem> {
+) -> Result<Option<usize>, ErrorKind> {
     match which {
         Deletion::Ids(ids) => {
             let delete_all = |ids: &[&str]| ids.iter().map(|id| delete_id(connection, id)).sum();
-            ids.chunks(AT_ONCE).nth(part).map(delete_all).transpose()
+            ids.chunks(PART_SIZE).nth(part).map(delete_all).transpose()
         }
         Deletion::Before(ms) => {
-            let old = format!("SELECT seq FROM records WHERE start_ms < ? LIMIT {AT_ONCE}");
+            let old = format!("SELECT seq FROM records WHERE start_ms < ? LIMIT {PART_SIZE}");
             let count =
                 connection.execute(&format!("DELETE FROM records WHERE seq IN ({old})"), [ms])?;
             Ok((count > 0).then_some(count))
@@ -63,7 +63,7 @@ fn delete_part(
 /// The write-ahead log still holds deleted records, and can be emptied only while nobody reads it.
 ///
 /// SQLite would wait for that with the write lock held, and so stall a collector. Here each try fails at once.
-pub fn empty_log(db: &Database) -> Result<(), Problem> {
+pub fn empty_log(db: &Database) -> Result<(), ErrorKind> {
     let connection = db.connect()?;
     connection.busy_timeout(Duration::ZERO)?;
     let checkpoint = |mode: &str| {
@@ -78,8 +78,8 @@ pub fn empty_log(db: &Database) -> Result<(), Problem> {
         if !is_busy {
             return Ok(());
         }
-        if start.elapsed() > READER_PATIENCE {
-            return Err(Problem::StillInLog);
+        if start.elapsed() > READER_TIMEOUT {
+            return Err(ErrorKind::StillInLog);
         }
         sleep(PAUSE);
     }

@@ -87,9 +87,9 @@ pub fn decode(bytes: &[u8], row_count: usize) -> Option<Values> {
                 ends: ends.unpack(row_count, |end| end),
                 codes: codes.unpack(row_count, |code| code),
             };
-            let is_sound = labels.codes.len() == row_count
+            let is_valid = labels.codes.len() == row_count
                 && (codes.greatest() as usize) < labels.code_count();
-            return is_sound.then_some(Values::Labels(labels));
+            return is_valid.then_some(Values::Labels(labels));
         }
         Encoded::Tenths { base, offsets } => offsets.unpack(row_count, |it| from_tenths(base, it)),
         Encoded::Floats(bytes) => {
@@ -118,10 +118,10 @@ impl Packed<'_> {
         }
     }
 
-    /// No sound column has over `most` numbers.
-    fn unpack<T: Clone>(&self, most: usize, convert: impl Fn(u32) -> T) -> Vec<T> {
+    /// `max_count` keeps a damaged count from taking all memory. No valid column has more numbers.
+    fn unpack<T: Clone>(&self, max_count: usize, convert: impl Fn(u32) -> T) -> Vec<T> {
         match self {
-            Self::Same { value, count } => vec![convert(*value); most.min(*count)],
+            Self::Same { value, count } => vec![convert(*value); max_count.min(*count)],
             Self::U8(bytes) => bytes.iter().map(|&it| convert(it.into())).collect(),
             Self::U16(bytes) => shorts(bytes).map(|it| convert(it.into())).collect(),
             Self::U32(bytes) => words(bytes).map(convert).collect(),
@@ -177,10 +177,10 @@ mod tests {
                 codes: codes.into(),
             }))
         };
-        let sound = labels([2, 0]);
-        assert!(decode(&sound, 2).is_some());
-        assert!(decode(&sound, 3).is_none());
-        assert!(decode(&sound[..sound.len() - 1], 2).is_none());
+        let valid = labels([2, 0]);
+        assert!(decode(&valid, 2).is_some());
+        assert!(decode(&valid, 3).is_none());
+        assert!(decode(&valid[..valid.len() - 1], 2).is_none());
         assert!(decode(&labels([3, 0]), 2).is_none());
     }
 }

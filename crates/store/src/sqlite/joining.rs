@@ -16,17 +16,17 @@ use super::changes::{Changes, Position, Run, Step};
 use super::database::{Database, MAX_UNWRITTEN};
 use super::schema;
 use crate::engine::Progress;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// Each write replaces whole blocks. So it waits for this many records, or this long after the last one.
 const WORTHWHILE_RECORDS: usize = 1_000;
 const WORTHWHILE_AFTER: Duration = Duration::from_secs(60);
 
-/// No more blocks are held in memory, or written while inserts wait.
-const BLOCKS_AT_ONCE: usize = 4;
+/// At most this many blocks are held in memory, or written while inserts wait.
+const MAX_BLOCKS_PER_WRITE: usize = 4;
 
-/// How often a thread looks whether the one that is joining has come far enough for it.
-const LOOK_EVERY: Duration = Duration::from_millis(10);
+/// How often a waiting thread checks whether the joining thread has come far enough for it.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 pub struct Joiner {
     /// One thread of this process joins at a time. Other processes are noticed by the version.
@@ -49,20 +49,24 @@ impl Joiner {
         }
     }
 
-    pub fn is_worthwhile(&self, db: &Database) -> Result<bool, Problem> {
-        let is_recent = |at: Instant| at.elapsed() < WORTHWHILE_AFTER;
-        let state = self.state.try_lock();
-        let has_just_written = state.map_or(true, |state| state.written_at.is_some_and(is_recent));
-        let least = if has_just_written {
+    pub fn is_worthwhile(&self, db: &Database) -> Result<bool, ErrorKind> {
+        let has_just_written = match self.state.try_lock() {
+            Ok(state) => state
+                .written_at
+                .is_some_and(|at| at.elapsed() < WORTHWHILE_AFTER),
+            // Another thread is joining right now.
+            Err(_) => true,
+        };
+        let min_records = if has_just_written {
             WORTHWHILE_RECORDS
         } else {
             1
         };
-        Ok(schema::backlog(&db.connect()?)? >= least)
+        Ok(schema::backlog(&db.connect()?)? >= min_records)
     }
 
     /// Returns once the rows are written for all records that have come or gone before this call.
-    pub fn catch_up(&self, db: &Database, cancel: &CancellationToken) -> Result<(), Problem> {
+    pub fn catch_up(&self, db: &Database, cancel: &CancellationToken) -> Result<(), ErrorKind> {
         let mut connection = db.connect()?;
         let start = Position::read(&connection)?;
         let mut retired = retired_seqs(&connection)?;
@@ -87,37 +91,37 @@ impl Joiner {
             }
             match self.state.try_lock() {
                 Ok(mut state) => step(db, &mut connection, &mut state)?,
-                Err(TryLockError::WouldBlock) => sleep(LOOK_EVERY),
+                Err(TryLockError::WouldBlock) => sleep(POLL_INTERVAL),
                 Err(TryLockError::Poisoned(_)) => self.state.clear_poison(),
             }
         }
     }
 }
 
-fn retired_seqs(connection: &Connection) -> Result<Vec<i64>, Problem> {
+fn retired_seqs(connection: &Connection) -> Result<Vec<i64>, ErrorKind> {
     let mut statement = connection.prepare("SELECT seq FROM retired")?;
     let seqs = statement.query_map([], |row| row.get(0))?;
     Ok(seqs.collect::<Result<_, _>>()?)
 }
 
-fn is_retired(connection: &Connection, seq: i64) -> Result<bool, Problem> {
+fn is_retired(connection: &Connection, seq: i64) -> Result<bool, ErrorKind> {
     let mut statement = connection.prepare_cached("SELECT 1 FROM retired WHERE seq = ?")?;
     Ok(statement.exists([seq])?)
 }
 
-/// The work is done beside the writer, which is held up only to store the result.
-fn step(db: &Database, connection: &mut Connection, state: &mut State) -> Result<(), Problem> {
+/// Reads and joins on a connection of its own, so the writer is held up only to store the result.
+fn step(db: &Database, connection: &mut Connection, state: &mut State) -> Result<(), ErrorKind> {
     let snapshot = connection.transaction()?;
     let position = Position::read(&snapshot)?;
     let run = match state.run.take() {
         Some((run, version)) if version == position.version && position.joined < run.horizon => run,
-        _ => Run::from(position),
+        _ => Run::starting_at(position),
     };
-    let mut most = MAX_UNWRITTEN;
+    let mut limit = MAX_UNWRITTEN;
     let step = loop {
-        match Step::read(&snapshot, position, run, most)? {
+        match Step::read(&snapshot, position, run, limit)? {
             Some(step) => break step,
-            None => most = (most / 4).max(1),
+            None => limit = (limit / 4).max(1),
         }
     };
     drop(snapshot);
@@ -134,9 +138,9 @@ fn write(
     connection: &Connection,
     changes: &Changes,
     mut version: i64,
-) -> Result<Option<i64>, Problem> {
+) -> Result<Option<i64>, ErrorKind> {
     let affected: Vec<_> = affected_blocks(changes).into_iter().collect();
-    let mut parts = affected.chunks(BLOCKS_AT_ONCE).peekable();
+    let mut parts = affected.chunks(MAX_BLOCKS_PER_WRITE).peekable();
     loop {
         let mut encoded = Vec::new();
         for (id, new_rows) in parts.next().unwrap_or_default() {
@@ -150,20 +154,25 @@ fn write(
             if writer.execute(raise, [version])? == 0 {
                 return Ok(false);
             }
-            encoded.iter().try_for_each(|block| block.write(writer))?;
+            for block in &encoded {
+                block.write(writer)?;
+            }
             if is_last {
                 note_as_done(writer, changes)?;
             }
             Ok(true)
         })?;
+        if !is_written {
+            return Ok(None);
+        }
         version += 1;
-        if !is_written || is_last {
-            return Ok(is_written.then_some(version));
+        if is_last {
+            return Ok(Some(version));
         }
     }
 }
 
-fn note_as_done(writer: &Connection, changes: &Changes) -> Result<(), Problem> {
+fn note_as_done(writer: &Connection, changes: &Changes) -> Result<(), ErrorKind> {
     writer.execute("UPDATE progress SET joined = ?", [changes.joined])?;
     let mut delete = writer.prepare_cached("DELETE FROM retired WHERE seq = ?")?;
     for seq in &changes.retired {
@@ -176,13 +185,13 @@ fn note_as_done(writer: &Connection, changes: &Changes) -> Result<(), Problem> {
 type NewRows = Vec<Vec<u32>>;
 
 fn affected_blocks(changes: &Changes) -> BTreeMap<BlockId, NewRows> {
-    let none = || vec![Vec::new(); changes.rows.len()];
+    let no_rows = || vec![Vec::new(); changes.rows.len()];
     let mut affected = BTreeMap::new();
     for &seq in &changes.retired {
         for vantage in Vantage::ALL {
             affected
                 .entry(BlockId::of(seq as u64, vantage))
-                .or_insert_with(none);
+                .or_insert_with(no_rows);
         }
     }
     for (number, block) in changes.rows.iter().enumerate() {
@@ -191,7 +200,8 @@ fn affected_blocks(changes: &Changes) -> BTreeMap<BlockId, NewRows> {
                 .str(&Column::Field(Field::Vantage))
                 .and_then(Vantage::named);
             let id = BlockId::of(row.serial(), vantage.unwrap_or(Vantage::Browser));
-            affected.entry(id).or_insert_with(none)[number].push(index);
+            let new_rows = affected.entry(id).or_insert_with(no_rows);
+            new_rows[number].push(index);
         }
     }
     affected

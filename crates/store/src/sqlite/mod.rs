@@ -25,8 +25,10 @@ use joining::Joiner;
 use snapshot::Snapshot;
 use tokio_util::sync::CancellationToken;
 
-use crate::engine::{Deletion, Engine, Habits, Progress, Search, Status, Urgency, Votes};
-use crate::error::Problem;
+use crate::engine::{
+    Batching, Deletion, Engine, FindBy, IfMissing, Progress, Status, Tuning, Urgency, Votes,
+};
+use crate::error::ErrorKind;
 
 pub struct Sqlite {
     db: Database,
@@ -35,9 +37,9 @@ pub struct Sqlite {
 }
 
 impl Sqlite {
-    pub fn open(path: &Path, may_create: bool, progress: Progress) -> Result<Self, Problem> {
+    pub fn open(path: &Path, if_missing: IfMissing, progress: Progress) -> Result<Self, ErrorKind> {
         Ok(Self {
-            db: Database::open(path, may_create, &progress)?,
+            db: Database::open(path, if_missing, &progress)?,
             joiner: Joiner::new(progress.clone()),
             progress,
         })
@@ -45,21 +47,23 @@ impl Sqlite {
 }
 
 impl Engine for Sqlite {
-    fn habits(&self) -> Habits {
-        Habits {
-            insert_size: 5_000,
-            insert_pause: Duration::ZERO,
+    fn tuning(&self) -> Tuning {
+        Tuning {
+            batching: Batching {
+                size: 5_000,
+                pause: Duration::ZERO,
+            },
             expiry_step_ms: 1.0,
         }
     }
 
-    /// All or none.
-    fn insert(&self, new: &[&Record]) -> Result<Vec<bool>, Problem> {
+    /// Stores all of the records or none.
+    fn insert(&self, new: &[&Record]) -> Result<Vec<bool>, ErrorKind> {
         self.db
             .change_records(|connection| records::insert(connection, new))
     }
 
-    fn find(&self, by: Search, texts: &[&str]) -> Result<Vec<Record>, Problem> {
+    fn find(&self, by: FindBy, texts: &[&str]) -> Result<Vec<Record>, ErrorKind> {
         records::find(&self.db.snapshot()?, by, texts)
     }
 
@@ -67,18 +71,22 @@ impl Engine for Sqlite {
         &self,
         since_ms: Option<f64>,
         visit: &mut dyn FnMut(Record) -> bool,
-    ) -> Result<(), Problem> {
+    ) -> Result<(), ErrorKind> {
         records::scan(&self.db.snapshot()?, since_ms, &self.progress, visit)
     }
 
-    fn join(&self, urgency: Urgency) -> Result<(), Problem> {
+    fn join(&self, urgency: Urgency) -> Result<(), ErrorKind> {
         if urgency == Urgency::Now || self.joiner.is_worthwhile(&self.db)? {
             self.joiner.catch_up(&self.db, &CancellationToken::new())?;
         }
         self.db.checkpoint()
     }
 
-    fn table(&self, limits: Limits, cancel: CancellationToken) -> Result<Box<dyn Table>, Problem> {
+    fn table(
+        &self,
+        limits: Limits,
+        cancel: CancellationToken,
+    ) -> Result<Box<dyn Table>, ErrorKind> {
         Ok(Box::new(Snapshot::take(
             &self.db,
             &self.joiner,
@@ -87,31 +95,31 @@ impl Engine for Sqlite {
         )?))
     }
 
-    fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, Problem> {
+    fn ids_of_tenant(&self, tenant: &str) -> Result<Vec<String>, ErrorKind> {
         records::ids_of_tenant(&self.db.snapshot()?, tenant)
     }
 
-    fn delete(&self, which: Deletion) -> Result<usize, Problem> {
+    fn delete(&self, which: Deletion) -> Result<usize, ErrorKind> {
         delete::delete(&self.db, &self.joiner, which)
     }
 
-    fn scrub(&self) -> Result<(), Problem> {
+    fn scrub(&self) -> Result<(), ErrorKind> {
         delete::empty_log(&self.db)
     }
 
-    fn back_up(&self, to: &Path) -> Result<(), Problem> {
+    fn back_up(&self, to: &Path) -> Result<(), ErrorKind> {
         backup::write(&self.db, to)
     }
 
     /// Only a real write shows that the disk has room.
-    fn check_writable(&self) -> Result<(), Problem> {
+    fn check_writable(&self) -> Result<(), ErrorKind> {
         self.db.change_records(|connection| {
-            let version = schema::version(connection)?.ok_or(Problem::Foreign)?;
+            let version = schema::version(connection)?.ok_or(ErrorKind::ForeignDatabase)?;
             Ok(connection.pragma_update(None, "user_version", version)?)
         })
     }
 
-    fn status(&self) -> Result<Status, Problem> {
+    fn status(&self) -> Result<Status, ErrorKind> {
         Ok(Status {
             bytes: self.db.bytes(),
             unjoined: schema::backlog(&self.db.connect()?)?,

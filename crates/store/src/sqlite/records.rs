@@ -7,17 +7,17 @@ use firstink_core::{Field, Record};
 use rusqlite::{Connection, Params, params_from_iter};
 
 use super::{row, schema};
-use crate::engine::{Progress, Search};
-use crate::error::Problem;
+use crate::engine::{FindBy, Progress};
+use crate::error::ErrorKind;
 use crate::record_cells::id_of;
 
 /// Says of each record whether it was new.
-pub fn insert(connection: &Connection, records: &[&Record]) -> Result<Vec<bool>, Problem> {
+pub fn insert(connection: &Connection, records: &[&Record]) -> Result<Vec<bool>, ErrorKind> {
     let mut statement = connection.prepare_cached(&schema::INSERT)?;
     let mut are_new = Vec::with_capacity(records.len());
     for record in records {
         let mut is_new = row::write(&mut statement, record)?;
-        if !is_new && make_room(connection, record)? {
+        if !is_new && delete_if_replaced(connection, record)? {
             is_new = row::write(&mut statement, record)?;
         }
         are_new.push(is_new);
@@ -26,7 +26,7 @@ pub fn insert(connection: &Connection, records: &[&Record]) -> Result<Vec<bool>,
 }
 
 /// Deletes the stored record with this one's id, if this one replaces it. Returns whether it did.
-fn make_room(connection: &Connection, record: &Record) -> Result<bool, Problem> {
+fn delete_if_replaced(connection: &Connection, record: &Record) -> Result<bool, ErrorKind> {
     let id = id_of(record);
     let stored = select(connection, REPLACEMENT_FIELDS, "records WHERE id = ?", [id])?;
     if !stored.iter().any(|(_, stored)| replaces(record, stored)) {
@@ -37,13 +37,13 @@ fn make_room(connection: &Connection, record: &Record) -> Result<bool, Problem> 
 }
 
 /// Returns how many records had it.
-pub fn delete_id(connection: &Connection, id: &str) -> Result<usize, Problem> {
+pub fn delete_id(connection: &Connection, id: &str) -> Result<usize, ErrorKind> {
     let mut statement = connection.prepare_cached("DELETE FROM records WHERE id = ?")?;
     Ok(statement.execute([id])?)
 }
 
-pub fn find(connection: &Connection, by: Search, texts: &[&str]) -> Result<Vec<Record>, Problem> {
-    let keys = if by == Search::AnyId { JOIN_KEYS } else { &[] };
+pub fn find(connection: &Connection, by: FindBy, texts: &[&str]) -> Result<Vec<Record>, ErrorKind> {
+    let keys = if by == FindBy::AnyId { JOIN_KEYS } else { &[] };
     let tests: Vec<_> = [Field::Id]
         .iter()
         .chain(keys)
@@ -64,7 +64,7 @@ pub fn find(connection: &Connection, by: Search, texts: &[&str]) -> Result<Vec<R
     Ok(found.into_values().collect())
 }
 
-pub fn ids_of_tenant(connection: &Connection, tenant: &str) -> Result<Vec<String>, Problem> {
+pub fn ids_of_tenant(connection: &Connection, tenant: &str) -> Result<Vec<String>, ErrorKind> {
     let mut statement = connection.prepare("SELECT id FROM records WHERE tenant = ?")?;
     let ids = statement.query_map([tenant], |row| row.get(0))?;
     Ok(ids.collect::<Result<_, _>>()?)
@@ -75,7 +75,7 @@ pub fn scan(
     since_ms: Option<f64>,
     progress: &Progress,
     visit: &mut dyn FnMut(Record) -> bool,
-) -> Result<(), Problem> {
+) -> Result<(), ErrorKind> {
     let from = match since_ms {
         Some(_) => "records WHERE start_ms >= ?",
         None => "records",
@@ -101,7 +101,7 @@ pub fn select(
     fields: &[Field],
     from: &str,
     values: impl Params,
-) -> Result<Vec<(i64, Record)>, Problem> {
+) -> Result<Vec<(i64, Record)>, ErrorKind> {
     let mut statement = connection.prepare_cached(&schema::select(fields, from))?;
     statement
         .query_and_then(values, |row| row::numbered(row, fields))?

@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use firstink_analysis::KeyKind;
 use firstink_core::{Field, Kind};
 use rusqlite::{Connection, ErrorCode, TransactionBehavior};
 
 use crate::engine::Progress;
-use crate::error::Problem;
+use crate::error::ErrorKind;
+use crate::joiner::key_fields;
 
 /// Stored as SQLite's `user_version`. A new field needs no new version, since [`upgrade`] adds its column.
 pub const VERSION: u32 = 3;
@@ -16,32 +16,32 @@ pub const VERSION: u32 = 3;
 const APPLICATION_ID: u32 = 0x6669_6e6b;
 
 /// The schema version, or `None` for an empty database.
-pub fn version(connection: &Connection) -> Result<Option<u32>, Problem> {
+pub fn version(connection: &Connection) -> Result<Option<u32>, ErrorKind> {
     let query = "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
                  FROM pragma_application_id, pragma_user_version";
     match connection.query_row(query, [], |row| <(i64, i64, i64)>::try_from(row)) {
         Ok((0, 0, 0)) => Ok(None),
-        Ok((id, ..)) if id != i64::from(APPLICATION_ID) => Err(Problem::Foreign),
-        Ok((_, version, _)) if version > i64::from(VERSION) => Err(Problem::Newer {
+        Ok((id, ..)) if id != i64::from(APPLICATION_ID) => Err(ErrorKind::ForeignDatabase),
+        Ok((_, version, _)) if version > i64::from(VERSION) => Err(ErrorKind::NewerSchema {
             found: version as u32,
             known: VERSION,
         }),
-        Ok((_, version @ ..2, _)) => Err(Problem::Unreleased(version as u32)),
+        Ok((_, version @ ..2, _)) => Err(ErrorKind::UnreleasedSchema(version as u32)),
         Ok((_, version, _)) => Ok(Some(version as u32)),
         Err(error) if error.sqlite_error_code() == Some(ErrorCode::NotADatabase) => {
-            Err(Problem::Foreign)
+            Err(ErrorKind::ForeignDatabase)
         }
         Err(error) => Err(error.into()),
     }
 }
 
 /// Settings that last only as long as the connection.
-pub fn configure(connection: &Connection) -> Result<(), Problem> {
+pub fn configure(connection: &Connection) -> Result<(), ErrorKind> {
     // In WAL mode only FULL syncs at each commit, and a 2xx promises that.
     connection.pragma_update(None, "synchronous", "FULL")?;
-    // 16 MB. In a file under 1 GB, SQLite goes through the whole cache at most commits.
+    // The cache is only 16 MB, because in a file under 1 GB SQLite goes through the whole cache at most commits.
     connection.pragma_update(None, "cache_size", -16_384)?;
-    // The indexes of ids are met at random, so one busy commit touches hundreds of pages. A commit copies
+    // The indexes of ids are written at random places, so one busy commit touches hundreds of pages. A commit copies
     // the log into the file only at 512 MB, since a collector does that in the background.
     connection.pragma_update(None, "wal_autocheckpoint", 131_072)?;
     // What was deleted for a tenant must not stay readable in free pages.
@@ -49,12 +49,12 @@ pub fn configure(connection: &Connection) -> Result<(), Problem> {
 }
 
 /// True if the database has the current version, and a column for every field.
-pub fn is_current(connection: &Connection) -> Result<bool, Problem> {
+pub fn is_current(connection: &Connection) -> Result<bool, ErrorKind> {
     Ok(version(connection)? == Some(VERSION) && missing_fields(connection)?.is_empty())
 }
 
 /// Creates the tables, or brings them up to date: all at once or not at all.
-pub fn upgrade(connection: &mut Connection, progress: &Progress) -> Result<(), Problem> {
+pub fn upgrade(connection: &mut Connection, progress: &Progress) -> Result<(), ErrorKind> {
     if is_current(connection)? {
         return Ok(());
     }
@@ -89,7 +89,7 @@ pub fn upgrade(connection: &mut Connection, progress: &Progress) -> Result<(), P
 const DROP_ROLLUPS: &str = "DROP TRIGGER retire; DROP TABLE retired; DROP TABLE progress; DROP TABLE kinds; DROP TABLE rollups;";
 
 /// The fields that have no column in `records`.
-fn missing_fields(connection: &Connection) -> Result<Vec<Field>, Problem> {
+fn missing_fields(connection: &Connection) -> Result<Vec<Field>, ErrorKind> {
     let mut statement = connection.prepare("SELECT name FROM pragma_table_info('records')")?;
     let names = statement.query_map([], |row| row.get(0))?;
     let present: Vec<String> = names.collect::<Result<_, _>>()?;
@@ -97,7 +97,7 @@ fn missing_fields(connection: &Connection) -> Result<Vec<Field>, Problem> {
     Ok(Field::ALL.iter().copied().filter(is_missing).collect())
 }
 
-/// No `seq` is ever used twice.
+/// `AUTOINCREMENT` makes sure that no `seq` is ever used twice.
 fn records_table() -> String {
     let fields = each_field(definition);
     format!(
@@ -105,7 +105,7 @@ fn records_table() -> String {
     )
 }
 
-/// All that is in these follows from the records.
+/// Everything in these tables can be rebuilt from the records.
 fn joined_tables() -> String {
     let keys = columns(&key_fields());
     let old_keys = keys.replace(", ", ", old.");
@@ -131,23 +131,14 @@ fn indexes() -> String {
         + "CREATE INDEX IF NOT EXISTS records_by_start ON records (start_ms);"
 }
 
-/// The fields by which the joiner finds a record's relatives.
-pub fn key_fields() -> Vec<Field> {
-    KeyKind::ALL
-        .iter()
-        .flat_map(|kind| kind.fields())
-        .copied()
-        .collect()
-}
-
-fn approximate_count(connection: &Connection) -> Result<usize, Problem> {
+fn approximate_count(connection: &Connection) -> Result<usize, ErrorKind> {
     let sql =
         "SELECT ifnull((SELECT max(seq) FROM records) - (SELECT min(seq) FROM records) + 1, 0)";
     Ok(connection.query_row(sql, [], |row| row.get::<_, i64>(0))? as usize)
 }
 
 /// At most this many records have come or gone since the joined rows were written.
-pub fn backlog(connection: &Connection) -> Result<usize, Problem> {
+pub fn backlog(connection: &Connection) -> Result<usize, ErrorKind> {
     let sql = "SELECT max(ifnull((SELECT max(seq) FROM records), 0) - joined, 0) + (SELECT count(*) FROM retired)
                FROM progress";
     Ok(connection.query_row(sql, [], |row| row.get::<_, i64>(0))? as usize)
@@ -166,9 +157,10 @@ fn column_type(field: Field) -> &'static str {
     }
 }
 
-/// For `row::write`.
+/// The statement that `row::write` takes.
 pub static INSERT: LazyLock<String> = LazyLock::new(|| {
-    let (columns, values) = (columns(Field::ALL), each_field(|_| "?".into()));
+    let columns = columns(Field::ALL);
+    let values = each_field(|_| "?".into());
     format!(
         "INSERT INTO records ({columns}, start_ms) VALUES ({values}, ?) ON CONFLICT (id) DO NOTHING"
     )

@@ -15,7 +15,7 @@ use super::database::{Database, MAX_UNWRITTEN};
 use super::encoding::decode;
 use super::joining::Joiner;
 use super::schema;
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 /// One connection reads for all threads, so more would only wait for it.
 const MAX_THREADS: usize = 4;
@@ -41,7 +41,7 @@ impl Snapshot {
         joiner: &Joiner,
         limits: Limits,
         cancel: CancellationToken,
-    ) -> Result<Self, Problem> {
+    ) -> Result<Self, ErrorKind> {
         let mut connection = db.snapshot()?;
         let last = Position::read(&connection)?.last;
         let mut step = None;
@@ -49,7 +49,7 @@ impl Snapshot {
             step = unwritten(&connection)?;
         }
         let step = loop {
-            // What a step leaves out after this `seq` has come after the query.
+            // A step may leave out the records after `last`, since they arrived after the query began.
             if let Some(step) = step.filter(|step| step.reaches(last)) {
                 break step;
             }
@@ -91,9 +91,14 @@ impl Snapshot {
     }
 }
 
-fn unwritten(connection: &Connection) -> Result<Option<Step>, Problem> {
+fn unwritten(connection: &Connection) -> Result<Option<Step>, ErrorKind> {
     let position = Position::read(connection)?;
-    Step::read(connection, position, Run::from(position), MAX_UNWRITTEN)
+    Step::read(
+        connection,
+        position,
+        Run::starting_at(position),
+        MAX_UNWRITTEN,
+    )
 }
 
 impl Blocks for Snapshot {
@@ -110,7 +115,7 @@ impl Blocks for Snapshot {
             Located::Stored(id, _) if self.has_outdated_rows(id) => {
                 let serials = self
                     .read(block, &Column::SERIAL)?
-                    .ok_or(Problem::DamagedBlock)?;
+                    .ok_or(ErrorKind::DamagedBlock)?;
                 let rows = (0..).zip(serials.numbers());
                 return Ok(rows
                     .filter(|(_, it)| !self.changes.outdates(**it as u64))
@@ -132,7 +137,7 @@ impl Blocks for Snapshot {
         let Some(bytes) = blocks::column_bytes(&self.connection(), id, &name)? else {
             return Ok(None);
         };
-        let values = decode(&bytes, row_count).ok_or(Problem::DamagedBlock)?;
+        let values = decode(&bytes, row_count).ok_or(ErrorKind::DamagedBlock)?;
         Ok(Some(Arc::new(values)))
     }
 
@@ -151,12 +156,12 @@ impl Blocks for Snapshot {
 
     fn on_each_thread(&self, work: &(dyn Fn() + Sync)) {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
-        let helpers = cores
+        let extra_threads = cores
             .min(MAX_THREADS)
             .min(self.stored.len())
             .saturating_sub(1);
         thread::scope(|scope| {
-            for _ in 0..helpers {
+            for _ in 0..extra_threads {
                 scope.spawn(work);
             }
             work();

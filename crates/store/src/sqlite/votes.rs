@@ -2,12 +2,12 @@
 
 use super::database::Database;
 use crate::engine::{MAX_VOTES, Votes};
-use crate::error::Problem;
+use crate::error::ErrorKind;
 
 const CREATE: &str = "CREATE TABLE IF NOT EXISTS votes (id TEXT PRIMARY KEY, vote TEXT NOT NULL)";
 
 impl Votes for Database {
-    fn add(&self, id: &str, text: &str) -> Result<bool, Problem> {
+    fn add(&self, id: &str, text: &str) -> Result<bool, ErrorKind> {
         self.change_records(|connection| {
             connection.execute_batch(CREATE)?;
             let count = "SELECT count(*) FROM votes WHERE id != ?";
@@ -20,7 +20,7 @@ impl Votes for Database {
         })
     }
 
-    fn all(&self) -> Result<Vec<String>, Problem> {
+    fn all(&self) -> Result<Vec<String>, ErrorKind> {
         let connection = self.snapshot()?;
         if !connection.table_exists(None, "votes")? {
             return Ok(Vec::new());

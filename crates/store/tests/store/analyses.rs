@@ -30,7 +30,8 @@ crate::on_each_engine!(
 );
 
 fn late_repeated_replaced_and_deleted_records_come_out_right(db: &Db) {
-    let (store, mut dice) = (db.store(), Rng::with_seed(1));
+    let store = db.store();
+    let mut dice = Rng::with_seed(1);
     let mut records = traffic(&mut dice, 4_000);
     dice.shuffle(&mut records);
     let finals: Vec<_> = records
@@ -41,7 +42,8 @@ fn late_repeated_replaced_and_deleted_records_come_out_right(db: &Db) {
     let finals = finals
         .into_iter()
         .map(|mut record| (record.set_text(Field::Outcome, "completed"), record).1);
-    let (finals, (early, late)) = (finals.collect::<Vec<_>>(), records.split_at(11_000));
+    let finals = finals.collect::<Vec<_>>();
+    let (early, late) = records.split_at(11_000);
     for (stage, records) in [
         ("early", early),
         ("late", late),
@@ -60,11 +62,13 @@ fn late_repeated_replaced_and_deleted_records_come_out_right(db: &Db) {
 }
 
 fn several_processes_may_write_delete_and_join_at_once(db: &Db) {
-    let (store, mut records) = (db.store(), traffic(&mut Rng::with_seed(2), 1_000));
+    let store = db.store();
+    let mut records = traffic(&mut Rng::with_seed(2), 1_000);
     Rng::with_seed(2).shuffle(&mut records);
     std::thread::scope(|scope| {
         for half in 0..2 {
-            let (own, records) = (db.store(), &records);
+            let own = db.store();
+            let records = &records;
             scope.spawn(move || {
                 for (number, part) in records.chunks(901).enumerate().skip(half).step_by(2) {
                     // Both send these, as a page does that tries a second collector.

@@ -18,10 +18,8 @@ fn refusal(name: &str) -> String {
 #[test]
 fn a_database_that_is_absent_foreign_or_newer_is_refused_untouched() {
     let db = Db::clickhouse(1);
-    let (server, tables) = (
-        &db.servers[0],
-        "SELECT name FROM system.tables WHERE database = 'ink'",
-    );
+    let server = &db.servers[0];
+    let tables = "SELECT name FROM system.tables WHERE database = 'ink'";
     assert!(
         Store::open(&db.name)
             .err()
@@ -59,7 +57,8 @@ fn a_database_that_is_absent_foreign_or_newer_is_refused_untouched() {
 
 #[test]
 fn a_shard_can_be_added_but_not_left_out_moved_repeated_or_emptied() {
-    let (db, records) = (Db::clickhouse(3), traffic(&mut Rng::with_seed(7), 600));
+    let db = Db::clickhouse(3);
+    let records = traffic(&mut Rng::with_seed(7), 600);
     let of = |places: &[usize]| address(places.iter().map(|&place| &db.servers[place]));
     assert!(refusal(&of(&[0, 0])).contains("named twice"));
     let (early, late): (Vec<_>, Vec<_>) = records
@@ -99,7 +98,8 @@ fn a_shard_can_be_added_but_not_left_out_moved_repeated_or_emptied() {
 #[test]
 fn what_a_dead_process_left_unjoined_is_taken_over() {
     let db = Db::clickhouse(1);
-    let (server, open) = (&db.servers[0], "SELECT sum(sign) FROM ink.batches");
+    let server = &db.servers[0];
+    let open = "SELECT sum(sign) FROM ink.batches";
     insert(
         &db.store(),
         [
@@ -171,7 +171,8 @@ fn retention_drops_whole_days_and_rewrites_nothing() {
 #[test]
 fn more_records_than_a_window_holds_all_come_once_with_or_without_a_time() {
     let db = Db::clickhouse(1);
-    let (store, mut record) = (db.store(), firstink_core::Record::default());
+    let store = db.store();
+    let mut record = firstink_core::Record::default();
     let mut next = |number: u32| {
         record.set_text(Field::Id, &number.to_string());
         record.measure(

@@ -12,7 +12,7 @@ use std::time::Duration;
 use firstink_analysis::table::Limits;
 use firstink_analysis::{Query, QueryError, Row, Rows, join};
 use firstink_core::Record;
-use firstink_store::{Error, Options, Store};
+use firstink_store::{Error, IfMissing, Options, Store};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -116,7 +116,7 @@ impl Db {
 
     pub fn store_with(&self, limits: Limits) -> Store {
         let options = Options {
-            may_create: true,
+            if_missing: IfMissing::Create,
             limits,
             ..Options::default()
         };

@@ -144,7 +144,8 @@ fn a_record_that_is_not_final_yields_to_one_that_followed_the_answer_for_longer(
 }
 
 fn the_first_record_with_an_id_wins_unless_it_is_abandoned(db: &Db) {
-    let (store, day) = (db.store(), 864e5);
+    let store = db.store();
+    let day = 864e5;
     let record =
         |id, outcome, time: f64| json!({"id": id, "outcome": outcome, "time": time, "total_ms": 1});
     let first = [
@@ -295,7 +296,8 @@ fn deleting_by_id_takes_the_whole_request_and_by_age_only_the_old(db: &Db) {
 }
 
 fn a_request_has_the_labels_and_the_time_of_the_records_that_are_there(db: &Db) {
-    let (store, midnight) = (db.store(), crate::traffic::START_MS);
+    let store = db.store();
+    let midnight = crate::traffic::START_MS;
     let server = |id, time: f64| json!({"id": id, "vantage": "server", "request_id": id, "time": time, "model": id, "outcome": "error"});
     let browser = |id, time: Option<f64>| json!({"id": format!("b{id}"), "request_id": id, "time": time, "total_ms": 5});
     insert(

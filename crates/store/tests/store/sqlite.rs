@@ -181,7 +181,8 @@ fn a_deletion_waits_for_a_long_read_lets_inserts_pass_and_leaves_no_bytes_behind
 
 #[test]
 fn a_backup_opens_whole_with_its_rows_and_replaces_nothing() {
-    let ((dir, store), records) = (fresh(), traffic(&mut Rng::with_seed(2), 1_500));
+    let (dir, store) = fresh();
+    let records = traffic(&mut Rng::with_seed(2), 1_500);
     let path = dir.path().join("it's a copy.db");
     store.insert(&records[..3_000]).unwrap();
     store.join_new().unwrap();

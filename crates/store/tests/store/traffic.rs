@@ -48,7 +48,8 @@ pub fn traffic(dice: &mut Rng, count: usize) -> Vec<Record> {
             0 => START_MS + (dice.choice(DAYS).unwrap() + dice.f64()) * 864e5,
             _ => time + 2000.0,
         };
-        let (id, ms) = (format!("q{number}"), 90.0 / (0.02 + dice.f64()));
+        let id = format!("q{number}");
+        let ms = 90.0 / (0.02 + dice.f64());
         let [model, release, tenant, plan] = [3, 2, 9, 2].map(|count| dice.u8(..count));
         let outcome = ["error", "aborted", "abandoned", "truncated"]
             .get(dice.usize(..30))

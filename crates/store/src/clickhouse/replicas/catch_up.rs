@@ -8,7 +8,7 @@ use super::replica::Replica;
 use super::status::{TableStatus, Task};
 use crate::clickhouse::connection::Connection;
 use crate::clickhouse::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind as Problem;
 
 const POLL_EVERY: Duration = Duration::from_millis(10);
 const TIMEOUT: Duration = Duration::from_secs(20);

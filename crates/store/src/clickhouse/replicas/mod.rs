@@ -26,7 +26,7 @@ use survey::Survey;
 
 use super::connection::Connection;
 use super::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind as Problem;
 
 /// Where a shard has several replicas, one that takes longer to tell its status counts as down.
 const STATUS_TIMEOUT: Duration = Duration::from_secs(5);

@@ -9,7 +9,7 @@ use super::status::TableStatus;
 use super::system_tables::read_status;
 use crate::clickhouse::connection::Connection;
 use crate::clickhouse::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind as Problem;
 
 /// A server that hangs, or that refuses its tables, is left alone for this long.
 const RETRY_AFTER: Duration = Duration::from_secs(15);

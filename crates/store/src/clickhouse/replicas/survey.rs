@@ -8,7 +8,7 @@ use super::status::TableStatus;
 use super::system_tables::has_plain_tables;
 use crate::clickhouse::connection::Connection;
 use crate::clickhouse::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind as Problem;
 
 pub struct Survey<'a> {
     connection: &'a Connection,

@@ -8,7 +8,7 @@ use super::status::{TableStatus, Task, TaskKind};
 use crate::clickhouse::connection::{Connection, short_cause};
 use crate::clickhouse::sql;
 use crate::clickhouse::tables::Table;
-use crate::error::Problem;
+use crate::error::ErrorKind as Problem;
 
 /// A row of `system.zookeeper`.
 struct Node {

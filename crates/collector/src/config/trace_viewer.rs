@@ -10,7 +10,7 @@ const IDS: [(&str, Field); 2] = [
     ("{request_id}", Field::RequestId),
 ];
 
-/// Some viewers search only within a period. It has this much room on each side, for clocks that differ.
+/// Some viewers search only within a period. That period gets this margin on each side, because clocks differ.
 const MARGIN_MS: f64 = 15.0 * 60_000.0;
 
 /// A URL with placeholders, such as `https://jaeger.example.com/trace/{trace_id}`.
@@ -31,7 +31,7 @@ impl TryFrom<String> for TraceViewer {
 }
 
 impl TraceViewer {
-    /// `None` if the request lacks something that the template asks for.
+    /// Returns `None` if the request lacks something that the template asks for.
     pub fn url_for(&self, request: &Request) -> Option<String> {
         let mut url = self.0.clone();
         for (name, field) in IDS {

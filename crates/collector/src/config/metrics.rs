@@ -8,10 +8,11 @@ use firstink_net::BaseUrl;
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-use crate::config::{duration, receiver_url};
+use super::values::{duration, receiver_url};
 use crate::meters::prometheus_name;
 
-/// Every series has the first two, and `requests_total` the third. The rest change with time or with each request.
+/// Every series has `vantage` and `hop` already, and `requests_total` has `outcome`. The rest change with time or
+/// with each request.
 const NOT_LABELS: [&str; 14] = [
     "vantage",
     "hop",
@@ -34,7 +35,7 @@ const NOT_LABELS: [&str; 14] = [
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Metrics {
-    /// Beside the vantage point.
+    /// The labels of each series, in addition to its vantage point.
     #[serde(deserialize_with = "labels")]
     pub labels: Vec<Dimension>,
     /// How many sets of their values are kept apart.

@@ -1,42 +1,69 @@
 //! The collector's settings. Their TOML is a stored format: a key may be added, and none may go.
 
+mod metrics;
+mod sign_on;
+mod trace_viewer;
+mod traces;
+mod values;
+
+use std::net::SocketAddr;
 use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use firstink_analysis::{Slos, parse_duration};
-use firstink_net::BaseUrl;
-use serde::{Deserialize, Deserializer};
-
-use crate::{Forwarding, Metrics, SignOn};
+use firstink_analysis::Slos;
+pub use metrics::Metrics;
+use serde::Deserialize;
+pub use sign_on::SignOn;
+pub use traces::Forwarding;
 
 const MIN_TOKEN_CHARS: usize = 16;
 
-/// `docs/operations.md` explains each.
+/// The kind of address that a collector listens on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Listening {
+    /// Only this machine can connect.
+    OnLoopback,
+    /// Other machines may be able to connect.
+    OnNetwork,
+}
+
+impl Listening {
+    /// Returns the kind of this address.
+    pub fn at(address: SocketAddr) -> Self {
+        if address.ip().is_loopback() {
+            Self::OnLoopback
+        } else {
+            Self::OnNetwork
+        }
+    }
+}
+
+/// The collector's settings. `docs/operations.md` explains each of them.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Config {
-    /// The address.
+    /// The address to listen on.
     pub listen: Option<String>,
     /// The database.
     pub db: Option<PathBuf>,
-    /// Whose pages may write.
+    /// The origins whose pages may write.
     pub origins: Vec<String>,
     /// The names under which the collector is reached.
     pub hosts: Vec<String>,
-    /// Each lets a person read.
+    /// The tokens that let a person read.
     pub read_tokens: Vec<String>,
-    /// Each lets a server write.
+    /// The tokens that let a server write.
     pub write_tokens: Vec<String>,
     /// The proxy whose signed-in people may read.
     pub sign_on: Option<SignOn>,
     /// How many proxies stand before the collector and add to `X-Forwarded-For`.
     pub proxies: usize,
-    /// Older records are deleted.
-    #[serde(deserialize_with = "age")]
+    /// The age at which records are deleted.
+    #[serde(deserialize_with = "values::optional_duration")]
     pub retention: Option<Duration>,
-    /// What is refused.
+    /// The limits on what senders may send.
     pub limits: Limits,
     /// What each surface promises.
     pub slo: Slos,
@@ -46,26 +73,26 @@ pub struct Config {
     pub traces: Forwarding,
 }
 
-/// Sizes count after decompression too.
+/// The limits on what senders may send. A size applies both before and after decompression.
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Of a page's body.
+    /// The largest body that a page may send.
     pub beacon_bytes: usize,
-    /// In a page's body.
+    /// The most records in a page's body.
     pub beacon_records: usize,
-    /// Of a server's body.
+    /// The largest body that a server may send.
     pub batch_bytes: usize,
-    /// In a server's body.
+    /// The most records in a server's body.
     pub batch_records: usize,
-    /// Distinct values of one label in an hour.
+    /// The most distinct values of one label in an hour.
     pub label_values: usize,
-    /// Records a second from one address's pages.
+    /// The most records a second from one address's pages.
     pub page_rate: Option<NonZeroU32>,
-    /// Records a second from one server's address.
+    /// The most records a second from one server's address.
     pub server_rate: Option<NonZeroU32>,
-    /// Of the bodies that wait to be stored, for pages and for servers each.
+    /// The most bytes that may wait to be stored. Pages and servers each have this much.
     pub backlog_bytes: usize,
 }
 
@@ -85,9 +112,9 @@ impl Default for Limits {
 }
 
 impl Config {
-    /// Names what makes these settings unsafe or useless.
-    pub fn check(&self, is_on_loopback: bool) -> Result<(), String> {
-        if self.is_public(is_on_loopback)
+    /// Fails with the reason if these settings are unsafe or cannot work.
+    pub fn check(&self, listening: Listening) -> Result<(), String> {
+        if self.is_public(listening)
             && (self.read_tokens.is_empty() || self.write_tokens.is_empty())
         {
             return Err("a collector that is not on loopback, or has `hosts`, needs a read token and a write token. Set \
@@ -144,26 +171,8 @@ impl Config {
         Ok(())
     }
 
-    /// One with `hosts` stands behind a proxy, which makes it public whatever it listens on.
-    pub(crate) fn is_public(&self, is_on_loopback: bool) -> bool {
-        !is_on_loopback || !self.hosts.is_empty()
+    /// A collector with `hosts` stands behind a proxy, which makes it public whatever it listens on.
+    pub(crate) fn is_public(&self, listening: Listening) -> bool {
+        listening == Listening::OnNetwork || !self.hosts.is_empty()
     }
-}
-
-fn age<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
-    duration(deserializer).map(Some)
-}
-
-/// Takes an OTLP receiver's URL with `path` too, as exporters' settings often have it.
-pub(crate) fn receiver_url<'de, D: Deserializer<'de>>(
-    deserializer: D,
-    path: &str,
-) -> Result<Option<BaseUrl>, D::Error> {
-    let text = String::deserialize(deserializer)?;
-    let url = text.trim_end_matches(path).parse();
-    url.map(Some).map_err(serde::de::Error::custom)
-}
-
-pub(crate) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
-    parse_duration(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use axum::extract::{RawQuery, State};
 use axum::routing::get;
 use axum::{Json, Router};
+use firstink_analysis::Table;
 use firstink_analysis::dashboard::{Question, ROUTES, Reply, RequestDetail, Shortlist, answer};
 use jiff::Timestamp;
 
-use crate::queries::{analyse, find_request};
-use crate::{Collector, Refusal, Shared};
+use super::queries::{analyse, find_request};
+use crate::error::ApiError;
+use crate::state::{Collector, Shared};
 
 pub fn router() -> Router<Arc<Collector>> {
     let mut router = Router::new()
@@ -27,12 +29,12 @@ async fn figures(
     route: &'static str,
     State(collector): Shared,
     parameters: RawQuery,
-) -> Result<Json<Reply>, Refusal> {
+) -> Result<Json<Reply>, ApiError> {
     let question = parse(&collector, parameters)?;
     analyse(collector, move |table| answer(route, &question, table)).await
 }
 
-async fn request(State(collector): Shared, parameters: RawQuery) -> Result<Json<Reply>, Refusal> {
+async fn request(State(collector): Shared, parameters: RawQuery) -> Result<Json<Reply>, ApiError> {
     let id = parse(&collector, parameters)?.request_id().to_owned();
     let request = find_request(collector.clone(), id).await?;
     let mut detail = RequestDetail::of(&request);
@@ -42,12 +44,10 @@ async fn request(State(collector): Shared, parameters: RawQuery) -> Result<Json<
     Ok(Json(Reply::of(Some(detail))))
 }
 
-async fn timings(State(collector): Shared, parameters: RawQuery) -> Result<Json<Reply>, Refusal> {
+async fn timings(State(collector): Shared, parameters: RawQuery) -> Result<Json<Reply>, ApiError> {
     let question = parse(&collector, parameters)?;
-    let choosing = analyse(collector.clone(), move |table| {
-        Shortlist::of(&question, table)
-    });
-    let Json(Shortlist { ids, mut timings }) = choosing.await?;
+    let choose = move |table: &dyn Table| Shortlist::of(&question, table);
+    let Json(Shortlist { ids, mut timings }) = analyse(collector.clone(), choose).await?;
     for (reason, id) in ids {
         timings.add(&find_request(collector.clone(), id).await?, Some(reason));
     }
@@ -58,8 +58,8 @@ async fn arrivals(State(collector): Shared) -> Json<Reply> {
     Json(Reply::of(Some(collector.arrivals.list())))
 }
 
-fn parse(collector: &Collector, RawQuery(parameters): RawQuery) -> Result<Question, Refusal> {
+fn parse(collector: &Collector, RawQuery(parameters): RawQuery) -> Result<Question, ApiError> {
     let parameters = parameters.unwrap_or_default();
     Question::parse(&parameters, Timestamp::now(), &collector.config.slo)
-        .map_err(Refusal::bad_request)
+        .map_err(ApiError::bad_request)
 }

@@ -1,4 +1,4 @@
-//! What the commands print with `--format json`, with their flags as parameters.
+//! The query routes. Each returns what its command prints with `--format json`, and takes that command's flags as parameters.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,19 +17,16 @@ use tokio::task::spawn_blocking;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Collector, Refusal, Shared};
+use crate::error::ApiError;
+use crate::state::{Collector, Shared};
 
-/// Queries that run at one time, and how long a further one waits for its turn.
-pub const AT_ONCE: usize = 2;
-const PATIENCE: Duration = Duration::from_secs(15);
-
-/// The groups of one query may take this much memory.
-pub const QUERY_BYTES: usize = 150_000_000;
+/// How long a query waits for a slot while others run.
+const SLOT_TIMEOUT: Duration = Duration::from_secs(15);
 
 pub async fn report(
     State(collector): Shared,
     RawQuery(text): RawQuery,
-) -> Result<Json<Vec<Row>>, Refusal> {
+) -> Result<Json<Vec<Row>>, ApiError> {
     let query = parse(&collector, pairs(text))?;
     analyse(collector, move |table| analysis::report(&query, table)).await
 }
@@ -37,7 +34,7 @@ pub async fn report(
 pub async fn patience(
     State(collector): Shared,
     RawQuery(text): RawQuery,
-) -> Result<Json<Vec<Patience>>, Refusal> {
+) -> Result<Json<Vec<Patience>>, ApiError> {
     let query = parse(&collector, pairs(text))?;
     analyse(collector, move |table| analysis::patience(&query, table)).await
 }
@@ -45,7 +42,7 @@ pub async fn patience(
 pub async fn slowest(
     State(collector): Shared,
     RawQuery(text): RawQuery,
-) -> Result<Json<Vec<Slow>>, Refusal> {
+) -> Result<Json<Vec<Slow>>, ApiError> {
     let query = parse(&collector, pairs(text))?;
     analyse(collector, move |table| analysis::slowest(&query, table)).await
 }
@@ -53,9 +50,9 @@ pub async fn slowest(
 pub async fn diagnosis(
     State(collector): Shared,
     RawQuery(text): RawQuery,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let mut pairs = pairs(text);
-    if let Some(id) = take(&mut pairs, "request").pop() {
+    if let Some(id) = take_values(&mut pairs, "request").pop() {
         return Ok(request(State(collector), Path(id)).await?.into_response());
     }
     let query = parse(&collector, pairs)?;
@@ -66,28 +63,10 @@ pub async fn diagnosis(
 pub async fn check(
     State(collector): Shared,
     RawQuery(text): RawQuery,
-) -> Result<Json<Vec<Checked>>, Refusal> {
+) -> Result<Json<Vec<Checked>>, ApiError> {
     let mut pairs = pairs(text);
-    let budgets: Result<Vec<Budget>, _> = take(&mut pairs, "budget")
-        .iter()
-        .map(|text| text.parse())
-        .collect();
-    let budgets =
-        Some(budgets.map_err(Refusal::bad_request)?).filter(|budgets| !budgets.is_empty());
-    let budgets = budgets.ok_or_else(|| {
-        Refusal::bad_request("give a budget, such as budget=first_paint_ms:p95<=800")
-    })?;
-    let min_n = take(&mut pairs, "min-n")
-        .pop()
-        .map(|text| text.parse())
-        .transpose();
-    let min_n = min_n.map_err(|_| Refusal::bad_request("min-n must be a whole number"))?;
-    let min_seen = take(&mut pairs, "min-seen").pop();
-    let min_seen = min_seen.as_deref().map(Minimum::parse_share).transpose();
-    let minimum = Minimum {
-        n: min_n,
-        seen: min_seen.map_err(Refusal::bad_request)?,
-    };
+    let budgets = take_budgets(&mut pairs)?;
+    let minimum = take_minimum(&mut pairs)?;
     let query = parse(&collector, pairs)?;
     analyse(collector, move |table| {
         let check = |budget: &Budget| budget.check(&query, table, minimum);
@@ -96,10 +75,38 @@ pub async fn check(
     .await
 }
 
+fn take_budgets(pairs: &mut Pairs) -> Result<Vec<Budget>, ApiError> {
+    let mut budgets = Vec::new();
+    for text in take_values(pairs, "budget") {
+        budgets.push(text.parse().map_err(ApiError::bad_request)?);
+    }
+    if budgets.is_empty() {
+        return Err(ApiError::bad_request(
+            "give a budget, such as budget=first_paint_ms:p95<=800",
+        ));
+    }
+    Ok(budgets)
+}
+
+fn take_minimum(pairs: &mut Pairs) -> Result<Minimum, ApiError> {
+    let mut minimum = Minimum {
+        n: None,
+        seen: None,
+    };
+    if let Some(text) = take_values(pairs, "min-n").pop() {
+        let not_whole = |_| ApiError::bad_request("min-n must be a whole number");
+        minimum.n = Some(text.parse().map_err(not_whole)?);
+    }
+    if let Some(text) = take_values(pairs, "min-seen").pop() {
+        minimum.seen = Some(Minimum::parse_share(&text).map_err(ApiError::bad_request)?);
+    }
+    Ok(minimum)
+}
+
 pub async fn slos(
     State(collector): Shared,
     RawQuery(text): RawQuery,
-) -> Result<Json<Vec<SloStanding>>, Refusal> {
+) -> Result<Json<Vec<SloStanding>>, ApiError> {
     let query = parse(&collector, pairs(text))?;
     analyse(collector, move |table| {
         analysis::slo_standings(&query, table)
@@ -110,7 +117,7 @@ pub async fn slos(
 pub async fn estimate(
     State(collector): Shared,
     RawQuery(text): RawQuery,
-) -> Result<Json<Estimates>, Refusal> {
+) -> Result<Json<Estimates>, ApiError> {
     let query = parse(&collector, pairs(text))?;
     analyse(collector, move |table| analysis::estimate(&query, table)).await
 }
@@ -118,16 +125,18 @@ pub async fn estimate(
 pub async fn request(
     State(collector): Shared,
     Path(id): Path<String>,
-) -> Result<Json<Waterfall>, Refusal> {
+) -> Result<Json<Waterfall>, ApiError> {
     Ok(Json(Waterfall::of(&find_request(collector, id).await?)))
 }
 
-pub async fn find_request(collector: Arc<Collector>, id: String) -> Result<Request, Refusal> {
+pub async fn find_request(collector: Arc<Collector>, id: String) -> Result<Request, ApiError> {
     let find = move |store: &Store, _| Ok(one_request(store.requests_around(&id)?, &id));
     match run(collector, find).await? {
         Ok(request) => Ok(request),
-        Err(error @ NotOne::Unknown) => Err(Refusal(StatusCode::NOT_FOUND, error.to_string())),
-        Err(error) => Err(Refusal(StatusCode::CONFLICT, error.to_string())),
+        Err(error @ NotOne::Unknown) => {
+            Err(ApiError::new(StatusCode::NOT_FOUND, error.to_string()))
+        }
+        Err(error) => Err(ApiError::new(StatusCode::CONFLICT, error.to_string())),
     }
 }
 
@@ -140,16 +149,16 @@ pub fn pairs(text: Option<String>) -> Pairs {
 }
 
 /// Takes out the values of a parameter that only one route has.
-fn take(pairs: &mut Pairs, name: &str) -> Vec<String> {
+fn take_values(pairs: &mut Pairs, name: &str) -> Vec<String> {
     pairs
         .extract_if(.., |(other, _)| other.replace('_', "-") == name)
         .map(|(_, value)| value)
         .collect()
 }
 
-pub fn parse(collector: &Collector, pairs: Pairs) -> Result<Query, Refusal> {
+pub fn parse(collector: &Collector, pairs: Pairs) -> Result<Query, ApiError> {
     Ok(Query::parse(pairs, Timestamp::now())
-        .map_err(Refusal::bad_request)?
+        .map_err(ApiError::bad_request)?
         .with_slos(&collector.config.slo))
 }
 
@@ -157,7 +166,7 @@ pub fn parse(collector: &Collector, pairs: Pairs) -> Result<Query, Refusal> {
 pub async fn analyse<T: Send + 'static>(
     collector: Arc<Collector>,
     analysis: impl FnOnce(&dyn Table) -> Result<T, QueryError> + Send + 'static,
-) -> Result<Json<T>, Refusal> {
+) -> Result<Json<T>, ApiError> {
     let work = |store: &Store, cancel| analysis(&*store.table_until(cancel)?);
     Ok(Json(run(collector, work).await?))
 }
@@ -166,10 +175,10 @@ pub async fn analyse<T: Send + 'static>(
 pub async fn run<T: Send + 'static>(
     collector: Arc<Collector>,
     work: impl FnOnce(&Store, CancellationToken) -> Result<T, QueryError> + Send + 'static,
-) -> Result<T, Refusal> {
+) -> Result<T, ApiError> {
     let _timer = collector.health.query_seconds.start_timer();
-    let slot = timeout(PATIENCE, collector.query_slots.clone().acquire_owned()).await;
-    let slot = slot.map_err(|_| Refusal::overloaded("other queries are still running"))?;
+    let slot = timeout(SLOT_TIMEOUT, collector.query_slots.clone().acquire_owned()).await;
+    let slot = slot.map_err(|_| ApiError::overloaded("other queries are still running"))?;
     let cancel = CancellationToken::new();
     // The server drops this future when the connection closes.
     let _cancel_on_drop = cancel.clone().drop_guard();
@@ -178,5 +187,5 @@ pub async fn run<T: Send + 'static>(
         let _slot = slot;
         work(&collector.store, cancel)
     });
-    Ok(result.await.map_err(Refusal::unavailable)??)
+    Ok(result.await.map_err(ApiError::unavailable)??)
 }

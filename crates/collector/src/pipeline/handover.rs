@@ -10,15 +10,15 @@ use firstink_store::Store;
 use tokio::task::spawn_blocking;
 use tokio::time::sleep;
 
-use super::waiting::Held;
-use crate::Collector;
-use crate::metrics::now_ms;
+use crate::clock::now_ms;
+use crate::otlp::waiting::TraceSpans;
+use crate::state::Collector;
 
 /// The `upstream_id` of such records, by which the store finds them.
 const MARK: &str = "firstink-waiting-spans";
 
-/// In a rolling restart, the next collector is running before this one stops.
-const LOOK_EVERY: Duration = Duration::from_secs(30);
+/// The store is checked again and again, because in a rolling restart the next collector starts before this one stops.
+const POLL_INTERVAL: Duration = Duration::from_secs(30);
 
 pub async fn hand_over(collector: &Collector) {
     let traces = collector.traces.waiting().take_all();
@@ -26,10 +26,10 @@ pub async fn hand_over(collector: &Collector) {
     let _ = collector.writer.insert(marked_records(&traces)).await;
 }
 
-fn marked_records(traces: &HashMap<String, Held>) -> Vec<Record> {
+fn marked_records(traces: &HashMap<String, TraceSpans>) -> Vec<Record> {
     let mut records: Vec<_> = traces
         .iter()
-        .flat_map(|(trace, held)| held.records(trace, now_ms()))
+        .flat_map(|(trace, spans)| spans.records(trace, now_ms()))
         .collect();
     for record in &mut records {
         // Under their usual ids, they could be taken for the copies that are kept for good.
@@ -48,29 +48,29 @@ pub async fn keep_taking_over(collector: Arc<Collector>) {
             Ok(Err(error)) => tracing::error!(%error, "cannot take over waiting spans"),
             Err(_) => return,
         }
-        sleep(LOOK_EVERY).await;
+        sleep(POLL_INTERVAL).await;
     }
 }
 
 fn take_over(collector: &Collector) -> Result<(), firstink_store::Error> {
     loop {
-        let records = left_in(&collector.store)?;
+        let records = handed_over(&collector.store)?;
         if records.is_empty() {
             return Ok(());
         }
         let ids: Vec<_> = records.iter().filter_map(|it| it.text(Field::Id)).collect();
-        // They go first, or else they would count as a record of their own trace.
+        // The records are deleted first, or else each would count as a record of its own trace.
         collector.store.delete_records(&ids)?;
         let mut waiting = collector.traces.waiting();
         for record in &records {
             let trace = record.text(Field::TraceId).unwrap_or_default();
-            waiting.hold(trace, Held::from_record(record), now_ms());
+            waiting.hold(trace, TraceSpans::from_record(record), now_ms());
         }
         waiting.make_room();
     }
 }
 
-fn left_in(store: &Store) -> Result<Vec<Record>, firstink_store::Error> {
+fn handed_over(store: &Store) -> Result<Vec<Record>, firstink_store::Error> {
     let mut records = store.find(&[MARK])?;
     records.retain(|record| record.text(Field::UpstreamId) == Some(MARK));
     Ok(records)

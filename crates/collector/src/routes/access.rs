@@ -9,7 +9,8 @@ use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use sha2::{Digest, Sha256};
 
-use crate::{Refusal, Shared};
+use crate::error::ApiError;
+use crate::state::{Collector, Shared};
 
 pub const UNLISTED_ORIGIN: &str = "this page's Origin is not one of the collector's `origins`";
 
@@ -18,23 +19,24 @@ pub async fn host(
     State(collector): Shared,
     request: Request,
     next: Next,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let hosts = &collector.config.hosts;
     let is_listed = |value: &HeaderValue| {
         hosts
             .iter()
-            .any(|host| name_in(host.as_bytes()) == name_in(value.as_bytes()))
+            .any(|host| host_name(host.as_bytes()) == host_name(value.as_bytes()))
     };
-    // Without a list, a public collector answers to any name. Its tokens protect it.
-    // And Prometheus asks each collector by its address.
-    let takes_any = collector.is_public && (hosts.is_empty() || request.uri().path() == "/metrics");
+    // A public collector without `hosts` answers to any name, since its tokens protect it.
+    // `/metrics` always does, because Prometheus asks each collector by its address.
+    let accepts_any_host =
+        collector.is_public && (hosts.is_empty() || request.uri().path() == "/metrics");
     // HTTP/2 has the name in the URI.
     let in_uri = request
         .uri()
         .authority()
         .and_then(|it| HeaderValue::try_from(it.as_str()).ok());
     let name = request.headers().get(header::HOST).or(in_uri.as_ref());
-    if takes_any || name.is_none_or(|value| is_loopback(value) || is_listed(value)) {
+    if accepts_any_host || name.is_none_or(|value| is_loopback(value) || is_listed(value)) {
         return Ok(next.run(request).await);
     }
     Err(forbidden(
@@ -42,48 +44,49 @@ pub async fn host(
     ))
 }
 
-/// A page proves nothing but its origin. An edge that relays a beacon has a write token instead.
+/// Guards the routes of pages. A page is known only by its origin. An edge that relays a beacon has a write token instead.
 pub async fn pages(
     State(collector): Shared,
     request: Request,
     next: Next,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let config = &collector.config;
     let origin = request.headers().get(header::ORIGIN).cloned();
     match &origin {
-        Some(origin) if !collector.is_public && is_loopback(origin) => {}
-        Some(origin)
-            if config
-                .origins
-                .iter()
-                .any(|pattern| is_origin(pattern, origin)) => {}
+        Some(origin) if accepts_origin(&collector, origin) => {}
         Some(origin) => {
-            // The page may read this refusal, so that the kit stops trying and can say why.
-            let shared = [(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone())];
-            let refusal = forbidden(UNLISTED_ORIGIN);
-            return Ok((shared, refusal).into_response());
+            // The page may read this error, so that the kit stops trying and can say why.
+            let cors = [(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin.clone())];
+            return Ok((cors, forbidden(UNLISTED_ORIGIN)).into_response());
         }
-        None => require(&config.write_tokens, request.headers(), "write")?,
+        None => require_token(&config.write_tokens, request.headers(), "write")?,
     }
     let mut response = next.run(request).await;
-    response
-        .headers_mut()
-        .extend(origin.map(|origin| (header::ACCESS_CONTROL_ALLOW_ORIGIN, origin)));
-    response
-        .headers_mut()
-        .append(header::VARY, HeaderValue::from_static("origin"));
+    let headers = response.headers_mut();
+    if let Some(origin) = origin {
+        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+    }
+    headers.append(header::VARY, HeaderValue::from_static("origin"));
     Ok(response)
 }
 
+fn accepts_origin(collector: &Collector, origin: &HeaderValue) -> bool {
+    let patterns = &collector.config.origins;
+    let is_listed = patterns
+        .iter()
+        .any(|pattern| matches_origin(pattern, origin));
+    is_listed || (!collector.is_public && is_loopback(origin))
+}
+
 /// The collector's own pages may vote, whatever its `origins`, and so may the pages that are listed there.
-pub async fn voters(collector: Shared, request: Request, next: Next) -> Result<Response, Refusal> {
+pub async fn voters(collector: Shared, request: Request, next: Next) -> Result<Response, ApiError> {
     if is_from_own_page(request.headers()) {
         return Ok(next.run(request).await);
     }
     pages(collector, request, next).await
 }
 
-/// A proxy may change `Host`, and a browser sends `Sec-Fetch-Site` only over HTTPS or to loopback.
+/// Both headers are needed: a proxy may change `Host`, and a browser sends `Sec-Fetch-Site` only over HTTPS or to loopback.
 fn is_from_own_page(headers: &HeaderMap) -> bool {
     let text = |name: &str| headers.get(name)?.to_str().ok();
     let origin = text("origin").and_then(|origin| origin.split_once("://"));
@@ -100,33 +103,33 @@ pub async fn preflight() -> impl IntoResponse {
     (StatusCode::NO_CONTENT, headers)
 }
 
-/// A browser puts an `Origin` on every POST, so no page can pose as a server.
+/// Guards the routes of servers. A browser puts an `Origin` on every POST, so no page can pose as a server.
 pub async fn servers(
     State(collector): Shared,
     request: Request,
     next: Next,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     if request.headers().contains_key(header::ORIGIN) {
         return Err(forbidden(
             "a request with an Origin is a page's, and pages may only write to /v1/beacon",
         ));
     }
-    require(&collector.config.write_tokens, request.headers(), "write")?;
+    require_token(&collector.config.write_tokens, request.headers(), "write")?;
     Ok(next.run(request).await)
 }
 
-/// No reply is shared with another origin.
+/// Guards the routes that read. Their replies have no CORS header, so no page of another origin can read them.
 pub async fn people(
     State(collector): Shared,
     request: Request,
     next: Next,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let mut response = if collector.config.read_tokens.is_empty() {
         loopback_pages(request, next).await?
     } else {
         let sign_on = collector.config.sign_on.as_ref();
         if !sign_on.is_some_and(|proxy| proxy.vouches_for(&request)) {
-            require(&collector.config.read_tokens, request.headers(), "read")?;
+            require_token(&collector.config.read_tokens, request.headers(), "read")?;
         }
         next.run(request).await
     };
@@ -136,7 +139,7 @@ pub async fn people(
     Ok(response)
 }
 
-pub async fn loopback_pages(request: Request, next: Next) -> Result<Response, Refusal> {
+pub async fn loopback_pages(request: Request, next: Next) -> Result<Response, ApiError> {
     if request
         .headers()
         .get(header::ORIGIN)
@@ -149,37 +152,37 @@ pub async fn loopback_pages(request: Request, next: Next) -> Result<Response, Re
     ))
 }
 
-/// With no tokens set, which only a private collector allows, none is needed.
-fn require(tokens: &[String], headers: &HeaderMap, right: &str) -> Result<(), Refusal> {
-    let given = headers
-        .get(header::AUTHORIZATION)
-        .and_then(|value| value.to_str().ok()?.split_once(' '));
-    let given = given
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map(|(_, token)| token.trim());
-    // Comparing hashes takes a time that says nothing of the token.
-    if tokens.is_empty()
-        || given
-            .map(Sha256::digest)
-            .is_some_and(|given| tokens.iter().any(|token| Sha256::digest(token) == given))
-    {
+/// Accepts any request if `tokens` is empty, which only a private collector allows.
+fn require_token(tokens: &[String], headers: &HeaderMap, right: &str) -> Result<(), ApiError> {
+    if tokens.is_empty() {
         return Ok(());
     }
-    Err(Refusal(
+    if let Some(given) = bearer_token(headers) {
+        // Hashes are compared, so that the time this takes says nothing about the token.
+        let given = Sha256::digest(given);
+        if tokens.iter().any(|token| Sha256::digest(token) == given) {
+            return Ok(());
+        }
+    }
+    Err(ApiError::new(
         StatusCode::UNAUTHORIZED,
         format!("this needs a {right} token, as `Authorization: Bearer TOKEN`"),
     ))
 }
 
-fn forbidden(cause: &str) -> Refusal {
-    Refusal(StatusCode::FORBIDDEN, cause.into())
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let value = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
+    let (scheme, token) = value.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }
 
-fn is_origin(pattern: &str, origin: &HeaderValue) -> bool {
-    let (pattern, origin) = (
-        pattern.trim_end_matches('/').to_ascii_lowercase(),
-        origin.to_str().unwrap_or_default(),
-    );
+fn forbidden(cause: &str) -> ApiError {
+    ApiError::new(StatusCode::FORBIDDEN, cause.into())
+}
+
+fn matches_origin(pattern: &str, origin: &HeaderValue) -> bool {
+    let pattern = pattern.trim_end_matches('/').to_ascii_lowercase();
+    let origin = origin.to_str().unwrap_or_default();
     match pattern.split_once("//*.") {
         Some((scheme, domain)) => {
             origin.starts_with(&format!("{scheme}//")) && origin.ends_with(&format!(".{domain}"))
@@ -188,18 +191,14 @@ fn is_origin(pattern: &str, origin: &HeaderValue) -> bool {
     }
 }
 
-fn name_in(url: &[u8]) -> Option<String> {
-    Some(
-        Uri::try_from(url)
-            .ok()?
-            .host()?
-            .trim_matches(['[', ']'])
-            .to_ascii_lowercase(),
-    )
+/// Returns the host of a URL or of a `Host` header, in lower case and without its port.
+fn host_name(url: &[u8]) -> Option<String> {
+    let uri = Uri::try_from(url).ok()?;
+    Some(uri.host()?.trim_matches(['[', ']']).to_ascii_lowercase())
 }
 
 fn is_loopback(value: &HeaderValue) -> bool {
-    let name = name_in(value.as_bytes()).unwrap_or_default();
+    let name = host_name(value.as_bytes()).unwrap_or_default();
     name == "localhost"
         || name.ends_with(".localhost")
         || name.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())

@@ -1,0 +1,28 @@
+//! Tells who has sent a request.
+
+use std::net::IpAddr;
+
+use axum::extract::Request;
+use firstink_net::Peer;
+
+/// Returns the address that a request's rate counts against. It is kept only in memory, and only for seconds.
+pub fn sender_address(request: &Request, proxies: usize) -> Option<IpAddr> {
+    let peer = request.extensions().get().map(|peer: &Peer| peer.0);
+    Some(match forwarded_for(request, proxies).or(peer)? {
+        // One household has a whole /64, so the lower half of the address is cleared.
+        IpAddr::V6(address) => IpAddr::V6((address.to_bits() >> 64 << 64).into()),
+        address => address,
+    })
+}
+
+/// Each proxy appends an address to `X-Forwarded-For`, so only the last `proxies` of them can be trusted.
+/// The earliest of those is the sender's.
+fn forwarded_for(request: &Request, proxies: usize) -> Option<IpAddr> {
+    let lines = request
+        .headers()
+        .get_all("x-forwarded-for")
+        .iter()
+        .filter_map(|line| line.to_str().ok());
+    let trusted = lines.flat_map(|line| line.split(',')).rev().take(proxies);
+    trusted.last()?.trim().parse().ok()
+}
