@@ -41,7 +41,7 @@ impl Service {
         let collector = Arc::new(Collector {
             writer: ingest::Writer::start(store.clone(), observers),
             counts,
-            pages: ingest::Intake::for_pages(&config, is_public),
+            pages: ingest::Intake::for_pages(&config, listening),
             servers: ingest::Intake::for_servers(&config),
             traces: Default::default(),
             arrivals: Default::default(),

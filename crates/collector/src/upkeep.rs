@@ -1,4 +1,4 @@
-//! What is done to the store in the background.
+//! Joins new records and deletes old ones, in the background.
 
 use std::sync::Arc;
 use std::thread;

@@ -90,7 +90,8 @@ impl Store {
         self.with_name(self.engine.delete(Deletion::Ids(ids)))
     }
 
-    /// Runs a deletion, then joins and scrubs. Even with nothing to delete, that finishes what an earlier deletion may have left undone.
+    /// Runs a deletion, then joins and scrubs. Even with nothing to delete, that finishes what an
+    /// earlier deletion may have left undone.
     fn delete(&self, work: impl FnOnce() -> Result<usize, ErrorKind>) -> Result<usize, Error> {
         let count = self.with_name(work())?;
         self.join_new()?;

@@ -119,8 +119,8 @@ pub struct Tuning {
 pub enum FindBy {
     /// By the record's own id.
     Id,
-    /// By its own id or a key that it is joined on. At most [`MAX_RECORDS_PER_KEY`](firstink_analysis::MAX_RECORDS_PER_KEY)
-    /// are found for each text.
+    /// By its own id or a key that it is joined on. At most
+    /// [`MAX_RECORDS_PER_KEY`](firstink_analysis::MAX_RECORDS_PER_KEY) are found for each text.
     AnyId,
 }
 

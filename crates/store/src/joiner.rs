@@ -107,7 +107,8 @@ impl<Location: Copy + Ord + Hash> Neighbourhood<Location> {
         let mut search = Search::around(new);
         let mut keys = search.new_keys(0, gone);
         let mut fringe_start = 0;
-        // The search goes twice as far as the longest chain, so each record within one chain's length has its whole request.
+        // The search goes twice as far as the longest chain, so each record within one chain's length
+        // has its whole request.
         for link in 0..2 * MAX_LINKS {
             let known = search.records.len();
             if link <= MAX_LINKS {

@@ -10,7 +10,8 @@ use tokio::time::{Instant, timeout};
 /// How long a write that worked counts as the answer.
 const SUCCESS_TTL: Duration = Duration::from_secs(1);
 
-/// A failure counts for longer. A trial is a smaller write than a batch, so it must not clear a batch's failure at once.
+/// A failure counts for longer. A trial is a smaller write than a batch, so it must not clear a batch's
+/// failure at once.
 const FAILURE_TTL: Duration = Duration::from_secs(5);
 
 /// A store that takes longer over a trial write counts as down.

@@ -12,7 +12,7 @@ use super::backlog::{Backlog, Reservation};
 use super::labels::Labels;
 use super::limit::Limit;
 use super::rate_limit::RateLimit;
-use crate::config::Config;
+use crate::config::{Config, Listening};
 use crate::error::ApiError;
 
 /// The default of `limits.page_rate` for a public collector. It is high because many people can share one address.
@@ -34,9 +34,12 @@ pub struct Intake {
 }
 
 impl Intake {
-    pub fn for_pages(config: &Config, is_public: bool) -> Self {
+    pub fn for_pages(config: &Config, listening: Listening) -> Self {
         let limits = &config.limits;
-        let rate = limits.page_rate.or(is_public.then_some(PUBLIC_PAGE_RATE));
+        let mut rate = limits.page_rate;
+        if rate.is_none() && config.is_public(listening) {
+            rate = Some(PUBLIC_PAGE_RATE);
+        }
         Self::new(
             config,
             Limit::new("beacon_bytes", limits.beacon_bytes),

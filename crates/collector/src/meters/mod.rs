@@ -201,7 +201,8 @@ impl Meters {
                 .retain(|_, (series, _)| now_ms - series.last_seen_ms < RECENT_MS);
         }
         let mut key = key_or_other(&self.series, key, self.max_label_sets);
-        // A surface with an SLO keeps its name even then. The settings name those surfaces, so they take little room.
+        // A surface with an SLO keeps its name even among the others. The settings name those surfaces,
+        // so they take little room.
         if let Some(surface) = request.label(Field::Surface)
             && self.slos.contains_key(surface)
             && let Some(index) = self.surface_index()

@@ -1,4 +1,5 @@
-//! Prometheus's rules for the SLOs, for the drift of predictions and for firstink's own health, on the series of `/metrics`.
+//! Prometheus's rules for the SLOs, for the drift of predictions and for firstink's own health, on the
+//! series of `/metrics`.
 
 use firstink_analysis::{
     CLOSE_TO_PREDICTION, MIN_N_FOR_ESTIMATE, MIN_RECORDS_FOR_ALERT, Slo, Slos, rounded,

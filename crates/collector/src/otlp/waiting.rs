@@ -24,9 +24,10 @@ const REMEMBERED_TRACES: usize = 50_000;
 #[derive(Default)]
 pub struct Waiting {
     traces: HashMap<String, TraceSpans>,
-    /// For each of the ages, the traces that have not reached it, each with the time at which it came.
+    /// One queue for each of those ages. It holds the traces that will reach that age next, with their
+    /// times of arrival.
     queues: [VecDeque<(f64, String)>; LOOKUP_AGES_MS.len()],
-    count: usize,
+    span_count: usize,
     /// The latest traces that have a record, each with how many spans it has had.
     with_record: HashMap<String, usize>,
     /// What `with_record` held when it was last full.
@@ -57,7 +58,7 @@ impl Waiting {
             };
             if released_count + held.spans.len() < limit {
                 held.spans.push(span);
-                self.count += 1;
+                self.span_count += 1;
             } else {
                 self.dropped += 1;
             }
@@ -95,7 +96,8 @@ impl Waiting {
 
     /// Drops the oldest traces while there are too many spans.
     pub fn make_room(&mut self) {
-        while self.count > MAX_WAITING_SPANS
+        // The last queue has the oldest traces.
+        while self.span_count > MAX_WAITING_SPANS
             && let Some((_, trace)) = self.queues.iter_mut().rev().find_map(VecDeque::pop_front)
         {
             self.dropped += self.take(&trace).map_or(0, |held| held.spans.len() as u64);
@@ -122,12 +124,12 @@ impl Waiting {
 
     pub fn take(&mut self, trace: &str) -> Option<TraceSpans> {
         let held = self.traces.remove(trace)?;
-        self.count -= held.spans.len();
+        self.span_count -= held.spans.len();
         Some(held)
     }
 
     pub fn take_all(&mut self) -> HashMap<String, TraceSpans> {
-        self.count = 0;
+        self.span_count = 0;
         mem::take(&mut self.traces)
     }
 }

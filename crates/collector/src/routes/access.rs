@@ -27,7 +27,7 @@ pub async fn host(
             .any(|host| host_name(host.as_bytes()) == host_name(value.as_bytes()))
     };
     // A public collector without `hosts` answers to any name, since its tokens protect it.
-    // `/metrics` always does, because Prometheus asks each collector by its address.
+    // With `hosts` it still does for `/metrics`, because Prometheus asks each collector by its address.
     let accepts_any_host =
         collector.is_public && (hosts.is_empty() || request.uri().path() == "/metrics");
     // HTTP/2 has the name in the URI.
@@ -44,7 +44,8 @@ pub async fn host(
     ))
 }
 
-/// Guards the routes of pages. A page is known only by its origin. An edge that relays a beacon has a write token instead.
+/// Guards the routes of pages. A page is known only by its origin. An edge that relays a beacon has a
+/// write token instead.
 pub async fn pages(
     State(collector): Shared,
     request: Request,
@@ -86,7 +87,8 @@ pub async fn voters(collector: Shared, request: Request, next: Next) -> Result<R
     pages(collector, request, next).await
 }
 
-/// Both headers are needed: a proxy may change `Host`, and a browser sends `Sec-Fetch-Site` only over HTTPS or to loopback.
+/// Either of two headers may show this, because a proxy may change `Host`, and a browser sends
+/// `Sec-Fetch-Site` only over HTTPS or to loopback.
 fn is_from_own_page(headers: &HeaderMap) -> bool {
     let text = |name: &str| headers.get(name)?.to_str().ok();
     let origin = text("origin").and_then(|origin| origin.split_once("://"));

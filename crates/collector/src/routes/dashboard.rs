@@ -1,4 +1,5 @@
-//! The routes under `/app` from which the dashboard's pages get their figures. They are no part of the public interface.
+//! The routes under `/app` from which the dashboard's pages get their figures. They are no part of the
+//! public interface.
 
 use std::sync::Arc;
 

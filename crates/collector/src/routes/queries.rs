@@ -1,4 +1,5 @@
-//! The query routes. Each returns what its command prints with `--format json`, and takes that command's flags as parameters.
+//! The query routes. Each returns what its command prints with `--format json`, and takes that
+//! command's flags as parameters.
 
 use std::sync::Arc;
 use std::time::Duration;

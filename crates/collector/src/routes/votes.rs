@@ -1,4 +1,5 @@
-//! `/app/votes`: the lab's voters send their votes, and whoever may read gets them. It is no part of the public interface.
+//! `/app/votes`: the lab's voters send their votes, and whoever may read gets them. It is no part of
+//! the public interface.
 
 use axum::Json;
 use axum::extract::{Request, State};

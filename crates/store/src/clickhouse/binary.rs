@@ -1,4 +1,5 @@
-//! ClickHouse's RowBinary format. Text needs no escapes in it, and no number is parsed, which ClickHouse does inexactly.
+//! ClickHouse's RowBinary format. Text needs no escapes in it, and numbers stay exact, which they would
+//! not if ClickHouse parsed them.
 
 use crate::error::ErrorKind;
 

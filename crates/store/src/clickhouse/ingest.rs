@@ -4,7 +4,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use firstink_analysis::{Finality, REPLACEMENT_FIELDS, replaces};
 use firstink_core::{Field, Record};
-
 use rustc_hash::FxHashMap;
 
 use super::batch::Batch;
@@ -38,10 +37,12 @@ impl Ingest {
             self.join_own(shards)?;
         }
         let are_new = are_new(shards, records)?;
-        let new = records.iter().zip(&are_new).filter(|(_, is_new)| **is_new);
-        let new: Vec<_> = new
-            .map(|(&record, _)| (Location::of(record, shards), record))
-            .collect();
+        let mut new = Vec::new();
+        for (&record, &is_new) in records.iter().zip(&are_new) {
+            if is_new {
+                new.push((Location::of(record, shards), record));
+            }
+        }
         if !new.is_empty() {
             let id_hashes: Vec<_> = new.iter().map(|(location, _)| location.id_hash).collect();
             let batch = Batch::announce(shards, &id_hashes)?;
@@ -49,7 +50,7 @@ impl Ingest {
             lock(&self.unjoined).push(batch);
         }
         if are_new.contains(&false) {
-            // Whoever stored those may not have got them to the replicas yet.
+            // The process that stored the duplicates first may not have got them to the replicas yet.
             shards.await_copies(Table::Records)?;
         }
         Ok(are_new)
@@ -136,8 +137,8 @@ fn write(shards: &Shards, records: &[(Location, &Record)]) -> Result<(), ErrorKi
 }
 
 /// Two collectors may both take one id for new. The row with the highest version is kept, so
-/// versions put records in the order of [`replaces`]. The top three bits rank the record's finality. Below
-/// them, a record that was followed for longer wins, or among final records the one that was stored first.
+/// versions put records in the order of [`replaces`]. Each finality has a range of its own. Within its range,
+/// the record that was followed for longer wins, or among final records the one that was stored first.
 fn version(stored_at_us: u64, record: &Record) -> u64 {
     let followed_us = (record.number(Field::TotalMs).unwrap_or(0.0) * 1000.0) as u64;
     let followed_us = followed_us.min(1 << 59);

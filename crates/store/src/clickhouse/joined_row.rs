@@ -31,10 +31,10 @@ impl JoinedWriter {
     }
 
     /// With `None`, this writes a void row: a tombstone that only hides the other rows in its location.
-    pub fn write(&self, location: Location, own: Option<JoinedRow>) -> Writer {
-        let mut row = location.versioned_row(self.version, own.is_none());
-        row.nullable_f64(own.and_then(|own| own.start_ms));
-        let cells = own.map(|own| own.cells);
+    pub fn write(&self, location: Location, joined: Option<JoinedRow>) -> Writer {
+        let mut row = location.versioned_row(self.version, joined);
+        row.nullable_f64(joined.and_then(|joined| joined.start_ms));
+        let cells = joined.map(|joined| joined.cells);
         let tag_names = cells.map_or_else(Vec::new, |it| it.names(List::Tags));
         let tag_value = |index| cells?.str(&Column::Item(List::Tags, index));
         let tag_values: Vec<_> = (0..tag_names.len()).filter_map(tag_value).collect();

@@ -19,7 +19,6 @@ use crate::joiner::{Holders, JOINED_FIELDS, Key, Lookup};
 pub const MAX_HASHES_PER_QUERY: usize = 200_000;
 
 /// What some locations hold.
-#[derive(Default)]
 pub struct Found {
     /// One record for each id.
     pub records: Vec<(Location, Record)>,
@@ -59,7 +58,7 @@ pub fn by_any_ids(shards: &Shards, texts: &[&str]) -> Result<Vec<Record>, ErrorK
 impl Lookup for Shards {
     type Location = Location;
 
-    /// The table does not say when a key became crowded. A key with up to twice the limit may only just have,
+    /// The table does not say when a key became crowded. A key with up to twice the limit may have become so just now,
     /// so its records are still listed.
     fn holders(&self, keys: &[Key]) -> Result<Vec<Holders<Location>>, ErrorKind> {
         let limit = 2 * MAX_RECORDS_PER_KEY;

@@ -64,7 +64,8 @@ pub fn mutate(shards: &Shards, table: Table, condition: &str) -> Result<(), Erro
             .is_empty()
         {
             if Instant::now() > deadline {
-                return Err(ErrorKind::Shards("a deletion has not ended in an hour; see system.mutations, and then run it again".into()));
+                let cause = "a deletion has not ended in an hour; see system.mutations, and then run it again";
+                return Err(ErrorKind::Shards(cause.into()));
             }
             sleep(POLL_INTERVAL);
         }

@@ -26,7 +26,8 @@ pub struct Location {
 }
 
 impl Location {
-    /// Returns the location for a new record. Where a stored one lies has to be looked up, since shards may have been added.
+    /// Returns the location for a new record. Where a stored one lies has to be looked up, since shards
+    /// may have been added.
     pub fn of(record: &Record, shards: &Shards) -> Self {
         let id_hash = hash(id_of(record));
         Self {
@@ -53,8 +54,9 @@ impl Location {
         row
     }
 
-    /// The start of such a row in a table that keeps the latest version of each row.
-    pub fn versioned_row(self, version: u64, is_void: bool) -> Writer {
+    /// The start of such a row in a table that keeps the latest version of each row. A row without contents is void.
+    pub fn versioned_row<T>(self, version: u64, contents: Option<T>) -> Writer {
+        let is_void = contents.is_none();
         let mut row = self.row();
         row.put(version.to_le_bytes()).put([is_void.into()]);
         row
@@ -71,7 +73,7 @@ pub fn hash(text: &str) -> u64 {
 
 /// A row of `records`. Without a record it is void: a tombstone that only hides the other rows in its location.
 pub fn of_record(location: Location, version: u64, record: Option<&Record>) -> Writer {
-    let mut row = location.versioned_row(version, record.is_none());
+    let mut row = location.versioned_row(version, record);
     row.nullable_f64(record.and_then(start_ms));
     for &field in Field::ALL {
         match record.and_then(|record| record.get(field)) {
@@ -106,15 +108,12 @@ pub fn insert(
     table: Table,
     rows: impl IntoIterator<Item = (Location, Writer)>,
 ) -> Result<(), ErrorKind> {
+    // Each shard gets one statement for each range of days.
     let mut bodies = BTreeMap::<_, Vec<u8>>::new();
     for (location, row) in rows {
-        bodies
-            .entry((
-                location.start_s / DAY_S / MAX_DAYS_PER_INSERT,
-                location.shard,
-            ))
-            .or_default()
-            .extend(row.0);
+        let day_range = location.start_s / DAY_S / MAX_DAYS_PER_INSERT;
+        let body = bodies.entry((day_range, location.shard)).or_default();
+        body.extend(row.0);
     }
     let columns = sql::list(
         table

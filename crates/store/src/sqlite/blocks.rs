@@ -39,13 +39,21 @@ impl BlockId {
 pub struct EncodedBlock {
     id: BlockId,
     row_count: usize,
-    columns: Vec<(String, Bounds, Vec<u8>)>,
+    columns: Vec<EncodedColumn>,
+}
+
+struct EncodedColumn {
+    name: String,
+    bounds: Bounds,
+    data: Vec<u8>,
 }
 
 impl EncodedBlock {
     pub fn new(id: BlockId, block: &Block) -> Self {
-        let encoded = |(column, values): (&Column, &Values)| {
-            (column.to_string(), values.bounds(), encode(values))
+        let encoded = |(column, values): (&Column, &Values)| EncodedColumn {
+            name: column.to_string(),
+            bounds: values.bounds(),
+            data: encode(values),
         };
         Self {
             id,
@@ -67,7 +75,7 @@ impl EncodedBlock {
             [id, self.row_count as i64],
         )?;
         let mut insert = connection.prepare_cached("INSERT INTO columns VALUES (?, ?, ?, ?, ?)")?;
-        for (name, bounds, data) in &self.columns {
+        for EncodedColumn { name, bounds, data } in &self.columns {
             insert.execute((id, name, bounds.least, bounds.greatest, data))?;
         }
         Ok(())
@@ -83,7 +91,7 @@ pub fn list(connection: &Connection) -> Result<Vec<(BlockId, usize)>, ErrorKind>
     Ok(all.collect::<Result<_, _>>()?)
 }
 
-/// A whole block, which has no rows if it is not there.
+/// Loads a whole block. One that is not stored is returned without rows.
 pub fn load(connection: &Connection, BlockId(id): BlockId) -> Result<Block, ErrorKind> {
     let sql = "SELECT row_count, name, data FROM blocks JOIN columns ON block = id WHERE id = ?";
     let mut statement = connection.prepare_cached(sql)?;

@@ -212,7 +212,8 @@ impl Lookup for Indexes<'_> {
     }
 }
 
-/// Returns the query for the first records that have a key of this kind. It asks for one over the limit, to show crowding.
+/// Returns the query for the first records that have a key of this kind. It asks for one over the
+/// limit, to show crowding.
 fn holders_query(kind: KeyKind) -> String {
     let in_field = |field: &Field| {
         format!(

@@ -36,7 +36,7 @@ fn delete_if_replaced(connection: &Connection, record: &Record) -> Result<bool, 
     Ok(true)
 }
 
-/// Returns how many records had it.
+/// Deletes the record with this id, and returns how many were deleted.
 pub fn delete_id(connection: &Connection, id: &str) -> Result<usize, ErrorKind> {
     let mut statement = connection.prepare_cached("DELETE FROM records WHERE id = ?")?;
     Ok(statement.execute([id])?)

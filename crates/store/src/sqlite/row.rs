@@ -8,10 +8,12 @@ use rusqlite::{Row, Statement};
 use crate::error::ErrorKind;
 use crate::record_cells::value_of;
 
-/// Stores a record, unless its id is taken. `insert` has a parameter for each field, then one for the start of the request.
+/// Stores a record, unless its id is taken. `insert` has a parameter for each field, then one for the
+/// start of the request.
 pub fn write(insert: &mut Statement, record: &Record) -> Result<bool, ErrorKind> {
     insert.clear_bindings();
     for (field, value) in record.iter() {
+        // The parameters are in the order of `Field::ALL`, and SQLite counts them from 1.
         let parameter = field as usize + 1;
         match value {
             Value::Number(number) => insert.raw_bind_parameter(parameter, number),

@@ -215,8 +215,8 @@ fn table<T>(
     )
 }
 
-fn non_empty(non_empty: &str) -> Option<String> {
-    (!non_empty.is_empty()).then(|| non_empty.into())
+fn non_empty(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.into())
 }
 
 fn ms(value: Option<f64>) -> String {
