@@ -14,7 +14,7 @@ use firstink_probe::{EndpointArgs, Excerpts, Summary, check_cache, list_models, 
 
 use crate::folder;
 use crate::input::{Reading, read_whole};
-use crate::terminal::Format;
+use crate::output::Format;
 
 /// Run controlled latency experiments against a model's endpoint
 ///

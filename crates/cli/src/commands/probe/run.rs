@@ -17,8 +17,9 @@ use tokio_util::sync::CancellationToken;
 use super::files::{read_log, show_summary};
 use super::sink::{RunResults, Sink};
 use crate::commands::collector;
+use crate::output::Format;
 use crate::record_file::RecordFile;
-use crate::terminal::{Format, progress};
+use crate::terminal::progress;
 use crate::{folder, server};
 
 /// How long the last records get to reach the collector.
