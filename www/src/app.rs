@@ -12,7 +12,7 @@ use crate::route::use_route;
 
 /// What `firstink demo` offers. `firstink serve` has no such route.
 #[derive(Clone, Deserialize)]
-struct Sources {
+struct DemoSources {
     model: Option<String>,
 }
 
@@ -20,14 +20,11 @@ struct Sources {
 #[component]
 pub fn App() -> impl IntoView {
     let site = LocalResource::new(|| async {
-        if document()
-            .document_element()
-            .is_some_and(|root| root.has_attribute("data-firstink-static"))
-        {
+        if is_static_site() {
             return (Host::Static, None);
         }
-        match http::get_json::<Sources>("demo/sources").await {
-            Some(Sources { model }) => (Host::Demo, model),
+        match http::get_json::<DemoSources>("demo/sources").await {
+            Some(DemoSources { model }) => (Host::Demo, model),
             None => (Host::Collector, None),
         }
     });
@@ -35,6 +32,13 @@ pub fn App() -> impl IntoView {
         site.get()
             .map(|(host, model)| view! { <Site host model /> })
     }
+}
+
+/// True if the page is one of the files that `firstink lab` writes.
+fn is_static_site() -> bool {
+    document()
+        .document_element()
+        .is_some_and(|root| root.has_attribute("data-firstink-static"))
 }
 
 #[component]
@@ -47,10 +51,11 @@ fn Site(
     let pages = host.pages();
     let route = use_route(pages);
     let page = Memo::new(move |_| route.read().page);
-    let (setup, problem) = use_linked_setup(route, model.is_some());
+    let (setup, problem) = use_linked_setup(route, model.as_deref());
     let audience = use_audience(route, setup);
     let content = move || {
-        let (page, model) = (page.get(), model.clone());
+        let page = page.get();
+        let model = model.clone();
         document().set_title(&format!("{} · firstink", page.title()));
         match page {
             Lab => view! { <LabPage setup model /> }.into_any(),

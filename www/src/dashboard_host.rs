@@ -1,4 +1,4 @@
-//! The dashboard's place in the app. It is a module of its own, so that the lab does not load it.
+//! The dashboard's place in the app. The dashboard is a wasm module of its own, so that the lab does not load it.
 
 use js_sys::Promise;
 use leptos::html::Div;
@@ -23,9 +23,11 @@ pub fn DashboardHost(is_demo: bool) -> impl IntoView {
     let notice = RwSignal::new(Some("The dashboard is loading."));
     host.on_load(move |host| {
         spawn_local(async move {
-            let result = JsFuture::from(show_dashboard(&host, is_demo)).await;
-            let failure = "The dashboard could not be loaded. Reload this page.";
-            notice.try_set(result.is_err().then_some(failure));
+            let failure = match JsFuture::from(show_dashboard(&host, is_demo)).await {
+                Ok(_) => None,
+                Err(_) => Some("The dashboard could not be loaded. Reload this page."),
+            };
+            notice.try_set(failure);
         });
     });
     on_cleanup(hide_dashboard);

@@ -1,6 +1,6 @@
 //! The dashboard's pages. The app needs their paths, to know when to load the dashboard.
 
-/// It leads to the page that shows what its parameters ask for.
+/// This path opens whichever page shows what the address's parameters ask for.
 pub const ENTRY_PATH: &str = "#/dashboard";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

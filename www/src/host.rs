@@ -12,7 +12,7 @@ pub enum Host {
 }
 
 impl Host {
-    /// The first is where the app opens.
+    /// The pages that this host offers. The app opens on the first.
     pub fn pages(self) -> &'static [Page] {
         match self {
             Self::Static => &[Lab, Vote, WhatIf],

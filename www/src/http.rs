@@ -1,25 +1,35 @@
-//! `fetch`, as the app needs it.
+//! The app's HTTP requests.
 
+use gloo_net::http::{Headers, Request, Response};
 use js_sys::Uint8Array;
-use leptos::prelude::window;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AbortController, AbortSignal, Headers, ReadableStreamDefaultReader, ReadableStreamReadResult,
-    RequestCache, RequestInit, Response,
+    AbortController, AbortSignal, ReadableStreamDefaultReader, ReadableStreamReadResult,
+    RequestCache,
 };
 
-/// `None` if the request fails or the reply is not the JSON that was expected.
-pub async fn get_json<T: DeserializeOwned>(url: &str) -> Option<T> {
-    serde_json::from_str(&get(url, "").await.ok()?).ok()
-}
-
+/// Why a request to the collector failed.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
     NeedsToken,
     /// The cause, in the collector's words if it gave any.
     Other(String),
+}
+
+impl Failure {
+    fn no_answer() -> Self {
+        Self::Other("the collector does not answer".into())
+    }
+
+    fn from_error_body(body: &str) -> Self {
+        let reply: serde_json::Value = serde_json::from_str(body).unwrap_or_default();
+        match reply["error"].as_str() {
+            Some(cause) => Self::Other(cause.into()),
+            None => Self::no_answer(),
+        }
+    }
 }
 
 struct AbortOnDrop(AbortController);
@@ -30,65 +40,63 @@ impl Drop for AbortOnDrop {
     }
 }
 
-/// Asks the collector, with a read token unless that is empty. Dropping the future ends the request, and so the query.
+/// Returns `None` if the request fails or the reply is not the JSON that was expected.
+pub async fn get_json<T: DeserializeOwned>(url: &str) -> Option<T> {
+    let body = get(url, "").await.ok()?;
+    serde_json::from_str(&body).ok()
+}
+
+/// Asks the collector, with a read token unless `token` is empty.
+/// Dropping the future aborts the request, which also ends the collector's query.
 pub async fn get(url: &str, token: &str) -> Result<String, Failure> {
-    let silence = || Failure::Other("the collector does not answer".into());
-    let controller = AbortOnDrop(AbortController::new().map_err(|_| silence())?);
-    let headers = Headers::new().map_err(|_| silence())?;
+    let controller = AbortController::new().map_err(|_| Failure::no_answer())?;
+    let controller = AbortOnDrop(controller);
+    let response = Request::get(url)
+        .headers(authorization(token)?)
+        .abort_signal(Some(&controller.0.signal()))
+        // Chromium would hold a request back while an earlier one for the same URL is unanswered.
+        .cache(RequestCache::NoStore)
+        .send()
+        .await
+        .map_err(|_| Failure::no_answer())?;
+    let body = response.text().await.map_err(|_| Failure::no_answer())?;
+    match response.status() {
+        200 => Ok(body),
+        401 => Err(Failure::NeedsToken),
+        _ => Err(Failure::from_error_body(&body)),
+    }
+}
+
+/// A typed token may hold characters that no header can. gloo-net would throw on those, so the
+/// header is set through web-sys, which returns an error.
+fn authorization(token: &str) -> Result<Headers, Failure> {
+    let headers = web_sys::Headers::new().map_err(|_| Failure::no_answer())?;
     if !token.is_empty() {
         headers
             .set("authorization", &format!("Bearer {token}"))
             .map_err(|_| Failure::NeedsToken)?;
     }
-    let request = RequestInit::new();
-    request.set_headers(&headers);
-    request.set_signal(Some(&controller.0.signal()));
-    // Chromium would hold a request back while an earlier one for the same URL is unanswered.
-    request.set_cache(RequestCache::NoStore);
-    let response: Response = JsFuture::from(window().fetch_with_str_and_init(url, &request))
-        .await
-        .map_err(|_| silence())?
-        .into();
-    let body = text(&response).await.ok_or_else(silence)?;
-    match response.status() {
-        200 => Ok(body),
-        401 => Err(Failure::NeedsToken),
-        _ => {
-            let reply: serde_json::Value = serde_json::from_str(&body).unwrap_or_default();
-            Err(reply["error"]
-                .as_str()
-                .map_or_else(silence, |cause| Failure::Other(cause.into())))
-        }
-    }
+    Ok(Headers::from_raw(headers))
 }
 
 pub async fn post_json(
     url: &str,
     body: &serde_json::Value,
     signal: Option<&AbortSignal>,
-) -> Result<Response, JsValue> {
-    let (request, headers) = (RequestInit::new(), Headers::new()?);
-    headers.set("content-type", "application/json")?;
-    request.set_method("POST");
-    request.set_headers(&headers);
-    request.set_body(&body.to_string().into());
-    request.set_signal(signal);
-    Ok(
-        JsFuture::from(window().fetch_with_str_and_init(url, &request))
-            .await?
-            .into(),
-    )
-}
-
-pub async fn text(response: &Response) -> Option<String> {
-    JsFuture::from(response.text().ok()?)
+) -> Result<Response, gloo_net::Error> {
+    Request::post(url)
+        .header("content-type", "application/json")
+        .abort_signal(signal)
+        .body(body.to_string())?
+        .send()
         .await
-        .ok()?
-        .as_string()
 }
 
-/// Calls `take` with each read of the body.
-pub async fn read_body(response: &Response, mut take: impl FnMut(&[u8])) -> Result<(), JsValue> {
+/// Calls `on_chunk` with each part of the body as it arrives.
+pub async fn read_body(
+    response: &Response,
+    mut on_chunk: impl FnMut(&[u8]),
+) -> Result<(), JsValue> {
     let Some(body) = response.body() else {
         return Ok(());
     };
@@ -98,6 +106,7 @@ pub async fn read_body(response: &Response, mut take: impl FnMut(&[u8])) -> Resu
         if read.get_done() == Some(true) {
             return Ok(());
         }
-        take(&read.get_value().unchecked_into::<Uint8Array>().to_vec());
+        let bytes: Uint8Array = read.get_value().unchecked_into();
+        on_chunk(&bytes.to_vec());
     }
 }

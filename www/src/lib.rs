@@ -6,7 +6,7 @@ pub mod analyst;
 pub mod controls;
 pub mod dashboard_page;
 pub mod http;
-pub mod knob;
+pub mod numeric_setting;
 pub mod page;
 pub mod read_token;
 pub mod replay_link;

@@ -11,7 +11,7 @@ mod route;
 mod tab;
 mod timeline;
 
-use firstink_www::{analyst, controls, http, knob, page, timers, words};
+use firstink_www::{analyst, controls, http, numeric_setting, page, timers, words};
 
 fn main() {
     console_error_panic_hook::set_once();

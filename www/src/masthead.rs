@@ -10,7 +10,7 @@ const THEME_KEY: &str = "firstink.theme";
 pub fn Masthead(
     pages: &'static [Page],
     page: Memo<Page>,
-    /// A voter gets no way to the lab, which would name the strategies.
+    /// A voter gets no link to the lab, because the lab would name the strategies.
     is_voter: Memo<bool>,
 ) -> impl IntoView {
     let link = move |&to: &Page| {
@@ -27,21 +27,22 @@ pub fn Masthead(
     }
 }
 
-/// Applies the theme that was chosen, if any, and returns what switches it.
+/// Applies the theme that was chosen, if any, and returns the click handler that switches it.
 fn use_theme<E>() -> impl Fn(E) {
     let chosen = RwSignal::new(recall(THEME_KEY));
     Effect::new(move || {
-        if let Some((theme, root)) = chosen.get().zip(document().document_element()) {
+        if let Some(theme) = chosen.get()
+            && let Some(root) = document().document_element()
+        {
             let _ = root.set_attribute("data-theme", &theme);
         }
     });
     move |_| {
-        let prefers_dark = prefers("(prefers-color-scheme: dark)");
-        let other = if chosen.get().map_or(prefers_dark, |theme| theme == "dark") {
-            "light"
-        } else {
-            "dark"
+        let is_dark = match chosen.get() {
+            Some(theme) => theme == "dark",
+            None => prefers("(prefers-color-scheme: dark)"),
         };
+        let other = if is_dark { "light" } else { "dark" };
         remember(THEME_KEY, other);
         chosen.set(Some(other.into()));
     }

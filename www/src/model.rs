@@ -2,8 +2,9 @@
 
 use firstink_core::{Channel, Ending, Field, Millis, Options, Outcome, Record, Timeline};
 use firstink_formats::provider_message;
+use gloo_net::http::Response;
 use serde_json::{Value, json};
-use web_sys::{AbortSignal, Response};
+use web_sys::AbortSignal;
 
 use crate::http;
 
@@ -13,28 +14,28 @@ pub const RELAY: &str = "demo/model/chat/completions";
 /// The demo's built-in source.
 pub const SIMULATION: &str = "demo/simulated/chat/completions";
 
-/// So much of the end of a body is kept, to find an error's message in.
-const KEPT_BYTES: usize = 16 << 10;
+/// This much of a body's end is kept, because an error's message would be there.
+const TAIL_BYTES: usize = 16 << 10;
 
 const MAX_MESSAGE_BYTES: usize = 600;
 
 const HTML_PAGE: &str =
     "The upstream answered with an HTML page, and not as a model does. Check its URL.";
 
-/// Calls `take` with the reasoning and the answer text of each read that has any. The error is a
+/// Calls `on_text` with the reasoning and the answer text of each read that has any. The error is a
 /// sentence for the person who asked.
 pub async fn ask(
     url: &str,
     messages: &[Value],
     signal: &AbortSignal,
-    take: impl Fn(&str, &str),
+    on_text: impl Fn(&str, &str),
 ) -> Result<(), String> {
     let response = http::post_json(url, &json!({ "messages": messages }), Some(signal))
         .await
         .map_err(|_| "The demo's server did not answer. Is it still running?")?;
-    let content_type = response.headers().get("content-type").ok().flatten();
+    let content_type = response.headers().get("content-type");
     if !response.ok() || content_type.is_some_and(|it| it.starts_with("text/html")) {
-        return Err(refusal(&response).await);
+        return Err(describe_http_error(&response).await);
     }
     // The core serves as the parser here. Its times are not used.
     let mut parser = Timeline::new(Options::default());
@@ -44,14 +45,14 @@ pub async fn ask(
         let answer = parser.latest(Channel::Content);
         has_answer |= !answer.trim().is_empty();
         if !reasoning.is_empty() || !answer.is_empty() {
-            take(reasoning, answer);
+            on_text(reasoning, answer);
         }
     };
     let mut tail = Vec::new();
     let reading = http::read_body(&response, |bytes| {
         parser.chunk(Millis(0.0), bytes);
         pass_on(&parser);
-        tail.drain(..tail.len().saturating_sub(KEPT_BYTES));
+        tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
         tail.extend_from_slice(bytes);
     });
     let ending = if reading.await.is_ok() {
@@ -65,31 +66,45 @@ pub async fn ask(
     if record.outcome() == Some(Outcome::Completed) && has_answer {
         return Ok(());
     }
-    Err(failure(&record, &String::from_utf8_lossy(&tail)))
+    Err(describe_stream_error(
+        &record,
+        &String::from_utf8_lossy(&tail),
+    ))
 }
 
-async fn refusal(response: &Response) -> String {
-    let body = http::text(response).await.unwrap_or_default();
-    let cause = match provider_message(body.as_bytes()) {
-        _ if is_page(&body) => HTML_PAGE.into(),
-        Some(message) => shortened(&message),
-        None => "the upstream gave no message".into(),
+async fn describe_http_error(response: &Response) -> String {
+    let body = response.text().await.unwrap_or_default();
+    let cause = if is_html(&body) {
+        HTML_PAGE.into()
+    } else if let Some(message) = provider_message(body.as_bytes()) {
+        truncated(&message)
+    } else {
+        "the upstream gave no message".into()
     };
     format!("HTTP {}: {cause}", response.status())
 }
 
-/// What went wrong with a reply that had the status 200.
-fn failure(record: &Record, tail: &str) -> String {
-    let events = tail.lines().rev().filter_map(|it| it.strip_prefix("data:"));
-    let mut documents = events.chain([tail]).map(str::trim);
-    let message = documents.find_map(|text| {
-        let is_json = text.starts_with(['{', '[']) && text != "[DONE]";
-        provider_message(text.as_bytes()).filter(|_| is_json)
-    });
-    match (record.outcome(), message) {
-        _ if is_page(tail) => HTML_PAGE.into(),
+/// Finds the provider's message in the latest event that has one, or else in the tail as a whole.
+fn message_in(tail: &str) -> Option<String> {
+    let events = tail
+        .lines()
+        .rev()
+        .filter_map(|line| line.strip_prefix("data:"));
+    events
+        .chain([tail])
+        .map(str::trim)
+        .filter(|text| text.starts_with(['{', '[']) && *text != "[DONE]")
+        .find_map(|json| provider_message(json.as_bytes()))
+}
+
+/// Says what went wrong with a reply that had the status 200.
+fn describe_stream_error(record: &Record, tail: &str) -> String {
+    if is_html(tail) {
+        return HTML_PAGE.into();
+    }
+    match (record.outcome(), message_in(tail)) {
         (Some(Outcome::Error), Some(message)) => {
-            format!("The model reported an error: {}", shortened(&message))
+            format!("The model reported an error: {}", truncated(&message))
         }
         (Some(Outcome::Error), None) => {
             let kind = record.text(Field::ErrorType).unwrap_or_default();
@@ -101,7 +116,7 @@ fn failure(record: &Record, tail: &str) -> String {
             "The model's answer was empty.".into()
         }
         (Some(Outcome::Completed), Some(message)) => {
-            format!("The upstream said: {}", shortened(&message))
+            format!("The upstream said: {}", truncated(&message))
         }
         (Some(Outcome::Completed), None) => {
             "The upstream did not answer with a model's stream. Check its URL.".into()
@@ -110,10 +125,10 @@ fn failure(record: &Record, tail: &str) -> String {
     }
 }
 
-fn is_page(body: &str) -> bool {
+fn is_html(body: &str) -> bool {
     body.trim_start().starts_with('<')
 }
 
-fn shortened(message: &str) -> String {
+fn truncated(message: &str) -> String {
     message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].into()
 }

@@ -4,7 +4,7 @@ use js_sys::Promise;
 use leptos::prelude::window;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::Element;
+use web_sys::{Element, Storage};
 
 #[wasm_bindgen(module = "/js/page.js")]
 extern "C" {
@@ -18,7 +18,8 @@ extern "C" {
     fn copy_text(text: &str) -> Promise;
 }
 
-/// Starts at once, while the click still counts, and tells whether it worked.
+/// Copies text to the clipboard, and resolves to whether that worked.
+/// Copying starts before the future is polled, because browsers allow it only during a click.
 pub fn copy(text: &str) -> impl Future<Output = bool> + use<> {
     let copying = JsFuture::from(copy_text(text));
     async { copying.await.is_ok_and(|is_copied| is_copied.is_truthy()) }
@@ -30,15 +31,16 @@ pub fn prefers(query: &str) -> bool {
     list.is_some_and(|list| list.matches())
 }
 
-pub fn recall(key: &str) -> Option<String> {
-    window().local_storage().ok()??.get_item(key).ok()?
+fn local_storage() -> Option<Storage> {
+    window().local_storage().ok().flatten()
 }
 
-/// Returns whether the browser has kept it. Storage can be full or forbidden.
+/// Reads a text from `localStorage`.
+pub fn recall(key: &str) -> Option<String> {
+    local_storage()?.get_item(key).ok().flatten()
+}
+
+/// Writes a text to `localStorage`. Returns false if the storage is full or forbidden.
 pub fn remember(key: &str, text: &str) -> bool {
-    window()
-        .local_storage()
-        .ok()
-        .flatten()
-        .is_some_and(|storage| storage.set_item(key, text).is_ok())
+    local_storage().is_some_and(|storage| storage.set_item(key, text).is_ok())
 }

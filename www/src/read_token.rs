@@ -9,7 +9,7 @@ fn storage() -> Option<Storage> {
     window().session_storage().ok().flatten()
 }
 
-/// Empty if none has been given.
+/// Returns the token, or an empty string if none has been given.
 pub fn get() -> String {
     let token = storage().and_then(|storage| storage.get_item(KEY).ok()?);
     token.unwrap_or_default()

@@ -3,8 +3,8 @@
 use firstink_analysis::dashboard::can_be_replayed;
 use firstink_core::{Field, Record};
 
-/// All that a link gets of a record: no id, tenant, route or tag.
-const KEPT: &[Field] = &[
+/// A link holds only these fields, so it gives away no id, tenant, route or tag.
+const REPLAYED_FIELDS: &[Field] = &[
     Field::Model,
     Field::Outcome,
     Field::FirstContentMs,
@@ -16,13 +16,16 @@ const KEPT: &[Field] = &[
 /// The part of a record that a replay needs.
 pub fn replayed_part(whole: &Record) -> Record {
     let mut part = Record::default();
-    for (field, value) in whole.iter().filter(|(field, _)| KEPT.contains(field)) {
+    for (field, value) in whole
+        .iter()
+        .filter(|(field, _)| REPLAYED_FIELDS.contains(field))
+    {
         part.set(field, value.clone());
     }
     part
 }
 
-/// `None` if the record cannot be replayed.
+/// Returns `None` if the record cannot be replayed.
 pub fn replay_link(record: &Record) -> Option<String> {
     if !can_be_replayed(record) {
         return None;

@@ -1,4 +1,4 @@
-//! Where in the app we are. All of it stands after the `#`, so that the app works under any path and
+//! Which page is open. The whole route stands after the `#`, so that the app works under any path and
 //! a set-up reaches no server's log.
 
 use firstink_www::dashboard_page::{DashboardPage, ENTRY_PATH};
@@ -16,7 +16,13 @@ pub enum Page {
 
 impl Page {
     pub fn path(self) -> &'static str {
-        ["#/lab", "#/vote", "#/what-if", "#/chat", ENTRY_PATH][self as usize]
+        match self {
+            Self::Lab => "#/lab",
+            Self::Vote => "#/vote",
+            Self::WhatIf => "#/what-if",
+            Self::Chat => "#/chat",
+            Self::Dashboard => ENTRY_PATH,
+        }
     }
 
     fn has_path(self, path: &str) -> bool {
@@ -24,7 +30,13 @@ impl Page {
     }
 
     pub fn title(self) -> &'static str {
-        ["Lab", "A/B vote", "What if", "Chat", "Dashboard"][self as usize]
+        match self {
+            Self::Lab => "Lab",
+            Self::Vote => "A/B vote",
+            Self::WhatIf => "What if",
+            Self::Chat => "Chat",
+            Self::Dashboard => "Dashboard",
+        }
     }
 
     pub fn open(self) {

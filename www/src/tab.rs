@@ -24,12 +24,12 @@ pub fn write(name: &str, value: &impl Serialize) {
     }
 }
 
-/// A signal that starts with the value that it last had in this tab, or else with `first`.
-pub fn kept<T>(name: &'static str, first: T) -> RwSignal<T>
+/// A signal that starts with the value that it last had in this tab, or else with `initial`.
+pub fn kept<T>(name: &'static str, initial: T) -> RwSignal<T>
 where
     T: Serialize + DeserializeOwned + Send + Sync + 'static,
 {
-    let value = RwSignal::new(read(name).unwrap_or(first));
+    let value = RwSignal::new(read(name).unwrap_or(initial));
     Effect::new(move || write(name, &*value.read()));
     value
 }

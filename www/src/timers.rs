@@ -18,40 +18,47 @@ pub fn now() -> f64 {
         .map_or(0.0, |performance| performance.now())
 }
 
-/// At most one pending frame and one pending timer. Dropping it cancels both.
+/// Holds at most one pending animation frame and one pending timer. Dropping it cancels both.
 #[derive(Default)]
-pub struct Alarm {
+pub struct Scheduler {
     frame: Rc<Cell<Option<AnimationFrameRequestHandle>>>,
     timer: Option<TimeoutHandle>,
 }
 
-impl Alarm {
-    /// Does nothing if a frame is pending already.
+impl Scheduler {
+    /// Runs `work` in the next animation frame. Does nothing if a frame is pending already.
     pub fn next_frame(&self, work: impl FnOnce() + 'static) {
+        if self.frame.get().is_some() {
+            return;
+        }
         let pending = self.frame.clone();
         let run = move || {
             pending.set(None);
             work();
         };
-        self.frame.set(
-            self.frame
-                .get()
-                .or_else(|| request_animation_frame_with_handle(run).ok()),
-        );
+        self.frame
+            .set(request_animation_frame_with_handle(run).ok());
     }
 
-    /// Replaces the pending timer, or with `None` clears it.
-    pub fn after(&mut self, ms: Option<f64>, work: impl FnOnce() + 'static) {
-        self.timer.take().inspect(|timer| timer.clear());
-        self.timer = ms.and_then(|ms| {
-            set_timeout_with_handle(work, Duration::from_millis(ms.ceil() as u64)).ok()
-        });
+    /// Runs `work` after `ms`, in the place of any pending timer.
+    pub fn after(&mut self, ms: f64, work: impl FnOnce() + 'static) {
+        self.cancel_timer();
+        let delay = Duration::from_millis(ms.ceil() as u64);
+        self.timer = set_timeout_with_handle(work, delay).ok();
+    }
+
+    pub fn cancel_timer(&mut self) {
+        if let Some(timer) = self.timer.take() {
+            timer.clear();
+        }
     }
 }
 
-impl Drop for Alarm {
+impl Drop for Scheduler {
     fn drop(&mut self) {
-        self.frame.take().inspect(|frame| frame.cancel());
-        self.after(None, || {});
+        if let Some(frame) = self.frame.take() {
+            frame.cancel();
+        }
+        self.cancel_timer();
     }
 }

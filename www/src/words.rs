@@ -25,11 +25,14 @@ pub fn count(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-/// A model that sends nothing for this long is remarked on.
+/// The page shows a notice once a model has sent nothing for this long.
 const NOTABLE_SILENCE_MS: f64 = 5_000.0;
 
-/// What is said while a model sends nothing.
+/// The notice for a model that has sent nothing for `ms`, if that is long enough for one.
 pub fn silence(ms: f64) -> Option<String> {
+    if ms < NOTABLE_SILENCE_MS {
+        return None;
+    }
     let seconds = (ms / 1000.0).floor();
-    (ms >= NOTABLE_SILENCE_MS).then(|| format!("The model has sent nothing for {seconds} s."))
+    Some(format!("The model has sent nothing for {seconds} s."))
 }

@@ -4,7 +4,7 @@ use firstink_core::{Field, Pace, Reader, Record, STALL_MS};
 
 use crate::timeline::{Axis, Stretch, phases, since_click};
 
-/// More reads than this in one entry are drawn no denser.
+/// One entry of the rhythm gets at most this many ticks, however many reads it stands for.
 const MAX_TICKS_PER_BEAT: u32 = 8;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,10 @@ impl Chart {
         let mut at_ms = record.number(Field::LeadMs).unwrap_or(0.0);
         let mut reader = Reader::default();
         for (index, beat) in record.rhythm().iter().enumerate() {
-            self.add_silence(&reader, at_ms, at_ms + beat.gap_ms, index > 0);
+            if index > 0 {
+                self.add_stall(at_ms, at_ms + beat.gap_ms);
+            }
+            self.add_starvation(&reader, at_ms + beat.gap_ms);
             at_ms += beat.gap_ms;
             let kind = if beat.content_chars > 0 {
                 "content"
@@ -63,18 +66,26 @@ impl Chart {
             at_ms += beat.span_ms;
         }
         if record.text(Field::Outcome) != Some("completed") {
-            self.add_silence(&reader, at_ms, end_ms, !record.rhythm().is_empty());
+            if !record.rhythm().is_empty() {
+                self.add_stall(at_ms, end_ms);
+            }
+            self.add_starvation(&reader, end_ms);
         }
     }
 
-    fn add_silence(&mut self, reader: &Reader, from_ms: f64, to_ms: f64, is_after_output: bool) {
-        if is_after_output && to_ms - from_ms > STALL_MS {
+    /// Marks a silence after some output, if it is long enough to be a stall.
+    fn add_stall(&mut self, from_ms: f64, to_ms: f64) {
+        if to_ms - from_ms > STALL_MS {
             self.stream.push(Stretch {
                 kind: "stall",
                 from_ms,
                 to_ms,
             });
         }
+    }
+
+    /// Marks the time before `to_ms` in which the reader had nothing left to read.
+    fn add_starvation(&mut self, reader: &Reader, to_ms: f64) {
         let starved_ms =
             reader.starved_ms(Some(to_ms)).unwrap_or(0.0) - reader.starved_ms(None).unwrap_or(0.0);
         if starved_ms > 0.0 {

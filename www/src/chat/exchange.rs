@@ -7,25 +7,25 @@ use crate::timers::now;
 
 pub const STOPPED: &str = "Stopped.";
 
-/// Its signals belong to no component, so they can still be read while the page is being left.
+/// The signals of an exchange belong to no component, so they can still be read while the page is being left.
 #[derive(Clone)]
 pub struct Exchange {
     pub number: usize,
     pub prompt: String,
-    /// `None` for the simulation.
+    /// The real model's name, or `None` for the simulation.
     pub model: Option<String>,
     pub reasoning: ArcRwSignal<String>,
     pub answer: ArcRwSignal<String>,
     pub is_open: ArcRwSignal<bool>,
-    /// When it was sent, or when its latest text came.
-    pub heard_at: ArcRwSignal<f64>,
+    /// When the prompt was sent, or when the latest text came.
+    pub last_activity_ms: ArcRwSignal<f64>,
     /// Why the answer did not complete.
     pub problem: ArcRwSignal<Option<String>>,
 }
 
 /// An exchange as the tab keeps it.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Transcript {
+pub struct SavedExchange {
     number: usize,
     prompt: String,
     model: Option<String>,
@@ -36,41 +36,44 @@ pub struct Transcript {
 
 impl Exchange {
     pub fn begin(number: usize, prompt: String, model: Option<String>) -> Self {
-        let exchange = Self::from(Transcript {
+        let exchange = Self::from(SavedExchange {
             number,
             prompt,
             model,
-            ..Transcript::default()
+            ..SavedExchange::default()
         });
         exchange.is_open.set(true);
         exchange
     }
 
-    /// Leaving the page stops an answer that is under way.
-    pub fn transcript(&self) -> Transcript {
-        let stopped = self.is_open.get_untracked().then(|| STOPPED.into());
-        Transcript {
+    /// An answer that is under way is saved as stopped, because leaving the page stops it.
+    pub fn to_saved(&self) -> SavedExchange {
+        let mut problem = self.problem.get_untracked();
+        if problem.is_none() && self.is_open.get_untracked() {
+            problem = Some(STOPPED.into());
+        }
+        SavedExchange {
             number: self.number,
             prompt: self.prompt.clone(),
             model: self.model.clone(),
             reasoning: self.reasoning.get_untracked(),
             answer: self.answer.get_untracked(),
-            problem: self.problem.get_untracked().or(stopped),
+            problem,
         }
     }
 }
 
-impl From<Transcript> for Exchange {
-    fn from(transcript: Transcript) -> Self {
+impl From<SavedExchange> for Exchange {
+    fn from(saved: SavedExchange) -> Self {
         Self {
-            number: transcript.number,
-            prompt: transcript.prompt,
-            model: transcript.model,
-            reasoning: ArcRwSignal::new(transcript.reasoning),
-            answer: ArcRwSignal::new(transcript.answer),
+            number: saved.number,
+            prompt: saved.prompt,
+            model: saved.model,
+            reasoning: ArcRwSignal::new(saved.reasoning),
+            answer: ArcRwSignal::new(saved.answer),
             is_open: ArcRwSignal::new(false),
-            heard_at: ArcRwSignal::new(now()),
-            problem: ArcRwSignal::new(transcript.problem),
+            last_activity_ms: ArcRwSignal::new(now()),
+            problem: ArcRwSignal::new(saved.problem),
         }
     }
 }

@@ -6,28 +6,43 @@ use crate::timeline::since_click;
 use crate::words::{UNKNOWN, duration, feel};
 
 /// The large figure, and the sentence beside it.
-pub fn headline(record: &Record) -> (String, String) {
-    let so_far = duration(since_click(record, Field::TotalMs));
-    let (figure, sentence) = match (record.number(Field::WaitMs), record.outcome()) {
-        (Some(wait), _) => {
-            return (
-                duration(Some(wait)),
-                format!("until the answer was on screen. {}", verdict(record, wait)),
-            );
-        }
-        _ if record.entry(Field::Missing, "first_paint_ms") == Some("hidden") => (
-            UNKNOWN.into(),
-            "This tab was hidden, so nothing was painted.",
-        ),
-        (None, None) => (so_far, "and still waiting."),
-        (None, Some(Outcome::Error | Outcome::Truncated)) => (so_far, "until the request failed."),
-        (None, Some(Outcome::Aborted)) => (so_far, "until you gave up."),
-        (None, Some(_)) => (so_far, "and no answer was shown."),
-    };
-    (figure, sentence.into())
+#[derive(Clone, PartialEq)]
+pub struct Headline {
+    pub figure: String,
+    pub sentence: String,
 }
 
-/// A quick start is no good news if the answer then hangs.
+impl Headline {
+    fn new(ms: Option<f64>, sentence: &str) -> Self {
+        Self {
+            figure: duration(ms),
+            sentence: sentence.into(),
+        }
+    }
+}
+
+pub fn headline(record: Option<&Record>) -> Headline {
+    let Some(record) = record else {
+        return Headline::new(None, "Nothing is measured yet.");
+    };
+    if let Some(wait_ms) = record.number(Field::WaitMs) {
+        let verdict = verdict(record, wait_ms);
+        let sentence = format!("until the answer was on screen. {verdict}");
+        return Headline::new(Some(wait_ms), &sentence);
+    }
+    if record.entry(Field::Missing, "first_paint_ms") == Some("hidden") {
+        return Headline::new(None, "This tab was hidden, so nothing was painted.");
+    }
+    let sentence = match record.outcome() {
+        None => "and still waiting.",
+        Some(Outcome::Error | Outcome::Truncated) => "until the request failed.",
+        Some(Outcome::Aborted) => "until you gave up.",
+        Some(_) => "and no answer was shown.",
+    };
+    Headline::new(since_click(record, Field::TotalMs), sentence)
+}
+
+/// Says how the wait felt, unless the answer then hung or broke off, which matters more.
 fn verdict(record: &Record, wait_ms: f64) -> String {
     let number = |field| record.number(field).unwrap_or(0.0);
     let last_silence_ms = number(Field::TotalMs) - number(Field::LastTokenMs);
@@ -46,10 +61,15 @@ fn verdict(record: &Record, wait_ms: f64) -> String {
     }
 }
 
-/// A figure's label, its value, and the field that it comes from.
-pub type Figure = (&'static str, String, &'static str);
+#[derive(Clone, PartialEq)]
+pub struct FigureRow {
+    pub label: &'static str,
+    pub value: String,
+    /// The field of the record that the value comes from.
+    pub field: Field,
+}
 
-pub fn waiting(record: &Record) -> Vec<Figure> {
+pub fn waiting(record: &Record) -> Vec<FigureRow> {
     let marks = [
         ("First feedback", Field::FirstFeedbackMs),
         ("First chunk", Field::FirstChunkMs),
@@ -58,20 +78,30 @@ pub fn waiting(record: &Record) -> Vec<Figure> {
         ("First paint", Field::FirstPaintMs),
     ];
     marks
-        .map(|(label, field)| (label, duration(since_click(record, field)), field.name()))
+        .map(|(label, field)| FigureRow {
+            label,
+            value: duration(since_click(record, field)),
+            field,
+        })
         .into()
 }
 
-pub fn reading(record: &Record) -> Vec<Figure> {
-    let time = |label, field: Field| (label, duration(record.number(field)), field.name());
-    let amount = |label, field: Field, unit| {
-        (
+pub fn reading(record: &Record) -> Vec<FigureRow> {
+    let time = |label, field| FigureRow {
+        label,
+        value: duration(record.number(field)),
+        field,
+    };
+    let amount = |label, field, unit| {
+        let value = match record.number(field) {
+            Some(amount) => format!("{amount:.0}{unit}"),
+            None => UNKNOWN.into(),
+        };
+        FigureRow {
             label,
-            record
-                .number(field)
-                .map_or(UNKNOWN.into(), |amount| format!("{amount:.0}{unit}")),
-            field.name(),
-        )
+            value,
+            field,
+        }
     };
     vec![
         time("Nothing left to read", Field::PaintStarvedMs),

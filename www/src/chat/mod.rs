@@ -7,6 +7,6 @@ mod figures;
 mod source;
 mod use_chat;
 mod use_latest_record;
-mod use_stored;
+mod use_report;
 
 pub use components::ChatPage;

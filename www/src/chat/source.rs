@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::knob;
-use crate::knob::Knob;
 use crate::model;
+use crate::numeric_setting;
+use crate::numeric_setting::NumericSetting;
 use crate::tab::kept;
 
 /// The parameters of the demo's simulated model.
@@ -19,15 +19,15 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    pub const KNOBS: &[Knob<Self>] = &[
-        knob!(ttft_ms, "Time to first token", "ms", 0..=10_000, slider 10_000, step 50),
-        knob!(reasoning_tokens, "Reasoning", "tokens", 0..=600, slider 600, step 1),
-        knob!(tokens_per_s, "Pace", "tokens/s", 1..=200, slider 200, step 1),
-        knob!(stall_ms, "Stall", "ms", 0..=10_000, slider 10_000, step 100),
-        knob!(burst_tokens, "Bursts of", "tokens", 1..=50, slider 50, step 1),
+    pub const SETTINGS: &[NumericSetting<Self>] = &[
+        numeric_setting!(ttft_ms, "Time to first token", "ms", 0..=10_000, slider 10_000, step 50),
+        numeric_setting!(reasoning_tokens, "Reasoning", "tokens", 0..=600, slider 600, step 1),
+        numeric_setting!(tokens_per_s, "Pace", "tokens/s", 1..=200, slider 200, step 1),
+        numeric_setting!(stall_ms, "Stall", "ms", 0..=10_000, slider 10_000, step 100),
+        numeric_setting!(burst_tokens, "Bursts of", "tokens", 1..=50, slider 50, step 1),
     ];
 
-    const USUAL: Self = Self {
+    const BASE: Self = Self {
         ttft_ms: 500,
         reasoning_tokens: 0,
         tokens_per_s: 60,
@@ -51,21 +51,21 @@ pub const PRESETS: [(Simulation, &str); 5] = [
         Simulation {
             ttft_ms: 250,
             tokens_per_s: 90,
-            ..Simulation::USUAL
+            ..Simulation::BASE
         },
         "Fast",
     ),
     (
         Simulation {
             reasoning_tokens: 400,
-            ..Simulation::USUAL
+            ..Simulation::BASE
         },
         "Long thinking",
     ),
     (
         Simulation {
             burst_tokens: 20,
-            ..Simulation::USUAL
+            ..Simulation::BASE
         },
         "Bursty",
     ),
@@ -73,21 +73,21 @@ pub const PRESETS: [(Simulation, &str); 5] = [
         Simulation {
             ttft_ms: 1_500,
             tokens_per_s: 3,
-            ..Simulation::USUAL
+            ..Simulation::BASE
         },
         "Slow",
     ),
 ];
 
 #[derive(Clone, Copy)]
-pub struct Source {
+pub struct ChatSource {
     /// The name of the real model, if the demo has one.
     pub model: StoredValue<Option<String>>,
     pub is_simulated: RwSignal<bool>,
     pub simulation: RwSignal<Simulation>,
 }
 
-impl Source {
+impl ChatSource {
     pub fn new(model: Option<String>) -> Self {
         let is_simulated = kept("chat is simulated", false);
         if model.is_none() {
@@ -102,7 +102,12 @@ impl Source {
 
     /// The real model, if the next answer comes from it.
     pub fn chosen_model(&self) -> Option<String> {
-        self.model.get_value().filter(|_| !self.is_simulated.get())
+        let model = self.model.get_value()?;
+        if self.is_simulated.get() {
+            None
+        } else {
+            Some(model)
+        }
     }
 
     pub fn url(&self) -> String {
@@ -110,13 +115,11 @@ impl Source {
             return model::RELAY.into();
         }
         let mut simulation = self.simulation.get_untracked();
-        let pairs = Simulation::KNOBS
-            .iter()
-            .map(|knob| format!("{}={}", knob.scale.name, (knob.field)(&mut simulation)));
-        format!(
-            "{}?{}",
-            model::SIMULATION,
-            pairs.collect::<Vec<_>>().join("&")
-        )
+        let mut parameters = Vec::new();
+        for setting in Simulation::SETTINGS {
+            let value = (setting.field)(&mut simulation);
+            parameters.push(format!("{}={value}", setting.spec.name));
+        }
+        format!("{}?{}", model::SIMULATION, parameters.join("&"))
     }
 }

@@ -6,32 +6,32 @@ use leptos::task::spawn_local;
 use serde_json::{Value, json};
 use web_sys::AbortController;
 
-use super::exchange::{Exchange, STOPPED, Transcript};
-use super::source::Source;
+use super::exchange::{Exchange, STOPPED, SavedExchange};
+use super::source::ChatSource;
 use crate::timers::now;
 use crate::{model, tab};
 
-const CONVERSATION: &str = "conversation";
+const CONVERSATION_KEY: &str = "conversation";
 
 #[derive(Clone, Copy)]
 pub struct Chat {
     pub exchanges: RwSignal<Vec<Exchange>>,
-    /// There while an answer is under way.
+    /// Aborts the answer that is under way, if there is one.
     controller: RwSignal<Option<AbortController>, LocalStorage>,
-    source: Source,
+    source: ChatSource,
 }
 
-pub fn use_chat(source: Source) -> Chat {
-    let earlier: Vec<Transcript> = tab::read(CONVERSATION).unwrap_or_default();
+pub fn use_chat(source: ChatSource) -> Chat {
+    let earlier: Vec<SavedExchange> = tab::read(CONVERSATION_KEY).unwrap_or_default();
     let chat = Chat {
         exchanges: RwSignal::new(earlier.into_iter().map(Exchange::from).collect()),
         controller: RwSignal::new_local(None),
         source,
     };
-    let leaving = window_event_listener(pagehide, move |_| chat.keep());
+    let leaving = window_event_listener(pagehide, move |_| chat.save());
     on_cleanup(move || {
         leaving.remove();
-        chat.keep();
+        chat.save();
         chat.stop();
     });
     chat
@@ -43,10 +43,9 @@ impl Chat {
     }
 
     pub fn stop(self) {
-        self.controller
-            .read_untracked()
-            .iter()
-            .for_each(AbortController::abort);
+        if let Some(controller) = &*self.controller.read_untracked() {
+            controller.abort();
+        }
     }
 
     pub fn send(self, prompt: String) {
@@ -56,69 +55,67 @@ impl Chat {
         let number = self.exchanges.read_untracked().len();
         let model = untrack(|| self.source.chosen_model());
         let exchange = Exchange::begin(number, prompt, model);
-        let (url, messages, signal) = (
-            self.source.url(),
-            self.messages(&exchange),
-            controller.signal(),
-        );
+        let url = self.source.url();
+        let messages = self.messages(&exchange);
+        let signal = controller.signal();
         self.exchanges.write().push(exchange.clone());
         self.controller.set(Some(controller));
         spawn_local(async move {
             let show = |reasoning: &str, answer: &str| {
                 append(&exchange.reasoning, reasoning);
                 append(&exchange.answer, answer);
-                exchange.heard_at.set(now());
+                exchange.last_activity_ms.set(now());
             };
             let result = model::ask(&url, &messages, &signal, show).await;
             // The chat's page has been left.
             if self.controller.is_disposed() {
                 return;
             }
-            exchange.problem.set(result.err().map(|problem| {
-                if signal.aborted() {
-                    STOPPED.into()
-                } else {
-                    problem
-                }
-            }));
+            let problem = match result {
+                Ok(()) => None,
+                Err(_) if signal.aborted() => Some(STOPPED.into()),
+                Err(problem) => Some(problem),
+            };
+            exchange.problem.set(problem);
             exchange.is_open.set(false);
             self.controller.set(None);
-            self.keep();
+            self.save();
         });
     }
 
     /// Keeps the conversation for as long as the tab is open.
-    fn keep(self) {
+    fn save(self) {
         let exchanges = self.exchanges.read_untracked();
-        let transcripts: Vec<_> = exchanges.iter().map(Exchange::transcript).collect();
-        tab::write(CONVERSATION, &transcripts);
+        let saved: Vec<_> = exchanges.iter().map(Exchange::to_saved).collect();
+        tab::write(CONVERSATION_KEY, &saved);
     }
 
-    /// A real model is not shown what the simulation said.
+    /// The messages to send. Simulated exchanges are left out, so a real model never sees what the simulation said.
     fn messages(self, next: &Exchange) -> Vec<Value> {
         let message = |role: &str, content: &str| json!({"role": role, "content": content});
         let exchanges = self.exchanges.read_untracked();
-        let earlier = exchanges
-            .iter()
-            .filter(|past| past.model.is_some() && !past.answer.read_untracked().is_empty());
-        let earlier = earlier.flat_map(|past| {
-            [
-                message("user", &past.prompt),
-                message("assistant", &past.answer.read_untracked()),
-            ]
-        });
-        earlier.chain([message("user", &next.prompt)]).collect()
+        let mut messages = Vec::new();
+        for past in exchanges.iter() {
+            let answer = past.answer.read_untracked();
+            if past.model.is_some() && !answer.is_empty() {
+                messages.push(message("user", &past.prompt));
+                messages.push(message("assistant", &answer));
+            }
+        }
+        messages.push(message("user", &next.prompt));
+        messages
     }
 }
 
+/// Adds to a text, which never starts with white space. Its readers are notified only if it grew.
 fn append(text: &ArcRwSignal<String>, more: &str) {
-    text.try_maybe_update(|text| {
+    text.maybe_update(|text| {
         let more = if text.is_empty() {
             more.trim_start()
         } else {
             more
         };
         text.push_str(more);
-        (!more.is_empty(), ())
+        !more.is_empty()
     });
 }

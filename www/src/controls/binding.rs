@@ -26,7 +26,7 @@ impl<T: Clone + PartialEq + Send + Sync> Binding<T> {
         Self::new(signal, move |value| signal.set(value))
     }
 
-    /// One part of the value.
+    /// Binds one part of the value, such as a field. Setting the part sets the whole.
     pub fn part<P>(
         self,
         part: impl Fn(&mut T) -> &mut P + Copy + Send + Sync + 'static,
@@ -34,14 +34,13 @@ impl<T: Clone + PartialEq + Send + Sync> Binding<T> {
     where
         P: Clone + PartialEq + Send + Sync,
     {
-        Binding::new(
-            Memo::new(move |_| part(&mut self.get()).clone()),
-            move |value| {
-                let mut whole = self.value.get_untracked();
-                *part(&mut whole) = value;
-                self.set(whole);
-            },
-        )
+        let current = Memo::new(move |_| part(&mut self.get()).clone());
+        let set = move |value| {
+            let mut whole = self.value.get_untracked();
+            *part(&mut whole) = value;
+            self.set(whole);
+        };
+        Binding::new(current, set)
     }
 
     pub fn get(self) -> T {

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use super::Binding;
+use super::binding::Binding;
 
 /// A row of buttons, of which at most one is pressed.
 #[component]

@@ -9,34 +9,31 @@ use web_sys::{File, FileList, HtmlInputElement};
 
 const MAX_MEGABYTES: f64 = 64.0;
 
-/// What was done with a file, or why nothing could be.
-pub type Taking = Pin<Box<dyn Future<Output = Result<String, String>>>>;
+/// The work on one file. It resolves to a report of what was done, or to why the file cannot be used.
+pub type FileTask = Pin<Box<dyn Future<Output = Result<String, String>>>>;
 
 /// A file's name and its text.
-pub type Dropped = (String, FileText<'static>);
+pub type DroppedFile = (String, FileText<'static>);
 
-/// For work that needs only a file's text, and no waiting.
+/// Makes a [`FileDrop`]'s callback from a function that needs only a file's text and does not wait.
 pub fn at_once(
     take: impl Fn(&FileText) -> Result<String, String> + Send + Sync + 'static,
-) -> Callback<Dropped, Taking> {
-    Callback::new(move |(_, file): Dropped| -> Taking { Box::pin(std::future::ready(take(&file))) })
+) -> Callback<DroppedFile, FileTask> {
+    Callback::new(move |(_, file): DroppedFile| -> FileTask {
+        Box::pin(std::future::ready(take(&file)))
+    })
 }
 
 /// Takes files that are chosen, or dropped anywhere on the page, and says what came of each.
 #[component]
-pub fn FileDrop(label: &'static str, take: Callback<Dropped, Taking>) -> impl IntoView {
+pub fn FileDrop(label: &'static str, take: Callback<DroppedFile, FileTask>) -> impl IntoView {
     let results = RwSignal::new(Vec::new());
     let open = move |list: Option<FileList>| {
-        let files: Vec<_> = (0..).map_while(|index| list.as_ref()?.get(index)).collect();
+        let files = files_in(list);
         results.set(Vec::new());
         spawn_local(async move {
             for file in files {
-                let taking = async {
-                    take.try_run((file.name(), read(&file).await?))
-                        .ok_or("the page was left")?
-                        .await
-                };
-                let result = match taking.await {
+                let result = match process(&file, take).await {
                     Ok(report) => ("hint", format!("{}: {report}", file.name())),
                     Err(cause) => (
                         "problem",
@@ -47,11 +44,7 @@ pub fn FileDrop(label: &'static str, take: Callback<Dropped, Taking>) -> impl In
             }
         });
     };
-    let has_files = |event: &DragEvent| {
-        event
-            .data_transfer()
-            .is_some_and(|data| data.types().includes(&"Files".into(), 0))
-    };
+
     let over = window_event_listener(ev::dragover, move |event| {
         if has_files(&event) {
             event.prevent_default();
@@ -64,14 +57,13 @@ pub fn FileDrop(label: &'static str, take: Callback<Dropped, Taking>) -> impl In
         }
     });
     on_cleanup(move || {
-        [over, dropped]
-            .into_iter()
-            .for_each(WindowListenerHandle::remove)
+        over.remove();
+        dropped.remove();
     });
     let chosen = move |event| {
         let input: HtmlInputElement = event_target(&event);
         open(input.files());
-        // So that the same file can be chosen again.
+        // The input is cleared so that the same file can be chosen again.
         input.set_value("");
     };
     view! {
@@ -82,7 +74,30 @@ pub fn FileDrop(label: &'static str, take: Callback<Dropped, Taking>) -> impl In
     }
 }
 
-/// The browser decodes as `encoding_rs` does in the CLI, and its tables need no download.
+fn has_files(event: &DragEvent) -> bool {
+    event
+        .data_transfer()
+        .is_some_and(|data| data.types().includes(&"Files".into(), 0))
+}
+
+fn files_in(list: Option<FileList>) -> Vec<File> {
+    let Some(list) = list else {
+        return Vec::new();
+    };
+    (0..list.length())
+        .filter_map(|index| list.get(index))
+        .collect()
+}
+
+async fn process(file: &File, take: Callback<DroppedFile, FileTask>) -> Result<String, String> {
+    let text = read(file).await?;
+    let task = take
+        .try_run((file.name(), text))
+        .ok_or("the page was left")?;
+    task.await
+}
+
+/// The browser decodes the text. It does so as `encoding_rs` does in the CLI, and needs no tables downloaded.
 async fn read(file: &File) -> Result<FileText<'static>, String> {
     if file.size() > MAX_MEGABYTES * 1e6 {
         return Err(format!("it is larger than {MAX_MEGABYTES} MB"));

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use super::Binding;
+use super::binding::Binding;
 
 #[component]
 pub fn Select<T: Clone + PartialEq + Send + Sync + 'static>(
@@ -15,9 +15,9 @@ pub fn Select<T: Clone + PartialEq + Send + Sync + 'static>(
         view! { <option value=index prop:selected=move || values.read_value()[index] == value.get()>{words}</option> }
     };
     let change = move |event| {
-        value.set(
-            values.with_value(|all| all[event_target_value(&event).parse().unwrap_or(0)].clone()),
-        )
+        let index: usize = event_target_value(&event).parse().unwrap_or(0);
+        let chosen = values.read_value()[index].clone();
+        value.set(chosen);
     };
     view! { <select name=name aria-label=label on:change=change>{words.into_iter().enumerate().map(option).collect_view()}</select> }
 }

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use super::Binding;
+use super::binding::Binding;
 
 /// Text that is too long stays in the box, with a message, and is not applied.
 #[component]
@@ -14,8 +14,11 @@ pub fn TextField(
     let too_long = RwSignal::new(None);
     let change = move |event| {
         let text = event_target_value(&event);
-        too_long.set(Some(text.chars().count()).filter(|&count| count > max_chars));
-        if too_long.get().is_none() {
+        let count = text.chars().count();
+        if count > max_chars {
+            too_long.set(Some(count));
+        } else {
+            too_long.set(None);
             value.set(text);
         }
     };

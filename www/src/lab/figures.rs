@@ -2,6 +2,7 @@
 
 use firstink_core::{Field, Record};
 
+use super::play::Measurement;
 use crate::timeline::since_click;
 use crate::words::{UNKNOWN, duration};
 
@@ -9,7 +10,7 @@ pub struct Figure {
     pub field: Field,
     pub label: &'static str,
     pub meaning: &'static str,
-    /// Said in place of a figure that a whole run did not yield.
+    /// This text stands in place of a figure that a whole run did not yield.
     absent: &'static str,
 }
 
@@ -48,17 +49,15 @@ pub const FIGURES: [Figure; 5] = [
 
 impl Figure {
     /// The figure, or else what stands in its place.
-    pub fn of(&self, record: Option<&Record>, is_final: bool) -> Result<String, &'static str> {
-        let record = record.ok_or(UNKNOWN)?;
+    pub fn of(&self, measurement: &Measurement) -> Result<String, &'static str> {
+        let record = measurement.record().ok_or(UNKNOWN)?;
         let Some(value) = record.number(self.field) else {
-            let is_absent = record
-                .entry(Field::Missing, self.field.name())
-                .is_none_or(|why| why == "not_shown");
-            return Err(if is_final && is_absent {
-                self.absent
-            } else {
-                UNKNOWN
-            });
+            let reason = record.entry(Field::Missing, self.field.name());
+            let did_not_occur = matches!(reason, None | Some("not_shown"));
+            if measurement.is_final() && did_not_occur {
+                return Err(self.absent);
+            }
+            return Err(UNKNOWN);
         };
         Ok(match self.field {
             Field::ShiftPx => format!("{} px", firstink_analysis::fixed(value, 0)),
@@ -74,8 +73,9 @@ pub fn wait_ms(record: Option<&Record>) -> Option<f64> {
 }
 
 pub fn was_hidden(record: Option<&Record>) -> bool {
-    let is_hidden = |field: Field| {
-        record.is_some_and(|record| record.entry(Field::Missing, field.name()) == Some("hidden"))
+    let Some(record) = record else {
+        return false;
     };
+    let is_hidden = |field: Field| record.entry(Field::Missing, field.name()) == Some("hidden");
     is_hidden(Field::FirstPaintMs) || is_hidden(Field::PaintGapMaxMs)
 }

@@ -3,6 +3,7 @@
 mod components;
 mod figures;
 mod handover;
+mod link;
 mod markdown;
 mod play;
 mod plot;
@@ -11,6 +12,7 @@ mod strategies;
 mod stream;
 mod timings;
 mod use_linked_setup;
+mod validation;
 mod vote;
 mod what_if;
 

@@ -11,17 +11,23 @@ use crate::timeline::{Axis, Stretch, phases};
 /// The pace of `Pace::default`.
 const USUAL_WORDS_PER_MINUTE: f64 = 250.0;
 
-/// Points nearer than this are one, even on a wide screen.
-const FINEST: f64 = 0.04;
+/// Points that are nearer than this, in percent of the width, look like one even on a wide screen.
+const MIN_DISTANCE: f64 = 0.04;
+
+/// The curves end at this height, a little below the top of their box.
+const CURVE_HEIGHT: f64 = 96.0;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Plot {
     pub stalls: Vec<Stretch>,
     pub starved: Vec<Stretch>,
-    /// A tick for each chunk without answer text, and for each with some.
-    pub ticks: [String; 2],
-    /// How much text has come, and how much of it has been read.
+    /// A path with a tick for each chunk without answer text.
+    pub thinking_ticks: String,
+    /// A path with a tick for each chunk with answer text.
+    pub answer_ticks: String,
+    /// The curve of how much text has come.
     pub arrived: String,
+    /// The curve of how much text has been read.
     pub read: String,
 }
 
@@ -34,93 +40,156 @@ pub fn phases_of(script: &Script) -> Vec<Stretch> {
 
 impl Plot {
     pub fn of(script: &Script, axis: Axis, words_per_minute: u32) -> Self {
-        let slowness = USUAL_WORDS_PER_MINUTE / f64::from(words_per_minute);
-        let reading_ms = |text: &str| {
-            text.chars()
-                .map(|it| Pace::default().ms_for(it))
-                .sum::<f64>()
-                * slowness
-        };
-        let whole_ms = reading_ms(&script.answer).max(1.0);
-        let point = |at_ms: f64, text_ms: f64| {
-            format!(
-                "{:.2} {:.1}",
-                axis.percent(at_ms),
-                100.0 - 96.0 * text_ms / whole_ms
-            )
-        };
-
-        let mut plot = Self {
-            arrived: "M0 100".into(),
-            ..Self::default()
-        };
-        let (mut reader, mut arrived_ms, mut last_x) = (Reader::default(), 0.0, [f64::MIN; 2]);
-        for (index, chunk) in script.chunks.iter().enumerate() {
-            plot.add_silence(script, index, &reader, chunk.at_ms);
-            let (answer, x) = (script.texts(index).1, axis.percent(chunk.at_ms));
-            let kind = usize::from(!answer.is_empty());
-            if kind == 1 {
-                if let Some(hunger) = plot.starved.last().filter(|it| it.to_ms == chunk.at_ms) {
-                    plot.read += &format!("L{}H{x:.2}", point(hunger.from_ms, arrived_ms));
-                } else if arrived_ms == 0.0 {
-                    plot.read = format!("M{}", point(chunk.at_ms, 0.0));
-                }
-                reader.supply(chunk.at_ms, reading_ms(answer));
-                arrived_ms += reading_ms(answer);
-            }
-            let is_before_silence = script
-                .chunks
-                .get(index + 1)
-                .is_none_or(|next| axis.percent(next.at_ms) - x >= FINEST);
-            if x - last_x[kind] >= FINEST || is_before_silence {
-                last_x[kind] = x;
-                let _ = write!(plot.ticks[kind], "M{x:.2} 20V80");
-                let _ = write!(plot.arrived, "H{x:.2}L{}", point(chunk.at_ms, arrived_ms));
-            }
+        let mut plotter = Plotter::new(script, axis, words_per_minute);
+        for index in 0..script.chunks.len() {
+            plotter.add_chunk(index);
         }
-        if let Some(first_ms) = script.first_answer_ms() {
-            // Apart from the starved stretches, the reader never stops.
-            let done_ms = first_ms + reader.starved_ms(None).unwrap_or(0.0) + arrived_ms;
-            plot.read += &format!(
-                "L{}H{:.2}",
-                point(done_ms, arrived_ms),
-                axis.percent(done_ms).max(100.0)
-            );
-        }
-        if let Some(end) = script
-            .end
-            .filter(|end| matches!(end.finish, Finish::Failed | Finish::Left))
-        {
-            plot.add_silence(script, script.chunks.len(), &reader, end.at_ms);
-        }
-        plot.arrived += "H100V100Z";
-        plot
+        plotter.finish()
     }
 
     pub fn starved_ms(&self) -> f64 {
         self.starved.iter().map(|it| it.to_ms - it.from_ms).sum()
     }
+}
 
-    /// Marks what the silence before a chunk, or before the end, does.
-    fn add_silence(&mut self, script: &Script, index: usize, reader: &Reader, to_ms: f64) {
-        let from_ms = script.before(index).at_ms;
+/// Builds a [`Plot`] chunk by chunk. An amount of text is measured by the time that it takes to read.
+struct Plotter<'a> {
+    script: &'a Script,
+    axis: Axis,
+    words_per_minute: u32,
+    reader: Reader,
+    /// The amount of text in the whole answer.
+    whole_ms: f64,
+    /// The amount of text that has come so far.
+    arrived_ms: f64,
+    last_thinking_tick_x: f64,
+    last_answer_tick_x: f64,
+    plot: Plot,
+}
+
+impl<'a> Plotter<'a> {
+    fn new(script: &'a Script, axis: Axis, words_per_minute: u32) -> Self {
+        Self {
+            script,
+            axis,
+            words_per_minute,
+            reader: Reader::default(),
+            whole_ms: reading_ms(&script.answer, words_per_minute).max(1.0),
+            arrived_ms: 0.0,
+            last_thinking_tick_x: f64::MIN,
+            last_answer_tick_x: f64::MIN,
+            plot: Plot {
+                arrived: "M0 100".into(),
+                ..Plot::default()
+            },
+        }
+    }
+
+    fn add_chunk(&mut self, index: usize) {
+        let at_ms = self.script.chunks[index].at_ms;
+        let (_, answer) = self.script.texts(index);
+        self.add_stall(index, at_ms);
+        if !answer.is_empty() {
+            self.add_starvation(at_ms);
+            self.add_answer_text(at_ms, answer);
+        }
+        self.add_tick(index);
+    }
+
+    fn add_answer_text(&mut self, at_ms: f64, text: &str) {
+        if let Some(starved) = self.plot.starved.last()
+            && starved.to_ms == at_ms
+        {
+            // The curve of the text that is read rises until the reader runs out, and is flat from there.
+            let ran_out = self.point(starved.from_ms);
+            let _ = write!(self.plot.read, "L{ran_out}H{:.2}", self.axis.percent(at_ms));
+        } else if self.arrived_ms == 0.0 {
+            self.plot.read = format!("M{}", self.point(at_ms));
+        }
+        let text_ms = reading_ms(text, self.words_per_minute);
+        self.reader.supply(at_ms, text_ms);
+        self.arrived_ms += text_ms;
+    }
+
+    /// Draws a chunk's tick and its step in the curve. Of chunks that lie too close together, some are left out.
+    fn add_tick(&mut self, index: usize) {
+        let at_ms = self.script.chunks[index].at_ms;
+        let x = self.axis.percent(at_ms);
+        let is_before_gap = match self.script.chunks.get(index + 1) {
+            Some(next) => self.axis.percent(next.at_ms) - x >= MIN_DISTANCE,
+            None => true,
+        };
+        let (_, answer) = self.script.texts(index);
+        let (ticks, last_x) = if answer.is_empty() {
+            (
+                &mut self.plot.thinking_ticks,
+                &mut self.last_thinking_tick_x,
+            )
+        } else {
+            (&mut self.plot.answer_ticks, &mut self.last_answer_tick_x)
+        };
+        if x - *last_x >= MIN_DISTANCE || is_before_gap {
+            *last_x = x;
+            let _ = write!(ticks, "M{x:.2} 20V80");
+            let point = self.point(at_ms);
+            let _ = write!(self.plot.arrived, "H{x:.2}L{point}");
+        }
+    }
+
+    /// Marks the silence before the chunk with this index, if it is long enough to be a stall.
+    fn add_stall(&mut self, index: usize, to_ms: f64) {
+        let from_ms = self.script.before(index).at_ms;
         if index > 0 && to_ms - from_ms > STALL_MS {
-            self.stalls.push(Stretch {
+            self.plot.stalls.push(Stretch {
                 kind: "stall",
                 from_ms,
                 to_ms,
             });
         }
-        let starved_ms =
-            reader.starved_ms(Some(to_ms)).unwrap_or(0.0) - reader.starved_ms(None).unwrap_or(0.0);
-        if starved_ms > 0.0 && (index == script.chunks.len() || !script.texts(index).1.is_empty()) {
-            self.starved.push(Stretch {
+    }
+
+    /// Marks the time before `to_ms` in which the reader had nothing left to read.
+    fn add_starvation(&mut self, to_ms: f64) {
+        let earlier_ms = self.reader.starved_ms(None).unwrap_or(0.0);
+        let starved_ms = self.reader.starved_ms(Some(to_ms)).unwrap_or(0.0) - earlier_ms;
+        if starved_ms > 0.0 {
+            self.plot.starved.push(Stretch {
                 kind: "starved",
                 from_ms: to_ms - starved_ms,
                 to_ms,
             });
         }
     }
+
+    fn finish(mut self) -> Plot {
+        if let Some(first_ms) = self.script.first_answer_ms() {
+            // Apart from the starved stretches, the reader never stops.
+            let done_ms = first_ms + self.reader.starved_ms(None).unwrap_or(0.0) + self.arrived_ms;
+            let done = self.point(done_ms);
+            let right_edge = self.axis.percent(done_ms).max(100.0);
+            let _ = write!(self.plot.read, "L{done}H{right_edge:.2}");
+        }
+        if let Some(end) = self.script.end
+            && matches!(end.finish, Finish::Failed | Finish::GaveUp)
+        {
+            self.add_stall(self.script.chunks.len(), end.at_ms);
+            self.add_starvation(end.at_ms);
+        }
+        self.plot.arrived += "H100V100Z";
+        self.plot
+    }
+
+    /// The coordinates of a time, at the height of the text that has come so far.
+    fn point(&self, at_ms: f64) -> String {
+        let x = self.axis.percent(at_ms);
+        let y = 100.0 - CURVE_HEIGHT * self.arrived_ms / self.whole_ms;
+        format!("{x:.2} {y:.1}")
+    }
+}
+
+fn reading_ms(text: &str, words_per_minute: u32) -> f64 {
+    let usual_ms: f64 = text.chars().map(|it| Pace::default().ms_for(it)).sum();
+    usual_ms * (USUAL_WORDS_PER_MINUTE / f64::from(words_per_minute))
 }
 
 #[cfg(test)]
@@ -152,7 +221,8 @@ mod tests {
                 to_ms: 4000.0
             }]
         );
-        assert_eq!(usual.ticks, ["M10.00 20V80", "M20.00 20V80M80.00 20V80"]);
+        assert_eq!(usual.thinking_ticks, "M10.00 20V80");
+        assert_eq!(usual.answer_ticks, "M20.00 20V80M80.00 20V80");
         assert_eq!(
             usual.read,
             "M20.00 100.0L40.00 52.0H80.00L100.00 4.0H100.00"

@@ -8,7 +8,7 @@ use js_sys::Date;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::stream::Replay;
+use super::setup::Replay;
 use crate::analyst::{self, Chosen};
 use crate::http::{self, Failure};
 use crate::tab::kept;

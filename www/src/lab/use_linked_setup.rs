@@ -7,29 +7,39 @@ use js_sys::Date;
 use leptos::prelude::*;
 use serde_json::Value;
 
-use super::setup::{Setup, Source, link};
-use super::stream::Replay;
+use super::link;
+use super::setup::{Replay, Setup, Source};
+use super::validation::validate;
 use crate::route::{Page, Route};
 use crate::tab;
-use crate::timers::{Alarm, now};
+use crate::timers::{Scheduler, now};
 
-/// Browsers limit how often a page may change its address. A single edit changes it at once, since that
-/// is work for the browser which should not fall into the next run.
-const APART_MS: f64 = 400.0;
+/// Browsers limit how often a page may change its address, so changes are kept this far apart. A single
+/// edit changes the address at once, so that the browser's work on it does not fall into the next run.
+const ADDRESS_INTERVAL_MS: f64 = 400.0;
 
-const CURRENT_DRAFT: &str = "draft";
+const CURRENT_DRAFT_KEY: &str = "draft";
 
 const NO_MODEL: &str =
     "This link uses a live model, and there is none here. Its stream is simulated instead.";
 
-/// The set-up, and what is wrong with the link that was opened.
+/// What was wrong with a link, and the set-up that was opened in its place.
+#[derive(Clone)]
+struct LinkProblem {
+    message: String,
+    fallback: Setup,
+}
+
+/// Returns the set-up, and what is wrong with the link that was opened.
+/// `model` is the name of the real model, if there is one.
 pub fn use_linked_setup(
     route: ReadSignal<Route>,
-    has_model: bool,
+    model: Option<&str>,
 ) -> (RwSignal<Setup>, Memo<Option<String>>) {
-    let draft = StoredValue::new(tab::read(CURRENT_DRAFT).unwrap_or_else(new_draft_name));
+    let has_model = model.is_some();
+    let draft = StoredValue::new(tab::read(CURRENT_DRAFT_KEY).unwrap_or_else(new_draft_name));
     let setup = RwSignal::new(read_draft(&draft.read_value()).unwrap_or_default());
-    let trouble = RwSignal::new(None);
+    let link_problem = RwSignal::new(None);
     let open = move |route: &Route| {
         if route.page == Page::Dashboard {
             return;
@@ -38,15 +48,27 @@ pub fn use_linked_setup(
             draft.set_value(name);
             setup.set(edited);
         } else if !route.query.is_empty() {
-            let opening = read(&route.query, setup.get_untracked());
-            let (opened, problem) = usable(opening, has_model);
+            let (opened, message) = match read_link(&route.query, setup.get_untracked()) {
+                Ok(mut opened) if opened.source == Source::Live && !has_model => {
+                    opened.source = Source::Simulated;
+                    (opened, Some(NO_MODEL.into()))
+                }
+                Ok(opened) => (opened, None),
+                Err(cause) => (Setup::default(), Some(cannot_be_opened(&cause))),
+            };
             draft.set_value(new_draft_name());
-            trouble.set(problem.map(|problem| (problem, opened.clone())));
+            link_problem.set(message.map(|message| LinkProblem {
+                message,
+                fallback: opened.clone(),
+            }));
             setup.set(opened);
         }
-        // A faulty link is read again after a reload, so that its message comes again.
-        if !matches!(&*trouble.read_untracked(), Some((_, then)) if *then == *setup.read_untracked())
-        {
+        // The entry of a faulty link names no draft. A reload then reads the link again, and shows its message again.
+        let is_faulty = match &*link_problem.read_untracked() {
+            Some(problem) => problem.fallback == *setup.read_untracked(),
+            None => false,
+        };
+        if !is_faulty {
             replace_entry(&draft.read_value(), None);
         }
     };
@@ -54,38 +76,51 @@ pub fn use_linked_setup(
     Effect::watch(move || route.get(), move |route, _, _| open(route), false);
     Effect::new(move || {
         tab::write(&draft.read_value(), &*setup.read());
-        tab::write(CURRENT_DRAFT, &*draft.read_value());
+        tab::write(CURRENT_DRAFT_KEY, &*draft.read_value());
     });
 
     // The message and the faulty link both stay until something is changed.
     let problem = Memo::new(move |_| {
-        trouble
-            .get()
-            .filter(|(_, then)| *then == *setup.read())
-            .map(|(problem, _)| problem)
+        let problem = link_problem.get()?;
+        let is_unchanged = problem.fallback == *setup.read();
+        is_unchanged.then_some(problem.message)
     });
-    let (alarm, free_at_ms) = (
-        StoredValue::new_local(Alarm::default()),
-        StoredValue::new(0.0),
-    );
-    Effect::new(move || {
-        let (page, setup) = (route.read().page, setup.get());
-        let is_due = matches!(page, Page::Lab | Page::Vote) && problem.read().is_none();
-        alarm.write_value().after(
-            is_due.then(|| (free_at_ms.get_value() - now()).max(0.0)),
-            move || {
-                free_at_ms.set_value(now() + APART_MS);
-                // A vote's address must be a voter's link, whatever the set-up.
-                let url = if page == Page::Lab && setup == Setup::default() {
-                    page.path().into()
-                } else {
-                    link_to(page, &setup)
-                };
-                replace_entry(&draft.read_value(), Some(&url));
-            },
-        );
-    });
+    use_address_updates(route, setup, draft, problem);
     (setup, problem)
+}
+
+/// Writes each edit of the set-up to the address bar.
+fn use_address_updates(
+    route: ReadSignal<Route>,
+    setup: RwSignal<Setup>,
+    draft: StoredValue<String>,
+    problem: Memo<Option<String>>,
+) {
+    let scheduler = StoredValue::new_local(Scheduler::default());
+    let next_allowed_ms = StoredValue::new(0.0);
+    Effect::new(move || {
+        let page = route.read().page;
+        let setup = setup.get();
+        let shows_setup = matches!(page, Page::Lab | Page::Vote);
+        if !shows_setup || problem.read().is_some() {
+            scheduler.write_value().cancel_timer();
+            return;
+        }
+        let delay_ms = (next_allowed_ms.get_value() - now()).max(0.0);
+        scheduler.write_value().after(delay_ms, move || {
+            next_allowed_ms.set_value(now() + ADDRESS_INTERVAL_MS);
+            replace_entry(&draft.read_value(), Some(&address_of(page, &setup)));
+        });
+    });
+}
+
+/// The lab with its defaults has a short address. A vote's address must be a voter's link, whatever the set-up.
+fn address_of(page: Page, setup: &Setup) -> String {
+    if page == Page::Lab && *setup == Setup::default() {
+        page.path().into()
+    } else {
+        link_to(page, setup)
+    }
 }
 
 fn new_draft_name() -> String {
@@ -93,7 +128,9 @@ fn new_draft_name() -> String {
 }
 
 fn read_draft(name: &str) -> Option<Setup> {
-    tab::read(name).filter(|setup: &Setup| setup.check().is_ok())
+    let setup = tab::read(name)?;
+    validate(&setup).ok()?;
+    Some(setup)
 }
 
 /// The draft that the current entry of the history names.
@@ -104,12 +141,13 @@ fn draft_of_entry() -> Option<(String, Setup)> {
 }
 
 fn replace_entry(draft: &str, url: Option<&str>) {
-    let history = window().history();
-    let _ = history.and_then(|history| history.replace_state_with_url(&draft.into(), "", url));
+    if let Ok(history) = window().history() {
+        let _ = history.replace_state_with_url(&draft.into(), "", url);
+    }
 }
 
 /// A link to a record changes only the stream of the `current` set-up.
-fn read(query: &str, mut current: Setup) -> Result<Setup, String> {
+fn read_link(query: &str, mut current: Setup) -> Result<Setup, String> {
     let Some(json) = query.strip_prefix("record=") else {
         let code = query.strip_prefix("s=").unwrap_or_default();
         return link::decode(code.split('&').next().unwrap_or_default());
@@ -121,22 +159,11 @@ fn read(query: &str, mut current: Setup) -> Result<Setup, String> {
     Ok(current)
 }
 
-/// What can be played of a link, and what is wrong with it.
-fn usable(opening: Result<Setup, String>, has_model: bool) -> (Setup, Option<String>) {
-    match opening {
-        Ok(mut opened) if opened.source == Source::Live && !has_model => {
-            opened.source = Source::Simulated;
-            (opened, Some(NO_MODEL.into()))
-        }
-        Ok(opened) => (opened, None),
-        Err(cause) => {
-            let problem = format!("This link cannot be opened: {cause}. These are the defaults.");
-            (Setup::default(), Some(problem))
-        }
-    }
+fn cannot_be_opened(cause: &str) -> String {
+    format!("This link cannot be opened: {cause}. These are the defaults.")
 }
 
-/// A whole URL.
+/// The absolute URL that opens a page with this set-up.
 pub fn link_to(page: Page, setup: &Setup) -> String {
     let here = location().href().unwrap_or_default();
     format!(

@@ -1,4 +1,4 @@
-//! From times to places.
+//! Maps times to positions in a lane.
 
 use firstink_analysis::round_numbers;
 
@@ -10,7 +10,8 @@ pub struct Stretch {
     pub to_ms: f64,
 }
 
-/// Waiting, thinking and reading, from when the last two begin.
+/// Divides an answer into waiting, thinking and reading, given when thinking and reading begin.
+/// A phase without any length is left out.
 pub fn phases(thinking_ms: Option<f64>, reading_ms: Option<f64>, end_ms: f64) -> Vec<Stretch> {
     let reading_ms = reading_ms.unwrap_or(end_ms);
     let thinking_ms = thinking_ms.unwrap_or(reading_ms).min(reading_ms);
@@ -20,7 +21,7 @@ pub fn phases(thinking_ms: Option<f64>, reading_ms: Option<f64>, end_ms: f64) ->
         ("reading", reading_ms, end_ms),
     ];
     all.into_iter()
-        .filter(|it| it.2 > it.1)
+        .filter(|(_, from_ms, to_ms)| to_ms > from_ms)
         .map(|(kind, from_ms, to_ms)| Stretch {
             kind,
             from_ms,
@@ -59,20 +60,19 @@ impl Axis {
         let step_ms = round_numbers()
             .find(|step_ms| self.width_ms / step_ms <= 7.0)
             .unwrap_or(self.width_ms);
-        let times = (0..)
+        (0..)
             .map(|index| f64::from(index) * step_ms)
-            .take_while(|ms| *ms <= self.width_ms * 0.92);
-        times
-            .map(|ms| {
-                (
-                    ms,
-                    if ms == 0.0 {
-                        "click".into()
-                    } else {
-                        format!("{} s", ms / 1000.0)
-                    },
-                )
-            })
+            // A later label would reach past the end of the lane.
+            .take_while(|ms| *ms <= self.width_ms * 0.92)
+            .map(|ms| (ms, tick_label(ms)))
             .collect()
+    }
+}
+
+fn tick_label(ms: f64) -> String {
+    if ms == 0.0 {
+        "click".into()
+    } else {
+        format!("{} s", ms / 1000.0)
     }
 }

@@ -7,6 +7,8 @@ pub use axis::{Axis, Stretch, phases};
 use firstink_core::{Field, Record};
 pub use parts::{Lane, Legend, Ruler};
 
+/// A record's marks count from the request. This adds the time from the click to the request.
 pub fn since_click(record: &Record, mark: Field) -> Option<f64> {
-    Some(record.number(mark)? + record.number(Field::LeadMs).unwrap_or(0.0))
+    let lead_ms = record.number(Field::LeadMs).unwrap_or(0.0);
+    Some(record.number(mark)? + lead_ms)
 }

@@ -28,12 +28,9 @@ pub fn ChatPane(chat: Chat) -> impl IntoView {
 /// A screen reader hears the state and the finished answer, not each token.
 fn announcement(chat: Chat) -> Option<String> {
     let exchange = chat.exchanges.read().last()?.clone();
-    Some(if exchange.is_open.get() {
-        "Answering".into()
-    } else {
-        exchange
-            .problem
-            .get()
-            .unwrap_or_else(|| exchange.answer.get())
-    })
+    if exchange.is_open.get() {
+        return Some("Answering".into());
+    }
+    let problem = exchange.problem.get();
+    Some(problem.unwrap_or_else(|| exchange.answer.get()))
 }

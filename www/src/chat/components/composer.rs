@@ -5,7 +5,7 @@ use crate::chat::use_chat::Chat;
 use crate::tab::kept;
 use crate::timers::now;
 
-/// Sent when the box is empty, so that one click is enough to see something.
+/// This prompt is sent when the box is empty, so that one click is enough to see something.
 const EXAMPLE: &str = "Why does a slow start feel worse than a slow stream?";
 
 /// A second press within this time is part of a double click, also on a touch screen or a keyboard.
@@ -18,16 +18,16 @@ pub fn Composer(chat: Chat) -> impl IntoView {
     let sent_at = StoredValue::new(0.0);
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        if !chat.is_busy() {
-            let typed = draft.get().trim().to_owned();
-            draft.set(String::new());
-            sent_at.set_value(now());
-            chat.send(if typed.is_empty() {
-                EXAMPLE.into()
-            } else {
-                typed
-            });
+        if chat.is_busy() {
+            return;
         }
+        let mut prompt = draft.get().trim().to_owned();
+        if prompt.is_empty() {
+            prompt = EXAMPLE.into();
+        }
+        draft.set(String::new());
+        sent_at.set_value(now());
+        chat.send(prompt);
     };
     let click = move |event: MouseEvent| {
         let is_repeated = event.detail() > 1;

@@ -1,30 +1,21 @@
 use firstink_core::Record;
 use leptos::prelude::*;
 
-use super::timeline::Timeline;
+use super::timeline::ChatTimeline;
 use crate::chat::chart::Chart;
-use crate::chat::figures::{self, Figure};
-use crate::words::UNKNOWN;
+use crate::chat::figures::{self, FigureRow};
 use firstink_www::replay_link::replay_link;
 
 /// What the kit measured of the latest answer.
 #[component]
 pub fn Measurement(record: Signal<Option<Record>>) -> impl IntoView {
-    let headline = Memo::new(move |_| {
-        record.read().as_ref().map_or(
-            (UNKNOWN.into(), "Nothing is measured yet.".into()),
-            figures::headline,
-        )
-    });
+    let headline = Memo::new(move |_| figures::headline(record.read().as_ref()));
     let chart = Memo::new(move |_| Chart::of(&record.get().unwrap_or_default()));
-    let replay = Memo::new(move |_| {
-        record
-            .read()
-            .as_ref()
-            .filter(|record| record.outcome().is_some())
-            .and_then(replay_link)
+    let replay = Memo::new(move |_| match &*record.read() {
+        Some(record) if record.outcome().is_some() => replay_link(record),
+        _ => None,
     });
-    let list = move |figures: fn(&Record) -> Vec<Figure>| {
+    let list = move |figures: fn(&Record) -> Vec<FigureRow>| {
         let rows = Memo::new(move |_| figures(&record.get().unwrap_or_default()));
         move || rows.get().into_iter().map(row).collect_view()
     };
@@ -32,10 +23,10 @@ pub fn Measurement(record: Signal<Option<Record>>) -> impl IntoView {
         <section class="card measurement">
             <h2>"The wait"</h2>
             <p class="headline">
-                <strong>{move || headline.get().0}</strong>
-                <span>{move || headline.get().1}</span>
+                <strong>{move || headline.get().figure}</strong>
+                <span>{move || headline.get().sentence}</span>
             </p>
-            <Timeline chart />
+            <ChatTimeline chart />
             <div class="figures">
                 <div><h3>"From the click to"</h3><dl>{list(figures::waiting)}</dl></div>
                 <div><h3>"While reading"</h3><dl>{list(figures::reading)}</dl></div>
@@ -47,6 +38,12 @@ pub fn Measurement(record: Signal<Option<Record>>) -> impl IntoView {
     }
 }
 
-fn row((label, value, field): Figure) -> impl IntoView {
+fn row(figure: FigureRow) -> impl IntoView {
+    let FigureRow {
+        label,
+        value,
+        field,
+    } = figure;
+    let field = field.name();
     view! { <div data-field=field title=field><dt>{label}</dt><dd>{value}</dd></div> }
 }

@@ -18,7 +18,7 @@ pub fn Message(exchange: Exchange) -> impl IntoView {
     let is_first = exchange.number == 0;
     let is_simulated = exchange.model.is_none();
     let source = exchange.model.unwrap_or_else(|| "Simulated".into());
-    let silence = use_silence(is_open, exchange.heard_at);
+    let silence = use_silence(is_open, exchange.last_activity_ms);
     let has_reasoning = Memo::new(move |_| !reasoning.read().is_empty());
     let has_answer = Memo::new(move |_| !answer.read().is_empty());
     let is_waiting = move || is_open.get() && !has_answer.get();
@@ -53,11 +53,17 @@ pub fn Message(exchange: Exchange) -> impl IntoView {
     }
 }
 
-/// What is said while an open answer brings nothing.
-fn use_silence(is_open: RwSignal<bool>, heard_at: ArcRwSignal<f64>) -> Memo<Option<String>> {
+/// The notice that shows while an open answer brings no text.
+fn use_silence(
+    is_open: RwSignal<bool>,
+    last_activity_ms: ArcRwSignal<f64>,
+) -> Memo<Option<String>> {
     let clock = RwSignal::new(now());
     if is_open.get_untracked() {
         every(Duration::from_millis(500), move || clock.set(now()));
     }
-    Memo::new(move |_| silence(clock.get() - heard_at.get()).filter(|_| is_open.get()))
+    Memo::new(move |_| {
+        let notice = silence(clock.get() - last_activity_ms.get())?;
+        is_open.get().then_some(notice)
+    })
 }

@@ -4,7 +4,7 @@ use super::chat_pane::ChatPane;
 use super::measurement::Measurement;
 use super::source_panel::SourcePanel;
 use super::stored_table::StoredTable;
-use crate::chat::source::Source;
+use crate::chat::source::ChatSource;
 use crate::chat::use_chat::use_chat;
 use crate::chat::use_latest_record::use_latest_record;
 
@@ -14,7 +14,7 @@ pub fn ChatPage(
     /// The name of the real model, if there is one.
     model: Option<String>,
 ) -> impl IntoView {
-    let source = Source::new(model);
+    let source = ChatSource::new(model);
     let record = use_latest_record(source);
     view! {
         <div class="demo">

@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use crate::chat::use_stored::{Stored, use_stored};
+use crate::chat::use_report::{ReportRow, use_report};
 use crate::route::Page;
 use crate::words::duration;
 
@@ -14,24 +14,16 @@ const COLUMNS: [&str; 7] = [
     "Missing",
 ];
 
+const NO_RECORD: &str = "No record yet. One arrives a second after its answer ends.";
+
 /// What the collector has stored in the last day.
 #[component]
 pub fn StoredTable() -> impl IntoView {
-    let stored = use_stored();
-    let content = move || {
-        match stored.get() {
+    let report = use_report();
+    let content = move || match report.get() {
         None => view! { <p class="problem">"The collector does not answer."</p> }.into_any(),
-        Some(rows) if rows.is_empty() => {
-            view! { <p class="hint">"No record yet. One arrives a second after its answer ends."</p> }.into_any()
-        }
-        Some(rows) => view! {
-            <table>
-                <thead><tr>{COLUMNS.map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
-                <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
-            </table>
-        }
-        .into_any(),
-    }
+        Some(rows) if rows.is_empty() => view! { <p class="hint">{NO_RECORD}</p> }.into_any(),
+        Some(rows) => table(rows).into_any(),
     };
     view! {
         <section class="card stored">
@@ -42,13 +34,22 @@ pub fn StoredTable() -> impl IntoView {
     }
 }
 
-fn row(stored: Stored) -> impl IntoView {
-    let counts = [stored.n, stored.errors, stored.gave_up, stored.missing];
+fn table(rows: Vec<ReportRow>) -> impl IntoView {
+    view! {
+        <table>
+            <thead><tr>{COLUMNS.map(|name| view! { <th scope="col">{name}</th> })}</tr></thead>
+            <tbody>{rows.into_iter().map(row).collect_view()}</tbody>
+        </table>
+    }
+}
+
+fn row(figures: ReportRow) -> impl IntoView {
+    let counts = [figures.n, figures.errors, figures.gave_up, figures.missing];
     view! {
         <tr>
-            <th scope="row">{stored.group.model.unwrap_or_else(|| "(not named)".into())}</th>
-            <td>{duration(stored.p50)}</td>
-            <td>{duration(stored.p95)}</td>
+            <th scope="row">{figures.group.model.unwrap_or_else(|| "(not named)".into())}</th>
+            <td>{duration(figures.p50)}</td>
+            <td>{duration(figures.p95)}</td>
             {counts.map(|count| view! { <td>{count}</td> })}
         </tr>
     }

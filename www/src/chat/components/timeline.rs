@@ -5,7 +5,7 @@ use crate::timeline::{Lane, Legend, Ruler};
 
 /// What the person went through, above what the network delivered.
 #[component]
-pub fn Timeline(chart: Memo<Chart>) -> impl IntoView {
+pub fn ChatTimeline(chart: Memo<Chart>) -> impl IntoView {
     let axis = Memo::new(move |_| chart.read().axis);
     view! {
         <div class="timeline" role="img" aria-label="Timeline of the answer. Its figures follow.">

@@ -47,7 +47,7 @@ pub fn ExportDialog(
     let pane = Memo::new(move |_| setup.read().panes.get(exported.get()?).cloned());
     let variant = move || pane.get().map(|pane| pane.variant()).unwrap_or_default();
     let code = Memo::new(move |_| {
-        let Some((index, pane)) = exported.get().zip(pane.get()) else {
+        let (Some(index), Some(pane)) = (exported.get(), pane.get()) else {
             return String::new();
         };
         let setup = setup.read();
@@ -61,7 +61,9 @@ pub fn ExportDialog(
         save_file(&name, &code.read());
     };
     Effect::new(move || {
-        if let Some(dialog) = dialog.get().filter(|_| exported.read().is_some()) {
+        if let Some(dialog) = dialog.get()
+            && exported.read().is_some()
+        {
             let _ = dialog.show_modal();
         }
     });

@@ -10,25 +10,39 @@ use crate::controls::{Binding, Choice};
 use crate::lab::setup::Setup;
 use crate::lab::timings::Timings;
 
-const TABS: [&str; 4] = ["Stream", "Panes", "Text", "Look"];
+#[derive(Clone, Copy, PartialEq)]
+enum Tab {
+    Stream,
+    Panes,
+    Text,
+    Look,
+}
+
+const TABS: [(Tab, &str); 4] = [
+    (Tab::Stream, "Stream"),
+    (Tab::Panes, "Panes"),
+    (Tab::Text, "Text"),
+    (Tab::Look, "Look"),
+];
 
 /// All settings. The tabs are only hidden, so that a file can be dropped whichever is open.
 #[component]
 pub fn Inspector(setup: RwSignal<Setup>, timings: Timings) -> impl IntoView {
-    let (tab, whole) = (RwSignal::new(TABS[0]), Binding::to(setup));
-    let unless = move |index: usize| move || tab.get() != TABS[index];
+    let open_tab = RwSignal::new(Tab::Stream);
+    let whole = Binding::to(setup);
+    let is_closed = move |tab: Tab| move || open_tab.get() != tab;
     let count = Memo::new(move |_| setup.read().panes.len());
     view! {
         <form class="card inspector" aria-label="Settings" novalidate on:submit=|event: SubmitEvent| event.prevent_default()>
-            <Choice label="Settings for" class="segments" options=TABS.map(|name| (name, name)) value=Binding::to(tab) />
-            <div class="tab" hidden=unless(0)><StreamTab setup /><RealTimings setup timings /></div>
-            <div class="tab" hidden=unless(1)>
+            <Choice label="Settings for" class="segments" options=TABS value=Binding::to(open_tab) />
+            <div class="tab" hidden=is_closed(Tab::Stream)><StreamTab setup /><RealTimings setup timings /></div>
+            <div class="tab" hidden=is_closed(Tab::Panes)>
                 <For each=move || 0..count.get() key=|index| *index let:index>
                     <PaneSettings setup index />
                 </For>
             </div>
-            <div class="tab" hidden=unless(2)><TextTab texts=whole.part(|setup| &mut setup.texts) /></div>
-            <div class="tab" hidden=unless(3)><LookTab look=whole.part(|setup| &mut setup.look) /></div>
+            <div class="tab" hidden=is_closed(Tab::Text)><TextTab texts=whole.part(|setup| &mut setup.texts) /></div>
+            <div class="tab" hidden=is_closed(Tab::Look)><LookTab look=whole.part(|setup| &mut setup.look) /></div>
         </form>
     }
 }

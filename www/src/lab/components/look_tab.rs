@@ -1,6 +1,6 @@
 use leptos::prelude::*;
 
-use crate::controls::{Binding, Check, Choice, TextField, sliders};
+use crate::controls::{Binding, Checkbox, Choice, TextField, sliders};
 use crate::lab::setup::{Colours, Look};
 
 const FONTS: [(&str, &str); 3] = [
@@ -25,8 +25,8 @@ pub fn LookTab(look: Binding<Look>) -> impl IntoView {
     view! {
         <Choice label="Fonts" class="choices" options=FONTS.map(|(font, name)| (font.to_owned(), name)) value=font />
         <TextField label="Font: any that is installed" name="font" value=font max_chars=Look::MAX_FONT_CHARS />
-        {sliders(Look::KNOBS, look)}
-        <Check label="My own colours" name="has_own_colours" value=look.part(|look| &mut look.has_own_colours) />
+        {sliders(Look::SETTINGS, look)}
+        <Checkbox label="My own colours" name="has_own_colours" value=look.part(|look| &mut look.has_own_colours) />
         <div class="colours" hidden=move || !look.get().has_own_colours>
             {colour("Page", |it| &mut it.page)}
             {colour("Text", |it| &mut it.text)}

@@ -8,11 +8,13 @@ mod notice;
 mod page;
 mod pane_card;
 mod pane_figures;
+mod pane_letters;
 mod pane_marks;
 mod pane_settings;
 mod real_timings;
-mod sources;
+mod source_picker;
 mod stage;
+mod strategy_styles;
 mod stream_tab;
 mod text_tab;
 mod timeline;
@@ -21,7 +23,5 @@ mod transport;
 pub use announcer::Announcer;
 pub use notice::Notice;
 pub use page::LabPage;
-pub use stage::{Stage, StrategyStyles};
-
-/// What a pane is called.
-pub const LETTERS: [&str; super::setup::MAX_PANES] = ["A", "B", "C", "D"];
+pub use stage::Stage;
+pub use strategy_styles::StrategyStyles;

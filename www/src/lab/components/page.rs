@@ -1,12 +1,14 @@
 use leptos::prelude::*;
 
+use super::announcer::Announcer;
 use super::export_dialog::ExportDialog;
 use super::inspector::Inspector;
+use super::notice::Notice;
 use super::pane_card::PaneCard;
-use super::sources::Sources;
-use super::timeline::Timeline;
+use super::source_picker::SourcePicker;
+use super::strategy_styles::StrategyStyles;
+use super::timeline::LabTimeline;
 use super::transport::Transport;
-use super::{Announcer, Notice, StrategyStyles};
 use crate::lab::play::{Player, use_autoplay};
 use crate::lab::setup::Setup;
 use crate::lab::timings::use_timings;
@@ -28,7 +30,7 @@ pub fn LabPage(
         <div class="lab">
             <div class="bench">
                 <Transport setup player />
-                <Sources setup model />
+                <SourcePicker setup model />
                 <div
                     class="panes"
                     class:sized=move || setup.read().look.width_px != 0
@@ -40,7 +42,7 @@ pub fn LabPage(
                     </For>
                 </div>
                 <Notice player />
-                <Timeline setup player timings />
+                <LabTimeline setup player timings />
             </div>
             <Inspector setup timings />
         </div>

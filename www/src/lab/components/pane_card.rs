@@ -3,9 +3,10 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::pane_figures::PaneFigures;
-use super::{LETTERS, Stage};
+use super::pane_letters::PANE_LETTERS;
+use super::stage::Stage;
 use crate::controls::{Binding, Select};
-use crate::lab::markdown::{broken_promise, promised};
+use crate::lab::markdown::{broken_promise, parse_promise};
 use crate::lab::play::{Phase, Player, TRANSPORT_FORM};
 use crate::lab::setup::{Reveal, Setup};
 use crate::lab::strategies::STRATEGIES;
@@ -20,10 +21,8 @@ pub fn PaneCard(
     /// The pane whose code is shown.
     exported: RwSignal<Option<usize>>,
 ) -> impl IntoView {
-    let (pane, letter) = (
-        Binding::to(setup).part(move |setup| setup.pane(index)),
-        LETTERS[index],
-    );
+    let pane = Binding::to(setup).part(move |setup| setup.pane(index));
+    let letter = PANE_LETTERS[index];
     let strategies = STRATEGIES
         .iter()
         .map(|strategy| (strategy.name.to_owned(), strategy.title.to_owned()))
@@ -33,30 +32,34 @@ pub fn PaneCard(
         .map(|&(reveal, words)| (reveal, words.to_owned()))
         .collect();
     let cache = move || {
-        setup
-            .read()
-            .has_prompt_cache()
-            .then(|| if pane.get().is_warm { "warm" } else { "cold" })
+        if !setup.read().has_prompt_cache() {
+            return None;
+        }
+        Some(if pane.get().is_warm { "warm" } else { "cold" })
     };
-    let is_resting = move || player.solo.get().is_some_and(|solo| solo != index);
-    let flag = move || {
+    let is_inactive = move || player.solo.get().is_some_and(|solo| solo != index);
+    let outline_warning = move || {
         let pane = pane.get();
-        let is_judged =
-            pane.strategy == "outline" && player.phase.get() == Phase::Ended && !is_resting();
-        let streams = is_judged.then(|| player.streams.read())?;
-        let finish = streams.shared().finish();
-        finish.filter(|it| matches!(it, Finish::Whole | Finish::Cut))?;
-        broken_promise(&promised(&pane.promise).ok()?, &streams.shared().answer)
+        if pane.strategy != "outline" || player.phase.get() != Phase::Ended || is_inactive() {
+            return None;
+        }
+        let streams = player.streams.read();
+        let script = streams.shared();
+        if !matches!(script.finish(), Some(Finish::Whole | Finish::Cut)) {
+            return None;
+        }
+        let promise = parse_promise(&pane.promise).ok()?;
+        broken_promise(&promise, &script.answer)
     };
     let remove = move |_| {
         setup.write().panes.remove(index);
-        // This button may be about to go.
+        // The button that was pressed may be about to go, so the focus moves to "Add a pane".
         if let Ok(Some(button)) = document().query_selector(".actions .add") {
             let _ = button.unchecked_into::<HtmlElement>().focus();
         }
     };
     view! {
-        <section class="card pane" class:resting=is_resting id=format!("pane-{letter}") aria-label=format!("Pane {letter}")>
+        <section class="card pane" class:resting=is_inactive id=format!("pane-{letter}") aria-label=format!("Pane {letter}")>
             <header>
                 <h2><span class="for-readers">"Pane "</span>{letter}</h2>
                 <Select label="Strategy" name="strategy" options=strategies value=pane.part(|pane| &mut pane.strategy) />
@@ -66,7 +69,7 @@ pub fn PaneCard(
             </header>
             <Stage player index label=format!("Answer in pane {letter}") />
             <PaneFigures player index />
-            <div role="status">{move || flag().map(|flag| view! { <p class="flag">{flag}</p> })}</div>
+            <div role="status">{move || outline_warning().map(|words| view! { <p class="flag">{words}</p> })}</div>
             <footer>
                 <button class="solo" type="button" form=TRANSPORT_FORM title="Without the other panes, for exact figures" on:click=move |_| player.play(Some(index))>
                     "Play alone"

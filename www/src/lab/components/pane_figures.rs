@@ -1,17 +1,18 @@
 use leptos::prelude::*;
 
 use crate::lab::figures::{FIGURES, Figure, wait_ms, was_hidden};
-use crate::lab::play::Player;
+use crate::lab::play::{Measurement, Player};
 use crate::words::{duration, feel};
 
 /// What the kit measured of one pane.
 #[component]
 pub fn PaneFigures(player: Player, index: usize) -> impl IntoView {
-    let [reading, deeper] = player.readings(index);
-    let [wait, deeper_wait] =
-        [reading, deeper].map(|reading| Memo::new(move |_| wait_ms(reading.read().record())));
+    let first = player.measurements(index).first;
+    let deeper = player.measurements(index).deeper;
+    let wait = use_wait_ms(first);
+    let deeper_wait = use_wait_ms(deeper);
     let row = move |figure: &'static Figure| {
-        let value = Memo::new(move |_| reading.with(|it| figure.of(it.record(), it.is_final())));
+        let value = Memo::new(move |_| figure.of(&first.read()));
         view! {
             <div data-field=figure.field.name() title=figure.meaning>
                 <dt>{figure.label}</dt>
@@ -19,14 +20,9 @@ pub fn PaneFigures(player: Player, index: usize) -> impl IntoView {
             </div>
         }
     };
-    let caption = Memo::new(move |_| match &*reading.read() {
-        reading if was_hidden(reading.record()) => "The tab was hidden. Play again.",
-        reading if reading.record().is_none() => "Play at 1× to measure",
-        reading if reading.is_final() && reading.was_alone => "to answer, alone",
-        _ => "to answer",
-    });
+    let caption = Memo::new(move |_| caption_of(&first.read()));
     view! {
-        <div class="measured" data-final=move || reading.read().is_final()>
+        <div class="measured" data-final=move || first.read().is_final()>
             <p class="wait" data-field="wait_ms" title="From the click to the first frame with answer text">
                 <strong>{move || duration(wait.get())}</strong>
                 <span>{caption}</span>
@@ -42,5 +38,21 @@ pub fn PaneFigures(player: Player, index: usize) -> impl IntoView {
                 </Show>
             </dl>
         </div>
+    }
+}
+
+fn use_wait_ms(measurement: RwSignal<Measurement>) -> Memo<Option<f64>> {
+    Memo::new(move |_| wait_ms(measurement.read().record()))
+}
+
+fn caption_of(measurement: &Measurement) -> &'static str {
+    if was_hidden(measurement.record()) {
+        "The tab was hidden. Play again."
+    } else if measurement.record().is_none() {
+        "Play at 1× to measure"
+    } else if measurement.was_alone() {
+        "to answer, alone"
+    } else {
+        "to answer"
     }
 }

@@ -1,7 +1,7 @@
 use firstink_core::Field;
 use leptos::prelude::*;
 
-use super::LETTERS;
+use super::pane_letters::PANE_LETTERS;
 use crate::lab::figures::wait_ms;
 use crate::lab::play::Player;
 use crate::lab::timings::Timings;
@@ -16,10 +16,10 @@ pub fn PaneMarks(
     axis: Memo<Axis>,
     timings: Timings,
 ) -> impl IntoView {
-    let [reading, _] = player.readings(index);
+    let measurement = player.measurements(index).first;
     let feedback_ms =
-        Memo::new(move |_| since_click(reading.read().record()?, Field::FirstFeedbackMs));
-    let text_ms = Memo::new(move |_| wait_ms(reading.read().record()));
+        Memo::new(move |_| since_click(measurement.read().record()?, Field::FirstFeedbackMs));
+    let text_ms = Memo::new(move |_| wait_ms(measurement.read().record()));
     let words = move |what: &str, ms: Option<f64>| {
         let mut words = format!("{what} {}", duration(ms));
         if let Some(share) = timings.share_gone_by(ms?) {
@@ -40,7 +40,7 @@ pub fn PaneMarks(
         Some(view! { <i style=style></i> })
     };
     view! {
-        <span>"Pane " {LETTERS[index]}</span>
+        <span>"Pane " {PANE_LETTERS[index]}</span>
         <div class="marks">
             <div aria-hidden="true">
                 {filled_wait}

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::controls::{Dropped, FileDrop, Taking};
+use crate::controls::{DroppedFile, FileDrop, FileTask};
 use crate::host::Host;
 use crate::lab::setup::{Setup, Source};
 use crate::lab::timings::{Choice, Origin, Timings};
@@ -15,7 +15,7 @@ pub fn RealTimings(setup: RwSignal<Setup>, timings: Timings) -> impl IntoView {
             setup.try_update(|setup| setup.play_back(replay));
         }
     };
-    let take = Callback::new(move |(name, file): Dropped| -> Taking {
+    let take = Callback::new(move |(name, file): DroppedFile| -> FileTask {
         Box::pin(async move {
             let report = timings.read_file(name, file).await?;
             play_first();

@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use web_sys::Element;
 
 use crate::lab::play::Player;
-use crate::lab::strategies::{COMMON_CSS, STRATEGIES};
 
 /// Where a pane's prompt and answer show. The player draws in it.
 #[component]
@@ -12,9 +11,8 @@ pub fn Stage(player: Player, index: usize, #[prop(into)] label: String) -> impl 
     let frame = NodeRef::<Div>::new();
     frame.on_load(move |frame| {
         let stage = player.stage(index);
-        let _ = stage
-            .set_attribute("aria-label", &label)
-            .and(frame.append_child(&stage));
+        let _ = stage.set_attribute("aria-label", &label);
+        let _ = frame.append_child(&stage);
     });
     let click = move |event: MouseEvent| {
         let target: Element = event_target(&event);
@@ -23,14 +21,4 @@ pub fn Stage(player: Player, index: usize, #[prop(into)] label: String) -> impl 
         }
     };
     view! { <div class="stage-frame" node_ref=frame on:click=click></div> }
-}
-
-/// The CSS of all strategies.
-#[component]
-pub fn StrategyStyles() -> impl IntoView {
-    let css: String = [COMMON_CSS]
-        .into_iter()
-        .chain(STRATEGIES.iter().map(|strategy| strategy.css))
-        .collect();
-    view! { <style>{css}</style> }
 }

@@ -1,7 +1,7 @@
 use leptos::prelude::*;
 
 use crate::controls::{Binding, Choice, TextField};
-use crate::lab::setup::{MAX_TEXT_CHARS, SAMPLES, Texts};
+use crate::lab::setup::{MAX_TEXT_CHARS, SAMPLES, TextSetting, Texts};
 use crate::tab::kept;
 
 /// The prompt, the answer and all copy.
@@ -28,7 +28,7 @@ pub fn TextTab(texts: Binding<Texts>) -> impl IntoView {
             ..texts.get()
         });
     };
-    // Each of the designer's own sets of texts that something else has replaced, the latest last.
+    // The designer's own texts are kept whenever a sample replaces them. The latest come last.
     let drafts = kept("drafts", Vec::<[String; 3]>::new());
     let own_texts = move || {
         let current = chosen.get();
@@ -48,11 +48,11 @@ pub fn TextTab(texts: Binding<Texts>) -> impl IntoView {
         }
         apply(draft);
     };
-    let fields = move |list: &[_], rows: u32| {
-        let field = |&(name, label, part): &(_, _, fn(&mut Texts) -> &mut String)| {
+    let fields = move |settings: &[TextSetting], rows: u32| {
+        let field = |&(name, label, part): &TextSetting| {
             view! { <TextField label name rows value=texts.part(part) max_chars=MAX_TEXT_CHARS /> }
         };
-        list.iter().map(field).collect_view()
+        settings.iter().map(field).collect_view()
     };
     view! {
         <Choice label="Samples" class="choices" options value=sample>

@@ -3,7 +3,7 @@
 use html_escape::encode_text;
 use serde_json::{Value, json};
 
-use super::{css_of, fill, player_with};
+use super::template::{css_of, fill, player_with};
 use crate::lab::setup::{Pane, Setup};
 use crate::lab::strategies::markup;
 use crate::lab::stream::{Finish, Script, Streams};
@@ -53,7 +53,7 @@ fn settings_of(pane: &Pane) -> String {
     settings
 }
 
-/// A `Stream` of `example.js`.
+/// Writes a script as the type `Stream` of `example.js`.
 fn stream_of(script: &Script) -> Value {
     let mut chunks = Vec::new();
     for (index, chunk) in script.chunks.iter().enumerate() {
@@ -61,7 +61,9 @@ fn stream_of(script: &Script) -> Value {
         chunks.push(json!([chunk.at_ms.round() as u64, reasoning, content]));
     }
     let mut stream = json!({"chunks": chunks});
-    if let Some(end) = script.end.filter(|end| end.finish != Finish::Left) {
+    if let Some(end) = script.end
+        && end.finish != Finish::GaveUp
+    {
         stream["end"] = json!({
             "ms": end.at_ms.round() as u64,
             "failed": end.finish == Finish::Failed,

@@ -3,7 +3,7 @@
 /// `markup` must come from `strategies::markup`, in which `<` and `>` only ever belong to tags.
 pub fn to_jsx(markup: &str) -> String {
     let mut jsx = String::new();
-    let mut promises = 0;
+    let mut outline_parts = 0;
     for piece in markup.split('<').skip(1) {
         let (tag, text) = piece.split_once('>').unwrap_or((piece, ""));
         let (name, attributes) = tag.split_once(' ').unwrap_or((tag, ""));
@@ -14,9 +14,9 @@ pub fn to_jsx(markup: &str) -> String {
                 "data-slot" => children = format!("<Markdown slot={{frame.slots.{value}}} />"),
                 "class" if value.contains("ink-for-") => {
                     props.push(format!(
-                        "hidden={{frame.slots.answer.blocks.length > {promises}}}"
+                        "hidden={{frame.slots.answer.blocks.length > {outline_parts}}}"
                     ));
-                    promises += 1;
+                    outline_parts += 1;
                 }
                 _ => {}
             }
@@ -27,11 +27,12 @@ pub fn to_jsx(markup: &str) -> String {
     jsx
 }
 
-/// Each name with its value, which is empty if it has none.
+/// Splits a tag's attributes into names and values. An attribute without a value gets an empty one.
 fn attributes_in(mut text: &str) -> Vec<(&str, &str)> {
     let mut attributes = Vec::new();
     while !text.is_empty() {
-        let (name, rest) = text.split_at(text.find([' ', '=']).unwrap_or(text.len()));
+        let name_end = text.find([' ', '=']).unwrap_or(text.len());
+        let (name, rest) = text.split_at(name_end);
         let quoted = rest.strip_prefix("=\"").and_then(|it| it.split_once('"'));
         let (value, rest) = quoted.unwrap_or(("", rest));
         attributes.push((name, value));
@@ -40,6 +41,7 @@ fn attributes_in(mut text: &str) -> Vec<(&str, &str)> {
     attributes
 }
 
+/// The JSX for an attribute. `hidden` gets none, because `data-show` sets it.
 fn prop(name: &str, value: &str) -> Option<String> {
     Some(match name {
         "hidden" => return None,
@@ -60,7 +62,7 @@ fn prop(name: &str, value: &str) -> Option<String> {
     })
 }
 
-/// In JSX a brace starts code, and white space at the end of a line is dropped.
+/// Escapes a text. In JSX a brace starts code, and white space at the end of a line is dropped.
 fn text_of(text: &str) -> String {
     if text.trim().is_empty() {
         return text.into();

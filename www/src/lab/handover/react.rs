@@ -1,7 +1,7 @@
 //! A strategy as React components for the AI SDK's `useChat`.
 
 use super::jsx::to_jsx;
-use super::{css_of, fill, player_with};
+use super::template::{css_of, fill, player_with};
 use crate::lab::setup::{Pane, Setup, Texts};
 use crate::lab::strategies::markup;
 
@@ -47,7 +47,7 @@ fn component(signature: &str, pane: &Pane, texts: &Texts) -> String {
     )
 }
 
-/// A `Design` of `playback.js`.
+/// Writes a pane's settings as the type `Design` of `playback.js`.
 fn design_of(pane: &Pane) -> String {
     format!(
         r#"{{ variant: "{}", reveal: "{}", smoothMs: {}, delayMs: {}, holdsAnswer: {}, thinks: {} }}"#,

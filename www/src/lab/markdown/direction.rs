@@ -5,16 +5,22 @@ const MIN_LETTERS: usize = 24;
 
 /// The value for a `dir` attribute.
 pub fn direction(text: &str) -> Option<&'static str> {
-    let letters = || text.chars().filter(|character| character.is_alphabetic());
-    let all = letters().count();
-    let from_the_right = letters().filter(|&it| runs_from_the_right(it)).count();
+    let mut all = 0;
+    let mut from_the_right = 0;
+    for letter in text.chars().filter(|character| character.is_alphabetic()) {
+        all += 1;
+        if runs_from_the_right(letter) {
+            from_the_right += 1;
+        }
+    }
+    // A third of the letters is enough, because such texts often hold Latin names and code.
     if from_the_right > 0 && from_the_right * 3 >= all {
         return Some("rtl");
     }
     (all >= MIN_LETTERS).then_some("ltr")
 }
 
-/// Hebrew, Arabic and the scripts between them, with their presentation forms.
+/// True for Hebrew, Arabic and the scripts between them, with their presentation forms.
 fn runs_from_the_right(letter: char) -> bool {
     matches!(letter, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}')
 }

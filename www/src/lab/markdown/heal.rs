@@ -1,28 +1,35 @@
-//! Completes Markdown that stops in mid-air, so that its marks do not flash up as text.
+//! Completes unfinished Markdown, so that its delimiters do not flash up as text.
 
-/// `text` starts at the start of a block.
+/// `text` must start at the start of a block.
 pub fn heal(text: &str) -> String {
-    let (done, line) = text.split_at(text.rfind('\n').map_or(0, |at| at + 1));
-    let is_fence = |line: &&str| line.trim_start().starts_with("```");
-    if done.lines().filter(is_fence).count() % 2 == 1 {
-        return if line.trim().bytes().all(|byte| byte == b'`') {
-            done
+    let last_line_start = text.rfind('\n').map_or(0, |at| at + 1);
+    let (earlier_lines, line) = text.split_at(last_line_start);
+    let fences = earlier_lines.lines().filter(|line| is_fence(line)).count();
+    let is_in_code_block = fences % 2 == 1;
+    if is_in_code_block {
+        let may_become_fence = line.trim().bytes().all(|byte| byte == b'`');
+        let shown = if may_become_fence {
+            earlier_lines
         } else {
             text
-        }
-        .into();
+        };
+        return shown.into();
     }
-    // A dash alone would turn the line above into a heading, for one frame.
+    // A line of nothing but syntax is held back. A dash alone would turn the line above into a heading, for one frame.
     if line.bytes().all(|byte| b" -=*_#`|:>".contains(&byte)) {
-        return with_table_rule(done);
+        return with_table_rule(earlier_lines);
     }
-    if is_fence(&line) {
+    if is_fence(line) {
         return text.into();
     }
-    with_table_rule(&format!("{done}{}", closed(line)))
+    with_table_rule(&format!("{earlier_lines}{}", close_delimiters(line)))
 }
 
-/// A table's first row is a paragraph until the rule under it has come.
+fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with("```")
+}
+
+/// Adds the rule under a table's first row, which would be a paragraph until that rule has come.
 fn with_table_rule(text: &str) -> String {
     let mut lines = text.lines().rev();
     match (lines.next(), lines.next()) {
@@ -34,11 +41,12 @@ fn with_table_rule(text: &str) -> String {
     }
 }
 
-fn closed(line: &str) -> String {
+fn close_delimiters(line: &str) -> String {
     let line = without_open_link(line);
-    // Marks at the very end may open something or be half of a closing. Those that close are put back.
+    // Delimiters at the very end may open something, or be half of a closing one. So all of them are
+    // dropped, and then whatever is open is closed.
     let bare = line.trim_end_matches([' ', '*', '~', '`']);
-    let closing: String = open_marks(bare).into_iter().rev().collect();
+    let closing: String = open_delimiters(bare).into_iter().rev().collect();
     format!("{bare}{closing}")
 }
 
@@ -53,31 +61,36 @@ fn without_open_link(line: &str) -> String {
     line.into()
 }
 
-/// The marks of code, emphasis and strikethrough that a line leaves open, from the outermost inwards.
-fn open_marks(line: &str) -> Vec<char> {
+/// The delimiters of code, emphasis and strikethrough that a line leaves open, from the outermost inwards.
+fn open_delimiters(line: &str) -> Vec<char> {
     let characters: Vec<_> = line.chars().collect();
+    // A run is one character, repeated. Each backtick is a run of its own.
     let runs: Vec<_> = characters.chunk_by(|a, b| a == b && *a != '`').collect();
     let mut open = Vec::new();
     let mut before = ' ';
     for (index, run) in runs.iter().enumerate() {
-        let mark = run[0];
+        let character = run[0];
         let after = runs.get(index + 1).map_or(' ', |next| next[0]);
         let is_in_code = open.last() == Some(&'`');
-        let is_emphasis = mark == '*' || (mark == '~' && run.len() > 1);
-        // One star within a word or a sum, as in 2*3, is no mark.
+        let is_emphasis = character == '*' || (character == '~' && run.len() > 1);
+        // One star within a word or a sum, as in 2*3, is no delimiter.
         let can_open = !after.is_whitespace() && (run.len() > 1 || !before.is_ascii_alphanumeric());
-        match mark {
-            '`' if is_in_code => drop(open.pop()),
-            _ if is_in_code || before == '\\' => {}
-            '`' => open.push(mark),
-            _ if !is_emphasis => {}
-            _ if open.last() == Some(&mark) && !before.is_whitespace() => {
-                open.truncate(open.len().saturating_sub(run.len()));
+        let can_close = open.last() == Some(&character) && !before.is_whitespace();
+        let is_escaped = before == '\\';
+        if is_in_code {
+            if character == '`' {
+                open.pop();
             }
-            _ if can_open => open.extend_from_slice(run),
-            _ => {}
+        } else if !is_escaped {
+            if character == '`' {
+                open.push(character);
+            } else if is_emphasis && can_close {
+                open.truncate(open.len().saturating_sub(run.len()));
+            } else if is_emphasis && can_open {
+                open.extend_from_slice(run);
+            }
         }
-        before = mark;
+        before = character;
     }
     open
 }

@@ -8,10 +8,10 @@ mod tree;
 mod view;
 
 pub use direction::direction;
-pub use shape::{Shape, broken_promise, promised};
-pub use view::MarkdownView;
+pub use shape::{Shape, broken_promise, parse_promise};
+pub use view::{Completeness, MarkdownView};
 
-/// The words of a text without its marks, as a screen reader should hear them.
+/// The words of a text without its Markdown syntax, as a screen reader should hear them.
 pub fn spoken(text: &str) -> String {
     tree::parse(text)
         .iter()

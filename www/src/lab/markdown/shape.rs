@@ -18,68 +18,72 @@ impl Shape {
         let Node::Element(kind, children) = block else {
             return None;
         };
-        Some(match kind.tag {
-            "hr" => return None,
-            "h3" => Self::Heading,
-            "ul" | "ol" => Self::List(children.len()),
-            "pre" => Self::Code,
-            "table" => Self::Table,
-            _ => Self::Text,
-        })
+        match kind.tag {
+            "hr" => None,
+            "h3" => Some(Self::Heading),
+            "ul" | "ol" => Some(Self::List(children.len())),
+            "pre" => Some(Self::Code),
+            "table" => Some(Self::Table),
+            _ => Some(Self::Text),
+        }
+    }
+
+    /// Reads one part of a promise, such as `list 3`.
+    fn parse(part: &str) -> Option<Self> {
+        match part.to_ascii_lowercase().as_str() {
+            "heading" => Some(Self::Heading),
+            "text" => Some(Self::Text),
+            "code" => Some(Self::Code),
+            "table" => Some(Self::Table),
+            other => {
+                let items = other.strip_prefix("list")?.trim().parse().ok()?;
+                (1..=MAX_ITEMS)
+                    .contains(&items)
+                    .then_some(Self::List(items))
+            }
+        }
     }
 
     fn words(shape: Option<&Self>) -> String {
         match shape {
-            Some(Self::List(items)) => return format!("a list of {items}"),
-            Some(Self::Heading) => "a heading",
-            Some(Self::Text) => "text",
-            Some(Self::Code) => "code",
-            Some(Self::Table) => "a table",
-            None => "nothing more",
+            Some(Self::List(items)) => format!("a list of {items}"),
+            Some(Self::Heading) => "a heading".into(),
+            Some(Self::Text) => "text".into(),
+            Some(Self::Code) => "code".into(),
+            Some(Self::Table) => "a table".into(),
+            None => "nothing more".into(),
         }
-        .into()
     }
 }
 
 /// Reads a promise such as `heading, text, list 3`.
-pub fn promised(promise: &str) -> Result<Vec<Shape>, String> {
-    let shape = |part: &str| match part.to_ascii_lowercase().as_str() {
-        "heading" => Some(Shape::Heading),
-        "text" => Some(Shape::Text),
-        "code" => Some(Shape::Code),
-        "table" => Some(Shape::Table),
-        part => part
-            .strip_prefix("list")?
-            .trim()
-            .parse()
-            .ok()
-            .filter(|items| (1..=MAX_ITEMS).contains(items))
-            .map(Shape::List),
-    };
-    let unknown = |part| {
-        format!("“{part}” is none of heading, text, code, table, and list 1 to list {MAX_ITEMS}.")
-    };
-    promise
-        .split(',')
-        .map(str::trim)
-        .filter(|part| !part.is_empty())
-        .map(|part| shape(part).ok_or_else(|| unknown(part)))
-        .collect()
+pub fn parse_promise(promise: &str) -> Result<Vec<Shape>, String> {
+    let mut shapes = Vec::new();
+    for part in promise.split(',').map(str::trim) {
+        if part.is_empty() {
+            continue;
+        }
+        let Some(shape) = Shape::parse(part) else {
+            return Err(format!(
+                "“{part}” is none of heading, text, code, table, and list 1 to list {MAX_ITEMS}."
+            ));
+        };
+        shapes.push(shape);
+    }
+    Ok(shapes)
 }
 
-/// The first place where an answer departs from an outline. Paragraphs in a row count as one text.
+fn merge_paragraphs(mut shapes: Vec<Shape>) -> Vec<Shape> {
+    shapes.dedup_by(|a, b| *a == Shape::Text && *b == Shape::Text);
+    shapes
+}
+
+/// Describes the first place where an answer departs from an outline. Paragraphs in a row count as one text.
 pub fn broken_promise(promise: &[Shape], answer: &str) -> Option<String> {
-    let [promise, given] = [
-        promise.to_vec(),
-        parse(answer)
-            .iter()
-            .filter_map(|(_, block)| Shape::of(block))
-            .collect(),
-    ]
-    .map(|mut shapes| {
-        shapes.dedup_by(|a, b| (*a, *b) == (Shape::Text, Shape::Text));
-        shapes
-    });
+    let blocks = parse(answer);
+    let given = blocks.iter().filter_map(|(_, block)| Shape::of(block));
+    let given = merge_paragraphs(given.collect());
+    let promise = merge_paragraphs(promise.to_vec());
     let at = (0..promise.len().max(given.len())).find(|&at| promise.get(at) != given.get(at))?;
     Some(format!(
         "The outline promised {} where the answer has {}.",
@@ -94,7 +98,7 @@ mod tests {
 
     #[test]
     fn the_first_departure_is_named() {
-        let check = |promise, answer| broken_promise(&promised(promise).unwrap(), answer);
+        let check = |promise, answer| broken_promise(&parse_promise(promise).unwrap(), answer);
         assert_eq!(check("Text, list 2,", "a\n\nb\n\n1. c\n2. d"), None);
         assert_eq!(
             check("list 3", "- a\n- b").unwrap(),
@@ -105,7 +109,7 @@ mod tests {
             "The outline promised nothing more where the answer has a heading."
         );
         assert!(
-            promised("text, picture")
+            parse_promise("text, picture")
                 .unwrap_err()
                 .starts_with("“picture” is none of")
         );

@@ -7,7 +7,7 @@ const MAX_DEPTH: usize = 24;
 
 /// What an element is, apart from its children.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Kind {
+pub struct ElementKind {
     pub tag: &'static str,
     pub attribute: Option<(&'static str, String)>,
 }
@@ -15,7 +15,7 @@ pub struct Kind {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     Text(String),
-    Element(Kind, Vec<Node>),
+    Element(ElementKind, Vec<Node>),
 }
 
 impl Node {
@@ -23,12 +23,12 @@ impl Node {
         match self {
             Self::Text(text) => text.clone(),
             Self::Element(kind, children) => {
-                let is_apart = matches!(kind.tag, "ul" | "ol" | "table" | "tr" | "blockquote");
-                children
-                    .iter()
-                    .map(Self::text)
-                    .collect::<Vec<_>>()
-                    .join(if is_apart { " " } else { "" })
+                let separator = match kind.tag {
+                    "ul" | "ol" | "table" | "tr" | "blockquote" => " ",
+                    _ => "",
+                };
+                let texts: Vec<_> = children.iter().map(Self::text).collect();
+                texts.join(separator)
             }
         }
     }
@@ -36,11 +36,9 @@ impl Node {
 
 /// The blocks of a text, each with the position of its first line.
 pub fn parse(text: &str) -> Vec<(usize, Node)> {
-    let mut tree = Tree::default();
-    for (event, range) in
-        Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH)
-            .into_offset_iter()
-    {
+    let mut tree = TreeBuilder::default();
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
         if tree.open.is_empty() {
             tree.block_start = text[..range.start].rfind('\n').map_or(0, |at| at + 1);
         }
@@ -63,41 +61,49 @@ pub fn parse(text: &str) -> Vec<(usize, Node)> {
     tree.blocks
 }
 
-fn plain(tag: &'static str) -> Kind {
-    Kind {
+fn plain(tag: &'static str) -> ElementKind {
+    ElementKind {
         tag,
         attribute: None,
     }
 }
 
+fn with_attribute(tag: &'static str, name: &'static str, value: String) -> ElementKind {
+    ElementKind {
+        tag,
+        attribute: Some((name, value)),
+    }
+}
+
+fn is_web_link(url: &str) -> bool {
+    ["https://", "http://", "mailto:"]
+        .iter()
+        .any(|scheme| url.starts_with(scheme))
+}
+
 #[derive(Default)]
-struct Tree {
+struct TreeBuilder {
     blocks: Vec<(usize, Node)>,
     block_start: usize,
-    open: Vec<(Kind, Vec<Node>)>,
+    /// The elements that have started and not ended, from the outermost inwards.
+    open: Vec<(ElementKind, Vec<Node>)>,
+    /// How many open elements were left out for lying deeper than [`MAX_DEPTH`].
     too_deep: usize,
     alignments: Vec<Alignment>,
     is_in_head: bool,
 }
 
-impl Tree {
+impl TreeBuilder {
     fn start(&mut self, tag: Tag) {
-        let with = |tag, name, value: String| Kind {
-            tag,
-            attribute: Some((name, value)),
-        };
-        let is_web_link = |url: &str| {
-            ["https://", "http://", "mailto:"]
-                .iter()
-                .any(|scheme| url.starts_with(scheme))
-        };
         let kind = match tag {
             Tag::Paragraph | Tag::HtmlBlock => plain("p"),
-            // Under the page's and the pane's own headings, whatever level the answer gives.
-            Tag::Heading { level, .. } => with("h3", "data-level", (level as u8).to_string()),
+            // Every heading ranks below the page's and the pane's own, whatever level the answer gives.
+            Tag::Heading { level, .. } => {
+                with_attribute("h3", "data-level", (level as u8).to_string())
+            }
             Tag::BlockQuote(_) => plain("blockquote"),
             Tag::CodeBlock(_) => plain("pre"),
-            Tag::List(Some(start)) => with("ol", "start", start.to_string()),
+            Tag::List(Some(start)) => with_attribute("ol", "start", start.to_string()),
             Tag::List(None) => plain("ul"),
             Tag::Item => plain("li"),
             Tag::Table(alignments) => {
@@ -108,32 +114,28 @@ impl Tree {
                 self.is_in_head = tag == Tag::TableHead;
                 plain("tr")
             }
-            Tag::TableCell => {
-                let side = match self
-                    .open
-                    .last()
-                    .and_then(|(_, cells)| self.alignments.get(cells.len()))
-                {
-                    Some(Alignment::Center) => "center",
-                    Some(Alignment::Right) => "end",
-                    _ => "start",
-                };
-                with(
-                    if self.is_in_head { "th" } else { "td" },
-                    "data-align",
-                    side.into(),
-                )
-            }
+            Tag::TableCell => self.next_cell(),
             Tag::Emphasis => plain("em"),
             Tag::Strong => plain("strong"),
             Tag::Strikethrough => plain("del"),
             Tag::Link { dest_url, .. } if is_web_link(&dest_url) => {
-                with("a", "href", dest_url.into_string())
+                with_attribute("a", "href", dest_url.into_string())
             }
             // An image would be fetched from wherever a link's author likes, so only its words show.
             _ => plain("span"),
         };
         self.open.push((kind, Vec::new()));
+    }
+
+    fn next_cell(&self) -> ElementKind {
+        let column = self.open.last().map_or(0, |(_, cells)| cells.len());
+        let side = match self.alignments.get(column) {
+            Some(Alignment::Center) => "center",
+            Some(Alignment::Right) => "end",
+            _ => "start",
+        };
+        let tag = if self.is_in_head { "th" } else { "td" };
+        with_attribute(tag, "data-align", side.into())
     }
 
     fn end(&mut self) {
@@ -150,13 +152,12 @@ impl Tree {
     }
 
     fn add_text(&mut self, more: &str) {
-        match self
-            .open
-            .last_mut()
-            .and_then(|(_, children)| children.last_mut())
+        if let Some((_, children)) = self.open.last_mut()
+            && let Some(Node::Text(text)) = children.last_mut()
         {
-            Some(Node::Text(text)) => text.push_str(more),
-            _ => self.add(Node::Text(more.into())),
+            text.push_str(more);
+        } else {
+            self.add(Node::Text(more.into()));
         }
     }
 }

@@ -5,17 +5,24 @@ use leptos::prelude::document;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::Element;
 
-use super::direction;
+use super::direction::direction;
 use super::heal::heal;
-use super::tree::{Kind, Node, parse};
+use super::tree::{ElementKind, Node, parse};
 
 /// More text can change the last block, and can join it to the one before, as a list's next item does.
 const OPEN_BLOCKS: usize = 2;
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Completeness {
+    Whole,
+    /// The text may stop inside Markdown syntax, which is then closed.
+    Partial,
+}
+
 /// A node that is on the page.
 enum Mounted {
     Text(String, web_sys::Text),
-    Element(Kind, Element, Vec<Mounted>),
+    Element(ElementKind, Element, Vec<Mounted>),
 }
 
 pub struct MarkdownView {
@@ -23,8 +30,8 @@ pub struct MarkdownView {
     blocks: Vec<Mounted>,
     /// Where in the text each block starts.
     starts: Vec<usize>,
-    /// The length of the text that is shown, and whether that was all of it.
-    shown: (usize, bool),
+    shown_length: usize,
+    shown_completeness: Completeness,
 }
 
 impl MarkdownView {
@@ -33,28 +40,23 @@ impl MarkdownView {
             root,
             blocks: Vec::new(),
             starts: Vec::new(),
-            shown: (0, false),
+            shown_length: 0,
+            shown_completeness: Completeness::Partial,
         }
     }
 
-    /// `text` must be a beginning of the same text in every call. Unless it `is_whole`, its open marks are closed.
-    pub fn show(&mut self, text: &str, is_whole: bool) -> Result<(), JsValue> {
-        if std::mem::replace(&mut self.shown, (text.len(), is_whole)) == self.shown {
+    /// `text` must be a beginning of the same text in every call.
+    pub fn show(&mut self, text: &str, completeness: Completeness) -> Result<(), JsValue> {
+        if text.len() == self.shown_length && completeness == self.shown_completeness {
             return Ok(());
         }
-        // A link may be defined long after it is used.
-        let is_stale = is_whole && text.contains("]:");
-        let begun = if is_stale {
-            0
-        } else {
-            self.starts.partition_point(|&start| start < text.len())
-        };
-        let kept = begun.saturating_sub(OPEN_BLOCKS);
+        self.shown_length = text.len();
+        self.shown_completeness = completeness;
+        let kept = self.settled_blocks(text, completeness);
         let from = if kept == 0 { 0 } else { self.starts[kept] };
-        let blocks = if is_whole {
-            parse(&text[from..])
-        } else {
-            parse(&heal(&text[from..]))
+        let blocks = match completeness {
+            Completeness::Whole => parse(&text[from..]),
+            Completeness::Partial => parse(&heal(&text[from..])),
         };
         self.starts.truncate(kept);
         self.starts
@@ -68,8 +70,19 @@ impl MarkdownView {
         Ok(())
     }
 
+    /// How many blocks at the start can stay as they are.
+    fn settled_blocks(&self, text: &str, completeness: Completeness) -> usize {
+        // A link may be defined long after it is used, so a whole text with a definition is parsed anew.
+        if completeness == Completeness::Whole && text.contains("]:") {
+            return 0;
+        }
+        let begun = self.starts.partition_point(|&start| start < text.len());
+        begun.saturating_sub(OPEN_BLOCKS)
+    }
+
+    /// The length of the text that is shown.
     pub fn length(&self) -> usize {
-        self.shown.0
+        self.shown_length
     }
 
     pub fn block_count(&self) -> usize {
@@ -88,7 +101,8 @@ fn patch(
     from: usize,
     nodes: Vec<Node>,
 ) -> Result<(), JsValue> {
-    for gone in mounted.drain((from + nodes.len()).min(mounted.len())..) {
+    let count = mounted.len().min(from + nodes.len());
+    for gone in mounted.drain(count..) {
         parent.remove_child(gone.node())?;
     }
     for (index, node) in (from..).zip(nodes) {
@@ -129,15 +143,15 @@ fn mount(node: Node) -> Result<Mounted, JsValue> {
             Ok(Mounted::Text(text, node))
         }
         Node::Element(kind, nodes) => {
-            let (element, mut children) = (document().create_element(kind.tag)?, Vec::new());
+            let element = document().create_element(kind.tag)?;
             if let Some((name, value)) = &kind.attribute {
                 element.set_attribute(name, value)?;
             }
             if kind.tag == "a" {
-                element
-                    .set_attribute("target", "_blank")
-                    .and(element.set_attribute("rel", "noreferrer"))?;
+                element.set_attribute("target", "_blank")?;
+                element.set_attribute("rel", "noreferrer")?;
             }
+            let mut children = Vec::new();
             patch(&element, &mut children, 0, nodes)?;
             Ok(Mounted::Element(kind, element, children))
         }
@@ -156,8 +170,10 @@ impl Mounted {
         let Self::Element(_, element, _) = self else {
             return Ok(());
         };
+        if element.get_attribute("dir").as_deref() == direction {
+            return Ok(());
+        }
         match direction {
-            _ if element.get_attribute("dir").as_deref() == direction => Ok(()),
             Some(direction) => element.set_attribute("dir", direction),
             None => element.remove_attribute("dir"),
         }

@@ -4,12 +4,12 @@ use std::cell::Cell;
 
 use leptos::prelude::*;
 
-use super::{Phase, Player};
+use super::player::{Phase, Player};
 use crate::lab::setup::{Setup, Source};
 use crate::page::prefers;
-use crate::timers::Alarm;
+use crate::timers::Scheduler;
 
-/// The page's own start-up must not count as waiting.
+/// The run starts this late, because the page's own start-up must not count as waiting.
 const SETTLING_MS: f64 = 300.0;
 
 thread_local!(static HAS_OPENED: Cell<bool> = const { Cell::new(false) });
@@ -25,13 +25,13 @@ pub fn use_autoplay(player: Player, setup: RwSignal<Setup>) {
         // A live model costs money, so only a person may ask it.
         if is_untouched && opened_with.source != Source::Live {
             player.play(None);
-            player.is_unprompted.set(true);
+            player.is_autoplay.set(true);
         }
     };
-    let alarm = StoredValue::new_local(Alarm::default());
+    let scheduler = StoredValue::new_local(Scheduler::default());
     // A hidden tab gets no frame, so the run waits until somebody can see it.
-    let play_when_visible = move || alarm.read_value().next_frame(play);
-    alarm
+    let play_when_visible = move || scheduler.read_value().next_frame(play);
+    scheduler
         .write_value()
-        .after(Some(SETTLING_MS), play_when_visible);
+        .after(SETTLING_MS, play_when_visible);
 }

@@ -1,9 +1,9 @@
-//! The position of the playhead. It takes the time as an argument.
+//! The position of the playhead. The clock never reads the time itself: callers pass it in.
 
 #[derive(Clone, Copy)]
 pub struct Clock {
     position_ms: f64,
-    /// When it was at that position, unless it stands still.
+    /// When the playhead was at that position. It is `None` while the playhead stands still.
     since: Option<f64>,
     speed: f64,
 }
@@ -26,7 +26,10 @@ impl Clock {
     }
 
     pub fn at_ms(self, now: f64) -> f64 {
-        self.position_ms + self.since.map_or(0.0, |since| (now - since) * self.speed)
+        match self.since {
+            Some(since) => self.position_ms + (now - since) * self.speed,
+            None => self.position_ms,
+        }
     }
 
     /// How long it takes to get to a position.

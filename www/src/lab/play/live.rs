@@ -9,50 +9,51 @@ use crate::model;
 use crate::timers::now;
 
 /// Reads are kept this far apart, since two at one moment would be one chunk.
-const APART_MS: f64 = 0.001;
+const MIN_GAP_MS: f64 = 0.001;
 
 /// A request under way. Dropping it closes the connection.
-pub struct Live(AbortController);
+pub struct LiveRequest(AbortController);
 
-impl Live {
-    /// `edit` is given each change to make to the script, and `fail` the cause of a failure.
+impl LiveRequest {
+    /// Sends a prompt to the model. `edit` is called with each change to make to the script, and `fail`
+    /// with the cause if the request fails.
     pub fn ask(
         prompt: &str,
         edit: impl Fn(&dyn Fn(&mut Script)) + 'static,
         fail: impl FnOnce(String) + 'static,
     ) -> Option<Self> {
-        let (controller, start) = (AbortController::new().ok()?, now());
-        let (signal, messages) = (
-            controller.signal(),
-            [json!({"role": "user", "content": prompt})],
-        );
-        let stamp = move |script: &Script| (now() - start).max(script.last_ms() + APART_MS);
+        let controller = AbortController::new().ok()?;
+        let start = now();
+        let signal = controller.signal();
+        let messages = [json!({"role": "user", "content": prompt})];
+        let stamp = move |script: &Script| (now() - start).max(script.last_ms() + MIN_GAP_MS);
         spawn_local(async move {
-            let result = model::ask(model::RELAY, &messages, &signal, |reasoning, answer| {
+            let on_text = |reasoning: &str, answer: &str| {
                 if !signal.aborted() {
                     edit(&|script| script.push(stamp(script), reasoning, answer));
                 }
-            });
-            let problem = result.await.err();
-            let finish = match problem {
-                Some(_) => Finish::Failed,
-                None => Finish::Whole,
             };
-            if !signal.aborted() {
-                edit(&|script| {
-                    script.end = Some(End {
-                        at_ms: stamp(script),
-                        finish,
-                    })
-                });
-                problem.map(fail);
+            let result = model::ask(model::RELAY, &messages, &signal, on_text).await;
+            if signal.aborted() {
+                return;
+            }
+            let finish = match result {
+                Ok(()) => Finish::Whole,
+                Err(_) => Finish::Failed,
+            };
+            edit(&|script| {
+                let at_ms = stamp(script);
+                script.end = Some(End { at_ms, finish });
+            });
+            if let Err(problem) = result {
+                fail(problem);
             }
         });
         Some(Self(controller))
     }
 }
 
-impl Drop for Live {
+impl Drop for LiveRequest {
     fn drop(&mut self) {
         self.0.abort();
     }

@@ -1,4 +1,4 @@
-//! The kit, and what it has measured of each pane. It gets a stream's bytes and a place to watch, as
+//! The kit, and what it has measured of each pane. The kit gets a stream's bytes and a place to watch, as
 //! it would in any app, and knows nothing of the set-up. No record leaves the page.
 
 use std::time::Duration;
@@ -7,16 +7,16 @@ use firstink_core::{Field, Record};
 use firstink_web::{Kit, Options};
 use leptos::prelude::*;
 
-use super::take::Take;
+use super::playback::Playback;
 use crate::lab::setup::MAX_PANES;
 use crate::model;
 use crate::timers::every;
 
 /// How often the figures of a run under way are updated.
-const LIVE_EVERY: Duration = Duration::from_millis(200);
+const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
-/// What still holds of a run that was cut short.
-const FIRSTS: &[Field] = &[
+/// These fields still hold for a run that was cut short.
+const EARLY_FIELDS: &[Field] = &[
     Field::LeadMs,
     Field::FirstFeedbackMs,
     Field::FirstReasoningPaintMs,
@@ -24,120 +24,158 @@ const FIRSTS: &[Field] = &[
     Field::ShiftPx,
 ];
 
-/// The measurements of a pane's first take, or of its deeper one.
-#[derive(Clone, Default, PartialEq)]
-pub struct Reading {
-    take_id: String,
-    under_way: Option<Record>,
-    kept: Option<Record>,
-    /// The kept record is of a run without any other pane.
-    pub was_alone: bool,
-    is_alone: bool,
+/// Whether other panes play at the same time, which makes the figures less exact.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Isolation {
+    Alone,
+    #[default]
+    WithOthers,
 }
 
-impl Reading {
+/// What the kit has measured of one answer in a pane.
+#[derive(Clone, Default, PartialEq)]
+pub struct Measurement {
+    playback_id: String,
+    /// The record so far of the run that is under way.
+    current: Option<Record>,
+    current_isolation: Isolation,
+    /// The record of an earlier run, which has ended or was cut short.
+    kept: Option<Record>,
+    kept_isolation: Isolation,
+}
+
+impl Measurement {
     pub fn record(&self) -> Option<&Record> {
-        self.under_way.as_ref().or(self.kept.as_ref())
+        self.current.as_ref().or(self.kept.as_ref())
     }
 
     /// Whether the record is of a whole run.
     pub fn is_final(&self) -> bool {
-        self.under_way.is_none()
-            && self
-                .kept
-                .as_ref()
-                .is_some_and(|record| record.outcome().is_some())
+        let has_outcome = self
+            .kept
+            .as_ref()
+            .is_some_and(|record| record.outcome().is_some());
+        self.current.is_none() && has_outcome
+    }
+
+    /// Whether the record is of a whole run without any other pane.
+    pub fn was_alone(&self) -> bool {
+        self.is_final() && self.kept_isolation == Isolation::Alone
+    }
+
+    fn finish(&mut self, record: &Record) {
+        self.current = None;
+        self.kept = Some(record.clone());
+        self.kept_isolation = self.current_isolation;
+    }
+
+    /// Keeps the early fields of the current run, unless there is a record of a whole run.
+    fn cut_short(&mut self) {
+        let Some(so_far) = self.current.take() else {
+            return;
+        };
+        if self.is_final() {
+            return;
+        }
+        let mut early = Record::default();
+        for &field in EARLY_FIELDS {
+            early.measure(field, so_far.number(field));
+        }
+        self.kept = Some(early);
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct PaneMeasurements {
+    pub first: RwSignal<Measurement>,
+    /// The slow answer that can be asked for under a fast one.
+    pub deeper: RwSignal<Measurement>,
+}
+
+impl PaneMeasurements {
+    pub(super) fn clear(self) {
+        self.first.set(Measurement::default());
+        self.clear_deeper();
+    }
+
+    pub(super) fn clear_deeper(self) {
+        self.deeper.set(Measurement::default());
     }
 }
 
 #[derive(Clone, Copy)]
 pub struct Meter {
     kit: StoredValue<Kit, LocalStorage>,
-    pub readings: [[RwSignal<Reading>; 2]; MAX_PANES],
+    pub panes: [PaneMeasurements; MAX_PANES],
 }
 
 impl Meter {
     pub fn new() -> Self {
         let mut kit = Kit::install(Options::default().ignoring(model::RELAY));
-        let readings = std::array::from_fn(|_| std::array::from_fn(|_| RwSignal::default()));
+        let panes = std::array::from_fn(|_| PaneMeasurements::default());
         kit.on_record(move |record| {
-            update(&readings, record.text(Field::Surface), |reading| {
-                (reading.under_way, reading.kept, reading.was_alone) =
-                    (None, Some(record.clone()), reading.is_alone);
-            });
+            if let Some(measurement) = find(&panes, record.text(Field::Surface)) {
+                measurement.write().finish(record);
+            }
         });
         let meter = Self {
             kit: StoredValue::new_local(kit),
-            readings,
+            panes,
         };
-        every(LIVE_EVERY, move || meter.look());
+        every(POLL_INTERVAL, move || meter.poll());
         meter
     }
 
-    /// `run` is the same for all takes that one click starts.
-    pub fn start(self, take: &mut Take, [pane, place]: [usize; 2], run: &str, is_alone: bool) {
+    /// Measures a playback into `target`. All playbacks that one click starts have the same `turn_id`.
+    pub fn start(
+        self,
+        playback: &mut Playback,
+        target: RwSignal<Measurement>,
+        turn_id: &str,
+        isolation: Isolation,
+    ) {
+        // The label `surface` tells which playback a record is of.
         let labels = [
-            ("turn_id", run),
-            ("surface", &take.id),
-            ("variant", &take.pane.variant()),
+            ("turn_id", turn_id),
+            ("surface", &playback.id),
+            ("variant", &playback.pane.variant()),
         ];
-        take.measure(
-            self.kit
-                .with_value(|kit| kit.start(&format!("#{}", take.id), &labels)),
-        );
-        let mut reading = self.readings[pane][place].write();
-        (reading.take_id, reading.under_way, reading.is_alone) =
-            (take.id.clone(), Some(Record::default()), is_alone);
+        let selector = format!("#{}", playback.id);
+        let turn = self.kit.with_value(|kit| kit.start(&selector, &labels));
+        playback.measure(turn);
+        let mut measurement = target.write();
+        measurement.playback_id = playback.id.clone();
+        measurement.current = Some(Record::default());
+        measurement.current_isolation = isolation;
     }
 
-    /// The take no longer plays in real time.
-    pub fn cut_short(self, take: &mut Take) {
-        self.look();
-        if take.stop_measuring() {
-            update(&self.readings, Some(&take.id), |reading| {
-                let Some(so_far) = reading.under_way.take() else {
-                    return;
-                };
-                let mut firsts = Record::default();
-                FIRSTS
-                    .iter()
-                    .for_each(|&field| firsts.measure(field, so_far.number(field)));
-                if !reading.is_final() {
-                    reading.kept = Some(firsts);
-                }
-            });
+    /// Stops measuring a playback that no longer plays in real time.
+    pub fn cut_short(self, playback: &mut Playback) {
+        self.poll();
+        let was_measured = playback.stop_measuring();
+        if was_measured && let Some(measurement) = find(&self.panes, Some(&playback.id)) {
+            measurement.write().cut_short();
         }
     }
 
-    /// Forgets the figures of a pane, from its first or its second take on.
-    pub fn clear(self, pane: usize, from_place: usize) {
-        self.readings[pane][from_place..]
-            .iter()
-            .for_each(|reading| reading.set(Reading::default()));
-    }
-
-    fn look(self) {
+    fn poll(self) {
         for record in self.kit.with_value(Kit::under_way) {
-            update(&self.readings, record.text(Field::Surface), |reading| {
-                reading.under_way = Some(record.clone())
-            });
+            if let Some(measurement) = find(&self.panes, record.text(Field::Surface)) {
+                measurement.write().current = Some(record);
+            }
         }
     }
 }
 
-fn update(
-    readings: &[[RwSignal<Reading>; 2]; MAX_PANES],
-    take_id: Option<&str>,
-    change: impl FnOnce(&mut Reading),
-) {
-    let is_of_take = |reading: &&RwSignal<Reading>| {
-        reading.try_with_untracked(|it| Some(&*it.take_id) == take_id)
-    };
-    if let Some(reading) = readings
-        .iter()
-        .flatten()
-        .find(|reading| is_of_take(reading) == Some(true))
-    {
-        reading.update(change);
+/// Finds the measurement of a playback. Once the page has been left, there is none.
+fn find(panes: &[PaneMeasurements], playback_id: Option<&str>) -> Option<RwSignal<Measurement>> {
+    let playback_id = playback_id?;
+    for pane in panes {
+        for signal in [pane.first, pane.deeper] {
+            if signal.try_with_untracked(|it| it.playback_id == playback_id) == Some(true) {
+                return Some(signal);
+            }
+        }
     }
+    None
 }

@@ -4,11 +4,14 @@ mod autoplay;
 mod clock;
 mod live;
 mod meter;
+mod playback;
 mod player;
 mod reveal;
-mod stage;
-mod take;
+mod stage_view;
+mod transport_form;
 mod turn_view;
 
 pub use autoplay::use_autoplay;
-pub use player::{Phase, Player, TRANSPORT_FORM};
+pub use meter::Measurement;
+pub use player::{Phase, Player};
+pub use transport_form::TRANSPORT_FORM;

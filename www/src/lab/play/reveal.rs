@@ -7,56 +7,64 @@ use crate::lab::stream::{Chunk, Script, ends_word, is_unspaced};
 /// The least time between two words.
 const WORD_MS: f64 = 10.0;
 
-/// One of a script's two texts, and where it ends at a chunk.
+/// One of a script's two texts.
 #[derive(Clone, Copy)]
-pub struct Channel(fn(&Script) -> &str, fn(&Chunk) -> usize);
+pub enum TextChannel {
+    Reasoning,
+    Answer,
+}
 
-pub const REASONING: Channel = Channel(|script| &script.reasoning, |chunk| chunk.reasoning_end);
-pub const ANSWER: Channel = Channel(|script| &script.answer, |chunk| chunk.answer_end);
+impl TextChannel {
+    fn text(self, script: &Script) -> &str {
+        match self {
+            Self::Reasoning => &script.reasoning,
+            Self::Answer => &script.answer,
+        }
+    }
+
+    /// The length of this text once the chunk has come.
+    fn end(self, chunk: Chunk) -> usize {
+        match self {
+            Self::Reasoning => chunk.reasoning_end,
+            Self::Answer => chunk.answer_end,
+        }
+    }
+}
+
+struct Word {
+    /// When the word shows.
+    at_ms: f64,
+    /// The position in the text at which the word ends.
+    end: usize,
+}
 
 pub struct Revealer {
-    channel: Channel,
+    channel: TextChannel,
     reveal: Reveal,
     smooth_ms: f64,
-    /// When each word shows, and where it ends.
-    words: Vec<(f64, usize)>,
-    /// How many chunks have been cut into words.
-    cut: usize,
+    words: Vec<Word>,
+    /// How many chunks have been split into words.
+    split_chunks: usize,
 }
 
 impl Revealer {
-    pub fn new(channel: Channel, reveal: Reveal, smooth_ms: u32) -> Self {
+    pub fn new(channel: TextChannel, reveal: Reveal, smooth_ms: u32) -> Self {
         Self {
             channel,
             reveal,
             smooth_ms: smooth_ms.into(),
             words: Vec::new(),
-            cut: 0,
+            split_chunks: 0,
         }
     }
 
     pub fn text_at<'a>(&mut self, script: &'a Script, at_ms: f64) -> &'a str {
-        let Channel(text, end_of) = self.channel;
-        let (text, count) = (text(script), script.count_at(at_ms));
         let end = match self.reveal {
-            Reveal::Raw => end_of(&script.before(count)),
-            Reveal::Words => {
-                self.cut_words(script);
-                self.words[..self.words.partition_point(|word| word.0 <= at_ms)]
-                    .last()
-                    .map_or(0, |word| word.1)
-            }
-            Reveal::Smoothed => {
-                let whole = script.count_at(at_ms - self.smooth_ms);
-                let part = |index: usize| {
-                    let chunk = &script.chunks[index];
-                    (end_of(chunk) - end_of(&script.before(index))) as f64 * (at_ms - chunk.at_ms)
-                        / self.smooth_ms
-                };
-                end_of(&script.before(whole))
-                    + (whole..count).map(part).sum::<f64>().ceil() as usize
-            }
+            Reveal::Raw => self.channel.end(script.progress_at(at_ms)),
+            Reveal::Words => self.end_of_words(script, at_ms),
+            Reveal::Smoothed => self.smoothed_end(script, at_ms),
         };
+        let text = self.channel.text(script);
         &text[..text.ceil_char_boundary(end)]
     }
 
@@ -65,59 +73,80 @@ impl Revealer {
         match self.reveal {
             Reveal::Raw => script.last_ms(),
             Reveal::Words => {
-                self.cut_words(script);
-                self.words
-                    .last()
-                    .map_or(0.0, |word| word.0)
-                    .max(script.last_ms())
+                self.split_new_chunks(script);
+                let last_word_ms = self.words.last().map_or(0.0, |word| word.at_ms);
+                last_word_ms.max(script.last_ms())
             }
             Reveal::Smoothed => script
                 .last_ms()
-                .max(script.before(script.chunks.len()).at_ms + self.smooth_ms),
+                .max(script.last_chunk_ms() + self.smooth_ms),
         }
     }
 
-    fn cut_words(&mut self, script: &Script) {
-        let Channel(text, end_of) = self.channel;
-        let text = text(script);
-        for index in std::mem::replace(&mut self.cut, script.chunks.len())..script.chunks.len() {
-            let (from, chunk) = (end_of(&script.before(index)), &script.chunks[index]);
-            for (at, mark) in text[from..end_of(chunk)].match_indices(ends_word) {
-                self.add_word(chunk.at_ms, from + at + mark.len());
+    fn end_of_words(&mut self, script: &Script, at_ms: f64) -> usize {
+        self.split_new_chunks(script);
+        let shown = self.words.partition_point(|word| word.at_ms <= at_ms);
+        self.words[..shown].last().map_or(0, |word| word.end)
+    }
+
+    /// A chunk that is older than `smooth_ms` shows whole, and a younger one in proportion to its age.
+    fn smoothed_end(&self, script: &Script, at_ms: f64) -> usize {
+        let whole_chunks = script.count_at(at_ms - self.smooth_ms);
+        let mut partial_bytes = 0.0;
+        for index in whole_chunks..script.count_at(at_ms) {
+            let chunk = script.chunks[index];
+            let bytes = self.channel.end(chunk) - self.channel.end(script.before(index));
+            partial_bytes += bytes as f64 * (at_ms - chunk.at_ms) / self.smooth_ms;
+        }
+        self.channel.end(script.before(whole_chunks)) + partial_bytes.ceil() as usize
+    }
+
+    fn split_new_chunks(&mut self, script: &Script) {
+        let text = self.channel.text(script);
+        for index in self.split_chunks..script.chunks.len() {
+            let chunk = script.chunks[index];
+            let start = self.channel.end(script.before(index));
+            let end = self.channel.end(chunk);
+            for (offset, last_character) in text[start..end].match_indices(ends_word) {
+                self.add_word(chunk.at_ms, start + offset + last_character.len());
             }
-            // A chunk of something else shows that the last word is whole. Without spaces, each chunk is a word.
-            if from == end_of(chunk) || text[..end_of(chunk)].ends_with(is_unspaced) {
-                self.add_word(chunk.at_ms, end_of(chunk));
+            // A chunk without any of this text shows that the last word is whole.
+            // In a language without spaces, each chunk counts as a word.
+            if start == end || text[..end].ends_with(is_unspaced) {
+                self.add_word(chunk.at_ms, end);
             }
         }
+        self.split_chunks = script.chunks.len();
         if let Some(end) = script.end {
             self.add_word(end.at_ms, text.len());
         }
     }
 
-    fn add_word(&mut self, at_ms: f64, end: usize) {
-        let (last_ms, last_end) = self.words.last().copied().unwrap_or((f64::NEG_INFINITY, 0));
-        if end > last_end {
-            self.words.push((at_ms.max(last_ms + WORD_MS), end));
+    fn add_word(&mut self, arrived_ms: f64, end: usize) {
+        let last = self.words.last();
+        if end <= last.map_or(0, |word| word.end) {
+            return;
         }
+        let at_ms = match last {
+            Some(word) => arrived_ms.max(word.at_ms + WORD_MS),
+            None => arrived_ms,
+        };
+        self.words.push(Word { at_ms, end });
     }
 }
 
-/// The first sentence of each paragraph. More reasoning only ever adds to it.
+/// The first sentence of each paragraph. More reasoning only ever adds to a summary.
 pub fn summary(reasoning: &str) -> String {
-    let first_sentence = |paragraph| {
-        let line = str::trim(paragraph)
-            .split_inclusive('。')
-            .next()?
-            .lines()
-            .next()?;
-        Some(line.split_inclusive(". ").next()?.trim_end())
-    };
-    reasoning
-        .split("\n\n")
-        .filter_map(first_sentence)
-        .collect::<Vec<_>>()
-        .join("\n\n")
+    let sentences: Vec<_> = reasoning.split("\n\n").filter_map(first_sentence).collect();
+    sentences.join("\n\n")
+}
+
+/// A sentence ends at a full stop, or at the end of its line.
+fn first_sentence(paragraph: &str) -> Option<&str> {
+    let sentence = paragraph.trim().split_inclusive('。').next()?;
+    let sentence = sentence.lines().next()?;
+    let sentence = sentence.split_inclusive(". ").next()?;
+    Some(sentence.trim_end())
 }
 
 #[cfg(test)]
@@ -134,7 +163,7 @@ mod tests {
             at_ms: 600.0,
             finish: Finish::Whole,
         });
-        let mut revealer = Revealer::new(ANSWER, reveal, 200);
+        let mut revealer = Revealer::new(TextChannel::Answer, reveal, 200);
         (
             times.map(|at_ms| revealer.text_at(&script, at_ms).to_owned()),
             revealer.last_ms(&script),
@@ -169,7 +198,7 @@ mod tests {
         let mut script = Script::default();
         script.push(100.0, "", "สวัสดี");
         script.push(200.0, "", "ครับ");
-        let mut revealer = Revealer::new(ANSWER, Reveal::Words, 0);
+        let mut revealer = Revealer::new(TextChannel::Answer, Reveal::Words, 0);
         assert_eq!(revealer.text_at(&script, 150.0), "สวัสดี");
     }
 

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::knob;
-use crate::knob::Knob;
+use crate::numeric_setting;
+use crate::numeric_setting::NumericSetting;
 
-/// Each as `#rrggbb`.
+/// Each colour is written as `#rrggbb`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Colours {
     pub page: String,
@@ -15,10 +15,12 @@ pub struct Colours {
 }
 
 impl Colours {
+    /// These three lists have the order of [`Self::list`].
+    const NAMES: [&str; 4] = ["page", "text", "accent", "placeholder"];
     const LIGHT: [&str; 4] = ["#fffefb", "#1e2430", "#0f766e", "#e7e3d9"];
     const DARK: [&str; 4] = ["#1b2029", "#e9eaee", "#4fd1c1", "#303847"];
 
-    fn list(&self) -> [&str; 4] {
+    pub fn list(&self) -> [&str; 4] {
         [&self.page, &self.text, &self.accent, &self.placeholder]
     }
 }
@@ -30,7 +32,7 @@ pub struct Look {
     pub size_px: u32,
     /// With 0 the panes share the room that there is.
     pub width_px: u32,
-    /// Otherwise the colours follow the page's theme.
+    /// If this is false, the colours follow the page's theme.
     pub has_own_colours: bool,
     pub colours: Colours,
 }
@@ -55,9 +57,9 @@ impl Default for Look {
 }
 
 impl Look {
-    pub const KNOBS: &[Knob<Self>] = &[
-        knob!(size_px, "Size", "px", 10..=40, slider 24, step 1),
-        knob!(width_px, "Width (0: fit)", "px", 0..=2000, slider 900, step 10),
+    pub const SETTINGS: &[NumericSetting<Self>] = &[
+        numeric_setting!(size_px, "Size", "px", 10..=40, slider 24, step 1),
+        numeric_setting!(width_px, "Width (0: fit)", "px", 0..=2000, slider 900, step 10),
     ];
 
     pub const MAX_FONT_CHARS: usize = 200;
@@ -67,69 +69,57 @@ impl Look {
 
     /// The custom properties that the strategies' styles read, one declaration in each item.
     pub fn declarations(&self) -> Vec<String> {
-        let colours = ["page", "text", "accent", "placeholder"]
-            .iter()
-            .enumerate()
-            .map(|(index, name)| {
-                if self.has_own_colours {
-                    format!("--ink-{name}: {};", self.colours.list()[index])
-                } else {
-                    format!(
-                        "--ink-{name}: light-dark({}, {});",
-                        Colours::LIGHT[index],
-                        Colours::DARK[index]
-                    )
-                }
-            });
-        let sizes = [
+        let mut declarations = vec![
             format!("--ink-font: {};", self.families()),
             format!("--ink-size: {}px;", self.size_px),
-            // Whole pixels, so that a skeleton's bars stay on the lines of the text.
+            // The line height is in whole pixels, so that a skeleton's bars stay on the lines of the text.
             format!("--ink-line: {}px;", self.size_px * 8 / 5),
         ];
-        let width = (self.width_px > 0)
-            .then(|| format!("--ink-width: {}px;", self.width_px.max(Self::MIN_WIDTH_PX)));
-        sizes.into_iter().chain(width).chain(colours).collect()
+        if self.width_px > 0 {
+            let width_px = self.width_px.max(Self::MIN_WIDTH_PX);
+            declarations.push(format!("--ink-width: {width_px}px;"));
+        }
+        for (index, name) in Colours::NAMES.iter().enumerate() {
+            let colour = if self.has_own_colours {
+                self.colours.list()[index].to_owned()
+            } else {
+                format!(
+                    "light-dark({}, {})",
+                    Colours::LIGHT[index],
+                    Colours::DARK[index]
+                )
+            };
+            declarations.push(format!("--ink-{name}: {colour};"));
+        }
+        declarations
     }
 
-    /// Only what a name can hold gets through, so that no font ends the declaration or its style sheet.
+    /// The value for `font-family`. Characters that no font's name holds are dropped, so that a name
+    /// cannot end the declaration or its style sheet.
     fn families(&self) -> String {
-        let names = self
-            .font
-            .split(',')
-            .map(|name| name.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), ""));
-        let quoted = names
-            .filter(|name| !name.trim().is_empty())
-            .map(|name| match name.trim() {
-                generic @ ("serif" | "sans-serif" | "monospace" | "cursive" | "system-ui") => {
-                    generic.into()
-                }
-                generic if generic.starts_with("ui-") && !generic.contains(' ') => generic.into(),
-                name => format!("\"{name}\""),
-            });
-        quoted
-            .chain(["sans-serif".into()])
-            .collect::<Vec<String>>()
-            .join(", ")
+        let mut families = Vec::new();
+        for typed in self.font.split(',') {
+            let cleaned = typed.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "");
+            let name = cleaned.trim();
+            if is_generic_family(name) {
+                families.push(name.to_owned());
+            } else if !name.is_empty() {
+                families.push(format!("\"{name}\""));
+            }
+        }
+        families.push("sans-serif".into());
+        families.join(", ")
     }
+}
 
-    pub(super) fn check(&self) -> Result<(), String> {
-        let is_colour = |text: &&str| {
-            text.strip_prefix('#').is_some_and(|hex| {
-                hex.len() == 6 && hex.bytes().all(|digit| digit.is_ascii_hexdigit())
-            })
-        };
-        if !self.colours.list().iter().all(is_colour) {
-            return Err("a colour is not written as #rrggbb".into());
-        }
-        if self.font.chars().count() > Self::MAX_FONT_CHARS {
-            return Err(format!(
-                "the font's name is longer than {} characters",
-                Self::MAX_FONT_CHARS
-            ));
-        }
-        Self::KNOBS.iter().try_for_each(|knob| knob.check(self))
-    }
+/// A generic family is a CSS keyword, so it must not be quoted.
+fn is_generic_family(name: &str) -> bool {
+    let is_ui_family = name.starts_with("ui-") && !name.contains(' ');
+    is_ui_family
+        || matches!(
+            name,
+            "serif" | "sans-serif" | "monospace" | "cursive" | "system-ui"
+        )
 }
 
 #[cfg(test)]

@@ -1,22 +1,22 @@
-//! All that a designer sets. A link holds it whole, so these names and their meanings are a stored
-//! format: a later field needs a default that plays as before, and none may go.
+//! All that a designer sets. A link holds the whole set-up, so these names and their meanings are a stored
+//! format: a new field needs a default that plays as before, and no field may be removed.
 
-pub mod link;
 mod look;
 mod pane;
+mod replay;
 mod scenario;
 mod texts;
 
 pub use look::{Colours, Look};
 pub use pane::{Pane, Reveal};
+pub use replay::Replay;
 use scenario::Preset;
-pub use scenario::{PRESETS, Scenario};
+pub use scenario::{PRESETS, PromptCache, Scenario};
 use serde::{Deserialize, Serialize};
-pub use texts::{MAX_TEXT_CHARS, SAMPLES, Texts};
+pub use texts::{MAX_TEXT_CHARS, SAMPLES, TextSetting, Texts};
 
-use super::stream::Replay;
-use crate::knob;
-use crate::knob::Knob;
+use crate::numeric_setting;
+use crate::numeric_setting::NumericSetting;
 
 pub const MAX_PANES: usize = 4;
 
@@ -37,7 +37,7 @@ pub struct Setup {
     pub panes: Vec<Pane>,
     pub texts: Texts,
     pub look: Look,
-    /// Of the timeline's reader.
+    /// The reading pace that the timeline assumes.
     pub words_per_minute: u32,
 }
 
@@ -56,35 +56,14 @@ impl Default for Setup {
 }
 
 impl Setup {
-    pub const PACE: Knob<Self> =
-        knob!(words_per_minute, "Reading pace", "words/min", 60..=1500, slider 900, step 10);
+    pub const PACE: NumericSetting<Self> = numeric_setting!(words_per_minute, "Reading pace", "words/min", 60..=1500, slider 900, step 10);
 
-    /// Names the first thing that no control could have set.
-    pub fn check(&self) -> Result<(), String> {
-        if !(1..=MAX_PANES).contains(&self.panes.len()) {
-            return Err(format!(
-                "it has {} panes; there can be 1 to {MAX_PANES}",
-                self.panes.len()
-            ));
-        }
-        if self.source == Source::Replay && self.replay.is_none() {
-            return Err("it replays a record, and holds none".into());
-        }
-        self.panes.iter().try_for_each(Pane::check)?;
-        Scenario::GROUPS
-            .iter()
-            .flat_map(|(_, knobs)| *knobs)
-            .try_for_each(|knob| knob.check(&self.scenario))?;
-        Self::PACE
-            .check(self)
-            .and(self.look.check())
-            .and(self.texts.check())
-    }
-
-    /// Whether both play the same stream with the same words.
-    pub fn streams_as(&self, other: &Self) -> bool {
-        (self.source, &self.scenario, &self.replay, &self.texts)
-            == (other.source, &other.scenario, &other.replay, &other.texts)
+    /// Whether both set-ups play the same stream with the same words.
+    pub fn has_same_stream(&self, other: &Self) -> bool {
+        self.source == other.source
+            && self.scenario == other.scenario
+            && self.replay == other.replay
+            && self.texts == other.texts
     }
 
     /// Whether the simulated prompt is long enough for a pane to have it cached.
@@ -92,30 +71,36 @@ impl Setup {
         self.source == Source::Simulated && self.scenario.prompt_tokens > 0
     }
 
-    pub fn choose(&mut self, preset: &Preset) {
-        (self.source, self.scenario) = (Source::Simulated, preset.scenario());
+    /// If the preset has a long prompt, every second pane gets it cached, for comparison.
+    pub fn apply_preset(&mut self, preset: &Preset) {
+        self.source = Source::Simulated;
+        self.scenario = preset.scenario();
         for (index, pane) in self.panes.iter_mut().enumerate() {
             pane.is_warm = self.scenario.prompt_tokens > 0 && index % 2 == 1;
         }
     }
 
     pub fn play_back(&mut self, replay: Replay) {
-        (self.source, self.replay) = (Source::Replay, Some(replay));
+        self.source = Source::Replay;
+        self.replay = Some(replay);
     }
 
     /// Adds a pane with a strategy that no other has.
     pub fn add_pane(&mut self) {
+        if self.panes.len() >= MAX_PANES {
+            return;
+        }
         let is_unused = |name: &&str| self.panes.iter().all(|pane| pane.strategy != *name);
         let name = ["spinner", "flow", "thinking", "outline"]
             .into_iter()
             .find(is_unused);
-        self.panes.extend(
-            name.filter(|_| self.panes.len() < MAX_PANES)
-                .map(Pane::with),
-        );
+        if let Some(name) = name {
+            self.panes.push(Pane::with(name));
+        }
     }
 
-    /// A pane that has just been removed is asked for once more, and gets the last one.
+    /// An index past the end gives the last pane, because the controls of a pane that has just been
+    /// removed read it once more.
     pub fn pane(&mut self, index: usize) -> &mut Pane {
         let last = self.panes.len() - 1;
         &mut self.panes[index.min(last)]

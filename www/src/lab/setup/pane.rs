@@ -2,9 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::knob;
-use crate::knob::Knob;
-use crate::lab::strategies::{STRATEGIES, Strategy};
+use crate::numeric_setting;
+use crate::numeric_setting::NumericSetting;
 
 /// How text that has arrived is put on the screen.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,7 +22,11 @@ impl Reveal {
     ];
 
     pub fn name(self) -> &'static str {
-        ["raw", "words", "smoothed"][self as usize]
+        match self {
+            Self::Raw => "raw",
+            Self::Words => "words",
+            Self::Smoothed => "smoothed",
+        }
     }
 }
 
@@ -33,7 +36,7 @@ pub struct Pane {
     pub reveal: Reveal,
     /// Smoothing spreads each chunk over this long.
     pub smooth_ms: u32,
-    /// From the click until a placeholder shows.
+    /// The time from the click until a placeholder shows.
     pub delay_ms: u32,
     /// The pane's prompt is cached.
     pub is_warm: bool,
@@ -41,21 +44,22 @@ pub struct Pane {
     pub offset_px: u32,
     /// The structure that the outline promises.
     pub promise: String,
+    /// The thinking panel shows a summary in the place of the raw reasoning.
     pub is_summary: bool,
+    /// The thinking panel is open, as on a conversation's first turn.
     pub is_first_turn: bool,
     /// When the fast answer begins.
     pub quick_ms: u32,
 }
 
 impl Pane {
-    pub const DELAY: Knob<Self> =
-        knob!(delay_ms, "Placeholder shows after", "ms", 0..=10_000, slider 2000, step 50);
-    pub const SMOOTH: Knob<Self> =
-        knob!(smooth_ms, "Smooth over", "ms", 50..=5000, slider 1500, step 50);
-    pub const OFFSET: Knob<Self> =
-        knob!(offset_px, "Skeleton is off by", "px", 0..=200, slider 80, step 1);
-    pub const QUICK: Knob<Self> =
-        knob!(quick_ms, "Fast answer starts at", "ms", 0..=10_000, slider 2000, step 50);
+    pub const DELAY: NumericSetting<Self> = numeric_setting!(delay_ms, "Placeholder shows after", "ms", 0..=10_000, slider 2000, step 50);
+    pub const SMOOTH: NumericSetting<Self> =
+        numeric_setting!(smooth_ms, "Smooth over", "ms", 50..=5000, slider 1500, step 50);
+    pub const OFFSET: NumericSetting<Self> =
+        numeric_setting!(offset_px, "Skeleton is off by", "px", 0..=200, slider 80, step 1);
+    pub const QUICK: NumericSetting<Self> =
+        numeric_setting!(quick_ms, "Fast answer starts at", "ms", 0..=10_000, slider 2000, step 50);
 
     pub const MAX_PROMISE_CHARS: usize = 200;
 
@@ -74,13 +78,6 @@ impl Pane {
         }
     }
 
-    pub fn strategy(&self) -> &'static Strategy {
-        STRATEGIES
-            .iter()
-            .find(|strategy| strategy.name == self.strategy)
-            .unwrap_or(&STRATEGIES[0])
-    }
-
     /// Whether the answer is kept back until it is whole.
     pub fn holds_answer(&self) -> bool {
         self.strategy == "background"
@@ -94,9 +91,12 @@ impl Pane {
         }
     }
 
-    /// How the slow answer under a fast one is shown. `None` for the other strategies.
+    /// The settings for the slow answer under a fast one. Only the strategy `quick` has such an answer.
     pub fn deeper(&self) -> Option<Self> {
-        (self.strategy == "quick").then(|| Self {
+        if self.strategy != "quick" {
+            return None;
+        }
+        Some(Self {
             strategy: "spinner".into(),
             ..self.clone()
         })
@@ -104,29 +104,16 @@ impl Pane {
 
     /// The `variant` label that tells this design from others in production.
     pub fn variant(&self) -> String {
-        let strategy = self.strategy();
-        let parts = [
-            Some(strategy.name.to_owned()),
-            (strategy.name == "thinking" && self.is_summary).then(|| "summary".into()),
-            (self.reveal != Reveal::Raw && !self.holds_answer()).then(|| self.reveal.name().into()),
-            (strategy.name != "blank" && self.delay_ms > 0)
-                .then(|| format!("after{}", self.delay_ms)),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join("-")
-    }
-
-    pub(super) fn check(&self) -> Result<(), String> {
-        if self.strategy().name != self.strategy {
-            return Err("it names a strategy that this version lacks".into());
+        let mut variant = self.strategy.clone();
+        if self.strategy == "thinking" && self.is_summary {
+            variant += "-summary";
         }
-        if self.promise.chars().count() > Self::MAX_PROMISE_CHARS {
-            return Err(format!(
-                "an outline is longer than {} characters",
-                Self::MAX_PROMISE_CHARS
-            ));
+        if self.effective_reveal() != Reveal::Raw {
+            variant += &format!("-{}", self.reveal.name());
         }
-        [Self::DELAY, Self::SMOOTH, Self::OFFSET, Self::QUICK]
-            .iter()
-            .try_for_each(|knob| knob.check(self))
+        if self.strategy != "blank" && self.delay_ms > 0 {
+            variant += &format!("-after{}", self.delay_ms);
+        }
+        variant
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 pub const MAX_TEXT_CHARS: usize = 20_000;
 
-/// A name, and then a prompt, its fast answer and its full one.
+/// Each sample has a name, and then a prompt, its fast answer and its full one.
 pub const SAMPLES: &[(&str, [&str; 3])] = &[
     (
         "Prose and a list",
@@ -35,10 +35,10 @@ pub const SAMPLES: &[(&str, [&str; 3])] = &[
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Texts {
     pub prompt: String,
-    /// Markdown.
+    /// The answer, in Markdown.
     pub answer: String,
     pub reasoning: String,
-    /// Markdown.
+    /// The fast model's answer, in Markdown.
     pub quick_answer: String,
     pub waiting: String,
     pub placeholder: String,
@@ -71,11 +71,11 @@ impl Default for Texts {
     }
 }
 
-/// The name of a text in a link, its label, and where it is.
-pub type TextField = (&'static str, &'static str, fn(&mut Texts) -> &mut String);
+/// A text's name in a link, its label, and the accessor of its field.
+pub type TextSetting = (&'static str, &'static str, fn(&mut Texts) -> &mut String);
 
 impl Texts {
-    pub const STREAMED: &[TextField] = &[
+    pub const STREAMED: &[TextSetting] = &[
         ("answer", "Answer (Markdown)", |it| &mut it.answer),
         ("reasoning", "Reasoning", |it| &mut it.reasoning),
         ("quick_answer", "Fast answer (Markdown)", |it| {
@@ -83,7 +83,7 @@ impl Texts {
         }),
     ];
 
-    pub const COPY: &[TextField] = &[
+    pub const COPY: &[TextSetting] = &[
         ("waiting", "Beside the spinner", |it| &mut it.waiting),
         ("placeholder", "Streamed placeholder", |it| {
             &mut it.placeholder
@@ -96,19 +96,5 @@ impl Texts {
         ("error", "After an error", |it| &mut it.error),
     ];
 
-    pub const PROMPT: TextField = ("prompt", "Prompt", |it| &mut it.prompt);
-
-    pub(super) fn check(&self) -> Result<(), String> {
-        let mut texts = self.clone();
-        let mut fields = Self::STREAMED
-            .iter()
-            .chain(Self::COPY)
-            .chain([&Self::PROMPT]);
-        match fields.find(|(.., field)| field(&mut texts).chars().count() > MAX_TEXT_CHARS) {
-            Some((name, ..)) => Err(format!(
-                "the text `{name}` is longer than {MAX_TEXT_CHARS} characters"
-            )),
-            None => Ok(()),
-        }
-    }
+    pub const PROMPT: TextSetting = ("prompt", "Prompt", |it| &mut it.prompt);
 }

@@ -1,4 +1,4 @@
-use super::{ANSWER, Strategy};
+use super::common::{ANSWER, Strategy};
 
 pub const STRATEGY: Strategy = Strategy {
     name: "flow",

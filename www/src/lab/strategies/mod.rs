@@ -1,4 +1,4 @@
-//! Ways to fill a wait. Each is HTML and CSS, so that the lab plays the very thing that it hands over.
+//! Ways to fill a wait. Each is HTML and CSS, so that the lab plays the code that a designer copies.
 //!
 //! Attributes in the markup say what a player does with it. The lab's is `play/turn_view.rs`, and the
 //! one that goes with a copy is `js/handover/turn.js`.
@@ -12,6 +12,7 @@
 
 mod background;
 mod blank;
+mod common;
 mod flow;
 mod outline;
 mod placeholder;
@@ -20,19 +21,11 @@ mod skeleton;
 mod spinner;
 mod thinking;
 
+use common::Strategy;
 use html_escape::encode_text;
 
 use super::markdown::direction;
 use super::setup::{Pane, Texts};
-
-pub struct Strategy {
-    /// As in a link and in the `variant` label.
-    pub name: &'static str,
-    pub title: &'static str,
-    pub summary: &'static str,
-    pub css: &'static str,
-    markup: fn(&Pane, &Texts) -> String,
-}
 
 pub const STRATEGIES: &[Strategy] = &[
     blank::STRATEGY,
@@ -49,7 +42,16 @@ pub const STRATEGIES: &[Strategy] = &[
 /// What all strategies share.
 pub const COMMON_CSS: &str = concat!(include_str!("common.css"), "\n", include_str!("answer.css"));
 
-const ANSWER: &str = r#"<div class="ink-answer" data-slot="answer"></div>"#;
+pub fn find(name: &str) -> Option<&'static Strategy> {
+    STRATEGIES.iter().find(|strategy| strategy.name == name)
+}
+
+impl Pane {
+    /// The strategy that the pane names. Validation refuses a set-up with an unknown name.
+    pub fn strategy(&self) -> &'static Strategy {
+        find(&self.strategy).unwrap_or(&STRATEGIES[0])
+    }
+}
 
 /// The HTML of one answer and its wait.
 pub fn markup(pane: &Pane, texts: &Texts) -> String {
@@ -75,24 +77,17 @@ pub fn markup(pane: &Pane, texts: &Texts) -> String {
     )
 }
 
-/// A ring and its words, shown during `cue`.
-fn ring(cue: &str, words: &str) -> String {
-    format!(
-        r#"<p class="ink-ring" dir="auto" data-show="{cue}" aria-busy="true" hidden>{}</p>"#,
-        encode_text(words)
-    )
-}
-
 #[cfg(test)]
 mod tests {
+    use super::common::ANSWER;
     use super::*;
 
     #[test]
     fn edited_copy_stays_text_in_every_strategy() {
         let mut texts = Texts::default();
-        Texts::COPY
-            .iter()
-            .for_each(|(.., field)| *field(&mut texts) = "</template><img src=x>".into());
+        for (.., field) in Texts::COPY {
+            *field(&mut texts) = "</template><img src=x>".into();
+        }
         for strategy in STRATEGIES {
             let html = markup(
                 &Pane {

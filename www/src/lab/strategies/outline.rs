@@ -1,5 +1,5 @@
-use super::{ANSWER, Strategy};
-use crate::lab::markdown::{Shape, promised};
+use super::common::{ANSWER, Strategy};
+use crate::lab::markdown::{Shape, parse_promise};
 
 pub const STRATEGY: Strategy = Strategy {
     name: "outline",
@@ -7,7 +7,7 @@ pub const STRATEGY: Strategy = Strategy {
     summary: "Guesses the answer's structure, and is flagged when the guess is wrong.",
     css: include_str!("outline.css"),
     markup: |pane, _| {
-        let parts: String = promised(&pane.promise)
+        let parts: String = parse_promise(&pane.promise)
             .unwrap_or_default()
             .into_iter()
             .map(part)

@@ -1,6 +1,6 @@
 use html_escape::encode_text;
 
-use super::{ANSWER, Strategy};
+use super::common::{ANSWER, Strategy};
 use crate::lab::stream::ends_word;
 
 pub const STRATEGY: Strategy = Strategy {

@@ -1,6 +1,6 @@
 use html_escape::encode_text;
 
-use super::{ANSWER, Strategy, ring};
+use super::common::{ANSWER, Strategy, ring};
 
 pub const STRATEGY: Strategy = Strategy {
     name: "quick",
@@ -8,7 +8,8 @@ pub const STRATEGY: Strategy = Strategy {
     summary: "A small model answers at once, and the slow one only on request.",
     css: include_str!("quick.css"),
     markup: |_, texts| {
-        let (ring, deeper) = (ring("waiting", &texts.waiting), encode_text(&texts.deeper));
+        let ring = ring(&texts.waiting);
+        let deeper = encode_text(&texts.deeper);
         format!(
             r#"{ring}
 {ANSWER}

@@ -1,6 +1,6 @@
 use html_escape::encode_text;
 
-use super::{ANSWER, Strategy};
+use super::common::{ANSWER, Strategy};
 
 pub const STRATEGY: Strategy = Strategy {
     name: "thinking",
@@ -14,7 +14,8 @@ pub const STRATEGY: Strategy = Strategy {
         } else {
             "reasoning"
         };
-        let (thinking, thought) = (encode_text(&texts.thinking), encode_text(&texts.thought));
+        let thinking = encode_text(&texts.thinking);
+        let thought = encode_text(&texts.thought);
         format!(
             r#"<details data-show="waiting reasoning"{open} hidden>
   <summary>

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-/// One read. The ends are byte positions in the script's texts. A chunk that moves neither is part
+/// One read from the network. The ends are byte positions in the script's texts. A chunk that moves neither is part
 /// of a tool call.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Chunk {
@@ -21,11 +21,11 @@ pub struct End {
 pub enum Finish {
     /// The answer is as it was written.
     Whole,
-    /// The answer was cut or repeated to a length, so it may stop in the middle of a mark.
+    /// The answer was cut or repeated to a length, so it may stop inside Markdown syntax.
     Cut,
     Failed,
     /// The person gave up. The pane stays as they last saw it.
-    Left,
+    GaveUp,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -33,7 +33,7 @@ pub struct Script {
     pub reasoning: String,
     pub answer: String,
     pub chunks: Vec<Chunk>,
-    /// `None` while a live stream is open.
+    /// The end is `None` while a live stream is open.
     pub end: Option<End>,
     /// When the model began to work on something other than the answer, where no chunk shows it.
     pub hidden_from_ms: Option<f64>,
@@ -59,15 +59,26 @@ impl Script {
 
     /// How far the texts had come before the chunk with this index.
     pub fn before(&self, index: usize) -> Chunk {
-        index
-            .checked_sub(1)
-            .map(|index| self.chunks[index])
-            .unwrap_or_default()
+        match index {
+            0 => Chunk::default(),
+            _ => self.chunks[index - 1],
+        }
+    }
+
+    /// How far the texts have come by then.
+    pub fn progress_at(&self, at_ms: f64) -> Chunk {
+        self.before(self.count_at(at_ms))
+    }
+
+    /// When the latest chunk came, or 0 if there is none.
+    pub fn last_chunk_ms(&self) -> f64 {
+        self.chunks.last().map_or(0.0, |chunk| chunk.at_ms)
     }
 
     /// The reasoning and the answer text of one chunk.
     pub fn texts(&self, index: usize) -> (&str, &str) {
-        let (from, to) = (self.before(index), self.chunks[index]);
+        let from = self.before(index);
+        let to = self.chunks[index];
         (
             &self.reasoning[from.reasoning_end..to.reasoning_end],
             &self.answer[from.answer_end..to.answer_end],
@@ -81,15 +92,17 @@ impl Script {
             .map(|chunk| chunk.at_ms)
     }
 
-    /// `None` while a live stream is open.
+    /// Returns `None` while a live stream is open.
     pub fn finish(&self) -> Option<Finish> {
         self.end.map(|end| end.finish)
     }
 
-    /// The end, or else the latest chunk.
+    /// The time of the end, or of the latest chunk while the stream is open.
     pub fn last_ms(&self) -> f64 {
-        self.end
-            .map_or(self.before(self.chunks.len()).at_ms, |end| end.at_ms)
+        match self.end {
+            Some(end) => end.at_ms,
+            None => self.last_chunk_ms(),
+        }
     }
 
     /// A chunk as OpenAI's chat dialect would send it, for the kit.
@@ -110,17 +123,18 @@ impl End {
         match self.finish {
             Finish::Whole | Finish::Cut => "data: [DONE]\n\n",
             Finish::Failed => "data: {\"error\":{\"type\":\"played\"}}\n\n",
-            Finish::Left => "",
+            Finish::GaveUp => "",
         }
     }
 }
 
 #[cfg(test)]
 impl Script {
-    /// What the core makes of this stream, on time.
+    /// The record that the core makes of this stream if every chunk arrives on time.
     pub fn record(&self) -> firstink_core::Record {
         use firstink_core::{Ending, Millis, Options, Timeline};
-        let (mut timeline, end) = (Timeline::new(Options::default()), self.end.unwrap());
+        let mut timeline = Timeline::new(Options::default());
+        let end = self.end.unwrap();
         for (index, chunk) in self.chunks.iter().enumerate() {
             timeline.chunk(Millis(chunk.at_ms), self.event(index).as_bytes());
         }

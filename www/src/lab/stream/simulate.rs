@@ -1,8 +1,11 @@
-//! From a scenario to its script.
+//! Simulates a model: turns a scenario into the script of its stream.
 
 use super::script::{End, Finish, Script};
 use super::tokens::{repeatable, tokens};
-use crate::lab::setup::Scenario;
+use crate::lab::setup::{PromptCache, Scenario};
+
+/// This absorbs rounding errors where sums of times are compared.
+const EPSILON_MS: f64 = 1e-6;
 
 /// One token as the model writes it.
 struct Token<'a> {
@@ -11,71 +14,40 @@ struct Token<'a> {
     answer: &'a str,
 }
 
-pub fn script(scenario: &Scenario, reasoning: &str, answer: &str, is_warm: bool) -> Script {
-    let written = match scenario.answer_tokens {
+pub fn script(scenario: &Scenario, reasoning: &str, answer: &str, cache: PromptCache) -> Script {
+    let answer_tokens = match scenario.answer_tokens {
         0 => tokens(answer.trim()).len(),
         count => count as usize,
     };
-    let (reasoning, answer) = (repeatable(reasoning), repeatable(answer));
+    let reasoning = repeatable(reasoning);
+    let answer = repeatable(answer);
     let mut model = Model {
         scenario,
         tokens: Vec::new(),
-        now_ms: scenario.first_token_ms(is_warm),
+        now_ms: scenario.first_token_ms(cache),
     };
     let mut script = Script::default();
     if scenario.hides_reasoning && scenario.reasoning_tokens > 0 {
         script.hidden_from_ms = Some(model.now_ms);
     }
 
-    // Each step says in one line what it does, and then writes its tool call.
-    let lines: Vec<_> = reasoning.split_inclusive("\n\n").collect();
-    for line in lines.iter().cycle().take(scenario.tool_steps as usize) {
-        let sentence = line.split_inclusive(['.', '。']).next().unwrap_or_default();
-        let said = tokens(sentence)
-            .into_iter()
-            .chain(["\n\n"])
-            .filter(|_| !scenario.hides_reasoning);
-        model.write(
-            said.chain(std::iter::repeat(""))
-                .take(scenario.step_tokens as usize)
-                .map(|text| (text, "")),
-        );
-        // From its second call on, an agent has its prompt cached.
-        model.now_ms += scenario.first_token_ms(true);
+    model.write_tool_steps(&reasoning);
+    model.write_reasoning(&reasoning);
+    model.write_answer(&answer, answer_tokens);
+
+    // A buffering proxy passes a batch on when the batch's last token has come.
+    for batch in model.tokens.chunks(scenario.held_tokens.max(1) as usize) {
+        let at_ms = batch.last().map_or(0.0, |last| last.at_ms);
+        for token in batch {
+            script.push(at_ms, token.reasoning, token.answer);
+        }
     }
-    if scenario.hides_reasoning {
-        model.now_ms += f64::from(scenario.reasoning_tokens) * model.token_ms();
+    let finish = if scenario.sent_percent < 100 {
+        Finish::Failed
+    } else if scenario.answer_tokens == 0 {
+        Finish::Whole
     } else {
-        model.write(
-            tokens(&reasoning)
-                .into_iter()
-                .cycle()
-                .take(scenario.reasoning_tokens as usize)
-                .map(|text| (text, "")),
-        );
-    }
-
-    let sent = written * scenario.sent_percent as usize / 100;
-    let mut answer = tokens(&answer)
-        .into_iter()
-        .cycle()
-        .take(sent)
-        .map(|text| ("", text));
-    model.write(answer.by_ref().take(scenario.stall_after as usize));
-    if sent > scenario.stall_after as usize {
-        model.now_ms += f64::from(scenario.stall_ms);
-    }
-    model.write(answer);
-
-    for held in model.tokens.chunks(scenario.held_tokens.max(1) as usize) {
-        let at_ms = held.last().map_or(0.0, |last| last.at_ms);
-        held.iter()
-            .for_each(|token| script.push(at_ms, token.reasoning, token.answer));
-    }
-    let finish = match scenario.answer_tokens {
-        _ if scenario.sent_percent < 100 => Finish::Failed,
-        0 => Finish::Whole,
-        _ => Finish::Cut,
+        Finish::Cut
     };
     script.end = Some(End {
         at_ms: model.now_ms,
@@ -96,22 +68,71 @@ impl<'a> Model<'a> {
         1000.0 / f64::from(self.scenario.tokens_per_s)
     }
 
-    /// Writes tokens without a break. A burst is sent when its first token is due, which keeps both
-    /// the time to the first token and the average pace.
-    fn write(&mut self, texts: impl Iterator<Item = (&'a str, &'a str)>) {
-        let burst = self.scenario.burst_tokens as usize;
-        for (reasoning, answer) in texts {
-            let joins = self.tokens.last().filter(|last| {
-                let is_unbroken = self.now_ms - last.at_ms < burst as f64 * self.token_ms() - 1e-6;
-                is_unbroken && last.answer.is_empty() == answer.is_empty()
-            });
-            self.tokens.push(Token {
-                at_ms: joins.map_or(self.now_ms, |last| last.at_ms),
-                reasoning,
-                answer,
-            });
-            self.now_ms += self.token_ms();
+    /// Each step says in one sentence what it does, and then writes its tool call.
+    fn write_tool_steps(&mut self, reasoning: &'a str) {
+        let scenario = self.scenario;
+        let paragraphs = reasoning.split_inclusive("\n\n").cycle();
+        for paragraph in paragraphs.take(scenario.tool_steps as usize) {
+            let mut texts = Vec::new();
+            if !scenario.hides_reasoning {
+                let sentence = paragraph
+                    .split_inclusive(['.', '。'])
+                    .next()
+                    .unwrap_or_default();
+                texts = tokens(sentence);
+                texts.push("\n\n");
+            }
+            // The tokens of a tool call have no text.
+            texts.resize(scenario.step_tokens as usize, "");
+            for text in texts {
+                self.write_token(text, "");
+            }
+            // From its second call on, an agent has its prompt cached.
+            self.now_ms += scenario.first_token_ms(PromptCache::Warm);
         }
+    }
+
+    fn write_reasoning(&mut self, reasoning: &'a str) {
+        let count = self.scenario.reasoning_tokens;
+        if self.scenario.hides_reasoning {
+            self.now_ms += f64::from(count) * self.token_ms();
+            return;
+        }
+        for text in tokens(reasoning).into_iter().cycle().take(count as usize) {
+            self.write_token(text, "");
+        }
+    }
+
+    /// Writes an answer of `length` tokens, or as much of it as comes before an error.
+    fn write_answer(&mut self, answer: &'a str, length: usize) {
+        let sent = length * self.scenario.sent_percent as usize / 100;
+        let texts = tokens(answer).into_iter().cycle().take(sent);
+        for (index, text) in texts.enumerate() {
+            if index == self.scenario.stall_after as usize {
+                self.now_ms += f64::from(self.scenario.stall_ms);
+            }
+            self.write_token("", text);
+        }
+    }
+
+    /// A burst is sent when its first token is due, which keeps both the time to the first token and
+    /// the average pace.
+    fn write_token(&mut self, reasoning: &'a str, answer: &'a str) {
+        let burst_ms = f64::from(self.scenario.burst_tokens) * self.token_ms();
+        let mut at_ms = self.now_ms;
+        if let Some(last) = self.tokens.last() {
+            let is_within_burst = self.now_ms - last.at_ms < burst_ms - EPSILON_MS;
+            let is_same_kind = last.answer.is_empty() == answer.is_empty();
+            if is_within_burst && is_same_kind {
+                at_ms = last.at_ms;
+            }
+        }
+        self.tokens.push(Token {
+            at_ms,
+            reasoning,
+            answer,
+        });
+        self.now_ms += self.token_ms();
     }
 }
 
@@ -122,12 +143,12 @@ mod tests {
     use super::*;
     use crate::lab::setup::{PRESETS, Texts};
 
-    fn play(scenario: &Scenario, is_warm: bool) -> Script {
+    fn play(scenario: &Scenario, cache: PromptCache) -> Script {
         script(
             scenario,
             &Texts::default().reasoning,
             &Texts::default().answer,
-            is_warm,
+            cache,
         )
     }
 
@@ -166,23 +187,24 @@ mod tests {
             ("Agent steps", [Some(400), Some(400), Some(6000), Some(417)]),
         ] {
             let found = figures(
-                &play(&preset(name), false),
+                &play(&preset(name), PromptCache::Cold),
                 [FirstTokenMs, FirstReasoningMs, FirstContentMs, GapMaxMs],
             );
             assert_eq!(found, expected, "{name}");
         }
         assert_eq!(
-            figures(&play(&preset("120k cold and warm"), true), [FirstContentMs]),
+            figures(
+                &play(&preset("120k cold and warm"), PromptCache::Warm),
+                [FirstContentMs]
+            ),
             [Some(650)]
         );
     }
 
     #[test]
     fn a_proxy_holds_the_whole_text_until_its_last_token() {
-        let (held, free) = (
-            play(&preset("Buffering proxy"), false),
-            play(&Scenario::default(), false),
-        );
+        let held = play(&preset("Buffering proxy"), PromptCache::Cold);
+        let free = play(&Scenario::default(), PromptCache::Cold);
         assert_eq!(held.chunks, [*free.chunks.last().unwrap()]);
         assert_eq!(held.answer, Texts::default().answer.trim());
     }
@@ -194,7 +216,7 @@ mod tests {
                 answer_tokens: 4000,
                 ..preset("Error midway")
             },
-            false,
+            PromptCache::Cold,
         );
         assert_eq!(
             (script.chunks.len(), script.record().text(Outcome)),
@@ -204,6 +226,9 @@ mod tests {
 
     #[test]
     fn an_empty_answer_is_a_stream_without_chunks() {
-        assert_eq!(script(&Scenario::default(), "", " ", false).chunks, []);
+        assert_eq!(
+            script(&Scenario::default(), "", " ", PromptCache::Cold).chunks,
+            []
+        );
     }
 }

@@ -6,7 +6,7 @@ use firstink_core::Pace;
 /// A longer word is cut.
 const MAX_LETTERS: usize = 7;
 
-/// Han, kana and hangul, where each character is a token and a word.
+/// True for Han, kana and hangul, where each character is a token and a word.
 fn is_dense(character: char) -> bool {
     Pace::default().ms_for(character) > Pace::default().ms_for('a')
 }
@@ -15,39 +15,43 @@ pub fn ends_word(character: char) -> bool {
     character.is_whitespace() || is_dense(character)
 }
 
-/// Thai, Lao, Tibetan, Burmese and Khmer, which have no spaces between their words.
+/// True for Thai, Lao, Tibetan, Burmese and Khmer, which have no spaces between their words.
 pub fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{109f}' | '\u{1780}'..='\u{17ff}')
 }
 
 pub fn tokens(text: &str) -> Vec<&str> {
-    let (mut tokens, mut start, mut letters, mut previous) = (Vec::new(), 0, 0, ' ');
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    let mut letters = 0;
+    let mut previous = ' ';
     for (at, character) in text.char_indices() {
         let is_new_kind =
             character.is_whitespace() || character.is_alphanumeric() != previous.is_alphanumeric();
-        if letters > 0
-            && (is_new_kind || letters >= MAX_LETTERS || is_dense(character) || is_dense(previous))
-        {
+        let is_boundary =
+            is_new_kind || letters >= MAX_LETTERS || is_dense(character) || is_dense(previous);
+        if letters > 0 && is_boundary {
             tokens.push(&text[start..at]);
-            (start, letters) = (at, 0);
+            start = at;
+            letters = 0;
         }
-        letters += usize::from(!character.is_whitespace());
+        if !character.is_whitespace() {
+            letters += 1;
+        }
         previous = character;
     }
-    tokens.extend(Some(&text[start..]).filter(|rest| !rest.is_empty()));
+    if start < text.len() {
+        tokens.push(&text[start..]);
+    }
     tokens
 }
 
-/// The text without the white space around it, said again in a new paragraph as often as needed.
+/// Trims a text and ends it with a blank line, so that each repetition starts a new paragraph.
 pub fn repeatable(text: &str) -> String {
-    format!(
-        "{}\n\n",
-        if text.trim().is_empty() {
-            "…"
-        } else {
-            text.trim()
-        }
-    )
+    match text.trim() {
+        "" => "…\n\n".into(),
+        text => format!("{text}\n\n"),
+    }
 }
 
 #[cfg(test)]

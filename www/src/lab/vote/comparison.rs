@@ -107,7 +107,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::lab::stream::Replay;
+    use crate::lab::setup::Replay;
 
     #[test]
     fn only_what_a_voter_can_see_makes_another_test() {

@@ -1,6 +1,6 @@
 //! What a reasoning budget or an agent's loop does to the wait. This is arithmetic, not a measurement.
 
 mod page;
-mod work;
+mod workload;
 
 pub use page::WhatIfPage;

@@ -1,27 +1,31 @@
-//! A number that can be set. One declaration gives its control and the check of a link.
+//! A number that a person can set. One declaration serves both its control and the check of a link.
 
 use std::ops::RangeInclusive;
 
 /// What a control needs to know of a number.
 #[derive(Clone)]
-pub struct Scale {
+pub struct NumberSpec {
     pub name: &'static str,
     pub label: &'static str,
     pub unit: &'static str,
     pub range: RangeInclusive<u32>,
-    /// Larger numbers can be typed.
+    /// Where the slider ends. A larger number within `range` can still be typed.
     pub slider_max: u32,
     pub step: u32,
 }
 
-pub struct Knob<T> {
-    pub scale: Scale,
+/// A numeric field of `T`, with its label and its limits.
+pub struct NumericSetting<T> {
+    pub spec: NumberSpec,
     pub field: fn(&mut T) -> &mut u32,
 }
 
-impl<T: Clone> Knob<T> {
+impl<T: Clone> NumericSetting<T> {
     pub fn check(&self, holder: &T) -> Result<(), String> {
-        let (Scale { name, range, .. }, value) = (&self.scale, *(self.field)(&mut holder.clone()));
+        let NumberSpec { name, range, .. } = &self.spec;
+        // The accessor needs a mutable holder, so it gets a copy.
+        let mut copy = holder.clone();
+        let value = *(self.field)(&mut copy);
         if range.contains(&value) {
             return Ok(());
         }
@@ -33,11 +37,12 @@ impl<T: Clone> Knob<T> {
     }
 }
 
+/// Declares a [`NumericSetting`] for a field, which also gives the setting its name.
 #[macro_export]
-macro_rules! knob {
+macro_rules! numeric_setting {
     ($field:ident, $label:literal, $unit:literal, $range:expr, slider $slider_max:literal, step $step:literal) => {
-        $crate::knob::Knob {
-            scale: $crate::knob::Scale {
+        $crate::numeric_setting::NumericSetting {
+            spec: $crate::numeric_setting::NumberSpec {
                 name: stringify!($field),
                 label: $label,
                 unit: $unit,

@@ -1,9 +1,9 @@
 use leptos::prelude::*;
 
-use super::Binding;
+use super::binding::Binding;
 
 #[component]
-pub fn Check(label: &'static str, name: &'static str, value: Binding<bool>) -> impl IntoView {
+pub fn Checkbox(label: &'static str, name: &'static str, value: Binding<bool>) -> impl IntoView {
     let change = move |event| value.set(event_target_checked(&event));
     view! {
         <label class="check">

@@ -5,11 +5,12 @@ use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use miniz_oxide::inflate::decompress_to_vec_zlib_with_limit;
 
-use super::Setup;
+use super::setup::Setup;
+use super::validation::validate;
 
 const VERSION: u32 = 1;
 
-/// More than the longest texts take, and little enough to unpack at once.
+/// This is more than the longest texts take, and little enough to unpack at once.
 const MAX_JSON_BYTES: usize = 2 << 20;
 
 pub fn encode(setup: &Setup) -> String {
@@ -23,7 +24,7 @@ fn pack(json: &[u8]) -> String {
     )
 }
 
-/// The error continues "This link cannot be opened: ".
+/// An error's text completes the sentence "This link cannot be opened: ".
 pub fn decode(code: &str) -> Result<Setup, String> {
     let damaged = || "it is damaged or was cut short".to_owned();
     // A link at the end of a sentence often takes the punctuation along.
@@ -41,7 +42,8 @@ pub fn decode(code: &str) -> Result<Setup, String> {
         .map_err(|_| damaged())?;
     let json = decompress_to_vec_zlib_with_limit(&packed, MAX_JSON_BYTES).map_err(|_| damaged())?;
     let setup: Setup = serde_json::from_slice(&json).map_err(|error| error.to_string())?;
-    setup.check().map(|()| setup)
+    validate(&setup)?;
+    Ok(setup)
 }
 
 #[cfg(test)]
@@ -51,7 +53,7 @@ mod tests {
     use super::*;
 
     /// As release 0.1 writes it, with every field away from its default. Never change this file.
-    const FORMAT_1: &str = include_str!("link-v1.json");
+    const FORMAT_1: &str = include_str!("setup/link-v1.json");
 
     #[test]
     fn a_link_of_format_1_opens_whole() {
@@ -68,16 +70,12 @@ mod tests {
         let code = encode(&Setup::default());
         for at in 0..code.len() {
             assert!(decode(&code[..at]).is_err(), "cut at {at}");
-            let changed = format!(
-                "{}{}{}",
-                &code[..at],
-                if code[at..].starts_with('A') {
-                    'B'
-                } else {
-                    'A'
-                },
-                &code[at + 1..]
-            );
+            let other = if code[at..].starts_with('A') {
+                'B'
+            } else {
+                'A'
+            };
+            let changed = format!("{}{other}{}", &code[..at], &code[at + 1..]);
             assert!(
                 decode(&changed)
                     .ok()

@@ -9,11 +9,15 @@ use crate::http;
 use crate::timers::every;
 
 /// How often the collector is asked for its report.
-const STORED_EVERY: Duration = Duration::from_secs(2);
+const POLL_INTERVAL: Duration = Duration::from_secs(2);
+
+/// Only the browser measures `wait_ms`. Without `vantage`, the report would count an answer as
+/// missing while only the server's record of it has arrived.
+const REPORT_URL: &str = "v1/report?metric=wait_ms&vantage=browser&by=model&since=24h";
 
 /// A row of the collector's report on `wait_ms`, by model.
 #[derive(Clone, PartialEq, Deserialize)]
-pub struct Stored {
+pub struct ReportRow {
     pub group: Group,
     pub n: usize,
     pub errors: usize,
@@ -28,12 +32,10 @@ pub struct Group {
     pub model: Option<String>,
 }
 
-/// `None` while the collector does not answer.
-pub fn use_stored() -> Memo<Option<Vec<Stored>>> {
-    let report = LocalResource::new(|| {
-        http::get_json::<Vec<Stored>>("v1/report?metric=wait_ms&by=model&since=24h")
-    });
-    every(STORED_EVERY, move || {
+/// The memo holds `None` while the collector does not answer.
+pub fn use_report() -> Memo<Option<Vec<ReportRow>>> {
+    let report = LocalResource::new(|| http::get_json::<Vec<ReportRow>>(REPORT_URL));
+    every(POLL_INTERVAL, move || {
         if !document().hidden() {
             report.refetch();
         }
