@@ -9,15 +9,15 @@ use leptos::prelude::location;
 
 use crate::time::iso;
 
-/// What says which requests are meant.
+/// The parameters that select requests.
 pub const SCOPE: &[&str] = &[
     "since", "until", "where", "vantage", "hop", "warm-up", "exact",
 ];
 
 pub const METRIC: &[&str] = &["metric", "view"];
 
-/// The parameters that compare, of which the address holds one.
-pub const CONTRASTS: &[&str] = &["trend", "split", "against"];
+/// The parameters that ask for a comparison. An address holds at most one of them.
+pub const COMPARISON_PARAMETERS: &[&str] = &["trend", "split", "against"];
 
 const ROUTING: &[&str] = &[
     "candidates",
@@ -28,14 +28,15 @@ const ROUTING: &[&str] = &[
     "reasoning-budget",
 ];
 
-/// Routing has a metric and a budget of its own. The collector gets them without this.
+/// Routing has a metric and a budget of its own. This prefix marks them in the address, and is
+/// removed before they are sent to the collector.
 const ROUTING_PREFIX: &str = "route-";
 
 /// The parameters that a page sends.
 pub fn parameters_of(page: Page) -> Vec<&'static str> {
     let lists: &[&[&str]] = match page {
         Page::Overview => &[SCOPE, METRIC, &["budget-ms"]],
-        Page::Explore => &[SCOPE, METRIC, CONTRASTS, &["by"]],
+        Page::Explore => &[SCOPE, METRIC, COMPARISON_PARAMETERS, &["by"]],
         Page::Requests => &[SCOPE, METRIC, &["area", "sort", "show", "count"]],
         Page::Experiments => &[SCOPE, &["base", "shares"]],
         Page::Sources => &[&["since", "until", "where"]],
@@ -69,6 +70,7 @@ impl Address {
         }
     }
 
+    /// Moves to the page that shows what the parameters ask for.
     fn on_fitting_page(mut self) -> Self {
         let has_any = |names: &[&str]| names.iter().any(|name| self.has(name));
         if has_any(ROUTING) {
@@ -77,13 +79,13 @@ impl Address {
                 .with("route-budget-ms", self.get("budget-ms"))
                 .without(&["budget-ms"]);
         }
-        if has_any(CONTRASTS) || has_any(&["by", "view"]) {
+        if has_any(COMPARISON_PARAMETERS) || has_any(&["by", "view"]) {
             self.page = Page::Explore;
         }
         self
     }
 
-    /// Empty if it is not there.
+    /// The first value of a parameter, or an empty string if it has none.
     pub fn get(&self, name: &str) -> &str {
         self.all(name).first().copied().unwrap_or_default()
     }
@@ -97,7 +99,7 @@ impl Address {
         named.map(|(_, value)| value.as_str()).collect()
     }
 
-    /// An empty value removes it.
+    /// Sets a parameter. An empty value removes it.
     pub fn with(&self, name: &str, value: &str) -> Self {
         let mut address = self.without(&[name]);
         if !value.is_empty() {
@@ -122,7 +124,7 @@ impl Address {
         }
     }
 
-    /// With a filter, in the place of any earlier one on that label.
+    /// Adds a filter, in the place of any earlier one on that label.
     pub fn only(&self, label: &str, value: &str) -> Self {
         let mut address = self.without_filter(label).on(self.page);
         address
@@ -133,25 +135,26 @@ impl Address {
 
     pub fn without_filter(&self, label: &str) -> Self {
         let mut address = self.clone();
-        address
-            .pairs
-            .retain(|(name, filter)| name != "where" || filter.split('=').next() != Some(label));
+        address.pairs.retain(|(name, value)| {
+            let filters_label = name == "where" && value.split('=').next() == Some(label);
+            !filters_label
+        });
         address
     }
 
-    /// With another period. Its ends are as `--since` and `--until` take them.
+    /// Sets the period. Its ends are as `--since` and `--until` take them.
     pub fn during(&self, since: &str, until: &str) -> Self {
         self.without(&["area"])
             .with("since", since)
             .with("until", until)
     }
 
-    /// The same for Unix times.
+    /// Sets the period from Unix times.
     pub fn between(&self, since_ms: f64, until_ms: f64) -> Self {
         self.during(&iso(since_ms), &iso(until_ms))
     }
 
-    /// These parameters, as the collector takes them.
+    /// The query string with the named parameters, as the collector takes them.
     pub fn query(&self, names: &[&str]) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
         for (name, value) in &self.pairs {

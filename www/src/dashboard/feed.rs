@@ -11,12 +11,12 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde::de::DeserializeOwned;
 
-use crate::session::{OUTDATED, Session, Source};
+use crate::session::{DataSource, OUTDATED, Session};
 
-/// The pause between two questions is this many times as long as an answer takes, within these bounds.
-const REST_FACTOR: f64 = 10.0;
-const MIN_REST_MS: f64 = 2_000.0;
-const MAX_REST_MS: f64 = 60_000.0;
+/// The pause between two queries is this many times as long as an answer takes, within these bounds.
+const PAUSE_FACTOR: f64 = 10.0;
+const MIN_PAUSE_MS: f64 = 2_000.0;
+const MAX_PAUSE_MS: f64 = 60_000.0;
 
 /// After this long without an answer, the page no longer claims to be live.
 const OVERDUE_MS: u32 = 3_000;
@@ -33,13 +33,13 @@ pub enum Repeat {
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Status {
-    /// The figures are still those of the question before, if there are any.
+    /// A new query has no answer yet. Any figures are still those of the query before.
     pub is_loading: bool,
     pub is_overdue: bool,
     pub failure: Option<Failure>,
     /// When the latest answer came, in Unix ms.
     pub updated_ms: Option<f64>,
-    /// As in [`Reply`].
+    /// This field and the next two come from the latest [`Reply`].
     pub has_records: Option<bool>,
     pub since_ms: Option<f64>,
     pub until_ms: Option<f64>,
@@ -65,10 +65,11 @@ impl Feed {
             json: RwSignal::default(),
             retry: Trigger::new(),
         };
-        Effect::new(move |earlier_reader: Option<(Source, String)>| {
+        Effect::new(move |earlier_reader: Option<(DataSource, String)>| {
             feed.retry.track();
             session.files.track();
-            let reader = (session.source.get(), session.token.get());
+            let source = session.source.get();
+            let reader = (source, session.token.get());
             let parameters = parameters.get();
             // The figures of one source must never stand under the name of another, nor on a locked page.
             if parameters.is_none() || earlier_reader.as_ref() != Some(&reader) {
@@ -76,29 +77,28 @@ impl Feed {
                 feed.status.set(Status::default());
             }
             if let Some(parameters) = parameters {
-                let repeat = if reader.0 == Source::Collector {
+                let repeat = if source == DataSource::Collector {
                     repeat
                 } else {
                     Repeat::Never
                 };
                 feed.status.write().is_loading = true;
-                let (following, handle) =
-                    abortable(feed.follow(session, route, parameters, repeat));
+                let (polling, handle) = abortable(feed.poll(session, route, parameters, repeat));
                 on_cleanup(move || handle.abort());
-                spawn_local(async { following.await.unwrap_or_default() });
+                spawn_local(async { polling.await.unwrap_or_default() });
             }
             reader
         });
         feed
     }
 
-    /// It sends these parameters of the address.
+    /// A feed that repeats its query, with the named parameters of the address.
     pub fn of_address(session: Session, route: &'static str, names: Vec<&'static str>) -> Self {
         let parameters = Memo::new(move |_| Some(session.address.read().query(&names)));
         Self::new(session, route, Repeat::WhileShown, parameters)
     }
 
-    /// `None` until they have come, and if no record matches.
+    /// The memo holds `None` until the figures have come, and if no record matches.
     pub fn figures<T: DeserializeOwned + PartialEq + Send + Sync + 'static>(
         self,
     ) -> Memo<Option<T>> {
@@ -115,7 +115,7 @@ impl Feed {
         self.json.read().is_some()
     }
 
-    /// Why its latest question has no answer, in words that follow a colon.
+    /// Why the latest query has no answer, in words that follow a colon.
     pub fn problem(self) -> Option<String> {
         match self.status.read().failure.clone()? {
             Failure::NeedsToken => Some("this needs a read token".into()),
@@ -123,11 +123,11 @@ impl Feed {
         }
     }
 
-    pub fn ask_again(self) {
+    pub fn retry(self) {
         self.retry.notify();
     }
 
-    async fn follow(self, session: Session, route: &str, parameters: String, repeat: Repeat) {
+    async fn poll(self, session: Session, route: &str, parameters: String, repeat: Repeat) {
         let mut timeout_ms = FIRST_TIMEOUT_MS;
         let mut took_before_ms = 0.0;
         loop {
@@ -135,35 +135,36 @@ impl Feed {
             let result = self
                 .ask_within(timeout_ms, session, route, &parameters)
                 .await;
-            let result = result.unwrap_or_else(|| {
-                let cause = format!(
-                    "the collector has not answered within {} s",
-                    timeout_ms / 1000
-                );
-                timeout_ms = (2 * timeout_ms).min(MAX_TIMEOUT_MS);
-                Err(Failure::Other(cause))
-            });
+            let result = match result {
+                Some(result) => result,
+                None => {
+                    let seconds = timeout_ms / 1000;
+                    timeout_ms = (2 * timeout_ms).min(MAX_TIMEOUT_MS);
+                    let cause = format!("the collector has not answered within {seconds} s");
+                    Err(Failure::Other(cause))
+                }
+            };
             let is_locked = matches!(result, Err(Failure::NeedsToken));
             let took_ms = if result.is_ok() {
                 now() - start_ms
             } else {
                 0.0
             };
-            self.take(result);
+            self.apply(result);
             if is_locked || repeat == Repeat::Never {
                 return;
             }
             // One slow answer may be the end of a hang, so it takes two to slow the page down.
-            let rest_ms = REST_FACTOR * took_ms.min(took_before_ms);
+            let pause_ms = PAUSE_FACTOR * took_ms.min(took_before_ms);
             took_before_ms = took_ms;
-            TimeoutFuture::new(rest_ms.clamp(MIN_REST_MS, MAX_REST_MS) as u32).await;
+            TimeoutFuture::new(pause_ms.clamp(MIN_PAUSE_MS, MAX_PAUSE_MS) as u32).await;
             while document().hidden() {
-                TimeoutFuture::new(MIN_REST_MS as u32).await;
+                TimeoutFuture::new(MIN_PAUSE_MS as u32).await;
             }
         }
     }
 
-    /// `None` after a time-out. The worker for files has no time limit.
+    /// Returns `None` after a time-out. The worker for files has no time limit.
     async fn ask_within(
         self,
         timeout_ms: u32,
@@ -172,7 +173,7 @@ impl Feed {
         parameters: &str,
     ) -> Option<Result<Reply, Failure>> {
         let deadline = async {
-            if session.source.get_untracked() == Source::Files {
+            if session.source.get_untracked() == DataSource::Files {
                 std::future::pending::<()>().await;
             }
             TimeoutFuture::new(OVERDUE_MS).await;
@@ -185,7 +186,7 @@ impl Feed {
         }
     }
 
-    fn take(self, result: Result<Reply, Failure>) {
+    fn apply(self, result: Result<Reply, Failure>) {
         let earlier = self.status.get_untracked();
         let (status, json) = match result {
             Ok(reply) => {
@@ -198,7 +199,7 @@ impl Feed {
                 };
                 (status, reply.figures.map(|json| json.get().to_owned()))
             }
-            // The figures of another question must not stand under this one's filters.
+            // The figures of another query must not stand under this one's filters.
             Err(failure) if earlier.is_loading || failure == Failure::NeedsToken => {
                 let status = Status {
                     failure: Some(failure),

@@ -26,14 +26,14 @@ fn main() {
     console_error_panic_hook::set_once();
 }
 
-/// Shows the dashboard in this element. The demo also has a simulated week.
+/// Shows the dashboard in this element. If `is_demo` is true, it also offers the simulated week.
 #[wasm_bindgen]
 pub fn mount(parent: HtmlElement, is_demo: bool) {
     let handle = leptos::mount::mount_to(parent, move || frame::dashboard(is_demo));
     MOUNTED.set(Some(Box::new(handle)));
 }
 
-/// Takes it off the page, and ends its questions to the collector.
+/// Takes the dashboard off the page, and ends its requests to the collector.
 #[wasm_bindgen]
 pub fn unmount() {
     MOUNTED.take();

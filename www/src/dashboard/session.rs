@@ -24,7 +24,7 @@ pub struct OpenFile {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Source {
+pub enum DataSource {
     Collector,
     SimulatedWeek,
     Files,
@@ -33,7 +33,7 @@ pub enum Source {
 #[derive(Clone, Copy)]
 pub struct Session {
     pub address: Memo<Address>,
-    pub source: Memo<Source>,
+    pub source: Memo<DataSource>,
     pub token: RwSignal<String>,
     pub files: RwSignal<Vec<OpenFile>>,
     pub is_demo: bool,
@@ -48,9 +48,9 @@ impl Session {
         on_cleanup(move || listener.remove());
         let address = Memo::new(move |_| Address::parse(&hash.read()));
         let source = Memo::new(move |_| match address.read().get("source") {
-            "week" => Source::SimulatedWeek,
-            "files" => Source::Files,
-            _ => Source::Collector,
+            "week" => DataSource::SimulatedWeek,
+            "files" => DataSource::Files,
+            _ => DataSource::Collector,
         });
         Self {
             address,
@@ -61,7 +61,7 @@ impl Session {
         }
     }
 
-    /// One parameter, for a control. A change of it changes the address.
+    /// Binds one parameter of the address to a control.
     pub fn parameter(self, name: &'static str) -> Binding<String> {
         let value = Memo::new(move |_| self.address.read().get(name).to_owned());
         Binding::new(value, move |value: String| {
@@ -77,14 +77,16 @@ impl Session {
     pub async fn ask(self, route: &str, parameters: &str) -> Result<Reply, Failure> {
         let token = self.token.get_untracked();
         let json = match self.source.get_untracked() {
-            Source::Collector => http::get(&format!("app/{route}?{parameters}"), &token).await?,
-            Source::SimulatedWeek => {
+            DataSource::Collector => {
+                http::get(&format!("app/{route}?{parameters}"), &token).await?
+            }
+            DataSource::SimulatedWeek => {
                 http::get(&format!("demo/week/{route}?{parameters}"), "").await?
             }
-            Source::Files if self.files.read_untracked().is_empty() => {
+            DataSource::Files if self.files.read_untracked().is_empty() => {
                 return Ok(Reply::of(None::<()>));
             }
-            Source::Files => analyst::get(route, parameters)
+            DataSource::Files => analyst::get(route, parameters)
                 .await
                 .map_err(Failure::Other)?,
         };

@@ -13,16 +13,20 @@ fn date(ms: f64) -> Date {
     Date::new(&ms.into())
 }
 
-/// As `--since` takes it. Empty if the number is no time.
+/// Writes a Unix time as `--since` takes it. Returns an empty string if the number is no time.
 pub fn iso(ms: f64) -> String {
     let text = date(ms).to_json().as_string().unwrap_or_default();
     text.replace(":00.000Z", "Z").replace(".000Z", "Z")
 }
 
-/// The Unix time of a moment in an address. `None` for a duration such as `24h`.
+/// The Unix time of a moment in an address. Returns `None` for a duration such as `24h`.
 pub fn parse(text: &str) -> Option<f64> {
     let has_year = text.as_bytes().get(4) == Some(&b'-');
-    Some(Date::parse(text)).filter(|ms| has_year && ms.is_finite())
+    if !has_year {
+        return None;
+    }
+    let ms = Date::parse(text);
+    ms.is_finite().then_some(ms)
 }
 
 /// What stands in a field for a moment or a duration in an address.
@@ -33,15 +37,13 @@ pub fn as_typed(text: &str) -> String {
     }
 }
 
-/// The other way. A time without a zone is in UTC.
+/// Turns the text of a field into a value for an address. A time without a zone is in UTC.
 pub fn from_typed(text: &str) -> String {
     let text = text.trim().trim_end_matches("UTC").trim();
-    let Some((day, clock)) = text
-        .split_once([' ', 'T'])
-        .filter(|(_, clock)| clock.contains(':'))
-    else {
+    let (day, clock) = text.split_once([' ', 'T']).unwrap_or_default();
+    if !clock.contains(':') {
         return text.into();
-    };
+    }
     let zero = if clock.find(':') == Some(1) { "0" } else { "" };
     let zone = if clock.contains(['Z', '+', '-']) {
         ""
@@ -51,7 +53,7 @@ pub fn from_typed(text: &str) -> String {
     format!("{day}T{zero}{}{zone}", clock.replace(' ', ""))
 }
 
-/// Such as `30 Dec`, with the year if that is not this one.
+/// Writes a day as in `30 Dec`, with the year if that is not this one.
 pub fn day(ms: f64) -> String {
     let date = date(ms);
     let month = MONTHS.get(date.get_utc_month() as usize).unwrap_or(&"");
@@ -63,23 +65,23 @@ pub fn day(ms: f64) -> String {
     }
 }
 
-/// Such as `14:05`.
+/// Writes a time as in `14:05`.
 pub fn clock(ms: f64) -> String {
     let date = date(ms);
     format!("{:02}:{:02}", date.get_utc_hours(), date.get_utc_minutes())
 }
 
-/// Such as `14:05:09`.
+/// Writes a time as in `14:05:09`.
 pub fn exact_clock(ms: f64) -> String {
     format!("{}:{:02}", clock(ms), date(ms).get_utc_seconds())
 }
 
-/// Such as `30 Dec 14:05:09`.
+/// Writes a time as in `30 Dec 14:05:09`.
 pub fn moment(ms: f64) -> String {
     format!("{} {}", day(ms), exact_clock(ms))
 }
 
-/// Such as `30 Dec 14:00 to 15:00 UTC`.
+/// Writes a period as in `30 Dec 14:00 to 15:00 UTC`.
 pub fn period(since_ms: f64, until_ms: f64) -> String {
     let is_short = until_ms - since_ms < 10.0 * MINUTE_MS;
     let clock = if is_short { exact_clock } else { clock };
@@ -91,7 +93,7 @@ pub fn period(since_ms: f64, until_ms: f64) -> String {
     }
 }
 
-/// By the reader's own clock, with its zone. `None` if that is UTC.
+/// Writes a time in the reader's own zone, and names the zone. Returns `None` if that is UTC.
 pub fn local(ms: f64) -> Option<String> {
     let date = date(ms);
     (date.get_timezone_offset() != 0.0).then(|| date.to_time_string().into())

@@ -65,7 +65,7 @@ impl Unit {
         }
     }
 
-    /// With a sign in front if the value is only a lower bound.
+    /// Writes a value, with ≥ in front if it is only a lower bound.
     pub fn bounded(self, value: Option<f64>, is_lower_bound: bool) -> String {
         let sign = if is_lower_bound { "≥\u{a0}" } else { "" };
         format!("{sign}{}", self.write(value))
@@ -76,8 +76,9 @@ impl Unit {
         self.bounded(figures.percentile(name), figures.is_lower_bound(name))
     }
 
-    /// For an axis, where values are round.
+    /// Writes a round value briefly, as an axis needs it.
     pub fn short(self, value: f64) -> String {
+        // Adding 0.0 turns a negative zero into a plain one.
         let trim = |value: f64| (value * 1000.0).round() / 1000.0 + 0.0;
         match self {
             Self::Share => format!("{}%", trim(value * 100.0)),
@@ -87,7 +88,7 @@ impl Unit {
         }
     }
 
-    /// What rounds to zero has no sign.
+    /// Writes a value with its sign. A value that rounds to zero has no sign.
     pub fn signed(self, value: f64) -> String {
         let size = self.write(Some(value.abs()));
         if size == self.write(Some(0.0)) {
@@ -100,7 +101,7 @@ impl Unit {
     }
 }
 
-/// An end is `None` if it is not known.
+/// Writes an interval, given its low and its high end. An end is `None` if it is not known.
 pub fn interval(ends: [Option<f64>; 2], write: impl Fn(f64) -> String) -> Option<String> {
     match ends.map(|end| end.map(&write)) {
         [Some(low), Some(high)] => Some(format!("{low} to {high}")),
@@ -111,7 +112,7 @@ pub fn interval(ends: [Option<f64>; 2], write: impl Fn(f64) -> String) -> Option
 }
 
 /// The percentile at which a metric's slowest twentieth begins.
-pub fn slow_end(metric: &str) -> &'static str {
+pub fn tail_percentile(metric: &str) -> &'static str {
     if metric.parse().is_ok_and(Metric::is_rate) {
         "p5"
     } else {
@@ -133,7 +134,7 @@ pub fn thousands(count: usize) -> String {
     }
 }
 
-/// Such as `1,200 answers`.
+/// Writes a count with its noun, as in `1,200 answers`.
 pub fn counted(count: usize, noun: &str) -> String {
     let ending = if count == 1 { "" } else { "s" };
     format!("{} {noun}{ending}", thousands(count))
@@ -166,15 +167,15 @@ pub fn group_name(key: &[Option<String>]) -> String {
 }
 
 pub fn point_name(point: &Point) -> String {
-    [point.vantage.name()]
-        .into_iter()
-        .chain(point.hop.as_deref())
-        .collect::<Vec<_>>()
-        .join(" · ")
+    let vantage = point.vantage.name();
+    match &point.hop {
+        Some(hop) => format!("{vantage} · {hop}"),
+        None => vantage.into(),
+    }
 }
 
 /// What a segment stands for.
-pub fn meaning(segment: &str) -> &'static str {
+pub fn segment_meaning(segment: &str) -> &'static str {
     match segment.split(':').next().unwrap_or_default() {
         "lead" => "In the page, from the click to the request",
         "network" => "Between the browser and the outermost edge",

@@ -1,4 +1,4 @@
-//! The layer over a chart that shows a place's values and selects a range, for a mouse, a finger and the keyboard.
+//! The layer over a chart that shows a cell's values and selects a range, for a mouse, a finger and the keyboard.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,9 +11,9 @@ use web_sys::Element;
 /// How many columns Page Up and Page Down move.
 const PAGE_COLUMNS: usize = 10;
 
-/// Rows count from the bottom.
+/// A cell of a chart's grid. Rows count from the bottom.
 #[derive(Clone, Copy, PartialEq)]
-pub struct Place {
+pub struct GridCell {
     pub column: usize,
     pub row: usize,
 }
@@ -31,21 +31,30 @@ pub struct Grid {
 }
 
 /// What a chart tells its brush.
-pub struct Surface {
+pub struct BrushOptions {
     pub label: &'static str,
     pub grid: Grid,
-    /// The lines that describe a place.
-    pub describe: Arc<dyn Fn(Place) -> Vec<String> + Send + Sync>,
-    /// `None` for a chart in which nothing is selected.
+    /// The lines that describe a cell.
+    pub describe: Arc<dyn Fn(GridCell) -> Vec<String> + Send + Sync>,
+    /// Handles a finished selection. It is `None` for a chart in which nothing can be selected.
     pub choose: Option<Arc<dyn Fn(Selection) + Send + Sync>>,
 }
 
-/// A page makes it once, so that new figures do not end a drag.
+/// The state of the layer. A page makes it once, so that new figures do not end a drag.
 #[derive(Clone, Copy, Default)]
 pub struct Brush {
-    cursor: RwSignal<Option<Place>>,
+    cursor: RwSignal<Option<GridCell>>,
     /// Where the selection under way began.
-    anchor: RwSignal<Option<Place>>,
+    anchor: RwSignal<Option<GridCell>>,
+}
+
+/// What an arrow key does.
+#[derive(Clone, Copy)]
+enum KeyMove {
+    /// It moves the cursor, and drops any selection.
+    Cursor,
+    /// It extends the selection.
+    Extend,
 }
 
 impl Grid {
@@ -62,42 +71,42 @@ impl Grid {
         )
     }
 
-    fn nearest(self, place: Place) -> Place {
-        Place {
-            column: place.column.min(self.columns - 1),
-            row: place.row.min(self.rows - 1),
+    fn clamp(self, cell: GridCell) -> GridCell {
+        GridCell {
+            column: cell.column.min(self.columns - 1),
+            row: cell.row.min(self.rows - 1),
         }
     }
 
-    fn place_of(self, event: &PointerEvent) -> Option<Place> {
+    fn cell_under(self, event: &PointerEvent) -> Option<GridCell> {
         let bounds = layer_of(event)?.get_bounding_client_rect();
         let across = (f64::from(event.client_x()) - bounds.left()) / bounds.width();
         let up = (bounds.bottom() - f64::from(event.client_y())) / bounds.height();
-        Some(self.nearest(Place {
+        Some(self.clamp(GridCell {
             column: (across * self.columns as f64) as usize,
             row: (up * self.rows as f64) as usize,
         }))
     }
 
-    /// `None` if the key moves nothing.
-    fn after_key(self, mut place: Place, key: &str) -> Option<Place> {
+    /// Returns `None` if the key moves nothing.
+    fn after_key(self, mut cell: GridCell, key: &str) -> Option<GridCell> {
         match key {
-            "ArrowLeft" => place.column = place.column.saturating_sub(1),
-            "ArrowRight" => place.column += 1,
-            "PageUp" => place.column = place.column.saturating_sub(PAGE_COLUMNS),
-            "PageDown" => place.column += PAGE_COLUMNS,
-            "Home" => place.column = 0,
-            "End" => place.column = self.columns,
-            "ArrowDown" if self.rows > 1 => place.row = place.row.saturating_sub(1),
-            "ArrowUp" if self.rows > 1 => place.row += 1,
+            "ArrowLeft" => cell.column = cell.column.saturating_sub(1),
+            "ArrowRight" => cell.column += 1,
+            "PageUp" => cell.column = cell.column.saturating_sub(PAGE_COLUMNS),
+            "PageDown" => cell.column += PAGE_COLUMNS,
+            "Home" => cell.column = 0,
+            "End" => cell.column = self.columns,
+            "ArrowDown" if self.rows > 1 => cell.row = cell.row.saturating_sub(1),
+            "ArrowUp" if self.rows > 1 => cell.row += 1,
             _ => return None,
         }
-        Some(self.nearest(place))
+        Some(self.clamp(cell))
     }
 
     /// The latest column and the highest row.
-    fn corner(self) -> Place {
-        Place {
+    fn corner(self) -> GridCell {
+        GridCell {
             column: self.columns - 1,
             row: self.rows - 1,
         }
@@ -109,26 +118,30 @@ fn layer_of(event: &PointerEvent) -> Option<Element> {
 }
 
 impl Brush {
-    pub fn layer(self, surface: Surface) -> AnyView {
-        let Surface {
+    pub fn layer(self, options: BrushOptions) -> AnyView {
+        let BrushOptions {
             label,
             grid,
             describe,
             choose,
-        } = surface;
+        } = options;
         let can_choose = choose.is_some();
         let finish = move || {
             let selection = self.selection(grid);
             self.anchor.set(None);
-            if let Some((choose, selection)) = choose.as_ref().zip(selection) {
+            if let Some(choose) = &choose
+                && let Some(selection) = selection
+            {
                 choose(selection);
             }
         };
         let press = move |event: PointerEvent| {
-            self.cursor.set(grid.place_of(&event));
+            self.cursor.set(grid.cell_under(&event));
             if can_choose && event.button() == 0 {
-                self.anchor.set(grid.place_of(&event));
-                layer_of(&event).map(|layer| layer.set_pointer_capture(event.pointer_id()));
+                self.anchor.set(grid.cell_under(&event));
+                if let Some(layer) = layer_of(&event) {
+                    let _ = layer.set_pointer_capture(event.pointer_id());
+                }
             }
         };
         let release = {
@@ -147,14 +160,20 @@ impl Brush {
         let key = move |event: KeyboardEvent| match event.key().as_str() {
             "Enter" => finish(),
             "Escape" => self.anchor.set(None),
-            _ => self.move_by_key(grid, &event, can_choose),
+            _ if can_choose && event.shift_key() => self.move_by_key(grid, &event, KeyMove::Extend),
+            _ => self.move_by_key(grid, &event, KeyMove::Cursor),
+        };
+        let focus = move |_| {
+            self.cursor.update(|cursor| {
+                cursor.get_or_insert(grid.corner());
+            });
         };
         let readout = move || {
-            let place = grid.nearest(self.cursor.get()?);
-            let lines = describe(place)
+            let cell = grid.clamp(self.cursor.get()?);
+            let lines = describe(cell)
                 .into_iter()
                 .map(|line| view! { <p>{line}</p> });
-            let side = if 2 * place.column < grid.columns {
+            let side = if 2 * cell.column < grid.columns {
                 "readout right"
             } else {
                 "readout left"
@@ -169,11 +188,11 @@ impl Brush {
                 prop:tabIndex=0
                 aria-label=label
                 on:pointerdown=press
-                on:pointermove=move |event| self.cursor.set(grid.place_of(&event))
+                on:pointermove=move |event| self.cursor.set(grid.cell_under(&event))
                 on:pointerup=release
                 on:pointercancel=move |_| self.clear()
                 on:pointerleave=leave
-                on:focus=move |_| self.cursor.update(|cursor| *cursor = cursor.or(Some(grid.corner())))
+                on:focus=focus
                 on:blur=move |_| self.clear()
                 on:keydown=key
             >
@@ -189,22 +208,23 @@ impl Brush {
         self.anchor.try_set(None);
     }
 
-    /// With Shift, the selection grows.
-    fn move_by_key(self, grid: Grid, event: &KeyboardEvent, can_choose: bool) {
-        let from = grid.nearest(self.cursor.get().unwrap_or(grid.corner()));
+    fn move_by_key(self, grid: Grid, event: &KeyboardEvent, kind: KeyMove) {
+        let from = grid.clamp(self.cursor.get().unwrap_or(grid.corner()));
         let Some(to) = grid.after_key(from, &event.key()) else {
             return;
         };
         event.prevent_default();
-        let anchor = self.anchor.get().unwrap_or(from);
-        self.anchor
-            .set((can_choose && event.shift_key()).then_some(anchor));
+        let anchor = match kind {
+            KeyMove::Cursor => None,
+            KeyMove::Extend => Some(self.anchor.get().unwrap_or(from)),
+        };
+        self.anchor.set(anchor);
         self.cursor.set(Some(to));
     }
 
     fn selection(self, grid: Grid) -> Option<Selection> {
-        let cursor = grid.nearest(self.cursor.get()?);
-        let anchor = grid.nearest(self.anchor.get().unwrap_or(cursor));
+        let cursor = grid.clamp(self.cursor.get()?);
+        let anchor = grid.clamp(self.anchor.get().unwrap_or(cursor));
         let between = |a: usize, b: usize| a.min(b)..a.max(b) + 1;
         Some(Selection {
             columns: between(anchor.column, cursor.column),

@@ -5,8 +5,8 @@ use leptos::prelude::*;
 
 use super::{drawing, legend_item, path, tick};
 use crate::parts::{block, card, hint, span};
-use crate::scales::{LogScale, columns};
-use crate::words::{Unit, group_name, slow_end};
+use crate::scales::{LogScale, bars_path};
+use crate::words::{Unit, group_name, tail_percentile};
 
 pub fn distribution(found: &Exploration) -> AnyView {
     let [low, .., high] = found.bins[..] else {
@@ -15,7 +15,7 @@ pub fn distribution(found: &Exploration) -> AnyView {
     };
     let unit = Unit::of(&found.metric);
     let scale = LogScale { low, high };
-    let slow = slow_end(&found.metric);
+    let slow = tail_percentile(&found.metric);
     let mut drawn: Vec<_> = found
         .groups
         .iter()
@@ -52,11 +52,8 @@ pub fn distribution(found: &Exploration) -> AnyView {
 
 fn histogram(group: &Group, index: usize, scale: LogScale, slow: &str) -> AnyView {
     let top = group.shares.iter().copied().fold(0.0, f64::max) * 1.1;
-    let mut content = vec![drawing(vec![path(
-        "",
-        Some(index),
-        columns(&group.shares, top),
-    )])];
+    let bars = path("", Some(index), bars_path(&group.shares, top));
+    let mut content = vec![drawing(vec![bars])];
     for (class, percentile) in [("median", "p50"), ("slow-end", slow)] {
         if let Some(value) = group.figures.percentile(percentile) {
             let style = format!("left:{:.1}%", scale.percent(value).min(100.0));

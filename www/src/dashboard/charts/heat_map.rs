@@ -7,7 +7,7 @@ use std::sync::Arc;
 use firstink_analysis::dashboard::{Area, Exploration, HeatMap, Steps};
 use leptos::prelude::*;
 
-use super::brush::{Brush, Grid, Place, Selection, Surface};
+use super::brush::{Brush, BrushOptions, Grid, GridCell, Selection};
 use super::time_axis::time_axis;
 use super::{drawing, grid_line, path};
 use crate::address::Address;
@@ -20,7 +20,7 @@ const LABEL: &str = "Heat map. The arrow keys read it. Shift and the arrow keys 
 /// The classes of the shades, from the fewest requests to the most.
 const SHADES: [&str; 6] = ["heat-0", "heat-1", "heat-2", "heat-3", "heat-4", "heat-5"];
 
-/// Every so many rows have a label.
+/// One in this many rows has a label.
 const ROWS_PER_LABEL: usize = 3;
 
 pub fn heat_map(found: &Exploration, brush: Brush, address: &Address) -> AnyView {
@@ -56,7 +56,7 @@ pub fn heat_map(found: &Exploration, brush: Brush, address: &Address) -> AnyView
         let style = grid.style_of(&selection_of(&area, map, *steps));
         layers.push(view! { <i class="chosen" style=style></i> }.into_any());
     }
-    layers.push(brush.layer(surface(map.clone(), *steps, unit, address.clone())));
+    layers.push(brush.layer(brush_options(map.clone(), *steps, unit, address.clone())));
     let shades = SHADES.map(|class| view! { <i class=class></i> });
     let key = view! { <div class="legend"><span class="shades">"1 "{shades}" "{counted(most as usize, "request")}</span></div> };
     let remark = hint("Times are in UTC. Those who gave up stand where they left.");
@@ -67,7 +67,7 @@ pub fn heat_map(found: &Exploration, brush: Brush, address: &Address) -> AnyView
     card("heat-map", "Heat map", content)
 }
 
-/// One path for each shade. The scale is logarithmic, so that a small crowd shows beside a large one.
+/// One path for each shade. The scale is logarithmic, so that a few requests show beside many.
 fn cells(map: &HeatMap, grid: Grid, most: f64) -> Vec<AnyView> {
     let width = 100.0 / grid.columns as f64;
     let height = 100.0 / grid.rows as f64;
@@ -90,13 +90,13 @@ fn cells(map: &HeatMap, grid: Grid, most: f64) -> Vec<AnyView> {
         .collect()
 }
 
-fn surface(map: HeatMap, steps: Steps, unit: Unit, address: Address) -> Surface {
+fn brush_options(map: HeatMap, steps: Steps, unit: Unit, address: Address) -> BrushOptions {
     let edges = map.edges.clone();
     let grid = Grid {
         columns: steps.count,
         rows: edges.len() + 1,
     };
-    let describe = move |Place { column, row }| {
+    let describe = move |GridCell { column, row }| {
         vec![
             period(steps.start_ms(column), steps.start_ms(column + 1)),
             values_in_words(&values_of(&map.edges, row..row + 1), unit),
@@ -110,7 +110,7 @@ fn surface(map: HeatMap, steps: Steps, unit: Unit, address: Address) -> Surface 
         };
         address.with("area", &area.to_string()).open();
     };
-    Surface {
+    BrushOptions {
         label: LABEL,
         grid,
         describe: Arc::new(describe),
@@ -118,12 +118,12 @@ fn surface(map: HeatMap, steps: Steps, unit: Unit, address: Address) -> Surface 
     }
 }
 
-/// The first and the last row are open.
+/// The values that some rows stand for. The first row has no lower limit, and the last no upper one.
 fn values_of(edges: &[f64], rows: Range<usize>) -> Range<f64> {
-    let low = rows
-        .start
-        .checked_sub(1)
-        .map_or(f64::NEG_INFINITY, |index| edges[index]);
+    let low = match rows.start {
+        0 => f64::NEG_INFINITY,
+        row => edges[row - 1],
+    };
     let high = edges.get(rows.end - 1).copied().unwrap_or(f64::INFINITY);
     low..high
 }

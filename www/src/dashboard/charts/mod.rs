@@ -26,7 +26,7 @@ fn drawing(paths: Vec<AnyView>) -> AnyView {
         .into_any()
 }
 
-/// `series` gives it a colour, unless its class does.
+/// The path gets its colour from `series`, or else from its class.
 fn path(class: &'static str, series: Option<usize>, outline: String) -> AnyView {
     view! { <path class=class data-series=series d=outline /> }.into_any()
 }

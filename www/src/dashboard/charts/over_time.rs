@@ -6,31 +6,31 @@ use firstink_analysis::dashboard::Steps;
 use firstink_analysis::{Figures, Onset};
 use leptos::prelude::*;
 
-use super::brush::{Brush, Grid, Place, Selection, Surface};
+use super::brush::{Brush, BrushOptions, Grid, GridCell, Selection};
 use super::time_axis::{percent_of, time_axis};
 use super::{drawing, grid_line, legend, legend_item, path};
 use crate::address::Address;
 use crate::parts::{block, hint};
-use crate::scales::{columns, line, ticks_to};
+use crate::scales::{bars_path, line_paths, ticks_to};
 use crate::time::period;
-use crate::words::{Unit, counted, request_count, slow_end, thousands};
+use crate::words::{Unit, counted, request_count, tail_percentile, thousands};
 
 const LABEL: &str = "Chart over time. The arrow keys read it. Shift and the arrow keys select a period, and Enter opens that.";
 
 pub struct Line {
     pub name: String,
-    /// Such as `p95`.
+    /// The name of the percentile, such as `p95`.
     pub percentile: &'static str,
-    /// One for each step.
+    /// The figures of each step.
     pub series: Vec<Figures>,
 }
 
 pub struct OverTime<'a> {
     pub metric: &'a str,
     pub steps: Steps,
-    /// Of all requests.
+    /// The figures of all requests, for each step.
     pub series: &'a [Figures],
-    /// Without any, the chart has the median and the slow end of all requests.
+    /// If this is empty, the chart shows the median and the tail percentile of all requests.
     pub lines: Vec<Line>,
     pub onset: Option<&'a Onset>,
 }
@@ -51,12 +51,13 @@ impl OverTime<'_> {
             return vec![hint("These records have no time.")];
         }
         if self.lines.is_empty() {
-            self.lines
-                .extend(["p50", slow_end(self.metric)].map(|percentile| Line {
+            for percentile in ["p50", tail_percentile(self.metric)] {
+                self.lines.push(Line {
                     name: percentile.into(),
                     percentile,
                     series: self.series.to_vec(),
-                }));
+                });
+            }
         }
         let kinds = [
             ("requests", "Requests"),
@@ -67,8 +68,10 @@ impl OverTime<'_> {
             kinds.map(|(class, name)| legend_item(view! { <i class=class></i> }.into_any(), name));
         let legend = legend(self.lines.iter().map(|it| it.name.as_str()), kinds.into());
         let mut layers = vec![self.percentiles(), self.counts()];
-        layers.extend(self.onset.map(|onset| onset_band(steps, onset)));
-        layers.push(brush.layer(self.surface(address.clone())));
+        if let Some(onset) = self.onset {
+            layers.push(onset_band(steps, onset));
+        }
+        layers.push(brush.layer(self.brush_options(address.clone())));
         let when = period(steps.from_ms, steps.start_ms(steps.count));
         vec![
             block("chart", vec![block("layers", layers), time_axis(steps)]),
@@ -89,10 +92,10 @@ impl OverTime<'_> {
             .map(|&it| grid_line(it * 100.0 / top, unit.short(it)))
             .collect();
         let mut paths = Vec::new();
-        for (index, own) in self.lines.iter().enumerate() {
-            let [line, dots] = line(&own.values(), top);
-            paths.push(path("line", Some(index), line));
-            paths.push(path("dots", Some(index), dots));
+        for (index, line) in self.lines.iter().enumerate() {
+            let drawn = line_paths(&line.values(), top);
+            paths.push(path("line", Some(index), drawn.line));
+            paths.push(path("dots", Some(index), drawn.dots));
         }
         content.push(drawing(paths));
         block("plot", content)
@@ -104,14 +107,13 @@ impl OverTime<'_> {
         };
         let all = counts(request_count);
         let busiest = all.iter().copied().fold(1.0, f64::max);
+        // The bars lie over each other, so the one for those who gave up also covers the errors.
+        let unanswered = counts(|it| it.gave_up + it.errors);
+        let errors = counts(|it| it.errors);
         let paths = vec![
-            path("requests", None, columns(&all, busiest)),
-            path(
-                "gave-up",
-                None,
-                columns(&counts(|it| it.gave_up + it.errors), busiest),
-            ),
-            path("errors", None, columns(&counts(|it| it.errors), busiest)),
+            path("requests", None, bars_path(&all, busiest)),
+            path("gave-up", None, bars_path(&unanswered, busiest)),
+            path("errors", None, bars_path(&errors, busiest)),
         ];
         // The label must fit the margin of the chart.
         let label = match busiest as usize {
@@ -121,11 +123,11 @@ impl OverTime<'_> {
         block("plot counts", vec![grid_line(100.0, label), drawing(paths)])
     }
 
-    fn surface(self, address: Address) -> Surface {
+    fn brush_options(self, address: Address) -> BrushOptions {
         let unit = Unit::of(self.metric);
         let series = self.series.to_vec();
         let Self { steps, lines, .. } = self;
-        let describe = move |Place { column, .. }| {
+        let describe = move |GridCell { column, .. }| {
             let step = &series[column];
             let mut words = vec![period(steps.start_ms(column), steps.start_ms(column + 1))];
             for line in &lines {
@@ -148,7 +150,7 @@ impl OverTime<'_> {
                 .between(steps.start_ms(columns.start), steps.start_ms(columns.end))
                 .open();
         };
-        Surface {
+        BrushOptions {
             label: LABEL,
             grid: Grid {
                 columns: steps.count,

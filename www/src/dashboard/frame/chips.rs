@@ -52,7 +52,10 @@ pub fn chips(address: &Address) -> Option<AnyView> {
         let words = format!("Area of the heat map: {}", when.unwrap_or_default());
         chips.push(chip(&words, &address.without(&["area"])));
     }
-    (!chips.is_empty()).then(|| block("chips", chips))
+    if chips.is_empty() {
+        return None;
+    }
+    Some(block("chips", chips))
 }
 
 fn period(since: &str, until: &str) -> Option<String> {
@@ -60,14 +63,18 @@ fn period(since: &str, until: &str) -> Option<String> {
         Some(ms) => format!("{} UTC", time::moment(ms)),
         None => format!("{text} ago"),
     };
-    Some(match (time::parse(since), time::parse(until)) {
-        _ if since.is_empty() && until.is_empty() => return None,
-        (Some(since_ms), Some(until_ms)) => time::period(since_ms, until_ms),
-        (None, _) if until.is_empty() => format!("The last {since}"),
-        _ if until.is_empty() => format!("Since {}", end(since)),
-        _ if since.is_empty() => format!("Until {}", end(until)),
-        _ => format!("{} to {}", end(since), end(until)),
-    })
+    if let Some(since_ms) = time::parse(since)
+        && let Some(until_ms) = time::parse(until)
+    {
+        return Some(time::period(since_ms, until_ms));
+    }
+    match (since, until) {
+        ("", "") => None,
+        (_, "") if time::parse(since).is_none() => Some(format!("The last {since}")),
+        (_, "") => Some(format!("Since {}", end(since))),
+        ("", _) => Some(format!("Until {}", end(until))),
+        _ => Some(format!("{} to {}", end(since), end(until))),
+    }
 }
 
 fn chip(words: &str, without_it: &Address) -> AnyView {

@@ -6,7 +6,7 @@ use leptos::html::{Form, Input};
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
-use crate::address::{Address, CONTRASTS, Page, SCOPE};
+use crate::address::{Address, COMPARISON_PARAMETERS, Page, SCOPE};
 use crate::feed::{Feed, Repeat};
 use crate::parts::{block, hint, reactive};
 use crate::session::Session;
@@ -33,17 +33,14 @@ pub fn label_search(session: Session) -> AnyView {
         text.set(String::new());
         is_open.set(false);
     };
-    // Enter may come before the answer to what was typed.
+    // Enter chooses the first result, but it may be pressed before the results have come.
     let wants_first = RwSignal::new(false);
     Effect::new(move || {
         if wants_first.get() && !feed.status.read().is_loading {
             wants_first.set(false);
             if let Some(first) = found.get_untracked().unwrap_or_default().first() {
-                session
-                    .address
-                    .get_untracked()
-                    .only(&first.label, &first.values[0].value)
-                    .open();
+                let address = session.address.get_untracked();
+                address.only(&first.label, &first.values[0].value).open();
                 close();
             }
         }
@@ -68,10 +65,8 @@ pub fn label_search(session: Session) -> AnyView {
         }
     };
     let choose = move |event: MouseEvent| {
-        if event_target::<web_sys::Element>(&event)
-            .closest("a")
-            .is_ok_and(|link| link.is_some())
-        {
+        let target: web_sys::Element = event_target(&event);
+        if let Ok(Some(_)) = target.closest("a") {
             // The link must still be there when the browser follows it.
             request_animation_frame(close);
         }
@@ -111,7 +106,7 @@ fn values(found: &LabelValues, address: &Address) -> AnyView {
     let label = &found.label;
     let item = |LabelValue { value, count }: &LabelValue| {
         let as_base = (address.page == Page::Explore).then(|| {
-            let against = address.without(CONTRASTS).with("against", &format!("{label}={value}"));
+            let against = address.without(COMPARISON_PARAMETERS).with("against", &format!("{label}={value}"));
             view! { <a class="base" href=against.href() aria-label=format!("Compare against {label} {value}")>"Compare"</a> }
         });
         view! {

@@ -14,7 +14,7 @@ use crate::address::{Page, parameters_of};
 use crate::feed::Feed;
 use crate::pages;
 use crate::parts::{block, paragraph, reactive};
-use crate::session::{Session, Source};
+use crate::session::{DataSource, Session};
 
 pub fn dashboard(is_demo: bool) -> AnyView {
     let session = Session::new(is_demo);
@@ -38,36 +38,39 @@ pub fn dashboard(is_demo: bool) -> AnyView {
     .into_any()
 }
 
-/// What takes the place of a page's figures.
+/// Whether a page shows its figures, the form for a token, or the advice for an empty store.
 #[derive(Clone, Copy, PartialEq)]
-enum State {
+enum PageState {
     Open,
     Locked,
     Empty,
 }
 
+/// A page with all that stands around it.
+///
+/// A `<For>` over one item, here and above, builds its child anew when the key changes, and only then.
 fn framed(session: Session, page: Page) -> AnyView {
     let Some((route, build)) = pages::content_of(page) else {
         return ().into_any();
     };
     let feed = Feed::of_address(session, route, parameters_of(page));
-    let state = Memo::new(move |before: Option<&State>| {
+    let state = Memo::new(move |before: Option<&PageState>| {
         let status = feed.status.read();
         match (&status.failure, status.has_records) {
-            (Some(Failure::NeedsToken), _) => State::Locked,
-            (_, Some(false)) => State::Empty,
+            (Some(Failure::NeedsToken), _) => PageState::Locked,
+            (_, Some(false)) => PageState::Empty,
             // The form for the token stays while a token is being tried.
-            (None, None) if before == Some(&State::Locked) => State::Locked,
-            _ => State::Open,
+            (None, None) if before == Some(&PageState::Locked) => PageState::Locked,
+            _ => PageState::Open,
         }
     });
     let was_empty = use_empty_collector(session, state);
     let content = move || match state.get() {
-        State::Locked => unlock::unlock(session.token, feed),
-        State::Empty => pages::sources::without_records(session),
-        State::Open => {
-            let is_new =
-                was_empty.get_untracked() && session.source.get_untracked() == Source::Collector;
+        PageState::Locked => unlock::unlock(session.token, feed),
+        PageState::Empty => pages::sources::without_records(session),
+        PageState::Open => {
+            let is_new = was_empty.get_untracked()
+                && session.source.get_untracked() == DataSource::Collector;
             view! {
                 {is_new.then(|| view! { <p class="first-record" role="status">"The first record has arrived."</p> })}
                 {filters(session, feed)}
@@ -87,12 +90,15 @@ fn framed(session: Session, page: Page) -> AnyView {
     .into_any()
 }
 
-/// Tells whether the collector has had no records. The demo then shows its simulated week, unless a source was chosen.
-fn use_empty_collector(session: Session, state: Memo<State>) -> RwSignal<bool> {
+/// Returns a signal that turns true once the collector is seen to have no records.
+/// The demo switches to its simulated week instead, unless a source was chosen.
+fn use_empty_collector(session: Session, state: Memo<PageState>) -> RwSignal<bool> {
     let was_empty = RwSignal::new(false);
     Effect::new(move || {
         let address = session.address.get_untracked();
-        if state.get() != State::Empty || session.source.get_untracked() != Source::Collector {
+        if state.get() != PageState::Empty
+            || session.source.get_untracked() != DataSource::Collector
+        {
             return;
         }
         if session.is_demo && !address.has("source") {
@@ -125,17 +131,18 @@ fn notice(feed: Feed) -> Option<AnyView> {
             view! {
                 <p class="notice">
                     {format!("The figures cannot be fetched: {cause}. ")}
-                    <button class="plain" on:click=move |_| feed.ask_again()>"Try again"</button>
+                    <button class="plain" on:click=move |_| feed.retry()>"Try again"</button>
                 </p>
             }
             .into_any(),
         );
     }
     let has_no_match = feed.status.read().has_records == Some(true) && !feed.has_figures();
-    has_no_match.then(|| {
-        paragraph(
-            "notice",
-            "No request matches this period and these filters.",
-        )
-    })
+    if !has_no_match {
+        return None;
+    }
+    Some(paragraph(
+        "notice",
+        "No request matches this period and these filters.",
+    ))
 }

@@ -4,14 +4,14 @@ use leptos::prelude::*;
 
 use crate::address::{Address, Page};
 use crate::parts::{block, link, span};
-use crate::session::{Session, Source};
+use crate::session::{DataSource, Session};
 
 pub fn source_note(session: Session) -> Option<AnyView> {
     // The filters of one source would mean nothing for another.
     let bare = Address::default().on(session.address.read().page);
     let content = match session.source.get() {
-        Source::Collector if !session.is_demo => return None,
-        Source::Collector => vec![
+        DataSource::Collector if !session.is_demo => return None,
+        DataSource::Collector => vec![
             span("badge", "Real records"),
             span(
                 "",
@@ -19,7 +19,7 @@ pub fn source_note(session: Session) -> Option<AnyView> {
             ),
             link("", &bare.with("source", "week"), "Show the simulated week"),
         ],
-        Source::SimulatedWeek => vec![
+        DataSource::SimulatedWeek => vec![
             span("badge simulated", "Simulated week"),
             span(
                 "",
@@ -31,7 +31,7 @@ pub fn source_note(session: Session) -> Option<AnyView> {
                 "Show the real records",
             ),
         ],
-        Source::Files => {
+        DataSource::Files => {
             let names: Vec<_> = session
                 .files
                 .read()

@@ -5,14 +5,14 @@ use leptos::prelude::*;
 
 use crate::address::Address;
 use crate::feed::{Feed, Status};
-use crate::session::{Session, Source};
+use crate::session::{DataSource, Session};
 use crate::time::{exact_clock, iso};
 
 pub fn status(session: Session, feed: Feed) -> AnyView {
     let state = move || state_of(&feed.status.read(), session.source.get());
     let updated = move || {
         let ms = feed.status.read().updated_ms?;
-        (session.source.get() == Source::Collector)
+        (session.source.get() == DataSource::Collector)
             .then(|| format!("Updated {} UTC", exact_clock(ms)))
     };
     let can_lock =
@@ -27,29 +27,35 @@ pub fn status(session: Session, feed: Feed) -> AnyView {
     .into_any()
 }
 
-fn state_of(status: &Status, source: Source) -> &'static str {
+fn state_of(status: &Status, source: DataSource) -> &'static str {
+    if status.failure.is_some() {
+        return "Not live";
+    }
+    if status.is_loading {
+        return "Loading";
+    }
+    if status.is_overdue {
+        return "Waiting for the collector";
+    }
     match source {
-        _ if status.failure.is_some() => "Not live",
-        _ if status.is_loading => "Loading",
-        _ if status.is_overdue => "Waiting for the collector",
-        Source::Collector => "Live",
-        Source::SimulatedWeek => "Simulated",
-        Source::Files => "From files",
+        DataSource::Collector => "Live",
+        DataSource::SimulatedWeek => "Simulated",
+        DataSource::Files => "From files",
     }
 }
 
-/// The address of "1 h" shows another hour tomorrow. This link has the period that is on screen.
+/// Copies a link with the period that is on screen. The address of "1 h" would show another hour tomorrow.
 pub fn copy_link(session: Session, feed: Feed) -> AnyView {
     let link = move || whole_url(&with_fixed_period(session.address(), &feed.status.read()));
     view! { <CopyButton label="Copy a fixed link" text=link /> }.into_any()
 }
 
 fn with_fixed_period(address: Address, status: &Status) -> Address {
-    let Some(until_ms) = status
-        .until_ms
-        .filter(|_| address.has("since") || address.has("until"))
-    else {
-        // An end would leave out the records that have no time.
+    // A page without a period gets none, because an end would leave out the records that have no time.
+    if !address.has("since") && !address.has("until") {
+        return address;
+    }
+    let Some(until_ms) = status.until_ms else {
         return address;
     };
     let since = status.since_ms.map(iso).unwrap_or_default();

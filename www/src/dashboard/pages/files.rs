@@ -2,20 +2,20 @@
 
 use firstink_formats::FileText;
 use firstink_www::analyst;
-use firstink_www::controls::{Dropped, FileDrop, Taking};
+use firstink_www::controls::{DroppedFile, FileDrop, FileTask};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::address::{Address, Page};
 use crate::parts::table::{Cell, Table};
 use crate::parts::{block, card, hint, link, reactive, span};
-use crate::session::{OpenFile, Session, Source};
+use crate::session::{DataSource, OpenFile, Session};
 use crate::words::{counted, thousands};
 
-/// It is there on every page, though hidden, so that a file can be dropped on any.
+/// The page Files. It is also there, hidden, while another page is open, so that a file can be dropped on any.
 pub fn files(session: Session) -> AnyView {
     let map = RwSignal::new(String::new());
-    let take = Callback::new(move |(name, file): Dropped| -> Taking {
+    let take = Callback::new(move |(name, file): DroppedFile| -> FileTask {
         session.address.get_untracked().on(Page::Files).open();
         Box::pin(open(session, name, map.get_untracked(), file))
     });
@@ -38,7 +38,7 @@ pub fn files(session: Session) -> AnyView {
     .into_any()
 }
 
-/// Says what came of the file.
+/// Has the worker read a file, and returns a report of what came of it.
 async fn open(
     session: Session,
     name: String,
@@ -66,17 +66,15 @@ async fn open(
         });
     });
     // The collector's filters would mean nothing here.
-    if session
-        .source
-        .try_get_untracked()
-        .is_some_and(|it| it != Source::Files)
+    if let Some(source) = session.source.try_get_untracked()
+        && source != DataSource::Files
     {
-        of_files().on(Page::Files).open();
+        files_address().on(Page::Files).open();
     }
     Ok(report + ".")
 }
 
-fn of_files() -> Address {
+fn files_address() -> Address {
     Address::default().with("source", "files")
 }
 
@@ -102,7 +100,7 @@ fn list(session: Session) -> Option<AnyView> {
     let links = vec![
         link(
             "button primary analyse",
-            &of_files().on(Page::Explore),
+            &files_address().on(Page::Explore),
             "Explore these records",
         ),
         link("button back", &Address::default(), "Back to the collector"),

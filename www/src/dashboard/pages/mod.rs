@@ -15,7 +15,7 @@ use crate::address::Page;
 use crate::feed::Feed;
 use crate::session::Session;
 
-/// Builds a page's cards, once. They then follow the feed.
+/// Builds a page's cards. It is called once, and the cards then follow the feed.
 pub type Build = fn(Session, Feed) -> Vec<AnyView>;
 
 /// The route that a page's figures come from, and what shows them. The page Files has no figures.

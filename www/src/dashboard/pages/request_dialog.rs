@@ -16,7 +16,7 @@ use crate::parts::table::{Cell, Table};
 use crate::parts::{block, hint, label_link, paragraph, reactive, span};
 use crate::session::Session;
 use crate::time::{local, moment};
-use crate::words::{UNKNOWN, counted, duration, meaning, point_name};
+use crate::words::{UNKNOWN, counted, duration, point_name, segment_meaning};
 
 /// The app's labels are shown between these two lists.
 const FIRST_LABELS: [Field; 2] = [Field::Model, Field::Route];
@@ -40,10 +40,15 @@ pub fn request_dialog(session: Session) -> AnyView {
     let is_open = Memo::new(move |_| {
         parameters.read().is_some() && feed.status.read().failure != Some(Failure::NeedsToken)
     });
-    Effect::new(move || match dialog.get() {
-        Some(dialog) if is_open.get() => drop(dialog.show_modal()),
-        Some(dialog) => dialog.close(),
-        None => {}
+    Effect::new(move || {
+        let Some(dialog) = dialog.get() else {
+            return;
+        };
+        if is_open.get() {
+            let _ = dialog.show_modal();
+        } else {
+            dialog.close();
+        }
     });
     let close = move |_| {
         if is_open.get() {
@@ -75,7 +80,7 @@ pub fn request_dialog(session: Session) -> AnyView {
     .into_any()
 }
 
-/// The replay has the rhythm that came nearest to the person.
+/// Links to the replay and the trace. The replay uses the rhythm that was measured nearest to the person.
 fn links(detail: &RequestDetail) -> AnyView {
     let replay = detail.waterfall.records.iter().find_map(replay_link);
     let trace = detail.trace_url.clone();
@@ -103,17 +108,11 @@ fn content(detail: &RequestDetail, address: &Address) -> Vec<AnyView> {
     }
     content.push(block("segments-of-wait", vec![segments(waterfall)]));
     content.extend(waterfall.notes.iter().map(|note| paragraph("flag", note)));
-    if let Some(retries) = waterfall.records[0]
-        .number(Field::Retries)
-        .filter(|&it| it > 0.0)
+    if let Some(retries) = waterfall.records[0].number(Field::Retries)
+        && retries > 0.0
     {
-        content.push(paragraph(
-            "flag",
-            &format!(
-                "It came after {}.",
-                counted(retries as usize, "failed attempt")
-            ),
-        ));
+        let attempts = counted(retries as usize, "failed attempt");
+        content.push(paragraph("flag", &format!("It came after {attempts}.")));
     }
     if !detail.operations.is_empty() {
         content.push(view! { <h3>"Model calls and tools"</h3> }.into_any());
@@ -144,16 +143,13 @@ fn segments(waterfall: &Waterfall) -> AnyView {
     let mut at_ms = 0.0;
     for segment in &waterfall.segments {
         let is_dominant = waterfall.dominant.as_ref() == Some(&segment.name);
-        let name = view! { {segment.name.clone()}<small>{meaning(&segment.name)}</small> };
+        let name = view! { {segment.name.clone()}<small>{segment_meaning(&segment.name)}</small> };
         let cells = vec![
             bar(kind(segment), at_ms, segment.ms, waterfall.total_ms),
             Cell::number(duration(Some(segment.ms))),
         ];
-        table.add(
-            if is_dominant { "dominant" } else { "" },
-            name.into_any(),
-            cells,
-        );
+        let class = if is_dominant { "dominant" } else { "" };
+        table.add(class, name.into_any(), cells);
         at_ms += segment.ms;
     }
     table.finish()
@@ -194,13 +190,13 @@ fn records(all: &[Record]) -> AnyView {
     ];
     let mut table = Table::new("Records", &columns);
     for record in all {
-        let is_server = record.text(Field::Vantage) == Some("server");
-        let own_first_token = record
-            .number(Field::ServerFirstTokenMs)
-            .filter(|_| is_server);
+        let mut first_token_ms = record.number(Field::FirstTokenMs);
+        if first_token_ms.is_none() && record.text(Field::Vantage) == Some("server") {
+            first_token_ms = record.number(Field::ServerFirstTokenMs);
+        }
         let times = [
             record.number(Field::HeadersMs),
-            record.number(Field::FirstTokenMs).or(own_first_token),
+            first_token_ms,
             record.number(Field::TotalMs),
             record.number(Field::GapMaxMs),
         ];
@@ -213,7 +209,7 @@ fn records(all: &[Record]) -> AnyView {
     table.finish()
 }
 
-/// Each from the outermost record that has it.
+/// A link for each label. Its value comes from the outermost record that has it.
 fn labels(records: &[Record], address: &Address) -> Vec<AnyView> {
     let mut links = Vec::new();
     let app_labels = Field::with_role(Role::AppLabel);
@@ -222,8 +218,9 @@ fn labels(records: &[Record], address: &Address) -> Vec<AnyView> {
         .chain(app_labels)
         .chain(LAST_LABELS)
     {
-        let value = records.iter().find_map(|record| record.text(field));
-        links.extend(value.map(|value| label_link(address, field.name(), value)));
+        if let Some(value) = records.iter().find_map(|record| record.text(field)) {
+            links.push(label_link(address, field.name(), value));
+        }
     }
     if let Some(Value::Map(tags)) = records.iter().find_map(|record| record.get(Field::Tags)) {
         links.extend(

@@ -62,13 +62,20 @@ fn list(found: &RequestList, address: &Address) -> AnyView {
     ];
     let mut table = Table::new("Requests", &columns);
     for (index, name) in SORTING_COLUMNS {
-        let falling = format!("-{name}");
-        let (order, next) = match &found.sort {
-            sort if *sort == falling => (Some("descending"), name),
-            sort if sort == name => (Some("ascending"), &*falling),
-            _ => (None, &*falling),
+        let descending = format!("-{name}");
+        let order = if found.sort == descending {
+            Some("descending")
+        } else if found.sort == name {
+            Some("ascending")
+        } else {
+            None
         };
-        table.sort_by(index, address.with("sort", next).href(), order);
+        let after_click = if found.sort == descending {
+            name
+        } else {
+            &descending
+        };
+        table.sort_by(index, address.with("sort", after_click).href(), order);
     }
     let unit = Unit::of(&found.metric);
     let width_ms = found

@@ -1,17 +1,17 @@
-//! Asks what a router would ask. Its fields stay while the figures change, and while a question is refused.
+//! Asks what a router would ask. The page's fields stay while the figures change, and while a query is refused.
 
 use firstink_analysis::{Calibration, Decision, Estimate, Estimates, Route, SloStanding};
 use leptos::prelude::*;
 
 use crate::address::Address;
 use crate::feed::{Feed, Repeat};
-use crate::parts::fields::{entry, fixed_menu, menu, options, with_none};
+use crate::parts::fields::{fixed_menu, menu, options, text_input, with_none};
 use crate::parts::table::{Cell, Table};
 use crate::parts::{block, card, hint, paragraph, reactive, value_link};
 use crate::session::Session;
 use crate::words::{METRICS, NO_VALUE, UNKNOWN, Unit, counted, metric_name, percent, thousands};
 
-/// The rarest kinds of request beyond these are left out.
+/// The table lists at most this many kinds of request, and leaves out the rarest.
 const MAX_KINDS: usize = 100;
 
 pub fn routing(session: Session, feed: Feed) -> Vec<AnyView> {
@@ -49,7 +49,7 @@ fn fields(session: Session) -> AnyView {
             .filter(|(name, _)| Unit::of(name) == Unit::Time),
     );
     let caches = with_none("Any", ["hit", "partial", "miss"].map(str::to_owned));
-    let field = |label, name, example| entry(label, name, example, session.parameter(name));
+    let field = |label, name, example| text_input(label, name, example, session.parameter(name));
     let fields = vec![
         field("Models, best first", "candidates", "deep,quick"),
         menu("Surface", "surface", surfaces, session.parameter("surface")),
@@ -104,24 +104,25 @@ fn estimates(all: &Estimates, address: &Address) -> AnyView {
     let mut table = Table::new("Estimates", &columns);
     let mut counts: Vec<_> = all.estimates.iter().map(|it| it.n).collect();
     counts.sort_unstable();
-    let too_rare = counts.iter().rev().nth(MAX_KINDS);
-    for estimate in all.estimates.iter().filter(|it| Some(&it.n) > too_rare) {
+    // Kinds with at most this many requests are left out. With few kinds, there is no such limit.
+    let rare_count = counts.iter().rev().nth(MAX_KINDS);
+    for estimate in &all.estimates {
+        if rare_count.is_some_and(|&count| estimate.n <= count) {
+            continue;
+        }
         let model = value_link(
             address,
             "model",
             estimate.model.as_deref().unwrap_or_default(),
         );
-        table.add(
-            if estimate.tail_ok { "" } else { "few" },
-            model,
-            cells(estimate, Unit::of(metric)),
-        );
+        let class = if estimate.tail_ok { "" } else { "few" };
+        table.add(class, model, cells(estimate, Unit::of(metric)));
     }
     let mut content = vec![
         table.finish(),
         hint("An estimate takes 20 requests, and grey figures rest on under 100."),
     ];
-    if too_rare.is_some() {
+    if rare_count.is_some() {
         content.push(hint("The rarest kinds of request are not listed."));
     }
     content.extend(all.calibration.iter().map(calibration));

@@ -6,12 +6,13 @@ use leptos::prelude::*;
 /// Each option as its value and its words.
 pub type Options = Vec<(String, String)>;
 
-/// Options that are their own words, after one for no value.
+/// Options that show their values as they are. An option for no value comes first, with the words `none`.
 pub fn with_none(none: &str, values: impl IntoIterator<Item = String>) -> Options {
-    [(String::new(), none.into())]
-        .into_iter()
-        .chain(values.into_iter().map(|it| (it.clone(), it)))
-        .collect()
+    let mut options = vec![(String::new(), none.into())];
+    for value in values {
+        options.push((value.clone(), value));
+    }
+    options
 }
 
 pub fn options(pairs: &[(&str, &str)]) -> Options {
@@ -22,7 +23,7 @@ pub fn options(pairs: &[(&str, &str)]) -> Options {
 }
 
 /// A text field, whose value counts once it is complete. `example` shows while it is empty.
-pub fn entry(
+pub fn text_input(
     label: &'static str,
     name: &'static str,
     example: &'static str,
@@ -63,7 +64,7 @@ pub fn menu(
     .into_any()
 }
 
-/// The same with options that never change.
+/// A [`menu`] with options that never change.
 pub fn fixed_menu(
     label: &'static str,
     name: &'static str,

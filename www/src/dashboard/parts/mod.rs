@@ -61,7 +61,7 @@ pub fn value_link(address: &Address, label: &str, value: &str) -> AnyView {
     view! { <a class="value" href=href title=format!("Only {label} {words}")>{words.to_owned()}</a> }.into_any()
 }
 
-/// The same with the label's name in front.
+/// A [`value_link`] with the label's name in front.
 pub fn label_link(address: &Address, label: &str, value: &str) -> AnyView {
     let href = address.only(label, value).href();
     view! { <a class="label" href=href><span>{label.to_owned()}</span>" "{value.to_owned()}</a> }
@@ -83,13 +83,23 @@ pub fn tiles(all: Vec<AnyView>) -> AnyView {
     view! { <dl class="tiles">{all}</dl> }.into_any()
 }
 
-/// A value with its interval, in a lane that goes from 0 to `top`.
-pub fn interval_bar([low, middle, high]: [f64; 3], top: f64) -> AnyView {
+/// An estimate with its confidence interval.
+pub struct Interval {
+    pub low: f64,
+    pub value: f64,
+    pub high: f64,
+}
+
+/// Draws an interval in a lane that goes from 0 to `top`.
+pub fn interval_bar(interval: Interval, top: f64) -> AnyView {
     let percent = |value: f64| value.max(0.0) * 100.0 / top;
+    let left = percent(interval.low);
+    let width = percent(interval.high) - left;
+    let middle = percent(interval.value);
     view! {
         <div class="interval">
-            <i style=format!("left:{:.1}%;width:{:.1}%", percent(low), percent(high) - percent(low))></i>
-            <b style=format!("left:{:.1}%", percent(middle))></b>
+            <i style=format!("left:{left:.1}%;width:{width:.1}%")></i>
+            <b style=format!("left:{middle:.1}%")></b>
         </div>
     }
     .into_any()
@@ -100,7 +110,7 @@ pub fn swatch(index: usize) -> AnyView {
     view! { <i class="swatch" data-series=index></i> }.into_any()
 }
 
-/// It is built anew whenever something that it reads has changed.
+/// A view that is built anew whenever something that it reads has changed.
 pub fn reactive(build: impl Fn() -> Option<AnyView> + Send + 'static) -> AnyView {
     let build: Box<dyn Fn() -> Option<AnyView> + Send> = Box::new(build);
     build.into_any()

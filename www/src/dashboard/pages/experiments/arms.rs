@@ -4,7 +4,7 @@ use firstink_analysis::dashboard::{Arm, Experiment};
 use leptos::prelude::*;
 
 use crate::address::{Address, Page};
-use crate::parts::{block, interval_bar, link, span, swatch};
+use crate::parts::{Interval, block, interval_bar, link, span, swatch};
 use crate::words::{UNKNOWN, Unit, counted, duration, gave_up_interval, percent};
 
 pub fn arms(found: &Experiment, address: &Address) -> AnyView {
@@ -21,14 +21,14 @@ pub fn arms(found: &Experiment, address: &Address) -> AnyView {
     block("arms", cards.collect())
 }
 
-/// The bars of all cards end at the rate `top`.
+/// One variant's card. The bars of all cards end at the rate `top`.
 fn card(index: usize, arm: &Arm, top: f64, address: &Address) -> AnyView {
     let figures = &arm.figures;
-    let ends = [
-        figures.gave_up_rate_low,
-        figures.gave_up_rate,
-        figures.gave_up_rate_high,
-    ];
+    let rate = Interval {
+        low: figures.gave_up_rate_low.unwrap_or_default(),
+        value: figures.gave_up_rate.unwrap_or_default(),
+        high: figures.gave_up_rate_high.unwrap_or_default(),
+    };
     let own_requests = address.only("variant", &arm.variant).on(Page::Explore);
     let rows = [
         ("Wait, p50", Unit::Time.percentile(figures, "p50")),
@@ -56,7 +56,7 @@ fn card(index: usize, arm: &Arm, top: f64, address: &Address) -> AnyView {
                 {(index == 0).then(|| span("badge", "Base"))}
             </header>
             <p class="headline"><strong>{percent(figures.gave_up_rate)}</strong><span>"give up"</span></p>
-            {interval_bar(ends.map(Option::unwrap_or_default), top)}
+            {interval_bar(rate, top)}
             <p class="hint">{format!("95% interval {interval}, of {}", counted(arm.answers, "answer"))}</p>
             <div class="figures"><dl>{rows.map(row)}</dl></div>
         </section>

@@ -10,7 +10,7 @@ use crate::address::Address;
 use crate::charts::brush::Brush;
 use crate::charts::patience::patience;
 use crate::feed::Feed;
-use crate::parts::fields::{entry, menu, with_none};
+use crate::parts::fields::{menu, text_input, with_none};
 use crate::parts::{block, card, hint, label_link, link, paragraph, reactive};
 use crate::session::Session;
 use crate::time::period;
@@ -29,7 +29,7 @@ pub fn experiments(session: Session, feed: Feed) -> Vec<AnyView> {
     });
     let controls = vec![
         menu("Base", "base", variants, session.parameter("base")),
-        entry(
+        text_input(
             "Planned split",
             "shares",
             "even, or a=90,b=10",
@@ -65,7 +65,7 @@ fn how_to_start() -> AnyView {
     card("welcome", "Start an experiment", content)
 }
 
-/// What may make the verdict wrong.
+/// Warns of all that may make the verdict wrong.
 fn warnings(found: &Experiment, address: &Address) -> Vec<AnyView> {
     let mut all = Vec::new();
     if found.is_uneven {

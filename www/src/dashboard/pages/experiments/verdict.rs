@@ -15,7 +15,10 @@ pub fn verdict(found: &Experiment, warnings: Vec<AnyView>) -> AnyView {
         .iter()
         .filter_map(|arm| Some((arm, arm.finding.as_ref()?)))
         .collect();
-    let (badge, conclusion) = conclusion(base, &findings);
+    let (badge, conclusion) = match conclusion(base, &findings) {
+        Conclusion::Open(words) => (span("standing", "Open"), words),
+        Conclusion::Decided(words) => (span("standing good", "Decided"), words),
+    };
     let is_doubtful = found.is_uneven || found.overlap.is_some() || found.experiments.len() > 1;
     let badge = if is_doubtful {
         span("standing bad", "In doubt")
@@ -35,42 +38,41 @@ pub fn verdict(found: &Experiment, warnings: Vec<AnyView>) -> AnyView {
     card_with("experiment", "Verdict", badge, content)
 }
 
-fn conclusion(base: &Arm, findings: &[(&Arm, &Finding)]) -> (AnyView, String) {
-    let with = |verdict: ArmVerdict| {
+/// Whether the experiment is decided, with the sentence that says so.
+enum Conclusion {
+    Open(String),
+    Decided(String),
+}
+
+fn conclusion(base: &Arm, findings: &[(&Arm, &Finding)]) -> Conclusion {
+    let variants_with = |verdict: ArmVerdict| {
         let arms = findings
             .iter()
             .filter(|(_, finding)| finding.verdict == verdict);
         Vec::from_iter(arms.map(|(arm, _)| arm.variant.as_str()))
     };
-    let [better, worse, alike] =
-        [ArmVerdict::Better, ArmVerdict::Worse, ArmVerdict::Alike].map(with);
+    let better = variants_with(ArmVerdict::Better);
+    let worse = variants_with(ArmVerdict::Worse);
+    let alike = variants_with(ArmVerdict::Alike);
     let base = &base.variant;
-    let decided = || span("standing good", "Decided");
     if findings.is_empty() {
-        let words = format!("Only {base} has answers so far, so there is nothing to compare.");
-        (span("standing", "Open"), words)
-    } else if !better.is_empty() {
-        let verb = if better.len() == 1 { "keeps" } else { "keep" };
-        (
-            decided(),
-            format!("{} {verb} more people than {base}.", better.join(" and ")),
-        )
-    } else if worse.len() == findings.len() {
-        (
-            decided(),
-            format!("{base} keeps more people than {}.", worse.join(" and ")),
-        )
-    } else if worse.len() + alike.len() == findings.len() {
-        (
-            decided(),
-            format!("No design keeps clearly more people than {base}."),
-        )
-    } else {
-        (
-            span("standing", "Open"),
-            "It is too early to name a winner.".into(),
-        )
+        return Conclusion::Open(format!(
+            "Only {base} has answers so far, so there is nothing to compare."
+        ));
     }
+    if !better.is_empty() {
+        let verb = if better.len() == 1 { "keeps" } else { "keep" };
+        let winners = better.join(" and ");
+        return Conclusion::Decided(format!("{winners} {verb} more people than {base}."));
+    }
+    if worse.len() == findings.len() {
+        let losers = worse.join(" and ");
+        return Conclusion::Decided(format!("{base} keeps more people than {losers}."));
+    }
+    if worse.len() + alike.len() == findings.len() {
+        return Conclusion::Decided(format!("No design keeps clearly more people than {base}."));
+    }
+    Conclusion::Open("It is too early to name a winner.".into())
 }
 
 fn against_base(arm: &Arm, base: &Arm, finding: &Finding, all_answers: usize) -> String {
@@ -97,6 +99,7 @@ fn against_base(arm: &Arm, base: &Arm, finding: &Finding, all_answers: usize) ->
 
 /// Rounds up to two significant digits.
 fn roughly(count: f64) -> usize {
-    let step = 10_usize.pow((count as usize).max(10).ilog10() - 1);
+    let digits = (count as usize).max(10).ilog10() + 1;
+    let step = 10_usize.pow(digits - 2);
     (count.ceil() as usize).next_multiple_of(step)
 }

@@ -9,9 +9,12 @@ use crate::parts::table::{Cell, Table};
 use crate::parts::{block, card, hint, span};
 use crate::words::duration;
 
+const TYPICAL: &str = "Typical";
+const SLOW: &str = "Slowest 5%";
+
 pub fn breakdown(found: &Exploration) -> AnyView {
     let Exploration { typical, slow, .. } = found;
-    let sides = [("Typical", typical), ("Slowest 5%", slow)];
+    let sides = [(TYPICAL, typical), (SLOW, slow)];
     let width_ms = total_ms(typical).max(total_ms(slow));
     let mut bars = Vec::new();
     for (name, segments) in sides {
@@ -23,7 +26,7 @@ pub fn breakdown(found: &Exploration) -> AnyView {
         segments.iter().find(|it| it.name == name).map(|it| it.ms)
     };
     let only_slow = slow.iter().filter(|it| ms_of(typical, &it.name).is_none());
-    let mut table = Table::new("Segments", &["Segment", sides[0].0, sides[1].0]);
+    let mut table = Table::new("Segments", &["Segment", TYPICAL, SLOW]);
     for segment in typical.iter().chain(only_slow) {
         let cells =
             sides.map(|(_, segments)| Cell::number(duration(ms_of(segments, &segment.name))));

@@ -8,7 +8,7 @@ use crate::address::Address;
 use crate::parts::table::{Cell, Table};
 use crate::parts::{card, hint, span, value_link};
 use crate::words::{
-    NO_VALUE, UNKNOWN, Unit, counted, interval, percent, points, slow_end, thousands,
+    NO_VALUE, UNKNOWN, Unit, counted, interval, percent, points, tail_percentile, thousands,
 };
 
 pub fn comparison(found: &Exploration, address: &Address) -> Option<AnyView> {
@@ -22,7 +22,7 @@ pub fn comparison(found: &Exploration, address: &Address) -> Option<AnyView> {
         return None;
     }
     let unit = Unit::of(&found.metric);
-    let slow = slow_end(&found.metric);
+    let slow = tail_percentile(&found.metric);
     let columns = [
         label,
         "p50",
@@ -64,20 +64,19 @@ pub fn comparison(found: &Exploration, address: &Address) -> Option<AnyView> {
     Some(card("trend", title, vec![table.finish(), hint(&remark)]))
 }
 
-fn cells(
-    Compared {
+fn cells(row: &Compared, unit: Unit, slow: &str) -> Vec<Cell> {
+    let Compared {
         figures, change, ..
-    }: &Compared,
-    unit: Unit,
-    slow: &str,
-) -> Vec<Cell> {
+    } = row;
     let of_median = |it: &Change| {
         let ends = interval([it.p50_low, it.p50_high], |end| unit.signed(end));
-        difference(it.p50.map(|ms| unit.signed(ms)), ends, it.is_clear())
+        let class = if it.is_clear() { "clear" } else { "" };
+        difference(class, it.p50.map(|ms| unit.signed(ms)), ends)
     };
     let of_giving_up = |it: &Change| {
         let ends = interval([it.gave_up_rate_low, it.gave_up_rate_high], points);
-        difference(it.gave_up_rate.map(points), ends, it.is_giving_up_clear())
+        let class = if it.is_giving_up_clear() { "clear" } else { "" };
+        difference(class, it.gave_up_rate.map(points), ends)
     };
     let none = || Cell::number(UNKNOWN.into());
     vec![
@@ -91,11 +90,9 @@ fn cells(
     ]
 }
 
-fn difference(size: Option<String>, ends: Option<String>, is_clear: bool) -> Cell {
-    let size = span(
-        if is_clear { "clear" } else { "" },
-        size.as_deref().unwrap_or(UNKNOWN),
-    );
+/// A change with its interval. The class `clear` marks one that is more than chance.
+fn difference(class: &'static str, size: Option<String>, ends: Option<String>) -> Cell {
+    let size = span(class, size.as_deref().unwrap_or(UNKNOWN));
     let ends = ends.map(|ends| span("hint", &format!(" ({ends})")));
     Cell::of("number", (size, ends).into_any())
 }

@@ -5,9 +5,9 @@ use firstink_analysis::dashboard::Exploration;
 use firstink_www::controls::Binding;
 use leptos::prelude::*;
 
-use crate::address::CONTRASTS;
+use crate::address::COMPARISON_PARAMETERS;
 use crate::parts::block;
-use crate::parts::fields::{Options, entry, fixed_menu, menu, options, with_none};
+use crate::parts::fields::{Options, fixed_menu, menu, options, text_input, with_none};
 use crate::session::Session;
 use crate::time::{as_typed, from_typed, iso};
 use crate::words::{METRICS, point_name};
@@ -34,9 +34,9 @@ const SPLIT: &str = "split:";
 /// The labels whose common values are offered as a base. The search for labels offers any value.
 const BASES: [&str; 6] = ["release", "variant", "model", "channel", "region", "phase"];
 
-type Figures = Memo<Option<Exploration>>;
+type ExplorationMemo = Memo<Option<Exploration>>;
 
-pub fn controls(session: Session, figures: Figures) -> AnyView {
+pub fn controls(session: Session, figures: ExplorationMemo) -> AnyView {
     let metrics = options(&[&[("", "Leading")], METRICS].concat());
     let labels = Memo::new(move |_| {
         let figures = figures.read();
@@ -44,8 +44,18 @@ pub fn controls(session: Session, figures: Figures) -> AnyView {
         with_none("Nothing", labels.map(|it| it.label.clone()))
     });
     let menus = vec![
-        fixed_menu("Work", "view", options(VIEWS), of_metric(session, "view")),
-        fixed_menu("Metric", "metric", metrics, of_metric(session, "metric")),
+        fixed_menu(
+            "Work",
+            "view",
+            options(VIEWS),
+            metric_binding(session, "view"),
+        ),
+        fixed_menu(
+            "Metric",
+            "metric",
+            metrics,
+            metric_binding(session, "metric"),
+        ),
         point_menu(session, figures),
         menu("By", "by", labels, session.parameter("by")),
         comparison_menu(session, figures),
@@ -54,8 +64,9 @@ pub fn controls(session: Session, figures: Figures) -> AnyView {
     block("controls", menus)
 }
 
-/// An area of the heat map is one of values, so it goes with its metric. A view brings its own metric.
-fn of_metric(session: Session, name: &'static str) -> Binding<String> {
+/// Binds the menu of the metric or of the view. A change drops the heat map's area, which is a range
+/// of the old metric's values. It also drops the old metric, because a view brings its own.
+fn metric_binding(session: Session, name: &'static str) -> Binding<String> {
     let value = session.parameter(name);
     let set = move |value: String| {
         session
@@ -67,7 +78,7 @@ fn of_metric(session: Session, name: &'static str) -> Binding<String> {
     Binding::new(Signal::derive(move || value.get()), set)
 }
 
-fn point_menu(session: Session, figures: Figures) -> AnyView {
+fn point_menu(session: Session, figures: ExplorationMemo) -> AnyView {
     let all = Memo::new(move |_| {
         let option = |point: &Point| {
             let hop = point.hop.as_deref().unwrap_or_default();
@@ -102,10 +113,10 @@ fn point_menu(session: Session, figures: Figures) -> AnyView {
     menu("At", "point", all, Binding::new(chosen, choose))
 }
 
-fn comparison_menu(session: Session, figures: Figures) -> AnyView {
+fn comparison_menu(session: Session, figures: ExplorationMemo) -> AnyView {
     let chosen = Memo::new(move |_| {
         let address = session.address.read();
-        match CONTRASTS.iter().find(|name| address.has(name)) {
+        match COMPARISON_PARAMETERS.iter().find(|name| address.has(name)) {
             Some(&"split") => SPLIT.to_owned(),
             Some(name) => format!("{name}:{}", address.get(name)),
             None => String::new(),
@@ -118,14 +129,15 @@ fn comparison_menu(session: Session, figures: Figures) -> AnyView {
         )
     });
     let choose = move |choice: String| {
-        let address = session.address().without(CONTRASTS);
+        let address = session.address().without(COMPARISON_PARAMETERS);
         let (name, value) = choice.split_once(':').unwrap_or_default();
-        let steps = figures.read().as_ref().map(|found| found.steps);
-        match steps.filter(|_| choice == SPLIT) {
-            Some(steps) => address
-                .with(name, &iso(steps.start_ms(steps.count / 2)))
-                .open(),
-            None => address.with(name, value).open(),
+        if choice == SPLIT
+            && let Some(found) = &*figures.read()
+        {
+            let middle_ms = found.steps.start_ms(found.steps.count / 2);
+            address.with(name, &iso(middle_ms)).open();
+        } else {
+            address.with(name, value).open();
         }
     };
     menu("Compare", "compare", all, Binding::new(chosen, choose))
@@ -162,5 +174,5 @@ fn split_field(session: Session) -> AnyView {
     let split = session.parameter("split");
     let typed = Signal::derive(move || as_typed(&split.get()));
     let value = Binding::new(typed, move |text: String| split.set(from_typed(&text)));
-    view! { <div hidden=move || split.get().is_empty()>{entry("Split at, in UTC", "split", "", value)}</div> }.into_any()
+    view! { <div hidden=move || split.get().is_empty()>{text_input("Split at, in UTC", "split", "", value)}</div> }.into_any()
 }

@@ -8,7 +8,7 @@ use crate::address::Address;
 use crate::parts::table::{Cell, Table};
 use crate::parts::{card, hint, swatch, value_link};
 use crate::session::Session;
-use crate::words::{Unit, counted, group_name, percent, slow_end, thousands};
+use crate::words::{Unit, counted, group_name, percent, tail_percentile, thousands};
 
 pub fn groups(found: &Exploration, address: &Address, session: Session) -> Option<AnyView> {
     if found.groups.is_empty() {
@@ -21,7 +21,7 @@ pub fn groups(found: &Exploration, address: &Address, session: Session) -> Optio
         .map(str::trim)
         .filter(|it| !it.is_empty())
         .collect();
-    let percentiles = match slow_end(&found.metric) {
+    let percentiles = match tail_percentile(&found.metric) {
         "p5" => ["p50", "p5", "p90", "p95", "max"],
         _ => ["p50", "p90", "p95", "p99", "max"],
     };
@@ -32,7 +32,10 @@ pub fn groups(found: &Exploration, address: &Address, session: Session) -> Optio
     );
     for (index, group) in found.groups.iter().enumerate() {
         let figures = &group.figures;
-        let mut name = Vec::from_iter((!group.series.is_empty()).then(|| swatch(index)));
+        let mut name = Vec::new();
+        if !group.series.is_empty() {
+            name.push(swatch(index));
+        }
         for (label, value) in labels.iter().zip(&group.key) {
             name.push(value_link(
                 address,
@@ -51,11 +54,8 @@ pub fn groups(found: &Exploration, address: &Address, session: Session) -> Optio
             "number",
             replay_buttons(&found.metric, group, &group_name(&group.key), session),
         ));
-        table.add(
-            if figures.tail_ok { "" } else { "few" },
-            name.into_any(),
-            cells,
-        );
+        let class = if figures.tail_ok { "" } else { "few" };
+        table.add(class, name.into_any(), cells);
     }
     let mut content = vec![table.finish()];
     if found.groups.iter().any(|group| !group.figures.tail_ok) {

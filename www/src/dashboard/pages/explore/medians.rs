@@ -6,10 +6,10 @@ use leptos::prelude::*;
 
 use crate::address::Address;
 use crate::parts::table::{Cell, Table};
-use crate::parts::{card, hint, interval_bar, link, value_link};
-use crate::words::{Unit, interval, point_name, slow_end, thousands};
+use crate::parts::{Interval, card, hint, interval_bar, link, value_link};
+use crate::words::{Unit, interval, point_name, tail_percentile, thousands};
 
-pub fn layers(found: &Exploration, address: &Address) -> AnyView {
+pub fn vantage_points(found: &Exploration, address: &Address) -> AnyView {
     let mut rows = Vec::new();
     for (point, figures) in &found.layers {
         let hop = point.hop.as_deref().unwrap_or_default();
@@ -72,10 +72,10 @@ fn verdict(pair: &str, row: &Compared, unit: Unit) -> Option<AnyView> {
     )
 }
 
-/// Takes each row's name with its figures.
+/// A table of medians. Each of `rows` is a name with its figures.
 fn medians(label: &'static str, rows: Vec<(AnyView, &Figures)>, metric: &str) -> AnyView {
     let unit = Unit::of(metric);
-    let slow = slow_end(metric);
+    let slow = tail_percentile(metric);
     let ends = rows
         .iter()
         .filter_map(|(_, figures)| figures.p50_high.or(figures.p50));
@@ -83,14 +83,12 @@ fn medians(label: &'static str, rows: Vec<(AnyView, &Figures)>, metric: &str) ->
     let mut table = Table::new(label, &[label, "Median", "p50", slow, "n", "Errors"]);
     for (name, figures) in rows {
         let bar = figures.p50.map(|p50| {
-            interval_bar(
-                [
-                    figures.p50_low.unwrap_or(p50),
-                    p50,
-                    figures.p50_high.unwrap_or(p50),
-                ],
-                top,
-            )
+            let median = Interval {
+                low: figures.p50_low.unwrap_or(p50),
+                value: p50,
+                high: figures.p50_high.unwrap_or(p50),
+            };
+            interval_bar(median, top)
         });
         let cells = vec![
             Cell::of("wide", bar.into_any()),

@@ -20,7 +20,7 @@ use crate::charts::over_time::{Line, OverTime};
 use crate::feed::Feed;
 use crate::parts::{card_with, reactive};
 use crate::session::Session;
-use crate::words::{group_name, slow_end};
+use crate::words::{group_name, tail_percentile};
 
 pub fn explore(session: Session, feed: Feed) -> Vec<AnyView> {
     let figures = feed.figures::<Exploration>();
@@ -46,7 +46,7 @@ pub fn explore(session: Session, feed: Feed) -> Vec<AnyView> {
             comparison::comparison(found, &address),
             Some(distribution(found)),
             Some(breakdown::breakdown(found)),
-            Some(medians::layers(found, &address)),
+            Some(medians::vantage_points(found, &address)),
             Some(medians::caches(found, &address)),
         ];
         Some(Vec::from(cards).into_any())
@@ -61,7 +61,7 @@ pub fn explore(session: Session, feed: Feed) -> Vec<AnyView> {
 
 /// With groups, the chart has one percentile of each, and a switch for which.
 fn over_time(found: &Exploration, brush: Brush, address: &Address) -> AnyView {
-    let slow = slow_end(&found.metric);
+    let slow = tail_percentile(&found.metric);
     let percentile = if address.get("line") == "p95" {
         slow
     } else {

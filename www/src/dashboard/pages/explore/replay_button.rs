@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::session::Session;
-use crate::words::slow_end;
+use crate::words::tail_percentile;
 
 pub fn replay_buttons(metric: &str, group: &Group, name: &str, session: Session) -> AnyView {
     let button = |(percentile, id): (&'static str, Option<String>)| {
@@ -15,7 +15,7 @@ pub fn replay_buttons(metric: &str, group: &Group, name: &str, session: Session)
         let label = format!("Replay the answer at {percentile} of {name}");
         view! { <button class="replay" value=percentile aria-label=label disabled=is_absent on:click=click>{percentile}</button> }
     };
-    let percentiles = ["p50", slow_end(metric)].into_iter();
+    let percentiles = ["p50", tail_percentile(metric)].into_iter();
     percentiles
         .zip(group.replays.clone())
         .map(button)
@@ -23,7 +23,7 @@ pub fn replay_buttons(metric: &str, group: &Group, name: &str, session: Session)
         .into_any()
 }
 
-/// If the request cannot be replayed, it is opened, which says why.
+/// Opens a request in the lab. If it cannot be replayed, its dialog opens instead and says why.
 async fn replay(session: Session, id: String) {
     let opened = session.address.get_untracked().with("request", &id);
     let reply = session.ask("request", &opened.query(&["request"])).await;

@@ -7,7 +7,7 @@ use super::replay_button::replay_buttons;
 use crate::parts::{card_with, hint, span, tile, tiles};
 use crate::session::Session;
 use crate::words::{
-    Unit, error_share, gave_up_interval, interval, metric_name, percent, slow_end, thousands,
+    Unit, error_share, gave_up_interval, interval, metric_name, percent, tail_percentile, thousands,
 };
 
 const LOWER_BOUND: &str = "Those who gave up count as having waited at least that long. A figure with ≥ is a lower bound, since too many gave up for it to be known.";
@@ -20,7 +20,7 @@ pub fn summary(found: &Exploration, session: Session) -> AnyView {
     };
     let median_interval = interval([all.p50_low, all.p50_high], |end| unit.write(Some(end)));
     let mut figures = vec![figure("p50", unit.percentile(all, "p50"), median_interval)];
-    let tails = match slow_end(&found.metric) {
+    let tails = match tail_percentile(&found.metric) {
         "p5" => ["p5", "p95"],
         _ => ["p95", "p99"],
     };
@@ -53,7 +53,7 @@ pub fn summary(found: &Exploration, session: Session) -> AnyView {
     card_with("summary", &title, replays.into_any(), content)
 }
 
-/// Each with its name, as far as there is anything to say.
+/// The names and values of the lesser figures. Those that are unknown or have nothing to say are left out.
 fn further_figures(found: &Exploration) -> Vec<(String, String)> {
     let all = &found.all.figures;
     let beside = &found.beside;
@@ -70,19 +70,21 @@ fn further_figures(found: &Exploration) -> Vec<(String, String)> {
         ("Reading time starved", beside.starved_share),
         ("Cached", beside.hit_rate),
     ] {
-        figures.extend(share.map(|_| (name.into(), percent(share))));
+        if share.is_some() {
+            figures.push((name.into(), percent(share)));
+        }
     }
-    figures.extend(
-        beside
-            .cold_warm_ratio
-            .map(|ratio| ("Cold over warm".into(), format!("{ratio:.1}×"))),
-    );
+    if let Some(ratio) = beside.cold_warm_ratio {
+        figures.push(("Cold over warm".into(), format!("{ratio:.1}×")));
+    }
     for (name, count) in [
         ("Without content", all.no_content),
         ("Warm-ups left out", beside.warm_up),
         ("Sample rates not believed", all.capped),
     ] {
-        figures.extend((count > 0).then(|| (name.into(), thousands(count))));
+        if count > 0 {
+            figures.push((name.into(), thousands(count)));
+        }
     }
     if found.approximate {
         figures.push(("Percentiles are within".into(), "1%".into()));

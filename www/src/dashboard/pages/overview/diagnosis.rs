@@ -1,4 +1,4 @@
-//! The conclusion, with a way on from each thing that it names.
+//! The conclusion, with a link for each thing that it names.
 
 use firstink_analysis::{Diagnosis, Onset, Trouble, Verdict};
 use leptos::prelude::*;
@@ -69,9 +69,10 @@ fn onset_fact(onset: &Onset, address: &Address) -> Vec<AnyView> {
     let length_ms = onset.ended.unwrap_or_else(js_sys::Date::now) - onset.time;
     let margin_ms = length_ms.clamp(10.0 * MINUTE_MS, DAY_MS);
     let whole_minute = |ms: f64| iso((ms / MINUTE_MS).floor() * MINUTE_MS);
-    let until = onset.ended.map_or(address.get("until").into(), |ms| {
-        whole_minute(ms + margin_ms)
-    });
+    let until = match onset.ended {
+        Some(ms) => whole_minute(ms + margin_ms),
+        None => address.get("until").into(),
+    };
     let around = address
         .on(Page::Explore)
         .during(&whole_minute(onset.time - margin_ms), &until);
@@ -82,7 +83,7 @@ fn onset_fact(onset: &Onset, address: &Address) -> Vec<AnyView> {
     ]
 }
 
-/// Each label with its value, once.
+/// The labels and values that the diagnosis names, without repeats.
 fn causes(found: &Diagnosis) -> Vec<(&str, &str)> {
     let mut causes: Vec<_> = found
         .concentrated_in
@@ -126,9 +127,10 @@ fn affected(found: &Diagnosis, address: &Address) -> Address {
         list = list.only(&cause.dimension, &cause.value);
     }
     if let Some(onset) = found.onset.as_ref().filter(|it| it.trouble == trouble) {
-        let until = onset
-            .ended
-            .map_or(address.get("until").into(), |ms| iso(ms + 1.0));
+        let until = match onset.ended {
+            Some(ms) => iso(ms + 1.0),
+            None => address.get("until").into(),
+        };
         list = list.during(&iso(onset.time), &until);
     }
     list

@@ -1,13 +1,15 @@
 //! The headline figures, each against the period before.
 
-use firstink_analysis::Figures;
-use firstink_analysis::dashboard::{Overview, PeriodChange};
+use firstink_analysis::dashboard::Overview;
+use firstink_analysis::{Change, Figures};
 use leptos::prelude::*;
 
 use crate::address::Address;
 use crate::parts::{card, hint, span, tile, tiles};
 use crate::time::period;
-use crate::words::{Unit, error_share, metric_name, percent, request_count, slow_end, thousands};
+use crate::words::{
+    Unit, error_share, metric_name, percent, request_count, tail_percentile, thousands,
+};
 
 const MARKED: &str = "The median and giving up are marked if their change is more than chance.";
 
@@ -21,18 +23,24 @@ enum Direction {
 
 pub fn headline(overview: &Overview, address: &Address) -> AnyView {
     let unit = Unit::of(&overview.metric);
-    let slow = slow_end(&overview.metric);
+    let slow = tail_percentile(&overview.metric);
     let change = overview.change.as_ref();
     let has_start = address.has("since");
     let figure = |name: &str, direction: Direction, write: &dyn Fn(&Figures) -> String| {
-        let remark = change.map(|it| match (write(&it.now), write(&it.before)) {
-            (_, before) if has_start => remark_on(direction, format!("{before} before")),
-            (now, before) => remark_on(direction, format!("{now} lately, {before} before")),
+        let remark = change.map(|change| {
+            let before = write(&change.before);
+            let words = if has_start {
+                format!("{before} before")
+            } else {
+                format!("{} lately, {before} before", write(&change.now))
+            };
+            remark_on(direction, words)
         });
         tile(name, write(&overview.figures), remark.into_any())
     };
-    let [of_median, of_giving_up] =
-        change.map_or([Direction::Unclear; 2], |it| directions(it, slow));
+    let difference = change.and_then(|it| it.change.as_ref());
+    let of_median = difference.map_or(Direction::Unclear, |it| median_direction(it, slow));
+    let of_giving_up = difference.map_or(Direction::Unclear, giving_up_direction);
     let all = vec![
         figure("p50", of_median, &|it| unit.percentile(it, "p50")),
         figure(slow, Direction::Unclear, &|it| unit.percentile(it, slow)),
@@ -58,21 +66,28 @@ pub fn headline(overview: &Overview, address: &Address) -> AnyView {
     card("summary", &title, vec![tiles(all), hint(&remark)])
 }
 
-/// Of the median, and of the rate of giving up.
-fn directions(period: &PeriodChange, slow_end: &str) -> [Direction; 2] {
-    let Some(change) = &period.change else {
-        return [Direction::Unclear; 2];
-    };
-    let direction = |is_clear: bool, is_worse: bool| match (is_clear, is_worse) {
-        (false, _) => Direction::Unclear,
-        (true, false) => Direction::Better,
-        (true, true) => Direction::Worse,
-    };
-    let has_risen = change.p50_low > Some(0.0);
-    [
-        direction(change.is_clear(), has_risen == (slow_end == "p95")),
-        direction(change.is_giving_up_clear(), change.gave_up_rate > Some(0.0)),
-    ]
+fn median_direction(change: &Change, tail_percentile: &str) -> Direction {
+    if !change.is_clear() {
+        return Direction::Unclear;
+    }
+    let has_risen = change.p50_low.is_some_and(|low| low > 0.0);
+    let higher_is_worse = tail_percentile == "p95";
+    if has_risen == higher_is_worse {
+        Direction::Worse
+    } else {
+        Direction::Better
+    }
+}
+
+fn giving_up_direction(change: &Change) -> Direction {
+    if !change.is_giving_up_clear() {
+        return Direction::Unclear;
+    }
+    if change.gave_up_rate.is_some_and(|rise| rise > 0.0) {
+        Direction::Worse
+    } else {
+        Direction::Better
+    }
 }
 
 fn remark_on(direction: Direction, words: String) -> AnyView {

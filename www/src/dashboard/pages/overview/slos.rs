@@ -21,6 +21,8 @@ const COLUMNS: [&str; 10] = [
     "Missing",
 ];
 
+const BURN_RATE_COLUMNS: usize = 3;
+
 /// Each surface's name leads to its diagnosis.
 pub fn slos(all: &[SloStanding], address: &Address) -> Option<AnyView> {
     if all.is_empty() {
@@ -70,7 +72,7 @@ fn cells(slo: &SloStanding) -> Vec<Cell> {
         Cell::number(percent(slo.met)),
         Cell::of("number", budget.into_any()),
     ];
-    for index in 0..3 {
+    for index in 0..BURN_RATE_COLUMNS {
         let rate = slo.burn_rates.get(index).and_then(|it| it.rate);
         cells.push(Cell::number(
             rate.map_or(UNKNOWN.into(), |rate| format!("{rate:.1}×")),

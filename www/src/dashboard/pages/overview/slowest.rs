@@ -9,11 +9,11 @@ use crate::parts::stack::{stack, total_ms};
 use crate::parts::table::{Cell, Table};
 use crate::parts::{card_with, link, value_link};
 use crate::time::moment;
-use crate::words::{UNKNOWN, Unit, metric_name, slow_end};
+use crate::words::{UNKNOWN, Unit, metric_name, tail_percentile};
 
 const COUNT: usize = 5;
 
-/// They are those of the surface that the diagnosis is about.
+/// Lists the worst requests of the surface that the diagnosis is about.
 pub fn slowest(overview: &Overview, address: &Address) -> Option<AnyView> {
     let diagnosis = &overview.diagnosis;
     let is_meant = |slow: &&Slow| diagnosis.surface.is_none() || slow.surface == diagnosis.surface;
@@ -52,10 +52,12 @@ pub fn slowest(overview: &Overview, address: &Address) -> Option<AnyView> {
             cells,
         );
     }
-    let title = match unit {
-        _ if slow_end(&metric) == "p5" => "The lowest",
-        Unit::Time => "The slowest",
-        _ => "The highest",
+    let title = if tail_percentile(&metric) == "p5" {
+        "The lowest"
+    } else if unit == Unit::Time {
+        "The slowest"
+    } else {
+        "The highest"
     };
     let further = link("further", &address.on(Page::Requests), "All requests");
     Some(card_with("slowest", title, further, vec![table.finish()]))

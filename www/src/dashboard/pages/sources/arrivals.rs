@@ -6,22 +6,27 @@ use leptos::prelude::*;
 use crate::feed::{Feed, Repeat};
 use crate::parts::table::{Cell, Table};
 use crate::parts::{card, hint, reactive, span};
-use crate::session::{Session, Source};
+use crate::session::{DataSource, Session};
 use crate::time::moment;
 use crate::words::{counted, thousands};
 
 const SINCE_START: &str = "Since this collector started, whatever the period and the filters.";
 
-/// The card of what was refused, and that of what was accepted. Each is there only if there is any.
-pub fn arrivals(session: Session) -> [AnyView; 2] {
+/// Each card is empty while it has nothing to list.
+pub struct ArrivalCards {
+    pub refused: AnyView,
+    pub accepted: AnyView,
+}
+
+pub fn arrivals(session: Session) -> ArrivalCards {
     let parameters =
-        Memo::new(move |_| (session.source.get() == Source::Collector).then(String::new));
+        Memo::new(move |_| (session.source.get() == DataSource::Collector).then(String::new));
     let all =
         Feed::new(session, "arrivals", Repeat::WhileShown, parameters).figures::<Vec<Arrival>>();
-    [
-        reactive(move || refused(all.read().as_ref()?)),
-        reactive(move || accepted(all.read().as_ref()?)),
-    ]
+    ArrivalCards {
+        refused: reactive(move || refused(all.read().as_ref()?)),
+        accepted: reactive(move || accepted(all.read().as_ref()?)),
+    }
 }
 
 fn sender(arrival: &Arrival) -> AnyView {
@@ -65,13 +70,11 @@ fn refused(all: &[Arrival]) -> Option<AnyView> {
         table.add("", sender(arrival), cells);
         is_empty = false;
     }
-    (!is_empty).then(|| {
-        card(
-            "refused",
-            "Refused, or could not be read",
-            vec![table.finish(), hint(SINCE_START)],
-        )
-    })
+    if is_empty {
+        return None;
+    }
+    let content = vec![table.finish(), hint(SINCE_START)];
+    Some(card("refused", "Refused, or could not be read", content))
 }
 
 /// The origin is not put into a command, since anybody can make one up.
@@ -86,6 +89,9 @@ fn accepted(all: &[Arrival]) -> Option<AnyView> {
         .iter()
         .filter(|it| it.reception == Reception::Accepted)
         .collect();
+    if accepted.is_empty() {
+        return None;
+    }
     let mut table = Table::new("Senders", &["From", "Batches", "Latest (UTC)"]);
     for arrival in &accepted {
         let cells = vec![
@@ -94,11 +100,6 @@ fn accepted(all: &[Arrival]) -> Option<AnyView> {
         ];
         table.add("", sender(arrival), cells);
     }
-    (!accepted.is_empty()).then(|| {
-        card(
-            "senders",
-            "Arriving",
-            vec![table.finish(), hint(SINCE_START)],
-        )
-    })
+    let content = vec![table.finish(), hint(SINCE_START)];
+    Some(card("senders", "Arriving", content))
 }

@@ -11,15 +11,15 @@ use crate::address::{Address, Page};
 use crate::feed::Feed;
 use crate::parts::table::{Cell, Table};
 use crate::parts::{block, card, hint, link, paragraph, reactive};
-use crate::session::{Session, Source};
+use crate::session::{DataSource, Session};
 use crate::time::moment;
 use crate::words::{UNKNOWN, point_name, thousands};
 
 pub fn sources(session: Session, feed: Feed) -> Vec<AnyView> {
     let figures = feed.figures::<Sources>();
-    let [refused, accepted] = arrivals::arrivals(session);
+    let arrivals = arrivals::arrivals(session);
     vec![
-        refused,
+        arrivals.refused,
         reactive(move || Some(next_step::next_step(figures.read().as_ref()?))),
         reactive(move || {
             Some(vantage_points(
@@ -27,16 +27,16 @@ pub fn sources(session: Session, feed: Feed) -> Vec<AnyView> {
                 &session.address(),
             ))
         }),
-        accepted,
+        arrivals.accepted,
     ]
 }
 
 /// What every page shows while there are no records.
 pub fn without_records(session: Session) -> AnyView {
-    let [refused, _] = arrivals::arrivals(session);
+    let refused = arrivals::arrivals(session).refused;
     let advice = move || {
         Some(match session.source.get() {
-            Source::Files => {
+            DataSource::Files => {
                 let words = paragraph(
                     "",
                     "Files stay in the browser, so they are gone after a reload, and are in no link.",
@@ -64,8 +64,10 @@ fn vantage_points(sources: &[RecordSource], address: &Address) -> AnyView {
         let point = &joined.point;
         let mut gaps = Vec::new();
         // With one source there is nothing to join.
-        for (cause, &count) in joined.unjoined.iter().filter(|_| sources.len() > 1) {
-            gaps.push(hint(&format!("{} {}", thousands(count), cause.explain())));
+        if sources.len() > 1 {
+            for (cause, &count) in &joined.unjoined {
+                gaps.push(hint(&format!("{} {}", thousands(count), cause.explain())));
+            }
         }
         for (reason, count) in &source.missing {
             gaps.push(hint(&format!(
@@ -73,12 +75,10 @@ fn vantage_points(sources: &[RecordSource], address: &Address) -> AnyView {
                 thousands(*count as usize)
             )));
         }
+        let joined_percent = 100 * joined.joined as u64 / joined.records.max(1) as u64;
         let cells = vec![
             Cell::number(thousands(joined.records)),
-            Cell::number(format!(
-                "{}%",
-                100 * joined.joined as u64 / joined.records.max(1) as u64
-            )),
+            Cell::number(format!("{joined_percent}%")),
             Cell::number(source.latest_ms.map_or(UNKNOWN.into(), moment)),
             Cell::of("wide", gaps.into_any()),
         ];

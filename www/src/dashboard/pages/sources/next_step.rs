@@ -12,7 +12,7 @@ use crate::words::{percent, point_name, thousands};
 const MIN_SHARE: f64 = 0.15;
 
 pub fn next_step(found: &Sources) -> AnyView {
-    let (gap, step) = advice(found);
+    let Advice { gap, step } = advice(found);
     let mut content = vec![paragraph("conclusion", &gap), paragraph("step", &step)];
     let wait_ms = total_ms(&found.segments);
     if wait_ms > 0.0 {
@@ -29,61 +29,74 @@ pub fn next_step(found: &Sources) -> AnyView {
     card("next-step", "The next step", content)
 }
 
-/// What is lacking, and what to do about it.
-fn advice(found: &Sources) -> (String, String) {
-    let outermost = &found.sources[0].joined;
-    if outermost.point.vantage != Vantage::Browser {
-        let step = "Put the script tag in your page, or run the edge with --inject.";
-        return (
-            "No browser reports, so what people wait for is not measured.".into(),
-            step.into(),
-        );
+struct Advice {
+    /// What is lacking.
+    gap: String,
+    /// What to do about it.
+    step: String,
+}
+
+fn advice(found: &Sources) -> Advice {
+    if found.sources[0].joined.point.vantage != Vantage::Browser {
+        return Advice {
+            gap: "No browser reports, so what people wait for is not measured.".into(),
+            step: "Put the script tag in your page, or run the edge with --inject.".into(),
+        };
     }
-    let lacks_id = |(cause, _): &(&Unjoined, &usize)| {
-        matches!(
-            cause,
-            Unjoined::NoId | Unjoined::HiddenId | Unjoined::SharedId
-        )
-    };
-    let worst = outermost
+    if let Some(advice) = advice_on_joining(found) {
+        return advice;
+    }
+    if let Some(advice) = advice_on_splitting(found) {
+        return advice;
+    }
+    Advice {
+        gap: "These sources explain the wait.".into(),
+        step: "There is nothing to add.".into(),
+    }
+}
+
+/// Gives advice if most of the outermost records join no other, for want of a usable id.
+fn advice_on_joining(found: &Sources) -> Option<Advice> {
+    let outermost = &found.sources[0].joined;
+    let (cause, &count) = outermost
         .unjoined
         .iter()
-        .filter(lacks_id)
-        .max_by_key(|(_, count)| **count);
-    if let Some((cause, &count)) = worst
-        && found.sources.len() > 1
-        && 2 * count > outermost.records
-    {
-        let gap = format!(
-            "Most records of the {} join no other.",
-            point_name(&outermost.point)
-        );
-        return (
-            gap,
-            format!("There are {} {}", thousands(count), cause.explain()),
-        );
+        .filter(|(cause, _)| is_about_id(cause))
+        .max_by_key(|(_, count)| **count)?;
+    if found.sources.len() < 2 || 2 * count <= outermost.records {
+        return None;
     }
+    let name = point_name(&outermost.point);
+    Some(Advice {
+        gap: format!("Most records of the {name} join no other."),
+        step: format!("There are {} {}", thousands(count), cause.explain()),
+    })
+}
+
+fn is_about_id(cause: &Unjoined) -> bool {
+    matches!(
+        cause,
+        Unjoined::NoId | Unjoined::HiddenId | Unjoined::SharedId
+    )
+}
+
+/// Gives advice if a further source would split a large segment of the wait.
+fn advice_on_splitting(found: &Sources) -> Option<Advice> {
     let wait_ms = total_ms(&found.segments);
-    let splittable = found
+    let largest = found
         .segments
         .iter()
-        .filter_map(|it| Some((it, source_for(it)?)));
-    match splittable.max_by(|a, b| a.0.ms.total_cmp(&b.0.ms)) {
-        Some((segment, step)) if segment.ms >= MIN_SHARE * wait_ms && wait_ms > 0.0 => {
-            let share = percent(Some(segment.ms / wait_ms));
-            (
-                format!(
-                    "{share} of the wait is in {}, which no source splits further.",
-                    segment.name
-                ),
-                step.into(),
-            )
-        }
-        _ => (
-            "These sources explain the wait.".into(),
-            "There is nothing to add.".into(),
-        ),
+        .filter(|segment| source_for(segment).is_some())
+        .max_by(|a, b| a.ms.total_cmp(&b.ms))?;
+    if wait_ms <= 0.0 || largest.ms < MIN_SHARE * wait_ms {
+        return None;
     }
+    let share = percent(Some(largest.ms / wait_ms));
+    let name = &largest.name;
+    Some(Advice {
+        gap: format!("{share} of the wait is in {name}, which no source splits further."),
+        step: source_for(largest)?.into(),
+    })
 }
 
 /// The source that would split a segment, if there is one.
