@@ -3,7 +3,7 @@
 mod common;
 
 use common::requests;
-use firstink_analysis::{NotOne, Query, diagnose, one_request};
+use firstink_analysis::{Query, RequestLookupError, diagnose, one_request};
 use firstink_core::Field;
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -159,7 +159,7 @@ fn a_request_that_causes_two_calls_is_one_up_to_there() {
     );
     assert_eq!(
         one_request(requests(records[2..].to_vec()), "r").unwrap_err(),
-        NotOne::Shared(vec!["eb1".into(), "eb2".into()])
+        RequestLookupError::Shared(vec!["eb1".into(), "eb2".into()])
     );
 }
 

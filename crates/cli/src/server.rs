@@ -22,13 +22,18 @@ pub fn allow_many_files() {
 }
 
 pub fn bind(address: &str) -> Result<TcpListener> {
+    bind_for("--listen", address)
+}
+
+/// `flag` is the option that gave the address, for an error to name.
+pub fn bind_for(flag: &str, address: &str) -> Result<TcpListener> {
     allow_many_files();
     let addresses = address.to_socket_addrs();
     let addresses = addresses.with_context(|| {
-        format!("--listen {address:?} is not a host and a port, such as {DEFAULT_ADDRESS}")
+        format!("{flag} {address:?} is not a host and a port, such as {DEFAULT_ADDRESS}")
     })?;
     listen_on_first(addresses)
-        .with_context(|| format!("cannot listen on {address}; choose another --listen"))
+        .with_context(|| format!("cannot listen on {address}; choose another {flag}"))
 }
 
 /// A name can have several addresses. This takes the first that works, or else returns the first error.

@@ -294,6 +294,9 @@ async fn the_rate_is_for_each_address_as_the_nearest_proxy_saw_it() {
             batch(10, |_| "m".into()),
         )
     };
+    for mapped in ["::ffff:198.51.100.1", "::ffff:198.51.100.2"] {
+        assert_eq!(from(mapped).await.0, 200);
+    }
     assert_eq!(from("192.0.2.1").await.0, 200);
     let (status, reply, headers) = from("192.0.2.9, 192.0.2.1").await;
     assert!(
@@ -344,5 +347,18 @@ fn settings_that_would_leave_it_open_are_refused() {
                 .contains(cause),
             "{toml}"
         );
+    }
+}
+
+#[tokio::test]
+async fn without_tokens_a_proxy_does_not_open_the_records_to_other_machines() {
+    let collector = Collector::with("");
+    for (name, client, status) in [
+        ("x-forwarded-for", "127.0.0.1, ::1", 200),
+        ("x-forwarded-for", "127.0.0.1, 192.0.2.1", 403),
+        ("x-real-ip", "192.0.2.1", 403),
+    ] {
+        let request = Request::get("/v1/report").header(name, client);
+        assert_eq!(collector.send(request, "").await.0, status, "{client}");
     }
 }

@@ -46,7 +46,8 @@ fn is_id(segment: &[u8]) -> bool {
 
 fn is_random(word: &[u8]) -> bool {
     let count = |test: fn(&u8) -> bool| word.iter().filter(|byte| test(byte)).count();
-    let (digits, capitals) = (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase));
+    let digits = count(u8::is_ascii_digit);
+    let capitals = count(u8::is_ascii_uppercase);
     match word.len() {
         0..4 => false,
         4..8 => digits >= 4 || (digits >= 2 && count(u8::is_ascii_hexdigit) == word.len()),

@@ -136,17 +136,23 @@ fn peer_address(request: &Request<Incoming>) -> IpAddr {
 /// Only the path and the query are taken from a request, so that no request can name another server.
 fn upstream_uri(request: &Request<Incoming>, upstream: &BaseUrl) -> Option<Uri> {
     let target = request.uri().path_and_query()?.as_str();
-    if request.method() == Method::CONNECT || !stays_within_base(target) {
+    if request.method() == Method::CONNECT || !stays_within_base(target, upstream) {
         return None;
     }
     upstream.join(target).ok()
 }
 
 /// `..` would lead out of the upstream's base path. Browsers resolve it before they send a request.
-fn stays_within_base(target: &str) -> bool {
+fn stays_within_base(target: &str, upstream: &BaseUrl) -> bool {
     let path = target.split('?').next().unwrap_or_default();
-    let with_dots_decoded = path.to_ascii_lowercase().replace("%2e", ".");
-    let has_parent_segment = with_dots_decoded.split('/').any(|segment| segment == "..");
+    let mut decoded = path.to_ascii_lowercase().replace("%2e", ".");
+    if !upstream.path().is_empty() {
+        // Some servers decode slashes before they resolve a path, and some take a backslash for one.
+        for slash in ["%2f", "%5c", "\\"] {
+            decoded = decoded.replace(slash, "/");
+        }
+    }
+    let has_parent_segment = decoded.split('/').any(|segment| segment == "..");
     path.starts_with('/') && !has_parent_segment
 }
 
@@ -188,4 +194,29 @@ async fn tunnel(client: OnUpgrade, upstream: OnUpgrade) {
     // However the copying ends, both sides are closed.
     let _ =
         tokio::io::copy_bidirectional(&mut TokioIo::new(client), &mut TokioIo::new(upstream)).await;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::stays_within_base;
+
+    #[test]
+    fn no_spelling_of_a_parent_folder_leaves_the_base_path() {
+        let with_base = "http://app/base".parse().unwrap();
+        for target in [
+            "/../x",
+            "/%2E%2e/x",
+            "/..%2Fx",
+            "/a%2f..%2f..",
+            "/..%5cx",
+            "/..\\x",
+        ] {
+            assert!(!stays_within_base(target, &with_base), "{target}");
+        }
+        assert!(stays_within_base("/a%2Fb..c?path=../x", &with_base));
+        assert!(stays_within_base(
+            "/files/..%2Fx",
+            &"http://app".parse().unwrap()
+        ));
+    }
 }

@@ -32,7 +32,7 @@ impl BaseUrl {
 
     /// Finds the base of a model's API. This URL may be that base, a bare origin, or the URL of one of the API's `routes`.
     #[must_use]
-    pub fn of_api(mut self, routes: &[&str]) -> Self {
+    pub fn api_base(mut self, routes: &[&str]) -> Self {
         if let Some(base) = routes
             .iter()
             .find_map(|route| self.path.strip_suffix(route))

@@ -17,7 +17,7 @@ use crate::base_url::BaseUrl;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// How long an idle connection is reused. Node and llama.cpp close one after 5 s, and a request that crosses that close is lost.
-pub const KEEP_IDLE: Duration = Duration::from_secs(4);
+pub const POOL_IDLE_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// The most headers in a request or a response. A chain of proxies, or many cookies, can exceed hyper's default of 100.
 pub(crate) const MAX_HEADERS: usize = 1_000;
@@ -62,7 +62,7 @@ fn build_client<B: Body<Data: Send> + Send>(
     let mut builder = legacy::Client::builder(TokioExecutor::new());
     builder
         .pool_timer(TokioTimer::new())
-        .pool_idle_timeout(KEEP_IDLE)
+        .pool_idle_timeout(POOL_IDLE_TIMEOUT)
         .pool_max_idle_per_host(max_idle_connections)
         .http1_max_headers(MAX_HEADERS)
         .http1_preserve_header_case(true);

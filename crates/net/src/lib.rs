@@ -11,7 +11,7 @@ mod series;
 mod server;
 
 pub use base_url::{BaseUrl, InvalidUrl};
-pub use client::{Client, KEEP_IDLE, client, client_without_pool, tls_config};
+pub use client::{Client, POOL_IDLE_TIMEOUT, client, client_without_pool, tls_config};
 pub use collector::{Collector, Receipt, Rejected, SendError};
 pub use error::causes;
 pub use identity::{random_id, request_ids, unix_ms};

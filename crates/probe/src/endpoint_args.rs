@@ -119,7 +119,7 @@ impl EndpointArgs {
         let channel = name.unwrap_or(url.authority().as_str()).to_owned();
         let named_api = self.named_api(&channel, &url)?;
         let key = self.key(&channel)?;
-        let base = url.of_api(&Api::ALL.map(Api::route));
+        let base = url.api_base(&Api::ALL.map(Api::route));
         let pool = Pool::new(Connector::new(&base)?);
         Ok(Endpoint {
             channel,

@@ -7,7 +7,7 @@
 use std::cell::{Cell, RefCell};
 use std::time::{Duration, Instant};
 
-use firstink_net::KEEP_IDLE;
+use firstink_net::POOL_IDLE_TIMEOUT;
 use futures_util::future::join_all;
 
 use crate::connection::Connection;
@@ -60,7 +60,9 @@ impl Pool {
             } else {
                 Duration::ZERO
             };
-            if idle.since.elapsed() < KEEP_IDLE && idle.connection.is_ready_after(wait).await {
+            if idle.since.elapsed() < POOL_IDLE_TIMEOUT
+                && idle.connection.is_ready_after(wait).await
+            {
                 if needs_check {
                     self.stayed_open.update(|count| count.saturating_add(1));
                 }

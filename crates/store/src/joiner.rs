@@ -8,7 +8,7 @@ use std::hash::Hash;
 use std::sync::LazyLock;
 
 use firstink_analysis::table::{Block, blocks_of};
-use firstink_analysis::{CrowdedKeys, KeyKind, join_apart};
+use firstink_analysis::{CrowdedKeys, KeyKind, join_partial};
 use firstink_core::{Field, Record, Value};
 
 use crate::error::ErrorKind;
@@ -142,7 +142,7 @@ impl<Location: Copy + Ord + Hash> Neighbourhood<Location> {
         // Steps of a turn that have no time count in the order in which they were stored.
         self.records.sort_unstable_by_key(|(location, _)| *location);
         let records = self.records.into_iter().map(|(_, record)| record);
-        let requests = join_apart(records.collect(), &self.crowded);
+        let requests = join_partial(records.collect(), &self.crowded);
         blocks_of(&requests, |record| {
             serial_of(*locations.get(id_of(record))?, record)
         })

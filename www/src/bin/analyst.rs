@@ -85,7 +85,7 @@ fn why_not_replayable(row: &Result<Record, ImportError>) -> Option<String> {
         Ok(_) => Some(NO_RHYTHM.into()),
         // The lab has no column map to advise, and a rhythm is all that it needs of a record.
         Err(error) if error.cause == Cause::NoMeasurement => Some(NO_RHYTHM.into()),
-        Err(error) => Some(error.to_string()),
+        Err(error) => Some(error.message(Interface::Page)),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The dashboard's figures and names as people read them.
 
-use firstink_analysis::{Figures, Metric, Point, fixed};
+use firstink_analysis::{Figures, Metric, VantagePoint, fixed};
 pub use firstink_www::words::{UNKNOWN, duration};
 
 /// What stands for the requests that lack a label.
@@ -166,7 +166,7 @@ pub fn group_name(key: &[Option<String>]) -> String {
         .join(" · ")
 }
 
-pub fn point_name(point: &Point) -> String {
+pub fn point_name(point: &VantagePoint) -> String {
     let vantage = point.vantage.name();
     match &point.hop {
         Some(hop) => format!("{vantage} · {hop}"),

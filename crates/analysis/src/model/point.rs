@@ -73,7 +73,7 @@ impl FromStr for Vantage {
 /// One vantage point. A request passes each at most once.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Point {
+pub struct VantagePoint {
     /// Its kind.
     pub vantage: Vantage,
     /// Which edge, log or service.
@@ -81,7 +81,7 @@ pub struct Point {
     pub hop: Option<String>,
 }
 
-impl Point {
+impl VantagePoint {
     /// The model server.
     pub(crate) const SERVER: Self = Self::new(Vantage::Server, None);
 
@@ -117,7 +117,7 @@ impl Point {
 }
 
 /// Writes the point so that it can follow "measured at".
-impl fmt::Display for Point {
+impl fmt::Display for VantagePoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.vantage, &self.hop) {
             (Vantage::Server, Some(hop)) => f.write_str(hop),
@@ -127,7 +127,7 @@ impl fmt::Display for Point {
     }
 }
 
-/// The record's [`Point`], without a copy of the hop's name.
+/// The record's [`VantagePoint`], without a copy of the hop's name.
 pub(crate) fn vantage_and_hop(record: &Record) -> (Vantage, Option<&str>) {
     (Vantage::of(record), hop_of(record))
 }
@@ -170,7 +170,7 @@ pub(crate) fn is_from_server(record: &Record) -> bool {
 
 /// Whether a record is a log line or a span from a service on the way to the model server. Such a
 /// record is not an answer.
-pub fn is_on_the_way(record: &Record) -> bool {
+pub fn is_intermediary(record: &Record) -> bool {
     Depth::of(record) == Depth::Intermediary
 }
 

@@ -173,7 +173,7 @@ impl Request {
 /// Why an id leads to no single request.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-pub enum NotOne {
+pub enum RequestLookupError {
     /// No record has it.
     #[error("no record has this as its id, request id, response id or trace id")]
     Unknown,
@@ -184,7 +184,7 @@ pub enum NotOne {
 
 /// The request that has `id` as a record's id, or else as a key. Where one request caused several
 /// further in, that one is meant.
-pub fn one_request(mut requests: Vec<Request>, id: &str) -> Result<Request, NotOne> {
+pub fn one_request(mut requests: Vec<Request>, id: &str) -> Result<Request, RequestLookupError> {
     let has = |request: &Request, fields: &[Field]| {
         request
             .records
@@ -201,14 +201,14 @@ pub fn one_request(mut requests: Vec<Request>, id: &str) -> Result<Request, NotO
         .iter()
         .map(|request| Depth::of(&request.records[0]))
         .min()
-        .ok_or(NotOne::Unknown)?;
+        .ok_or(RequestLookupError::Unknown)?;
     requests.retain(|request| Depth::of(&request.records[0]) == outermost);
     if requests.len() > 1 {
         let ids = requests
             .iter()
             .take(MAX_LISTED_IDS)
             .filter_map(|request| request.label(Field::Id));
-        return Err(NotOne::Shared(ids.map(str::to_owned).collect()));
+        return Err(RequestLookupError::Shared(ids.map(str::to_owned).collect()));
     }
     Ok(requests.remove(0))
 }

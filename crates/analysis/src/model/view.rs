@@ -8,7 +8,7 @@ use super::cells::Cells;
 use super::column::{Column, Derived};
 use super::dimension::{cache_state, input_bucket_of};
 use super::ending::Ending;
-use super::point::{Depth, Point, Vantage, first_token_ms, hop_of};
+use super::point::{Depth, Vantage, VantagePoint, first_token_ms, hop_of};
 use super::request::{Request, Turn};
 use super::sampling::sampling_hash;
 use crate::stats::sorting::Sorting;
@@ -103,20 +103,22 @@ impl<'a> View<'a> {
     }
 
     /// The time to first token at each vantage point, if several have seen it. It is `None` for an error.
-    pub(crate) fn layers(self) -> Vec<(Point, Option<f64>)> {
+    pub(crate) fn layers(self) -> Vec<(VantagePoint, Option<f64>)> {
         let mut layers = Vec::new();
         for view in Self::all(self.request) {
             if first_token_ms(view.record()).is_some() {
-                let point = Point::of(view.record());
+                let point = VantagePoint::of(view.record());
                 let ms = view.layer_ms(point.vantage);
                 layers.push((point, ms));
             }
         }
         // A server may give its figure in a header, and have no record.
-        let has_server = layers.iter().any(|(point, _)| *point == Point::SERVER);
+        let has_server = layers
+            .iter()
+            .any(|(point, _)| *point == VantagePoint::SERVER);
         if !has_server && self.request.innermost(Field::ServerFirstTokenMs).is_some() {
             let ms = Self::outermost(self.request).layer_ms(Vantage::Server);
-            layers.push((Point::SERVER, ms));
+            layers.push((VantagePoint::SERVER, ms));
         }
         if layers.len() > 1 { layers } else { Vec::new() }
     }

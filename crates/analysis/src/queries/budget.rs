@@ -13,7 +13,7 @@ use super::scope::Scope;
 use super::summary::{Part, weight_cap};
 use crate::model::error::{InvalidQuery, QueryError};
 use crate::model::metric::Reading;
-use crate::model::point::Point;
+use crate::model::point::VantagePoint;
 use crate::stats::count::Count;
 use crate::stats::sample::Sample;
 use crate::table::source::Table;
@@ -61,7 +61,7 @@ pub struct Checked {
     pub standing: Standing,
     /// Whose records were read.
     #[serde(flatten)]
-    pub point: Option<Point>,
+    pub point: Option<VantagePoint>,
     /// The percentile. `None` if there is no value, or if it falls among the failures.
     pub value: Option<f64>,
     /// Whether `value` is only a lower bound, because too many people gave up.

@@ -11,7 +11,7 @@ use crate::model::column::{Column, Derived};
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::group_key::GroupKey;
-use crate::model::point::{Point, Vantage};
+use crate::model::point::{Vantage, VantagePoint};
 use crate::model::request::Unjoined;
 use crate::stats::sorting::Sorting;
 use crate::table::aggregate::Aggregation;
@@ -30,7 +30,7 @@ const CHAIN_KEY: GroupKey = GroupKey::Label(Column::Derived(Derived::Chain));
 pub struct Joined {
     /// The vantage point.
     #[serde(flatten)]
-    pub point: Point,
+    pub point: VantagePoint,
     /// How many records it has.
     pub records: usize,
     /// How many have found a record from elsewhere.
@@ -41,7 +41,7 @@ pub struct Joined {
 
 /// The counts of one vantage point's rows.
 pub struct PointCounts {
-    pub point: Point,
+    pub point: VantagePoint,
     pub records: usize,
     pub warm_ups: usize,
     joined: usize,
@@ -52,7 +52,7 @@ pub struct PointCounts {
 }
 
 impl PointCounts {
-    fn new(point: Point) -> Self {
+    fn new(point: VantagePoint) -> Self {
         Self {
             point,
             records: 0,
@@ -94,7 +94,7 @@ fn count(
     let mut points = Vec::<PointCounts>::new();
     for (key, rows) in table.aggregate(filters, &[aggregation])?.remove(0).0 {
         let [vantage, hop, warm_up, chain] = std::array::from_fn(|index| key.get(index)?.label());
-        let point = Point {
+        let point = VantagePoint {
             vantage: vantage.and_then(Vantage::named).unwrap_or(Vantage::Browser),
             hop: hop.map(str::to_owned),
         };

@@ -13,7 +13,7 @@ use super::summary::{Part, weight_cap};
 use super::visits::Visits;
 use crate::model::error::{InvalidQuery, QueryError};
 use crate::model::metric::Reading;
-use crate::model::point::Point;
+use crate::model::point::VantagePoint;
 use crate::stats::count::Count;
 use crate::stats::distribution::Distribution;
 use crate::stats::proportion::{Proportion, Z_95};
@@ -43,7 +43,7 @@ pub struct Patience {
     pub metric: String,
     /// Whose records were read.
     #[serde(flatten)]
-    pub point: Point,
+    pub point: VantagePoint,
     /// The requests of which it is known how long somebody waited, unweighted.
     pub n: usize,
     /// Those of them that were given up before the mark.

@@ -7,7 +7,7 @@ use firstink_core::{Field, Record};
 use super::query::Query;
 use crate::model::column::Column;
 use crate::model::error::QueryError;
-use crate::model::point::Point;
+use crate::model::point::VantagePoint;
 use crate::model::time::start_ms;
 use crate::table::source::Table;
 
@@ -47,7 +47,7 @@ impl RecordFilter {
     /// [`Self::since_ms`].
     pub fn passes(&self, record: &Record) -> bool {
         let query = &self.query;
-        let point = Point::of(record);
+        let point = VantagePoint::of(record);
         let id = record.text(Field::Id).unwrap_or_default();
         let is_before = |until_ms| start_ms(record).is_some_and(|ms| ms < until_ms);
         query.until_ms.is_none_or(is_before)

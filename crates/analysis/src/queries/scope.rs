@@ -11,7 +11,7 @@ use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::group_key::{GroupKey, KeyValue};
 use crate::model::metric::{Metric, Origin, Reading};
-use crate::model::point::{Point, Vantage};
+use crate::model::point::{Vantage, VantagePoint};
 use crate::model::sampling::sample_filter;
 use crate::stats::distribution::Precision;
 use crate::stats::sorting::Sorting;
@@ -26,7 +26,7 @@ const WARM_UP: Column = Column::Derived(Derived::WarmUp);
 #[derive(Clone)]
 pub struct Scope<'a> {
     pub table: &'a dyn Table,
-    pub point: Point,
+    pub point: VantagePoint,
     pub metric: Metric,
     /// The filters that pass the rows that count.
     pub filters: Vec<Filter>,

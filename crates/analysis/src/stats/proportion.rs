@@ -9,8 +9,11 @@ pub const Z_95: f64 = 1.959_964;
 /// A share, between the ends of its 95% interval.
 #[derive(Clone, Copy, Debug)]
 pub struct Proportion {
+    /// From 0 to 1.
     pub share: f64,
+    /// The lower end of the interval.
     pub low: f64,
+    /// The upper end of the interval.
     pub high: f64,
 }
 

@@ -80,7 +80,7 @@ impl WeightCap {
 
     /// The weight that a request counts with.
     pub fn limit(self, weight: f64) -> f64 {
-        if self.doubts(weight) {
+        if self.is_capped(weight) {
             self.weight
         } else {
             weight
@@ -88,13 +88,13 @@ impl WeightCap {
     }
 
     /// Whether a weight is not believed.
-    pub fn doubts(self, weight: f64) -> bool {
+    pub fn is_capped(self, weight: f64) -> bool {
         weight_class(weight) > self.class
     }
 
     /// By how much the weights of some requests of one class are scaled.
     pub(crate) fn factor(self, count: Count) -> f64 {
-        if self.doubts(count.least_weight) {
+        if self.is_capped(count.least_weight) {
             self.weight / count.mean_weight()
         } else {
             1.0

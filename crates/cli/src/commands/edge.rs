@@ -86,7 +86,7 @@ pub async fn run(args: Args) -> Result<()> {
         settings.keeps_host = whose == "client";
     }
     if let Some(address) = &args.health_listen {
-        settings.health_listener = Some(server::bind(address).context("--health-listen")?);
+        settings.health_listener = Some(server::bind_for("--health-listen", address)?);
     }
     settings.matches = args.matches;
     settings.timeout = args.timeout;

@@ -1,4 +1,4 @@
-use firstink_analysis::{Point, Segment, Waterfall, fixed};
+use firstink_analysis::{Segment, VantagePoint, Waterfall, fixed};
 
 use crate::document::Document;
 use crate::output::Render;
@@ -31,7 +31,7 @@ impl Render for Waterfall {
         let points: Vec<_> = self
             .records
             .iter()
-            .map(|record| Point::of(record).to_string())
+            .map(|record| VantagePoint::of(record).to_string())
             .collect();
         let largest = self
             .dominant

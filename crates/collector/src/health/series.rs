@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
 use axum::http::StatusCode;
-use firstink_analysis::Point;
+use firstink_analysis::VantagePoint;
 use firstink_core::Record;
 use firstink_net::Series;
 use prometheus::{Gauge, GaugeVec, Histogram, IntCounterVec};
@@ -50,7 +50,7 @@ impl Rejection {
 
 pub struct Health {
     series: Series,
-    sources: Mutex<BTreeSet<Point>>,
+    sources: Mutex<BTreeSet<VantagePoint>>,
     stored: IntCounterVec,
     rejected: IntCounterVec,
     refused: IntCounterVec,
@@ -128,7 +128,7 @@ impl Health {
     pub fn count_stored(&self, records: &[Record]) {
         let mut sources = self.sources.lock().unwrap_or_else(PoisonError::into_inner);
         for record in records {
-            let mut point = Point::of(record);
+            let mut point = VantagePoint::of(record);
             if !sources.contains(&point) && sources.len() < MAX_SOURCES {
                 sources.insert(point.clone());
             }
@@ -172,7 +172,7 @@ impl Health {
 }
 
 /// A source without a hop gets an empty label, which Prometheus treats as no label.
-pub fn source_labels(point: &Point) -> [&str; 2] {
+pub fn source_labels(point: &VantagePoint) -> [&str; 2] {
     [
         point.vantage.name(),
         point.hop.as_deref().unwrap_or_default(),

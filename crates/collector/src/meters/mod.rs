@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 
 use firstink_analysis::table::Column;
 use firstink_analysis::{
-    Cells, Dimension, Point, Request, Slos, Vantage, View, holds_only_spans, is_on_the_way,
-    start_ms,
+    Cells, Dimension, Request, Slos, Vantage, VantagePoint, View, holds_only_spans,
+    is_intermediary, start_ms,
 };
 use firstink_core::{Field, Outcome, Record};
 pub use grafana::grafana_dashboard;
@@ -48,12 +48,12 @@ const TOKENS: [(Field, &str); 3] = [
 /// A vantage point, and a value or none for each label.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Key {
-    pub point: Point,
+    pub point: VantagePoint,
     pub values: Vec<Option<String>>,
 }
 
 impl Key {
-    fn with_one_label(point: &Point, value: Option<&str>) -> Self {
+    fn with_one_label(point: &VantagePoint, value: Option<&str>) -> Self {
         Self {
             point: point.clone(),
             values: vec![value.map(str::to_owned)],
@@ -113,7 +113,7 @@ impl Meters {
         // Prometheus misses the first rise of a counter that it has not seen at zero.
         let mut slo_counts = BTreeMap::new();
         for (surface, slo) in slos {
-            let point = Point::new(slo.vantage.unwrap_or(Vantage::Browser), slo.hop.clone());
+            let point = VantagePoint::new(slo.vantage.unwrap_or(Vantage::Browser), slo.hop.clone());
             if slo.is_metered_at(&point) {
                 slo_counts.insert(
                     Key::with_one_label(&point, Some(surface)),
@@ -143,7 +143,7 @@ impl Meters {
             return;
         }
         self.count_for_slo(&request);
-        if is_on_the_way(view.record()) {
+        if is_intermediary(view.record()) {
             return;
         }
         self.count_prediction(&request);
@@ -158,7 +158,7 @@ impl Meters {
             return;
         };
         let view = View::outermost(request);
-        let point = Point::of(view.record());
+        let point = VantagePoint::of(view.record());
         if !slo.is_metered_at(&point) {
             return;
         }
@@ -174,7 +174,10 @@ impl Meters {
         let Some(ratio) = view.prediction_ratio() else {
             return;
         };
-        let key = Key::with_one_label(&Point::of(view.record()), request.label(Field::Model));
+        let key = Key::with_one_label(
+            &VantagePoint::of(view.record()),
+            request.label(Field::Model),
+        );
         let key = key_or_other(&self.predictions, key, self.max_label_sets);
         let (ratios, weigher) = self
             .predictions
@@ -192,7 +195,7 @@ impl Meters {
             .iter()
             .map(|label| label.of(&view).map(String::from));
         let key = Key {
-            point: Point::of(view.record()),
+            point: VantagePoint::of(view.record()),
             values: values.collect(),
         };
         if self.series.len() >= self.max_label_sets && !self.series.contains_key(&key) {
@@ -243,7 +246,7 @@ fn key_or_other<T>(known: &BTreeMap<Key, T>, key: Key, max_keys: usize) -> Key {
         return key;
     }
     Key {
-        point: Point::new(key.point.vantage, key.point.hop.map(|_| OTHER.into())),
+        point: VantagePoint::new(key.point.vantage, key.point.hop.map(|_| OTHER.into())),
         values: vec![Some(OTHER.into()); key.values.len()],
     }
 }

@@ -72,10 +72,10 @@ impl<T: Clone> Weigher<T> {
                 earlier.counted = believed;
             }
         }
-        self.capped.retain(|it| cap.doubts(it.claimed));
+        self.capped.retain(|it| cap.is_capped(it.claimed));
         let counted = cap.limit(claimed);
         count(item, counted);
-        if cap.doubts(claimed) {
+        if cap.is_capped(claimed) {
             self.capped.push(Capped {
                 item: item.clone(),
                 generation,

@@ -127,6 +127,7 @@ pub async fn people(
     next: Next,
 ) -> Result<Response, ApiError> {
     let mut response = if collector.config.read_tokens.is_empty() {
+        refuse_other_machines(request.headers())?;
         loopback_pages(request, next).await?
     } else {
         let sign_on = collector.config.sign_on.as_ref();
@@ -139,6 +140,25 @@ pub async fn people(
         .headers_mut()
         .insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     Ok(response)
+}
+
+/// Without a token, only this machine may read. A proxy on this machine hides who is asking, and may
+/// replace `Host` with a loopback address too, so its own word on the client is taken.
+fn refuse_other_machines(headers: &HeaderMap) -> Result<(), ApiError> {
+    let lines = ["x-forwarded-for", "x-real-ip"]
+        .into_iter()
+        .flat_map(|name| headers.get_all(name));
+    let mut clients = lines.flat_map(|line| line.to_str().unwrap_or_default().split(','));
+    let is_this_machine = |client: &str| {
+        let address = client.trim().parse::<IpAddr>();
+        address.is_ok_and(|address| address.to_canonical().is_loopback())
+    };
+    if clients.all(is_this_machine) {
+        return Ok(());
+    }
+    Err(forbidden(
+        "a proxy has forwarded this request from another machine; set `read_tokens` to allow that",
+    ))
 }
 
 pub async fn loopback_pages(request: Request, next: Next) -> Result<Response, ApiError> {

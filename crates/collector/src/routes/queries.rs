@@ -9,8 +9,8 @@ use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use firstink_analysis::{
-    self as analysis, Budget, Checked, Estimates, Minimum, NotOne, Patience, Query, QueryError,
-    Request, Row, SloStanding, Slow, Table, Waterfall, one_request,
+    self as analysis, Budget, Checked, Estimates, Minimum, Patience, Query, QueryError, Request,
+    RequestLookupError, Row, SloStanding, Slow, Table, Waterfall, one_request,
 };
 use firstink_store::Store;
 use jiff::Timestamp;
@@ -134,7 +134,7 @@ pub async fn find_request(collector: Arc<Collector>, id: String) -> Result<Reque
     let find = move |store: &Store, _| Ok(one_request(store.requests_around(&id)?, &id));
     match run(collector, find).await? {
         Ok(request) => Ok(request),
-        Err(error @ NotOne::Unknown) => {
+        Err(error @ RequestLookupError::Unknown) => {
             Err(ApiError::new(StatusCode::NOT_FOUND, error.to_string()))
         }
         Err(error) => Err(ApiError::new(StatusCode::CONFLICT, error.to_string())),

@@ -84,7 +84,7 @@ impl ImportError {
             Cause::UnknownFormat => format!(
                 "{cause}. Name the column or key that holds a duration with {map} first_token_ms=COLUMN"
             ),
-            Cause::NoMeasurement => format!("{cause}; --map can name one"),
+            Cause::NoMeasurement => format!("{cause}; {map} can name one"),
             Cause::MappedColumnAbsent(_) | Cause::MappedKeyAbsent(_) => {
                 format!("{cause}, which {map} names")
             }

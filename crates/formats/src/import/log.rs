@@ -45,5 +45,5 @@ impl LogReader {
 
 /// Whether the record is from a server's log, such as a line of nginx's.
 pub(super) fn is_from_server_log(record: &Record) -> bool {
-    firstink_analysis::is_on_the_way(record) && record.get(Field::Time).is_some()
+    firstink_analysis::is_intermediary(record) && record.get(Field::Time).is_some()
 }

@@ -38,7 +38,7 @@ use firstink_analysis::Table;
 use firstink_analysis::table::Limits;
 use firstink_core::{Field, Record};
 use ingest::Ingest;
-use replicas::{Creation, ReplicaSet, Shard};
+use replicas::{ReplicaSet, Shard};
 use shards::Shards;
 use tokio_util::sync::CancellationToken;
 
@@ -54,7 +54,7 @@ const QUERY_TIMEOUT: Duration = Duration::from_secs(600);
 pub struct ClickHouse {
     connection: Connection,
     replica_sets: Vec<ReplicaSet>,
-    creation: Creation,
+    if_missing: IfMissing,
     is_prepared: AtomicBool,
     ingest: Ingest,
     progress: Progress,
@@ -73,10 +73,7 @@ impl ClickHouse {
                 .iter()
                 .map(|it| ReplicaSet::new(it))
                 .collect(),
-            creation: match if_missing {
-                IfMissing::Create => Creation::Allowed,
-                IfMissing::Fail => Creation::Forbidden,
-            },
+            if_missing,
             is_prepared: AtomicBool::new(false),
             ingest: Ingest::default(),
             progress,
@@ -107,7 +104,7 @@ impl ClickHouse {
                 return Ok(shards.with_past_counts(&counts));
             }
         }
-        schema::prepare(&self.choose_replicas()?, self.creation, &self.progress)?;
+        schema::prepare(&self.choose_replicas()?, self.if_missing, &self.progress)?;
         self.is_prepared.store(true, Ordering::Release);
         // The tables may be new, and their replicas are then checked for the first time.
         let shards = self.choose_replicas()?;
@@ -117,7 +114,7 @@ impl ClickHouse {
     }
 
     fn choose_replicas(&self) -> Result<Shards, ErrorKind> {
-        Shards::choose(self.connection.clone(), &self.replica_sets, self.creation)
+        Shards::choose(self.connection.clone(), &self.replica_sets, self.if_missing)
     }
 
     /// Joins every record that anybody has stored so far.

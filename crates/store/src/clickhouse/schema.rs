@@ -2,11 +2,10 @@
 
 use super::connection::Statement;
 use super::create::create_tables;
-use super::replicas::Creation;
 use super::shards::Shards;
 use super::tables::Table;
 use super::upgrade;
-use crate::engine::Progress;
+use crate::engine::{IfMissing, Progress};
 use crate::error::ErrorKind;
 
 /// A new field needs no new version, since [`prepare`] adds its columns.
@@ -36,7 +35,11 @@ impl Marker {
 }
 
 /// Makes a database ready for use, or refuses it and leaves it untouched. Several processes may do this at once.
-pub fn prepare(shards: &Shards, creation: Creation, progress: &Progress) -> Result<(), ErrorKind> {
+pub fn prepare(
+    shards: &Shards,
+    if_missing: IfMissing,
+    progress: &Progress,
+) -> Result<(), ErrorKind> {
     let markers = read_markers(shards)?;
     let stored_count = markers.iter().map(|it| it.shard_count).max().unwrap_or(0);
     check_address(shards, &markers, stored_count)?;
@@ -59,10 +62,10 @@ pub fn prepare(shards: &Shards, creation: Creation, progress: &Progress) -> Resu
             shard + 1
         )));
     }
-    match creation {
-        Creation::Allowed => create(shards),
-        Creation::Forbidden if stored_count == 0 => Err(ErrorKind::NotFound),
-        Creation::Forbidden => Err(wrong_shards(&format!(
+    match if_missing {
+        IfMissing::Create => create(shards),
+        IfMissing::Fail if stored_count == 0 => Err(ErrorKind::NotFound),
+        IfMissing::Fail => Err(wrong_shards(&format!(
             "this store has {stored_count} shards, and only `firstink serve` and `import` add one"
         ))),
     }

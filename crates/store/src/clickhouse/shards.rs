@@ -10,8 +10,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::binary::Reader;
 use super::connection::{Connection, Statement, read_rows};
-use super::replicas::{Creation, ReplicaSet, Shard};
+use super::replicas::{ReplicaSet, Shard};
 use super::tables::Table;
+use crate::engine::IfMissing;
 use crate::error::ErrorKind;
 
 /// The shards during one operation.
@@ -28,12 +29,12 @@ impl Shards {
     pub fn choose(
         connection: Connection,
         replica_sets: &[ReplicaSet],
-        creation: Creation,
+        if_missing: IfMissing,
     ) -> Result<Self, ErrorKind> {
         let shards = scope(|scope| {
             let threads: Vec<_> = replica_sets
                 .iter()
-                .map(|replicas| scope.spawn(|| replicas.choose(&connection, creation)))
+                .map(|replicas| scope.spawn(|| replicas.choose(&connection, if_missing)))
                 .collect();
             threads
                 .into_iter()

@@ -1,7 +1,7 @@
 //! The request that the address names, over whichever page is open.
 
 use firstink_analysis::dashboard::{Operation, RequestDetail};
-use firstink_analysis::{Point, Waterfall};
+use firstink_analysis::{VantagePoint, Waterfall};
 use firstink_core::{Field, Record, Role, Value};
 use firstink_www::controls::CopyButton;
 use firstink_www::http::Failure;
@@ -204,7 +204,7 @@ fn records(all: &[Record]) -> AnyView {
         for field in [Field::Buffered, Field::Outcome] {
             cells.push(Cell::number(record.text(field).unwrap_or(UNKNOWN).into()));
         }
-        table.add("", span("", &point_name(&Point::of(record))), cells);
+        table.add("", span("", &point_name(&VantagePoint::of(record))), cells);
     }
     table.finish()
 }

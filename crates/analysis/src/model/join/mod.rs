@@ -19,12 +19,12 @@ use crate::stats::sorting::Sorting;
 /// Every record ends up in exactly one request, except for those that hold only the spans of a trace.
 pub fn join(records: Vec<Record>) -> Vec<Request> {
     let crowded = CrowdedKeys::among(&records);
-    join_apart(records, &crowded)
+    join_partial(records, &crowded)
 }
 
 /// Like [`join`], for a part of a store's records. `crowded` holds the ids that are crowded in the
 /// whole store.
-pub fn join_apart(records: Vec<Record>, crowded: &CrowdedKeys) -> Vec<Request> {
+pub fn join_partial(records: Vec<Record>, crowded: &CrowdedKeys) -> Vec<Request> {
     let (spans, records): (Vec<_>, Vec<_>) = records.into_iter().partition(holds_only_spans);
     let mut sets = Sets::new(&records);
     let groups = [KeyKind::Request, KeyKind::Response, KeyKind::Trace]

@@ -5,7 +5,7 @@ use firstink_core::{Field, Outcome, Record};
 use super::buffering;
 use super::segments::{Segment, UNEXPLAINED};
 use super::split::Split;
-use crate::model::point::{Depth, Point, Vantage, first_token_ms, is_from_server};
+use crate::model::point::{Depth, Vantage, VantagePoint, first_token_ms, is_from_server};
 use crate::model::request::{Request, Unjoined};
 use crate::model::time::format_duration;
 
@@ -53,7 +53,9 @@ fn links<'a>(request: &'a Request, split: &'a Split) -> Vec<(&'a Record, Option<
 }
 
 fn name(inner: Option<&Record>) -> String {
-    inner.map_or("the server".into(), |record| Point::of(record).to_string())
+    inner.map_or("the server".into(), |record| {
+        VantagePoint::of(record).to_string()
+    })
 }
 
 fn has_unexplained_time(split: &Split) -> bool {
@@ -85,7 +87,7 @@ fn ending(request: &Request, split: &Split) -> Option<String> {
 
 fn buffering(outer: &Record, inner: Option<&Record>, split: &Split) -> Option<String> {
     let inner_ms = inner.map_or(split.server_ms, first_token_ms);
-    let outer_name = Point::of(outer);
+    let outer_name = VantagePoint::of(outer);
     let inner_name = name(inner);
     let Some(first_ms) = first_token_ms(outer) else {
         let held_ms = outer.number(Field::TotalMs)? - inner_ms?;
@@ -133,8 +135,8 @@ fn stripped_reasoning(outer: &Record, inner: &Record) -> Option<String> {
     };
     Some(format!(
         "There were {amount} of reasoning at {}, and none reached {}. The app strips it, so its time lies between the two.",
-        Point::of(inner),
-        Point::of(outer)
+        VantagePoint::of(inner),
+        VantagePoint::of(outer)
     ))
 }
 
@@ -152,7 +154,7 @@ fn log_mark(record: &Record, request: &Request, split: &Split) -> Option<String>
         return None;
     };
     let ms = record.number(mark)?;
-    let point = Point::of(record);
+    let point = VantagePoint::of(record);
     let mut note = format!(
         "{point} had {what} after {}, which is not a first token.",
         format_duration(ms)
@@ -163,7 +165,7 @@ fn log_mark(record: &Record, request: &Request, split: &Split) -> Option<String>
     {
         note += &format!(
             " At {} that took {}, so the difference arose at {point} or further out.",
-            Point::of(outermost),
+            VantagePoint::of(outermost),
             format_duration(outer_ms)
         );
     }
@@ -244,7 +246,7 @@ fn retries(request: &Request) -> Vec<String> {
             if let Some(count) = record.number(field)
                 && count > 0.0
             {
-                let point = Point::of(record);
+                let point = VantagePoint::of(record);
                 notes.push(format!("At {point}, `{}` is {count}.", field.name()));
             }
         }

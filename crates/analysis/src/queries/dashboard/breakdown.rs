@@ -3,7 +3,7 @@
 use crate::model::column::{Column, List};
 use crate::model::error::QueryError;
 use crate::model::filter::Filter;
-use crate::model::point::Point;
+use crate::model::point::VantagePoint;
 use crate::model::waterfall::segments::Segment;
 use crate::queries::scope::Scope;
 use crate::stats::figures::Figures;
@@ -57,7 +57,7 @@ fn mean_segments(scope: &Scope, low: f64, high: f64) -> Result<Vec<Segment>, Que
 }
 
 /// Percentiles of different requests could not be compared, so only the most common set of vantage points counts.
-pub fn layers(scope: &Scope) -> Result<Vec<(Point, Figures)>, QueryError> {
+pub fn layers(scope: &Scope) -> Result<Vec<(VantagePoint, Figures)>, QueryError> {
     let sets = [Column::Names(List::Layers)];
     let sets = scope
         .table
@@ -87,7 +87,7 @@ pub fn layers(scope: &Scope) -> Result<Vec<(Point, Figures)>, QueryError> {
                 errors: all.others.n,
                 ..Figures::of(&all.values)
             };
-            Some((Point::from_label(point)?, figures))
+            Some((VantagePoint::from_label(point)?, figures))
         });
     Ok(layers.collect())
 }

@@ -13,7 +13,7 @@ use crate::model::dimension::Dimension;
 use crate::model::error::QueryError;
 use crate::model::group_key::GroupKey;
 use crate::model::metric::Metric;
-use crate::model::point::Point;
+use crate::model::point::VantagePoint;
 use crate::model::time::Calendar;
 use crate::model::waterfall::segments::Segment;
 use crate::queries::contrast::Contrast;
@@ -37,7 +37,7 @@ const CACHE: Column = Column::Derived(Derived::Cache);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Exploration {
-    pub point: Point,
+    pub point: VantagePoint,
     pub metric: String,
     /// Whether values were rounded. Each figure is then within 1%, and the counts are exact.
     pub approximate: bool,
@@ -57,13 +57,13 @@ pub struct Exploration {
     pub comparison: Comparison,
     pub caches: Comparison,
     /// The time to first token at each vantage point, of the requests that most of them saw.
-    pub layers: Vec<(Point, Figures)>,
+    pub layers: Vec<(VantagePoint, Figures)>,
     /// The mean segments of the middle half of the requests, and of the slowest twentieth.
     pub typical: Vec<Segment>,
     pub slow: Vec<Segment>,
     /// What the menus offer.
     pub labels: Vec<LabelValues>,
-    pub points: Vec<Point>,
+    pub points: Vec<VantagePoint>,
 }
 
 /// `None` if no record matches.

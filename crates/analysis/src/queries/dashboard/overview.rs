@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::timeline::{Steps, first_time, last_time};
 use crate::model::error::QueryError;
-use crate::model::point::Point;
+use crate::model::point::VantagePoint;
 use crate::model::time::Calendar;
 use crate::queries::diagnosis::{self, findings::Diagnosis};
 use crate::queries::query::Query;
@@ -19,7 +19,7 @@ use crate::table::source::Table;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overview {
-    pub point: Point,
+    pub point: VantagePoint,
     pub metric: String,
     pub figures: Figures,
     /// `None` if the period before has no request.

@@ -18,7 +18,7 @@ use super::summary::MetricQuestion;
 use crate::model::dimension::{NaturalSortKey, natural_sort_key};
 use crate::model::error::{InvalidQuery, QueryError};
 use crate::model::metric::Metric;
-use crate::model::point::Point;
+use crate::model::point::VantagePoint;
 use crate::stats::sorting::Sorting;
 use crate::table::source::Table;
 
@@ -30,7 +30,7 @@ pub struct Estimates {
     pub metric: Option<String>,
     /// Whose records were read.
     #[serde(flatten)]
-    pub point: Option<Point>,
+    pub point: Option<VantagePoint>,
     /// Whether values were rounded. Each figure is then within 1%, and the counts are exact.
     pub approximate: bool,
     /// One estimate for each kind of request that was seen, and that matches the request in

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::secondary_stats::SecondaryStats;
-use crate::model::point::Point;
+use crate::model::point::VantagePoint;
 use crate::queries::contrast::Contrast;
 use crate::queries::group::Group;
 use crate::stats::change::Change;
@@ -21,7 +21,7 @@ pub struct Row {
     pub metric: String,
     /// The vantage point whose records were read.
     #[serde(flatten)]
-    pub point: Point,
+    pub point: VantagePoint,
     /// Whether values were rounded before they were counted. Each figure is then within 1%, and the counts are exact.
     pub approximate: bool,
     /// The percentiles and the counts.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::alerts::{self, Alert};
 use crate::model::cells::Cells;
 use crate::model::metric::Metric;
-use crate::model::point::{Point, Vantage};
+use crate::model::point::{Vantage, VantagePoint};
 use crate::model::time::parse_duration;
 use crate::queries::limit::Limit;
 
@@ -125,7 +125,7 @@ impl Slo {
 
     /// Whether records from there are counted as they arrive. Where the metric cannot be had, only
     /// the errors would count.
-    pub fn is_metered_at(&self, point: &Point) -> bool {
+    pub fn is_metered_at(&self, point: &VantagePoint) -> bool {
         match (self.vantage.or(self.only_vantage()), &self.hop) {
             (vantage, Some(_)) => {
                 self.hop == point.hop && vantage.is_none_or(|vantage| vantage == point.vantage)

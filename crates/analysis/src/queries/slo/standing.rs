@@ -6,7 +6,7 @@ use super::alerts::Alert;
 use super::history::History;
 use super::settings::Slo;
 use crate::model::error::QueryError;
-use crate::model::point::Point;
+use crate::model::point::VantagePoint;
 use crate::queries::budget::{Standing, min_requests_for};
 use crate::queries::missing::{MIN_SEEN_SHARE, Missing};
 use crate::queries::query::Query;
@@ -29,7 +29,7 @@ pub struct SloStanding {
     pub window: String,
     /// Whose records were read.
     #[serde(flatten)]
-    pub point: Option<Point>,
+    pub point: Option<VantagePoint>,
     /// The verdict.
     pub standing: Standing,
     /// The requests in the window that could be judged, unweighted.

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use firstink_probe::{Log, Summary};
 
-use crate::terminal::{Format, Shown};
+use crate::output::{Format, Render};
 use crate::text::decode_utf8;
 use crate::{folder, html, input};
 

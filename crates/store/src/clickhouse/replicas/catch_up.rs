@@ -8,7 +8,7 @@ use super::replica::Replica;
 use super::status::{TableStatus, Task};
 use crate::clickhouse::connection::Connection;
 use crate::clickhouse::tables::Table;
-use crate::error::ErrorKind as Problem;
+use crate::error::ErrorKind;
 
 const POLL_EVERY: Duration = Duration::from_millis(10);
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -31,7 +31,7 @@ pub struct CatchUp<'a> {
 
 impl CatchUp<'_> {
     /// `first` is the replica's status at the start. Fails if the replica runs but does not get its parts.
-    pub fn wait(&self, first: &[TableStatus]) -> Result<Outcome, Problem> {
+    pub fn wait(&self, first: &[TableStatus]) -> Result<Outcome, ErrorKind> {
         let deadline = Instant::now() + TIMEOUT;
         let mut latest = first.to_vec();
         // Tasks keep coming, so only those count that are open once the log has been copied.
@@ -77,16 +77,16 @@ impl CatchUp<'_> {
     }
 
     /// There is no point in waiting for a part whose source has just died.
-    fn check_sources_answer(&self) -> Result<(), Problem> {
+    fn check_sources_answer(&self) -> Result<(), ErrorKind> {
         for source in &self.sources {
             self.connection.run(&source.server, "SELECT 1")?;
         }
         Ok(())
     }
 
-    fn timed_out(&self, fetch_error: Option<String>) -> Problem {
+    fn timed_out(&self, fetch_error: Option<String>) -> ErrorKind {
         let detail = fetch_error.unwrap_or_else(|| "see its system.replication_queue".into());
-        Problem::Shards(format!(
+        ErrorKind::Shards(format!(
             "the replica {} has not fetched the latest rows within {} s: {detail}",
             self.replica.name(),
             TIMEOUT.as_secs()

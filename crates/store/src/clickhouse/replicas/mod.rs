@@ -26,17 +26,11 @@ use survey::Survey;
 
 use super::connection::Connection;
 use super::tables::Table;
-use crate::error::ErrorKind as Problem;
+use crate::engine::IfMissing;
+use crate::error::ErrorKind;
 
 /// Where a shard has several replicas, one that takes longer to tell its status counts as down.
 const STATUS_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// Whether a process may create what a store lacks.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Creation {
-    Allowed,
-    Forbidden,
-}
 
 /// The servers that an address names for one shard.
 #[derive(Clone)]
@@ -57,14 +51,18 @@ impl ReplicaSet {
     }
 
     /// Begins an operation on a replica that has every acknowledged write.
-    pub fn choose(&self, connection: &Connection, creation: Creation) -> Result<Shard, Problem> {
+    pub fn choose(
+        &self,
+        connection: &Connection,
+        if_missing: IfMissing,
+    ) -> Result<Shard, ErrorKind> {
         let connection = self.for_status(connection);
         let mut survey = Survey::take(&connection, &self.0);
         let chosen = survey.choose().inspect_err(|_| {
             // The next operation asks all of them again, since there is nothing to lose.
             self.0.iter().for_each(Replica::stop_backing_off);
         })?;
-        if creation == Creation::Allowed {
+        if if_missing == IfMissing::Create {
             survey.fill_empty_replicas(chosen);
         }
         Ok(Shard {
@@ -111,7 +109,7 @@ impl Shard {
     }
 
     /// Waits until each other replica that is running and keeping up has all of a table's rows.
-    pub fn await_copies(&self, connection: &Connection, table: Table) -> Result<(), Problem> {
+    pub fn await_copies(&self, connection: &Connection, table: Table) -> Result<(), ErrorKind> {
         let connection = &self.replicas.for_status(connection);
         let source = &self.replicas.0[self.chosen];
         for (index, replica) in self.replicas.0.iter().enumerate() {

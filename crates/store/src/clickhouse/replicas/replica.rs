@@ -9,7 +9,7 @@ use super::status::TableStatus;
 use super::system_tables::read_status;
 use crate::clickhouse::connection::Connection;
 use crate::clickhouse::tables::Table;
-use crate::error::ErrorKind as Problem;
+use crate::error::ErrorKind;
 
 /// A server that hangs, or that refuses its tables, is left alone for this long.
 const RETRY_AFTER: Duration = Duration::from_secs(15);
@@ -42,7 +42,7 @@ impl Replica {
         &self,
         connection: &Connection,
         tables: &[Table],
-    ) -> Result<Vec<TableStatus>, Problem> {
+    ) -> Result<Vec<TableStatus>, ErrorKind> {
         let started = Instant::now();
         let status = read_status(connection, &self.server, tables);
         if status.is_err() && started.elapsed() >= connection.timeout {
@@ -52,7 +52,7 @@ impl Replica {
     }
 
     /// Gives an empty server the tables of `model`. ClickHouse then copies their rows.
-    pub fn copy_tables(&self, connection: &Connection, model: &Self) -> Result<(), Problem> {
+    pub fn copy_tables(&self, connection: &Connection, model: &Self) -> Result<(), ErrorKind> {
         let result = self.try_copy_tables(connection, model);
         if result.is_err() {
             self.back_off();
@@ -60,7 +60,7 @@ impl Replica {
         result
     }
 
-    fn try_copy_tables(&self, connection: &Connection, model: &Self) -> Result<(), Problem> {
+    fn try_copy_tables(&self, connection: &Connection, model: &Self) -> Result<(), ErrorKind> {
         let query = format!(
             "SELECT create_table_query FROM system.tables WHERE database = '{}' AND name IN ({})",
             connection.database(),

@@ -8,7 +8,7 @@ use super::status::TableStatus;
 use super::system_tables::has_plain_tables;
 use crate::clickhouse::connection::Connection;
 use crate::clickhouse::tables::Table;
-use crate::error::ErrorKind as Problem;
+use crate::error::ErrorKind;
 
 pub struct Survey<'a> {
     connection: &'a Connection,
@@ -16,7 +16,7 @@ pub struct Survey<'a> {
     /// In the order of the address.
     answers: Vec<Answer>,
     /// Why the other replicas have not answered.
-    failures: Vec<Problem>,
+    failures: Vec<ErrorKind>,
     /// The tables of all answers.
     pub peers: Vec<TableStatus>,
 }
@@ -68,7 +68,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The index of a replica that has every acknowledged write.
-    pub fn choose(&mut self) -> Result<usize, Problem> {
+    pub fn choose(&mut self) -> Result<usize, ErrorKind> {
         if !self.answers.iter().any(Answer::has_all_tables) {
             return self.choose_without_replicated_tables();
         }
@@ -110,7 +110,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The shard is a single plain server, or its tables have yet to be created.
-    fn choose_without_replicated_tables(&mut self) -> Result<usize, Problem> {
+    fn choose_without_replicated_tables(&mut self) -> Result<usize, ErrorKind> {
         // A replica that does not answer may be the one that has the store.
         if self.answers.len() < self.replicas.len() {
             return Err(self.failures.pop().unwrap_or_else(|| self.none_is_fit()));
@@ -120,7 +120,7 @@ impl<'a> Survey<'a> {
         }
         for replica in self.replicas {
             if has_plain_tables(self.connection, &replica.server)? {
-                return Err(Problem::Shards(format!(
+                return Err(ErrorKind::Shards(format!(
                     "{} has this database without replication; name that server alone, or move \
                      the records to a new database with `firstink export` and `firstink import`",
                     replica.name()
@@ -130,10 +130,10 @@ impl<'a> Survey<'a> {
         Ok(0)
     }
 
-    fn check_address(&self) -> Result<(), Problem> {
+    fn check_address(&self) -> Result<(), ErrorKind> {
         let is_alone = self.replicas.len() == 1;
         if is_alone && self.peers.iter().any(|it| it.active_replicas > 1) {
-            return Err(Problem::Shards(format!(
+            return Err(ErrorKind::Shards(format!(
                 "{} is one of several replicas; name each of them, as in clickhouse://a|b/DATABASE",
                 self.replicas[0].name()
             )));
@@ -144,7 +144,7 @@ impl<'a> Survey<'a> {
                 if one.zookeeper_path != other.zookeeper_path
                     || one.replica_name == other.replica_name
                 {
-                    return Err(Problem::Shards(format!(
+                    return Err(ErrorKind::Shards(format!(
                         "{} are not replicas of each other; the servers of a shard need the same \
                          macro {{shard}}, and each its own {{replica}}",
                         self.names().join(" and ")
@@ -173,12 +173,12 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn none_is_fit(&self) -> Problem {
+    fn none_is_fit(&self) -> ErrorKind {
         let faults = self.replicas.iter().filter_map(|replica| {
             let fault = replica.fault()?;
             Some(format!("{}: {fault}", replica.name()))
         });
-        Problem::NoReplica(faults.collect::<Vec<_>>().join("; "))
+        ErrorKind::NoReplica(faults.collect::<Vec<_>>().join("; "))
     }
 
     fn names(&self) -> Vec<String> {

@@ -8,7 +8,7 @@ use super::status::{TableStatus, Task, TaskKind};
 use crate::clickhouse::connection::{Connection, short_cause};
 use crate::clickhouse::sql;
 use crate::clickhouse::tables::Table;
-use crate::error::ErrorKind as Problem;
+use crate::error::ErrorKind;
 
 /// A row of `system.zookeeper`.
 struct Node {
@@ -27,7 +27,7 @@ pub fn read_status(
     connection: &Connection,
     server: &BaseUrl,
     tables: &[Table],
-) -> Result<Vec<TableStatus>, Problem> {
+) -> Result<Vec<TableStatus>, ErrorKind> {
     let mut statuses = read_replicas(connection, server, tables)?;
     if statuses.is_empty() {
         return Ok(statuses);
@@ -43,7 +43,7 @@ pub fn read_status(
 }
 
 /// True if the server has one of the store's tables without replication.
-pub fn has_plain_tables(connection: &Connection, server: &BaseUrl) -> Result<bool, Problem> {
+pub fn has_plain_tables(connection: &Connection, server: &BaseUrl) -> Result<bool, ErrorKind> {
     let query = format!(
         "SELECT name FROM system.tables WHERE database = '{}' AND name IN ({}) AND engine NOT LIKE 'Replicated%'",
         connection.database(),
@@ -59,7 +59,7 @@ fn read_replicas(
     connection: &Connection,
     server: &BaseUrl,
     tables: &[Table],
-) -> Result<Vec<TableStatus>, Problem> {
+) -> Result<Vec<TableStatus>, ErrorKind> {
     let query = format!(
         "SELECT `table`, replica_name, zookeeper_path, toUInt64(active_replicas), log_max_index, log_pointer \
          FROM system.replicas WHERE database = '{}' AND `table` IN ({}) AND engine LIKE 'Replicated%'",
@@ -84,7 +84,7 @@ fn read_nodes(
     connection: &Connection,
     server: &BaseUrl,
     statuses: &[TableStatus],
-) -> Result<Vec<Node>, Problem> {
+) -> Result<Vec<Node>, ErrorKind> {
     let mut queries = Vec::new();
     for status in statuses {
         let parents = [
@@ -141,7 +141,7 @@ fn describe_tasks(
     connection: &Connection,
     server: &BaseUrl,
     statuses: &mut [TableStatus],
-) -> Result<(), Problem> {
+) -> Result<(), ErrorKind> {
     let query = format!(
         "SELECT `table`, node_name, type, toUInt32(create_time), source_replica, last_exception \
          FROM system.replication_queue WHERE database = '{}'",

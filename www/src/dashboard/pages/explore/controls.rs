@@ -1,6 +1,6 @@
 //! The menus of Explore. They stay while the figures change, and while there are none.
 
-use firstink_analysis::Point;
+use firstink_analysis::VantagePoint;
 use firstink_analysis::dashboard::Exploration;
 use firstink_www::controls::Binding;
 use leptos::prelude::*;
@@ -80,7 +80,7 @@ fn metric_binding(session: Session, name: &'static str) -> Binding<String> {
 
 fn point_menu(session: Session, figures: ExplorationMemo) -> AnyView {
     let all = Memo::new(move |_| {
-        let option = |point: &Point| {
+        let option = |point: &VantagePoint| {
             let hop = point.hop.as_deref().unwrap_or_default();
             (format!("{}:{hop}", point.vantage.name()), point_name(point))
         };
