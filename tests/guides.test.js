@@ -107,7 +107,11 @@ test("an SRE's unit, TLS, alerts, dashboard, remote commands, backup and move to
 });
 
 test("every link in the docs leads to a file and a heading, and the reference has every command and flag", () => {
-  const pages = ["README.md", "CONTRIBUTING.md", ...fs.readdirSync(`${ROOT}/docs`, { recursive: true }).map((name) => `docs/${name}`)];
+  const pages = [
+    "README.md",
+    "CONTRIBUTING.md",
+    ...fs.readdirSync(`${ROOT}/docs`, { recursive: true }).map((name) => `docs/${name}`),
+  ];
   const read = (url) => fs.readFileSync(url, "utf8");
   const anchor = (title) =>
     title

@@ -117,7 +117,7 @@ test("a part that dies with its replica holds up only deletions, and only until 
   const sending = send("second");
   await until("the part", async () => (await idsOn(a)).includes("second"));
   await a.kill();
-  a.wipe();
+  await a.wipe();
   await b.sql("SYSTEM START FETCHES firstink.records");
   assert.equal(await sending, false);
   await until("the retry", () => send("second"), 60_000);

@@ -30,7 +30,7 @@ export async function startShard({ password = "", tls, settings = "" } = {}) {
       await until("ClickHouse", isUp, 60_000);
     },
     kill: () => (child.kill("SIGKILL"), once(child, "exit")),
-    wipe: () => fs.rmSync(`${cwd}/data`, { recursive: true }),
+    wipe: () => fs.promises.rm(`${cwd}/data`, { recursive: true }),
     stop: () => stop(child),
     sql: async (body) => (await (await fetch(`http://${shard.host}`, { method: "POST", body })).text()).trim(),
   };

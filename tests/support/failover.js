@@ -43,11 +43,12 @@ export async function loseReplicaUnderLoad(context, size) {
 export async function loseDisk(context, replica, load) {
   await replica.kill();
   const killedAt = performance.now();
-  replica.wipe();
+  const wiping = replica.wipe();
   // Each sender may have had one batch stored whose reply was still on its way.
   await load.phase(SENDERS + 1);
   const pause = Math.round(performance.now() - killedAt);
   context.diagnostic(
     `${SENDERS + 1} more batches were acknowledged within ${pause} ms after ${replica.name} was killed`,
   );
+  await wiping;
 }

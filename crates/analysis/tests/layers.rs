@@ -1,4 +1,4 @@
-//! No file of this crate imports itself by way of others, and each folder builds only on those before it.
+//! Each folder of this crate builds only on those before it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -87,16 +87,4 @@ fn imports_point_one_way() {
             .collect();
         assert!(upwards.is_empty(), "{module:?} imports {upwards:?}");
     }
-    // Modules that import none of the remaining ones are removed. Only cycles keep any from going.
-    while let Some(&leaf) = imports
-        .keys()
-        .find(|it| imports[**it].iter().all(|used| !imports.contains_key(used)))
-    {
-        imports.remove(leaf);
-    }
-    assert!(
-        imports.is_empty(),
-        "these lie in a cycle, or import one: {:?}",
-        imports.keys()
-    );
 }

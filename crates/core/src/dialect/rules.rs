@@ -30,7 +30,9 @@
 //! const RULES: &[Rule] = &[
 //!     Rule(Id, "id", "kind=acme.start"),
 //!     Rule(Content, "data.text", "kind=acme.token"),
+//!     Rule(Reasoning, "data.text", "kind=acme.thought"),
 //!     Rule(End, "", "kind=acme.done"),
+//!     Rule(Error, "code", "kind=acme.failed"),
 //! ];
 //!
 //! const USAGE: &str = usage_paths! {
@@ -51,7 +53,7 @@
 //!
 //! `signatures` holds conditions that are separated by spaces. The first event that meets one of
 //! them decides the dialect, and `read` gets the events from that one on. So a signature should fit
-//! the stream's first event, and must fit no event of any other format.
+//! the stream's first event, even if that is a failure, and must fit no event of any other format.
 //!
 //! # Paths
 //!

@@ -22,7 +22,7 @@ use crate::connection::Connection;
 use crate::deliver::{Outbox, create_outbox};
 use crate::screen::Question;
 use crate::settings::Settings;
-use crate::turn::Turns;
+use crate::turn::turns::Turns;
 use crate::turn_search::TurnSearch;
 
 thread_local! {

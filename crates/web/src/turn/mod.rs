@@ -5,11 +5,10 @@ mod attempt;
 mod roles;
 #[cfg(test)]
 mod tests;
-mod turns;
+pub mod turns;
 
 pub use attempt::{Attempt, Progress, TextVisibility};
 pub use roles::Role;
-pub use turns::Turns;
 
 /// Enter, a submit or a click on a control can cause a request for this long. The window opens again
 /// when a request that the gesture caused ends.

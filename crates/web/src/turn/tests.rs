@@ -1,3 +1,4 @@
+use super::turns::Turns;
 use super::*;
 
 const CHAT: &str = "POST /chat";

@@ -13,7 +13,8 @@ use crate::leaving;
 use crate::screen::{Follower, Question, Screen, View};
 use crate::search::{EndSignals, Evidence, Finding, Part, Trigger, find, frames_of};
 use crate::settings::Settings;
-use crate::turn::{MAX_TURN_MS, TurnState, Turns};
+use crate::turn::turns::Turns;
+use crate::turn::{MAX_TURN_MS, TurnState};
 
 /// How long the search waits for a first text on a page that has not acted as a chat does, and on one
 /// that has. On a known channel it waits for as long as a turn may last.
