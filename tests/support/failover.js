@@ -40,7 +40,11 @@ export async function loseReplicaUnderLoad(context, size) {
   return { ...cluster, load, collector: collectors[0] };
 }
 
+/** The kill comes just after an insert's keys have reached the replica, so mostly in the middle of that insert. */
 export async function loseDisk(context, replica, load) {
+  const lastKeys = () => replica.sql("SELECT max(max_block_number) FROM system.parts WHERE table = 'keys'");
+  const before = await lastKeys();
+  await until("an insert", async () => (await lastKeys()) !== before, 60_000);
   await replica.kill();
   const killedAt = performance.now();
   const wiping = replica.wipe();

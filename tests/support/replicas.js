@@ -33,12 +33,16 @@ async function startZooKeeper() {
   return zooKeeper;
 }
 
+/** While it starts, ZooKeeper can take a connection and then never answer on it. */
 async function isServing(port) {
   const socket = net.connect(port, "127.0.0.1");
   socket.write("srvr");
-  const [reply] = await Promise.race([once(socket, "data"), once(socket, "close")]).catch(() => []);
-  socket.destroy();
-  return `${reply}`.includes("Mode:");
+  try {
+    const [reply] = await once(socket, "data", { signal: AbortSignal.timeout(1000) });
+    return `${reply}`.includes("Mode:");
+  } finally {
+    socket.destroy();
+  }
 }
 
 async function startReplica(zooKeeper, { shard, name }) {

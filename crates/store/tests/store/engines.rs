@@ -43,12 +43,10 @@ impl Db {
     pub fn two_replicas() -> Self {
         let dir = TempDir::new().unwrap();
         let zookeeper = Server::start(&dir.path().join("zookeeper"), zookeeper_server);
-        // It listens before it serves.
-        let is_serving = |_| {
-            sleep(Duration::from_millis(20));
-            zookeeper.exchange(b"srvr").contains("Mode:")
-        };
-        assert!((0..3_000).any(is_serving), "ZooKeeper does not start");
+        assert!(
+            (0..600).any(|_| is_zookeeper_serving(zookeeper.port)),
+            "ZooKeeper does not start"
+        );
         let [a, b] = ["a", "b"].map(|name| {
             Server::start(&dir.path().join(name), |dir, port| {
                 let settings = fs::read_to_string(root().join("tests/support/replica.xml"))
@@ -181,6 +179,18 @@ fn zookeeper_server(dir: &Path, port: u16) -> Command {
     command.args(["-cp", "/usr/share/java/zookeeper.jar"]);
     command.args(["org.apache.zookeeper.server.ZooKeeperServerMain", "zoo.cfg"]);
     command
+}
+
+/// While it starts, ZooKeeper can take a connection and then never answer on it.
+fn is_zookeeper_serving(port: u16) -> bool {
+    sleep(Duration::from_millis(100));
+    let mut stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
+    stream
+        .set_read_timeout(Some(Duration::from_secs(1)))
+        .unwrap();
+    stream.write_all(b"srvr").unwrap();
+    let mut reply = String::new();
+    stream.read_to_string(&mut reply).is_ok() && reply.contains("Mode:")
 }
 
 pub struct Server {
