@@ -157,7 +157,7 @@ inBrowsers("a traced back end", (rig) => {
     const rotel = await startRotel(context, "traces");
     const collector = await startFirstink(
       "serve",
-      settings(blockWith("[traces]").replace("http://127.0.0.1:4318", rotel.url)),
+      settings(blockWith("[traces]\notlp").replace("http://127.0.0.1:4318", rotel.url)),
     );
     context.after(collector.stop);
     await open(await startAiSdk(context, rotel, await startModel(context)), collector);
