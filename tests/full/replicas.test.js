@@ -110,6 +110,33 @@ test("a replica that has missed records is never read, even if it is the only on
   assert.deepEqual(await storedIds(db), ["on b", "on both"]);
 });
 
+for (const [name, stopped] of [
+  ["without having heard that it was left out", ""],
+  ["after it has heard that it was left out", "firstink.records"],
+]) {
+  test(`a replica that was left out for seconds is not read when the other dies, ${name}`, async (context) => {
+    const { a, b, db, collector, send } = await startWithCollector(context);
+    assert.ok(await send("on both"));
+    await b.sql(`SYSTEM STOP FETCHES ${stopped}`);
+    process.kill(b.pid(), "SIGSTOP");
+    const sending = send("on a");
+    await until("b to be left out", () => collector.output().includes("going on without"), 30_000);
+    process.kill(b.pid(), "SIGCONT");
+    assert.ok(await sending);
+    if (stopped) {
+      await until("the note", async () => (await b.sql("SELECT count() FROM firstink.degraded_writes")) !== "0");
+    }
+    await collector.stop();
+    await a.kill();
+    await b.sql("SYSTEM START FETCHES");
+    await assert.rejects(storedIds(db), /only a missing replica has/);
+
+    await a.revive();
+    await until("the store", () => succeeds(storedIds(db)), 90_000);
+    assert.deepEqual(await storedIds(db), ["on a", "on both"]);
+  });
+}
+
 test("a part that dies with its replica holds up only deletions, and only until that is dropped", async (context) => {
   const { a, b, db, send, dropFromZooKeeper } = await startWithCollector(context);
   assert.ok(await send("first"));

@@ -76,7 +76,7 @@ export async function startReplicas(context) {
 
     /** The step that docs/clickhouse.md gives for a lost disk. */
     async dropFromZooKeeper({ shard, name }) {
-      for (const table of ["firstink", "records", "joined", "keys", "batches", "votes"]) {
+      for (const table of ["firstink", "records", "joined", "keys", "batches", "votes", "degraded_writes"]) {
         await zooKeeper.command("deleteall", `/clickhouse/tables/${shard}/firstink/${table}/replicas/${name}`);
       }
     },

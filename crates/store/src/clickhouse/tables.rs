@@ -29,6 +29,8 @@ pub enum Table {
     Batches,
     /// The lab's votes.
     Votes,
+    /// When each replica last acknowledged a write that another replica lacked.
+    DegradedWrites,
 }
 
 /// What a table's definition depends on, apart from the table.
@@ -41,13 +43,14 @@ pub struct TableContext<'a> {
 
 impl Table {
     /// All tables, in the order of their creation. A database that has any other without the marker is not ours.
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Marker,
         Self::Records,
         Self::Joined,
         Self::Keys,
         Self::Batches,
         Self::Votes,
+        Self::DegradedWrites,
     ];
 
     /// Lists the tables' names for `IN`.
@@ -63,6 +66,7 @@ impl Table {
             Self::Keys => "keys",
             Self::Batches => "batches",
             Self::Votes => "votes",
+            Self::DegradedWrites => "degraded_writes",
         }
     }
 
@@ -99,6 +103,7 @@ impl Table {
                 ("shards", "UInt32"),
             ]),
             Self::Votes => named(&[("id", "String"), ("vote", "String")]),
+            Self::DegradedWrites => named(&[("replica", "String"), ("time_s", "UInt32")]),
             Self::Batches => named(&[
                 ("batch", "UInt64"),
                 ("sign", "Int8"),
@@ -155,6 +160,7 @@ impl Table {
         let (family, column) = match self {
             Self::Marker | Self::Votes => ("MergeTree", None),
             Self::Records | Self::Joined => ("ReplacingMergeTree", Some("version")),
+            Self::DegradedWrites => ("ReplacingMergeTree", Some("time_s")),
             Self::Keys => ("ReplacingMergeTree", None),
             Self::Batches => ("CollapsingMergeTree", Some("sign")),
         };
@@ -178,6 +184,7 @@ impl Table {
             Self::Keys => format!("{by_time} ORDER BY (key_hash, start_s, id_hash, shard)"),
             Self::Batches => "ORDER BY batch".into(),
             Self::Votes => "ORDER BY id".into(),
+            Self::DegradedWrites => "ORDER BY replica".into(),
         }
     }
 
@@ -187,7 +194,7 @@ impl Table {
             Self::Batches => 16,
             Self::Keys => 256,
             Self::Records => 1024,
-            Self::Marker | Self::Joined | Self::Votes => 8192,
+            Self::Marker | Self::Joined | Self::Votes | Self::DegradedWrites => 8192,
         };
         let granularity = format!("index_granularity = {granule}");
         let mut settings = vec![granularity.as_str(), NO_DEDUPLICATION];

@@ -4,12 +4,14 @@
 //! Two rules keep every acknowledged record visible:
 //!
 //! - A write is finished only when each replica that is running and keeping up has fetched it.
+//!   If a replica was left out, [`degraded_writes`] says so.
 //! - A replica is used only after it has fetched whatever was written before.
 //!
 //! ClickHouse's `insert_quorum` cannot take the place of the first rule. With two replicas, a quorum
 //! of two stops all inserts when one dies, and a quorum of one loses records when it does.
 
 mod catch_up;
+mod degraded_writes;
 mod replica;
 mod status;
 mod survey;
@@ -56,6 +58,13 @@ impl ReplicaSet {
         connection: &Connection,
         if_missing: IfMissing,
     ) -> Result<Shard, ErrorKind> {
+        if self.0[0].is_plain() {
+            return Ok(Shard {
+                replicas: self.clone(),
+                chosen: 0,
+                peers: [].into(),
+            });
+        }
         let connection = self.for_status(connection);
         let mut survey = Survey::take(&connection, &self.0);
         let chosen = survey.choose().inspect_err(|_| {
@@ -110,32 +119,49 @@ impl Shard {
 
     /// Waits until each other replica that is running and keeping up has all of a table's rows.
     pub fn await_copies(&self, connection: &Connection, table: Table) -> Result<(), ErrorKind> {
-        let connection = &self.replicas.for_status(connection);
-        let source = &self.replicas.0[self.chosen];
+        let for_status = self.replicas.for_status(connection);
+        let mut is_degraded = false;
         for (index, replica) in self.replicas.0.iter().enumerate() {
-            if index == self.chosen || replica.is_backing_off() {
-                continue;
-            }
-            // A replica that has been left out must keep up with every table to be waited for again.
-            let was_fit = replica.fault().is_none();
-            let tables = if was_fit { &[table][..] } else { &Table::ALL };
-            let catch_up = CatchUp {
-                connection,
-                replica,
-                tables,
-                peers: &self.peers,
-                sources: vec![source],
-            };
-            let outcome = match replica.status(connection, tables) {
-                Ok(status) => catch_up.wait(&status)?,
-                Err(problem) => Outcome::Unfit(problem.to_string()),
-            };
-            if let Outcome::Unfit(fault) = outcome
-                && was_fit
-            {
-                replica.set_fault(Some(fault));
+            if index != self.chosen && !self.await_copy(&for_status, replica, table)? {
+                is_degraded = true;
             }
         }
+        if is_degraded {
+            degraded_writes::note(connection, self.server())?;
+        }
         Ok(())
+    }
+
+    /// Returns false if the replica is left out.
+    fn await_copy(
+        &self,
+        connection: &Connection,
+        replica: &Replica,
+        table: Table,
+    ) -> Result<bool, ErrorKind> {
+        if replica.is_backing_off() {
+            return Ok(false);
+        }
+        // A replica that has been left out must keep up with every table to be waited for again.
+        let was_fit = replica.fault().is_none();
+        let tables = if was_fit { &[table][..] } else { &Table::ALL };
+        let catch_up = CatchUp {
+            connection,
+            replica,
+            tables,
+            peers: &self.peers,
+            sources: vec![&self.replicas.0[self.chosen]],
+        };
+        let outcome = match replica.status(connection, tables) {
+            Ok(status) => catch_up.wait(&status)?,
+            Err(problem) => Outcome::Unfit(problem.to_string()),
+        };
+        let Outcome::Unfit(fault) = outcome else {
+            return Ok(true);
+        };
+        if was_fit {
+            replica.set_fault(Some(fault));
+        }
+        Ok(false)
     }
 }

@@ -24,6 +24,7 @@ struct Memory {
     /// Why the replica was last found unfit.
     fault: Option<String>,
     retry_at: Option<Instant>,
+    is_plain: bool,
 }
 
 impl Replica {
@@ -74,6 +75,16 @@ impl Replica {
             connection.run(&self.server, &create)?;
         }
         Ok(())
+    }
+
+    /// True if this is its shard's only server, and is known to have tables without replication.
+    /// Such a server need not be asked for its status again.
+    pub fn is_plain(&self) -> bool {
+        self.memory().is_plain
+    }
+
+    pub fn set_plain(&self) {
+        self.memory().is_plain = true;
     }
 
     pub fn is_backing_off(&self) -> bool {

@@ -29,6 +29,8 @@ pub struct Task {
     pub source: String,
     /// Why the last attempt failed, if it did.
     pub error: Option<String>,
+    /// True if its source has since acknowledged a write without waiting for every replica.
+    pub is_degraded_write: bool,
 }
 
 #[derive(Clone, Default)]
@@ -64,7 +66,7 @@ impl TableStatus {
                 |task: &&Task| task.source.is_empty() || task.created_s < active_since_s;
             tasks.iter().any(was_missed) || span_s(tasks) >= MAX_LAG_S
         };
-        if may_be_acknowledged(&stranded) {
+        if may_be_acknowledged(&stranded) || stranded.iter().any(|task| task.is_degraded_write) {
             return Some(format!(
                 "it lacks parts of {table} that only a missing replica has; start that replica, \
                  or drop it from ZooKeeper if its disk is lost"
@@ -143,6 +145,7 @@ mod tests {
             created_s,
             source: "a".into(),
             error: None,
+            is_degraded_write: false,
         }
     }
 
@@ -171,6 +174,17 @@ mod tests {
             assert_eq!(b.awaited_tasks(peers).count(), 0);
             assert!(b.has_stranded_parts(peers));
         }
+    }
+
+    #[test]
+    fn a_degraded_write_makes_a_replica_unfit_only_once_its_source_is_gone() {
+        let degraded = Task {
+            is_degraded_write: true,
+            ..failed_fetch_from_a(200)
+        };
+        let b = replica("b", 100, vec![degraded]);
+        assert_eq!(b.why_behind(&[replica("a", 100, vec![])]), None);
+        assert!(b.why_behind(&[]).unwrap().contains("missing replica"));
     }
 
     #[test]

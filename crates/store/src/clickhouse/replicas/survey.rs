@@ -115,7 +115,10 @@ impl<'a> Survey<'a> {
         if self.answers.len() < self.replicas.len() {
             return Err(self.failures.pop().unwrap_or_else(|| self.none_is_fit()));
         }
-        if self.replicas.len() == 1 {
+        if let [only] = self.replicas {
+            if has_plain_tables(self.connection, &only.server)? {
+                only.set_plain();
+            }
             return Ok(0);
         }
         for replica in self.replicas {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use firstink_net::BaseUrl;
 
+use super::degraded_writes;
 use super::status::{TableStatus, Task, TaskKind};
 use crate::clickhouse::connection::{Connection, short_cause};
 use crate::clickhouse::sql;
@@ -38,6 +39,11 @@ pub fn read_status(
     }
     if statuses.iter().any(|status| !status.queue.is_empty()) {
         describe_tasks(connection, server, &mut statuses)?;
+    }
+    // Only a task that has failed can be stranded, so the usual case needs no further query.
+    let mut tasks = statuses.iter().flat_map(|status| &status.queue);
+    if tasks.any(|task| task.error.is_some()) {
+        degraded_writes::mark_tasks(connection, server, &mut statuses)?;
     }
     Ok(statuses)
 }
@@ -132,6 +138,7 @@ fn add_nodes(status: &mut TableStatus, nodes: &[Node]) {
         created_s: node.created_s,
         source: String::new(),
         error: None,
+        is_degraded_write: false,
     }));
 }
 
@@ -155,6 +162,7 @@ fn describe_tasks(
             created_s: row.u32()?,
             source: row.text()?,
             error: Some(short_cause(&row.text()?)).filter(|error| !error.is_empty()),
+            is_degraded_write: false,
         };
         Ok(((table, task.node.clone()), task))
     })?;
