@@ -2,6 +2,7 @@
 
 use firstink_net::BaseUrl;
 use http::header::{self, HeaderMap, HeaderValue};
+use http::uri::Authority;
 
 use crate::headers::{FORWARDED_HOST, FORWARDED_PROTO, set, text};
 
@@ -39,7 +40,8 @@ pub fn keep_redirect_here(headers: &mut HeaderMap, upstream: &BaseUrl) {
 /// A browser drops a cookie for the upstream's domain, unless the edge is in that domain too. This removes
 /// `Domain` from such a cookie, which then belongs to the edge's host.
 pub fn keep_cookies_here(headers: &mut HeaderMap, upstream: &BaseUrl, public_host: &str) {
-    let public_name = public_host.split(':').next().unwrap_or_default();
+    let public = public_host.parse::<Authority>().ok();
+    let public_name = public.as_ref().map_or("", Authority::host);
     let is_upstream_only_domain = |attribute: &str| {
         let attribute = attribute.trim().to_ascii_lowercase();
         let Some(domain) = attribute.strip_prefix("domain=") else {

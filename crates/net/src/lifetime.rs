@@ -17,6 +17,8 @@ pub struct Lifetime {
 impl Lifetime {
     /// Runs work that [`Self::drain`] waits for.
     pub fn spawn(&self, work: impl Future<Output: Send> + Send + 'static) {
+        // Each async wrapper keeps room for a copy of its future, so without the box a task is three times as large.
+        let work = Box::pin(work);
         self.tasks
             .spawn(self.cut_off.clone().run_until_cancelled_owned(work));
     }

@@ -88,7 +88,8 @@ where
             request
                 .extensions_mut()
                 .insert(Peer(address.ip().to_canonical()));
-            let response = handle(request);
+            // hyper keeps room for this future as long as the connection is open. A box is freed before the body streams.
+            let response = Box::pin(handle(request));
             async { Ok::<_, Infallible>(response.await) }
         });
         let http1 = http.clone();
