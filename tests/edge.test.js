@@ -127,6 +127,19 @@ test("a stream that it cannot read passes all the same", async (context) => {
   assertFields(await response.record(), { "missing.first_token_ms": "encoding" });
 });
 
+test("a client that stops reading does not make the upstream look stalled", async (context) => {
+  // The answer must be larger than all buffers on the way.
+  site.route(CHAT, stream([content("word ".repeat(10_000)).repeat(300), DONE]));
+  const response = await ask(await edgeFor(context));
+  await response.firstRead();
+  response.pause();
+  await sleep(3000);
+  response.resume();
+  assert.ok(await response.ended);
+  const expected = { outcome: "completed", gap_max_ms: undefined, "missing.last_token_ms": "slow_client" };
+  assertFields(await response.record(), { ...expected, first_token_ms: [0, 2000] });
+});
+
 test("--dialect describes an app's own events, and a bad description is refused", async (context) => {
   site.route(OTHER, stream([sse({ kind: "token", data: { text: "Hello" } }), sse({ kind: "done" })]));
   const dialect = { name: "acme", content: ["data.text if kind=token"], end: "kind=done" };

@@ -13,11 +13,17 @@ use tokio::time::{Instant, Sleep, sleep};
 use crate::body::BoxError;
 use crate::watch::Watch;
 
+/// hyper asks for the next chunk at once, unless its buffers are full because the client does not read.
+/// After a longer pause than this, chunks have waited, and their times are no longer the upstream's.
+const MAX_CLIENT_PAUSE: Duration = Duration::from_millis(100);
+
 pub struct Relay {
     body: Incoming,
     watch: Option<Watch>,
     read_timeout: Duration,
     last_read: Instant,
+    /// When the latest chunk was handed to hyper. `None` once hyper has asked for the next.
+    handed_over_at: Option<Instant>,
     /// The timer is reset only when it fires, which is cheaper than a reset at each read.
     timer: Pin<Box<Sleep>>,
     /// An error that the next poll returns.
@@ -31,6 +37,7 @@ impl Relay {
             watch,
             read_timeout,
             last_read: Instant::now(),
+            handed_over_at: None,
             timer: Box::pin(sleep(read_timeout)),
             failure: None,
         };
@@ -43,6 +50,15 @@ impl Relay {
     fn end(&mut self, ending: Ending) {
         if let Some(watch) = self.watch.take() {
             watch.end(ending);
+        }
+    }
+
+    fn check_client_keeps_up(&mut self) {
+        let pause = self.handed_over_at.take().map(|at| at.elapsed());
+        if pause > Some(MAX_CLIENT_PAUSE)
+            && let Some(watch) = &mut self.watch
+        {
+            watch.stop_timing("slow_client");
         }
     }
 
@@ -70,6 +86,7 @@ impl Body for Relay {
         if let Some(failure) = self.failure.take() {
             return Poll::Ready(Some(Err(failure)));
         }
+        self.check_client_keeps_up();
         let failure = match Pin::new(&mut self.body).poll_frame(context) {
             Poll::Ready(Some(Ok(frame))) => {
                 let now = Instant::now();
@@ -82,6 +99,7 @@ impl Body for Relay {
                 if self.body.is_end_stream() {
                     self.end(Ending::Closed);
                 }
+                self.handed_over_at = Some(Instant::now());
                 return Poll::Ready(Some(Ok(frame)));
             }
             Poll::Ready(None) => {

@@ -160,6 +160,12 @@ impl Watch {
         Some(self)
     }
 
+    /// Keeps the times that are known so far. The record gives `reason` for the others.
+    pub fn stop_timing(&mut self, reason: &'static str) {
+        self.timeline().give_up(reason);
+        self.decompressor = None;
+    }
+
     pub fn end(mut self, ending: Ending) {
         self.ending = Some(ending);
     }
@@ -186,7 +192,7 @@ impl Drop for Watch {
         }
         let ending = match self.ending {
             Some(ending) => ending,
-            None if edge.lifetime.is_cut_off() => Ending::Failed,
+            None if edge.shutdown.is_cut_off() => Ending::Failed,
             None => Ending::Aborted,
         };
         if !self.is_matched && self.timeline().is_acknowledgement() {
