@@ -1,6 +1,6 @@
 //! Follows a log by its name, whether it is rotated by renaming or by copying and truncating.
 
-use std::fs::File;
+use std::fs::{DirEntry, File};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
@@ -22,10 +22,13 @@ pub struct Log {
 }
 
 impl Log {
+    /// Also opens the file that the log was last rotated to, since that may have happened while
+    /// nobody was following it.
     pub fn open(path: &Path) -> io::Result<Self> {
+        let rotated = latest_rotated(path).and_then(|path| Handle::from_path(path).ok());
         Ok(Self {
             path: path.into(),
-            previous: None,
+            previous: rotated.map(Open::new),
             current: Open::new(Handle::from_path(path)?),
         })
     }
@@ -49,6 +52,22 @@ impl Log {
     }
 }
 
+/// Finds the newest file beside the log with a name such as `access.log.1` or `access.log-20260131`.
+fn latest_rotated(path: &Path) -> Option<PathBuf> {
+    let path = std::path::absolute(path).ok()?;
+    let log_name = path.file_name()?.to_str()?;
+    let is_rotated = |entry: &DirEntry| {
+        let name = entry.file_name();
+        let suffix = name.to_str().and_then(|name| name.strip_prefix(log_name));
+        let number = suffix.and_then(|suffix| suffix.strip_prefix(['.', '-']));
+        number.is_some_and(|number| number.replace('-', "").parse::<u64>().is_ok())
+    };
+    let entries = path.parent()?.read_dir().ok()?.flatten();
+    let modified_at = |entry: &DirEntry| entry.metadata().and_then(|it| it.modified()).ok();
+    let latest = entries.filter(is_rotated).max_by_key(modified_at)?;
+    Some(latest.path())
+}
+
 struct Open {
     file: Handle,
     /// The end of the last whole line.
@@ -66,7 +85,8 @@ impl Open {
     }
 
     fn new_lines(&mut self) -> io::Result<Vec<Vec<u8>>> {
-        let (mut file, mut head): (&File, _) = (self.file.as_file(), Vec::new());
+        let mut file: &File = self.file.as_file();
+        let mut head = Vec::new();
         file.rewind()?;
         file.take(HEAD_BYTES).read_to_end(&mut head)?;
         if !head.starts_with(&self.head) || file.metadata()?.len() < self.position {
@@ -74,7 +94,8 @@ impl Open {
         }
         self.head = head;
         file.seek(SeekFrom::Start(self.position))?;
-        let (mut reader, mut lines) = (BufReader::new(file), Vec::new());
+        let mut reader = BufReader::new(file);
+        let mut lines = Vec::new();
         while lines.len() < MAX_LINES {
             let mut line = Vec::new();
             let length = (&mut reader)
@@ -96,6 +117,27 @@ mod tests {
     use std::io::Write;
 
     use super::*;
+
+    #[test]
+    fn a_rotation_before_the_start_loses_nothing() {
+        for rotated in [
+            "access.log.1",
+            "access.log-20260131",
+            "access.log.2026-01-31",
+        ] {
+            let dir = tempfile::tempdir().unwrap();
+            let write = |name: &str, text: &str| fs::write(dir.path().join(name), text).unwrap();
+            write("access.log.2", "older\n");
+            let older = File::open(dir.path().join("access.log.2")).unwrap();
+            older.set_modified(std::time::UNIX_EPOCH).unwrap();
+            write(rotated, "one\n");
+            write("access.log", "two\n");
+            write("access.log.3.gz", "packed\n");
+            write("access.log.bak", "a copy\n");
+            let mut log = Log::open(&dir.path().join("access.log")).unwrap();
+            assert_eq!(log.new_lines().unwrap().concat(), b"one\ntwo\n");
+        }
+    }
 
     #[test]
     fn no_line_is_lost_or_cut_across_either_kind_of_rotation() {

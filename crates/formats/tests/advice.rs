@@ -44,3 +44,13 @@ fn only_the_cli_offers_to_name_an_encoding() {
          the column map first_token_ms=COLUMN. Line 2 is garbled. Save the file as UTF-8"
     );
 }
+
+#[test]
+fn only_the_cli_offers_a_pipe_for_a_compressed_file() {
+    let error = error_of(b"\x1f\x8b\x08\x00", &[]);
+    assert!(error.to_string().contains("zcat"));
+    assert_eq!(
+        error.message(Interface::Page),
+        "it is compressed; unpack it first"
+    );
+}

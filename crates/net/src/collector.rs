@@ -17,6 +17,10 @@ use crate::error::causes;
 
 const REPLY_TIMEOUT: Duration = Duration::from_secs(30);
 const RATE_LIMIT_PAUSE: Duration = Duration::from_secs(1);
+
+/// A collector's own rate limit admits any batch within ten seconds. A limit that lasts is an error.
+const MAX_RATE_LIMIT_RETRIES: usize = 60;
+
 const MAX_REPLY_BYTES: usize = 1 << 20;
 
 /// What the collector did with a batch.
@@ -101,7 +105,8 @@ impl Collector {
         while start < records.len() {
             let end = records.len().min(start + part_size);
             let part = &records[start..end];
-            let receipt = match self.send_part(part).await {
+            let receipt = match retry_while_limited(|| self.send_part(part), RATE_LIMIT_PAUSE).await
+            {
                 Ok(receipt) => receipt,
                 Err(SendError::Refused(StatusCode::PAYLOAD_TOO_LARGE, _)) if part.len() > 1 => {
                     part_size = part.len() / 2;
@@ -112,10 +117,6 @@ impl Collector {
                     StatusCode::BAD_REQUEST | StatusCode::PAYLOAD_TOO_LARGE,
                     error,
                 )) => Receipt::all_rejected(part.len(), &error),
-                Err(SendError::Refused(StatusCode::TOO_MANY_REQUESTS, _)) => {
-                    sleep(RATE_LIMIT_PAUSE).await;
-                    continue;
-                }
                 Err(error) => return Err(error),
             };
             total.add_part(receipt, start);
@@ -192,6 +193,19 @@ impl Collector {
     }
 }
 
+async fn retry_while_limited<F: Future<Output = Result<Receipt, SendError>>>(
+    mut send: impl FnMut() -> F,
+    pause: Duration,
+) -> Result<Receipt, SendError> {
+    for _ in 0..MAX_RATE_LIMIT_RETRIES {
+        match send().await {
+            Err(SendError::Refused(StatusCode::TOO_MANY_REQUESTS, _)) => sleep(pause).await,
+            result => return result,
+        }
+    }
+    send().await
+}
+
 fn bearer(token: &str) -> io::Result<HeaderValue> {
     HeaderValue::try_from(format!("Bearer {}", token.trim()))
         .map_err(|_| io::Error::other("the token has characters that a header cannot hold"))
@@ -204,4 +218,27 @@ fn refusal(status: StatusCode, body: &[u8]) -> SendError {
         status,
         cause.unwrap_or("this is no collector's reply").into(),
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_rate_limit_is_waited_out_but_not_forever() {
+        let send_with_refusals = |mut refusals: usize| {
+            let send = move || {
+                let result = match refusals {
+                    0 => Ok(Receipt::default()),
+                    _ => Err(refusal(StatusCode::TOO_MANY_REQUESTS, b"")),
+                };
+                refusals = refusals.saturating_sub(1);
+                async { result }
+            };
+            retry_while_limited(send, Duration::ZERO)
+        };
+        assert!(send_with_refusals(15).await.is_ok());
+        let error = send_with_refusals(usize::MAX).await.unwrap_err();
+        assert!(error.to_string().contains("429"));
+    }
 }

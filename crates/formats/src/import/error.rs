@@ -21,6 +21,9 @@ pub enum Cause {
     /// The file seems to be UTF-16 without a byte-order mark.
     #[error("line 1 holds zero bytes, as UTF-16 does")]
     ZeroBytes,
+    /// The file is in gzip's format.
+    #[error("it is compressed")]
+    Compressed,
     /// Any other cause, in words that are the same in every interface.
     #[error("{0}")]
     Other(String),
@@ -46,6 +49,13 @@ impl Interface {
         match self {
             Self::CommandLine => "--map",
             Self::Page => "the column map",
+        }
+    }
+
+    fn unpacking_advice(self) -> &'static str {
+        match self {
+            Self::CommandLine => "unpack it, or pipe it in with zcat and name - as the file",
+            Self::Page => "unpack it first",
         }
     }
 
@@ -89,6 +99,7 @@ impl ImportError {
                 format!("{cause}, which {map} names")
             }
             Cause::ZeroBytes => format!("{cause}. {}", interface.encoding_advice("utf-16le")),
+            Cause::Compressed => format!("{cause}; {}", interface.unpacking_advice()),
             Cause::Other(words) => words.clone(),
         };
         if let Some(BadBytes::InLine(line)) = self.bad_bytes {

@@ -161,8 +161,7 @@ fn refuse_binary(text: &str) -> Result<(), Cause> {
     const GZIP_START: &str = "\u{1f}\u{fffd}";
     const ZIP_START: &str = "PK\u{3}\u{4}";
     if text.starts_with(GZIP_START) {
-        let words = "it is compressed; unpack it, or pipe it in with zcat and name - as the file";
-        Err(Cause::Other(words.into()))
+        Err(Cause::Compressed)
     } else if text.starts_with(ZIP_START) {
         let words = "it is a workbook or an archive; save the sheet as CSV";
         Err(Cause::Other(words.into()))
