@@ -113,6 +113,8 @@ pub struct Tuning {
     pub batching: Batching,
     /// It is cheap to delete the records before a multiple of this many ms.
     pub expiry_step_ms: f64,
+    /// Whether several collectors usually write to one store.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]

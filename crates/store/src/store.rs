@@ -118,6 +118,11 @@ impl Store {
         self.engine.tuning().batching
     }
 
+    /// Whether other collectors are likely to write to this store too.
+    pub fn is_shared(&self) -> bool {
+        self.engine.tuning().is_shared
+    }
+
     /// Writes the joined rows of the new records. A query is right without this, only slower.
     pub fn join_new(&self) -> Result<(), Error> {
         self.with_name(self.engine.join(Urgency::Now))

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use firstink_analysis::Finality;
+use firstink_analysis::{ABANDONED_GRACE_MS, Finality};
 use firstink_core::{Field, Outcome, Record};
 use firstink_store::Store;
 
@@ -10,6 +10,9 @@ use super::grace::Grace;
 use crate::config::Config;
 use crate::meters::Meters;
 use crate::otlp::forward::Forwarder;
+
+/// After a restart, abandoned answers are sought among the requests that began up to this long ago.
+const RESUME_WINDOW_MS: f64 = 3.0 * ABANDONED_GRACE_MS;
 
 /// Counts each answer once, and forwards it as spans at the same moment.
 pub struct Counts {
@@ -57,6 +60,25 @@ impl Counts {
         }
     }
 
+    /// Takes over the abandoned answers whose grace had not ended when this process started, since
+    /// the process before it cannot have counted them.
+    pub(super) fn resume(
+        &self,
+        store: &Store,
+        started_ms: f64,
+    ) -> Result<(), firstink_store::Error> {
+        let in_grace = started_ms - ABANDONED_GRACE_MS..started_ms;
+        store.scan(Some(started_ms - RESUME_WINDOW_MS), |record| {
+            let received_ms = record.number(Field::Received);
+            let was_waiting = received_ms.is_some_and(|ms| in_grace.contains(&ms));
+            if was_waiting && record.outcome() == Some(Outcome::Abandoned) {
+                let id = record.text(Field::Id).unwrap_or_default();
+                self.lock().grace.wait_since_start(id, started_ms);
+            }
+            Ok(())
+        })
+    }
+
     /// Counts the answers that are still abandoned after their grace. The store is asked, because
     /// the final record may have gone to another collector.
     pub(super) fn settle(&self, store: &Store, now_ms: f64) -> Result<(), firstink_store::Error> {
@@ -95,7 +117,6 @@ impl Counts {
 
 #[cfg(test)]
 mod tests {
-    use firstink_analysis::ABANDONED_GRACE_MS;
     use serde_json::json;
 
     use super::*;
@@ -128,5 +149,28 @@ mod tests {
         assert_eq!(at(ABANDONED_GRACE_MS), ["1", "2"]);
         send("returns late", "completed", ABANDONED_GRACE_MS + 1.0);
         assert_eq!(at(2.0 * ABANDONED_GRACE_MS), ["1", "2"]);
+    }
+
+    #[test]
+    fn a_restart_counts_the_abandoned_answers_that_were_still_in_their_grace() {
+        let dir = tempfile::TempDir::new().unwrap();
+        let store = Store::create(dir.path().join("a.db")).unwrap();
+        let started_ms = 1.8e12;
+        for (id, outcome, age_ms) in [
+            ("waiting", "abandoned", 1000.0),
+            ("counted before", "abandoned", ABANDONED_GRACE_MS + 1000.0),
+            ("final", "completed", 1000.0),
+        ] {
+            let json = json!({"id": id, "outcome": outcome, "received": started_ms - age_ms});
+            store.insert([&Record::from_json(&json).unwrap()]).unwrap();
+        }
+        let counts = Counts::new(&Config::default());
+        counts.resume(&store, started_ms).unwrap();
+        counts
+            .settle(&store, started_ms + ABANDONED_GRACE_MS)
+            .unwrap();
+        let text = counts.meters().to_string();
+        assert!(text.contains("abandoned\"} 1\n"), "{text}");
+        assert!(!text.contains("completed\"} 1"), "{text}");
     }
 }

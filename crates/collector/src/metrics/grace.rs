@@ -23,6 +23,11 @@ impl Grace {
         self.waiting.push_back((now_ms, id.into()));
     }
 
+    /// Like [`Self::wait_for`], for a time that is not after that of any id which waits already.
+    pub fn wait_since_start(&mut self, id: &str, started_ms: f64) {
+        self.waiting.push_front((started_ms, id.into()));
+    }
+
     pub fn take_due(&mut self, now_ms: f64) -> Vec<String> {
         let expired = self
             .waiting

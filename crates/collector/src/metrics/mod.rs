@@ -6,6 +6,7 @@ mod export;
 mod grace;
 
 use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 pub use counts::Counts;
@@ -25,8 +26,22 @@ pub fn start(config: &Config, store: Arc<Store>) -> Arc<Counts> {
         let interval = config.metrics.otlp_every;
         tokio::spawn(export::keep_sending(counts.clone(), url.clone(), interval));
     }
+    // In a shared store, the records that wait are mostly those of other collectors, which count them.
+    if !store.is_shared() {
+        resume(counts.clone(), store.clone());
+    }
     tokio::spawn(keep_settling(counts.clone(), store));
     counts
+}
+
+/// Reads on a thread of its own, which does not keep the process from ending.
+fn resume(counts: Arc<Counts>, store: Arc<Store>) {
+    let started_ms = now_ms();
+    thread::spawn(move || {
+        if let Err(error) = counts.resume(&store, started_ms) {
+            tracing::error!(%error, "cannot count the answers that were abandoned before the start");
+        }
+    });
 }
 
 async fn keep_settling(counts: Arc<Counts>, store: Arc<Store>) {

@@ -133,6 +133,7 @@ impl Engine for ClickHouse {
                 pause: Duration::from_secs(1),
             },
             expiry_step_ms: f64::from(tables::DAY_S) * 1000.0,
+            is_shared: true,
         }
     }
 

@@ -54,6 +54,7 @@ impl Engine for Sqlite {
                 pause: Duration::ZERO,
             },
             expiry_step_ms: 1.0,
+            is_shared: false,
         }
     }
 
