@@ -17,7 +17,7 @@ import {
   nextId,
 } from "../../crates/web/js/tap/hub.js";
 import { listen, unlisten } from "../../crates/web/js/tap/index.js";
-import { chooseVariant } from "./variant.js";
+import { bucketOf, chooseVariant } from "./variant.js";
 
 /** @import { Listener } from "../../crates/web/js/tap/hub.js" */
 /** @import { Ink, Options, UrlPattern } from "../types/index.js" */
@@ -163,7 +163,7 @@ export function install(first, load) {
     /** @type {Ink["variant"]} */
     variant: (names, options) => {
       const variant = chooseVariant(names, options);
-      configure({ labels: { variant } });
+      configure({ labels: { variant, unit_bucket: bucketOf(options?.unit) } });
       return variant;
     },
     consent: (/** @type {boolean} */ consent) => void configure({ consent: isYes(consent) }),

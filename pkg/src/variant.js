@@ -30,3 +30,9 @@ export const chooseVariant = (names, { unit, weights = names.map(() => 1) } = {}
   if (!isFinite(best)) throw new TypeError("firstink: variant needs names, and a weight for each");
   return names[scores.indexOf(best)];
 };
+
+/**
+ * Puts a unit into one of 100 buckets. A bucket identifies nobody, but lets the verdict allow for people who return.
+ * @param {unknown} unit
+ */
+export const bucketOf = (unit) => Math.floor(hashOf(`${unit ?? OWN_UNIT}`) * 100);

@@ -15,6 +15,7 @@ export type Labels = {
       | "tenant"
       | "channel"
       | "variant"
+      | "unit_bucket"
       | "release"
       | "region"
       | "node"

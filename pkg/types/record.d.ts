@@ -96,4 +96,5 @@ export interface InkRecord {
   slow_script_ms?: number;
   span_id?: string;
   parent_span_id?: string;
+  unit_bucket?: number;
 }

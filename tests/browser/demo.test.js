@@ -61,6 +61,15 @@ inBrowsers("the demo", (rig) => {
     assert.match(await shown(".stored tbody"), /simulated/);
   });
 
+  test("a server's record alone is not shown as a missing wait", async (context) => {
+    const demo = await openDemo(context);
+    await demo.post("/v1/records", [{ id: "early", model: "server-only", server_first_token_ms: 5 }]);
+    await rig.run(() => performance.clearResourceTimings());
+    const reports = () => performance.getEntriesByType("resource").filter(({ name }) => name.includes("v1/report"));
+    await until("a fresh report", async () => (await rig.run(reports)).length >= 2);
+    assert.doesNotMatch(await text(".stored"), /server-only/);
+  });
+
   test("an upstream gets the key and the page does not; the timeline is live; text stays text", async (context) => {
     const start = gate();
     rig.script(CHAT, [start, ...words("<b>Bold</b> stays text."), DONE]);

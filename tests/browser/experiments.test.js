@@ -34,6 +34,10 @@ inLab("experiments", (lab, rig) => {
     const [record] = await rig.flushed();
     assert.deepEqual([await rig.run(() => window.chosen), record.variant], ["b", "b"]);
     assert.doesNotMatch(JSON.stringify(rig.collector.stored()), /jane/);
+    assert.ok(Number.isInteger(record.unit_bucket) && record.unit_bucket >= 0 && record.unit_bucket < 100);
+    await rig.open({ head: rig.tag() + choose });
+    await rig.send();
+    assert.equal((await rig.flushed())[0].unit_bucket, record.unit_bucket);
   });
 
   test("3.0% against 8.4% names the winner, whichever arm is the base", async (context) => {

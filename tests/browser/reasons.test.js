@@ -53,6 +53,16 @@ inBrowsers("a turn without a record", (rig) => {
 
   for (const [name, values] of Object.entries(CASES)) test(name, () => assertReason(...values));
 
+  test("the overlay does not repeat a notice about the target beside a later record", async () => {
+    await assertReason(...CASES["a target that matches nothing"]);
+    await rig.record();
+    await rig.run(() => document.body.append(Object.assign(document.createElement("div"), { id: "chat-log" })));
+    rig.site.route(CHAT, reply("{}", { status: 503 }));
+    await rig.ask("Another question");
+    assert.equal((await rig.record()).outcome, "error");
+    assert.equal(await rig.run(() => window.overlay.querySelectorAll("aside").length), 0);
+  });
+
   test("an origin that the collector refuses", async (context) => {
     // With `hosts` a collector is public, and no longer takes every page on loopback.
     const env = { FIRSTINK_READ_TOKEN: "r".repeat(32), FIRSTINK_WRITE_TOKEN: "w".repeat(32) };

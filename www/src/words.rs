@@ -1,13 +1,13 @@
 //! Figures as people read them.
 
-use firstink_analysis::fixed;
+use firstink_analysis::format_decimal;
 
 pub const UNKNOWN: &str = "–";
 
 pub fn duration(ms: Option<f64>) -> String {
     match ms {
         None => UNKNOWN.into(),
-        Some(ms) if ms < 999.5 => format!("{} ms", fixed(ms, 0)),
+        Some(ms) if ms < 999.5 => format!("{} ms", format_decimal(ms, 0)),
         Some(ms) => format!("{:.2} s", ms / 1000.0),
     }
 }

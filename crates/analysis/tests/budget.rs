@@ -3,7 +3,7 @@
 mod common;
 
 use firstink_analysis::Standing::{Broken, Holds, TooFew};
-use firstink_analysis::{Budget, Checked, Minimum, Query, Standing};
+use firstink_analysis::{Budget, BudgetResult, Minimum, Query, Standing};
 use serde_json::{Value, json};
 
 /// Of 20 requests, 18 paint at 500 ms.
@@ -16,7 +16,7 @@ fn standing(budget: &str, two_more: Value) -> Standing {
     check(budget, records).standing
 }
 
-fn check(budget: &str, records: Vec<Value>) -> Checked {
+fn check(budget: &str, records: Vec<Value>) -> BudgetResult {
     let budget: Budget = budget.parse().unwrap();
     let table = common::table(records);
     budget

@@ -148,6 +148,58 @@ fn an_open_verdict_comes_with_as_many_more_answers_as_it_has_said() {
     ));
 }
 
+/// Each person comes many times, and one in five gives up far more often than the others.
+fn regulars(people: u32, gave_up_rates: [f64; 2], seed: u64) -> Vec<Value> {
+    let mut dice = Dice(seed);
+    let mut records = Vec::new();
+    for person in 0..people {
+        let arm = usize::from(dice.chance(0.5));
+        let bucket = dice.between(0.0, 100.0).floor();
+        let rate = gave_up_rates[arm] * if dice.chance(0.2) { 4.0 } else { 0.25 };
+        for visit in 0..=dice.exponential(30.0) as u32 {
+            let variant = ["a", "b"][arm];
+            let mut record = json!({"variant": variant, "unit_bucket": bucket, "visit_id": format!("{person}/{visit}"), "total_ms": 3000});
+            if dice.chance(rate) {
+                record["outcome"] = "aborted".into();
+            } else {
+                record["wait_ms"] = 1000.into();
+            }
+            records.push(record);
+        }
+    }
+    records
+}
+
+#[test]
+fn people_who_return_make_no_false_winner_and_no_false_warning() {
+    let alarms = |has_buckets: bool| {
+        let mut winners = 0;
+        let mut warnings = 0;
+        for seed in 0..20 {
+            let mut records = regulars(100, [0.15, 0.15], seed);
+            if !has_buckets {
+                records
+                    .iter_mut()
+                    .for_each(|it| it["unit_bucket"] = Value::Null);
+            }
+            let found = experiment("", &table(records));
+            winners += u32::from(matches!(
+                verdict(&found),
+                ArmVerdict::Better | ArmVerdict::Worse
+            ));
+            warnings += u32::from(found.is_uneven);
+        }
+        [winners, warnings]
+    };
+    assert_eq!(alarms(true), [0, 0]);
+    assert!(alarms(false).iter().all(|&count| count >= 3));
+
+    let found = experiment("base=a", &table(regulars(600, [0.2, 0.05], 0)));
+    assert_eq!(verdict(&found), ArmVerdict::Better);
+    let found = experiment("base=a", &table(regulars(20, [0.25, 0.0], 0)));
+    assert!(matches!(verdict(&found), ArmVerdict::Open { .. }));
+}
+
 /// In how many experiments each of these happened on at least one day.
 #[derive(Default)]
 struct DailyLooks {

@@ -42,6 +42,7 @@ fn a_lone_rate_changes_nothing_on_the_whole_dashboard() {
             all.all.figures.gave_up_rate_high,
             all.beside,
             page::<Value>("routing", &rows),
+            page::<Value>("sources", &rows),
             page::<Overview>("overview", &rows).diagnosis.verdict,
             all.all.shares.iter().filter(|&&share| share > 0.5).count(),
             all.typical.len()

@@ -5,7 +5,7 @@ use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 
 use anyhow::{Context, Result};
 use axum::Router;
-use firstink_net::{Lifetime, Protocols};
+use firstink_net::{Protocols, Shutdown};
 use tokio::net::TcpSocket;
 use tower::ServiceExt;
 
@@ -65,11 +65,11 @@ pub fn is_on_loopback(listener: &TcpListener) -> io::Result<bool> {
     Ok(listener.local_addr()?.ip().is_loopback())
 }
 
-/// Serves in the background until `lifetime` is drained.
-pub fn start(listener: TcpListener, router: Router, lifetime: &Lifetime) {
+/// Serves in the background until `shutdown` is drained.
+pub fn start(listener: TcpListener, router: Router, shutdown: &Shutdown) {
     let serving = firstink_net::serve(
         listener,
-        lifetime.clone(),
+        shutdown.clone(),
         Protocols::Http1And2,
         move |request| {
             let response = router.clone().oneshot(request);

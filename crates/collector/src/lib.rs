@@ -7,6 +7,7 @@ mod arrivals;
 mod clock;
 mod config;
 mod error;
+mod forwarded;
 mod health;
 mod ingest;
 mod log_throttle;

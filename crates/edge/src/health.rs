@@ -5,7 +5,7 @@ use std::io;
 use std::net::TcpListener;
 use std::sync::Arc;
 
-use firstink_net::{Lifetime, PROMETHEUS_TEXT, Protocols, serve};
+use firstink_net::{PROMETHEUS_TEXT, Protocols, Shutdown, serve};
 use http::{HeaderValue, Response, StatusCode, header};
 
 use crate::body::{Body, full_body};
@@ -14,14 +14,14 @@ use crate::state::Edge;
 /// Answers until the process ends, also while the proxy drains.
 pub async fn serve_health(listener: TcpListener, edge: Arc<Edge>) -> io::Result<()> {
     let handle = move |request: http::Request<_>| ready(answer(&edge, request.uri().path()));
-    serve(listener, Lifetime::default(), Protocols::Http1, handle).await
+    serve(listener, Shutdown::default(), Protocols::Http1, handle).await
 }
 
 /// Traffic flows without the collector, so readiness does not depend on the collector.
 fn answer(edge: &Edge, path: &str) -> Response<Body> {
     let (status, text) = match path {
         "/healthz" => (StatusCode::OK, "ok\n".into()),
-        "/readyz" if edge.lifetime.is_stopping() => (
+        "/readyz" if edge.shutdown.is_stopping() => (
             StatusCode::SERVICE_UNAVAILABLE,
             "the edge is stopping\n".into(),
         ),

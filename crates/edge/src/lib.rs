@@ -21,7 +21,7 @@ use std::net::TcpListener;
 use std::sync::Arc;
 use std::{io, thread};
 
-use firstink_net::{Collector, Lifetime, Outbox, Protocols, serve};
+use firstink_net::{Collector, Outbox, Protocols, Shutdown, serve};
 use metrics::Metrics;
 use model_routes::ModelRoutes;
 pub use settings::Settings;
@@ -29,7 +29,7 @@ use state::Edge;
 use tokio::runtime;
 use upstream::Upstream;
 
-/// Serves until `lifetime` is drained. Beacons are relayed to `collector`, and records go to `outbox`.
+/// Serves until `shutdown` is drained. Beacons are relayed to `collector`, and records go to `outbox`.
 /// Call this within a Tokio runtime.
 ///
 /// Each thread has its own connections on both sides, so that no chunk waits for another thread to wake.
@@ -38,14 +38,14 @@ pub fn start(
     mut settings: Settings,
     collector: Collector,
     outbox: Outbox,
-    lifetime: Lifetime,
+    shutdown: Shutdown,
 ) -> io::Result<()> {
     let health_listener = settings.health_listener.take();
     let edge = Arc::new(Edge {
         settings,
         collector,
         outbox,
-        lifetime,
+        shutdown,
         model_routes: ModelRoutes::default(),
         metrics: Metrics::new(),
     });
@@ -64,9 +64,9 @@ fn spawn_worker(edge: Arc<Edge>, listener: TcpListener) -> io::Result<()> {
     let runtime = runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    let lifetime = edge.lifetime.clone();
+    let shutdown = edge.shutdown.clone();
     let handle = move |request| proxy::handle(edge.clone(), upstream.clone(), request);
-    let serving = serve(listener, lifetime, Protocols::Http1, handle);
+    let serving = serve(listener, shutdown, Protocols::Http1, handle);
     thread::Builder::new().name("edge".into()).spawn(move || {
         if let Err(error) = runtime.block_on(serving) {
             tracing::error!(%error, "a thread of the edge cannot serve");

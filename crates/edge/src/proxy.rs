@@ -97,7 +97,7 @@ pub async fn handle(
         && let Some(client_upgrade) = client_upgrade
     {
         let upstream_upgrade = upgrade::on(&mut response);
-        edge.lifetime
+        edge.shutdown
             .spawn(tunnel(client_upgrade, upstream_upgrade));
     }
     let watch = watch.respond(&response);

@@ -1,6 +1,6 @@
 //! What all connections of an edge share.
 
-use firstink_net::{Collector, Lifetime, Outbox};
+use firstink_net::{Collector, Outbox, Shutdown};
 
 use crate::metrics::Metrics;
 use crate::model_routes::ModelRoutes;
@@ -10,7 +10,7 @@ pub struct Edge {
     pub settings: Settings,
     pub collector: Collector,
     pub outbox: Outbox,
-    pub lifetime: Lifetime,
+    pub shutdown: Shutdown,
     pub model_routes: ModelRoutes,
     pub metrics: Metrics,
 }

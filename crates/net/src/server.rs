@@ -18,7 +18,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use crate::client::MAX_HEADERS;
-use crate::lifetime::Lifetime;
+use crate::shutdown::Shutdown;
 
 /// How long a request's headers may take, and so how long a connection may be idle. nginx keeps an idle
 /// connection to an upstream for 60 s.
@@ -45,10 +45,10 @@ enum Protocol {
 #[derive(Clone, Copy)]
 pub struct Peer(pub IpAddr);
 
-/// Answers each request with `handle`, until `lifetime` has been drained.
+/// Answers each request with `handle`, until `shutdown` has been drained.
 pub async fn serve<F, B>(
     listener: TcpListener,
-    lifetime: Lifetime,
+    shutdown: Shutdown,
     protocols: Protocols,
     handle: impl Fn(Request<Incoming>) -> F + Clone + Send + 'static,
 ) -> io::Result<()>
@@ -66,7 +66,7 @@ where
     if protocols == Protocols::Http1 {
         http.max_headers(MAX_HEADERS);
     }
-    while let Some(accepted) = lifetime
+    while let Some(accepted) = shutdown
         .stopping
         .run_until_cancelled(listener.accept())
         .await
@@ -83,7 +83,7 @@ where
         // The connection works even if its options cannot be set.
         let _ = set_socket_options(&stream);
         let handle = handle.clone();
-        let stopping = lifetime.stopping.clone();
+        let stopping = shutdown.stopping.clone();
         let service = service_fn(move |mut request: Request<Incoming>| {
             request
                 .extensions_mut()
@@ -93,7 +93,7 @@ where
             async { Ok::<_, Infallible>(response.await) }
         });
         let http1 = http.clone();
-        lifetime.spawn(async move {
+        shutdown.spawn(async move {
             let protocol = match protocols {
                 Protocols::Http1 => Some(Protocol::Http1),
                 Protocols::Http1And2 => stopping
@@ -124,7 +124,7 @@ where
         });
     }
     drop(listener);
-    lifetime.tasks.wait().await;
+    shutdown.tasks.wait().await;
     Ok(())
 }
 

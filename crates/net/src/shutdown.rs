@@ -8,13 +8,13 @@ use tokio_util::task::TaskTracker;
 
 /// Tracks a server's tasks, on any number of threads, and ends them at shutdown.
 #[derive(Clone, Default)]
-pub struct Lifetime {
+pub struct Shutdown {
     pub(crate) stopping: CancellationToken,
     cut_off: CancellationToken,
     pub(crate) tasks: TaskTracker,
 }
 
-impl Lifetime {
+impl Shutdown {
     /// Runs work that [`Self::drain`] waits for.
     pub fn spawn(&self, work: impl Future<Output: Send> + Send + 'static) {
         // Each async wrapper keeps room for a copy of its future, so without the box a task is three times as large.

@@ -24,7 +24,7 @@ const MAX_ANSWER_TOKENS: u32 = 16;
 /// A model that an endpoint lists.
 #[derive(Serialize)]
 #[non_exhaustive]
-pub struct Listed {
+pub struct ListedModel {
     /// The endpoint's name.
     pub channel: String,
     /// The model's name, as `--models` takes it.
@@ -46,7 +46,7 @@ pub struct CacheCheck {
 }
 
 /// Asks each endpoint for its models.
-pub async fn list_models(args: &EndpointArgs) -> Result<Vec<Listed>, ProbeError> {
+pub async fn list_models(args: &EndpointArgs) -> Result<Vec<ListedModel>, ProbeError> {
     let mut all = Vec::new();
     for row in send_to_each(args, None, &[Work::ListModels]).await? {
         let channel = channel_of(&row);
@@ -58,7 +58,7 @@ pub async fn list_models(args: &EndpointArgs) -> Result<Vec<Listed>, ProbeError>
         };
         for model in models {
             if let Some(name) = model["id"].as_str().or(model["name"].as_str()) {
-                all.push(Listed {
+                all.push(ListedModel {
                     channel: channel.into(),
                     model: name.into(),
                 });

@@ -118,3 +118,24 @@ fn a_rung_that_is_refused_is_no_sign_of_room() {
     assert_eq!(found.findings[0], "No queueing shows up to concurrency 2.");
     assert!(found.findings[1].starts_with("Requests fail from concurrency 8: 7 of 14"));
 }
+
+#[test]
+fn a_median_that_an_interruption_has_left_unknown_is_compared_with_nothing() {
+    let call = |variant: &str, fields: Value| {
+        let mut json = fields;
+        json["experiment"] = "ab".into();
+        json["vantage"] = "probe".into();
+        json["variant"] = variant.into();
+        Record::from_json(&json).unwrap()
+    };
+    let answered = json!({"first_token_ms": 500});
+    let records = [
+        vec![call("a", answered.clone()); 8],
+        vec![call("b", answered); 2],
+        vec![call("b", json!({"outcome": "aborted", "total_ms": 900})); 6],
+    ];
+    let summary = Summary::of(&records.concat());
+    let medians: Vec<_> = summary.cells.iter().map(|it| it.median_ms()).collect();
+    assert_eq!(medians, [Some(500.0), None]);
+    assert_eq!(summary.differences.len(), 0);
+}

@@ -53,45 +53,49 @@ fn add(fact: &Fact, field: Field, record: &mut Record) {
     }
 }
 
-fn add_all(facts: Vec<Fact>, record: &mut Record) {
+/// Adds those of the facts that name a field, and that `is_allowed` accepts.
+fn add_all(facts: Vec<Fact>, is_allowed: fn(Field) -> bool, record: &mut Record) {
     for fact in facts {
-        if let Some(field) = Field::named(&fact.name()) {
+        if let Some(field) = Field::named(&fact.name()).filter(|&it| is_allowed(it)) {
             add(&fact, field, record);
         }
     }
+}
+
+fn any_field(_: Field) -> bool {
+    true
 }
 
 /// An app may describe its request, but may not give a measurement.
 fn is_set_by_apps(field: Field) -> bool {
     use Field::{
         Experiment, Model, Page, Phase, PredictedMs, RequestId, Route, Step, Tags, TraceId, TurnId,
+        UnitBucket,
     };
     matches!(
         field.role(),
         Role::AppLabel | Role::Setting | Role::TokenCount
-    ) || matches!(field, Model | Route | Page | Experiment | Phase | Tags)
-        || matches!(field, RequestId | TraceId | TurnId | Step | PredictedMs)
+    ) || matches!(
+        field,
+        Model | Route | Page | Experiment | UnitBucket | Phase | Tags
+    ) || matches!(field, RequestId | TraceId | TurnId | Step | PredictedMs)
 }
 
 /// Adds the labels or the token counts that the app gives.
 pub fn add_labels(labels: &JsValue, record: &mut Record) {
-    for fact in label_facts(labels) {
-        if let Some(field) = Field::named(&fact.name()).filter(|&it| is_set_by_apps(it)) {
-            add(&fact, field, record);
-        }
-    }
+    add_all(label_facts(labels), is_set_by_apps, record);
 }
 
 /// Adds the visit's id, the browser and the device.
 pub fn add_visit(record: &mut Record) {
-    add_all(visit_facts(), record);
+    add_all(visit_facts(), any_field, record);
 }
 
 /// Adds the request's ids and the server's timings.
 pub fn add_exchange(exchange: &Exchange, record: &mut Record) {
     let timing = exchange.header("server-timing");
     read_server_timing(&timing, record);
-    add_all(exchange_facts(exchange), record);
+    add_all(exchange_facts(exchange), any_field, record);
     add_trace(exchange, &timing, record);
     // Across origins a page can read only the exposed headers, so the server may have sent these.
     if exchange.response_type().as_deref() == Some("cors") {

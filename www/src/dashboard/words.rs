@@ -1,6 +1,6 @@
 //! The dashboard's figures and names as people read them.
 
-use firstink_analysis::{Figures, Metric, VantagePoint, fixed};
+use firstink_analysis::{Figures, Metric, VantagePoint, format_decimal};
 pub use firstink_www::words::{UNKNOWN, duration};
 
 /// What stands for the requests that lack a label.
@@ -60,7 +60,7 @@ impl Unit {
             Self::Time => duration(value),
             Self::Share => percent(value),
             Self::Plain => value.map_or(UNKNOWN.into(), |value| {
-                fixed(value, 1).trim_end_matches(".0").into()
+                format_decimal(value, 1).trim_end_matches(".0").into()
             }),
         }
     }
@@ -122,7 +122,7 @@ pub fn tail_percentile(metric: &str) -> &'static str {
 
 pub fn percent(share: Option<f64>) -> String {
     share.map_or(UNKNOWN.into(), |share| {
-        fixed(share * 100.0, 1).replace('-', "−") + "%"
+        format_decimal(share * 100.0, 1).replace('-', "−") + "%"
     })
 }
 

@@ -60,7 +60,7 @@ impl Figure {
             return Err(UNKNOWN);
         };
         Ok(match self.field {
-            Field::ShiftPx => format!("{} px", firstink_analysis::fixed(value, 0)),
+            Field::ShiftPx => format!("{} px", firstink_analysis::format_decimal(value, 0)),
             Field::PaintGapMaxMs | Field::PaintStarvedMs => duration(Some(value)),
             mark => duration(since_click(record, mark)),
         })

@@ -185,7 +185,7 @@ impl Column {
     pub const SAMPLE_RATE: Self = Self::Field(Field::SampleRate);
 
     /// All columns except the items of lists, whose number varies.
-    pub fn fixed() -> impl Iterator<Item = Self> {
+    pub fn without_items() -> impl Iterator<Item = Self> {
         let is_kept = |field: &&Field| {
             **field != Field::Tags && !matches!(field.kind(), Kind::Rhythm | Kind::Spans)
         };
@@ -201,7 +201,7 @@ impl Column {
             let list = List::ALL.into_iter().find(|it| it.name() == list)?;
             Some(Self::Item(list, index.parse().ok()?))
         };
-        as_item().or_else(|| Self::fixed().find(|column| column.to_string() == name))
+        as_item().or_else(|| Self::without_items().find(|column| column.to_string() == name))
     }
 
     /// Whether it holds numbers, and not labels.

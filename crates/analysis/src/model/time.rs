@@ -10,7 +10,7 @@ use jiff::tz::Offset;
 use jiff::{Span, SpanRelativeTo, Timestamp, Unit};
 
 use super::error::InvalidQuery;
-use super::number::fixed;
+use super::number::format_decimal;
 
 /// A page's clock that is further off than this is not believed.
 const MAX_CLOCK_ERROR_MS: f64 = 10.0 * 60_000.0;
@@ -93,7 +93,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, String> {
 /// Formats a duration for use in a sentence.
 pub(crate) fn format_duration(ms: f64) -> String {
     match ms {
-        ..999.5 => format!("{} ms", fixed(ms, 0)),
+        ..999.5 => format!("{} ms", format_decimal(ms, 0)),
         ..9_995.0 => format!("{:.2} s", ms / 1000.0),
         _ => format!("{:.0} s", ms / 1000.0),
     }

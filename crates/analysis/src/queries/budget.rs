@@ -10,7 +10,7 @@ use super::limit::{Bound, Judgement, Limit};
 use super::missing::{MIN_SEEN_SHARE, Missing};
 use super::query::Query;
 use super::scope::Scope;
-use super::summary::{Part, weight_cap};
+use super::summary::{Subgroup, weight_cap};
 use crate::model::error::{InvalidQuery, QueryError};
 use crate::model::metric::Reading;
 use crate::model::point::VantagePoint;
@@ -54,7 +54,7 @@ pub enum Standing {
 /// The result of [`Budget::check`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Checked {
+pub struct BudgetResult {
     /// The budget, as it was written.
     pub budget: String,
     /// The verdict.
@@ -79,7 +79,7 @@ pub struct Checked {
     pub missing: Missing,
 }
 
-impl Checked {
+impl BudgetResult {
     /// The name of what is judged.
     pub fn metric(&self) -> &str {
         self.budget.split(':').next().unwrap_or_default().trim()
@@ -165,8 +165,8 @@ impl Budget {
         query: &Query,
         table: &dyn Table,
         minimum: Minimum,
-    ) -> Result<Checked, QueryError> {
-        let mut checked = Checked {
+    ) -> Result<BudgetResult, QueryError> {
+        let mut checked = BudgetResult {
             budget: self.text.clone(),
             standing: Standing::TooFew,
             point: None,
@@ -181,15 +181,15 @@ impl Budget {
         let Some(scope) = Scope::for_metric(query, Some(self.limit.metric), table)? else {
             return Ok(checked);
         };
-        let [parts] = scope.ask([self.limit.question(Vec::new())])?;
-        let judged = self.judge(&scope, &parts);
+        let [subgroups] = scope.ask([self.limit.question(Vec::new())])?;
+        let judged = self.judge(&scope, &subgroups);
         let value = judged.sample.percentile(self.share);
         checked.value = value.filter(|value| value.abs() < MIN_FAILED_PERCENTILE);
         checked.at_least = judged.sample.is_lower_bound(self.share);
         checked.approximate = scope.is_approximate();
         checked.n = judged.count.n;
         checked.failures = judged.failures;
-        checked.missing = Missing::of(&scope, self.limit, &parts)?;
+        checked.missing = Missing::of(&scope, self.limit, &subgroups)?;
         checked.point = Some(scope.point);
 
         let side = value.and_then(|value| value.partial_cmp(&self.limit.value));
@@ -210,8 +210,8 @@ impl Budget {
         Ok(checked)
     }
 
-    fn judge(&self, scope: &Scope, parts: &[Part]) -> Judged {
-        let cap = weight_cap(parts);
+    fn judge(&self, scope: &Scope, subgroups: &[Subgroup]) -> Judged {
+        let cap = weight_cap(subgroups);
         let is_upper_limit = self.limit.bound == Bound::AtMost;
         let mut values = Vec::new();
         let mut censored = Vec::new();
@@ -219,12 +219,12 @@ impl Budget {
         let mut failures = 0;
         let mut judged = Count::default();
         let mut observed = Count::default();
-        for part in parts {
-            let judgement = self.limit.judge(part);
-            let count = cap.apply(part.count);
-            let entries = || self.entries(scope, part, cap.factor(part.count));
+        for subgroup in subgroups {
+            let judgement = self.limit.judge(subgroup);
+            let count = cap.apply(subgroup.count);
+            let entries = || self.entries(scope, subgroup, cap.factor(subgroup.count));
             match judgement {
-                _ if is_upper_limit && part.reading == Reading::Censored => {
+                _ if is_upper_limit && subgroup.reading == Reading::Censored => {
                     censored.extend(entries())
                 }
                 Some(Judgement::Measured(_)) => values.extend(entries()),
@@ -252,16 +252,16 @@ impl Budget {
         }
     }
 
-    /// A part's numbers, with their weights multiplied by `factor`. A rounded number is put back on
+    /// A subgroup's numbers, with their weights multiplied by `factor`. A rounded number is put back on
     /// its side of the limit.
-    fn entries(&self, scope: &Scope, part: &Part, factor: f64) -> Vec<(f64, f64)> {
+    fn entries(&self, scope: &Scope, subgroup: &Subgroup, factor: f64) -> Vec<(f64, f64)> {
         let limit = self.limit.value;
         let side = if scope.is_approximate() {
-            self.limit.side_of(part)
+            self.limit.side_of(subgroup)
         } else {
             None
         };
-        let mut entries = part.numbers.entries();
+        let mut entries = subgroup.numbers.entries();
         for (value, weight) in &mut entries {
             *weight *= factor;
             *value = match side {

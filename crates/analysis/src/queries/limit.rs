@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use firstink_core::Outcome;
 
-use super::summary::{MetricQuestion, Part, weight_cap};
+use super::summary::{MetricQuestion, Subgroup, weight_cap};
 use crate::model::column::Column;
 use crate::model::group_key::GroupKey;
 use crate::model::metric::{Metric, Observation, Origin, Reading};
@@ -63,16 +63,20 @@ impl Limit {
         MetricQuestion::new(self.metric, keys)
     }
 
-    /// Judges a part of the answer to [`Self::question`]. Returns `None` if the part says nothing
+    /// Judges a subgroup of the answer to [`Self::question`]. Returns `None` if the subgroup says nothing
     /// either way.
-    pub fn judge(self, part: &Part) -> Option<Judgement> {
-        self.judge_side(part.ending.outcome, part.reading, self.side_of(part))
+    pub fn judge(self, subgroup: &Subgroup) -> Option<Judgement> {
+        self.judge_side(
+            subgroup.ending.outcome,
+            subgroup.reading,
+            self.side_of(subgroup),
+        )
     }
 
-    /// Whether the numbers of such a part are below, at or above the limit.
-    pub fn side_of(self, part: &Part) -> Option<Ordering> {
+    /// Whether the numbers of such a subgroup are below, at or above the limit.
+    pub fn side_of(self, subgroup: &Subgroup) -> Option<Ordering> {
         // `question` puts the band of the value last, and that of the stand-in before it.
-        let band = match (part.origin, &part.key[..]) {
+        let band = match (subgroup.origin, &subgroup.key[..]) {
             (Origin::Value, [.., band]) | (Origin::StandIn, [.., band, _]) => band.index()?,
             _ => return None,
         };
@@ -96,16 +100,16 @@ impl Limit {
         }
     }
 
-    /// Counts the breaches in parts of the answer to [`Self::question`]. Their weights are capped
+    /// Counts the breaches in subgroups of the answer to [`Self::question`]. Their weights are capped
     /// among themselves.
-    pub fn count_breaches(self, parts: &[&Part]) -> BreachCounts {
-        let cap = weight_cap(parts.iter().copied());
+    pub fn count_breaches(self, subgroups: &[&Subgroup]) -> BreachCounts {
+        let cap = weight_cap(subgroups.iter().copied());
         let mut counts = BreachCounts::default();
-        for part in parts {
-            let Some(judgement) = self.judge(part) else {
+        for subgroup in subgroups {
+            let Some(judgement) = self.judge(subgroup) else {
                 continue;
             };
-            let count = cap.apply(part.count);
+            let count = cap.apply(subgroup.count);
             counts.judged.merge(count);
             if self.is_breach(judgement) {
                 counts.breaches.merge(count);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::limit::Limit;
 use super::scope::Scope;
-use super::summary::{Part, weight_cap};
+use super::summary::{Subgroup, weight_cap};
 use crate::model::column::Column;
 use crate::model::ending::{Ending, Situation};
 use crate::model::error::QueryError;
@@ -36,25 +36,29 @@ pub struct Missing {
 }
 
 impl Missing {
-    /// `parts` answer the limit's question in this scope.
-    pub(crate) fn of(scope: &Scope, limit: Limit, parts: &[Part]) -> Result<Self, QueryError> {
-        let cap = weight_cap(parts);
+    /// `subgroups` answer the limit's question in this scope.
+    pub(crate) fn of(
+        scope: &Scope,
+        limit: Limit,
+        subgroups: &[Subgroup],
+    ) -> Result<Self, QueryError> {
+        let cap = weight_cap(subgroups);
         let mut found = Self::default();
         let mut judged_weight = 0.0;
         let mut unseen_weight = 0.0;
         let mut unexplained = 0;
-        for part in parts {
-            let weight = cap.apply(part.count).weight;
-            if limit.judge(part).is_some() {
+        for subgroup in subgroups {
+            let weight = cap.apply(subgroup.count).weight;
+            if limit.judge(subgroup).is_some() {
                 judged_weight += weight;
                 continue;
             }
-            if part.ending.situation != Some(Situation::NotAwaited) {
+            if subgroup.ending.situation != Some(Situation::NotAwaited) {
                 unseen_weight += weight;
             }
-            match reason_in(part.ending) {
-                Some(reason) => found.add(reason, part.count.n),
-                None => unexplained += part.count.n,
+            match reason_in(subgroup.ending) {
+                Some(reason) => found.add(reason, subgroup.count.n),
+                None => unexplained += subgroup.count.n,
             }
         }
         if unexplained > 0 {
@@ -105,7 +109,7 @@ impl Missing {
             };
             let has_room =
                 self.missing_reasons.len() < most || self.missing_reasons.contains_key(&reason);
-            // More records may have come since the parts were counted.
+            // More records may have come since the subgroups were counted.
             let times = count.min(times as usize);
             if has_room && times > 0 {
                 self.add(&reason, times);

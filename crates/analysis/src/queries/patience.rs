@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::group::Group;
 use super::query::Query;
 use super::scope::Scope;
-use super::summary::{Part, weight_cap};
+use super::summary::{Subgroup, weight_cap};
 use super::visits::Visits;
 use crate::model::error::{InvalidQuery, QueryError};
 use crate::model::metric::Reading;
@@ -51,7 +51,7 @@ pub struct Patience {
     /// The wait that half of the people would not sit through. `None` if no wait was long enough to tell.
     pub half_gone_ms: Option<f64>,
     /// What a shorter wait would gain. `None` if there is too little data to tell.
-    pub worth: Option<Worth>,
+    pub worth: Option<SpeedupGain>,
     /// One point for each second, for as long as enough people were still waiting.
     pub curve: Vec<CurvePoint>,
 }
@@ -73,7 +73,7 @@ pub struct CurvePoint {
 /// How many more would stay if every wait were shorter.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Worth {
+pub struct SpeedupGain {
     /// How much shorter every wait would be.
     pub faster_ms: f64,
     /// The share of all requests that would be answered in place of given up.
@@ -96,8 +96,9 @@ pub fn patience(query: &Query, table: &dyn Table) -> Result<Vec<Patience>, Query
     };
     let labels: Vec<_> = query.by.iter().collect();
     let keys: Vec<_> = labels.iter().map(|label| label.key()).collect();
-    let (visits, [parts]) = Visits::with_answers(&scope, &keys, [scope.question(keys.clone())])?;
-    let groups: Vec<_> = parts.chunk_by(|a, b| a.key == b.key).collect();
+    let (visits, [subgroups]) =
+        Visits::with_answers(&scope, &keys, [scope.question(keys.clone())])?;
+    let groups: Vec<_> = subgroups.chunk_by(|a, b| a.key == b.key).collect();
     if groups.len() > MAX_CURVES {
         return Err(QueryError::Invalid(InvalidQuery(format!(
             "this makes {} curves, and at most {MAX_CURVES} are drawn; group by fewer labels, or add a filter",
@@ -105,9 +106,9 @@ pub fn patience(query: &Query, table: &dyn Table) -> Result<Vec<Patience>, Query
         ))));
     }
     let visits = visits.by(&keys);
-    let of_group = |parts: &[Part]| {
-        let key = &parts[0].key;
-        let waits = WaitsByOutcome::of(parts, visits.of(key).gave_up.design_effect);
+    let of_group = |subgroups: &[Subgroup]| {
+        let key = &subgroups[0].key;
+        let waits = WaitsByOutcome::of(subgroups, visits.of(key).gave_up.design_effect);
         let curve = waits.patience();
         Patience {
             group: Group::of(&labels, key),
@@ -137,21 +138,21 @@ pub struct WaitsByOutcome {
 }
 
 impl WaitsByOutcome {
-    pub fn of(parts: &[Part], design_effect: f64) -> Self {
-        let cap = weight_cap(parts);
+    pub fn of(subgroups: &[Subgroup], design_effect: f64) -> Self {
+        let cap = weight_cap(subgroups);
         let mut waits = Self::default();
-        for part in parts {
-            let list = match part.reading {
+        for subgroup in subgroups {
+            let list = match subgroup.reading {
                 Reading::Counted | Reading::Unseen => &mut waits.answered,
                 Reading::Censored => &mut waits.given_up,
-                _ if matches!(part.ending.outcome, Outcome::Error | Outcome::Truncated) => {
+                _ if matches!(subgroup.ending.outcome, Outcome::Error | Outcome::Truncated) => {
                     &mut waits.failed
                 }
                 _ => continue,
             };
-            let factor = cap.factor(part.count);
-            list.merge_scaled(&part.numbers, factor);
-            waits.all.merge(part.numbers.count().scaled(factor));
+            let factor = cap.factor(subgroup.count);
+            list.merge_scaled(&subgroup.numbers, factor);
+            waits.all.merge(subgroup.numbers.count().scaled(factor));
         }
         waits.unit = design_effect * waits.all.squares / waits.all.weight;
         waits
@@ -204,7 +205,7 @@ impl WaitsByOutcome {
 
     /// Estimates the gain of a shorter wait. Someone who left would have stayed if their answer was
     /// due within `faster_ms`, and the waits of the others say how likely that was.
-    fn worth(&self, faster_ms: f64) -> Option<Worth> {
+    fn worth(&self, faster_ms: f64) -> Option<SpeedupGain> {
         if self.given_up.count().n.min(self.answered.count().n) < MIN_N_FOR_PATIENCE {
             return None;
         }
@@ -217,7 +218,7 @@ impl WaitsByOutcome {
             kept_weight += weight * (1.0 - still_unanswered);
         }
         let gain = Proportion::wilson(kept_weight / self.all.weight, self.all.weight / self.unit);
-        Some(Worth {
+        Some(SpeedupGain {
             faster_ms,
             more_stay: gain.share,
             low: gain.low,

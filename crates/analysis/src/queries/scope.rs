@@ -4,7 +4,7 @@ use firstink_core::Field;
 
 use super::joined::{PointCounts, count_points, count_points_and_joins};
 use super::query::Query;
-use super::summary::{MetricQuestion, Part};
+use super::summary::{MetricQuestion, Subgroup};
 use crate::model::column::{Column, Derived};
 use crate::model::ending::Ending;
 use crate::model::error::QueryError;
@@ -143,7 +143,7 @@ impl<'a> Scope<'a> {
     pub fn ask<const N: usize>(
         &self,
         questions: [MetricQuestion; N],
-    ) -> Result<[Vec<Part>; N], QueryError> {
+    ) -> Result<[Vec<Subgroup>; N], QueryError> {
         let aggregations = self.aggregations(&questions);
         let aggregates = self.table.aggregate(&self.filters, &aggregations)?;
         Ok(answers(&questions, aggregates))
@@ -154,7 +154,7 @@ impl<'a> Scope<'a> {
         &self,
         questions: [MetricQuestion; N],
         subset: &Subset,
-    ) -> Result<([Vec<Part>; N], Block), QueryError> {
+    ) -> Result<([Vec<Subgroup>; N], Block), QueryError> {
         let aggregations = self.aggregations(&questions);
         let (aggregates, rows) =
             self.table
@@ -214,9 +214,10 @@ impl<'a> Scope<'a> {
 fn answers<const N: usize>(
     questions: &[MetricQuestion; N],
     aggregates: Vec<Aggregate>,
-) -> [Vec<Part>; N] {
+) -> [Vec<Subgroup>; N] {
     let mut aggregates = aggregates.into_iter();
-    let answer = |question: &MetricQuestion| question.parts(aggregates.next().unwrap_or_default());
+    let answer =
+        |question: &MetricQuestion| question.subgroups(aggregates.next().unwrap_or_default());
     questions.each_ref().map(answer)
 }
 

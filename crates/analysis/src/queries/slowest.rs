@@ -23,7 +23,7 @@ const MIN_COUNT: usize = 5;
 /// One of the slowest requests.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Slow {
+pub struct SlowRequest {
     /// The id of its record.
     pub id: String,
     /// Its start, in Unix ms.
@@ -48,14 +48,14 @@ pub struct Slow {
 
 /// The 20 requests that match and have the worst value, from the worst on. For a rate, that is the lowest.
 /// Each surface that has an SLO has its own part of the list, so that a slower one does not crowd it out.
-pub fn slowest(query: &Query, table: &dyn Table) -> Result<Vec<Slow>, QueryError> {
+pub fn slowest(query: &Query, table: &dyn Table) -> Result<Vec<SlowRequest>, QueryError> {
     match Scope::of(query, table)? {
         Some(scope) => slowest_of(&Surface::all(query, &scope)?),
         None => Ok(Vec::new()),
     }
 }
 
-pub fn slowest_of(surfaces: &[Surface]) -> Result<Vec<Slow>, QueryError> {
+pub fn slowest_of(surfaces: &[Surface]) -> Result<Vec<SlowRequest>, QueryError> {
     let count = (COUNT / surfaces.len()).max(MIN_COUNT);
     let mut all = Vec::new();
     for surface in surfaces {
@@ -64,7 +64,7 @@ pub fn slowest_of(surfaces: &[Surface]) -> Result<Vec<Slow>, QueryError> {
     Ok(all)
 }
 
-fn slowest_in(scope: &Scope, count: usize) -> Result<Vec<Slow>, QueryError> {
+fn slowest_in(scope: &Scope, count: usize) -> Result<Vec<SlowRequest>, QueryError> {
     let ranked = rank(scope, count)?;
     let mut serials: Vec<_> = ranked.iter().map(|row| row.serial).collect();
     serials.order_by(Ord::cmp);
@@ -82,7 +82,7 @@ fn slowest_in(scope: &Scope, count: usize) -> Result<Vec<Slow>, QueryError> {
         let row = rows.rows().find(|row| row.serial() == ranked.serial)?;
         let label = |field| row.str(&Column::Field(field)).map(str::to_owned);
         let segments = row.segments();
-        Some(Slow {
+        Some(SlowRequest {
             id: label(Field::Id).unwrap_or_default(),
             time: row.number(&Column::TIME),
             metric: scope.metric.to_string(),

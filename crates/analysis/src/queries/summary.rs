@@ -23,7 +23,7 @@ pub struct MetricQuestion {
 }
 
 /// Requests that have the same values of a question's keys, that count alike, and that weigh about the same.
-pub struct Part {
+pub struct Subgroup {
     pub key: Vec<KeyValue>,
     pub ending: Ending,
     pub origin: Origin,
@@ -67,8 +67,8 @@ impl MetricQuestion {
     }
 
     /// Reads the result of [`Self::aggregation`].
-    pub fn parts(&self, aggregate: Aggregate) -> Vec<Part> {
-        let mut parts = Vec::new();
+    pub fn subgroups(&self, aggregate: Aggregate) -> Vec<Subgroup> {
+        let mut subgroups = Vec::new();
         for (mut key, measured) in aggregate.0 {
             let ending = Ending::parse(key.pop().as_ref().and_then(KeyValue::label));
             key.truncate(self.keys.len());
@@ -83,7 +83,7 @@ impl MetricQuestion {
             ];
             for (origin, count, numbers) in origins {
                 if count.n > 0 {
-                    parts.push(Part {
+                    subgroups.push(Subgroup {
                         key: key.clone(),
                         ending,
                         origin,
@@ -94,13 +94,13 @@ impl MetricQuestion {
                 }
             }
         }
-        parts
+        subgroups
     }
 }
 
-/// The heaviest weight that is believed among these parts.
-pub fn weight_cap<'a>(parts: impl IntoIterator<Item = &'a Part>) -> WeightCap {
-    WeightCap::of(parts.into_iter().map(|part| part.count))
+/// The heaviest weight that is believed among these subgroups.
+pub fn weight_cap<'a>(subgroups: impl IntoIterator<Item = &'a Subgroup>) -> WeightCap {
+    WeightCap::of(subgroups.into_iter().map(|subgroup| subgroup.count))
 }
 
 /// Any number of requests, for one metric. Their weights are capped.
@@ -122,52 +122,52 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn of<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Self {
-        let parts: Vec<_> = parts.into_iter().collect();
-        Self::of_all(&parts)
+    pub fn of<'a>(subgroups: impl IntoIterator<Item = &'a Subgroup>) -> Self {
+        let subgroups: Vec<_> = subgroups.into_iter().collect();
+        Self::of_all(&subgroups)
     }
 
-    fn of_all(parts: &[&Part]) -> Self {
+    fn of_all(subgroups: &[&Subgroup]) -> Self {
         let mut summary = Self {
-            cap: weight_cap(parts.iter().copied()),
+            cap: weight_cap(subgroups.iter().copied()),
             ..Self::default()
         };
-        for part in parts {
-            summary.add(part);
+        for subgroup in subgroups {
+            summary.add(subgroup);
         }
         summary
     }
 
-    /// Returns one summary for each value of the first key. The parts must be sorted by their keys.
-    pub fn by_first_key(parts: &[Part]) -> impl Iterator<Item = (&[KeyValue], Self)> {
-        let groups = parts.chunk_by(|a, b| a.key[0] == b.key[0]);
-        groups.map(|parts| (&parts[0].key[..1], Self::of(parts)))
+    /// Returns one summary for each value of the first key. The subgroups must be sorted by their keys.
+    pub fn by_first_key(subgroups: &[Subgroup]) -> impl Iterator<Item = (&[KeyValue], Self)> {
+        let groups = subgroups.chunk_by(|a, b| a.key[0] == b.key[0]);
+        groups.map(|subgroups| (&subgroups[0].key[..1], Self::of(subgroups)))
     }
 
-    fn add(&mut self, part: &Part) {
-        let factor = self.cap.factor(part.count);
-        let count = part.count.scaled(factor);
+    fn add(&mut self, subgroup: &Subgroup) {
+        let factor = self.cap.factor(subgroup.count);
+        let count = subgroup.count.scaled(factor);
         self.all.merge(count);
         if factor != 1.0 {
             self.capped += count.n;
         }
-        match part.reading {
-            Reading::Counted => self.values.merge_scaled(&part.numbers, factor),
-            Reading::Censored => self.censored.merge_scaled(&part.numbers, factor),
+        match subgroup.reading {
+            Reading::Counted => self.values.merge_scaled(&subgroup.numbers, factor),
+            Reading::Censored => self.censored.merge_scaled(&subgroup.numbers, factor),
             Reading::Unseen | Reading::CutShort | Reading::Absent => {}
         }
-        if part.ending.was_left_waiting() {
+        if subgroup.ending.was_left_waiting() {
             self.left_waiting.merge(count);
-        } else if part.ending.was_given_up() {
+        } else if subgroup.ending.was_given_up() {
             self.stopped.merge(count);
         }
-        if part.ending.has_no_content {
+        if subgroup.ending.has_no_content {
             self.no_content += count.n;
         }
-        match part.ending.outcome {
+        match subgroup.ending.outcome {
             Outcome::Error => self.errors += count.n,
-            _ if part.reading == Reading::Counted => {}
-            _ if part.ending.was_given_up() => self.gave_up += count.n,
+            _ if subgroup.reading == Reading::Counted => {}
+            _ if subgroup.ending.was_given_up() => self.gave_up += count.n,
             _ => self.missing += count.n,
         }
     }

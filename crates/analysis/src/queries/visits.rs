@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 
 use super::scope::Scope;
-use super::summary::{MetricQuestion, Part};
+use super::summary::{MetricQuestion, Subgroup};
 use crate::model::cells::Cells;
 use crate::model::column::{Column, Derived};
 use crate::model::error::QueryError;
@@ -66,7 +66,7 @@ impl Visits {
         scope: &Scope,
         keys: &[GroupKey],
         questions: [MetricQuestion; N],
-    ) -> Result<(Self, [Vec<Part>; N]), QueryError> {
+    ) -> Result<(Self, [Vec<Subgroup>; N]), QueryError> {
         let most = scope.table.limits().sampled_rows;
         let share = if scope.row_count > most {
             SAMPLE_SIZE * most as f64 / scope.row_count as f64
@@ -78,7 +78,7 @@ impl Visits {
             filter: sample_filter(VISIT, share),
             columns: scope.with_metric_columns(columns.chain([VISIT]).collect()),
         };
-        let (parts, rows) = scope.ask_and_select(questions, &subset)?;
+        let (subgroups, rows) = scope.ask_and_select(questions, &subset)?;
         let answer = |row: RowRef| Answer {
             visit: row.number(&VISIT).unwrap_or_default() as u32,
             weight: row.weight(),
@@ -89,7 +89,7 @@ impl Visits {
             rows,
             sampled_share: share,
         };
-        Ok((visits, parts))
+        Ok((visits, subgroups))
     }
 
     pub fn by(&self, keys: &[GroupKey]) -> GroupedVisits {

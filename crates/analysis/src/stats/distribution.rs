@@ -6,7 +6,7 @@ use super::sample::Sample;
 use super::sorting::sort_by_value;
 
 /// Up to this many values take less memory than bins do, and so are kept as they are.
-pub const FEW_VALUES: usize = 256;
+pub const MAX_UNBINNED_VALUES: usize = 256;
 
 /// Whether values may be rounded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,7 +46,7 @@ impl Distribution {
         }
         all.listed = entries;
         all.greatest = Some(greatest);
-        if precision == Precision::Rounded && all.listed.len() > FEW_VALUES {
+        if precision == Precision::Rounded && all.listed.len() > MAX_UNBINNED_VALUES {
             all.move_to_bins();
         }
         all
@@ -97,7 +97,7 @@ impl Distribution {
     }
 
     fn list(&mut self, value: f64, weight: f64, precision: Precision) {
-        if self.listed.len() >= FEW_VALUES && self.listed.len() == self.listed.capacity() {
+        if self.listed.len() >= MAX_UNBINNED_VALUES && self.listed.len() == self.listed.capacity() {
             if precision == Precision::Rounded {
                 self.move_to_bins();
             } else {

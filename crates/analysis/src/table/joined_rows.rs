@@ -19,7 +19,7 @@ pub fn blocks_of(
     requests: &[Request],
     mut serial_of: impl FnMut(&Record) -> Option<u64>,
 ) -> Vec<Block> {
-    let columns: Vec<_> = Column::fixed().collect();
+    let columns: Vec<_> = Column::without_items().collect();
     let mut blocks = Vec::new();
     let mut builder = BlockBuilder::default();
     for request in requests {

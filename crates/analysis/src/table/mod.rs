@@ -34,4 +34,4 @@ pub use crate::model::filter::Filter;
 pub use crate::model::group_key::{GroupKey, KeyValue};
 pub use crate::stats::bins::KEPT_BITS;
 pub use crate::stats::count::Count;
-pub use crate::stats::distribution::{Distribution, FEW_VALUES, Precision};
+pub use crate::stats::distribution::{Distribution, MAX_UNBINNED_VALUES, Precision};

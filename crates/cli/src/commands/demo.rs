@@ -3,7 +3,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use firstink_collector::{Config, Listening, Service, open_store};
 use firstink_demo::Upstream;
-use firstink_net::{BaseUrl, Collector, Lifetime, Outbox};
+use firstink_net::{BaseUrl, Collector, Outbox, Shutdown};
 
 use super::{Database, secret};
 use crate::server;
@@ -63,23 +63,23 @@ pub async fn run(args: Args) -> Result<()> {
     let inner_url: BaseUrl = format!("http://{}", inner.local_addr()?).parse()?;
     let collector = Collector::new(inner_url.clone(), None)?;
     let outbox = Outbox::start(collector.clone());
-    let collector_lifetime = Lifetime::default();
-    let edge_lifetime = Lifetime::default();
+    let collector_shutdown = Shutdown::default();
+    let edge_shutdown = Shutdown::default();
     let service = Service::start(store, Config::default(), Listening::OnLoopback);
     let router = service.router(firstink_demo::router(upstream, outbox.clone()));
-    server::start(inner, router, &collector_lifetime);
+    server::start(inner, router, &collector_shutdown);
     let settings = firstink_edge::Settings::new(inner_url, "demo");
     firstink_edge::start(
         listener,
         settings,
         collector,
         outbox.clone(),
-        edge_lifetime.clone(),
+        edge_shutdown.clone(),
     )?;
     stop_signal.await;
-    edge_lifetime.drain(DRAIN_TIMEOUT).await;
+    edge_shutdown.drain(DRAIN_TIMEOUT).await;
     outbox.flush(DRAIN_TIMEOUT).await;
-    collector_lifetime.drain(DRAIN_TIMEOUT).await;
+    collector_shutdown.drain(DRAIN_TIMEOUT).await;
     service.stop().await;
     Ok(())
 }

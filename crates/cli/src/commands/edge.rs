@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use firstink_analysis::parse_duration;
 use firstink_core::{CustomDialect, Field, Record, Role};
 use firstink_edge::Settings;
-use firstink_net::{Lifetime, Outbox};
+use firstink_net::{Outbox, Shutdown};
 use serde_json::{Map, Value};
 
 use super::{base_url, collector};
@@ -104,7 +104,7 @@ pub async fn run(args: Args) -> Result<()> {
     let listener = server::bind(&args.listen)?;
     let stop_signal = server::stop_signal()?;
     let outbox = Outbox::start(collector.clone());
-    let lifetime = Lifetime::default();
+    let shutdown = Shutdown::default();
     let address = listener.local_addr()?;
     let upstream = settings.upstream.to_string();
     firstink_edge::start(
@@ -112,7 +112,7 @@ pub async fn run(args: Args) -> Result<()> {
         settings,
         collector,
         outbox.clone(),
-        lifetime.clone(),
+        shutdown.clone(),
     )
     .context("cannot start the edge")?;
     println!("firstink's edge is at http://{address}, in front of {upstream}");
@@ -123,8 +123,8 @@ pub async fn run(args: Args) -> Result<()> {
         "the edge takes no new connections and waits for open ones; a second signal cuts them"
     );
     let cut = tokio::select! {
-        cut = lifetime.drain(args.drain) => cut,
-        () = server::stop_signal()? => lifetime.drain(Duration::ZERO).await,
+        cut = shutdown.drain(args.drain) => cut,
+        () = server::stop_signal()? => shutdown.drain(Duration::ZERO).await,
     };
     let unsent = outbox.flush(FLUSH_TIMEOUT).await;
     tracing::info!(cut, unsent, "the edge has stopped");

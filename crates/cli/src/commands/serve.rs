@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow};
 use axum::Router;
 use firstink_analysis::parse_duration;
 use firstink_collector::{Config, Listening, Service, open_store};
-use firstink_net::Lifetime;
+use firstink_net::Shutdown;
 
 use super::{DEFAULT_DB, READ_TOKEN, WRITE_TOKEN, secret};
 use crate::server;
@@ -59,7 +59,7 @@ pub async fn run(args: Args) -> Result<()> {
     let db = config.db.clone().unwrap_or_else(|| DEFAULT_DB.into());
     let store = open_store(db)?;
     let stop_signal = server::stop_signal()?;
-    let lifetime = Lifetime::default();
+    let shutdown = Shutdown::default();
 
     println!("firstink is collecting at http://{address}, into {store}");
     if listening == Listening::OnLoopback && config.hosts.is_empty() {
@@ -73,9 +73,9 @@ pub async fn run(args: Args) -> Result<()> {
     }
     tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "the collector has started");
     let service = Service::start(store, config, listening);
-    server::start(listener, service.router(Router::new()), &lifetime);
+    server::start(listener, service.router(Router::new()), &shutdown);
     stop_signal.await;
-    let cut = lifetime.drain(DRAIN_TIMEOUT).await;
+    let cut = shutdown.drain(DRAIN_TIMEOUT).await;
     service.stop().await;
     tracing::info!(cut, "the collector has stopped");
     Ok(())

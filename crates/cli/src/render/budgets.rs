@@ -1,6 +1,6 @@
 use std::cmp::Reverse;
 
-use firstink_analysis::{Checked, Missing, Standing};
+use firstink_analysis::{BudgetResult, Missing, Standing};
 
 use super::LOWER_BOUND;
 use super::format::{bounded, measure, percent};
@@ -43,7 +43,7 @@ pub fn missing_reasons(name: &str, missing: &Missing) -> Option<String> {
     Some(format!("{name}: {}", texts.join(", ")))
 }
 
-impl Render for Vec<Checked> {
+impl Render for Vec<BudgetResult> {
     fn document(&self) -> Document {
         let has_bound = self.iter().any(|it| it.at_least);
         Document::default()
@@ -61,7 +61,7 @@ impl Render for Vec<Checked> {
     }
 }
 
-fn row(checked: &Checked) -> Vec<String> {
+fn row(checked: &BudgetResult) -> Vec<String> {
     let about = if checked.approximate { "about " } else { "" };
     let value = match checked.value {
         None if checked.n == checked.failures => "no request has this metric".into(),

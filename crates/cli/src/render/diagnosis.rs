@@ -1,4 +1,4 @@
-use firstink_analysis::{Diagnosis, Joined, Slow};
+use firstink_analysis::{Diagnosis, Joined, SlowRequest};
 use serde_json::json;
 
 use super::NO_MATCH;
@@ -45,7 +45,7 @@ impl Render for Diagnosis {
         let verdict = cells(
             &json!({"diagnosis": {"verdict": self.verdict, "dominant": self.dominant, "conclusion": self.conclusion}}),
         );
-        let row = |slow: &Slow| {
+        let row = |slow: &SlowRequest| {
             let mut row = verdict.clone();
             row.extend(
                 cells(slow)
@@ -73,13 +73,13 @@ fn joined_row(point: &Joined) -> Vec<String> {
 }
 
 /// Adds a table of requests that are ranked by one metric.
-fn add_slowest(document: Document, all: &[Slow]) -> Document {
+fn add_slowest(document: Document, all: &[SlowRequest]) -> Document {
     let has_surfaces = all.iter().any(|slow| slow.surface.is_some());
     let mut header = vec![all[0].metric.as_str(), "largest segment", "model", "id"];
     if has_surfaces {
         header.push("surface");
     }
-    let row = |slow: &Slow| {
+    let row = |slow: &SlowRequest| {
         let mut row = vec![
             bounded(measure(&slow.metric, Some(slow.value)), slow.gave_up),
             slow.dominant.clone().unwrap_or_default(),

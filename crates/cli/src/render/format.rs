@@ -1,14 +1,14 @@
 //! Figures and labels as the cells of a table show them.
 
-use firstink_analysis::{Metric, fixed};
+use firstink_analysis::{Metric, format_decimal};
 
 /// Writes a number with one decimal, or a dash if there is none.
 pub fn figure(value: Option<f64>) -> String {
-    value.map_or("-".into(), |value| fixed(value, 1))
+    value.map_or("-".into(), |value| format_decimal(value, 1))
 }
 
 pub fn percent(share: Option<f64>) -> String {
-    share.map_or("-".into(), |share| fixed(share * 100.0, 1) + "%")
+    share.map_or("-".into(), |share| format_decimal(share * 100.0, 1) + "%")
 }
 
 /// Writes a value of the named metric: a share as a percentage, and any other as a figure.
@@ -55,7 +55,7 @@ pub fn label(value: &Option<String>) -> String {
 
 /// Writes a number with no decimals, or a dash if there is none.
 pub fn whole(value: Option<f64>) -> String {
-    value.map_or("-".into(), |value| fixed(value, 0))
+    value.map_or("-".into(), |value| format_decimal(value, 0))
 }
 
 /// Returns the mark for a count that is too small to trust the tail's percentiles.

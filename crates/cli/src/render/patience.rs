@@ -1,4 +1,4 @@
-use firstink_analysis::{CurvePoint, MIN_N_FOR_PATIENCE, Patience, Worth};
+use firstink_analysis::{CurvePoint, MIN_N_FOR_PATIENCE, Patience, SpeedupGain};
 
 use super::NO_MATCH;
 use super::format::{figure, label, percent};
@@ -114,7 +114,7 @@ fn curve_rows(patience: &Patience) -> impl Iterator<Item = Vec<String>> {
         .map(row)
 }
 
-fn gain_sentence(patience: &Patience, worth: Worth) -> String {
+fn gain_sentence(patience: &Patience, worth: SpeedupGain) -> String {
     let [more, low, high] =
         [worth.more_stay, worth.low, worth.high].map(|share| (share * 1000.0).round());
     let sentence = format!(

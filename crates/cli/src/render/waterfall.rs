@@ -1,4 +1,4 @@
-use firstink_analysis::{Segment, VantagePoint, Waterfall, fixed};
+use firstink_analysis::{Segment, VantagePoint, Waterfall, format_decimal};
 
 use crate::document::Document;
 use crate::output::Render;
@@ -23,8 +23,8 @@ impl Render for Waterfall {
             };
             vec![
                 name.clone(),
-                fixed(*ms, 1),
-                fixed(100.0 * ms / total_ms, 0) + "%",
+                format_decimal(*ms, 1),
+                format_decimal(100.0 * ms / total_ms, 0) + "%",
                 " ".repeat(from) + &bar,
             ]
         };

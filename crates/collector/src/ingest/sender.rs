@@ -5,6 +5,8 @@ use std::net::IpAddr;
 use axum::extract::Request;
 use firstink_net::Peer;
 
+use crate::forwarded::{self, FORWARDED_FOR};
+
 /// Returns the address that a request's rate counts against. It is kept only in memory, and only for seconds.
 pub fn sender_address(request: &Request, proxies: usize) -> Option<IpAddr> {
     let peer = request.extensions().get().map(|peer: &Peer| peer.0);
@@ -20,11 +22,7 @@ pub fn sender_address(request: &Request, proxies: usize) -> Option<IpAddr> {
 /// Each proxy appends an address to `X-Forwarded-For`, so only the last `proxies` of them can be trusted.
 /// The earliest of those is the sender's.
 fn forwarded_for(request: &Request, proxies: usize) -> Option<IpAddr> {
-    let lines = request
-        .headers()
-        .get_all("x-forwarded-for")
-        .iter()
-        .filter_map(|line| line.to_str().ok());
-    let trusted = lines.flat_map(|line| line.split(',')).rev().take(proxies);
-    trusted.last()?.trim().parse().ok()
+    let addresses = forwarded::addresses(request.headers(), FORWARDED_FOR);
+    let first_trusted = addresses.len().saturating_sub(proxies);
+    *addresses.get(first_trusted)?
 }

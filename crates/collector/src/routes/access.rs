@@ -10,6 +10,7 @@ use axum::response::{IntoResponse, Response};
 use sha2::{Digest, Sha256};
 
 use crate::error::ApiError;
+use crate::forwarded::{self, FORWARDED_FOR};
 use crate::state::{Collector, Shared};
 
 pub const UNLISTED_ORIGIN: &str = "this page's Origin is not one of the collector's `origins`";
@@ -145,14 +146,11 @@ pub async fn people(
 /// Without a token, only this machine may read. A proxy on this machine hides who is asking, and may
 /// replace `Host` with a loopback address too, so its own word on the client is taken.
 fn refuse_other_machines(headers: &HeaderMap) -> Result<(), ApiError> {
-    let lines = ["x-forwarded-for", "x-real-ip"]
+    let mut clients = [FORWARDED_FOR, "x-real-ip"]
         .into_iter()
-        .flat_map(|name| headers.get_all(name));
-    let mut clients = lines.flat_map(|line| line.to_str().unwrap_or_default().split(','));
-    let is_this_machine = |client: &str| {
-        let address = client.trim().parse::<IpAddr>();
-        address.is_ok_and(|address| address.to_canonical().is_loopback())
-    };
+        .flat_map(|name| forwarded::addresses(headers, name));
+    let is_this_machine =
+        |client: Option<IpAddr>| client.is_some_and(|it| it.to_canonical().is_loopback());
     if clients.all(is_this_machine) {
         return Ok(());
     }

@@ -9,8 +9,8 @@ use axum::extract::{Path, RawQuery, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use firstink_analysis::{
-    self as analysis, Budget, Checked, Estimates, Minimum, Patience, Query, QueryError, Request,
-    RequestLookupError, Row, SloStanding, Slow, Table, Waterfall, one_request,
+    self as analysis, Budget, BudgetResult, Estimates, Minimum, Patience, Query, QueryError,
+    Request, RequestLookupError, Row, SloStanding, SlowRequest, Table, Waterfall, one_request,
 };
 use firstink_store::Store;
 use jiff::Timestamp;
@@ -43,7 +43,7 @@ pub async fn patience(
 pub async fn slowest(
     State(collector): Shared,
     RawQuery(text): RawQuery,
-) -> Result<Json<Vec<Slow>>, ApiError> {
+) -> Result<Json<Vec<SlowRequest>>, ApiError> {
     let query = parse(&collector, pairs(text))?;
     analyse(collector, move |table| analysis::slowest(&query, table)).await
 }
@@ -64,7 +64,7 @@ pub async fn diagnosis(
 pub async fn check(
     State(collector): Shared,
     RawQuery(text): RawQuery,
-) -> Result<Json<Vec<Checked>>, ApiError> {
+) -> Result<Json<Vec<BudgetResult>>, ApiError> {
     let mut pairs = pairs(text);
     let budgets = take_budgets(&mut pairs)?;
     let minimum = take_minimum(&mut pairs)?;

@@ -200,6 +200,7 @@ fields! {
     SlowScriptMs "slow_script_ms" Number Figure,
     SpanId "span_id" Text RecordId,
     ParentSpanId "parent_span_id" Text RecordId,
+    UnitBucket "unit_bucket" Count Bookkeeping,
 }
 
 impl Field {

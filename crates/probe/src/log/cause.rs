@@ -28,45 +28,45 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// Returns a description of the cause, and advice on what to do about it.
-    pub fn words(self) -> (&'static str, &'static str) {
-        const MOVE: &str = "Move what changes to the end of the prompt, after the history.";
+    /// Names the cause, as in "a timestamp".
+    pub fn description(self) -> &'static str {
         match self {
-            Self::Timestamp => ("a timestamp", MOVE),
-            Self::Id => ("an id", MOVE),
-            Self::Number => ("a changing number", MOVE),
-            Self::WhiteSpace => ("white space", "Build the text the same way each time."),
-            Self::ReorderedTools => ("reordered tools", "Sort the tools by name."),
-            Self::OtherTools => (
-                "tools added or taken away",
-                "Send the same tools for a whole session.",
-            ),
-            Self::ReorderedKeys => (
-                "reordered keys",
-                "Write JSON with its keys in a fixed order.",
-            ),
-            Self::DroppedHistory => (
-                "dropped history",
-                "Trim the history seldom, and much at a time.",
-            ),
-            Self::InsertedMessage => ("an inserted message", "Add messages only at the end."),
-            Self::LastMessage => (
-                "a new last message",
-                "A new last message costs only that message's tokens.",
-            ),
-            Self::Edited => ("edited text", "Leave earlier text as it was sent."),
-            Self::Model => (
-                "another model",
-                "Keep to one model in a session, since each has its own cache.",
-            ),
-            Self::Setting => (
-                "a changed setting",
-                "At Anthropic, a change of tool_choice or thinking loses the cached messages.",
-            ),
-            Self::CacheKey => (
-                "another cache key",
-                "Keep one prompt_cache_key for a session.",
-            ),
+            Self::Timestamp => "a timestamp",
+            Self::Id => "an id",
+            Self::Number => "a changing number",
+            Self::WhiteSpace => "white space",
+            Self::ReorderedTools => "reordered tools",
+            Self::OtherTools => "tools added or taken away",
+            Self::ReorderedKeys => "reordered keys",
+            Self::DroppedHistory => "dropped history",
+            Self::InsertedMessage => "an inserted message",
+            Self::LastMessage => "a new last message",
+            Self::Edited => "edited text",
+            Self::Model => "another model",
+            Self::Setting => "a changed setting",
+            Self::CacheKey => "another cache key",
+        }
+    }
+
+    /// Says what to do about the cause.
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Timestamp | Self::Id | Self::Number => {
+                "Move what changes to the end of the prompt, after the history."
+            }
+            Self::WhiteSpace => "Build the text the same way each time.",
+            Self::ReorderedTools => "Sort the tools by name.",
+            Self::OtherTools => "Send the same tools for a whole session.",
+            Self::ReorderedKeys => "Write JSON with its keys in a fixed order.",
+            Self::DroppedHistory => "Trim the history seldom, and much at a time.",
+            Self::InsertedMessage => "Add messages only at the end.",
+            Self::LastMessage => "A new last message costs only that message's tokens.",
+            Self::Edited => "Leave earlier text as it was sent.",
+            Self::Model => "Keep to one model in a session, since each has its own cache.",
+            Self::Setting => {
+                "At Anthropic, a change of tool_choice or thinking loses the cached messages."
+            }
+            Self::CacheKey => "Keep one prompt_cache_key for a session.",
         }
     }
 }

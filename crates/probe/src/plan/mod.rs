@@ -11,7 +11,7 @@ mod speed;
 mod validate;
 
 use firstink_core::Field;
-pub use outline::{Outline, Part};
+pub use outline::{Outline, OutlineRow};
 use settings::Experiment;
 pub use settings::{Settings, parse_tokens};
 

@@ -17,7 +17,7 @@ pub struct Outline {
     /// The requests that `--max-requests` takes out.
     pub over_the_cap: usize,
     /// Each experiment's share, for each model.
-    pub parts: Vec<Part>,
+    pub parts: Vec<OutlineRow>,
     /// What each arm of `ab` sets.
     pub arms: Vec<String>,
 }
@@ -25,7 +25,7 @@ pub struct Outline {
 /// One experiment on one model.
 #[derive(Serialize)]
 #[non_exhaustive]
-pub struct Part {
+pub struct OutlineRow {
     /// The endpoint's name.
     pub channel: String,
     /// The model, or `None` if a log names it.
@@ -40,11 +40,11 @@ pub struct Part {
 
 impl Outline {
     pub(super) fn new(batches: &[Batch], arms: &[Arm], over_the_cap: usize) -> Self {
-        let mut parts: Vec<Part> = Vec::new();
+        let mut parts: Vec<OutlineRow> = Vec::new();
         for call in batches.iter().flat_map(|batch| &batch.calls) {
             let part = match parts.iter().rposition(|part| part.covers(call)) {
                 Some(index) => &mut parts[index],
-                None => parts.push_mut(Part::empty_for(call)),
+                None => parts.push_mut(OutlineRow::empty_for(call)),
             };
             part.requests += 1;
             part.prompt_tokens += call.estimated_tokens();
@@ -63,7 +63,7 @@ impl Outline {
     }
 }
 
-impl Part {
+impl OutlineRow {
     fn empty_for(call: &Call) -> Self {
         Self {
             channel: call.target.endpoint.channel.clone(),

@@ -24,7 +24,7 @@ fn finding(variant: &Cell, all: &[Cell]) -> Option<String> {
         variant.labels.variant,
         stable_rate * 100.0,
         variant_rate * 100.0,
-        variant.first_token.p50?,
-        stable.first_token.p50?
+        variant.median_ms()?,
+        stable.median_ms()?
     ))
 }

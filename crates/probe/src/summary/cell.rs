@@ -54,7 +54,7 @@ impl Cell {
             .flat_map(|record| join(vec![record]))
             .collect();
         let rows = Rows::of(&requests);
-        let median = |metric| figures(&rows, metric).p50;
+        let median = |metric| known_median(&figures(&rows, metric));
         Self {
             labels,
             first_token: figures(&rows, "first_token_ms"),
@@ -81,6 +81,11 @@ impl Cell {
             .filter(|record| record.outcome() != Some(Outcome::Error))
     }
 
+    /// The median time to first token, unless it is only a lower bound.
+    pub fn median_ms(&self) -> Option<f64> {
+        known_median(&self.first_token)
+    }
+
     /// The median of a value that is worked out from each answer.
     pub(super) fn median_of(&self, value: fn(&Record) -> Option<f64>) -> Option<f64> {
         self.answers().filter_map(value).collect::<Figures>().p50
@@ -89,6 +94,11 @@ impl Cell {
     pub(super) fn figures(&self, metric: &str) -> Figures {
         figures(&Rows::of(&self.requests), metric)
     }
+}
+
+/// If a run is interrupted while most of a cell's requests are open, the median is only a lower bound.
+fn known_median(figures: &Figures) -> Option<f64> {
+    figures.p50.filter(|_| !figures.is_lower_bound("p50"))
 }
 
 fn valid_json_share(records: &[Record]) -> Option<f64> {

@@ -49,8 +49,8 @@ impl Difference {
     fn between(cell: &Cell, base: &Cell, metric: &'static str) -> Option<Self> {
         let own_figures = cell.figures(metric);
         let base_figures = base.figures(metric);
-        let p50 = tenths(own_figures.p50? - base_figures.p50?);
         let change = Change::of_independent(&own_figures, &base_figures)?;
+        let p50 = tenths(change.p50?);
         let against = if is_ab(&cell.labels) {
             &base.labels.variant
         } else {
@@ -81,7 +81,7 @@ fn is_comparable(own: &Labels, other: &Labels) -> bool {
 
 fn metrics(cell: &Cell, base: &Cell) -> Vec<&'static str> {
     let mut metrics = vec!["first_token_ms"];
-    let reasons_first = |cell: &Cell| cell.first_content_ms != cell.first_token.p50;
+    let reasons_first = |cell: &Cell| cell.first_content_ms != cell.median_ms();
     if reasons_first(cell) || reasons_first(base) {
         metrics.push("first_content_ms");
     }

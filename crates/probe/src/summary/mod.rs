@@ -112,8 +112,8 @@ fn cold_warm_ratio(cell: &Cell, cells: &[Cell]) -> Option<f64> {
         ..cell.labels.clone()
     };
     let cold = cells.iter().find(|other| other.labels == cold_labels)?;
-    let cold_ms = cold.first_token.p50?;
-    let warm_ms = cell.first_token.p50.filter(|&ms| ms > 0.0)?;
+    let cold_ms = cold.median_ms()?;
+    let warm_ms = cell.median_ms().filter(|&ms| ms > 0.0)?;
     Some((cold_ms / warm_ms * 100.0).round() / 100.0)
 }
 

@@ -154,7 +154,7 @@ fn point(cell: &Cell) -> Option<Point> {
     let target_tokens = cell.labels.target_tokens.map(|tokens| tokens as f64);
     Some(Point {
         tokens: cell.median_of(uncached_tokens).or(target_tokens)?,
-        ms: cell.first_token.p50?,
+        ms: cell.median_ms()?,
     })
 }
 

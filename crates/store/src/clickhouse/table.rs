@@ -1,9 +1,9 @@
 //! Has the shards filter, group and count the rows of `joined`, and merges their answers.
 
 use firstink_analysis::table::{
-    Aggregate, Aggregation, Block, BlockBuilder, Column, Count, Distribution, FEW_VALUES, Filter,
-    LabelCounts, Limits, List, MAX_CELLS, MAX_GROUPS, Measure, Measured, Order, Precision, Ranked,
-    Ranking, SegmentSums, TopRows,
+    Aggregate, Aggregation, Block, BlockBuilder, Column, Count, Derived, Distribution, Filter,
+    LabelCounts, Limits, List, MAX_CELLS, MAX_GROUPS, MAX_UNBINNED_VALUES, Measure, Measured,
+    Order, Precision, Ranked, Ranking, SegmentSums, TopRows,
 };
 use firstink_analysis::{QueryError, Table};
 
@@ -97,7 +97,7 @@ fn measured(measure: &Measure) -> String {
         }
         // Both ways of keeping the numbers are sent, since only the count shows which of them is whole.
         Precision::Rounded => format!(
-            "{}, groupArray({FEW_VALUES})({number}), groupArray({FEW_VALUES})({WEIGHT})",
+            "{}, groupArray({MAX_UNBINNED_VALUES})({number}), groupArray({MAX_UNBINNED_VALUES})({WEIGHT})",
             with_weights(&expression::rounded(&number))
         ),
     };
@@ -121,7 +121,7 @@ fn read_measured(row: &mut Reader, measure: Option<&Measure>) -> Result<Measured
     let mut entries = read_entries(row)?;
     if measure.precision == Precision::Rounded {
         let unrounded = read_entries(row)?;
-        if count.n <= FEW_VALUES {
+        if count.n <= MAX_UNBINNED_VALUES {
             entries = unrounded;
         }
     }
@@ -186,19 +186,25 @@ impl Table for JoinedTable {
 
     fn sum_segments(&self, filters: &[Filter]) -> Result<SegmentSums, QueryError> {
         let sql = format!(
-            "SELECT names, sum(weight), sumForEach(arrayMap(ms -> ms * weight, items)) \
-             FROM (SELECT {} AS names, {WEIGHT} AS weight, {} AS items {}) GROUP BY names",
+            "SELECT names, count(), sum(weight), sum(weight * weight), min(weight), \
+             sumForEach(arrayMap(ms -> ms * weight, items)) \
+             FROM (SELECT {} AS names, {} AS class, {WEIGHT} AS weight, {} AS items {}) \
+             GROUP BY names, class",
             expression::label(&Column::Names(List::Segments)),
+            expression::label(&Column::Derived(Derived::WeightClass)),
             expression::items(List::Segments),
             rows(&self.shards, filters)
         );
         let mut sums = SegmentSums::default();
         self.shards.select(&sql, |row, _| {
-            sums.add(
-                List::parse_names(&row.text()?),
-                row.f64()?,
-                &row.array(Reader::f64)?,
-            );
+            let names = List::parse_names(&row.text()?);
+            let count = Count {
+                n: row.u64()? as usize,
+                weight: row.f64()?,
+                squares: row.f64()?,
+                least_weight: row.f64()?,
+            };
+            sums.add(names, count, &row.array(Reader::f64)?);
             Ok(())
         })?;
         Ok(sums)

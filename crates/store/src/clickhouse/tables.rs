@@ -212,5 +212,5 @@ impl Table {
 pub fn joined_columns() -> impl Iterator<Item = Column> {
     let is_further = |column: &Column| !matches!(*column, Column::Field(_) | Column::SERIAL);
     let fields = Field::ALL.iter().copied().map(Column::Field);
-    fields.chain(Column::fixed().filter(is_further))
+    fields.chain(Column::without_items().filter(is_further))
 }

@@ -56,7 +56,7 @@ impl Run {
 }
 
 /// The records of one step, which have been read but not yet joined.
-pub struct Step {
+pub struct JoinStep {
     neighbourhood: Neighbourhood<i64>,
     earlier: i64,
     /// The new records lie after the first `seq`, and up to the second.
@@ -83,7 +83,7 @@ impl Changes {
     }
 }
 
-impl Step {
+impl JoinStep {
     /// Reads up to `limit` retired or new records, with their relatives. `None` if those are too many.
     pub fn read(
         connection: &Connection,

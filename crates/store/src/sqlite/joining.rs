@@ -12,7 +12,7 @@ use rusqlite::Connection;
 use tokio_util::sync::CancellationToken;
 
 use super::blocks::{self, BlockId, EncodedBlock};
-use super::changes::{Changes, Position, Run, Step};
+use super::changes::{Changes, JoinStep, Position, Run};
 use super::database::{Database, MAX_UNWRITTEN};
 use super::schema;
 use crate::engine::Progress;
@@ -119,7 +119,7 @@ fn step(db: &Database, connection: &mut Connection, state: &mut State) -> Result
     };
     let mut limit = MAX_UNWRITTEN;
     let step = loop {
-        match Step::read(&snapshot, position, run, limit)? {
+        match JoinStep::read(&snapshot, position, run, limit)? {
             Some(step) => break step,
             None => limit = (limit / 4).max(1),
         }

@@ -10,7 +10,7 @@ use rusqlite::Connection;
 use tokio_util::sync::CancellationToken;
 
 use super::blocks::{self, BlockId};
-use super::changes::{Changes, Position, Run, Step};
+use super::changes::{Changes, JoinStep, Position, Run};
 use super::database::{Database, MAX_UNWRITTEN};
 use super::encoding::decode;
 use super::joining::Joiner;
@@ -91,9 +91,9 @@ impl Snapshot {
     }
 }
 
-fn unwritten(connection: &Connection) -> Result<Option<Step>, ErrorKind> {
+fn unwritten(connection: &Connection) -> Result<Option<JoinStep>, ErrorKind> {
     let position = Position::read(connection)?;
-    Step::read(
+    JoinStep::read(
         connection,
         position,
         Run::starting_at(position),

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use firstink_analysis::dashboard::ROUTES;
 use firstink_analysis::table::Limits;
 use firstink_analysis::{
-    Budget, Checked, Minimum, QueryError, Slos, Table, diagnose, estimate, patience, report,
+    Budget, BudgetResult, Minimum, QueryError, Slos, Table, diagnose, estimate, patience, report,
     slo_standings,
 };
 use firstink_core::{Field, Record};
@@ -272,7 +272,7 @@ fn budgets_and_slos_count_every_request_on_its_side_of_the_limit(db: &Db) {
         ),
     ] {
         for budget in budgets {
-            let found: Checked = budget
+            let found: BudgetResult = budget
                 .check(&query(question), &*table, Minimum::default())
                 .unwrap();
             let expected = budget

@@ -62,7 +62,7 @@ pub fn traffic(dice: &mut Rng, count: usize) -> Vec<Record> {
         let mut records = [
             json!({"vantage": "browser", "time": dice.u8(..50).ne(&0).then_some(time), "request_id": id, "outcome": outcome,
                 "release": format!("r{release}"), "tenant": format!("t{tenant}"), "tags": tags,
-                "visit_id": format!("v{}", number / 7), "turn_id": format!("turn{}", number / 3), "step": number % 3, "chunks": 9, "variant": dice.choice(["a", "b"]),
+                "visit_id": format!("v{}", number / 7), "unit_bucket": number / 21 % 100, "turn_id": format!("turn{}", number / 3), "step": number % 3, "chunks": 9, "variant": dice.choice(["a", "b"]),
                 "predicted_ms": dice.choice([200, 900]),
                 "sample_rate": dice.choice([1.0, 1.0, 0.25]), "phase": dice.u8(..10).eq(&0).then_some("warmup"), "surface": "chat",
                 "missing": (!has_text && dice.bool()).then(|| json!({"first_paint_ms": "hidden"})), "first_content_ms": ms + 40.0,

@@ -5,7 +5,7 @@ use std::ptr;
 use firstink_core::{Field, Outcome, Record, tenths};
 
 use super::link::{Walk, link_name};
-use super::segments::{Segments, UNEXPLAINED};
+use super::segments::{Segment, Segments, UNEXPLAINED};
 use super::tree::Tree;
 use super::{server, traced};
 use crate::model::point::{first_token_ms, is_from_server};
@@ -124,7 +124,26 @@ impl<'a> Split<'a> {
         split
     }
 
+    /// Splits the wait for the first token into the links of the chain, and the server's stages.
     fn along_chain(&mut self, request: &Request, tree: &Tree, whole_ms: f64) {
+        let mut walk = self.walk_links(whole_ms);
+        let mut stages = server::split(request, tree, self.server_ms, Some(walk.left_ms));
+        self.excess_ms = walk.excess_ms.max(stages.excess_ms);
+
+        // Work before the model call, such as a retrieval, is taken out of the stretch that holds it.
+        let mut work = Segments::default();
+        if let Some(holder) = self.holder_of_work(&mut walk.links, &mut stages.segments) {
+            work = server::work_before(request, whole_ms);
+            work.shrink_to(holder.ms);
+            holder.ms -= work.total_ms();
+        }
+        self.segments.extend(walk.links);
+        self.segments.extend(work);
+        self.segments.extend(stages.segments);
+    }
+
+    /// Crosses each link whose inner end has measured its own wait.
+    fn walk_links(&self, whole_ms: f64) -> Walk {
         let mut walk = Walk::new(whole_ms);
         for (index, (outer, _)) in self.chain.iter().enumerate() {
             let inner = self.chain.get(index + 1);
@@ -141,22 +160,22 @@ impl<'a> Split<'a> {
             };
             walk.cross(&name, inner_ms);
         }
-        let mut stages = server::split(request, tree, self.server_ms, Some(walk.left_ms));
-        self.excess_ms = walk.excess_ms.max(stages.excess_ms);
+        walk
+    }
 
-        // Work before the model call, such as a retrieval, lies in the longest stretch that could hold it.
-        let links = walk.links.0.iter_mut().filter(|it| it.name != "network");
-        let is_open = |name: &str| self.server_ms.is_none() && name == UNEXPLAINED;
-        let open = stages.segments.0.iter_mut().filter(|it| is_open(&it.name));
-        let mut work = Segments::default();
-        if let Some(holder) = links.chain(open).max_by(|a, b| a.ms.total_cmp(&b.ms)) {
-            work = server::work_before(request, whole_ms);
-            work.shrink_to(holder.ms);
-            holder.ms -= work.total_ms();
+    /// The longest stretch in which a back end could have worked. That is any link but the network,
+    /// or the unexplained rest if no server has accounted for it.
+    fn holder_of_work<'s>(
+        &self,
+        links: &'s mut Segments,
+        stages: &'s mut Segments,
+    ) -> Option<&'s mut Segment> {
+        let mut candidates = Vec::new();
+        candidates.extend(links.0.iter_mut().filter(|it| it.name != "network"));
+        if self.server_ms.is_none() {
+            candidates.extend(stages.0.iter_mut().filter(|it| it.name == UNEXPLAINED));
         }
-        self.segments.extend(walk.links);
-        self.segments.extend(work);
-        self.segments.extend(stages.segments);
+        candidates.into_iter().max_by(|a, b| a.ms.total_cmp(&b.ms))
     }
 
     /// Splits a wait in which no token was seen. The stages that a server reports may still say

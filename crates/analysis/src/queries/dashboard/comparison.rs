@@ -8,7 +8,7 @@ use crate::queries::group::Group;
 use crate::queries::report::plain_row;
 use crate::queries::report::row::arrange;
 use crate::queries::scope::Scope;
-use crate::queries::summary::{Part, Summary};
+use crate::queries::summary::{Subgroup, Summary};
 use crate::queries::visits::Visits;
 use crate::stats::change::Change;
 use crate::stats::figures::Figures;
@@ -34,15 +34,20 @@ pub struct Compared {
 }
 
 impl Comparison {
-    /// `parts` answer a question whose first key is the contrast's label.
-    pub(super) fn of(scope: &Scope, contrast: &Contrast, parts: &[Part], visits: &Visits) -> Self {
+    /// `subgroups` answer a question whose first key is the contrast's label.
+    pub(super) fn of(
+        scope: &Scope,
+        contrast: &Contrast,
+        subgroups: &[Subgroup],
+        visits: &Visits,
+    ) -> Self {
         let visits = visits.by(&[contrast.label.key()]);
         let row = |(key, summary): (&[KeyValue], Summary)| {
             let figures = summary.figures_with(visits.of(key));
             let labels = Group::of(&[&contrast.label], key);
             (plain_row(scope, labels, figures), visits.of(key))
         };
-        let rows = Summary::by_first_key(parts).map(row).collect();
+        let rows = Summary::by_first_key(subgroups).map(row).collect();
         let mut rows = arrange(rows, Some(contrast));
         let unlisted = rows.len().saturating_sub(MAX_ROWS);
         let after_base = usize::from(contrast.base.is_some()).min(rows.len());

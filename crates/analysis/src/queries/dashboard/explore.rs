@@ -22,7 +22,7 @@ use crate::queries::query::Query;
 use crate::queries::report::secondary_stats::{GroupParts, SecondaryStats, WARMTH_KEYS};
 use crate::queries::report::{companions, count_warm_ups};
 use crate::queries::scope::Scope;
-use crate::queries::summary::{MetricQuestion, Part, Summary, weight_cap};
+use crate::queries::summary::{MetricQuestion, Subgroup, Summary, weight_cap};
 use crate::queries::visits::Visits;
 use crate::stats::figures::Figures;
 use crate::table::source::Table;
@@ -72,7 +72,7 @@ pub fn of(query: &Query, table: &dyn Table) -> Result<Option<Exploration>, Query
         return Ok(None);
     };
     // The groups are read first, so that a query with too many is refused at once.
-    let grouped = group::parts_by(scope, &query.by)?;
+    let grouped = group::subgroups_by(scope, &query.by)?;
     let steps = Steps::over(scope)?;
     let contrast = query.contrast.clone().unwrap_or(default_contrast(steps));
     let questions = [
@@ -104,7 +104,7 @@ pub fn of(query: &Query, table: &dyn Table) -> Result<Option<Exploration>, Query
     replays::fill_in(scope, &query.by, &mut groups)?;
     let all = groups.remove(groups.len() - 1);
 
-    let parts = GroupParts {
+    let subgroups = GroupParts {
         metric: &by_cache,
         hit_rates: &hit_rates,
         starved_shares: &starved_shares,
@@ -117,7 +117,7 @@ pub fn of(query: &Query, table: &dyn Table) -> Result<Option<Exploration>, Query
         approximate: scope.is_approximate(),
         heat_map: HeatMap::of(&believed, steps, &all.figures)?,
         all,
-        beside: SecondaryStats::of(parts, warm_ups),
+        beside: SecondaryStats::of(subgroups, warm_ups),
         companions: companion_figures(query, scope)?,
         groups,
         unlisted_groups,
@@ -162,8 +162,10 @@ fn default_contrast(steps: Steps) -> Contrast {
     }
 }
 
-fn against_first_cache(by_cache: &[Part]) -> Contrast {
-    let first = by_cache.first().and_then(|part| part.key[0].label());
+fn against_first_cache(by_cache: &[Subgroup]) -> Contrast {
+    let first = by_cache
+        .first()
+        .and_then(|subgroup| subgroup.key[0].label());
     Contrast::against((
         Dimension::of_column(CACHE),
         first.unwrap_or_default().into(),
@@ -174,8 +176,8 @@ fn against_first_cache(by_cache: &[Part]) -> Contrast {
 fn companion_figures(query: &Query, lead: &Scope) -> Result<Vec<(String, Figures)>, QueryError> {
     let mut all = Vec::new();
     for scope in companions(query, lead)? {
-        let [parts] = scope.ask([scope.question([])])?;
-        all.push((scope.metric.to_string(), Summary::of(&parts).figures()));
+        let [subgroups] = scope.ask([scope.question([])])?;
+        all.push((scope.metric.to_string(), Summary::of(&subgroups).figures()));
     }
     all.retain(|(_, figures)| figures.n > 0);
     Ok(all)

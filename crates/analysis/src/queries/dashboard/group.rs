@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::dimension::Dimension;
 use crate::model::error::QueryError;
 use crate::queries::scope::Scope;
-use crate::queries::summary::{Part, Summary};
+use crate::queries::summary::{Subgroup, Summary};
 use crate::queries::visits::GroupedVisits;
 use crate::stats::figures::Figures;
 use crate::stats::sorting::Sorting;
@@ -41,27 +41,38 @@ impl Group {
     }
 }
 
-/// The parts of all groups. There are none if the query does not group.
-pub fn parts_by(scope: &Scope, by: &[Dimension]) -> Result<Vec<Part>, QueryError> {
+/// The subgroups of all groups. There are none if the query does not group.
+pub fn subgroups_by(scope: &Scope, by: &[Dimension]) -> Result<Vec<Subgroup>, QueryError> {
     if by.is_empty() {
         return Ok(Vec::new());
     }
     let keys: Vec<_> = by.iter().map(Dimension::key).collect();
-    let [parts] = scope.ask([scope.question(keys)])?;
-    if parts.chunk_by(|a, b| a.key == b.key).count() > MAX_GROUPS {
+    let [subgroups] = scope.ask([scope.question(keys)])?;
+    if subgroups.chunk_by(|a, b| a.key == b.key).count() > MAX_GROUPS {
         return Err(too_many_groups());
     }
-    Ok(parts)
+    Ok(subgroups)
 }
 
 /// The largest groups, from the largest on. Also returns how many more there are.
-pub fn largest(by: &[Dimension], parts: &[Part], visits: &GroupedVisits) -> (Vec<Group>, usize) {
-    let mut groups: Vec<_> = parts.chunk_by(|a, b| a.key == b.key).collect();
-    groups.order_by_key(|parts| Reverse(parts.iter().map(|part| part.count.n).sum::<usize>()));
-    let group = |parts: &&[Part]| {
-        let key = &parts[0].key;
+pub fn largest(
+    by: &[Dimension],
+    subgroups: &[Subgroup],
+    visits: &GroupedVisits,
+) -> (Vec<Group>, usize) {
+    let mut groups: Vec<_> = subgroups.chunk_by(|a, b| a.key == b.key).collect();
+    groups.order_by_key(|subgroups| {
+        Reverse(
+            subgroups
+                .iter()
+                .map(|subgroup| subgroup.count.n)
+                .sum::<usize>(),
+        )
+    });
+    let group = |subgroups: &&[Subgroup]| {
+        let key = &subgroups[0].key;
         let labels = by.iter().zip(key).map(|(label, value)| label.label(value));
-        let figures = Summary::of(*parts).figures_with(visits.of(key));
+        let figures = Summary::of(*subgroups).figures_with(visits.of(key));
         Group::listed(labels.collect(), figures)
     };
     let largest = groups.iter().take(MAX_LISTED).map(group).collect();

@@ -12,8 +12,8 @@ use crate::table::label_counts::LabelCounts;
 use crate::table::source::Table;
 
 /// How many values of a label are listed among other labels, and how many if the search names it.
-const FEW_VALUES: usize = 8;
-const MANY_VALUES: usize = 50;
+const VALUES_PER_LABEL: usize = 8;
+const VALUES_OF_NAMED_LABEL: usize = 50;
 
 /// The menus list these first, then the app's labels, then [`OFFERED_LAST`], and then the tags.
 const OFFERED_FIRST: [Column; 2] = [Column::Field(Field::Model), Column::Field(Field::Route)];
@@ -62,19 +62,19 @@ pub fn search(
     let search = question.get("search").trim().to_lowercase();
     let mut columns = offered(&scope)?;
     if search.is_empty() {
-        return list(&scope, &columns, "", FEW_VALUES).map(Some);
+        return list(&scope, &columns, "", VALUES_PER_LABEL).map(Some);
     }
     let name_of = |column: &Column| column.to_string().to_lowercase();
     if let Some((name, text)) = search.split_once('=')
         && let Some(column) = columns.iter().find(|it| name_of(it) == name.trim())
     {
         let only = std::slice::from_ref(column);
-        return list(&scope, only, text.trim(), MANY_VALUES).map(Some);
+        return list(&scope, only, text.trim(), VALUES_OF_NAMED_LABEL).map(Some);
     }
-    let mut found = list(&scope, &columns, &search, FEW_VALUES)?;
+    let mut found = list(&scope, &columns, &search, VALUES_PER_LABEL)?;
     let is_found = |column: &Column| found.iter().any(|it| it.label == column.to_string());
     columns.retain(|column| name_of(column).contains(&search) && !is_found(column));
-    found.extend(list(&scope, &columns, "", MANY_VALUES)?);
+    found.extend(list(&scope, &columns, "", VALUES_OF_NAMED_LABEL)?);
     Ok(Some(found))
 }
 

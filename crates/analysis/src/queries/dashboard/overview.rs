@@ -105,8 +105,8 @@ fn figures_in(
     let Some(scope) = Scope::for_metric(&query, Some(scope.metric), scope.table)? else {
         return Ok(None);
     };
-    let (visits, [parts]) = Visits::with_answers(&scope, &[], [scope.question([])])?;
+    let (visits, [subgroups]) = Visits::with_answers(&scope, &[], [scope.question([])])?;
     Ok(Some(
-        Summary::of(&parts).figures_with(visits.by(&[]).of(&[])),
+        Summary::of(&subgroups).figures_with(visits.by(&[]).of(&[])),
     ))
 }

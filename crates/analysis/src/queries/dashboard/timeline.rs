@@ -7,7 +7,7 @@ use crate::model::error::QueryError;
 use crate::model::filter::Filter;
 use crate::model::group_key::GroupKey;
 use crate::queries::scope::Scope;
-use crate::queries::summary::{Part, Summary};
+use crate::queries::summary::{Subgroup, Summary};
 use crate::stats::figures::Figures;
 use crate::table::ranking::{Order, Ranking};
 use crate::table::source::Table;
@@ -62,11 +62,11 @@ impl Steps {
     }
 
     /// The figures of each step, from the answer to a question by [`Self::key`].
-    pub(super) fn series(self, parts: &[Part]) -> Vec<Figures> {
+    pub(super) fn series(self, subgroups: &[Subgroup]) -> Vec<Figures> {
         let figures = |step| {
-            let within = parts
+            let within = subgroups
                 .iter()
-                .filter(|part| part.key[0].index() == Some(step));
+                .filter(|subgroup| subgroup.key[0].index() == Some(step));
             Summary::of(within).figures()
         };
         (0..self.count as i64).map(figures).collect()

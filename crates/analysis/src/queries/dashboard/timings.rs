@@ -91,8 +91,8 @@ impl Shortlist {
         let Some(scope) = Scope::of(&question.query, table)? else {
             return Ok(Self::default());
         };
-        let [parts] = scope.ask([scope.question([])])?;
-        let mut all = [Group::listed(Vec::new(), Summary::of(&parts).figures())];
+        let [subgroups] = scope.ask([scope.question([])])?;
+        let mut all = [Group::listed(Vec::new(), Summary::of(&subgroups).figures())];
         replays::fill_in(&scope, &[], &mut all)?;
         let [median, p95] = all[0].replays.clone();
 
@@ -119,7 +119,7 @@ impl Shortlist {
         shortlist.timings.requests = scope.row_count;
         if scope.point.vantage == Vantage::Browser {
             // The lab shows no interval, which is all that visits would change.
-            let waits = WaitsByOutcome::of(&parts, 1.0);
+            let waits = WaitsByOutcome::of(&subgroups, 1.0);
             shortlist.timings.patience = waits.points(&waits.patience());
         }
         Ok(shortlist)

@@ -92,7 +92,7 @@ fn judge(
     budget_ms: f64,
     suspicion: Suspicion,
 ) -> f64 {
-    let [mut slow, failed, left_early] = Problem::all(cases, sampled);
+    let [slow, failed, left_early] = Problem::all(cases, sampled);
     let suspect = match suspicion {
         Suspicion::None => None,
         Suspicion::Burning if failed.share() > slow.share() => Some(Trouble::Failed),
@@ -104,36 +104,14 @@ fn judge(
 
     let mut problems = Vec::new();
     let mut slowness_evidence = Vec::new();
-    let is_going_on = slow.acute_onset().is_some_and(|it| it.ended.is_none());
-    let is_certain = suspect == Some(Trouble::Slow) || is_going_on;
-    if slow.has_enough() && (is_certain || slow.is_above_usual(0.0)) {
-        let waits = SortedWaits::of(cases);
-        let shapes = shapes::of(&waits, budget_ms, &slow.labels);
-        let has_telling_shape = shapes.iter().any(|(shape, _)| *shape != Shape::LongTail);
-        let is_periodic = shapes.iter().any(|(shape, _)| *shape == Shape::Periodic);
-        // Healthy traffic is now and then a little over its usual share, with requests that are a little late.
-        let is_beyond_chance = slow.is_above_usual(LIKELY)
-            || has_telling_shape
-            || !slow.labels.is_empty()
-            || percentile(waits.slow(), 0.5) > FAR_OVER_BUDGET * budget_ms;
-        if is_certain || is_beyond_chance {
-            if is_periodic {
-                // A single one of the many bursts is not an onset.
-                slow.onset.take_if(|onset| onset.ended.is_some());
-            }
-            let excess = excess::of(scope.metric, &waits);
-            slowness_evidence = evidence::of_slowness(&waits, &shapes, excess.as_ref());
-            diagnosis.shapes = shapes.into_iter().map(|(shape, _)| shape).collect();
-            diagnosis.dominant = excess.map(|excess| excess.segment);
-            problems.push(slow);
-        }
+    if let Some(slowness) = confirm_slowness(slow, scope, cases, budget_ms, suspect) {
+        diagnosis.shapes = slowness.shapes;
+        diagnosis.dominant = slowness.dominant;
+        slowness_evidence = slowness.evidence;
+        problems.push(slowness.problem);
     }
     for other in [failed, left_early] {
-        let stands_out = suspect == Some(other.trouble)
-            || other.is_above_usual(CERTAIN)
-            || other.has_acute_label()
-            || other.acute_onset().is_some();
-        if other.has_enough() && stands_out {
+        if stands_out(&other, suspect) {
             problems.push(other);
         }
     }
@@ -166,4 +144,60 @@ fn judge(
     diagnosis.conclusion = prose::conclusion(&problems, diagnosis.dominant.as_deref());
     diagnosis.next_steps = advice::next_steps(diagnosis, &problems);
     worst.share()
+}
+
+/// Slowness that is more than chance, and what it looks like.
+struct Slowness {
+    problem: Problem,
+    shapes: Vec<Shape>,
+    /// The segment that holds most of the extra time.
+    dominant: Option<String>,
+    evidence: Vec<String>,
+}
+
+/// Returns `None` if the slow requests are too few, or may be chance.
+fn confirm_slowness(
+    mut slow: Problem,
+    scope: &Scope,
+    cases: &[Case],
+    budget_ms: f64,
+    suspect: Option<Trouble>,
+) -> Option<Slowness> {
+    let is_going_on = slow.acute_onset().is_some_and(|it| it.ended.is_none());
+    let is_certain = suspect == Some(Trouble::Slow) || is_going_on;
+    let is_worth_a_look = is_certain || slow.is_above_usual(0.0);
+    if !slow.has_enough() || !is_worth_a_look {
+        return None;
+    }
+    let waits = SortedWaits::of(cases);
+    let shapes = shapes::of(&waits, budget_ms, &slow.labels);
+    let has_telling_shape = shapes.iter().any(|(shape, _)| *shape != Shape::LongTail);
+    // Healthy traffic is now and then a little over its usual share, with requests that are a little late.
+    let is_beyond_chance = slow.is_above_usual(LIKELY)
+        || has_telling_shape
+        || !slow.labels.is_empty()
+        || percentile(waits.slow(), 0.5) > FAR_OVER_BUDGET * budget_ms;
+    if !is_certain && !is_beyond_chance {
+        return None;
+    }
+    if shapes.iter().any(|(shape, _)| *shape == Shape::Periodic) {
+        // A single one of the many bursts is not an onset.
+        slow.onset.take_if(|onset| onset.ended.is_some());
+    }
+    let excess = excess::of(scope.metric, &waits);
+    Some(Slowness {
+        problem: slow,
+        evidence: evidence::of_slowness(&waits, &shapes, excess.as_ref()),
+        shapes: shapes.into_iter().map(|(shape, _)| shape).collect(),
+        dominant: excess.map(|excess| excess.segment),
+    })
+}
+
+/// Whether failures or early give-ups are a problem.
+fn stands_out(problem: &Problem, suspect: Option<Trouble>) -> bool {
+    let is_unusual = suspect == Some(problem.trouble)
+        || problem.is_above_usual(CERTAIN)
+        || problem.has_acute_label()
+        || problem.acute_onset().is_some();
+    problem.has_enough() && is_unusual
 }

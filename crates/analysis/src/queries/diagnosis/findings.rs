@@ -6,7 +6,7 @@ use super::concentration::Concentration;
 use super::onset::Onset;
 use super::shapes::Shape;
 use crate::queries::joined::Joined;
-use crate::queries::slowest::Slow;
+use crate::queries::slowest::SlowRequest;
 
 /// Whether anything is wrong.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,5 +77,5 @@ pub struct Diagnosis {
     /// For each vantage point, outermost first: how many of its records joined.
     pub joined: Vec<Joined>,
     /// The 20 requests with the worst value.
-    pub slowest: Vec<Slow>,
+    pub slowest: Vec<SlowRequest>,
 }

@@ -5,7 +5,7 @@ use super::findings::Diagnosis;
 use super::incidence::Incidence;
 use super::problem::Problem;
 use crate::model::metric::{Metric, Reading};
-use crate::model::number::fixed;
+use crate::model::number::format_decimal;
 use crate::model::time::{format_duration, format_timestamp};
 use crate::model::waterfall::segments::UNEXPLAINED;
 use crate::stats::count::Count;
@@ -15,7 +15,7 @@ pub const TOO_FEW: &str = "There are too few requests, or too few slow ones, to 
 
 pub fn percent(share: f64) -> String {
     let decimals = if share < 0.1 { 1 } else { 0 };
-    fixed(share * 100.0, decimals) + "%"
+    format_decimal(share * 100.0, decimals) + "%"
 }
 
 /// The counts and the percentiles. `row_count` includes the requests that could not be judged.

@@ -8,12 +8,12 @@ use serde::{Deserialize, Serialize};
 use crate::model::column::{Column, Derived};
 use crate::model::group_key::GroupKey;
 use crate::queries::routing::Routing;
-use crate::queries::summary::{Part, Summary};
+use crate::queries::summary::{Subgroup, Summary};
 
 /// With fewer values there is none beyond p95, and no estimate is given.
 pub const MIN_N_FOR_ESTIMATE: usize = 20;
 
-/// The parts for an estimate begin with these keys.
+/// The subgroups for an estimate begin with these keys.
 pub const KIND_KEYS: [GroupKey; 4] = [
     GroupKey::Label(Column::Field(Field::Model)),
     GroupKey::Label(Column::Derived(Derived::InputBucket)),
@@ -31,12 +31,12 @@ pub struct Kind<'a> {
 }
 
 impl<'a> Kind<'a> {
-    pub fn of(part: &'a Part) -> Self {
+    pub fn of(subgroup: &'a Subgroup) -> Self {
         Self {
-            model: part.key[0].label(),
-            input_bucket: part.key[1].label(),
-            cache: part.key[2].label(),
-            reasoning_budget: part.key[3].label(),
+            model: subgroup.key[0].label(),
+            input_bucket: subgroup.key[1].label(),
+            cache: subgroup.key[2].label(),
+            reasoning_budget: subgroup.key[3].label(),
         }
     }
 }
@@ -44,15 +44,16 @@ impl<'a> Kind<'a> {
 /// Some requests, by the metric that is estimated and by their first token.
 #[derive(Default)]
 pub struct PastRequests<'a> {
-    pub metric: Vec<&'a Part>,
-    pub first_token: Vec<&'a Part>,
+    pub metric: Vec<&'a Subgroup>,
+    pub first_token: Vec<&'a Subgroup>,
 }
 
 impl<'a> PastRequests<'a> {
     pub fn only(&self, is_wanted: impl Fn(Kind) -> bool) -> Self {
-        let keep = |parts: &[&'a Part]| {
-            let all = parts.iter().copied();
-            all.filter(|part| is_wanted(Kind::of(part))).collect()
+        let keep = |subgroups: &[&'a Subgroup]| {
+            let all = subgroups.iter().copied();
+            all.filter(|subgroup| is_wanted(Kind::of(subgroup)))
+                .collect()
         };
         Self {
             metric: keep(&self.metric),
@@ -63,7 +64,7 @@ impl<'a> PastRequests<'a> {
     /// The requests that are like the one in question. The reasoning budget is ignored for a model
     /// that has never been given one.
     pub fn alike(&self, routing: &Routing) -> Self {
-        let kinds = self.metric.iter().map(|part| Kind::of(part));
+        let kinds = self.metric.iter().map(|subgroup| Kind::of(subgroup));
         let reasoners: HashSet<_> = kinds
             .filter(|kind| kind.reasoning_budget.is_some())
             .map(|kind| kind.model)

@@ -105,15 +105,19 @@ fn estimate_in(query: &Query, scope: Option<&Scope>) -> Result<Estimates, QueryE
 
 fn by_kind(all: &PastRequests) -> Vec<Estimate> {
     let mut kinds = HashMap::<Kind, PastRequests>::new();
-    for part in &all.metric {
-        kinds.entry(Kind::of(part)).or_default().metric.push(part);
-    }
-    for part in &all.first_token {
+    for subgroup in &all.metric {
         kinds
-            .entry(Kind::of(part))
+            .entry(Kind::of(subgroup))
+            .or_default()
+            .metric
+            .push(subgroup);
+    }
+    for subgroup in &all.first_token {
+        kinds
+            .entry(Kind::of(subgroup))
             .or_default()
             .first_token
-            .push(part);
+            .push(subgroup);
     }
     let mut estimates: Vec<_> = kinds
         .iter()

@@ -84,7 +84,7 @@ impl Objective {
     }
 }
 
-/// Chooses a candidate. The parts of `alike` must answer the question of a limit at the objective's threshold.
+/// Chooses a candidate. The subgroups of `alike` must answer the question of a limit at the objective's threshold.
 pub fn decide(
     routing: &Routing,
     metric: Metric,
@@ -148,7 +148,7 @@ fn assess(
     let has_reasoning_budget = own
         .metric
         .iter()
-        .all(|part| Kind::of(part).reasoning_budget.is_some());
+        .all(|subgroup| Kind::of(subgroup).reasoning_budget.is_some());
     let estimate = own.estimate(Kind {
         model: Some(model),
         input_bucket: routing.input_bucket.as_deref(),

@@ -12,7 +12,7 @@ use super::contrast::Contrast;
 use super::group::Group;
 use super::query::Query;
 use super::scope::Scope;
-use super::summary::{MetricQuestion, Part, Summary};
+use super::summary::{MetricQuestion, Subgroup, Summary};
 use super::visits::Visits;
 use crate::model::dimension::Dimension;
 use crate::model::error::QueryError;
@@ -71,39 +71,39 @@ fn rows(
         MetricQuestion::new(Metric::HIT_RATE, finer_keys.clone()),
         MetricQuestion::for_mean(Metric::STARVED_SHARE, finer_keys),
     ];
-    let (visits, [parts, hit_rates, starved_shares]) =
+    let (visits, [subgroups, hit_rates, starved_shares]) =
         Visits::with_answers(scope, &keys, questions)?;
     let width = keys.len();
-    let same_group = |a: &Part, b: &Part| a.key[..width] == b.key[..width];
-    if parts.chunk_by(same_group).count() > MAX_GROUPS {
+    let same_group = |a: &Subgroup, b: &Subgroup| a.key[..width] == b.key[..width];
+    if subgroups.chunk_by(same_group).count() > MAX_GROUPS {
         return Err(too_many_groups());
     }
     let visits = visits.by(&keys);
     let warm_ups = count_warm_ups(scope, keys)?;
 
-    let row = |parts: &[Part]| {
-        let key = &parts[0].key[..width];
+    let row = |subgroups: &[Subgroup]| {
+        let key = &subgroups[0].key[..width];
         let own = GroupParts {
-            metric: parts,
+            metric: subgroups,
             hit_rates: beginning_with(&hit_rates, key),
             starved_shares: beginning_with(&starved_shares, key),
         };
-        let figures = Summary::of(parts).figures_with(visits.of(key));
+        let figures = Summary::of(subgroups).figures_with(visits.of(key));
         let row = Row {
             beside: SecondaryStats::of(own, warm_ups.get(key).copied().unwrap_or(0)),
             ..plain_row(scope, Group::of(&labels, key), figures)
         };
         (row, visits.of(key))
     };
-    let rows = parts.chunk_by(same_group).map(row).collect();
+    let rows = subgroups.chunk_by(same_group).map(row).collect();
     Ok(arrange(rows, contrast))
 }
 
-/// The parts whose keys begin with `key`. The parts must be sorted by their keys.
-fn beginning_with<'a>(parts: &'a [Part], key: &[KeyValue]) -> &'a [Part] {
-    let start = parts.partition_point(|part| part.key[..key.len()] < *key);
-    let end = parts.partition_point(|part| part.key[..key.len()] <= *key);
-    &parts[start..end]
+/// The subgroups whose keys begin with `key`. The subgroups must be sorted by their keys.
+fn beginning_with<'a>(subgroups: &'a [Subgroup], key: &[KeyValue]) -> &'a [Subgroup] {
+    let start = subgroups.partition_point(|subgroup| subgroup.key[..key.len()] < *key);
+    let end = subgroups.partition_point(|subgroup| subgroup.key[..key.len()] <= *key);
+    &subgroups[start..end]
 }
 
 /// A row that has its figures, but no secondary statistics and no comparison.

@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::column::{Column, Derived};
 use crate::model::group_key::{GroupKey, KeyValue};
-use crate::queries::summary::{Part, Summary, weight_cap};
+use crate::queries::summary::{Subgroup, Summary, weight_cap};
 use crate::stats::sample::rounded;
 
-/// The parts for a [`SecondaryStats`] end with these keys.
+/// The subgroups for a [`SecondaryStats`] end with these keys.
 pub const WARMTH_KEYS: [GroupKey; 2] = [
     GroupKey::Label(Column::Derived(Derived::Cache)),
     GroupKey::Label(Column::Derived(Derived::Warmth)),
@@ -30,34 +30,37 @@ pub struct SecondaryStats {
     pub cold_warm_ratio: Option<f64>,
 }
 
-/// One group's parts of the answers to three questions.
+/// One group's subgroups of the answers to three questions.
 #[derive(Clone, Copy)]
 pub struct GroupParts<'a> {
-    pub metric: &'a [Part],
-    pub hit_rates: &'a [Part],
-    pub starved_shares: &'a [Part],
+    pub metric: &'a [Subgroup],
+    pub hit_rates: &'a [Subgroup],
+    pub starved_shares: &'a [Subgroup],
 }
 
 impl SecondaryStats {
-    pub(crate) fn of(parts: GroupParts, warm_up: usize) -> Self {
+    pub(crate) fn of(subgroups: GroupParts, warm_up: usize) -> Self {
         Self {
             warm_up,
-            success_rate: success_rate(parts.metric),
-            hit_rate: median(parts.hit_rates),
-            starved_share: Summary::of(parts.starved_shares).values.mean().map(rounded),
-            cold_warm_ratio: cold_warm_ratio(parts.metric),
+            success_rate: success_rate(subgroups.metric),
+            hit_rate: median(subgroups.hit_rates),
+            starved_share: Summary::of(subgroups.starved_shares)
+                .values
+                .mean()
+                .map(rounded),
+            cold_warm_ratio: cold_warm_ratio(subgroups.metric),
         }
     }
 }
 
-fn success_rate(parts: &[Part]) -> Option<f64> {
-    let cap = weight_cap(parts);
+fn success_rate(subgroups: &[Subgroup]) -> Option<f64> {
+    let cap = weight_cap(subgroups);
     let weight = |outcomes: &[Outcome]| {
-        let with_one = parts
+        let with_one = subgroups
             .iter()
             .filter(|it| outcomes.contains(&it.ending.outcome));
         with_one
-            .map(|part| cap.apply(part.count).weight)
+            .map(|subgroup| cap.apply(subgroup.count).weight)
             .sum::<f64>()
     };
     let completed = weight(&[Outcome::Completed]);
@@ -65,8 +68,8 @@ fn success_rate(parts: &[Part]) -> Option<f64> {
     (ended > 0.0).then(|| rounded(completed / ended))
 }
 
-fn median<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Option<f64> {
-    let sample = Summary::of(parts).sample();
+fn median<'a>(subgroups: impl IntoIterator<Item = &'a Subgroup>) -> Option<f64> {
+    let sample = Summary::of(subgroups).sample();
     if sample.is_lower_bound(0.5) {
         return None;
     }
@@ -75,30 +78,31 @@ fn median<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Option<f64> {
 
 /// An experiment's phases take precedence over what the cache did, so that a useless cache gives a
 /// ratio of 1.
-fn cold_warm_ratio(parts: &[Part]) -> Option<f64> {
-    let has_phases = parts
+fn cold_warm_ratio(subgroups: &[Subgroup]) -> Option<f64> {
+    let has_phases = subgroups
         .iter()
         .map(warmth_of)
         .any(|[_, phase]| *phase != KeyValue::None);
     let median_of = |phase_label, cache_label| {
-        let has_label = |part: &&Part| {
-            let [cache, phase] = warmth_of(part);
+        let has_label = |subgroup: &&Subgroup| {
+            let [cache, phase] = warmth_of(subgroup);
             if has_phases {
                 phase.label() == Some(phase_label)
             } else {
                 cache.label() == Some(cache_label)
             }
         };
-        median(parts.iter().filter(has_label))
+        median(subgroups.iter().filter(has_label))
     };
     let cold = median_of("cold", "miss")?;
     let warm = median_of("warm", "hit").filter(|&warm| warm > 0.0)?;
     Some(rounded(cold / warm))
 }
 
-/// A part's values of the [`WARMTH_KEYS`]: the state of the cache, and the experiment's phase.
-fn warmth_of(part: &Part) -> &[KeyValue; 2] {
-    part.key
+/// A subgroup's values of the [`WARMTH_KEYS`]: the state of the cache, and the experiment's phase.
+fn warmth_of(subgroup: &Subgroup) -> &[KeyValue; 2] {
+    subgroup
+        .key
         .last_chunk()
         .expect("the question ends with WARMTH_KEYS")
 }

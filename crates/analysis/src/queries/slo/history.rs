@@ -11,7 +11,7 @@ use crate::queries::budget::min_requests_for;
 use crate::queries::limit::BreachCounts;
 use crate::queries::query::Query;
 use crate::queries::scope::Scope;
-use crate::queries::summary::Part;
+use crate::queries::summary::Subgroup;
 use crate::stats::distribution::Precision;
 use crate::stats::sample::rounded;
 use crate::stats::sorting::Sorting;
@@ -27,9 +27,9 @@ pub struct History<'a> {
     /// The lengths of the SLO's own window and of its alerts' windows, from the longest to the
     /// shortest.
     lengths_ms: Vec<f64>,
-    /// The first key of each part says how many of the windows it lies in. The second says whether
+    /// The first key of each subgroup says how many of the windows it lies in. The second says whether
     /// it was received within the grace period.
-    pub parts: Vec<Part>,
+    pub subgroups: Vec<Subgroup>,
 }
 
 /// How an SLO's error budget is going too fast.
@@ -60,26 +60,26 @@ impl<'a> History<'a> {
         lengths_ms.order_by(|a, b| b.total_cmp(a));
         let own = query.at_point_of(slo).on_surface(surface);
         let mut scope = Scope::for_metric(&own, Some(slo.metric), table)?;
-        let mut parts = Vec::new();
+        let mut subgroups = Vec::new();
         if let Some(scope) = &mut scope {
             // Only the side of the threshold matters, and not the values.
             scope.precision = Precision::Rounded;
             let starts = lengths_ms.iter().map(|ms| query.end_ms() - ms).collect();
             let settled_ms = query.now_ms - ABANDONED_GRACE_MS;
-            [parts] = scope.ask([slo.limit().question(vec![
+            [subgroups] = scope.ask([slo.limit().question(vec![
                 GroupKey::Band(Column::TIME, starts),
                 GroupKey::Band(Column::Field(Field::Received), vec![settled_ms.next_up()]),
             ])])?;
         }
-        parts.retain(|part| {
-            let is_recent = part.key[1].index() == Some(BAND_WITHIN_GRACE);
-            !(is_recent && part.ending.outcome == Outcome::Abandoned)
+        subgroups.retain(|subgroup| {
+            let is_recent = subgroup.key[1].index() == Some(BAND_WITHIN_GRACE);
+            !(is_recent && subgroup.ending.outcome == Outcome::Abandoned)
         });
         Ok(Self {
             slo,
             scope,
             lengths_ms,
-            parts,
+            subgroups,
         })
     }
 
@@ -87,7 +87,7 @@ impl<'a> History<'a> {
     pub fn whole(&self) -> BreachCounts {
         self.slo
             .limit()
-            .count_breaches(&Vec::from_iter(&self.parts))
+            .count_breaches(&Vec::from_iter(&self.subgroups))
     }
 
     pub fn latest(&self, length_ms: f64) -> BreachCounts {
@@ -96,9 +96,9 @@ impl<'a> History<'a> {
             .iter()
             .filter(|&&ms| ms >= length_ms)
             .count();
-        let lies_within = |part: &&Part| part.key[0].index() >= Some(as_long as i64);
-        let parts: Vec<_> = self.parts.iter().filter(lies_within).collect();
-        self.slo.limit().count_breaches(&parts)
+        let lies_within = |subgroup: &&Subgroup| subgroup.key[0].index() >= Some(as_long as i64);
+        let subgroups: Vec<_> = self.subgroups.iter().filter(lies_within).collect();
+        self.slo.limit().count_breaches(&subgroups)
     }
 
     /// The most urgent alert that fires.

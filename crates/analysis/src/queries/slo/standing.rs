@@ -86,7 +86,7 @@ fn standing(surface: &str, slo: &Slo, history: History) -> Result<SloStanding, Q
     };
     let budget_left = all.share().map(|share| rounded(1.0 - share / allowed));
     let missing = match &history.scope {
-        Some(scope) => Missing::of(scope, slo.limit(), &history.parts)?,
+        Some(scope) => Missing::of(scope, slo.limit(), &history.subgroups)?,
         None => Missing::default(),
     };
     let standing = if history.is_broken(all) {

@@ -17,7 +17,10 @@ pub struct SegmentAdder {
 impl Scanner for SegmentAdder {
     fn take(&mut self, reader: &mut Reader, rows: &[u32]) -> Result<(), QueryError> {
         let weights = Weights::read(reader)?;
-        let keys = [GroupKey::Label(Column::Names(List::Segments))];
+        let keys = [
+            GroupKey::Label(Column::Names(List::Segments)),
+            GroupKey::WEIGHT_CLASS,
+        ];
         let mut grouper = Grouper::new(&keys);
         let partition = grouper.partition(reader, rows)?;
         let lists = grouper.finish();
@@ -29,7 +32,7 @@ impl Scanner for SegmentAdder {
                 let ms_of = items.by_row();
                 sums.push(rows.iter().map(|&row| ms_of(row) * weights.of(row)).sum());
             }
-            self.sums.add(names, weights.count(rows).weight, &sums);
+            self.sums.add(names, weights.count(rows), &sums);
         }
         Ok(())
     }

@@ -4,7 +4,7 @@ mod plots;
 mod summary;
 
 use firstink_core::{Field, Record};
-use firstink_probe::{CacheCheck, Listed, Outline, Part, Step};
+use firstink_probe::{CacheCheck, ListedModel, Outline, OutlineRow, Step};
 use indexmap::IndexSet;
 
 use crate::document::Document;
@@ -12,7 +12,7 @@ use crate::output::Render;
 use crate::render::format::{figure, percent, whole};
 use crate::spreadsheet::{Cells, cells};
 
-impl Render for Vec<Listed> {
+impl Render for Vec<ListedModel> {
     fn document(&self) -> Document {
         let rows = self
             .iter()
@@ -95,7 +95,7 @@ impl Render for Outline {
     }
 }
 
-fn part_row(part: &Part) -> Vec<String> {
+fn part_row(part: &OutlineRow) -> Vec<String> {
     vec![
         part.experiment.clone(),
         part.model.clone().unwrap_or_else(|| "(the log's)".into()),
@@ -116,8 +116,7 @@ impl Render for Vec<Step> {
             if let Some([before, now]) = &broken.excerpts {
                 excerpts.push(format!("{}: {before:?} became {now:?}", step.request));
             }
-            let (_, advice) = broken.cause.words();
-            next_steps.insert(advice);
+            next_steps.insert(broken.cause.advice());
         }
         let verdict = match (self.len(), break_count) {
             (0, _) => "The log has one request, so there is nothing to compare.".into(),
@@ -161,7 +160,6 @@ fn step_row(step: &Step) -> Vec<String> {
         Some(character) => format!("{}, character {character}", broken.at),
         None => broken.at.to_string(),
     };
-    let (cause, _) = broken.cause.words();
-    row.extend([first_difference, cause.into()]);
+    row.extend([first_difference, broken.cause.description().into()]);
     row
 }

@@ -5,7 +5,7 @@ use firstink_probe::{Cell, Difference, Labels, RoundTrip, Summary};
 use super::plots;
 use crate::document::Document;
 use crate::output::Render;
-use crate::render::format::{figure, interval, percent, signed, small_sample_mark, whole};
+use crate::render::format::{bounded, figure, interval, percent, signed, small_sample_mark, whole};
 use crate::spreadsheet::{Cells, cells};
 
 /// A column's header, and the function that gives its cell in a row.
@@ -46,18 +46,18 @@ const FIGURES: &[Column<Cell>] = &[
         it.input_tokens.map(|_| whole(it.input_tokens))
     }),
     ("cached", |it| it.hit_rate.map(|_| percent(it.hit_rate))),
-    ("p50", |it| Some(ms(it.first_token.p50))),
+    ("p50", |it| Some(percentile(it, "p50"))),
     ("its 95% interval", |it| {
         it.first_token
             .p50_low
             .map(|low| format!("{} to {}", ms(Some(low)), ms(it.first_token.p50_high)))
     }),
-    ("p95", |it| Some(ms(it.first_token.p95))),
+    ("p95", |it| Some(percentile(it, "p95"))),
     ("p99", |it| {
-        it.first_token.tail_ok.then(|| ms(it.first_token.p99))
+        it.first_token.tail_ok.then(|| percentile(it, "p99"))
     }),
     ("content", |it| {
-        (it.first_content_ms != it.first_token.p50).then(|| ms(it.first_content_ms))
+        (it.first_content_ms != it.median_ms()).then(|| ms(it.first_content_ms))
     }),
     ("cold/warm", |it| {
         it.cold_warm_ratio.map(|ratio| format!("{ratio:.1}"))
@@ -104,6 +104,9 @@ const CHANGE: &[Column<Difference>] = &[
     }),
 ];
 
+const LOWER_BOUND_LEGEND: &str =
+    "≥ Requests were still waiting when the run was stopped, so the figure is at least this.";
+
 const ROUND_TRIP_HEADER: [&str; 7] = [
     "channel",
     "n",
@@ -113,6 +116,11 @@ const ROUND_TRIP_HEADER: [&str; 7] = [
     "TLS",
     "round trip",
 ];
+
+fn percentile(cell: &Cell, name: &str) -> String {
+    let figures = &cell.first_token;
+    bounded(ms(figures.percentile(name)), figures.is_lower_bound(name))
+}
 
 impl Render for Summary {
     fn document(&self) -> Document {
@@ -136,9 +144,14 @@ impl Render for Summary {
         );
         let legend =
             "Times are in ms. p50 and p95 are of the first token; the other figures are medians.";
+        let has_lower_bounds = self
+            .cells
+            .iter()
+            .any(|it| it.first_token.is_lower_bound("p95"));
         let mut document = Document::default()
             .paragraph(totals)
-            .paragraph_if(!self.cells.is_empty(), legend);
+            .paragraph_if(!self.cells.is_empty(), legend)
+            .paragraph_if(has_lower_bounds, LOWER_BOUND_LEGEND);
 
         let labels = [&varied[..], &LABELS].concat();
         for cells in self

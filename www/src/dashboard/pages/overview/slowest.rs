@@ -1,6 +1,6 @@
 //! The few worst requests. Each opens its waterfall.
 
-use firstink_analysis::Slow;
+use firstink_analysis::SlowRequest;
 use firstink_analysis::dashboard::Overview;
 use leptos::prelude::*;
 
@@ -16,7 +16,8 @@ const COUNT: usize = 5;
 /// Lists the worst requests of the surface that the diagnosis is about.
 pub fn slowest(overview: &Overview, address: &Address) -> Option<AnyView> {
     let diagnosis = &overview.diagnosis;
-    let is_meant = |slow: &&Slow| diagnosis.surface.is_none() || slow.surface == diagnosis.surface;
+    let is_meant =
+        |slow: &&SlowRequest| diagnosis.surface.is_none() || slow.surface == diagnosis.surface;
     let mut all: Vec<_> = diagnosis.slowest.iter().filter(is_meant).collect();
     let metric = all.last()?.metric.clone();
     all.retain(|slow| slow.metric == metric);

@@ -32,14 +32,16 @@ fn planned_weight(text: &str, variant: &str) -> Option<f64> {
 }
 
 /// `visits` are those that were counted in each arm. Answers would not do, since a better design may bring more of them.
-pub fn is_uneven(visits: &[f64], planned: &[f64]) -> bool {
+/// `min_variances` are those that the shares are known to have, because some people come back.
+pub fn is_uneven(visits: &[f64], planned: &[f64], min_variances: &[f64]) -> bool {
     let all: f64 = visits.iter().sum();
     let alpha = FALSE_WARNINGS / visits.len() as f64;
-    let is_off = |(own, planned): (&f64, &f64)| {
-        let share = own / all;
+    let is_off = |arm: usize| {
+        let share = visits[arm] / all;
+        let planned = planned[arm];
         // A small arm's count has a long tail, which the larger of the two variances covers.
         let variance = f64::max(planned * (1.0 - planned), share * (1.0 - share)) / all;
-        (share - planned).abs() > radius(variance, alpha)
+        (share - planned).abs() > radius(variance.max(min_variances[arm]), alpha)
     };
-    visits.len() > 1 && visits.iter().zip(planned).any(is_off)
+    visits.len() > 1 && (0..visits.len()).any(is_off)
 }

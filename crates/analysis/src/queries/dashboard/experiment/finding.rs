@@ -14,7 +14,7 @@ const FALSE_WINNERS: f64 = 0.05;
 /// Two rates that are known to be closer than this are alike.
 const MARGIN: f64 = 0.01;
 
-/// With fewer visits in an arm, the interval cannot be trusted.
+/// With fewer visits or people in an arm, the interval cannot be trusted.
 pub const MIN_VISITS: f64 = 20.0;
 
 /// An arm's rate of giving up, minus that of the base.
@@ -40,7 +40,7 @@ pub enum ArmVerdict {
 }
 
 impl Finding {
-    /// `visits` are those of the smaller arm. `comparisons` is how many arms are held against the base.
+    /// `visits` are those of the smaller arm, or its people if they are fewer. `comparisons` is how many arms are held against the base.
     pub(super) fn of(
         own: &Figures,
         base: &Figures,

@@ -1,10 +1,12 @@
 //! The page Experiments: which variant keeps people waiting for their answer?
 
 mod balance;
+mod buckets;
 mod finding;
 
 use std::cmp::Reverse;
 
+use buckets::Buckets;
 use finding::MIN_VISITS;
 pub use finding::{ArmVerdict, Finding};
 use firstink_core::Field;
@@ -20,9 +22,10 @@ use crate::model::group_key::{GroupKey, KeyValue};
 use crate::model::metric::Metric;
 use crate::queries::patience::{CurvePoint, WaitsByOutcome};
 use crate::queries::scope::Scope;
-use crate::queries::summary::{self, Part, Summary};
+use crate::queries::summary::{MetricQuestion, Subgroup, Summary};
 use crate::queries::visits::{GroupedVisits, Visits};
 use crate::stats::change::Change;
+use crate::stats::clusters::{Clusters, Dependence};
 use crate::stats::figures::Figures;
 use crate::stats::sample::rounded;
 use crate::stats::sorting::Sorting;
@@ -93,21 +96,36 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Experiment>, 
         .map(|key| measured.counted_visits(key))
         .collect();
     let all_visits = visits.iter().sum::<f64>().max(1.0);
+    let buckets: Vec<_> = keys.iter().map(|key| measured.buckets(key)).collect();
+    let dependences: Vec<_> = keys
+        .iter()
+        .zip(&buckets)
+        .map(|(key, buckets)| measured.dependence(key, buckets))
+        .collect();
+    // Where buckets tell that the visits are those of a few people, the people count.
+    let size_of = |index: usize| {
+        let visits = visits[index] / measured.sampled_share;
+        match buckets[index].occupied() {
+            0 => visits,
+            people => visits.min(people as f64),
+        }
+    };
     let mut arms = Vec::<Arm>::new();
     for (index, key) in keys.iter().enumerate() {
-        let mut arm = measured.arm(key, visits[index] / all_visits, planned[index]);
+        let share = visits[index] / all_visits;
+        let mut arm = measured.arm(key, &dependences[index], share, planned[index]);
         if let Some(base) = arms.first() {
             let change = Change::between(
-                (&arm.figures, measured.visits.of(&keys[index..=index])),
-                (&base.figures, measured.visits.of(&keys[..1])),
+                (&arm.figures, &dependences[index]),
+                (&base.figures, &dependences[0]),
             );
-            let fewer_visits = visits[index].min(visits[0]) / measured.sampled_share;
+            let smaller_size = size_of(index).min(size_of(0));
             let comparisons = keys.len() - 1;
             arm.finding = Finding::of(
                 &arm.figures,
                 &base.figures,
                 change.as_ref(),
-                fewer_visits,
+                smaller_size,
                 comparisons,
             );
         }
@@ -123,7 +141,7 @@ pub fn of(question: &Question, table: &dyn Table) -> Result<Option<Experiment>, 
     Ok(Some(Experiment {
         metric: scope.metric.to_string(),
         has_more_arms,
-        is_uneven: balance::is_uneven(&visits, &planned),
+        is_uneven: balance::is_uneven(&visits, &planned, &buckets::share_variances(&buckets)),
         overlap: short_overlap(&scope, &arms)?,
         experiments: experiments.map(|it| it.value).collect(),
         arms,
@@ -145,11 +163,12 @@ fn variants(scope: &Scope, base: &str) -> Result<(Vec<String>, bool), QueryError
 
 /// What one pass over the rows has found for all arms.
 struct ArmMeasurements {
-    /// These parts are also split by whether the rows have a visit.
-    waits: Vec<Part>,
-    feedbacks: Vec<Part>,
-    shifts: Vec<Part>,
-    starved_shares: Vec<Part>,
+    /// These subgroups are also split by whether the rows have a visit.
+    waits: Vec<Subgroup>,
+    feedbacks: Vec<Subgroup>,
+    shifts: Vec<Subgroup>,
+    starved_shares: Vec<Subgroup>,
+    by_bucket: Vec<Subgroup>,
     visits: GroupedVisits,
     /// The share of the visits that was looked at.
     sampled_share: f64,
@@ -160,17 +179,19 @@ impl ArmMeasurements {
         let has_visit = GroupKey::Band(Column::Derived(Derived::VisitHash), Vec::new());
         let questions = [
             scope.question([GroupKey::Label(VARIANT), has_visit]),
-            summary::MetricQuestion::new(Metric::from_field(Field::FirstFeedbackMs), BY_VARIANT),
-            summary::MetricQuestion::new(Metric::from_field(Field::ShiftPx), BY_VARIANT),
-            summary::MetricQuestion::for_mean(Metric::STARVED_SHARE, BY_VARIANT),
+            MetricQuestion::new(Metric::from_field(Field::FirstFeedbackMs), BY_VARIANT),
+            MetricQuestion::new(Metric::from_field(Field::ShiftPx), BY_VARIANT),
+            MetricQuestion::for_mean(Metric::STARVED_SHARE, BY_VARIANT),
+            MetricQuestion::for_mean(scope.metric, [GroupKey::Label(VARIANT), buckets::key()]),
         ];
-        let (visits, [waits, feedbacks, shifts, starved_shares]) =
+        let (visits, [waits, feedbacks, shifts, starved_shares, by_bucket]) =
             Visits::with_answers(scope, &BY_VARIANT, questions)?;
         Ok(Self {
             waits,
             feedbacks,
             shifts,
             starved_shares,
+            by_bucket,
             visits: visits.by(&BY_VARIANT),
             sampled_share: visits.sampled_share,
         })
@@ -178,25 +199,44 @@ impl ArmMeasurements {
 
     /// The visits of an arm among those that were looked at. A request without a `visit_id` is a visit of its own.
     fn counted_visits(&self, variant: &KeyValue) -> f64 {
-        let parts = of_variant(&self.waits, variant).iter();
-        let without_id = parts.filter(|part| part.key[1] == KeyValue::None);
-        let alone: usize = without_id.map(|part| part.count.n).sum();
+        let subgroups = of_variant(&self.waits, variant).iter();
+        let without_id = subgroups.filter(|subgroup| subgroup.key[1] == KeyValue::None);
+        let alone: usize = without_id.map(|subgroup| subgroup.count.n).sum();
         let with_id = self.visits.count(std::slice::from_ref(variant));
         with_id as f64 + alone as f64 * self.sampled_share
     }
 
-    fn arm(&self, variant: &KeyValue, share: f64, planned_share: f64) -> Arm {
-        let summary = |parts| Summary::of(of_variant(parts, variant));
-        let visits = self.visits.of(std::slice::from_ref(variant));
-        let parts = of_variant(&self.waits, variant);
-        let waits = WaitsByOutcome::of(parts, visits.gave_up.design_effect);
+    fn buckets(&self, variant: &KeyValue) -> Buckets {
+        Buckets::of(of_variant(&self.by_bucket, variant))
+    }
+
+    /// How alike an arm's answers are, by their visits or by their buckets, whichever says more.
+    fn dependence(&self, variant: &KeyValue, buckets: &Buckets) -> Dependence {
+        let mut dependence = self.visits.of(std::slice::from_ref(variant)).clone();
+        let design_effect = buckets.design_effect();
+        if design_effect > dependence.gave_up.design_effect {
+            dependence.gave_up = Clusters::with_effect(design_effect);
+        }
+        dependence
+    }
+
+    fn arm(
+        &self,
+        variant: &KeyValue,
+        dependence: &Dependence,
+        share: f64,
+        planned_share: f64,
+    ) -> Arm {
+        let summary = |subgroups| Summary::of(of_variant(subgroups, variant));
+        let subgroups = of_variant(&self.waits, variant);
+        let waits = WaitsByOutcome::of(subgroups, dependence.gave_up.design_effect);
         let patience = waits.patience();
         Arm {
             variant: variant.label().unwrap_or_default().into(),
-            answers: parts.iter().map(|part| part.count.n).sum(),
+            answers: subgroups.iter().map(|subgroup| subgroup.count.n).sum(),
             share: rounded(share),
             planned_share,
-            figures: Summary::of(parts).figures_with(visits),
+            figures: Summary::of(subgroups).figures_with(dependence),
             finding: None,
             first_feedback_ms: summary(&self.feedbacks).figures().p50,
             shift_px: summary(&self.shifts).figures().p50,
@@ -207,11 +247,11 @@ impl ArmMeasurements {
     }
 }
 
-/// The parts of one variant. The parts must be sorted by their keys.
-fn of_variant<'a>(parts: &'a [Part], variant: &KeyValue) -> &'a [Part] {
-    let mut groups = parts.chunk_by(|a, b| a.key[0] == b.key[0]);
+/// The subgroups of one variant. The subgroups must be sorted by their keys.
+fn of_variant<'a>(subgroups: &'a [Subgroup], variant: &KeyValue) -> &'a [Subgroup] {
+    let mut groups = subgroups.chunk_by(|a, b| a.key[0] == b.key[0]);
     groups
-        .find(|parts| parts[0].key[0] == *variant)
+        .find(|subgroups| subgroups[0].key[0] == *variant)
         .unwrap_or_default()
 }
 
