@@ -59,7 +59,7 @@ inBrowsers("a turn without a record", (rig) => {
     await rig.run(() => document.body.append(Object.assign(document.createElement("div"), { id: "chat-log" })));
     rig.site.route(CHAT, reply("{}", { status: 503 }));
     await rig.ask("Another question");
-    assert.equal((await rig.record()).outcome, "error");
+    assert.equal((await rig.records(2))[1].outcome, "error");
     assert.equal(await rig.run(() => window.overlay.querySelectorAll("aside").length), 0);
   });
 
