@@ -94,6 +94,20 @@ inLab("own texts", (lab) => {
     assert.equal(await value("[name=prompt]"), "Mine, edited");
   });
 
+  test("an edit does not overwrite a link that the browser has yet to announce", async () => {
+    const setup = await lab.open({ texts: { prompt: "Mine" } });
+    const link = `#/lab?s=${encode({ ...setup, texts: { ...setup.texts, prompt: "Theirs" } })}`;
+    await lab.run((link) => {
+      addEventListener("hashchange", (event) => event.stopImmediatePropagation(), { capture: true, once: true });
+      const box = Object.assign(document.querySelector("[name=prompt]"), { value: "Mine, edited" });
+      for (const type of ["input", "change"]) box.dispatchEvent(new Event(type, { bubbles: true }));
+      location.hash = link;
+    }, link);
+    await sleep(700);
+    await lab.run(() => void dispatchEvent(new HashChangeEvent("hashchange")));
+    await holds("[name=prompt]", "Theirs");
+  });
+
   test("a sample can be undone, also after a second one and a reload", async () => {
     await lab.open({ texts: { answer: "My own answer" } });
     for (const button of ["[value=Text]", "[value='Code and a table']", "[value^='中文']"]) {

@@ -98,6 +98,11 @@ fn use_address_updates(
 ) {
     let scheduler = StoredValue::new_local(Scheduler::default());
     let next_allowed_ms = StoredValue::new(0.0);
+    let known_hash = StoredValue::new(String::new());
+    Effect::new(move || {
+        route.track();
+        known_hash.set_value(current_hash());
+    });
     Effect::new(move || {
         let page = route.read().page;
         let setup = setup.get();
@@ -108,10 +113,20 @@ fn use_address_updates(
         }
         let delay_ms = (next_allowed_ms.get_value() - now()).max(0.0);
         scheduler.write_value().after(delay_ms, move || {
+            // A browser announces a new address a little after it has changed. Writing now would
+            // replace the link that has just been followed.
+            if current_hash() != *known_hash.read_value() {
+                return;
+            }
             next_allowed_ms.set_value(now() + ADDRESS_INTERVAL_MS);
             replace_entry(&draft.read_value(), Some(&address_of(page, &setup)));
+            known_hash.set_value(current_hash());
         });
     });
+}
+
+fn current_hash() -> String {
+    location().hash().unwrap_or_default()
 }
 
 /// The lab with its defaults has a short address. A vote's address must be a voter's link, whatever the set-up.
