@@ -98,10 +98,10 @@ inLab("own texts", (lab) => {
     const setup = await lab.open({ texts: { prompt: "Mine" } });
     const link = `#/lab?s=${encode({ ...setup, texts: { ...setup.texts, prompt: "Theirs" } })}`;
     await lab.run((link) => {
-      addEventListener("hashchange", (event) => event.stopImmediatePropagation(), { capture: true, once: true });
       const box = Object.assign(document.querySelector("[name=prompt]"), { value: "Mine, edited" });
       for (const type of ["input", "change"]) box.dispatchEvent(new Event(type, { bubbles: true }));
-      location.hash = link;
+      // This changes the address without an event, which the test then sends late.
+      history.pushState(null, "", link);
     }, link);
     await sleep(700);
     await lab.run(() => void dispatchEvent(new HashChangeEvent("hashchange")));
