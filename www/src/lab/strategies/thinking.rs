@@ -16,12 +16,17 @@ pub const STRATEGY: Strategy = Strategy {
         };
         let thinking = encode_text(&texts.thinking);
         let thought = encode_text(&texts.thought);
+        // No white space may stand beside the labels. Firefox would draw it, and JSX would drop it.
+        let labels = [
+            format!(
+                r#"<span dir="auto" data-show="waiting" aria-busy="true" hidden>{thinking}</span>"#
+            ),
+            format!(r#"<span dir="auto" data-show="after" hidden>{thought}</span>"#),
+        ]
+        .concat();
         format!(
             r#"<details data-show="waiting reasoning"{open} hidden>
-  <summary>
-    <span dir="auto" data-show="waiting" aria-busy="true" hidden>{thinking}</span>
-    <span dir="auto" data-show="after" hidden>{thought}</span>
-  </summary>
+  <summary>{labels}</summary>
   <div class="ink-thoughts" data-show="reasoning" tabindex="0" hidden><div data-slot="{slot}"></div></div>
 </details>
 {ANSWER}"#
