@@ -27,29 +27,6 @@ inLab("own texts", (lab) => {
     assert.deepEqual(await styles("[name=answer]", "direction"), ["rtl"]);
   });
 
-  test("a long prompt keeps its line breaks, and leaves the answer in view on a phone", async (context) => {
-    await lab.onPhone(context);
-    await lab.open({ texts: { ...SHORT, prompt: LONG_PROMPT }, panes: [pane("flow"), pane("spinner")] });
-    await lab.play();
-    assert.equal(await lab.text(".ink-prompt"), LONG_PROMPT.trim());
-    const seen = await lab.run(() => {
-      const box = (selector) => document.querySelector(selector).getBoundingClientRect();
-      return {
-        scrolled: document.querySelector(".stage").scrollTop,
-        room: box(".stage").bottom - box(".ink-answer").bottom,
-        tabIndex: document.querySelector(".ink-prompt").tabIndex,
-      };
-    });
-    assertFields(seen, { scrolled: 0, room: [0, 500], tabIndex: 0 });
-  });
-
-  test("nothing scrolls sideways at 320 px", async (context) => {
-    await lab.onPhone(context, 320);
-    await lab.open({ texts: { ...HEBREW, prompt: LONG_PROMPT }, panes: [pane("background"), pane("thinking")] });
-    await lab.play();
-    assert.ok(await lab.run(() => document.documentElement.scrollWidth <= innerWidth));
-  });
-
   test("each level of heading is smaller than the one above", async () => {
     await lab.open({ scenario: { tokens_per_s: 300 }, texts: { answer: HEADINGS }, panes: [pane("blank")] });
     await lab.play();
@@ -113,6 +90,7 @@ inLab("own texts", (lab) => {
     for (const button of ["[value=Text]", "[value='Code and a table']", "[value^='中文']"]) {
       await lab.browser.click(button);
     }
+    await holds("[name=prompt]", "怎样泡好一杯绿茶？");
     await reload();
     await holds("[name=prompt]", "怎样泡好一杯绿茶？");
     await lab.browser.click("[value=Text]");
@@ -126,25 +104,55 @@ inLab("own texts", (lab) => {
     assert.equal(await value("[name=tokens_per_s]"), "60");
     await lab.says(".slider .problem", /^5000 is not used. Type a whole number from 1 to 2000.$/);
   });
-
-  test("the lab plays and measures by itself once, in silence, unless motion is to be reduced", async (context) => {
-    const setup = await lab.open({ texts: SHORT, panes: [pane("flow")] });
-    const link = `#/lab?s=${encode(setup)}`;
-    await lab.goto(link);
-    await lab.shown(".measured[data-final]");
-    assertFields((await lab.figures())[0], { wait_ms: [495, 900], first_feedback_ms: [0, 390], shift_px: [0, 1] });
-    assert.equal(await lab.text(".announcer"), "");
-
-    const assertStill = async () => {
-      await sleep(700);
-      assert.match(await lab.text(".wait"), /Play at 1× to measure/);
-    };
-    await lab.browser.click("nav [href='#/what-if']");
-    await lab.browser.click("nav [href='#/lab']");
-    await assertStill();
-    context.after(() => lab.emulate("prefers-reduced-motion", "no-preference"));
-    await lab.emulate("prefers-reduced-motion", "reduce");
-    await lab.goto(link);
-    await assertStill();
-  });
 });
+
+// Only Chromium can emulate a phone or a preference.
+inLab(
+  "on a phone, or with reduced motion",
+  (lab) => {
+    test("a long prompt keeps its line breaks, and leaves the answer in view on a phone", async (context) => {
+      await lab.onPhone(context);
+      await lab.open({ texts: { ...SHORT, prompt: LONG_PROMPT }, panes: [pane("flow"), pane("spinner")] });
+      await lab.play();
+      assert.equal(await lab.text(".ink-prompt"), LONG_PROMPT.trim());
+      const seen = await lab.run(() => {
+        const box = (selector) => document.querySelector(selector).getBoundingClientRect();
+        return {
+          scrolled: document.querySelector(".stage").scrollTop,
+          room: box(".stage").bottom - box(".ink-answer").bottom,
+          tabIndex: document.querySelector(".ink-prompt").tabIndex,
+        };
+      });
+      assertFields(seen, { scrolled: 0, room: [0, 500], tabIndex: 0 });
+    });
+
+    test("nothing scrolls sideways at 320 px", async (context) => {
+      await lab.onPhone(context, 320);
+      await lab.open({ texts: { ...HEBREW, prompt: LONG_PROMPT }, panes: [pane("background"), pane("thinking")] });
+      await lab.play();
+      assert.ok(await lab.run(() => document.documentElement.scrollWidth <= innerWidth));
+    });
+
+    test("the lab plays and measures by itself once, in silence, unless motion is to be reduced", async (context) => {
+      const setup = await lab.open({ texts: SHORT, panes: [pane("flow")] });
+      const link = `#/lab?s=${encode(setup)}`;
+      await lab.goto(link);
+      await lab.shown(".measured[data-final]");
+      assertFields((await lab.figures())[0], { wait_ms: [495, 900], first_feedback_ms: [0, 390], shift_px: [0, 1] });
+      assert.equal(await lab.text(".announcer"), "");
+
+      const assertStill = async () => {
+        await sleep(700);
+        assert.match(await lab.text(".wait"), /Play at 1× to measure/);
+      };
+      await lab.browser.click("nav [href='#/what-if']");
+      await lab.browser.click("nav [href='#/lab']");
+      await assertStill();
+      context.after(() => lab.emulate("prefers-reduced-motion", "no-preference"));
+      await lab.emulate("prefers-reduced-motion", "reduce");
+      await lab.goto(link);
+      await assertStill();
+    });
+  },
+  { engines: ["chromium"] },
+);

@@ -110,7 +110,8 @@ inLab("votes", (lab, rig) => {
 
   test("on a static site the voter is asked to send a file, in view on a phone, with other tabs' votes", async (context) => {
     hostStatically();
-    await lab.onPhone(context);
+    // Only Chromium can emulate a phone.
+    if (rig.engine === "chromium") await lab.onPhone(context);
     await lab.open(PAIR, "#/vote", ".ballot");
     await vote(lab);
     await lab.says(".ballot .empty", /only in this browser. Save it, and send the file/);
