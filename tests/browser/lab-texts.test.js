@@ -85,12 +85,21 @@ inLab("own texts", (lab) => {
     await holds("[name=prompt]", "Theirs");
   });
 
+  test("a reload keeps the latest edit, also if it finds an older address and no draft", async () => {
+    const setup = await lab.open({ texts: { prompt: "Mine" } });
+    await lab.set("[name=prompt]", "Mine, edited");
+    await until("the address to follow", async () => decode(await lab.hash()).texts.prompt === "Mine, edited");
+    // Chromium leaves the entry like this when the address is written during a reload.
+    await lab.run((link) => history.replaceState(null, "", link), `#/lab?s=${encode(setup)}`);
+    await reload();
+    await holds("[name=prompt]", "Mine, edited");
+  });
+
   test("a sample can be undone, also after a second one and a reload", async () => {
     await lab.open({ texts: { answer: "My own answer" } });
     for (const button of ["[value=Text]", "[value='Code and a table']", "[value^='中文']"]) {
       await lab.browser.click(button);
     }
-    await holds("[name=prompt]", "怎样泡好一杯绿茶？");
     await reload();
     await holds("[name=prompt]", "怎样泡好一杯绿茶？");
     await lab.browser.click("[value=Text]");

@@ -37,7 +37,13 @@ pub fn use_linked_setup(
     model: Option<&str>,
 ) -> (RwSignal<Setup>, Memo<Option<String>>) {
     let has_model = model.is_some();
-    let draft = StoredValue::new(tab::read(CURRENT_DRAFT_KEY).unwrap_or_else(new_draft_name));
+    let kept_draft: Option<String> = tab::read(CURRENT_DRAFT_KEY);
+    if let Some(name) = &kept_draft
+        && has_entry_lost_its_draft(&route.read_untracked(), has_model)
+    {
+        replace_entry(name, None);
+    }
+    let draft = StoredValue::new(kept_draft.unwrap_or_else(new_draft_name));
     let setup = RwSignal::new(read_draft(&draft.read_value()).unwrap_or_default());
     let link_problem = RwSignal::new(None);
     let open = move |route: &Route| {
@@ -48,14 +54,7 @@ pub fn use_linked_setup(
             draft.set_value(name);
             setup.set(edited);
         } else if !route.query.is_empty() {
-            let (opened, message) = match read_link(&route.query, setup.get_untracked()) {
-                Ok(mut opened) if opened.source == Source::Live && !has_model => {
-                    opened.source = Source::Simulated;
-                    (opened, Some(NO_MODEL.into()))
-                }
-                Ok(opened) => (opened, None),
-                Err(cause) => (Setup::default(), Some(cannot_be_opened(&cause))),
-            };
+            let (opened, message) = open_link(&route.query, setup.get_untracked(), has_model);
             draft.set_value(new_draft_name());
             link_problem.set(message.map(|message| LinkProblem {
                 message,
@@ -148,16 +147,42 @@ fn read_draft(name: &str) -> Option<Setup> {
     Some(setup)
 }
 
+fn draft_name_of_entry() -> Option<String> {
+    window().history().ok()?.state().ok()?.as_string()
+}
+
 /// The draft that the current entry of the history names.
 fn draft_of_entry() -> Option<(String, Setup)> {
-    let name = window().history().ok()?.state().ok()?.as_string()?;
+    let name = draft_name_of_entry()?;
     let setup = read_draft(&name)?;
     Some((name, setup))
+}
+
+/// If the address is written while a reload is under way, Chromium loads the older address and forgets
+/// the entry's draft. Otherwise only the entry of a faulty link names no draft.
+fn has_entry_lost_its_draft(route: &Route, has_model: bool) -> bool {
+    if draft_name_of_entry().is_some() {
+        return false;
+    }
+    let (_, message) = open_link(&route.query, Setup::default(), has_model);
+    message.is_none()
 }
 
 fn replace_entry(draft: &str, url: Option<&str>) {
     if let Ok(history) = window().history() {
         let _ = history.replace_state_with_url(&draft.into(), "", url);
+    }
+}
+
+/// Returns the set-up to show for a link, and a message if that is not what the link asked for.
+fn open_link(query: &str, current: Setup, has_model: bool) -> (Setup, Option<String>) {
+    match read_link(query, current) {
+        Ok(mut opened) if opened.source == Source::Live && !has_model => {
+            opened.source = Source::Simulated;
+            (opened, Some(NO_MODEL.into()))
+        }
+        Ok(opened) => (opened, None),
+        Err(cause) => (Setup::default(), Some(cannot_be_opened(&cause))),
     }
 }
 
